@@ -1,0 +1,9 @@
+libhclrun_a_SOURCES += \
+	base/arena.c base/arena.h \
+	base/diag.c base/diag.h \
+	base/source.c base/source.h \
+	base/str.c base/str.h \
+	base/suggest.c base/suggest.h
+
+check_PROGRAMS += tests/unit/base_test
+tests_unit_base_test_LDADD = $(TEST_LIBS)

@@ -1,0 +1,111 @@
+#include "base/str.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+int str_compare(Str a, Str b)
+{
+    size_t shared = MIN(a.len, b.len);
+    int order = shared ? memcmp(a.ptr, b.ptr, shared) : 0;
+    return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
+bool str_starts_with(Str text, Str prefix)
+{
+    return text.len >= prefix.len && str_equal(str_slice(text, 0, prefix.len), prefix);
+}
+
+bool str_ends_with(Str text, Str suffix)
+{
+    return text.len >= suffix.len && str_equal(str_from(text, text.len - suffix.len), suffix);
+}
+
+bool str_has_nul(Str text)
+{
+    return text.len && memchr(text.ptr, '\0', text.len);
+}
+
+size_t str_find(Str text, Str needle)
+{
+    if (needle.len == 0)
+        return 0;
+    const char *found = text.len ? memmem(text.ptr, text.len, needle.ptr, needle.len) : NULL;
+    return found ? (size_t)(found - text.ptr) : STR_NOT_FOUND;
+}
+
+Str str_trim(Str text)
+{
+    while (text.len && g_ascii_isspace(text.ptr[0]))
+        text = str_from(text, 1);
+    while (text.len && g_ascii_isspace(text.ptr[text.len - 1]))
+        text.len--;
+    return text;
+}
+
+bool str_next(Str *rest, char separator, Str *piece)
+{
+    if (rest->len == 0)
+        return false;
+    const char *found = memchr(rest->ptr, separator, rest->len);
+    *piece = str_slice(*rest, 0, found ? (size_t)(found - rest->ptr) : rest->len);
+    *rest = str_from(*rest, piece->len + (found != NULL));
+    return true;
+}
+
+Str str_copy(Arena *arena, Str text)
+{
+    char *copy = arena_alloc(arena, text.len + 1, 1);
+    if (text.len)
+        memcpy(copy, text.ptr, text.len);
+    return (Str){copy, text.len};
+}
+
+Str str_printf(Arena *arena, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+
+    Str copy = str_copy(arena, str_of(text));
+    g_free(text);
+    return copy;
+}
+
+Str str_take(Arena *arena, GString *buffer)
+{
+    Str copy = str_copy(arena, (Str){buffer->str, buffer->len});
+    g_string_free(buffer, TRUE);
+    return copy;
+}
+
+/* FNV-1a. */
+guint str_hash(Str text)
+{
+    guint32 hash = 2166136261U;
+    for (size_t i = 0; i < text.len; i++)
+        hash = (hash ^ (unsigned char)text.ptr[i]) * 16777619U;
+    return hash;
+}
+
+static guint hash_key(gconstpointer key)
+{
+    return str_hash(*(const Str *)key);
+}
+
+static gboolean equal_keys(gconstpointer a, gconstpointer b)
+{
+    return str_equal(*(const Str *)a, *(const Str *)b);
+}
+
+static void release_table(void *table)
+{
+    g_hash_table_unref(table);
+}
+
+GHashTable *str_table_new(Arena *arena)
+{
+    GHashTable *table = g_hash_table_new(hash_key, equal_keys);
+    arena_defer(arena, release_table, table);
+    return table;
+}

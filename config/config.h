@@ -1,0 +1,196 @@
+/* A folder of configuration and the modules it calls, as declarations that know what they need. */
+#ifndef HCLRUN_CONFIG_CONFIG_H
+#define HCLRUN_CONFIG_CONFIG_H
+
+#include "config/address.h"
+#include "config/schema.h"
+#include "eval/reference.h"
+
+typedef struct Decl Decl;
+typedef struct Module Module;
+
+/* A validation, precondition or postcondition. */
+typedef struct {
+    const Expr *condition;
+    const Expr *message;
+    Span span;
+} Condition;
+
+typedef struct {
+    Condition *items;
+    size_t count;
+} Conditions;
+
+typedef struct {
+    const Type *type;      /* &type_dynamic if none is declared */
+    bool has_type;         /* with none, or a primitive one, -var text is a plain string */
+    const Value *fallback; /* the default, or NULL */
+    const Expr *argument;  /* what the calling module passes, or NULL */
+    bool sensitive;
+    bool nullable;
+    Conditions validations;
+} Variable;
+
+typedef struct {
+    const Expr *value;
+    bool sensitive;
+    Conditions preconditions;
+} Output;
+
+/* One provisioner block. */
+typedef struct {
+    const Schema *schema;
+    const Block *block;
+    const Block *connection; /* its own, or NULL */
+    bool on_destroy;
+    bool continue_on_failure;
+    Str name; /* or empty; like `captures`, a constant, since it shapes `steps` */
+    bool captures;
+} Provisioner;
+
+/* An entry of ignore_changes: an attribute, then keys or indexes within it. */
+typedef struct {
+    const Value **steps; /* strings and numbers */
+    size_t count;
+} AttributePath;
+
+/* An entry of replace_triggered_by. */
+typedef struct {
+    const Decl *resource;
+    const Expr *key; /* which instance, or NULL for any */
+    AttributePath path;
+    Span span;
+} ReplaceTrigger;
+
+typedef struct {
+    bool create_before_destroy;
+    bool prevent_destroy;
+    bool ignore_all;
+    AttributePath *ignored;
+    size_t ignored_count;
+    ReplaceTrigger *triggers;
+    size_t trigger_count;
+    const Expr *parallelism; /* or NULL */
+    Conditions preconditions;
+    Conditions postconditions;
+    Span span;
+} Lifecycle;
+
+/* A resource or data block. */
+typedef struct {
+    Str type;
+    const Schema *schema;    /* NULL for an external type */
+    const Body *body;        /* without meta-arguments and the blocks decoded here */
+    const Block *connection; /* or NULL */
+    Provisioner *provisioners;
+    size_t provisioner_count;
+    Lifecycle lifecycle;
+} Resource;
+
+typedef enum {
+    DECL_VARIABLE,
+    DECL_LOCAL,
+    DECL_OUTPUT,
+    DECL_RESOURCE,
+    DECL_DATA,
+    /* A module block. It needs its count, for_each and depends_on, and every declaration of the
+     * called module needs it. */
+    DECL_CALL,
+    /* Belongs to a called module and needs all its declarations, the DECL_END of the modules it
+     * calls too. It is what depends_on = [module.m] needs. */
+    DECL_END,
+    DECL_CHECK, /* a check block, whose failed assertions are warnings */
+} DeclKind;
+
+/* A reference to `module.m.out` needs that output and the call; one to `module.m` needs the call
+ * and every output. A called module's variable needs what its argument refers to. */
+typedef struct {
+    const Decl *decl;
+    Span why;
+    bool explicit; /* from depends_on */
+} Need;
+
+struct Decl {
+    DeclKind kind;
+    uint32_t order; /* its index in Config.decls */
+    uint32_t slot;  /* its index in Module.decls */
+    const Module *module;
+    Str name;
+    Str address; /* with no keys: module.web.task.node, var.hosts, module.web.output.ip */
+    Str description;
+    Span span; /* the block's header, or a local's name */
+    bool in_prov;
+    const Expr *count; /* resource, data, call; or NULL */
+    const Expr *for_each;
+    Need *needs; /* each declaration once */
+    size_t need_count;
+    union {
+        Variable variable;
+        const Expr *local;
+        Output output;
+        Resource *resource; /* data too */
+        const Module *called;
+        Conditions assertions;
+    };
+};
+
+/* A moved block. Its addresses are relative to its module. */
+typedef struct {
+    Address from;
+    Address to;
+    Span span;
+} Moved;
+
+/* A removed block. */
+typedef struct {
+    Address from;
+    bool destroy;
+    Resource steps; /* only `connection` and `provisioners` are set */
+    bool in_prov;
+    Span span;
+} Removed;
+
+/* One for each module block, so a folder that is called twice is two Modules. */
+struct Module {
+    const Module *parent; /* NULL at the root, like `call` */
+    const Decl *call;
+    uint32_t depth;
+    Str path; /* path.module */
+    Decl **decls;
+    size_t decl_count;
+    Moved *moved;
+    size_t moved_count;
+    Removed *removed;
+    size_t removed_count;
+    GHashTable *names;
+};
+
+typedef struct {
+    const Module *root;
+    const Module **modules; /* parents first */
+    size_t module_count;
+    const Decl **decls; /* of all modules, each after those it needs */
+    size_t decl_count;
+    const Source **files; /* all that was read, so that a saved plan can load the same again */
+    size_t file_count;
+    const Block *backend; /* or NULL */
+    const Catalog *catalog;
+} Config;
+
+typedef struct {
+    const char *folder; /* NULL for the working folder */
+    const Catalog *catalog;
+    /* Files, named as in Config.files, that stand in for those on disk or add to them. */
+    const Source *const *overlay;
+    size_t overlay_count;
+    bool overlay_only; /* read nothing from disk */
+} LoadOptions;
+
+/* Parses, decodes, resolves references and orders the declarations. Never NULL: after errors, the
+ * result holds what could be understood, and is good for editors and config_validate only. */
+Config *config_load(Arena *arena, const LoadOptions *options, Diags *diags);
+
+/* `type` is empty but for resources and data sources. NULL if there is none. */
+const Decl *module_find(const Module *module, DeclKind kind, Str type, Str name);
+
+#endif

@@ -1,0 +1,40 @@
+/* What each kind of declaration means, shared by validate, plan and apply. A function that returns
+ * a value returns &value_error after a failure. */
+#ifndef HCLRUN_CONFIG_EVALUATE_H
+#define HCLRUN_CONFIG_EVALUATE_H
+
+#include "config/scope.h"
+
+/* The instances that count or for_each asks for, in key order. With neither there is one. */
+typedef struct {
+    KeyKind kind;
+    bool known; /* if not, `count` is 0 */
+    size_t count;
+    const Value *each; /* for_each's map, object or set */
+} Expansion;
+
+/* Checks count or for_each. An unknown one is an error if `must_be_known`. */
+bool expansion_eval(Evaluator *ev, const Decl *decl, bool must_be_known, Expansion *expansion);
+InstanceKey expansion_key(const Expansion *expansion, size_t number);
+
+/* each.value is unknown if `expansion` is NULL or lacks the key. */
+Repetition expansion_repetition(Arena *arena, const Expansion *expansion, InstanceKey key);
+
+/* Converts what was given for a variable (NULL for nothing), and applies its default, nullable and
+ * sensitive. `where` is where it was given. Validations are checked apart, once it has a value. */
+const Value *variable_accept(Evaluator *ev, const Decl *decl, const Value *given, Span where);
+
+/* Checks the preconditions, evaluates and marks. A root output must declare a sensitive value. */
+const Value *output_eval(Evaluator *ev, const Decl *decl);
+
+/* Reports each condition that is false, and then returns false. An unknown one passes. `summary`
+ * is such as "Resource precondition failed". */
+bool conditions_check(Evaluator *ev, const Conditions *conditions, Severity severity,
+                      const char *summary);
+
+/* Evaluates a block's arguments, dynamic blocks too; converts them, applies defaults and sensitive
+ * marks, and runs the schema's check. False after a failure. */
+bool arguments_eval(Evaluator *ev, const Schema *schema, const Body *body, Span header,
+                    Arguments *arguments);
+
+#endif

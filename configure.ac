@@ -1,0 +1,38 @@
+AC_PREREQ([2.69])
+AC_INIT([hclrun], [0.1.0])
+AC_CONFIG_SRCDIR([base/arena.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects no-define tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+AC_CONFIG_HEADERS([config.h])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AC_SYS_LARGEFILE
+AM_PROG_AR
+AC_PROG_RANLIB
+
+AC_CHECK_PROG([FLEX], [flex], [flex])
+AS_IF([test -z "$FLEX"], [AC_MSG_ERROR([flex 2.6 or later is needed])])
+AC_CHECK_PROG([BISON], [bison], [bison])
+AS_IF([test -z "$BISON"], [AC_MSG_ERROR([bison 3.6 or later is needed])])
+
+PKG_PROG_PKG_CONFIG
+PKG_CHECK_EXISTS([libssh2 >= 1.11.1], [], [AC_MSG_ERROR([libssh2 1.11.1 or later is needed.
+Older versions sign with SHA-1 only, so today's OpenSSH refuses their RSA logins.
+On Debian, scripts/setup builds a private copy; elsewhere, point PKG_CONFIG_PATH at one.])])
+
+# libcrypto and zlib follow libssh2 because a static libssh2 needs them.
+PKG_CHECK_MODULES([DEPS], [libssh2 libcrypto >= 3.0 zlib glib-2.0 >= 2.74 sqlite3 yajl >= 2.1
+                           yaml-0.1 libpcre2-8 libutf8proc mpfr >= 4.0 gmp libedit libcrypt
+                           libargon2])
+# libpq is loaded only when a configuration asks for it, so only its header is needed here.
+PKG_CHECK_MODULES([LIBPQ], [libpq])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "x$enable_werror" = xyes], [WERROR=-Werror])
+AC_SUBST([WERROR])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,98 @@
+/* What a run will do. Plain data: with the configuration and the state, it is all that apply
+ * needs, so it can be saved. */
+#ifndef HCLRUN_ENGINE_PLAN_H
+#define HCLRUN_ENGINE_PLAN_H
+
+#include "engine/state/state.h"
+
+typedef enum {
+    ACTION_NONE,
+    ACTION_CREATE,
+    ACTION_READ, /* a data source that must wait for apply */
+    ACTION_UPDATE,
+    ACTION_DELETE,
+    ACTION_DELETE_THEN_CREATE,
+    ACTION_CREATE_THEN_DELETE,
+    ACTION_FORGET,
+} Action;
+
+typedef enum {
+    REASON_NONE,
+    REASON_TAINTED,
+    REASON_REQUESTED,     /* -replace */
+    REASON_TRIGGERED,     /* replace_triggered_by */
+    REASON_CANNOT_UPDATE, /* see Change.forcing */
+    REASON_VANISHED,      /* it was removed or changed outside hclrun */
+    REASON_STEPS,         /* only steps are due */
+    REASON_NO_BLOCK,
+    REASON_NO_MODULE,
+    REASON_COUNT_INDEX,
+    REASON_EACH_KEY,
+    REASON_WRONG_REPETITION,
+    REASON_CONFIG_UNKNOWN,
+    REASON_DEPENDENCY_PENDING,
+} Reason;
+
+/* A step that will run. Its text is ready to show: secrets are masked. */
+typedef struct {
+    uint32_t number; /* its index among the block's provisioners */
+    bool on_destroy;
+    Str type;
+    Str name;         /* or empty */
+    Str host;         /* user@host:port, or empty for a local step */
+    Str why;          /* such as "its commands changed"; empty on a new instance */
+    const Str *lines; /* commands, or source and destination */
+    size_t line_count;
+} PlannedStep;
+
+typedef struct {
+    Address address;
+    Str text;                  /* address_text */
+    Str deposed;               /* as in Object */
+    const Address *moved_from; /* its address in the state, if that differs */
+    Action action;
+    Reason reason;
+    bool external;
+    const Value *before; /* NULL if there is no object */
+    const Value *after;  /* NULL if there will be none; may hold unknowns */
+    const Str *forcing;  /* the attributes that force a replacement */
+    size_t forcing_count;
+    const PlannedStep *steps;
+    size_t step_count;
+} Change;
+
+typedef struct {
+    Str name;
+    Action action;       /* none, create, update or delete */
+    const Value *before; /* each NULL where there is none, and marked if declared sensitive */
+    const Value *after;
+} OutputChange;
+
+typedef struct {
+    bool destroy;
+    int64_t time;        /* seconds since 1970 */
+    Str lineage;         /* of the state that it was made from */
+    int64_t serial;      /* likewise */
+    const Value *inputs; /* the root variables */
+    const Address *targets;
+    size_t target_count;
+    const Address *modules; /* the module instances but the root, parents first */
+    size_t module_count;
+    Change *changes; /* in address order; unchanged instances and data already read too */
+    size_t change_count;
+    OutputChange *outputs; /* by name */
+    size_t output_count;
+} Plan;
+
+typedef struct {
+    size_t add;
+    size_t change;
+    size_t destroy;
+} Tally;
+
+Tally plan_tally(const Plan *plan);
+
+/* Whether there is nothing to show: no action, move or changed output. */
+bool plan_is_empty(const Plan *plan);
+
+#endif

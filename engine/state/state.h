@@ -1,0 +1,77 @@
+/* What earlier runs made: held in memory, and written through to a store. */
+#ifndef HCLRUN_ENGINE_STATE_STATE_H
+#define HCLRUN_ENGINE_STATE_STATE_H
+
+#include "config/address.h"
+#include "value/value.h"
+
+typedef enum {
+    STEP_DUE,     /* it has yet to run, or to run again */
+    STEP_STARTED, /* its outcome is unknown, unless this run started it */
+    STEP_FAILED,
+    STEP_DONE,
+} StepStatus;
+
+typedef struct {
+    Str key; /* tells the step from the others of its instance */
+    StepStatus status;
+    Str digest;            /* salted; never the step's text */
+    const Value *captured; /* or NULL */
+} StepRecord;
+
+/* One recorded instance. */
+typedef struct {
+    Address address;
+    Str deposed; /* not empty for an old object that create_before_destroy has yet to destroy */
+    const Value *value;
+    bool tainted;
+    bool create_before_destroy;
+    bool external;      /* Terraform manages it; `value` holds only its id */
+    bool steps_adopted; /* it came from Terraform: its steps count as done as they next stand */
+    const Str *needs;   /* the resource blocks it depends on, as address_block spells them */
+    size_t need_count;
+    const StepRecord *steps;
+    size_t step_count;
+} Object;
+
+typedef struct State State;
+
+typedef struct {
+    const char *path;     /* of the SQLite file; NULL for hclrun.state */
+    const char *conn_str; /* if set, PostgreSQL is the store */
+    const char *schema_name;
+    bool writing; /* takes the lock; without it nothing is created or changed */
+    int64_t lock_timeout_ms;
+    const char *operation; /* shown to whoever finds the state locked */
+} StateOptions;
+
+/* Loads everything. A store that does not exist yet is empty. NULL after a failure. */
+State *state_open(Arena *arena, const StateOptions *options, Diags *diags);
+
+/* Drops what is not committed, and unlocks. Accepts NULL. */
+void state_close(State *state);
+
+/* Empty until the first commit. The serial grows with each run that changes something. */
+Str state_lineage(const State *state);
+int64_t state_serial(const State *state);
+
+/* `address` is as address_text spells it; `deposed` is empty for the current object. */
+const Object *state_find(const State *state, Str address, Str deposed);
+
+/* In address order, each current object before its deposed ones. */
+const Object **state_objects(const State *state, Arena *arena, size_t *count);
+
+/* An object of the root outputs; those declared sensitive are marked. */
+const Value *state_outputs(const State *state);
+
+/* These show at once, and last from the next commit. state_put copies the Object itself; what it
+ * points to must live as long as the state. Objects handed out earlier do not change. */
+const Object *state_put(State *state, const Object *object);
+void state_remove(State *state, const Object *object);
+void state_set_outputs(State *state, const Value *outputs);
+
+/* Makes the changes durable, all or none, at a cost that follows their size and not the state's.
+ * After a failure every later commit fails too, in silence. */
+bool state_commit(State *state, Diags *diags);
+
+#endif

@@ -1,0 +1,67 @@
+/* An instance's provisioners: which are due, and running them. */
+#ifndef HCLRUN_ENGINE_STEPS_STEPS_H
+#define HCLRUN_ENGINE_STEPS_STEPS_H
+
+#include "comm/runner.h"
+#include "config/scope.h"
+#include "engine/event.h"
+
+/* One for each run, through plan and apply. It sets `host->saw_sensitive` to learn the secrets. */
+typedef struct Steps Steps;
+
+typedef struct {
+    Arena *arena; /* the run's: planned steps and records go here */
+    Host *host;
+    State *state;
+    /* Asks for a key's passphrase; false for no answer. NULL when there is no terminal. */
+    bool (*ask_secret)(Arena *arena, const char *question, Str *answer);
+} StepsOptions;
+
+Steps *steps_new(const StepsOptions *options);
+void steps_free(Steps *steps);
+
+/* Whose steps are meant. */
+typedef struct {
+    const Resource *resource;
+    bool in_prov;
+    ModuleScope scope; /* complete but for `self` */
+    EvalCache *cache;
+} StepOwner;
+
+/* `value` with the `steps` attribute that `records` give, if the block captures anything. Steps
+ * among `due` are unknown. `value` itself is what the state records. */
+const Value *steps_attach(Arena *arena, const Resource *resource, const Value *value,
+                          const StepRecord *records, size_t record_count, const PlannedStep *due,
+                          size_t due_count);
+
+/* Appends to `change->steps` the creation steps that will run on `change->after`. `prior` is NULL
+ * for a new or replaced instance. False after an error. */
+bool steps_plan(Steps *steps, const StepOwner *owner, const Object *prior, Change *change,
+                Diags *diags);
+
+/* The same for the destroy steps of `prior`. `owner` is NULL if its block is gone. */
+bool steps_plan_destroy(Steps *steps, const StepOwner *owner, const Object *prior, Change *change,
+                        Diags *diags);
+
+typedef struct {
+    StepOwner owner;
+    const Change *change; /* whose `steps` say what runs */
+    bool destroying;
+    /* The instance. It is put in the state, and committed, with its first step, and again as each
+     * step ends. In a .tf file it is tainted until its creation steps have all succeeded. */
+    Object object;
+    bool is_new;
+    /* Called once: from runner_dispatch, or before steps_run returns if there is no waiting. */
+    void (*done)(void *context, const Object *recorded, bool succeeded);
+    void *context;
+} StepsRequest;
+
+/* Also call it for an instance that has provisioners but none due: it brings the records up to
+ * date. `request` is copied. */
+void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequest *request,
+               Diags *diags);
+
+/* Starts no further step or retry. The caller cancels the runner. */
+void steps_stop(Steps *steps);
+
+#endif

@@ -1,0 +1,60 @@
+/* The one evaluator, which validate, plan, apply, console, explain and the editor all use. */
+#ifndef HCLRUN_EVAL_EVAL_H
+#define HCLRUN_EVAL_EVAL_H
+
+#include "base/diag.h"
+#include "eval/reference.h"
+#include "funcs/host.h"
+#include "parser/tree.h"
+#include "value/value.h"
+
+typedef struct Evaluator Evaluator;
+
+/* Gives meaning to the names that an expression does not bind itself. */
+typedef struct Scope Scope;
+struct Scope {
+    /* Returns the value, or reports to `ev->diags` and returns &value_error. */
+    const Value *(*resolve)(Scope *scope, Evaluator *ev, const Reference *reference);
+};
+
+/* Watches an evaluation. Either callback may be NULL. */
+typedef struct Observer Observer;
+struct Observer {
+    void (*enter)(Observer *observer, const Expr *expr);
+    void (*leave)(Observer *observer, const Expr *expr, const Value *result);
+};
+
+/* Remembers the subexpressions that are the same for every instance of a block. Good for one
+ * module instance in one phase. It and its values live in `arena`. */
+typedef struct EvalCache EvalCache;
+EvalCache *eval_cache_new(Arena *arena);
+
+/* Fill in the first three and whichever others apply; leave the rest zero. */
+struct Evaluator {
+    Arena *arena; /* for results, which may also point into the tree and the scope's values */
+    Diags *diags;
+    Host *host;         /* NULL where functions may not be called */
+    Scope *scope;       /* NULL where only constants may stand */
+    EvalCache *cache;   /* or NULL; not used while there is an observer */
+    Observer *observer; /* or NULL */
+
+    const struct Binding *bindings; /* innermost first */
+};
+
+/* A name bound by a for expression, a template's variables or a dynamic block. */
+typedef struct Binding {
+    const struct Binding *outer;
+    Str name;
+    const Value *value;
+} Binding;
+
+/* Never NULL. A failure adds one error and yields &value_error. */
+const Value *eval_expr(Evaluator *ev, const Expr *expr);
+
+/* The same, converted to `type`. `what` names the value in an error: `the argument "port"`. */
+const Value *eval_as(Evaluator *ev, const Expr *expr, const Type *type, const char *what);
+
+/* Adds to `diag` the values of the references within `expr`. */
+void eval_show_values(Evaluator *ev, const Expr *expr, Diag *diag);
+
+#endif

@@ -1,0 +1,43 @@
+/* The names that an expression takes from its surroundings. */
+#ifndef HCLRUN_EVAL_REFERENCE_H
+#define HCLRUN_EVAL_REFERENCE_H
+
+#include "base/diag.h"
+#include "parser/tree.h"
+
+typedef enum {
+    REFERENCE_VARIABLE,  /* var.NAME */
+    REFERENCE_LOCAL,     /* local.NAME */
+    REFERENCE_RESOURCE,  /* TYPE.NAME */
+    REFERENCE_DATA,      /* data.TYPE.NAME */
+    REFERENCE_MODULE,    /* module.NAME */
+    REFERENCE_PATH,      /* path.NAME */
+    REFERENCE_TERRAFORM, /* terraform.NAME */
+    REFERENCE_COUNT,     /* count.NAME */
+    REFERENCE_EACH,      /* each.NAME */
+    REFERENCE_SELF,      /* self */
+    REFERENCE_BARE,      /* a name that lacks the parts it needs, such as `hosts` or `var` */
+} ReferenceKind;
+
+typedef struct {
+    ReferenceKind kind;
+    Str type; /* resource, data */
+    Str name;
+    Span span; /* up to and with the name */
+    Span name_span;
+    /* Set by references_walk only: the attribute taken next, past one index or splat. It is the
+     * output in `module.m[0].out`. Empty if the value is used whole. */
+    Str attribute;
+    Span attribute_span;
+    bool indexed;  /* an index or splat follows the name */
+    bool in_angle; /* it stands inside $<...> */
+} Reference;
+
+typedef void ReferenceVisitor(void *context, const Reference *reference);
+
+/* Visits the references in `expr` in source order, but for names in `bound`, which may be NULL. */
+struct Binding;
+void references_walk(const Expr *expr, const struct Binding *bound, ReferenceVisitor *visit,
+                     void *context);
+
+#endif

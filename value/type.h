@@ -1,0 +1,63 @@
+/* Types. Immutable, and shared by pointer. */
+#ifndef HCLRUN_VALUE_TYPE_H
+#define HCLRUN_VALUE_TYPE_H
+
+#include "base/str.h"
+
+#include <stdint.h>
+
+typedef enum {
+    TYPE_DYNAMIC, /* `any` in a constraint; "not known yet" in a null or unknown value */
+    TYPE_BOOL,
+    TYPE_NUMBER,
+    TYPE_STRING,
+    TYPE_LIST,
+    TYPE_SET,
+    TYPE_MAP,
+    TYPE_TUPLE,
+    TYPE_OBJECT,
+} TypeKind;
+
+typedef struct Type Type;
+typedef struct Value Value;
+
+typedef struct {
+    Str name; /* empty in a tuple */
+    const Type *type;
+    bool optional;         /* in constraints only */
+    const Value *fallback; /* optional()'s default, or NULL */
+} TypeMember;
+
+struct Type {
+    TypeKind kind;
+    uint32_t count;            /* of `members` */
+    const Type *element;       /* list, set, map */
+    const TypeMember *members; /* tuple; object, sorted by name */
+};
+
+extern const Type type_dynamic, type_bool, type_number, type_string;
+extern const Type type_string_list, type_string_set, type_string_map, type_number_list;
+extern const Type type_dynamic_list, type_dynamic_set, type_dynamic_map;
+
+/* `kind` is TYPE_LIST, TYPE_SET or TYPE_MAP. */
+const Type *type_collection(Arena *arena, TypeKind kind, const Type *element);
+
+/* Both adopt `members`, which must live as long as the type. type_object sorts them. */
+const Type *type_tuple(Arena *arena, TypeMember *members, size_t count);
+const Type *type_object(Arena *arena, TypeMember *members, size_t count);
+
+/* An object's attribute, or NULL. */
+const TypeMember *type_member(const Type *type, Str name);
+
+bool type_equal(const Type *a, const Type *b);
+bool type_is_primitive(const Type *type);
+bool type_is_sequence(const Type *type); /* list, set or tuple */
+bool type_is_mapping(const Type *type);  /* map or object */
+
+/* For messages: "list of string". */
+Str type_name(Arena *arena, const Type *type);
+
+/* As a constraint is written: "list(string)". */
+Str type_syntax(Arena *arena, const Type *type);
+
+#endif
