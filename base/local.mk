@@ -1,6 +1,7 @@
 libhclrun_a_SOURCES += \
 	base/arena.c base/arena.h \
 	base/diag.c base/diag.h \
+	base/duration.c base/duration.h \
 	base/source.c base/source.h \
 	base/str.c base/str.h \
 	base/suggest.c base/suggest.h
