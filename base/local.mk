@@ -4,7 +4,8 @@ libhclrun_a_SOURCES += \
 	base/duration.c base/duration.h \
 	base/source.c base/source.h \
 	base/str.c base/str.h \
-	base/suggest.c base/suggest.h
+	base/suggest.c base/suggest.h \
+	base/unicode.c base/unicode.h
 
 check_PROGRAMS += tests/unit/base_test
 tests_unit_base_test_LDADD = $(TEST_LIBS)

@@ -1,0 +1,1 @@
+libhclrun_a_SOURCES += funcs/function.h funcs/host.h

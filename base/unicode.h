@@ -1,0 +1,39 @@
+/* UTF-8, normal form and user-perceived characters. */
+#ifndef HCLRUN_BASE_UNICODE_H
+#define HCLRUN_BASE_UNICODE_H
+
+#include "base/str.h"
+
+#include <stdint.h>
+
+enum {
+    REPLACEMENT_CHARACTER = 0xfffd
+};
+
+bool unicode_is_ascii(Str text);
+
+/* The length of the longest prefix that is UTF-8. NUL is allowed; surrogates are not. */
+size_t unicode_valid_length(Str text);
+
+static inline bool unicode_is_valid(Str text)
+{
+    return unicode_valid_length(text) == text.len;
+}
+
+/* Takes a code point off `rest`, which is not empty. A stray byte gives REPLACEMENT_CHARACTER. */
+uint32_t unicode_next(Str *rest);
+
+/* `text` itself if it is UTF-8, or a copy with each stray byte as REPLACEMENT_CHARACTER. */
+Str unicode_repair(Arena *arena, Str text);
+
+/* The rest take valid UTF-8. */
+
+/* `text` itself if it is in NFC, or a normalised copy that is followed by a NUL. */
+Str unicode_nfc(Arena *arena, Str text);
+
+/* Takes a grapheme cluster off `rest`, which is not empty. */
+Str unicode_next_grapheme(Str *rest);
+
+size_t unicode_grapheme_count(Str text);
+
+#endif
