@@ -17,6 +17,7 @@ typedef struct {
     int port;
     Str host_key; /* the expected key or certificate authority in any spelling, or empty */
     HostKeyCheck check;
+    Str certificate; /* from host_certificate_fetch, or empty */
 } HostKeyQuery;
 
 typedef enum {
@@ -31,6 +32,10 @@ typedef struct KnownHosts KnownHosts;
 /* Either path may be NULL, or name no file yet. The files are read once, when first needed. */
 KnownHosts *known_hosts_new(const char *project_file, const char *user_file);
 void known_hosts_free(KnownHosts *hosts);
+
+/* Whether a certificate authority is trusted for this host. If so, first fill in
+ * `query->certificate` over a connection of its own; see comm/host_certificate.h. */
+bool known_hosts_wants_certificate(KnownHosts *hosts, const HostKeyQuery *query);
 
 /* For LIBSSH2_METHOD_HOSTKEY, before the handshake: those of the known keys come first. */
 const char *known_hosts_algorithms(KnownHosts *hosts, Arena *arena, const HostKeyQuery *query);
