@@ -27,15 +27,31 @@ struct Json {
 };
 
 typedef struct {
-    const char *message;
+    const char *message; /* a lower-case phrase */
     uint32_t offset;
 } JsonError;
 
-/* NULL on failure, with `error` set. The tree does not point into `text`. */
+/* Trees are walked by recursion. This leaves room for the deepest value as the state spells it. */
+enum {
+    MAX_JSON_DEPTH = 4096
+};
+
+/* Half a surrogate pair becomes U+FFFD. NULL on failure, with `error` set. The tree does not
+ * point into `text`. */
 const Json *json_parse(Arena *arena, Str text, JsonError *error);
+
+/* The same for text that an editor may have saved: a byte order mark is skipped. */
+const Json *json_parse_file(Arena *arena, Str text, JsonError *error);
 
 /* The last member of that name. NULL if there is none, or `object` is NULL or no object. */
 const Json *json_get(const Json *object, const char *name);
+
+/* Likewise, but NULL, or empty text, for a member of another kind too. */
+const Json *json_get_as(const Json *object, const char *name, JsonKind kind);
+Str json_get_text(const Json *object, const char *name);
+
+/* False if `json` is NULL, or anything but the digits of an int64_t. */
+bool json_to_int(const Json *json, int64_t *integer);
 
 /* Appends to `out`; start with only `out` and `pretty` set. Strings are escaped as Terraform's
  * jsonencode does, which makes them safe inside HTML too. */
@@ -61,5 +77,6 @@ void json_field(JsonWriter *json, const char *name, Str text);
 void json_field_int(JsonWriter *json, const char *name, int64_t number);
 void json_field_bool(JsonWriter *json, const char *name, bool truth);
 void json_field_open(JsonWriter *json, const char *name, char bracket);
+void json_field_strings(JsonWriter *json, const char *name, const Str *texts, size_t count);
 
 #endif

@@ -2,6 +2,7 @@ libhclrun_a_SOURCES += \
 	base/arena.c base/arena.h \
 	base/diag.c base/diag.h \
 	base/duration.c base/duration.h \
+	base/json.c base/json_write.c base/json.h \
 	base/source.c base/source.h \
 	base/str.c base/str.h \
 	base/suggest.c base/suggest.h \
@@ -9,3 +10,5 @@ libhclrun_a_SOURCES += \
 
 check_PROGRAMS += tests/unit/base_test
 tests_unit_base_test_LDADD = $(TEST_LIBS)
+check_PROGRAMS += tests/unit/json_test
+tests_unit_json_test_LDADD = $(TEST_LIBS)
