@@ -9,7 +9,13 @@
  * `attribute "port": a number is required`. */
 const Value *value_convert(Arena *arena, const Value *value, const Type *type, Str *why);
 
-/* A type that all of `types` convert to, or NULL. */
+/* Whether some value of type `from` converts to `to`, as a string may to a number. */
+bool type_converts(Arena *arena, const Type *from, const Type *to);
+
+/* A constraint without its optional() markers: the type of a null that satisfies it. */
+const Type *type_plain(Arena *arena, const Type *type);
+
+/* A type that all of `types` convert to, in the sense of type_converts, or NULL. */
 const Type *type_unify(Arena *arena, const Type *const *types, size_t count);
 
 #endif

@@ -16,4 +16,10 @@ Str value_describe(Arena *arena, const Value *value);
 /* As a string literal that reads back, control characters escaped. */
 void print_quoted(GString *out, Str text);
 
+/* As the console and format's %q quote, in Go's notation: \x1b, \a, and ${ left as it is. */
+void print_go_quoted(GString *out, Str text);
+
+/* As the console's type() shows it, over several lines. */
+void type_print(GString *out, const Type *type, int indent);
+
 #endif

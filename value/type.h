@@ -33,6 +33,11 @@ struct Type {
     uint32_t count;            /* of `members` */
     const Type *element;       /* list, set, map */
     const TypeMember *members; /* tuple; object, sorted by name */
+
+    /* Set by the constructors below. A type in a static table may leave them zero. */
+    const Str *keys; /* the names of an object's members, for its values to share */
+    uint32_t parts;  /* the types within, at any depth, shared ones counted each time */
+    uint32_t depth;
 };
 
 extern const Type type_dynamic, type_bool, type_number, type_string;
@@ -49,10 +54,31 @@ const Type *type_object(Arena *arena, TypeMember *members, size_t count);
 /* An object's attribute, or NULL. */
 const TypeMember *type_member(const Type *type, Str name);
 
+/* A constraint with optional attributes is not equal to the type of any value. */
 bool type_equal(const Type *a, const Type *b);
-bool type_is_primitive(const Type *type);
-bool type_is_sequence(const Type *type); /* list, set or tuple */
-bool type_is_mapping(const Type *type);  /* map or object */
+
+/* Whether `any` stands in it at any depth. */
+bool type_has_dynamic(const Type *type);
+
+static inline bool type_is_primitive(const Type *type)
+{
+    return type->kind == TYPE_BOOL || type->kind == TYPE_NUMBER || type->kind == TYPE_STRING;
+}
+
+static inline bool type_is_collection(const Type *type)
+{
+    return type->kind == TYPE_LIST || type->kind == TYPE_SET || type->kind == TYPE_MAP;
+}
+
+static inline bool type_is_sequence(const Type *type)
+{
+    return type->kind == TYPE_LIST || type->kind == TYPE_SET || type->kind == TYPE_TUPLE;
+}
+
+static inline bool type_is_mapping(const Type *type)
+{
+    return type->kind == TYPE_MAP || type->kind == TYPE_OBJECT;
+}
 
 /* For messages: "list of string". */
 Str type_name(Arena *arena, const Type *type);

@@ -12,7 +12,8 @@ enum {
     /* Set on a collection when it is built, for any depth. */
     VALUE_HOLDS_UNKNOWN = 1 << 4,
     VALUE_HOLDS_SENSITIVE = 1 << 5,
-    VALUE_BIG = 1 << 6, /* a number that is no int64_t */
+    VALUE_BIG = 1 << 6,      /* a number that is no int64_t */
+    VALUE_NOT_NULL = 1 << 7, /* an unknown that will not turn out to be null */
 };
 
 struct Value {
@@ -20,10 +21,19 @@ struct Value {
     uint16_t flags;
     uint16_t depth;  /* of nesting */
     uint32_t length; /* bytes of a string, or items of a collection */
+    /* The values within, and the bytes of their text, at any depth. A shared part counts each time
+     * it appears, so these say what a walk costs. Both saturate. See value/limits.h. */
+    uint32_t parts;
+    uint32_t bytes;
     union {
         bool boolean;
-        int64_t integer;
-        const struct BigNumber *big;
+        struct {
+            union {
+                int64_t integer;
+                const struct BigNumber *big;
+            };
+            uint32_t precision; /* in bits; see value/number.h */
+        };
         const char *text;
         struct {
             const Value *const *items; /* a set's are sorted; a map's or object's follow `keys` */
@@ -42,19 +52,41 @@ extern const Value value_error;
 
 const Value *value_null(Arena *arena, const Type *type);
 const Value *value_unknown(Arena *arena, const Type *type);
+const Value *value_unknown_not_null(Arena *arena, const Type *type);
+/* An unknown string that is not null and starts with `prefix`, which value_text gives back. That
+ * of any other unknown is empty. */
+const Value *value_unknown_string(Arena *arena, Str prefix);
 const Value *value_bool(bool truth);
 const Value *value_int(Arena *arena, int64_t integer);
 
 /* `text` is valid UTF-8 that lives as long as the value. It is copied only to normalise it. */
 const Value *value_string(Arena *arena, Str text);
 
+/* `text` in Unicode's composed form (NFC), as all strings and keys are. Copied only if it differs.
+ */
+Str text_normalize(Arena *arena, Str text);
+
 /* These adopt their arrays, which must live as long as the value, and may reorder them. A list's,
- * set's or map's items already have the type `element`. Of equal keys, the last wins. */
+ * set's or map's items already have the type `element`. Of equal keys, the last wins. A set drops
+ * repeats and takes over its items' marks. Keys must be NFC, as the text of any value is. */
 const Value *value_tuple(Arena *arena, const Value **items, size_t count);
 const Value *value_list(Arena *arena, const Type *element, const Value **items, size_t count);
 const Value *value_set(Arena *arena, const Type *element, const Value **items, size_t count);
 const Value *value_map(Arena *arena, const Type *element, Entry *entries, size_t count);
 const Value *value_object(Arena *arena, Entry *entries, size_t count);
+
+/* A list, set or map (`kind`) whose element type is that of its items. Untyped nulls and unknowns
+ * among them take that type too. NULL if the others differ. A map's `keys` are sorted. */
+const Value *value_collect(Arena *arena, TypeKind kind, const Str *keys, const Value **items,
+                           size_t count);
+
+/* An object with one item for each member of `type`, in their order. It shares `type` if the items
+ * have those types, which is the cheap way to make many objects of one shape. */
+const Value *value_object_of(Arena *arena, const Type *type, const Value **items);
+
+/* A collection with the kind, length, keys and own mark of `model`, and other items. Those of a
+ * list, set or map keep their type. */
+const Value *value_like(Arena *arena, const Value *model, const Value **items);
 
 /* An object like `object`, with one attribute added or replaced. */
 const Value *value_with(Arena *arena, const Value *object, Str name, const Value *attribute);
@@ -85,6 +117,12 @@ static inline bool value_is_present(const Value *value)
     return !(value->flags & (VALUE_NULL | VALUE_UNKNOWN));
 }
 
+/* Known not to be null, even if it is otherwise unknown. */
+static inline bool value_is_never_null(const Value *value)
+{
+    return value_is_present(value) || (value->flags & VALUE_NOT_NULL);
+}
+
 static inline bool value_is_sensitive(const Value *value)
 {
     return value->flags & VALUE_SENSITIVE;
@@ -105,6 +143,7 @@ static inline Str value_text(const Value *string)
 const Value *value_get(const Value *mapping, Str key);
 
 const Value *value_mark(Arena *arena, const Value *value);
+const Value *value_mark_if(Arena *arena, const Value *value, bool sensitive);
 const Value *value_unmark(Arena *arena, const Value *value);
 const Value *value_unmark_deep(Arena *arena, const Value *value);
 
@@ -114,10 +153,27 @@ const Value *value_mark_like(Arena *arena, const Value *value, const Value *mode
 /* Same type and content, marks aside. An unknown is identical only to an unknown of its type. */
 bool value_identical(const Value *a, const Value *b);
 
+typedef enum {
+    EQUALITY_FALSE,
+    EQUALITY_TRUE,
+    EQUALITY_UNKNOWN,
+} Equality;
+
+/* The == operator, marks aside: nothing is converted, and any null equals any other. */
+Equality value_equals(const Value *a, const Value *b);
+
+/* Whether a present set has an item equal to `item`, which has its element type. By bisection. */
+Equality value_set_has(const Value *set, const Value *item);
+
 /* Whether both are sensitive at exactly the same paths. */
 bool value_same_marks(const Value *a, const Value *b);
 
 /* Copies to `to` those parts of `value` that live in `from`, each once, and shares the rest. */
 const Value *value_keep(Arena *to, const Arena *from, const Value *value);
+
+/* The same, but shares whichever types, keys and values equal those at the same path in `model`,
+ * which is NULL or lives as long as `to`. Pass a block's previous instance to save most of the
+ * memory of the next. */
+const Value *value_keep_like(Arena *to, const Arena *from, const Value *value, const Value *model);
 
 #endif
