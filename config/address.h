@@ -34,14 +34,23 @@ typedef struct {
 
 int key_compare(InstanceKey a, InstanceKey b);
 
+/* With its brackets; nothing for KEY_NONE. */
+void key_append(GString *out, InstanceKey key);
+
 /* Terraform's listing order: by module, data sources first, then type, name and key. */
 int address_compare(const Address *a, const Address *b);
+
+/* The same but for the last key, so instances of one resource compare equal. */
+int address_compare_resources(const Address *a, const Address *b);
 
 /* The one spelling of an address, so equal addresses have equal text. */
 Str address_text(Arena *arena, const Address *address);
 
 /* The same with no keys at all, which names a block: module.web.task.node. */
 Str address_block(Arena *arena, const Address *address);
+
+/* Only the module instance: module.web["a"], or empty text at the root. */
+Str address_module(Arena *arena, const Address *address);
 
 /* Whether `address` is `pattern` or lies within it. */
 bool address_contains(const Address *pattern, const Address *address);
