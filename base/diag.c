@@ -54,6 +54,7 @@ void diags_append(Diags *diags, const Diags *from)
         copy->detail = keep(diags, original->detail);
         copy->hint = keep(diags, original->hint);
         copy->address = keep(diags, original->address);
+        copy->hide_source = original->hide_source;
         copy->fix = (DiagLabel){original->fix.span, keep(diags, original->fix.text)};
         for (size_t j = 0; j < original->value_count; j++)
             diag_value(copy, "%s", original->values[j]);

@@ -29,7 +29,8 @@ typedef struct {
     size_t value_count;
     DiagLabel *related; /* other places that matter, such as a first declaration */
     size_t related_count;
-    DiagLabel fix; /* text that an editor may put in place of a span, if `text` is set */
+    DiagLabel fix;    /* text that an editor may put in place of a span, if `text` is set */
+    bool hide_source; /* the line may hold a secret, so only its place is shown */
 } Diag;
 
 /* A zeroed Diags is empty. It must not move once it holds entries. */

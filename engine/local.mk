@@ -1,0 +1,1 @@
+libhclrun_a_SOURCES += engine/catalog.c engine/catalog.h

@@ -1,0 +1,7 @@
+#include "cli/command.h"
+
+// clang-format off
+
+const Command *const commands[] = {
+    NULL,
+};
