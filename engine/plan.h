@@ -16,6 +16,21 @@ typedef enum {
     ACTION_FORGET,
 } Action;
 
+static inline bool action_replaces(Action action)
+{
+    return action == ACTION_DELETE_THEN_CREATE || action == ACTION_CREATE_THEN_DELETE;
+}
+
+static inline bool action_creates(Action action)
+{
+    return action == ACTION_CREATE || action_replaces(action);
+}
+
+static inline bool action_deletes(Action action)
+{
+    return action == ACTION_DELETE || action_replaces(action);
+}
+
 typedef enum {
     REASON_NONE,
     REASON_TAINTED,
@@ -53,6 +68,7 @@ typedef struct {
     Action action;
     Reason reason;
     bool external;
+    uint32_t parallelism; /* its block's lifecycle.parallelism, or 0 */
     const Value *before; /* NULL if there is no object */
     const Value *after;  /* NULL if there will be none; may hold unknowns */
     const Str *forcing;  /* the attributes that force a replacement */
