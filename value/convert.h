@@ -18,4 +18,8 @@ const Type *type_plain(Arena *arena, const Type *type);
 /* A type that all of `types` convert to, in the sense of type_converts, or NULL. */
 const Type *type_unify(Arena *arena, const Type *const *types, size_t count);
 
+/* The element type of the list that a tuple converts to, or the map that an object does, when the
+ * constraint says `any`. NULL if there is none, or the type has no members. */
+const Type *type_unify_members(Arena *arena, const Type *type);
+
 #endif

@@ -24,6 +24,12 @@ const char *limit_string(uint64_t bytes);
 const char *limit_parts(uint64_t parts);
 const char *limit_value(const Value *value);
 
+/* For the sizes in Value and Type, which stop at the top instead of wrapping. */
+static inline uint32_t limit_add(uint32_t size, uint64_t more)
+{
+    return (uint32_t)MIN(size + more, UINT32_MAX);
+}
+
 /* The phrase for a number that is out of range. */
 extern const char limit_number[];
 

@@ -11,7 +11,8 @@
 #include <mpfr.h>
 
 enum {
-    NUMBER_PRECISION = 512
+    NUMBER_PRECISION = 512,
+    INTEGER_PRECISION = 64,
 };
 
 /* NULL if `text` is not a decimal number, or is past MAX_NUMBER_EXPONENT. */
@@ -43,6 +44,9 @@ const Value *number_divide(Arena *arena, const Value *a, const Value *b);
 const Value *number_modulo(Arena *arena, const Value *a, const Value *b);
 
 const Value *number_negate(Arena *arena, const Value *number);
+
+/* A copy of a VALUE_BIG number's digits, for value_keep. */
+const struct BigNumber *number_copy_big(Arena *arena, const struct BigNumber *big);
 
 /* An MPFR variable that needs no freeing. It points into itself, so it must not be copied. */
 typedef struct {

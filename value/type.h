@@ -11,7 +11,7 @@ typedef enum {
     TYPE_BOOL,
     TYPE_NUMBER,
     TYPE_STRING,
-    TYPE_LIST,
+    TYPE_LIST, /* from here on, values have items */
     TYPE_SET,
     TYPE_MAP,
     TYPE_TUPLE,
@@ -57,6 +57,12 @@ const TypeMember *type_member(const Type *type, Str name);
 /* A constraint with optional attributes is not equal to the type of any value. */
 bool type_equal(const Type *a, const Type *b);
 
+/* Whether both are tuples of one length, or objects with the same attribute names. */
+bool type_same_members(const Type *a, const Type *b);
+
+/* A tuple or object type like `model`, with other types for its members. Adopts `members`. */
+const Type *type_like(Arena *arena, const Type *model, TypeMember *members);
+
 /* Whether `any` stands in it at any depth. */
 bool type_has_dynamic(const Type *type);
 
@@ -80,8 +86,13 @@ static inline bool type_is_mapping(const Type *type)
     return type->kind == TYPE_MAP || type->kind == TYPE_OBJECT;
 }
 
+const char *type_kind_name(TypeKind kind);
+
 /* For messages: "list of string". */
 Str type_name(Arena *arena, const Type *type);
+
+/* The same with its article, and without a last "of dynamic": "an object", "a list". */
+const char *type_phrase(Arena *arena, const Type *type);
 
 /* As a constraint is written: "list(string)". */
 Str type_syntax(Arena *arena, const Type *type);

@@ -62,13 +62,10 @@ const Value *value_int(Arena *arena, int64_t integer);
 /* `text` is valid UTF-8 that lives as long as the value. It is copied only to normalise it. */
 const Value *value_string(Arena *arena, Str text);
 
-/* `text` in Unicode's composed form (NFC), as all strings and keys are. Copied only if it differs.
- */
-Str text_normalize(Arena *arena, Str text);
-
-/* These adopt their arrays, which must live as long as the value, and may reorder them. A list's,
- * set's or map's items already have the type `element`. Of equal keys, the last wins. A set drops
- * repeats and takes over its items' marks. Keys must be NFC, as the text of any value is. */
+/* These may reorder their arrays. They adopt `items`, which must live as long as the value, but not
+ * `entries`. A list's, set's or map's items already have the type `element`. Of equal keys, the
+ * last wins. A set drops repeats and takes over its items' marks. Keys must be NFC, as the text of
+ * any value is. */
 const Value *value_tuple(Arena *arena, const Value **items, size_t count);
 const Value *value_list(Arena *arena, const Type *element, const Value **items, size_t count);
 const Value *value_set(Arena *arena, const Type *element, const Value **items, size_t count);
@@ -134,10 +131,19 @@ static inline bool value_has_sensitive(const Value *value)
     return value->flags & (VALUE_SENSITIVE | VALUE_HOLDS_SENSITIVE);
 }
 
+/* Whether `items` may be read. */
+static inline bool value_has_items(const Value *value)
+{
+    return value_is_present(value) && value->type->kind >= TYPE_LIST;
+}
+
 static inline Str value_text(const Value *string)
 {
     return (Str){string->text, string->length};
 }
+
+/* A key of a present map or object, as a string. */
+const Value *value_key(Arena *arena, const Value *mapping, size_t index);
 
 /* The item of a present map or object, or NULL. It does not take on the collection's mark. */
 const Value *value_get(const Value *mapping, Str key);
