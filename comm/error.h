@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef enum {
     COMM_OK,
@@ -32,6 +33,8 @@ typedef struct {
 /* These keep an error that is already there, since the first is the cause. They return false. */
 bool comm_fail(CommError *error, CommErrorKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 bool comm_fail_errno(CommError *error, const char *format, ...) G_GNUC_PRINTF(2, 3); /* local */
+bool comm_fail_cancelled(CommError *error);
+bool comm_fail_timeout(CommError *error, int64_t timeout_ms);
 
 void comm_error_clear(CommError *error);
 

@@ -37,6 +37,10 @@ struct Hop {
     const Hop *via;               /* the bastion or jump host before this one, or NULL */
 };
 
+/* A digest of every field, and of the hops before it. The caller frees it. */
+char *hop_identity(const Hop *hop);
+bool hop_equal(const Hop *a, const Hop *b);
+
 typedef enum {
     PLATFORM_UNIX,
     PLATFORM_WINDOWS,
