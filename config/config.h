@@ -28,11 +28,13 @@ typedef struct {
     const Expr *argument;  /* what the calling module passes, or NULL */
     bool sensitive;
     bool nullable;
+    bool constant; /* const = true: a module's source may use it */
     Conditions validations;
 } Variable;
 
 typedef struct {
     const Expr *value;
+    const Type *type; /* &type_dynamic if none is declared */
     bool sensitive;
     Conditions preconditions;
 } Output;
@@ -85,6 +87,7 @@ typedef struct {
     Provisioner *provisioners;
     size_t provisioner_count;
     Lifecycle lifecycle;
+    const Decl *check; /* the check block that holds this data source, or NULL */
 } Resource;
 
 typedef enum {
@@ -118,8 +121,12 @@ struct Decl {
     Str name;
     Str address; /* with no keys: module.web.task.node, var.hosts, module.web.output.ip */
     Str description;
-    Span span; /* the block's header, or a local's name */
+    Str deprecation;    /* of a variable or output, or empty */
+    Span span;          /* the block's header, or a local's name */
+    Span name_span;     /* a label's takes in the quotes */
+    const Block *block; /* with overrides merged in; NULL for DECL_END */
     bool in_prov;
+    bool broken; /* loading reported an error in it */
     const Expr *count; /* resource, data, call; or NULL */
     const Expr *for_each;
     Need *needs; /* each declaration once */
@@ -150,6 +157,12 @@ typedef struct {
     Span span;
 } Removed;
 
+/* A place where a declaration is named: a reference, or a module block's argument. */
+typedef struct {
+    const Decl *decl;
+    Span span; /* of the name alone */
+} Use;
+
 /* One for each module block, so a folder that is called twice is two Modules. */
 struct Module {
     const Module *parent; /* NULL at the root, like `call` */
@@ -162,20 +175,13 @@ struct Module {
     size_t moved_count;
     Removed *removed;
     size_t removed_count;
+    const Block **providers; /* never evaluated */
+    size_t provider_count;
+    Use *uses; /* in this module's files */
+    size_t use_count;
+    bool damaged; /* an error may have cost it a declaration, so a missing one is not reported */
     GHashTable *names;
 };
-
-typedef struct {
-    const Module *root;
-    const Module **modules; /* parents first */
-    size_t module_count;
-    const Decl **decls; /* of all modules, each after those it needs */
-    size_t decl_count;
-    const Source **files; /* all that was read, so that a saved plan can load the same again */
-    size_t file_count;
-    const Block *backend; /* or NULL */
-    const Catalog *catalog;
-} Config;
 
 typedef struct {
     const char *folder; /* NULL for the working folder */
@@ -184,7 +190,24 @@ typedef struct {
     const Source *const *overlay;
     size_t overlay_count;
     bool overlay_only; /* read nothing from disk */
+    bool fetch;        /* clone the git modules that are missing */
+    bool refetch;      /* and those that are there */
 } LoadOptions;
+
+typedef struct {
+    const Module *root;
+    const Module **modules; /* parents first */
+    size_t module_count;
+    const Decl **decls; /* of all modules, each after those it needs */
+    size_t decl_count;
+    /* All that was read, so that a saved plan can load the same again. Names, like Module.path,
+     * start from LoadOptions.folder: main.tf, modules/web/main.tf. */
+    const Source **files;
+    size_t file_count;
+    const Block *backend; /* or NULL */
+    const Catalog *catalog;
+    LoadOptions options; /* a copy; what it points to must live as long as the Config */
+} Config;
 
 /* Parses, decodes, resolves references and orders the declarations. Never NULL: after errors, the
  * result holds what could be understood, and is good for editors and config_validate only. */

@@ -5,6 +5,11 @@
 
 #include "config/scope.h"
 
+/* For one block. A hundred times the largest fleets, and a plan of that size needs gigabytes. */
+enum {
+    MAX_INSTANCES = 1000000
+};
+
 /* The instances that count or for_each asks for, in key order. With neither there is one. */
 typedef struct {
     KeyKind kind;
@@ -32,9 +37,15 @@ const Value *output_eval(Evaluator *ev, const Decl *decl);
 bool conditions_check(Evaluator *ev, const Conditions *conditions, Severity severity,
                       const char *summary);
 
+/* A variable's validations, which blame `where` its value was given unless that is NO_SPAN. */
+bool variable_check(Evaluator *ev, const Decl *decl, Span where);
+
 /* Evaluates a block's arguments, dynamic blocks too; converts them, applies defaults and sensitive
  * marks, and runs the schema's check. False after a failure. */
 bool arguments_eval(Evaluator *ev, const Schema *schema, const Body *body, Span header,
                     Arguments *arguments);
+
+/* Evaluates a body that has no schema, for the errors in it. */
+void arguments_try(Evaluator *ev, const Body *body);
 
 #endif

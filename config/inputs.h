@@ -22,4 +22,13 @@ typedef struct {
 const Value *inputs_collect(Arena *arena, const Config *config, const InputOptions *options,
                             Diags *diags);
 
+/* Whether this is a variable file's name: *.tfvars, *.tfvars.json or *.provvars. */
+bool inputs_is_file(const char *path);
+
+/* Reports what is wrong in one variable file. */
+void inputs_check_file(Arena *arena, const Config *config, Source *file, Diags *diags);
+
+/* The same for the files that load by themselves, as warnings only. */
+void inputs_review(Arena *arena, const Config *config, Diags *diags);
+
 #endif

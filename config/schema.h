@@ -12,6 +12,9 @@ enum {
     FIELD_COMPUTED = 1 << 2,  /* set by hclrun; with FIELD_OPTIONAL, only when left out */
     FIELD_SENSITIVE = 1 << 3, /* its value is always marked */
     FIELD_REPLACES = 1 << 4,  /* a change replaces the instance */
+    FIELD_SINGLE = 1 << 5,    /* a nested block that may be written once only */
+    FIELD_CONSTANT = 1 << 6,  /* read while loading, so in JSON a string is no template */
+    FIELD_KEYWORD = 1 << 7,   /* a keyword, type or reference, which is never evaluated */
 };
 
 typedef struct Schema Schema;
@@ -40,6 +43,7 @@ struct Schema {
     const Field *fields; /* ends with a zeroed entry */
     /* Rules beyond types, or NULL. Runs in every phase, so any argument may be unknown. */
     void (*check)(Arena *arena, const Arguments *arguments, Diags *diags);
+    const char *labels[2]; /* what each label is, for the language's own blocks */
 };
 
 /* The block types that the engine implements. Each list ends with NULL. */
@@ -52,6 +56,11 @@ typedef struct {
 
 const Schema *schema_find(const Schema *const *schemas, Str name);
 const Field *schema_field(const Schema *schema, Str name);
+
+size_t schema_field_count(const Schema *schema);
+
+/* Its own type, or a nested block's list of objects. */
+const Type *field_type(Arena *arena, const Field *field);
 
 /* The object type with every field. */
 const Type *schema_type(Arena *arena, const Schema *schema);

@@ -18,7 +18,7 @@ typedef struct {
     /* The value of a variable, local, resource, data source or call of `module`. */
     const Value *(*value_of)(void *context, const Decl *decl);
     void *context;
-    Str cwd; /* path.cwd */
+    Str cwd; /* path.cwd; unknown if empty */
     Repetition repetition;
     const Value *self; /* or NULL */
 } ModuleScope;

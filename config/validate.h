@@ -7,4 +7,15 @@
 /* Evaluates every declaration once with variables and results unknown, and adds the warnings. */
 void config_validate(Arena *arena, const Config *config, Diags *diags);
 
+/* What each declaration is worth as far as `inputs` (see inputs_collect; or NULL) and defaults
+ * decide it, with no state. For editors: it reports nothing, and takes a Config that has errors. */
+typedef struct Preview Preview;
+Preview *config_preview(Arena *arena, const Config *config, const Value *inputs);
+
+/* Never NULL, but may be &value_error. A block with count or for_each is an unknown list or map. */
+const Value *preview_value(const Preview *preview, const Decl *decl);
+
+/* Names as they stand inside `decl`: with its count, each and self. */
+ModuleScope preview_scope(Preview *preview, const Decl *decl);
+
 #endif

@@ -1,0 +1,222 @@
+/* The language's own blocks, as schemas. */
+#include "config/layout.h"
+
+/* A field list with its terminator. */
+#define FIELDS(...) ((const Field[]){__VA_ARGS__, {0}})
+
+enum {
+    OPTIONAL = FIELD_OPTIONAL,
+    REQUIRED = FIELD_REQUIRED,
+    CONSTANT = FIELD_OPTIONAL | FIELD_CONSTANT,
+    KEYWORD = FIELD_OPTIONAL | FIELD_KEYWORD,
+    SINGLE = FIELD_OPTIONAL | FIELD_SINGLE,
+};
+
+// clang-format off
+#define BLOCK(name, schema, flags, summary) {name, NULL, flags, summary, NULL, &(schema)}
+#define COUNT \
+    {"count", &type_number, OPTIONAL, "How many instances to make; each sees its count.index."}
+#define FOR_EACH \
+    {"for_each", &type_dynamic, OPTIONAL, \
+     "A map or a set of strings with an instance for each key; see each.key and each.value."}
+#define DEPENDS_ON \
+    {"depends_on", &type_dynamic, KEYWORD, "Resources and modules to wait for, though unused."}
+#define PROVIDER \
+    {"provider", &type_dynamic, KEYWORD, "Terraform's provider configuration; not used by hclrun."}
+#define DESCRIPTION {"description", &type_string, CONSTANT, "What it is for."}
+#define EPHEMERAL {"ephemeral", &type_bool, CONSTANT, "Taken as sensitive."}
+#define DEPRECATED {"deprecated", &type_string, CONSTANT, "A warning for modules that use it."}
+#define PRECONDITION \
+    BLOCK("precondition", condition, OPTIONAL, "Must hold before the block is evaluated.")
+#define POSTCONDITION \
+    BLOCK("postcondition", condition, OPTIONAL, "Must hold of the result, which is self.")
+#define CONNECTION \
+    BLOCK("connection", connection, SINGLE, "The host to provision, and how to log in.")
+#define PROVISIONER \
+    BLOCK("provisioner", provisioner, OPTIONAL, "A step. Steps run in the order written.")
+#define DYNAMIC \
+    BLOCK("dynamic", dynamic, OPTIONAL, "Makes a nested block for each element of a collection.")
+#define DATA BLOCK("data", data, OPTIONAL, "Something that is read, and not managed.")
+
+static const Field no_fields[] = {{0}};
+
+/* Blocks whose content is free, or comes from the Catalog. */
+static const Schema locals = {"locals", .fields = no_fields};
+static const Schema connection = {"connection", .fields = no_fields};
+static const Schema content = {"content", .fields = no_fields};
+static const Schema unread = {"this", .fields = no_fields};
+static const Schema unread_named = {"this", .fields = no_fields, .labels = {"name"}};
+static const Schema backend = {"backend", .fields = no_fields, .labels = {"type"}};
+
+static const Schema condition = {"condition", .fields = FIELDS(
+    {"condition", &type_bool, REQUIRED, "What must be true."},
+    {"error_message", &type_string, REQUIRED, "What to say when it is not."})};
+
+static const Schema dynamic = {"dynamic", .labels = {"type"}, .fields = FIELDS(
+    {"for_each", &type_dynamic, REQUIRED, "The collection to make blocks from."},
+    {"iterator", &type_dynamic, KEYWORD, "The name with .key and .value; by default the label."},
+    {"labels", &type_string_list, OPTIONAL, "The labels of each block."},
+    BLOCK("content", content, REQUIRED | FIELD_SINGLE, "The body of each block."))};
+
+/* What any block inside a resource may hold. */
+static const Schema nested = {"nested", .fields = FIELDS(DYNAMIC)};
+
+static const Schema variable = {"variable", .labels = {"name"}, .fields = FIELDS(
+    {"type", &type_dynamic, KEYWORD, "What a value is converted to, such as list(string)."},
+    {"default", &type_dynamic, CONSTANT, "The value when none is given."},
+    DESCRIPTION,
+    {"sensitive", &type_bool, CONSTANT, "Hides the value, and whatever is made from it."},
+    {"nullable", &type_bool, CONSTANT, "If false, null stands for the default.", "true"},
+    {"const", &type_bool, CONSTANT, "Lets a module's source and version use it."},
+    EPHEMERAL, DEPRECATED,
+    BLOCK("validation", condition, OPTIONAL, "A rule that the value must meet."))};
+
+static const Schema output = {"output", .labels = {"name"}, .fields = FIELDS(
+    {"value", &type_dynamic, REQUIRED, "The result."},
+    {"type", &type_dynamic, KEYWORD, "What the value is converted to."},
+    DESCRIPTION,
+    {"sensitive", &type_bool, CONSTANT, "Hides the value. Needed at the root if it holds a secret."},
+    EPHEMERAL, DEPRECATED, DEPENDS_ON, PRECONDITION)};
+
+static const Schema provisioner = {"provisioner", .labels = {"type"}, .fields = FIELDS(
+    {"when", &type_dynamic, KEYWORD, "create, or destroy to run before the instance goes."},
+    {"on_failure", &type_dynamic, KEYWORD, "fail, or continue to go on with the next step."},
+    CONNECTION)};
+
+static const Schema lifecycle = {"lifecycle", .fields = FIELDS(
+    {"create_before_destroy", &type_bool, CONSTANT, "Makes a replacement before the old one goes."},
+    {"prevent_destroy", &type_bool, CONSTANT, "Refuses any plan that would destroy an instance."},
+    {"ignore_changes", &type_dynamic, KEYWORD, "Arguments that keep their old values, or all."},
+    {"replace_triggered_by", &type_dynamic, KEYWORD,
+     "Resources, or attributes of them, whose change replaces this one."},
+    {"parallelism", &type_number, OPTIONAL, "How many instances run at a time, in key order."},
+    PRECONDITION, POSTCONDITION)};
+
+static const Schema resource = {"resource", .labels = {"type", "name"}, .fields = FIELDS(
+    COUNT, FOR_EACH, DEPENDS_ON, PROVIDER, CONNECTION, PROVISIONER, DYNAMIC,
+    BLOCK("lifecycle", lifecycle, SINGLE, "How instances are changed, replaced and checked."))};
+
+static const Schema data_lifecycle = {"data source's lifecycle", .fields = FIELDS(
+    PRECONDITION, POSTCONDITION)};
+
+static const Schema data = {"data", .labels = {"type", "name"}, .fields = FIELDS(
+    COUNT, FOR_EACH, DEPENDS_ON, PROVIDER, DYNAMIC,
+    BLOCK("lifecycle", data_lifecycle, SINGLE, "Conditions on what is read."))};
+
+static const Schema module = {"module", .labels = {"name"}, .fields = FIELDS(
+    {"source", &type_string, REQUIRED, "A path that starts with ./ or ../, or a git:: URL."},
+    {"version", &type_string, OPTIONAL, "The versions of a registry module that will do."},
+    {"providers", &type_dynamic, KEYWORD, "Terraform's provider configurations; not used by hclrun."},
+    COUNT, FOR_EACH, DEPENDS_ON)};
+
+static const Schema moved = {"moved", .fields = FIELDS(
+    {"from", &type_dynamic, REQUIRED | FIELD_KEYWORD, "The address in the state."},
+    {"to", &type_dynamic, REQUIRED | FIELD_KEYWORD, "The address in the configuration."})};
+
+static const Schema removed_lifecycle = {"removed block's lifecycle", .fields = FIELDS(
+    {"destroy", &type_bool, CONSTANT, "If false, it is only forgotten.", "true"})};
+
+static const Schema removed = {"removed", .fields = FIELDS(
+    {"from", &type_dynamic, REQUIRED | FIELD_KEYWORD, "The resource or module that is gone."},
+    BLOCK("lifecycle", removed_lifecycle, SINGLE, "Whether to destroy it."),
+    CONNECTION, PROVISIONER)};
+
+static const Schema check = {"check", .labels = {"name"}, .fields = FIELDS(
+    BLOCK("assert", condition, REQUIRED, "Gives a warning unless it holds."),
+    DATA)};
+
+static const Schema terraform = {"terraform", .fields = FIELDS(
+    {"required_version", &type_string, CONSTANT, "Terraform's version; not checked by hclrun."},
+    {"experiments", &type_dynamic, KEYWORD, "Terraform's experiments; not used by hclrun."},
+    BLOCK("backend", backend, SINGLE, "Where the state is kept: \"local\" or \"pg\"."),
+    BLOCK("required_providers", unread, OPTIONAL, "Terraform's providers; not used by hclrun."),
+    BLOCK("provider_meta", unread_named, OPTIONAL, "For Terraform; not used by hclrun."),
+    BLOCK("cloud", unread, SINGLE, "For Terraform; not used by hclrun."))};
+
+static const Schema import = {"import", .fields = FIELDS(
+    {"to", &type_dynamic, REQUIRED | FIELD_KEYWORD, "The resource that Terraform imports."})};
+
+static const Schema file = {"file", .fields = FIELDS(
+    BLOCK("resource", resource, OPTIONAL, "Something to create and provision."),
+    BLOCK("variable", variable, OPTIONAL, "An input, read as var.NAME."),
+    BLOCK("locals", locals, OPTIONAL, "Named values, read as local.NAME."),
+    BLOCK("output", output, OPTIONAL, "A result, for the user or the calling module."),
+    DATA,
+    BLOCK("module", module, OPTIONAL, "Calls another folder, with arguments for its variables."),
+    BLOCK("moved", moved, OPTIONAL, "Gives what is in the state a new address."),
+    BLOCK("removed", removed, OPTIONAL, "Says what becomes of a resource whose block is gone."),
+    BLOCK("check", check, OPTIONAL, "Assertions that warn, and never stop a run."),
+    BLOCK("terraform", terraform, OPTIONAL, "Settings, such as where the state is kept."),
+    BLOCK("provider", unread_named, OPTIONAL, "For Terraform; not used by hclrun."),
+    BLOCK("import", import, OPTIONAL, "For Terraform; hclrun imports nothing."))};
+// clang-format on
+
+Layout layout_of_file(const Catalog *catalog)
+{
+    return (Layout){catalog, &file};
+}
+
+const Field *layout_field(const Layout *layout, Str name)
+{
+    const Field *field = layout->meta ? schema_field(layout->meta, name) : NULL;
+    return field || !layout->own ? field : schema_field(layout->own, name);
+}
+
+/* A block with a type's own fields, which may be anything if the type is not built in. */
+static Layout typed(const Catalog *catalog, const Schema *meta, const Schema *own)
+{
+    return (Layout){catalog, meta, own, .any_argument = !own, .any_block = !own};
+}
+
+Layout layout_enter(const Layout *outer, Str type, Str label)
+{
+    const Catalog *catalog = outer->catalog;
+    const Field *field = layout_field(outer, type);
+    const Schema *schema = field ? field->block : NULL;
+
+    if (!schema || schema == &unread || schema == &unread_named || schema == &backend)
+        return typed(catalog, &nested, NULL);
+    if (schema == &resource)
+        return typed(catalog, schema, schema_find(catalog->resources, label));
+    if (schema == &data)
+        return typed(catalog, schema, schema_find(catalog->data_sources, label));
+    if (schema == &provisioner)
+        return typed(catalog, schema, schema_find(catalog->provisioners, label));
+    if (schema == &connection)
+        return typed(catalog, NULL, catalog->connection);
+    if (schema == &content)
+        return typed(catalog, &nested, outer->content);
+    if (schema == &dynamic) {
+        const Field *made = outer->own ? schema_field(outer->own, label) : NULL;
+        return (Layout){catalog, schema, .content = made ? made->block : NULL};
+    }
+    if (outer->own && field == schema_field(outer->own, type))
+        return typed(catalog, &nested, schema);
+    return (Layout){catalog, schema,
+                    .any_argument = schema == &locals || schema == &module || schema == &import};
+}
+
+Layout layout_of_block(const Layout *outer, const Block *block)
+{
+    return layout_enter(outer, block->type.text,
+                        block->label_count ? block->labels[0].text : STR(""));
+}
+
+size_t schema_label_count(const Schema *schema)
+{
+    return (schema->labels[0] != NULL) + (schema->labels[1] != NULL);
+}
+
+Str block_made_type(const Block *block)
+{
+    bool is_dynamic = str_is(block->type.text, "dynamic") && block->label_count > 0;
+    return is_dynamic ? block->labels[0].text : block->type.text;
+}
+
+Str block_iterator(const Block *dynamic_block)
+{
+    const Attribute *iterator = body_attribute(&dynamic_block->body, "iterator");
+    if (iterator && iterator->value->kind == EXPR_NAME)
+        return iterator->value->name;
+    return block_made_type(dynamic_block);
+}

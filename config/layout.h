@@ -1,0 +1,44 @@
+/* What may be written where. Loading checks against it, JSON is read by it, and editors complete
+ * from it. */
+#ifndef HCLRUN_CONFIG_LAYOUT_H
+#define HCLRUN_CONFIG_LAYOUT_H
+
+#include "config/schema.h"
+
+/* What one body may hold: the fields of both schemas, either of which may be NULL. */
+typedef struct {
+    const Catalog *catalog;
+    const Schema *meta;    /* the language's own arguments and blocks, such as count */
+    const Schema *own;     /* those of the resource, provisioner or connection type */
+    const Schema *content; /* in a dynamic block, the block that it makes */
+    bool any_argument;     /* as in locals, a module block or an external resource */
+    bool any_block;
+} Layout;
+
+/* The top level of a configuration file. */
+Layout layout_of_file(const Catalog *catalog);
+
+/* The body of a block within `outer`. `label` is its first, or empty. A block that does not belong
+ * there gets a layout that allows anything. */
+Layout layout_enter(const Layout *outer, Str type, Str label);
+Layout layout_of_block(const Layout *outer, const Block *block);
+
+/* An argument, or a nested block if its `block` is set. NULL if there is none. */
+const Field *layout_field(const Layout *layout, Str name);
+
+size_t schema_label_count(const Schema *schema);
+
+/* Reports what is misplaced in, or missing from, a block within `outer`, at any depth. False if
+ * there is an error, also one that the parser has reported. */
+bool layout_check_block(const Layout *outer, const Block *block, Diags *diags);
+
+/* Reports an argument that does not belong. */
+bool layout_check_argument(const Layout *layout, const Attribute *attribute, Diags *diags);
+
+/* The type of the blocks that `block` stands for: a dynamic block's label, or its own type. */
+Str block_made_type(const Block *block);
+
+/* The name that a dynamic block binds. */
+Str block_iterator(const Block *dynamic);
+
+#endif
