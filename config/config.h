@@ -6,6 +6,14 @@
 #include "config/schema.h"
 #include "eval/reference.h"
 
+/* Real trees are a few levels deep, and have some hundreds of calls. A few modules that each call
+ * the next twice would otherwise fill any memory. */
+enum {
+    MAX_MODULE_DEPTH = 64,
+    MAX_MODULE_CALLS = 20000,
+    MAX_DECLARATIONS = 1000000,
+};
+
 typedef struct Decl Decl;
 typedef struct Module Module;
 
@@ -215,5 +223,11 @@ Config *config_load(Arena *arena, const LoadOptions *options, Diags *diags);
 
 /* `type` is empty but for resources and data sources. NULL if there is none. */
 const Decl *module_find(const Module *module, DeclKind kind, Str type, Str name);
+
+/* "local value", "data source". */
+const char *decl_kind_name(DeclKind kind);
+
+/* Whether this is a configuration file's name: *.prov, *.tf or *.tf.json. */
+bool config_is_file(const char *path);
 
 #endif

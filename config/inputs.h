@@ -26,7 +26,7 @@ const Value *inputs_collect(Arena *arena, const Config *config, const InputOptio
 bool inputs_is_file(const char *path);
 
 /* Reports what is wrong in one variable file. */
-void inputs_check_file(Arena *arena, const Config *config, Source *file, Diags *diags);
+void inputs_check_file(Arena *arena, const Config *config, const Source *file, Diags *diags);
 
 /* The same for the files that load by themselves, as warnings only. */
 void inputs_review(Arena *arena, const Config *config, Diags *diags);

@@ -207,6 +207,14 @@ size_t schema_label_count(const Schema *schema)
     return (schema->labels[0] != NULL) + (schema->labels[1] != NULL);
 }
 
+Span name_inner_span(Name name)
+{
+    Str written = span_text(name.span);
+    if (written.len < 2 || written.ptr[0] != '"' || written.ptr[written.len - 1] != '"')
+        return name.span;
+    return (Span){name.span.source, name.span.start + 1, name.span.end - 1};
+}
+
 Str block_made_type(const Block *block)
 {
     bool is_dynamic = str_is(block->type.text, "dynamic") && block->label_count > 0;

@@ -35,6 +35,9 @@ bool layout_check_block(const Layout *outer, const Block *block, Diags *diags);
 /* Reports an argument that does not belong. */
 bool layout_check_argument(const Layout *layout, const Attribute *attribute, Diags *diags);
 
+/* Without the quotes around a label or a JSON key: the text that a fix or a rename replaces. */
+Span name_inner_span(Name name);
+
 /* The type of the blocks that `block` stands for: a dynamic block's label, or its own type. */
 Str block_made_type(const Block *block);
 
