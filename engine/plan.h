@@ -69,9 +69,9 @@ typedef struct {
     Reason reason;
     bool external;
     uint32_t parallelism; /* its block's lifecycle.parallelism, or 0 */
-    const Value *before; /* NULL if there is no object */
-    const Value *after;  /* NULL if there will be none; may hold unknowns */
-    const Str *forcing;  /* the attributes that force a replacement */
+    const Value *before;  /* NULL if there is no object */
+    const Value *after;   /* NULL if there will be none; may hold unknowns */
+    const Str *forcing;   /* the attributes that force a replacement */
     size_t forcing_count;
     const PlannedStep *steps;
     size_t step_count;

@@ -1,0 +1,276 @@
+#include "engine/moves.h"
+
+#include "engine/world.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const Moved *moved;
+    const Module *module;
+    size_t used_by; /* the last object that it moved, plus one */
+} Statement;
+
+/* Statements by the last name of their source, so an object meets only those that may concern it.
+ */
+typedef GHashTable Statements;
+
+static void release_list(void *list)
+{
+    g_ptr_array_unref(list);
+}
+
+static Statements *index_statements(const Run *run)
+{
+    Statements *statements = str_table_new(run->arena);
+    for (size_t i = 0; i < run->config->module_count; i++) {
+        const Module *module = run->config->modules[i];
+        for (size_t j = 0; j < module->moved_count; j++) {
+            const Address *from = &module->moved[j].from;
+            const Str *name = from->type.len ? &from->name : &from->modules[from->depth - 1].name;
+            GPtrArray *list = g_hash_table_lookup(statements, name);
+            if (!list) {
+                list = g_ptr_array_new();
+                arena_defer(run->arena, release_list, list);
+                g_hash_table_insert(statements, (Str *)name, list);
+            }
+            Statement statement = {&module->moved[j], module};
+            g_ptr_array_add(list, arena_copy(run->arena, &statement, sizeof statement));
+        }
+    }
+    return statements;
+}
+
+static InstanceKey last_key(const Address *address)
+{
+    return address->type.len ? address->key : address->modules[address->depth - 1].key;
+}
+
+/* With no key on either side, a block moves with all its instances. */
+static bool moves_whole_block(const Moved *moved)
+{
+    return last_key(&moved->from).kind == KEY_NONE && last_key(&moved->to).kind == KEY_NONE;
+}
+
+static bool is_source(const Statement *statement, const Address *address)
+{
+    const Address *from = &statement->moved->from;
+    uint32_t base = statement->module->depth;
+    bool is_module = from->type.len == 0;
+    if (is_module ? address->depth < base + from->depth : address->depth != base + from->depth)
+        return false;
+    for (const Module *module = statement->module; module->parent; module = module->parent) {
+        if (!str_equal(module->call->name, address->modules[module->depth - 1].name))
+            return false;
+    }
+
+    bool any_key = moves_whole_block(statement->moved);
+    for (uint32_t i = 0; i < from->depth; i++) {
+        const ModuleStep *step = &address->modules[base + i];
+        bool key_is_free = any_key && is_module && i + 1 == from->depth;
+        if (!str_equal(from->modules[i].name, step->name) ||
+            (!key_is_free && key_compare(from->modules[i].key, step->key) != 0))
+            return false;
+    }
+    return is_module ||
+           (from->is_data == address->is_data && str_equal(from->type, address->type) &&
+            str_equal(from->name, address->name) &&
+            (any_key || key_compare(from->key, address->key) == 0));
+}
+
+/* The statement that moves `address` and that object number `user` has not used, innermost first.
+ */
+static Statement *find_statement(Statements *statements, const Address *address, size_t user)
+{
+    for (uint32_t i = address->depth + 1; i-- > 0;) {
+        const Str *name = i == address->depth ? &address->name : &address->modules[i].name;
+        const GPtrArray *list = g_hash_table_lookup(statements, name);
+        for (guint j = 0; list && j < list->len; j++) {
+            Statement *statement = list->pdata[j];
+            if (statement->used_by != user + 1 && is_source(statement, address))
+                return statement;
+        }
+    }
+    return NULL;
+}
+
+static Address destination(Arena *arena, const Statement *statement, const Address *address)
+{
+    const Address *to = &statement->moved->to;
+    uint32_t base = statement->module->depth;
+    uint32_t matched = base + statement->moved->from.depth;
+    uint32_t depth = base + to->depth + (address->depth - matched);
+
+    ModuleStep *steps = ARENA_ARRAY(arena, ModuleStep, depth);
+    for (uint32_t i = 0; i < depth; i++) {
+        bool is_named = i >= base && i < base + to->depth;
+        steps[i] = is_named ? to->modules[i - base]
+                            : address->modules[i < base ? i : i - base - to->depth + matched];
+    }
+    Address result = to->type.len ? *to : *address;
+    result.modules = steps;
+    result.depth = depth;
+    if (moves_whole_block(statement->moved) && to->type.len)
+        result.key = address->key;
+    else if (moves_whole_block(statement->moved))
+        steps[base + to->depth - 1].key = address->modules[matched - 1].key;
+    return result;
+}
+
+static bool is_task(Str type)
+{
+    return str_is(type, "task") || str_is(type, "terraform_data");
+}
+
+/* Only a task can be made of another type. NULL if the types do not allow the move. */
+static const Value *retyped(Arena *arena, const Object *object, Str type)
+{
+    Str old_type = object->address.type;
+    if (object->external || str_equal(old_type, type) || (is_task(old_type) && is_task(type)))
+        return object->value;
+    if (!str_is(old_type, "null_resource") || !is_task(type))
+        return NULL;
+
+    const Value *nothing = value_null(arena, &type_dynamic);
+    const Value *triggers = value_get(object->value, STR("triggers"));
+    Entry *entries = ARENA_ARRAY(arena, Entry, triggers->length);
+    for (uint32_t i = 0; i < triggers->length; i++)
+        entries[i] = (Entry){triggers->keys[i], triggers->items[i]};
+    Entry task[] = {
+        {STR("id"), value_get(object->value, STR("id"))},
+        {STR("input"), nothing},
+        {STR("output"), nothing},
+        {STR("triggers_replace"),
+         value_is_null(triggers)
+             ? nothing
+             : value_mark_like(arena, value_object(arena, entries, triggers->length), triggers)},
+    };
+    return value_object(arena, arena_copy(arena, task, sizeof task), G_N_ELEMENTS(task));
+}
+
+/* Adding count keeps the object as number 0, and dropping count keeps number 0. */
+static InstanceKey implied_key(const Config *config, const Address *address)
+{
+    const Decl *decl = decl_at(config, address);
+    InstanceKey key = address->key;
+    if (decl && decl->count && key.kind == KEY_NONE)
+        return (InstanceKey){KEY_INDEX};
+    if (decl && !decl->count && !decl->for_each && key.kind == KEY_INDEX && key.index == 0)
+        return (InstanceKey){KEY_NONE};
+    return key;
+}
+
+typedef struct {
+    const Object *object; /* as it would be after the move */
+    Str text;
+    Span why; /* NO_SPAN for an implied move */
+} Move;
+
+/* Follows the chain of statements. The object is NULL if it stays where it is. */
+static Move follow(const Run *run, Statements *statements, const Object *object, size_t number)
+{
+    Object moved = *object;
+    Span why = NO_SPAN;
+    for (Statement *statement; (statement = find_statement(statements, &moved.address, number));) {
+        statement->used_by = number + 1;
+        why = statement->moved->span;
+        moved.address = destination(run->arena, statement, &moved.address);
+        if (address_compare(&moved.address, &object->address) == 0) {
+            diag_detail(diag_error(run->diags, why, "The moved blocks form a cycle"),
+                        "They lead %s back to itself.",
+                        address_text(run->arena, &object->address).ptr);
+            return (Move){0};
+        }
+    }
+    moved.address.key = implied_key(run->config, &moved.address);
+    if (address_compare(&moved.address, &object->address) == 0)
+        return (Move){0};
+
+    moved.value = retyped(run->arena, object, moved.address.type);
+    if (!moved.value) {
+        diag_detail(diag_error(run->diags, why, "A %.*s cannot become a %.*s",
+                               STR_ARG(object->address.type), STR_ARG(moved.address.type)),
+                    "Only null_resource, terraform_data and task can be moved to another type, "
+                    "which must be terraform_data or task.");
+        return (Move){0};
+    }
+    return (Move){arena_copy(run->arena, &moved, sizeof moved),
+                  address_text(run->arena, &moved.address), why};
+}
+
+static void settle(const Run *run, Priors *priors, Prior *prior, const Move *move)
+{
+    bool is_current = prior->object->deposed.len == 0;
+    if (is_current && g_hash_table_contains(priors->current, &move->text)) {
+        if (move->why.source)
+            diag_detail(
+                diag_warning(run->diags, move->why, "%.*s was not moved", STR_ARG(prior->text)),
+                "The state already has an object at %.*s.", STR_ARG(move->text));
+        return;
+    }
+    if (is_current)
+        g_hash_table_remove(priors->current, &prior->text);
+    *prior = (Prior){move->object, move->text, &prior->object->address};
+    if (is_current)
+        g_hash_table_insert(priors->current, &prior->text, prior);
+}
+
+static void index_current(Priors *priors)
+{
+    g_hash_table_remove_all(priors->current);
+    for (size_t i = 0; i < priors->count; i++) {
+        if (priors->items[i].object->deposed.len == 0)
+            g_hash_table_insert(priors->current, &priors->items[i].text, &priors->items[i]);
+    }
+}
+
+static int compare_priors(const void *left, const void *right)
+{
+    const Object *a = ((const Prior *)left)->object;
+    const Object *b = ((const Prior *)right)->object;
+    int order = address_compare(&a->address, &b->address);
+    return order ? order : str_compare(a->deposed, b->deposed);
+}
+
+bool moves_resolve(const Run *run, Priors *priors)
+{
+    size_t errors = run->diags->error_count;
+    const Object **objects = state_objects(run->state, run->arena, &priors->count);
+    priors->items = ARENA_ARRAY(run->arena, Prior, priors->count);
+    priors->current = str_table_new(run->arena);
+    for (size_t i = 0; i < priors->count; i++)
+        priors->items[i] = (Prior){objects[i], address_text(run->arena, &objects[i]->address)};
+    index_current(priors);
+
+    Statements *statements = index_statements(run);
+    bool any_moved = false;
+    for (size_t i = 0; i < priors->count; i++) {
+        Move move = follow(run, statements, objects[i], i);
+        if (move.object)
+            settle(run, priors, &priors->items[i], &move);
+        any_moved = any_moved || move.object;
+    }
+    if (any_moved) {
+        qsort(priors->items, priors->count, sizeof(Prior), compare_priors);
+        index_current(priors);
+    }
+    for (size_t i = 0; i < priors->count; i++)
+        objects[i] = priors->items[i].object;
+    priors->snapshot = (Snapshot){.objects = objects, .object_count = priors->count};
+    return run->diags->error_count == errors;
+}
+
+void moves_check_sources(const Run *run, const Plan *plan)
+{
+    Statements *statements = index_statements(run);
+    for (size_t i = 0; g_hash_table_size(statements) && i < plan->change_count; i++) {
+        const Change *change = &plan->changes[i];
+        const Statement *statement =
+            change->after ? find_statement(statements, &change->address, i) : NULL;
+        if (!statement)
+            continue;
+        Diag *diag = diag_error(run->diags, statement->moved->span,
+                                "The source of a move is still declared");
+        diag_detail(diag, "The configuration still asks for %.*s.", STR_ARG(change->text));
+        diag_hint(diag, "Rename or remove its block, or remove this moved block.");
+    }
+}

@@ -1,0 +1,179 @@
+/* Recorded objects that the configuration no longer asks for, and all of them in a destroy. */
+#include "engine/planning.h"
+
+static bool has_destroy_steps(const Resource *resource)
+{
+    for (size_t i = 0; i < resource->provisioner_count; i++) {
+        if (resource->provisioners[i].on_destroy)
+            return true;
+    }
+    return false;
+}
+
+bool plan_destruction(Planner *planner, const Object *prior, Change *change)
+{
+    const Run *run = planner->run;
+    const Decl *decl = decl_at(run->config, &change->address);
+    if (decl && decl->resource->lifecycle.prevent_destroy && !prior->deposed.len) {
+        Diag *diag =
+            diag_error(run->diags, decl->span, "%.*s must not be destroyed", STR_ARG(change->text));
+        diag_detail(diag, "The plan would %s it, but its block sets prevent_destroy.",
+                    action_replaces(change->action) ? "replace" : "destroy");
+        diag_hint(diag, "Remove prevent_destroy, or leave the instance out with -target.");
+        return false;
+    }
+
+    /* As in Terraform, destroy steps run only for a whole object that has no successor yet. */
+    if (prior->tainted || prior->deposed.len)
+        return true;
+    if (change->action == ACTION_CREATE_THEN_DELETE) {
+        if (decl && has_destroy_steps(decl->resource))
+            diag_detail(diag_warning(run->diags, decl->span, "Destroy steps will not run"),
+                        "With create_before_destroy, here or in a block that depends on this one, "
+                        "the old object is destroyed without them.");
+        return true;
+    }
+    if (decl && !has_destroy_steps(decl->resource))
+        return true;
+    StepOwner owner;
+    bool has_owner = hindsight_owner(&planner->hindsight, &change->address, &owner);
+    return steps_plan_destroy(run->steps, has_owner ? &owner : NULL, prior, change, run->diags);
+}
+
+static Reason removal_reason(const Planner *planner, const Decl *decl, const Address *address)
+{
+    const World *world = planner->world;
+    Str module = address_module(world->scratch, address);
+    if (planner->options->mode == PLAN_DESTROY)
+        return REASON_NONE;
+    if (!decl)
+        return REASON_NO_BLOCK;
+    if (!g_hash_table_contains(world->by_address, &module))
+        return REASON_NO_MODULE;
+    if (address->key.kind == KEY_INDEX && decl->count)
+        return REASON_COUNT_INDEX;
+    return address->key.kind == KEY_NAME && decl->for_each ? REASON_EACH_KEY
+                                                           : REASON_WRONG_REPETITION;
+}
+
+/* The block may be gone from the walk, so its parallelism is evaluated in hindsight. */
+static uint32_t removal_parallelism(Planner *planner, const Decl *decl, const Address *address)
+{
+    StepOwner owner;
+    if (!decl || !decl->resource->lifecycle.parallelism ||
+        !hindsight_owner(&planner->hindsight, address, &owner))
+        return 0;
+    Diags dropped = {0};
+    Evaluator ev = {planner->world->scratch, &dropped, planner->run->host, &owner.scope.base};
+    uint32_t limit = plan_parallelism(&ev, decl->resource);
+    if (dropped.error_count)
+        limit = 1; /* It is not known yet; one at a time is within any limit. */
+    diags_clear(&dropped);
+    return limit;
+}
+
+/* Leaves a record that is dropped in silence with no action and no `after`. */
+static void decide_removal(Planner *planner, const Decl *decl, const Object *object, Change *change)
+{
+    if (object->address.is_data || object->external)
+        return;
+    const Removed *removed =
+        decl ? NULL : removed_find(planner->run->config, &object->address, NULL);
+    if (removed && !removed->destroy) {
+        change->action = ACTION_FORGET;
+        change->reason = REASON_NO_BLOCK;
+        return;
+    }
+    const Value *current = plan_refresh(planner, object, decl ? decl->span : NO_SPAN);
+    if (!current || value_is_null(current))
+        return;
+    change->action = ACTION_DELETE;
+    change->before = current;
+    change->reason =
+        object->deposed.len ? REASON_NONE : removal_reason(planner, decl, &object->address);
+    change->parallelism = removal_parallelism(planner, decl, &object->address);
+    plan_destruction(planner, object, change);
+}
+
+static void add_dependent(Arena *arena, GHashTable *dependents, const Str *needed, const Str *block)
+{
+    GSList *link = ARENA_NEW(arena, GSList);
+    *link = (GSList){(Str *)block, g_hash_table_lookup(dependents, needed)};
+    g_hash_table_insert(dependents, (Str *)needed, link);
+}
+
+/* The addresses of the blocks that depend on a targeted object, however indirectly. */
+static GHashTable *dependents_of_targets(const Planner *planner)
+{
+    Arena *arena = planner->run->arena;
+    GHashTable *dependents = str_table_new(arena);
+    g_autoptr(GPtrArray) queue = g_ptr_array_new();
+    for (size_t i = 0; i < planner->priors.count; i++) {
+        const Object *object = planner->priors.items[i].object;
+        const Decl *decl = decl_at(planner->run->config, &object->address);
+        const Ancestry *ancestry = decl ? &planner->ancestry[decl->order] : NULL;
+        Str *block = ARENA_NEW(arena, Str);
+        *block = address_block(arena, &object->address);
+        for (size_t j = 0; j < object->need_count; j++)
+            add_dependent(arena, dependents, &object->needs[j], block);
+        for (size_t j = 0; ancestry && j < ancestry->need_count; j++)
+            add_dependent(arena, dependents, &ancestry->needs[j], block);
+        if (selection_names(&planner->selection, &object->address))
+            g_ptr_array_add(queue, block);
+    }
+
+    GHashTable *found = str_table_new(arena);
+    for (guint i = 0; i < queue->len; i++) {
+        for (GSList *link = g_hash_table_lookup(dependents, queue->pdata[i]); link;
+             link = link->next) {
+            if (g_hash_table_add(found, link->data))
+                g_ptr_array_add(queue, link->data);
+        }
+        g_hash_table_remove(dependents, queue->pdata[i]);
+    }
+    return found;
+}
+
+/* `dependents` is set in a destroy with targets. */
+static bool is_taken(const Planner *planner, GHashTable *dependents, const Decl *decl,
+                     const Address *address)
+{
+    if (!dependents)
+        return planner->options->mode != PLAN_REFRESH_ONLY &&
+               selection_takes(&planner->selection, decl, address);
+    Str block = address_block(planner->world->scratch, address);
+    return selection_names(&planner->selection, address) ||
+           g_hash_table_contains(dependents, &block);
+}
+
+void plan_removals(Planner *planner)
+{
+    const Run *run = planner->run;
+    const PlanOptions *options = planner->options;
+    GHashTable *dependents = options->mode == PLAN_DESTROY && options->target_count
+                                 ? dependents_of_targets(planner)
+                                 : NULL;
+
+    for (size_t i = 0; i < planner->priors.count; i++) {
+        const Prior *prior = &planner->priors.items[i];
+        const Object *object = prior->object;
+        if (prior->claimed)
+            continue;
+        const Decl *decl = decl_at(run->config, &object->address);
+        Change change = {object->address,
+                         prior->text,
+                         object->deposed,
+                         prior->moved_from,
+                         .external = object->external,
+                         .before = object->value};
+        size_t first_diag = run->diags->count;
+        if (is_taken(planner, dependents, decl, &object->address))
+            decide_removal(planner, decl, object, &change);
+        else
+            change.after = object->value; /* It is left alone, though it may still move. */
+        if (!change.after || change.moved_from)
+            g_array_append_val(planner->changes, change);
+        diags_set_address(run->diags, first_diag, change.text);
+        arena_reset(planner->world->scratch);
+    }
+}

@@ -1,0 +1,170 @@
+#include "engine/proposal.h"
+
+#include "value/convert.h"
+#include "value/number.h"
+
+static const Value **copy_items(Arena *arena, const Value *collection)
+{
+    return arena_copy(arena, collection->items, collection->length * sizeof(const Value *));
+}
+
+/* The number of the item that `step` names in a present value, or -1. */
+static int64_t item_number(const Value *value, const Value *step)
+{
+    int64_t number = -1;
+    if (step->type->kind == TYPE_NUMBER && type_is_sequence(value->type))
+        return number_to_int(step, &number) && number >= 0 && number < value->length ? number : -1;
+    for (uint32_t i = 0;
+         step->type->kind == TYPE_STRING && type_is_mapping(value->type) && i < value->length;
+         i++) {
+        if (str_equal(value->keys[i], value_text(step)))
+            return i;
+    }
+    return -1;
+}
+
+static const Value *item_at(const Value *value, const Value *step)
+{
+    int64_t number = value && value_is_present(value) ? item_number(value, step) : -1;
+    return number < 0 ? NULL : value->items[number];
+}
+
+const Value *attribute_path_get(const Value *value, const AttributePath *path)
+{
+    for (size_t i = 0; i < path->count && value && value_is_known(value); i++)
+        value = item_at(value, path->steps[i]);
+    return value;
+}
+
+/* A map or object like `mapping`, which may be null, with `key` set to `item` or left out. */
+static const Value *with_key(Arena *arena, const Value *mapping, Str key, const Value *item)
+{
+    Entry *entries = ARENA_ARRAY(arena, Entry, mapping->length + 1);
+    size_t count = 0;
+    for (uint32_t i = 0; i < mapping->length; i++) {
+        if (!str_equal(mapping->keys[i], key))
+            entries[count++] = (Entry){mapping->keys[i], mapping->items[i]};
+    }
+    if (item)
+        entries[count++] = (Entry){key, item};
+    const Value *result = value_object(arena, entries, count);
+    if (mapping->type->kind == TYPE_MAP)
+        result = value_convert(arena, result, mapping->type, NULL);
+    return result ? value_mark_if(arena, result, value_is_sensitive(mapping)) : mapping;
+}
+
+/* `value`, with what lies at the path as it is in `prior`. NULL stands for a missing item. */
+static const Value *restore(Arena *arena, const Value *value, const Value *prior,
+                            const Value **steps, size_t count)
+{
+    if (count == 0)
+        return prior;
+    if (!value || !value_is_known(value))
+        return value;
+    const Value *old_item = item_at(value, steps[0]);
+    const Value *item = restore(arena, old_item, item_at(prior, steps[0]), steps + 1, count - 1);
+    if (item == old_item)
+        return value;
+
+    if (type_is_mapping(value->type) && steps[0]->type->kind == TYPE_STRING) {
+        const Value *result = with_key(arena, value, value_text(steps[0]), item);
+        return result->length == 0 && prior && value_is_null(prior) ? prior : result;
+    }
+    if (!item || !old_item ||
+        (type_is_collection(value->type) && !type_equal(item->type, old_item->type)))
+        return value;
+    const Value **items = copy_items(arena, value);
+    items[item_number(value, steps[0])] = item;
+    return value_like(arena, value, items);
+}
+
+static bool is_argument(const Field *field)
+{
+    return field->block || (field->flags & (FIELD_REQUIRED | FIELD_OPTIONAL));
+}
+
+static const Value *ignore_changes(Arena *arena, const Resource *resource, const Value *configured,
+                                   const Value *prior)
+{
+    const Lifecycle *lifecycle = &resource->lifecycle;
+    if (lifecycle->ignore_all)
+        return prior;
+    for (size_t i = 0; i < lifecycle->ignored_count; i++)
+        configured = restore(arena, configured, prior, lifecycle->ignored[i].steps,
+                             lifecycle->ignored[i].count);
+    return configured;
+}
+
+static const Value *add_results(Arena *arena, const Schema *schema, const Value *configured,
+                                const Value *prior)
+{
+    const Value **items = copy_items(arena, configured);
+    for (uint32_t i = 0; i < configured->length; i++) {
+        const Field *field = schema_field(schema, configured->keys[i]);
+        if (!(field->flags & FIELD_COMPUTED) || (is_argument(field) && !value_is_null(items[i])))
+            continue;
+        const Value *recorded = prior ? value_get(prior, configured->keys[i]) : NULL;
+        items[i] =
+            recorded
+                ? recorded
+                : value_mark_if(arena,
+                                value_unknown(arena, field->type ? field->type : items[i]->type),
+                                field->flags & FIELD_SENSITIVE);
+    }
+    return value_object_of(arena, configured->type, items);
+}
+
+Difference proposal_compare(Arena *arena, const Schema *schema, const Value *prior,
+                            const Value *proposed)
+{
+    Difference difference = {0};
+    for (uint32_t i = 0; i < proposed->length; i++) {
+        const Value *after = proposed->items[i];
+        const Value *before = value_get(prior, proposed->keys[i]);
+        if (value_is_null(after) && (!before || value_is_null(before)))
+            continue;
+        bool same = before && value_identical(before, after);
+        difference.changed = difference.changed || !same || !value_same_marks(before, after);
+        const Field *field = same ? NULL : schema_field(schema, proposed->keys[i]);
+        if (field && (field->flags & FIELD_REPLACES))
+            ARENA_APPEND(arena, difference.forcing, difference.forcing_count, str_of(field->name));
+    }
+    return difference;
+}
+
+static const Value *keep_planned(Arena *arena, const Value *planned, const Value *proposed)
+{
+    const Value **items = copy_items(arena, proposed);
+    for (uint32_t i = 0; i < proposed->length; i++) {
+        const Value *shown = value_get(planned, proposed->keys[i]);
+        if (shown && value_is_wholly_known(shown))
+            items[i] = shown;
+    }
+    return value_object_of(arena, proposed->type, items);
+}
+
+const Value *proposal_make(const Evaluator *ev, const Resource *resource,
+                           const Arguments *arguments, const Value *prior, const Value *planned)
+{
+    ResourceCall call = {ev->arena, ev->diags, *arguments, prior, .cancel_fd = -1};
+    const Value *value =
+        prior ? ignore_changes(ev->arena, resource, arguments->value, prior) : arguments->value;
+    value = add_results(ev->arena, resource->schema, value, prior);
+    call.arguments.value = planned ? keep_planned(ev->arena, planned, value) : value;
+
+    ResourceAction *adjust = resource_type_of(resource)->plan;
+    return adjust ? adjust(&call) : call.arguments.value;
+}
+
+const Value *proposal_mark(Arena *arena, const Schema *schema, const Value *value,
+                           const Value *model)
+{
+    value = value_mark_like(arena, value, model);
+    for (const Field *field = schema->fields; field->name; field++) {
+        const Value *item =
+            field->flags & FIELD_SENSITIVE ? value_get(value, str_of(field->name)) : NULL;
+        if (item && !value_is_sensitive(item))
+            value = value_with(arena, value, str_of(field->name), value_mark(arena, item));
+    }
+    return value;
+}

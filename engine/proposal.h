@@ -1,0 +1,38 @@
+/* From an instance's arguments and its recorded object to the object that it should become. */
+#ifndef HCLRUN_ENGINE_PROPOSAL_H
+#define HCLRUN_ENGINE_PROPOSAL_H
+
+#include "config/scope.h"
+#include "engine/resources/resource.h"
+
+static inline const ResourceType *resource_type_of(const Resource *resource)
+{
+    return (const ResourceType *)resource->schema;
+}
+
+/* The value at `path` within `value`: NULL if there is none, unknown if the way there is. */
+const Value *attribute_path_get(const Value *value, const AttributePath *path);
+
+/* The object that `arguments` ask for. Results are as in `prior`, as is whatever ignore_changes
+ * names; with no `prior` they are unknown. NULL after an error.
+ *
+ * During apply, `planned` is the plan's object, and what it knows stands: what the plan showed is
+ * what is applied, even if a file that it read has changed since. */
+const Value *proposal_make(const Evaluator *ev, const Resource *resource,
+                           const Arguments *arguments, const Value *prior, const Value *planned);
+
+typedef struct {
+    bool changed; /* in a value, or in what is sensitive */
+    Str *forcing; /* the changed attributes that cannot be updated in place */
+    size_t forcing_count;
+} Difference;
+
+/* The names live in `arena`. */
+Difference proposal_compare(Arena *arena, const Schema *schema, const Value *prior,
+                            const Value *proposed);
+
+/* `value` with the marks of the schema, and those of `model` at the same paths. */
+const Value *proposal_mark(Arena *arena, const Schema *schema, const Value *value,
+                           const Value *model);
+
+#endif

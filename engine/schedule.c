@@ -1,0 +1,181 @@
+#include "engine/schedule.h"
+
+#include "engine/selection.h"
+
+typedef struct {
+    Schedule *schedule;
+    NodeId *first;        /* by slot number: what waits for the declaration's needs */
+    NodeId *last;         /* likewise: what others wait for */
+    GHashTable *meetings; /* by the module instance's first slot and the declaration's order */
+} Builder;
+
+NodeId schedule_add(Schedule *schedule, Task task)
+{
+    ARENA_APPEND(schedule->world->run->arena, schedule->tasks, schedule->task_count, task);
+    return graph_add_node(schedule->graph);
+}
+
+static uint32_t slot_number(const ModuleInstance *instance, const Decl *decl)
+{
+    return instance->first_slot + decl->slot;
+}
+
+/* g_int64_hash of GLib 2.74 drops the upper half. */
+static guint hash_meeting(gconstpointer key)
+{
+    return str_hash((Str){key, sizeof(guint64)});
+}
+
+static bool is_within(const Module *module, const Module *ancestor)
+{
+    while (module->depth > ancestor->depth)
+        module = module->parent;
+    return module == ancestor;
+}
+
+/* The node that finishes when `decl` has, in `instance` or in all its instances below `instance`.
+ */
+static NodeId node_below(Builder *builder, ModuleInstance *instance, const Decl *decl)
+{
+    if (decl->module == instance->module)
+        return builder->last[slot_number(instance, decl)];
+
+    guint64 key = (guint64)instance->first_slot << 32 | decl->order;
+    NodeId node = GPOINTER_TO_UINT(g_hash_table_lookup(builder->meetings, &key));
+    if (node)
+        return node;
+    Schedule *schedule = builder->schedule;
+    const Module *called = decl->module;
+    while (called->parent != instance->module)
+        called = called->parent;
+    node = schedule_add(schedule, (Task){TASK_PUBLISH, instance, called->call});
+    g_hash_table_insert(builder->meetings,
+                        arena_copy(schedule->world->run->arena, &key, sizeof key),
+                        GUINT_TO_POINTER(node));
+
+    for (ModuleInstance *child = world_slot(instance, called->call)->newest_child; child;
+         child = child->older_sibling)
+        graph_add_edge(schedule->graph, node, node_below(builder, child, decl));
+    return node;
+}
+
+/* Within one module instance, a block waits only for that instance's own declarations. */
+static void connect_needs(Builder *builder, ModuleInstance *instance, const Decl *decl)
+{
+    for (size_t i = 0; i < decl->need_count; i++) {
+        const Decl *need = decl->needs[i].decl;
+        ModuleInstance *from = instance;
+        /* A variable's argument is written in the calling module, and sees every instance. */
+        if (decl->kind == DECL_VARIABLE && instance->parent && need->kind == DECL_OUTPUT)
+            from = instance->parent;
+        while (!is_within(need->module, from->module))
+            from = from->parent;
+        graph_add_edge(builder->schedule->graph, builder->first[slot_number(instance, decl)],
+                       node_below(builder, from, need));
+    }
+}
+
+static void add_declarations(Builder *builder, const Selection *selection)
+{
+    Schedule *schedule = builder->schedule;
+    const Config *config = schedule->world->run->config;
+    for (size_t i = 0; i < config->decl_count; i++) {
+        const Decl *decl = config->decls[i];
+        const ModuleInstances *instances = world_instances(schedule->world, decl->module);
+        for (size_t j = 0; selection->selected[i] && j < instances->count; j++) {
+            ModuleInstance *instance = instances->items[j];
+            uint32_t slot = slot_number(instance, decl);
+            TaskKind kind = decl_is_resource(decl) ? TASK_EXPAND : TASK_EVALUATE;
+            builder->first[slot] = builder->last[slot] =
+                schedule_add(schedule, (Task){kind, instance, decl});
+            if (kind == TASK_EXPAND) {
+                builder->last[slot] = schedule_add(schedule, (Task){TASK_GATHER, instance, decl});
+                graph_add_edge(schedule->graph, builder->last[slot], builder->first[slot]);
+            }
+            connect_needs(builder, instance, decl);
+        }
+    }
+}
+
+static void add_destroy(Schedule *schedule, size_t number)
+{
+    const Change *change = &schedule->plan->changes[number];
+    const Decl *decl = decl_at(schedule->world->run->config, &change->address);
+    schedule->nodes[number].destroy =
+        schedule_add(schedule, (Task){TASK_DESTROY, NULL, decl, change});
+}
+
+static void add_make(Builder *builder, size_t number)
+{
+    Schedule *schedule = builder->schedule;
+    World *world = schedule->world;
+    const Change *change = &schedule->plan->changes[number];
+    const Decl *decl = decl_at(world->run->config, &change->address);
+    Str module = address_module(world->scratch, &change->address);
+    ModuleInstance *instance = decl ? g_hash_table_lookup(world->by_address, &module) : NULL;
+    arena_reset(world->scratch);
+    /* One that is left alone, and only moves, has no place in the walk. */
+    if (!instance || change->deposed.len || !builder->first[slot_number(instance, decl)])
+        return;
+
+    ChangeNodes *nodes = &schedule->nodes[number];
+    nodes->make = schedule_add(schedule, (Task){TASK_MAKE, instance, decl, change});
+    graph_add_edge(schedule->graph, nodes->make, builder->first[slot_number(instance, decl)]);
+    graph_add_edge(schedule->graph, builder->last[slot_number(instance, decl)], nodes->make);
+    if (change->action == ACTION_DELETE_THEN_CREATE)
+        graph_add_edge(schedule->graph, nodes->make, nodes->destroy);
+    else
+        graph_add_edge(schedule->graph, nodes->destroy, nodes->make);
+}
+
+/* Of tasks that are ready, the first added runs first. Destruction leads, since it frees names for
+ * reuse; but a rolling block finishes replacing one instance before it starts on the next. */
+static void add_changes(Builder *builder)
+{
+    Schedule *schedule = builder->schedule;
+    const Plan *plan = schedule->plan;
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const Change *change = &plan->changes[i];
+        if (!change->after || (action_replaces(change->action) && !change->parallelism))
+            add_destroy(schedule, i);
+    }
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const Change *change = &plan->changes[i];
+        if (action_replaces(change->action) && change->parallelism)
+            add_destroy(schedule, i);
+        if (change->after)
+            add_make(builder, i);
+    }
+}
+
+Schedule *schedule_new(World *world, const Plan *plan)
+{
+    const Run *run = world->run;
+    for (size_t i = 0; i < plan->module_count; i++) {
+        world_enter(world, &plan->modules[i]);
+        arena_reset(world->scratch);
+    }
+    Schedule *schedule = ARENA_NEW(run->arena, Schedule);
+    *schedule = (Schedule){
+        .world = world,
+        .plan = plan,
+        .ancestry = ancestry_of(run),
+        .graph = graph_new(run->arena),
+        .nodes = ARENA_ARRAY(run->arena, ChangeNodes, plan->change_count),
+    };
+    g_autoptr(GHashTable) meetings = g_hash_table_new(hash_meeting, g_int64_equal);
+    Builder builder = {
+        .schedule = schedule,
+        .first = ARENA_ARRAY(run->arena, NodeId, world->slot_count),
+        .last = ARENA_ARRAY(run->arena, NodeId, world->slot_count),
+        .meetings = meetings,
+    };
+    if (!plan->destroy) {
+        Selection selection = selection_new(run, plan);
+        add_declarations(&builder, &selection);
+    }
+    add_changes(&builder);
+    teardown_order(schedule);
+    graph_start(schedule->graph);
+    return schedule;
+}

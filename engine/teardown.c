@@ -1,0 +1,188 @@
+/* The order of destruction, which rests on the state: the blocks may be gone.
+ *
+ * An object is destroyed after those that depend on it. Most go early, before whatever is made in
+ * their place or in their dependencies. Those under create_before_destroy go late, when their
+ * dependents have been moved over. Nothing early waits for what is made, and nothing made waits
+ * for what is late, so no cycle can form between the three. */
+#include "engine/schedule.h"
+
+typedef struct Group Group;
+
+/* The recorded and planned instances of one block, over all module instances. */
+struct Group {
+    Str address;
+    Group **needs;
+    size_t need_count;
+    size_t needs_visited;
+    enum {
+        UNSEEN,
+        ON_PATH,
+        SORTED
+    } mark;
+    bool late;
+    bool destroys_early;
+    NodeId clear; /* its dependents' early destruction is over */
+    NodeId gone;  /* and so is its own */
+    NodeId may_make;
+    NodeId settled; /* it and its dependents are made, and the dependents' old objects are gone */
+    NodeId ended;   /* and so are its own */
+};
+
+typedef struct {
+    Arena *arena;
+    GHashTable *by_address;
+    Group **all;
+    size_t count;
+} Groups;
+
+static Group *group_named(Groups *groups, Str address)
+{
+    Group *group = g_hash_table_lookup(groups->by_address, &address);
+    if (!group) {
+        group = ARENA_NEW(groups->arena, Group);
+        group->address = address;
+        g_hash_table_insert(groups->by_address, &group->address, group);
+        ARENA_APPEND(groups->arena, groups->all, groups->count, group);
+    }
+    return group;
+}
+
+static Group *group_of(Groups *groups, const Address *address)
+{
+    return group_named(groups, address_block(groups->arena, address));
+}
+
+static void add_needs(Groups *groups, Group *group, const Str *needs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        ARENA_APPEND(groups->arena, group->needs, group->need_count, group_named(groups, needs[i]));
+}
+
+static void collect_groups(Groups *groups, const Schedule *schedule)
+{
+    const Run *run = schedule->world->run;
+    size_t count;
+    const Object **objects = state_objects(run->state, groups->arena, &count);
+    for (size_t i = 0; i < count; i++) {
+        const Object *object = objects[i];
+        bool repeats = i > 0 &&
+                       address_compare_resources(&objects[i - 1]->address, &object->address) == 0 &&
+                       object_same_needs(objects[i - 1], object);
+        if (!repeats)
+            add_needs(groups, group_of(groups, &object->address), object->needs,
+                      object->need_count);
+    }
+    for (size_t i = 0; i < run->config->decl_count; i++) {
+        const Ancestry *ancestry = &schedule->ancestry[i];
+        if (decl_is_resource(run->config->decls[i]))
+            add_needs(groups, group_named(groups, run->config->decls[i]->address), ancestry->needs,
+                      ancestry->need_count);
+    }
+}
+
+/* Puts each group after those that it needs. The state and the configuration may disagree on which
+ * of two depends on the other; the need that closes such a cycle is dropped. */
+static void sort_groups(Groups *groups)
+{
+    Group **sorted = ARENA_ARRAY(groups->arena, Group *, groups->count);
+    Group **path = ARENA_ARRAY(groups->arena, Group *, groups->count);
+    size_t done = 0;
+    for (size_t i = 0; i < groups->count; i++) {
+        size_t depth = 0;
+        if (groups->all[i]->mark == UNSEEN)
+            path[depth++] = groups->all[i];
+        while (depth) {
+            Group *group = path[depth - 1];
+            group->mark = ON_PATH;
+            Group **need = group->needs_visited < group->need_count
+                               ? &group->needs[group->needs_visited]
+                               : NULL;
+            if (!need) {
+                group->mark = SORTED;
+                sorted[done++] = path[--depth];
+            } else if ((*need)->mark == UNSEEN) {
+                path[depth++] = *need;
+            } else if ((*need)->mark == ON_PATH) {
+                *need = group->needs[--group->need_count];
+            } else {
+                group->needs_visited++;
+            }
+        }
+    }
+    groups->all = sorted;
+}
+
+static bool outlives_successor(const Schedule *schedule, const Change *change)
+{
+    if (change->action != ACTION_DELETE)
+        return change->action == ACTION_CREATE_THEN_DELETE;
+    const Object *object = state_find(schedule->world->run->state, change->text, change->deposed);
+    return change->deposed.len || (object && object->create_before_destroy);
+}
+
+static void add_meeting_points(Schedule *schedule, Group *group)
+{
+    NodeId *nodes[] = {&group->clear, &group->gone, &group->may_make, &group->settled,
+                       &group->ended};
+    for (size_t i = 0; i < G_N_ELEMENTS(nodes); i++) {
+        *nodes[i] = schedule_add(schedule, (Task){TASK_WAIT});
+    }
+    Graph *graph = schedule->graph;
+    graph_add_edge(graph, group->gone, group->clear);
+    graph_add_edge(graph, group->may_make, group->clear);
+    graph_add_edge(graph, group->settled, group->gone);
+    graph_add_edge(graph, group->ended, group->settled);
+}
+
+static void connect_change(Schedule *schedule, Group *group, size_t number)
+{
+    const Change *change = &schedule->plan->changes[number];
+    ChangeNodes nodes = schedule->nodes[number];
+    Graph *graph = schedule->graph;
+    if (change->action != ACTION_NONE)
+        graph_add_edge(graph, nodes.make, group->may_make);
+    graph_add_edge(graph, group->settled, nodes.make);
+    if (!action_deletes(change->action))
+        return;
+
+    bool late = group->late && change->action != ACTION_DELETE_THEN_CREATE;
+    graph_add_edge(graph, nodes.destroy, late ? group->settled : group->clear);
+    graph_add_edge(graph, late ? group->ended : group->gone, nodes.destroy);
+    group->destroys_early = group->destroys_early || !late;
+}
+
+void teardown_order(Schedule *schedule)
+{
+    const Plan *plan = schedule->plan;
+    if (plan_tally(plan).destroy == 0)
+        return;
+    Arena *scratch = schedule->world->scratch;
+    Groups groups = {scratch, str_table_new(scratch)};
+    collect_groups(&groups, schedule);
+    Group **owners = ARENA_ARRAY(scratch, Group *, plan->change_count);
+    for (size_t i = 0; i < plan->change_count; i++) {
+        owners[i] = group_of(&groups, &plan->changes[i].address);
+        owners[i]->late = owners[i]->late || outlives_successor(schedule, &plan->changes[i]);
+    }
+    sort_groups(&groups);
+
+    for (size_t i = groups.count; i-- > 0;) {
+        Group *group = groups.all[i];
+        add_meeting_points(schedule, group);
+        for (size_t j = 0; group->late && j < group->need_count; j++)
+            group->needs[j]->late = true;
+    }
+    for (size_t i = 0; i < plan->change_count; i++)
+        connect_change(schedule, owners[i], i);
+    for (size_t i = 0; i < groups.count; i++) {
+        const Group *group = groups.all[i];
+        for (size_t j = 0; j < group->need_count; j++) {
+            const Group *need = group->needs[j];
+            graph_add_edge(schedule->graph, need->clear, group->gone);
+            graph_add_edge(schedule->graph, need->settled, group->ended);
+            if (need->destroys_early)
+                graph_add_edge(schedule->graph, group->may_make, need->gone);
+        }
+    }
+    arena_reset(scratch);
+}
