@@ -13,7 +13,8 @@ typedef struct {
     Arena *arena; /* the run's: planned steps and records go here */
     Host *host;
     State *state;
-    /* Asks for a key's passphrase; false for no answer. NULL when there is no terminal. */
+    /* Asks for a key's passphrase; false for no answer. NULL when there is no terminal, or when
+     * the plan will not be applied. */
     bool (*ask_secret)(Arena *arena, const char *question, Str *answer);
 } StepsOptions;
 
@@ -22,6 +23,7 @@ void steps_free(Steps *steps);
 
 /* Whose steps are meant. */
 typedef struct {
+    const Decl *decl; /* NULL for a removed block */
     const Resource *resource;
     bool in_prov;
     ModuleScope scope; /* complete but for `self` */
@@ -43,8 +45,12 @@ bool steps_plan(Steps *steps, const StepOwner *owner, const Object *prior, Chang
 bool steps_plan_destroy(Steps *steps, const StepOwner *owner, const Object *prior, Change *change,
                         Diags *diags);
 
+/* Call it for each planned change of a resource, before its dependents are planned. It notes the
+ * local files that the change may write, since their steps may read them. */
+void steps_foresee(Steps *steps, const Decl *decl, const Change *change);
+
 typedef struct {
-    StepOwner owner;
+    StepOwner owner; /* what it points to must last until `done` */
     const Change *change; /* whose `steps` say what runs */
     bool destroying;
     /* The instance. It is put in the state, and committed, with its first step, and again as each
@@ -56,8 +62,8 @@ typedef struct {
     void *context;
 } StepsRequest;
 
-/* Also call it for an instance that has provisioners but none due: it brings the records up to
- * date. `request` is copied. */
+/* Also call it for an instance that has provisioners or records but no step due: it brings the
+ * records up to date, and leaves the commit to the caller. `request` is copied. */
 void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequest *request,
                Diags *diags);
 
