@@ -1,0 +1,12 @@
+libhclrun_a_SOURCES += \
+	lexer/identifier.c \
+	lexer/lexer.c lexer/lexer.h \
+	lexer/mistakes.c lexer/mistakes.h \
+	lexer/scanner.h \
+	lexer/token.c lexer/token.h
+nodist_libhclrun_a_SOURCES += lexer/scanner.c
+CLEANFILES += lexer/scanner.c
+EXTRA_DIST += lexer/scanner.l
+
+lexer/scanner.c: lexer/scanner.l
+	$(AM_V_GEN)$(MKDIR_P) lexer && $(FLEX) -Cfe -o $@ $(srcdir)/lexer/scanner.l

@@ -39,12 +39,12 @@ typedef enum {
 
 /* Each comment names the member of Expr that the kind uses. */
 typedef enum {
-    EXPR_ERROR,         /* none: broken text, which has been reported */
-    EXPR_LITERAL,       /* literal: also a string or heredoc that holds only text */
-    EXPR_NAME,          /* name */
-    EXPR_ATTRIBUTE,     /* attribute: a.b */
-    EXPR_INDEX,         /* index: a[k], a.0 */
-    EXPR_SPLAT,         /* splat: a[*].b, a.*.b */
+    EXPR_ERROR,     /* reported broken text; for editors, `inner` is what was made of it, or NULL */
+    EXPR_LITERAL,   /* literal: also a string or heredoc that holds only text */
+    EXPR_NAME,      /* name */
+    EXPR_ATTRIBUTE, /* attribute: a.b */
+    EXPR_INDEX,     /* index: a[k], a.0 */
+    EXPR_SPLAT,     /* splat: a[*].b, a.*.b */
     EXPR_SPLAT_ITEM,    /* none: the current element of the nearest splat around it */
     EXPR_CALL,          /* call */
     EXPR_UNARY,         /* unary */
@@ -90,7 +90,7 @@ struct Expr {
         const Expr *inner;
         struct {
             const Expr *object;
-            Name name; /* empty after an error such as `var.`, which editors complete */
+            Name name;
         } attribute;
         struct {
             const Expr *collection;
@@ -162,7 +162,7 @@ typedef struct {
     size_t block_count;
     Span span; /* with the braces, or the whole file */
     bool in_prov;
-    bool damaged; /* a syntax error cost it a statement, so do not report what it lacks */
+    bool damaged; /* a syntax error may have cost it a statement: do not report what it lacks */
 } Body;
 
 struct Block {
