@@ -34,7 +34,7 @@ typedef struct {
     size_t max_operands;
     const char *summary;
     const char *example;
-    const Option *options[5]; /* lists that each end with a zeroed entry; -no-color is implied */
+    const Option *options[6]; /* lists that each end with a zeroed entry; -no-color is implied */
     int (*run)(Invocation *call); /* returns the exit status */
 } Command;
 

@@ -5,11 +5,15 @@
 #include <termios.h>
 #include <unistd.h>
 
+bool terminal_is_capable(FILE *stream)
+{
+    return isatty(fileno(stream)) && g_strcmp0(getenv("TERM"), "dumb") != 0;
+}
+
 bool terminal_has_color(FILE *stream)
 {
     const char *refused = getenv("NO_COLOR");
-    return isatty(fileno(stream)) && !(refused && *refused) &&
-           g_strcmp0(getenv("TERM"), "dumb") != 0;
+    return terminal_is_capable(stream) && !(refused && *refused);
 }
 
 void terminal_append(GString *out, Str text)

@@ -20,7 +20,10 @@ static inline const char *styled(bool color, const char *style)
     return color ? style : "";
 }
 
-/* Whether `stream` is a terminal that takes colour, and NO_COLOR is unset. */
+/* Whether `stream` is a terminal that takes escape sequences. */
+bool terminal_is_capable(FILE *stream);
+
+/* Whether it is, and NO_COLOR is unset. */
 bool terminal_has_color(FILE *stream);
 
 /* Appends `text` with U+FFFD for invalid UTF-8 and for controls other than tab and newline. */

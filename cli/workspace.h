@@ -5,7 +5,7 @@
 
 #include "cli/command.h"
 #include "config/scope.h"
-#include "engine/plan.h"
+#include "engine/run.h"
 
 /* For Command.options. */
 extern const Option variable_options[]; /* -var, -var-file, -input */
@@ -15,11 +15,17 @@ extern const Option external_options[]; /* -external-state */
 /* Start with only `call` set, and end with workspace_close. */
 typedef struct {
     Invocation *call;
+    const char *operation; /* set it for workspace_plan to lock the state */
+    bool destroying;       /* set it for workspace_plan to act as on -destroy */
     const Config *config;
     const Value *inputs;
     State *state;
     Host host;
+    Run run;
 } Workspace;
+
+/* False with -input=false, -json or TF_INPUT=0. */
+bool workspace_may_ask(const Workspace *workspace);
 
 /* Loads the configuration, of which there may be none. */
 bool workspace_load(Workspace *workspace);
@@ -30,6 +36,9 @@ bool workspace_inputs(Workspace *workspace, bool required);
 /* Opens the store that the configuration names. If none is loaded, it is read for that alone, and
  * its other mistakes do not matter. `operation` ("apply") asks for the lock; NULL only reads. */
 bool workspace_open_state(Workspace *workspace, const char *operation);
+
+/* What the engine works with, once the configuration and the state are there. */
+const Run *workspace_run(Workspace *workspace);
 
 /* All that a console needs, in one call: the root module's names, with resources as the state has
  * them and whatever is missing unknown. Sets up `host`. NULL after an error. */

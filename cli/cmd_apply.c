@@ -1,0 +1,193 @@
+/* apply, and destroy, which is apply -destroy. */
+#include "cli/interrupt.h"
+#include "cli/progress.h"
+#include "cli/run_view.h"
+#include "cli/terminal.h"
+#include "cli/workspace.h"
+#include "engine/apply.h"
+#include "engine/catalog.h"
+#include "engine/plan_file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static bool read_parallelism(Invocation *call, size_t *parallelism)
+{
+    const char *text = flag_text(call, "parallelism", "10");
+    guint64 number;
+    if (!g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT32, &number, NULL)) {
+        diag_error(&call->diags, NO_SPAN, "-parallelism=%s is not a whole number from 1 up", text);
+        return false;
+    }
+    *parallelism = (size_t)number;
+    return true;
+}
+
+static bool refuse_planning_flags(Invocation *call)
+{
+    static const char *const settled[] = {"destroy",      "target",         "replace",
+                                          "refresh-only", "external-state", NULL};
+    for (size_t i = 0; i < call->flag_count; i++) {
+        const char *name = call->flags[i].option->name;
+        if (g_strv_contains(settled, name)) {
+            diag_hint(diag_error(&call->diags, NO_SPAN, "-%s cannot go with a saved plan", name),
+                      "Give it to hclrun plan instead.");
+            return false;
+        }
+    }
+    return true;
+}
+
+/* As in Terraform, -var may repeat what the plan holds but not change it. */
+static bool check_repeated_variables(Workspace *workspace, const Plan *plan)
+{
+    Invocation *call = workspace->call;
+    if (!flag_text(call, "var", NULL) && !flag_text(call, "var-file", NULL))
+        return true;
+    if (!workspace_inputs(workspace, false))
+        return false;
+    for (uint32_t i = 0; i < workspace->inputs->length; i++) {
+        Str name = workspace->inputs->keys[i];
+        const Value *given = workspace->inputs->items[i];
+        const Value *planned = value_get(plan->inputs, name);
+        const Value *fallback =
+            module_find(workspace->config->root, DECL_VARIABLE, STR(""), name)->variable.fallback;
+        if (!value_is_known(given) || !planned || value_identical(given, planned) ||
+            (fallback && value_identical(given, fallback)))
+            continue;
+        diag_hint(diag_error(&call->diags, NO_SPAN, "var.%.*s differs from the saved plan's",
+                             STR_ARG(name)),
+                  "A saved plan is applied with the values that it was made with. Make a new one.");
+        return false;
+    }
+    return true;
+}
+
+static const Plan *load_saved_plan(Workspace *workspace, const char *path)
+{
+    Invocation *call = workspace->call;
+    SavedPlan saved;
+    if (!refuse_planning_flags(call) || !plan_file_read(call->arena, path, &saved, &call->diags))
+        return NULL;
+    LoadOptions options = {.catalog = &engine_catalog,
+                           .overlay = saved.files,
+                           .overlay_count = saved.file_count,
+                           .overlay_only = true};
+    workspace->config = config_load(call->arena, &options, &call->diags);
+    if (call->diags.error_count || !check_repeated_variables(workspace, saved.plan) ||
+        !workspace_open_state(workspace, workspace->operation))
+        return NULL;
+
+    if (str_equal(saved.plan->lineage, state_lineage(workspace->state)) &&
+        saved.plan->serial == state_serial(workspace->state))
+        return saved.plan;
+    Diag *diag = diag_error(&call->diags, NO_SPAN, "The saved plan is stale");
+    diag_detail(diag, "The state has changed since %s was made.", path);
+    diag_hint(diag, "Make a new plan.");
+    return NULL;
+}
+
+static bool is_approved(const Workspace *workspace, const Plan *plan)
+{
+    Invocation *call = workspace->call;
+    if (flag_on(call, "auto-approve", false) || plan_is_empty(plan))
+        return true;
+    if (!workspace_may_ask(workspace)) {
+        diag_hint(diag_error(&call->diags, NO_SPAN,
+                             "The plan needs approval, and hclrun may not ask for it"),
+                  "Add -auto-approve, or apply a saved plan.");
+        return false;
+    }
+    Str question =
+        str_printf(call->arena, "\n%s%s%s\n  Only \"yes\" goes ahead.\n\n  Enter a value: ",
+                   styled(call->color, STYLE_BOLD),
+                   plan->destroy ? "Destroy all of this?" : "Carry out this plan?",
+                   styled(call->color, STYLE_RESET));
+    Str answer;
+    if (terminal_ask(call->arena, question.ptr, false, &answer) && str_is(str_trim(answer), "yes"))
+        return true;
+    printf("\n%s cancelled.\n", plan->destroy ? "Destroy" : "Apply");
+    return false;
+}
+
+static const Plan *make_approved_plan(Workspace *workspace)
+{
+    const Plan *plan = workspace_plan(workspace);
+    if (!plan)
+        return NULL;
+    run_view_plan(workspace->call, plan);
+    run_view_diagnostics(workspace->call);
+    return is_approved(workspace, plan) ? plan : NULL;
+}
+
+static bool carry_out(Workspace *workspace, const Plan *plan, ApplyOptions *options)
+{
+    Invocation *call = workspace->call;
+    options->interrupt_fd = interrupt_watch();
+    if (options->interrupt_fd < 0) {
+        diag_error(&call->diags, NO_SPAN, "Cannot start the run: %s", g_strerror(errno));
+        return false;
+    }
+    bool json = flag_on(call, "json", false);
+    options->reporter = progress_new(
+        plan, &(ProgressOptions){call->color, json, !json && terminal_is_capable(stdout)});
+
+    Tally done;
+    bool succeeded = apply_plan(workspace_run(workspace), plan, options, &done);
+    progress_stop(options->reporter);
+    run_view_diagnostics(call);
+    progress_end(options->reporter);
+    if (succeeded)
+        run_view_result(call, workspace->destroying || (plan->destroy && !call->operand_count),
+                        done, state_outputs(workspace->state));
+    return succeeded;
+}
+
+static int apply_in(Workspace *workspace)
+{
+    Invocation *call = workspace->call;
+    run_view_begin(call);
+    ApplyOptions options = {0};
+    const Plan *plan = NULL;
+    if (read_parallelism(call, &options.parallelism))
+        plan = call->operand_count ? load_saved_plan(workspace, call->operands[0])
+                                   : make_approved_plan(workspace);
+    bool succeeded = plan && carry_out(workspace, plan, &options);
+    workspace_close(workspace);
+    return run_view_diagnostics(call) && succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int run_apply(Invocation *call)
+{
+    return apply_in(&(Workspace){call, "apply"});
+}
+
+static int run_destroy(Invocation *call)
+{
+    return apply_in(&(Workspace){call, "destroy", .destroying = true});
+}
+
+static const Option approval_options[] = {
+    {"auto-approve", NULL, "Do not ask before going ahead."},
+    {0},
+};
+
+const Command command_apply = {
+    .name = "apply",
+    .operands = "[PLAN]",
+    .max_operands = 1,
+    .summary = "Make a plan and, once it is approved, carry it out; or carry out a saved one.",
+    .example = "hclrun apply -var 'hosts=[\"web1\", \"web2\"]'",
+    .options = {approval_options, plan_options, variable_options, run_options, external_options,
+                state_options},
+    .run = run_apply,
+};
+
+const Command command_destroy = {
+    .name = "destroy",
+    .summary = "Run the destroy steps of what is recorded, and destroy it.",
+    .example = "hclrun destroy -target='task.worker[\"b\"]'",
+    .options = {approval_options, plan_options, variable_options, run_options, external_options,
+                state_options},
+    .run = run_destroy,
+};

@@ -1,0 +1,258 @@
+#include "cli/workspace.h"
+
+#include "cli/backend.h"
+#include "cli/diagnostics.h"
+#include "cli/terminal.h"
+#include "config/inputs.h"
+#include "config/validate.h"
+#include "engine/catalog.h"
+#include "engine/hindsight.h"
+#include "engine/planner.h"
+
+#include <glib/gstdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+const Option variable_options[] = {
+    {"var", "NAME=VALUE", "Set a variable. May be repeated."},
+    {"var-file", "FILE", "Read variables from a file. May be repeated."},
+    {"input", NULL, "With =false, fail rather than ask for anything."},
+    {0},
+};
+
+const Option state_options[] = {
+    {"state", "FILE", "Use this file in place of hclrun.state."},
+    {"lock", NULL, "With =false, do not lock the state."},
+    {"lock-timeout", "DURATION", "Wait this long for another run's lock."},
+    {0},
+};
+
+const Option external_options[] = {
+    {"external-state", "FILE", "Read what Terraform manages from this state file."},
+    {0},
+};
+
+const Option plan_options[] = {
+    {"destroy", NULL, "Destroy everything that is recorded."},
+    {"target", "ADDRESS", "Take only this and what it needs. May be repeated."},
+    {"replace", "ADDRESS", "Replace this instance. May be repeated."},
+    {"refresh", NULL, "With =false, do not look for changed local files."},
+    {"refresh-only", NULL, "Only bring the state and the outputs up to date."},
+    {0},
+};
+
+bool workspace_may_ask(const Workspace *workspace)
+{
+    const char *wanted = getenv("TF_INPUT");
+    bool by_default = g_strcmp0(wanted, "0") != 0 && g_strcmp0(wanted, "false") != 0;
+    return flag_on(workspace->call, "input", by_default) &&
+           !flag_on(workspace->call, "json", false);
+}
+
+bool workspace_load(Workspace *workspace)
+{
+    Invocation *call = workspace->call;
+    size_t errors = call->diags.error_count;
+    workspace->config =
+        config_load(call->arena, &(LoadOptions){.catalog = &engine_catalog}, &call->diags);
+    return call->diags.error_count == errors;
+}
+
+static bool ask_variable(Arena *arena, const Decl *variable, Str *answer)
+{
+    g_autoptr(GString) question = g_string_new(NULL);
+    terminal_append(question, variable->address);
+    g_string_append(question, variable->description.len ? "\n  " : "");
+    terminal_append(question, variable->description);
+    g_string_append(question, "\n  Enter a value: ");
+    return terminal_ask(arena, question->str, variable->variable.sensitive, answer);
+}
+
+bool workspace_inputs(Workspace *workspace, bool required)
+{
+    Invocation *call = workspace->call;
+    InputFlag *flags = NULL;
+    InputOptions options = {.missing_is_unknown = !required};
+    for (size_t i = 0; i < call->flag_count; i++) {
+        const char *name = call->flags[i].option->name;
+        InputFlag flag = {strcmp(name, "var-file") == 0, call->flags[i].value};
+        if (flag.is_file || strcmp(name, "var") == 0)
+            ARENA_APPEND(call->arena, flags, options.flag_count, flag);
+    }
+    options.flags = flags;
+    options.ask = required && workspace_may_ask(workspace) ? ask_variable : NULL;
+    workspace->inputs = inputs_collect(call->arena, workspace->config, &options, &call->diags);
+    return workspace->inputs;
+}
+
+bool workspace_open_state(Workspace *workspace, const char *operation)
+{
+    Invocation *call = workspace->call;
+    const Config *config = workspace->config;
+    if (!config) {
+        Diags ignored = {0};
+        config = config_load(call->arena, &(LoadOptions){.catalog = &engine_catalog}, &ignored);
+        diags_clear(&ignored);
+    }
+    StateOptions options = {.writing = operation != NULL, .operation = operation};
+    if (backend_choose(call, config, &options))
+        workspace->state = state_open(call->arena, &options, &call->diags);
+    return workspace->state;
+}
+
+static bool ask_secret(Arena *arena, const char *question, Str *answer)
+{
+    return terminal_ask(arena, question, true, answer);
+}
+
+const Run *workspace_run(Workspace *workspace)
+{
+    Invocation *call = workspace->call;
+    Run *run = &workspace->run;
+    if (run->steps)
+        return run;
+    workspace->host.arena = call->arena;
+    StepsOptions options = {call->arena, &workspace->host, workspace->state};
+    options.ask_secret = isatty(STDIN_FILENO) && workspace_may_ask(workspace) ? ask_secret : NULL;
+    *run = (Run){call->arena,      &call->diags,        workspace->config, workspace->state,
+                 &workspace->host, steps_new(&options), str_of(call->cwd)};
+    return run;
+}
+
+static bool uses_external_types(const Config *config)
+{
+    for (size_t i = 0; i < config->decl_count; i++) {
+        if (decl_is_resource(config->decls[i]) && !config->decls[i]->resource->schema)
+            return true;
+    }
+    return false;
+}
+
+/* Terraform's state is read only if it has something to tell. */
+static bool read_external(Workspace *workspace, bool for_takeover, PlanOptions *options)
+{
+    Invocation *call = workspace->call;
+    const char *named = flag_text(call, "external-state", NULL);
+    const char *path = named ? named : backend_terraform_path(call, workspace->config);
+    options->external_path = path;
+    GStatBuf info;
+    if (!named && (!(for_takeover || uses_external_types(workspace->config)) ||
+                   g_stat(path, &info) != 0 || info.st_size == 0))
+        return true;
+    options->external = tfstate_read(call->arena, path, &call->diags);
+    return options->external;
+}
+
+Scope *workspace_console_scope(Workspace *workspace)
+{
+    Invocation *call = workspace->call;
+    PlanOptions found = {0};
+    if (!workspace_load(workspace) || !workspace_inputs(workspace, false) ||
+        !workspace_open_state(workspace, NULL) || !read_external(workspace, false, &found))
+        return NULL;
+    workspace->host.phase = PHASE_CONSOLE;
+    workspace->host.plan_time = time(NULL);
+
+    /* A declaration that fails is reported, but spoils only the expressions that use it. */
+    Hindsight hindsight = {workspace_run(workspace), workspace->inputs, NULL, found.external,
+                           &call->diags};
+    ModuleScope *scope = ARENA_NEW(call->arena, ModuleScope);
+    *scope = world_scope(hindsight_root(&hindsight));
+    diagnostics_flush(&call->diags, call->color);
+    return &scope->base;
+}
+
+static bool read_addresses(Invocation *call, const char *name, const Address **result,
+                           size_t *count)
+{
+    Address *addresses = NULL;
+    for (size_t i = 0; i < call->flag_count; i++) {
+        Address address;
+        if (strcmp(call->flags[i].option->name, name) != 0)
+            continue;
+        if (!address_parse(call->arena, str_of(call->flags[i].value), &address, &call->diags))
+            return false;
+        ARENA_APPEND(call->arena, addresses, *count, address);
+    }
+    *result = addresses;
+    return true;
+}
+
+static bool read_plan_flags(Workspace *workspace, PlanOptions *options)
+{
+    Invocation *call = workspace->call;
+    if (!read_addresses(call, "target", &options->targets, &options->target_count) ||
+        !read_addresses(call, "replace", &options->replace, &options->replace_count))
+        return false;
+    bool destroy = workspace->destroying || flag_on(call, "destroy", false);
+    bool refresh_only = flag_on(call, "refresh-only", false);
+    options->mode = destroy ? PLAN_DESTROY : refresh_only ? PLAN_REFRESH_ONLY : PLAN_NORMAL;
+    options->refresh = flag_on(call, "refresh", true);
+    if (destroy + refresh_only + (options->replace_count > 0) > 1)
+        diag_error(&call->diags, NO_SPAN,
+                   "Only one of -destroy, -refresh-only and -replace can be given");
+    else if (refresh_only && !options->refresh)
+        diag_error(&call->diags, NO_SPAN, "-refresh-only cannot go with -refresh=false");
+    else
+        return true;
+    return false;
+}
+
+/* With no state of its own, hclrun would make again all that Terraform has made. */
+static bool check_takeover(Invocation *call, const PlanOptions *options)
+{
+    for (size_t i = 0; options->external && i < options->external->object_count; i++) {
+        const Object *object = options->external->objects[i];
+        if (object->external || object->address.is_data)
+            continue;
+        Diag *diag =
+            diag_error(&call->diags, NO_SPAN, "Terraform has already applied this configuration");
+        diag_detail(diag,
+                    "%s holds %s, and hclrun has no state yet, so it would make everything again.",
+                    options->external_path, address_text(call->arena, &object->address).ptr);
+        diag_hint(diag, "To carry on from there, run: hclrun state push %s",
+                  options->external_path);
+        return false;
+    }
+    return true;
+}
+
+static bool check_configuration(Workspace *workspace, PlanMode mode)
+{
+    Invocation *call = workspace->call;
+    if (workspace->config->file_count == 0 && mode != PLAN_DESTROY) {
+        Diag *diag = diag_error(&call->diags, NO_SPAN, "There is no configuration here");
+        diag_detail(diag, "This folder has no .prov, .tf or .tf.json file.");
+        diag_hint(diag, "To work in another folder, write: hclrun -chdir=FOLDER COMMAND");
+        return false;
+    }
+    size_t errors = call->diags.error_count;
+    config_validate(call->arena, workspace->config, &call->diags);
+    return call->diags.error_count == errors;
+}
+
+const Plan *workspace_plan(Workspace *workspace)
+{
+    Invocation *call = workspace->call;
+    PlanOptions options = {0};
+    if (!read_plan_flags(workspace, &options) || !workspace_load(workspace) ||
+        !check_configuration(workspace, options.mode) || !workspace_inputs(workspace, true) ||
+        !workspace_open_state(workspace, workspace->operation))
+        return NULL;
+
+    bool may_take_over =
+        state_lineage(workspace->state).len == 0 && !flag_text(call, "external-state", NULL);
+    if (!read_external(workspace, may_take_over, &options) ||
+        (may_take_over && !check_takeover(call, &options)))
+        return NULL;
+    options.inputs = workspace->inputs;
+    return plan_make(workspace_run(workspace), &options);
+}
+
+void workspace_close(Workspace *workspace)
+{
+    if (workspace->run.steps)
+        steps_free(workspace->run.steps);
+    state_close(workspace->state);
+}
