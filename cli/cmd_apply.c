@@ -138,8 +138,7 @@ static bool carry_out(Workspace *workspace, const Plan *plan, ApplyOptions *opti
     run_view_diagnostics(call);
     progress_end(options->reporter);
     if (succeeded)
-        run_view_result(call, workspace->destroying || (plan->destroy && !call->operand_count),
-                        done, state_outputs(workspace->state));
+        run_view_result(call, workspace->destroying, done, state_outputs(workspace->state));
     return succeeded;
 }
 

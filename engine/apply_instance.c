@@ -200,22 +200,17 @@ static void record_and_provision(Work *work)
     object.need_count = ancestry->need_count;
     object.create_before_destroy = decl->kind == DECL_RESOURCE && ancestry->create_before_destroy;
 
-    if (decl->resource->provisioner_count == 0) {
-        object.step_count = 0;
-        if (change->external && work->prior)
-            state_remove(run->state, work->prior);
-        else if (!change->external &&
-                 (is_new || work->prior->step_count || !same_record(&object, work->prior)))
-            state_put(run->state, &object);
+    bool has_steps = decl->resource->provisioner_count || object.step_count;
+    if (is_new ? !has_steps && !change->external : !same_record(&object, work->prior))
+        state_put(run->state, &object);
+    if (!has_steps) {
         if (work->announced && work->type && work->type->has_effect && !apply_commit(applier))
             fail(work);
         else
             finish_making(work, NULL);
         return;
     }
-    if (!is_new && !same_record(&object, work->prior))
-        state_put(run->state, &object);
-    StepOwner owner = {decl->resource, decl->in_prov, work->scope, evaluator_of(work).cache};
+    StepOwner owner = {decl, decl->resource, decl->in_prov, work->scope, evaluator_of(work).cache};
     StepsRequest request = {
         owner,          change, .object = object, .is_new = is_new, .done = creation_steps_ended,
         .context = work};

@@ -137,6 +137,7 @@ bool hindsight_owner(Hindsight *hindsight, const Address *address, StepOwner *ow
     *late = (LateScope){hindsight, world_enter(world, &(Address){address->modules, module->depth})};
     arena_reset(world->scratch);
     *owner = (StepOwner){
+        .decl = decl,
         .resource = decl ? decl->resource : &removed->steps,
         .in_prov = decl ? decl->in_prov : removed->in_prov,
         .scope = module_scope(module, run->cwd, value_when_asked, late),

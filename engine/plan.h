@@ -52,6 +52,7 @@ typedef enum {
 typedef struct {
     uint32_t number; /* its index among the block's provisioners */
     bool on_destroy;
+    bool sensitive; /* what it captures is marked; only planning needs this */
     Str type;
     Str name;         /* or empty */
     Str host;         /* user@host:port, or empty for a local step */

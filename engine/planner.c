@@ -43,7 +43,7 @@ bool plan_steps(Candidate *candidate, const Object *prior)
     if (decl->resource->provisioner_count == 0)
         return true;
 
-    StepOwner owner = {decl->resource, decl->in_prov, candidate->scope, candidate->ev.cache};
+    StepOwner owner = {decl, decl->resource, decl->in_prov, candidate->scope, candidate->ev.cache};
     if (!steps_plan(run->steps, &owner, prior, change, run->diags))
         return false;
     if (change->action == ACTION_NONE && change->step_count) {
@@ -143,6 +143,8 @@ static const Value *plan_key(Candidate *candidate, InstanceKey key)
     slot->pending = slot->pending || change->action != ACTION_NONE;
     slot->altered =
         slot->altered || change->action == ACTION_UPDATE || action_replaces(change->action);
+    if (decl->kind == DECL_RESOURCE)
+        steps_foresee(run->steps, decl, change);
     g_array_append_val(planner->changes, *change);
     return value;
 }
