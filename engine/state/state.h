@@ -15,7 +15,7 @@ typedef enum {
 typedef struct {
     Str key; /* tells the step from the others of its instance */
     StepStatus status;
-    Str digest;            /* salted; never the step's text */
+    Str digest;            /* UTF-8, like `key`; salted, and never the step's text */
     const Value *captured; /* or NULL */
 } StepRecord;
 
@@ -34,13 +34,19 @@ typedef struct {
     size_t step_count;
 } Object;
 
+/* The newest layout of records that this version reads, and the one that it writes. */
+enum {
+    STATE_FORMAT = 1
+};
+
 typedef struct State State;
 
 typedef struct {
-    const char *path;     /* of the SQLite file; NULL for hclrun.state */
-    const char *conn_str; /* if set, PostgreSQL is the store */
-    const char *schema_name;
-    bool writing; /* takes the lock; without it nothing is created or changed */
+    const char *path;        /* of the SQLite file; NULL for hclrun.state */
+    const char *conn_str;    /* if set, PostgreSQL is the store */
+    const char *schema_name; /* NULL for "hclrun" */
+    bool writing;            /* takes the lock; without it nothing is created or changed */
+    bool skip_lock;          /* -lock=false */
     int64_t lock_timeout_ms;
     const char *operation; /* shown to whoever finds the state locked */
 } StateOptions;
@@ -51,7 +57,10 @@ State *state_open(Arena *arena, const StateOptions *options, Diags *diags);
 /* Drops what is not committed, and unlocks. Accepts NULL. */
 void state_close(State *state);
 
-/* Empty until the first commit. The serial grows with each run that changes something. */
+/* Of the SQLite file; NULL in PostgreSQL. */
+const char *state_path(const State *state);
+
+/* Empty until the first commit. The serial grows with each commit that changes something. */
 Str state_lineage(const State *state);
 int64_t state_serial(const State *state);
 
@@ -65,13 +74,24 @@ const Object **state_objects(const State *state, Arena *arena, size_t *count);
 const Value *state_outputs(const State *state);
 
 /* These show at once, and last from the next commit. state_put copies the Object itself; what it
- * points to must live as long as the state. Objects handed out earlier do not change. */
+ * points to must live as long as the state. Objects handed out earlier do not change. Putting
+ * what is already there is no change. */
 const Object *state_put(State *state, const Object *object);
 void state_remove(State *state, const Object *object);
 void state_set_outputs(State *state, const Value *outputs);
 
 /* Makes the changes durable, all or none, at a cost that follows their size and not the state's.
- * After a failure every later commit fails too, in silence. */
+ * After a failure every later commit fails too, in silence, and each tries to leave the whole state
+ * in a file for `state push`. */
 bool state_commit(State *state, Diags *diags);
+
+/* The same without that file, for changes that were made to nothing but the state. */
+bool state_commit_edit(State *state, Diags *diags);
+
+/* What the next commit records, in place of the lineage so far and the next serial. */
+void state_set_identity(State *state, Str lineage, int64_t serial);
+
+/* Reports that `name` has a format past STATE_FORMAT. */
+void state_report_newer(const char *name, int64_t format, Diags *diags);
 
 #endif

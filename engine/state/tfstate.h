@@ -2,7 +2,11 @@
 #ifndef HCLRUN_ENGINE_STATE_TFSTATE_H
 #define HCLRUN_ENGINE_STATE_TFSTATE_H
 
+#include "base/json.h"
 #include "engine/state/state.h"
+
+/* The version whose formats hclrun writes. */
+#define TERRAFORM_VERSION "1.15.0"
 
 /* A whole state, detached from any store. */
 typedef struct {
@@ -25,12 +29,23 @@ const Snapshot *tfstate_parse(Arena *arena, const char *name, Str text, Diags *d
 /* The current object at that address, or NULL. */
 const Object *snapshot_find(const Snapshot *snapshot, const Address *address);
 
-/* The root outputs of a state file, hclrun's or Terraform's, as in Snapshot. NULL after a failure,
- * which a missing file is. */
+/* A state file, hclrun's or Terraform's; or only its root outputs. NULL after a failure, which a
+ * missing file is. */
+const Snapshot *state_file_read(Arena *arena, const char *path, Diags *diags);
 const Value *state_file_outputs(Arena *arena, const char *path, Diags *diags);
+bool state_file_is_sqlite(const char *path);
 
 /* What tfstate_parse reads back. Step records go where Terraform ignores them. */
 void tfstate_write(GString *out, const Snapshot *snapshot);
+
+/* The same as a file of mode 0600, which is replaced wholly or not at all. */
+bool tfstate_save(const char *path, const Snapshot *snapshot, Diags *diags);
+
+/* An instance's key as a member, or nothing for KEY_NONE. */
+void tfstate_write_key(JsonWriter *json, const char *name, InstanceKey key);
+
+/* The type's provider, as registry.terraform.io/hashicorp/local. */
+Str tfstate_provider(Arena *arena, const Address *address);
 
 /* The state as it is now. */
 const Snapshot *state_snapshot(const State *state, Arena *arena);

@@ -1,0 +1,52 @@
+#include "engine/state/tfstate.h"
+
+#include "engine/state/record.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+const Snapshot *state_snapshot(const State *state, Arena *arena)
+{
+    Snapshot *snapshot = ARENA_NEW(arena, Snapshot);
+    *snapshot = (Snapshot){state_lineage(state), state_serial(state), state_outputs(state)};
+    snapshot->objects = state_objects(state, arena, &snapshot->object_count);
+    return snapshot;
+}
+
+const Object *snapshot_find(const Snapshot *snapshot, const Address *address)
+{
+    const Object *wanted = &(Object){.address = *address};
+    const Object **found = snapshot->object_count
+                               ? bsearch(&wanted, snapshot->objects, snapshot->object_count,
+                                         sizeof *snapshot->objects, object_order)
+                               : NULL;
+    return found ? *found : NULL;
+}
+
+bool state_file_is_sqlite(const char *path)
+{
+    static const char magic[] = "SQLite format 3";
+    char start[sizeof magic] = "";
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+    if (!file)
+        return false;
+    bool whole = fread(start, sizeof start, 1, file) == 1;
+    fclose(file);
+    return whole && memcmp(start, magic, sizeof magic) == 0;
+}
+
+const Snapshot *state_file_read(Arena *arena, const char *path, Diags *diags)
+{
+    if (!state_file_is_sqlite(path))
+        return tfstate_read(arena, path, diags);
+    State *state = state_open(arena, &(StateOptions){.path = path}, diags);
+    const Snapshot *snapshot = state ? state_snapshot(state, arena) : NULL;
+    state_close(state);
+    return snapshot;
+}
+
+const Value *state_file_outputs(Arena *arena, const char *path, Diags *diags)
+{
+    const Snapshot *snapshot = state_file_read(arena, path, diags);
+    return snapshot ? snapshot->outputs : NULL;
+}
