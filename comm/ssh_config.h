@@ -4,7 +4,7 @@
 
 #include "base/str.h"
 
-/* Only what the file sets: ssh's own defaults are left out. */
+/* ssh's own default user and keys are left out. */
 typedef struct {
     const char *host_name;       /* never NULL: by default the name asked for */
     const char *user;            /* or NULL */

@@ -28,4 +28,7 @@ bool certificate_read(Arena *arena, const PublicKey *key, Certificate *certifica
 const char *certificate_check_host(Arena *arena, const Certificate *certificate, const char *host,
                                    int64_t now);
 
+/* As OpenSSH matches a host name: `*` and `?` are wildcards, and case is ignored. */
+bool host_pattern_matches(Str pattern, Str host);
+
 #endif

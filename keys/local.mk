@@ -1,2 +1,19 @@
 libhclrun_a_SOURCES += \
-	base/base64.c base/base64.h
+	base/base64.c base/base64.h \
+	comm/host_certificate.c comm/host_certificate.h \
+	comm/known_hosts.c comm/known_hosts.h \
+	comm/known_hosts_file.c comm/known_hosts_file.h \
+	comm/ssh_config.c comm/ssh_config.h \
+	keys/armor.c keys/armor.h \
+	keys/bcrypt_pbkdf.c keys/bcrypt_pbkdf.h \
+	keys/certificate.c keys/certificate.h \
+	keys/error.c keys/error.h \
+	keys/formats.c keys/formats.h \
+	keys/openssh_key.c \
+	keys/parts.c keys/parts.h \
+	keys/pem_key.c \
+	keys/private_key.c keys/private_key.h \
+	keys/public_key.c keys/public_key.h \
+	keys/public_text.c \
+	keys/putty_key.c \
+	keys/wire.c keys/wire.h
