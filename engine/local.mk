@@ -14,3 +14,6 @@ libhclrun_a_SOURCES += \
 	engine/schedule.c engine/schedule.h engine/teardown.c \
 	engine/selection.c engine/selection.h \
 	engine/world.c engine/world.h
+
+check_PROGRAMS += tests/unit/engine_test
+tests_unit_engine_test_LDADD = $(TEST_LIBS)
