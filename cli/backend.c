@@ -32,6 +32,7 @@ bool backend_choose(Invocation *call, const Config *config, StateOptions *option
         diag_hint(diag_error(&call->diags, NO_SPAN, "-lock-timeout=%s is not a duration", timeout),
                   "Write one such as 30s or 5m.");
     options->lock_timeout_ms = nanoseconds / 1000000;
+    options->skip_lock = !flag_on(call, "lock", true);
     options->path = flag_text(call, "state", NULL);
 
     /* Any other backend is where Terraform keeps its own state, which hclrun never writes. */
