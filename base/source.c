@@ -24,12 +24,12 @@ Source *source_new(Arena *arena, const char *name, Str text)
 }
 
 /* Returns 0 or an errno value. */
-static int read_all(Arena *arena, int fd, Str *content)
+static int read_all(Arena *arena, int fd, bool allow_device, Str *content)
 {
     struct stat info;
     if (fstat(fd, &info) != 0)
         return errno;
-    if (S_ISCHR(info.st_mode) || S_ISBLK(info.st_mode))
+    if (!allow_device && (S_ISCHR(info.st_mode) || S_ISBLK(info.st_mode)))
         return ENODEV;
     if (info.st_size > MAX_FILE_SIZE)
         return EFBIG;
@@ -61,10 +61,16 @@ bool file_read(Arena *arena, const char *path, Str *content)
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (fd < 0)
         return false;
-    int error = read_all(arena, fd, content);
+    int error = read_all(arena, fd, false, content);
     close(fd);
     errno = error;
     return error == 0;
+}
+
+bool stdin_read(Arena *arena, Str *content)
+{
+    errno = read_all(arena, STDIN_FILENO, true, content);
+    return errno == 0;
 }
 
 const char *file_error(int error_number)
@@ -76,7 +82,7 @@ const char *file_error(int error_number)
     return g_strerror(error_number);
 }
 
-Position source_position(const Source *source, uint32_t offset)
+uint32_t source_line_at(const Source *source, uint32_t offset)
 {
     uint32_t low = 0;
     uint32_t high = source->line_count;
@@ -87,14 +93,20 @@ Position source_position(const Source *source, uint32_t offset)
         else
             high = middle;
     }
+    return low + 1;
+}
 
-    Str before = str_slice(source->text, source->line_starts[low], MIN(offset, source->text.len));
-    if (low == 0 && str_starts_with(before, STR("\xef\xbb\xbf")))
+Position source_position(const Source *source, uint32_t offset)
+{
+    uint32_t line = source_line_at(source, offset);
+    Str before =
+        str_slice(source->text, source->line_starts[line - 1], MIN(offset, source->text.len));
+    if (line == 1 && str_starts_with(before, STR("\xef\xbb\xbf")))
         before = str_from(before, 3);
     uint32_t column = 1;
     for (size_t i = 0; i < before.len; i++)
         column += ((unsigned char)before.ptr[i] & 0xc0) != 0x80;
-    return (Position){low + 1, column};
+    return (Position){line, column};
 }
 
 Str source_line(const Source *source, uint32_t line)

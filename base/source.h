@@ -39,8 +39,10 @@ Source *source_new(Arena *arena, const char *name, Str text);
 /* Reads a regular file or a pipe of at most MAX_FILE_SIZE, followed by a NUL. On failure returns
  * false with errno set (ENODEV for a device, EFBIG past the limit); see file_error. */
 bool file_read(Arena *arena, const char *path, Str *content);
+bool stdin_read(Arena *arena, Str *content); /* which may be a terminal */
 const char *file_error(int error_number);
 
+uint32_t source_line_at(const Source *source, uint32_t offset);
 Position source_position(const Source *source, uint32_t offset);
 
 /* Line number `line`, without its line ending. */
