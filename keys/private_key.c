@@ -126,11 +126,13 @@ Str private_key_pem(Arena *arena, const PrivateKey *key)
                  length);
 }
 
-Str private_key_public_pem(Arena *arena, const PrivateKey *key)
+Str private_key_public_der(Arena *arena, const PrivateKey *key)
 {
     unsigned char *der = NULL;
     int length = i2d_PUBKEY(key->evp, &der);
-    return armor(arena, "PUBLIC KEY", der, length);
+    Str copy = str_copy(arena, (Str){(const char *)der, (size_t)MAX(length, 0)});
+    OPENSSL_free(der);
+    return copy;
 }
 
 bool private_key_is_rsa(const PrivateKey *key)

@@ -25,8 +25,8 @@ Str private_key_openssh(Arena *arena, const PrivateKey *key);
 Str private_key_pem(Arena *arena, const PrivateKey *key);
 Str private_key_pkcs8(Arena *arena, const PrivateKey *key);
 
-/* The public half as "BEGIN PUBLIC KEY". */
-Str private_key_public_pem(Arena *arena, const PrivateKey *key);
+/* The public half, as the bytes that "BEGIN PUBLIC KEY" holds. */
+Str private_key_public_der(Arena *arena, const PrivateKey *key);
 
 /* Takes over `evp`. */
 PrivateKey private_key_adopt(Arena *arena, EVP_PKEY *evp);

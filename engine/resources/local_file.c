@@ -38,8 +38,7 @@ static bool report_file(ResourceCall *call, const char *verb, const char *name)
     const char *cause = file_error(errno);
     const Arguments *arguments = &call->arguments;
     Span span = arguments->body ? arguments_span(arguments, name) : arguments->span;
-    Diag *diag = diag_error(call->diags, span, "Cannot %s %s", verb, attribute_shown(call, name));
-    diag_detail(diag, "%s.", cause);
+    diag_error(call->diags, span, "Cannot %s %s: %s", verb, attribute_shown(call, name), cause);
     return false;
 }
 

@@ -12,7 +12,10 @@ static const Value *plan_task(ResourceCall *call)
     const Value *before = call->prior ? value_get(call->prior, STR("input")) : NULL;
     if (before && value_is_wholly_known(input) && value_identical(before, input))
         return call->arguments.value;
-    return attribute_set(call, "output", value_unknown(call->arena, input->type));
+    const Value *output = value_unknown(call->arena, input->type);
+    if (call->arguments.schema == &resource_task.schema && value_has_sensitive(input))
+        output = value_mark(call->arena, output);
+    return attribute_set(call, "output", output);
 }
 
 static const Value *update_task(ResourceCall *call)

@@ -6,8 +6,14 @@
 
 extern const ResourceType resource_task, resource_terraform_data, resource_null;
 extern const ResourceType resource_local_file, resource_local_sensitive_file;
+extern const ResourceType resource_random_id, resource_random_integer, resource_random_uuid;
+extern const ResourceType resource_random_string, resource_random_password, resource_random_pet;
+extern const ResourceType resource_time_sleep;
+extern const ResourceType resource_tls_private_key, resource_tls_cert_request;
+extern const ResourceType resource_tls_self_signed_cert, resource_tls_locally_signed_cert;
 
-extern const ResourceType data_local_file, data_local_sensitive_file;
+extern const ResourceType data_local_file, data_local_sensitive_file, data_tls_public_key;
+extern const ResourceType data_external, data_remote_state;
 
 #define BUILTIN_PROVIDER "terraform.io/builtin/terraform"
 #define HASHICORP_PROVIDER(name) "registry.terraform.io/hashicorp/" name
@@ -35,6 +41,7 @@ const char *attribute_shown(const ResourceCall *call, const char *name);
 /* These change the call's object, and return it. */
 const Value *attribute_set(ResourceCall *call, const char *name, const Value *value);
 const Value *attribute_set_text(ResourceCall *call, const char *name, Str text);
+const Value *attribute_set_time(ResourceCall *call, const char *name, int64_t unix_seconds);
 
 /* Reports "Invalid NAME" at the argument, and returns the entry for a detail or a hint. */
 Diag *argument_error(const Arguments *arguments, const char *name, Diags *diags);
