@@ -13,6 +13,7 @@ enum {
     TAKES_UNKNOWN = 1 << 1,
     TAKES_DYNAMIC = 1 << 2, /* a null or unknown that has no type yet */
     TAKES_MARKED = 1 << 3,
+    TAKES_MARKED_ITEMS = 1 << 4, /* only the argument's own mark moves to the result */
     TAKES_ANYTHING = TAKES_NULL | TAKES_UNKNOWN | TAKES_DYNAMIC | TAKES_MARKED,
 };
 
@@ -51,6 +52,7 @@ typedef struct {
     Param params[MAX_PARAMS]; /* unused ones have no name */
     Param rest;               /* if named, any number of these may follow */
     const Type *result;
+    bool nullable; /* so an unknown result cannot be told from null */
     const char *summary;
     struct {
         const char *call;

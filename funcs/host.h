@@ -19,7 +19,7 @@ typedef struct {
     int64_t plan_time;     /* seconds since 1970, for plantimestamp() */
     GHashTable *templates; /* the evaluator's parsed templates */
     GHashTable *functions; /* by name */
-    struct RegexCache *regexes;
+    GHashTable *matchers;  /* compiled regular expressions, by pattern */
 
     /* If set, is shown each sensitive value that a reference, an attribute or a function yields,
      * so that its text can be masked in the output of commands. */

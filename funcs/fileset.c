@@ -1,0 +1,154 @@
+/* fileset: a glob, matched one name at a time so that only folders which can match are read. */
+#include "base/unicode.h"
+#include "funcs/builtin.h"
+#include "funcs/matcher.h"
+#include "funcs/path.h"
+#include "funcs/scan.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+/* The part of a pattern between two slashes. With no matcher, it is "**" or a plain name. */
+typedef struct {
+    Str text;
+    Matcher *matcher;
+} Step;
+
+typedef struct {
+    Call *call;
+    Str root;
+    Step *steps;
+    size_t step_count;
+    const Value **found;
+    size_t found_count;
+} Walk;
+
+/* The folders that a "**" is inside, so that a link back to one of them is not followed. */
+typedef struct Ancestor {
+    const struct Ancestor *parent;
+    dev_t device;
+    ino_t inode;
+} Ancestor;
+
+/* An unclosed bracket or brace is left for the regular expression to refuse. */
+static Str glob_to_regex(Arena *arena, Str glob)
+{
+    GString *out = g_string_new("(?s)^");
+    bool in_class = false;
+    for (int braces = 0; glob.len;) {
+        uint32_t c = unicode_next(&glob);
+        if (in_class ? c == ']' : c == '[') {
+            in_class = !in_class;
+            g_string_append(out, !in_class ? "]" : scan_char(&glob, '^') ? "[^" : "[");
+        } else if (in_class && c == '-') {
+            g_string_append_c(out, '-');
+        } else if (!in_class && (c == '*' || c == '?')) {
+            g_string_append(out, c == '*' ? ".*" : ".");
+        } else if (!in_class && (c == '{' || (braces && (c == ',' || c == '}')))) {
+            braces += (c == '{') - (c == '}');
+            g_string_append(out, c == '{' ? "(?:" : c == ',' ? "|" : ")");
+        } else {
+            g_string_append_printf(out, "\\x{%x}", c == '\\' && glob.len ? unicode_next(&glob) : c);
+        }
+    }
+    return str_take(arena, g_string_append_c(out, '$'));
+}
+
+static bool has_wildcard(Str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (strchr("*?[{\\", text.ptr[i]))
+            return true;
+    return false;
+}
+
+static bool read_pattern(Walk *walk)
+{
+    Call *call = walk->call;
+    Str rest = path_join(call->arena, STR(""), arg_string(call, 1));
+    for (Step step; str_next(&rest, '/', &step.text);) {
+        step.matcher = NULL;
+        if (has_wildcard(step.text) && !str_is(step.text, "**") &&
+            !(step.matcher = matcher_compile(call, 1, glob_to_regex(call->arena, step.text)))) {
+            arg_fail(call, 1, "%s is not a valid pattern: check its brackets and braces",
+                     call_quote(call, step.text));
+            return false;
+        }
+        if (step.text.len)
+            ARENA_APPEND(call->arena, walk->steps, walk->step_count, step);
+    }
+    return true;
+}
+
+static bool visit(Walk *walk, Str path, size_t step, const Ancestor *ancestors);
+
+static bool visit_entry(Walk *walk, Str folder, Str name, size_t step, const Ancestor *ancestors)
+{
+    Arena *arena = walk->call->arena;
+    Matcher *matcher = walk->steps[step].matcher;
+    if (!matcher)
+        return visit(walk, path_join(arena, folder, name), step, ancestors);
+    Search search = {matcher, unicode_repair(arena, name)};
+    if (!search_next(walk->call, &search))
+        return !search.failed;
+    return visit(walk, path_join(arena, folder, name), step + 1, NULL);
+}
+
+/* A folder that cannot be read matches nothing, as in a shell. */
+static bool visit_entries(Walk *walk, Str path, size_t step, const Ancestor *ancestors)
+{
+    DIR *folder = opendir(path_join(walk->call->arena, walk->root, path).ptr);
+    bool ok = true;
+    for (const struct dirent *entry; ok && folder && (entry = readdir(folder));) {
+        Str name = str_of(entry->d_name);
+        if (!str_is(name, ".") && !str_is(name, ".."))
+            ok = visit_entry(walk, path, name, step, ancestors);
+    }
+    if (folder)
+        closedir(folder);
+    return ok;
+}
+
+/* `path` starts from the root, and has matched the steps before number `step`. */
+static bool visit(Walk *walk, Str path, size_t step, const Ancestor *ancestors)
+{
+    Arena *arena = walk->call->arena;
+    struct stat info;
+    if (stat(path_join(arena, walk->root, path).ptr, &info) != 0)
+        return true;
+
+    bool done = step == walk->step_count || (ancestors && step + 1 == walk->step_count);
+    if (S_ISREG(info.st_mode) && done) {
+        ARENA_APPEND(arena, walk->found, walk->found_count,
+                     value_string(arena, unicode_repair(arena, path)));
+        return call_within(walk->call, limit_parts(walk->found_count));
+    }
+    if (!S_ISDIR(info.st_mode) || step == walk->step_count)
+        return true;
+
+    const Step *next = &walk->steps[step];
+    if (next->matcher)
+        return visit_entries(walk, path, step, NULL);
+    if (!str_is(next->text, "**"))
+        return visit(walk, path_join(arena, path, next->text), step + 1, NULL);
+
+    for (const Ancestor *above = ancestors; above; above = above->parent)
+        if (above->device == info.st_dev && above->inode == info.st_ino)
+            return true;
+    Ancestor here = {ancestors, info.st_dev, info.st_ino};
+    return visit(walk, path, step + 1, NULL) && visit_entries(walk, path, step, &here);
+}
+
+const Value *fn_fileset(Call *call)
+{
+    const char *root = arg_path(call, 0);
+    if (!root)
+        return NULL;
+    if (str_has_nul(arg_string(call, 1)))
+        return arg_fail(call, 1, "holds a NUL, which no path can");
+
+    Walk walk = {call, str_of(root)};
+    if (!read_pattern(&walk) || !visit(&walk, STR("."), 0, NULL))
+        return NULL;
+    return value_set(call->arena, &type_string, walk.found, walk.found_count);
+}

@@ -1,0 +1,439 @@
+/* format and formatlist: printf's notation, as Go reads it. */
+#include "base/unicode.h"
+#include "funcs/builtin.h"
+#include "funcs/scan.h"
+#include "value/convert.h"
+#include "value/json.h"
+#include "value/number.h"
+
+#include <stdlib.h>
+
+enum {
+    /* For a width or a precision. Go's own bound, past which it prints nonsense. */
+    MAX_FIELD_WIDTH = 1000 * 1000,
+    NO_PRECISION = -1,
+};
+
+/* %[flags][width][.precision][[argument]]letter */
+typedef struct {
+    Str text;
+    bool sharp, zero, minus, plus, space;
+    int width;
+    int precision;
+    size_t argument; /* counts from 1, as the call's arguments after the format do */
+    char letter;
+} Verb;
+
+/* No digits give 0. */
+static int scan_width(Str *rest)
+{
+    int number;
+    scan_number(rest, MAX_FIELD_WIDTH + 1, &number);
+    return number;
+}
+
+static bool scan_flag(Str *rest, Verb *verb)
+{
+    bool *flag = scan_char(rest, '#')   ? &verb->sharp
+                 : scan_char(rest, '0') ? &verb->zero
+                 : scan_char(rest, '-') ? &verb->minus
+                 : scan_char(rest, '+') ? &verb->plus
+                 : scan_char(rest, ' ') ? &verb->space
+                                        : NULL;
+    if (flag)
+        *flag = true;
+    return flag;
+}
+
+/* `rest` starts at the percent sign, and `verb->argument` is the one that comes next. */
+static bool scan_verb(Call *call, Str *rest, Verb *verb)
+{
+    Str start = *rest;
+    scan_char(rest, '%');
+    while (scan_flag(rest, verb))
+        continue;
+    verb->width = scan_width(rest);
+    verb->precision = scan_char(rest, '.') ? scan_width(rest) : NO_PRECISION;
+    bool ok = !scan_char(rest, '[') ||
+              (!scan_char(rest, '0') && (verb->argument = (size_t)scan_width(rest)) &&
+               scan_char(rest, ']'));
+    uint32_t letter = rest->len ? unicode_next(rest) : 0;
+    verb->letter = (char)letter;
+    verb->text = str_slice(start, 0, start.len - rest->len);
+
+    if (!ok || !letter || letter > 'z' || !strchr("vtbdoxXeEfgGsq", verb->letter)) {
+        arg_fail(call, 0, "%s is not a verb", call_quote(call, verb->text));
+        call->failure.hint = "Write %% for a percent sign.";
+        return false;
+    }
+    if (verb->width > MAX_FIELD_WIDTH || verb->precision > MAX_FIELD_WIDTH) {
+        call_fail_limit(call, "a width or precision may be at most %d", MAX_FIELD_WIDTH);
+        return false;
+    }
+    return true;
+}
+
+static void append_repeated(GString *out, char c, ptrdiff_t count)
+{
+    if (count <= 0)
+        return;
+    g_string_set_size(out, out->len + (size_t)count);
+    memset(out->str + out->len - count, c, (size_t)count);
+}
+
+static void append_text(GString *out, const Verb *verb, Str text)
+{
+    ptrdiff_t padding = verb->width ? verb->width - (ptrdiff_t)unicode_grapheme_count(text) : 0;
+    char filler = verb->zero ? '0' : ' ';
+    append_repeated(out, filler, verb->minus ? 0 : padding);
+    str_append(out, text);
+    append_repeated(out, filler, verb->minus ? padding : 0);
+}
+
+static Str to_json(Arena *arena, const Value *value)
+{
+    JsonWriter json = {g_string_new(NULL)};
+    value_to_json(&json, value);
+    return str_take(arena, json.out);
+}
+
+static void append_string(Call *call, GString *out, const Verb *verb, Str text)
+{
+    if (verb->precision > 0) {
+        Str rest = text;
+        for (int i = 0; i < verb->precision && rest.len; i++)
+            unicode_next_grapheme(&rest);
+        text.len -= rest.len;
+    }
+    if (verb->letter == 'q')
+        text = to_json(call->arena, value_string(call->arena, text));
+    append_text(out, verb, text);
+}
+
+/* A number in the order that it is written. */
+typedef struct {
+    bool negative;
+    const char *prefix;
+    ptrdiff_t zeros;
+    Str digits;
+    bool fill_with_zeros;
+} Numeral;
+
+static void append_numeral(GString *out, const Verb *verb, Numeral numeral)
+{
+    const char *sign = numeral.negative ? "-" : verb->plus ? "+" : verb->space ? " " : "";
+    ptrdiff_t padding = verb->width - numeral.zeros -
+                        (ptrdiff_t)(strlen(sign) + strlen(numeral.prefix) + numeral.digits.len);
+    if (numeral.fill_with_zeros && padding > 0) {
+        numeral.zeros += padding;
+        padding = 0;
+    }
+    append_repeated(out, ' ', verb->minus ? 0 : padding);
+    if (*sign)
+        g_string_append_c(out, *sign);
+    if (*numeral.prefix)
+        g_string_append(out, numeral.prefix);
+    append_repeated(out, '0', numeral.zeros);
+    str_append(out, numeral.digits);
+    append_repeated(out, ' ', verb->minus ? padding : 0);
+}
+
+/* Without the sign. A negative base gives capitals, as in GMP. */
+static Str integer_digits(Arena *arena, const Value *number, int base)
+{
+    mp_limb_t limb;
+    mpz_t integer;
+    int64_t small;
+    bool is_small = number_to_int(number, &small) && small > -INT32_MAX && small < INT32_MAX;
+    if (is_small) {
+        limb = (mp_limb_t)llabs(small);
+        mpz_roinit_n(integer, &limb, 1);
+    } else {
+        Real storage;
+        mpz_init(integer);
+        mpfr_get_z(integer, real_of(&storage, number), MPFR_RNDN);
+        mpz_abs(integer, integer);
+    }
+    char *digits = arena_alloc(arena, mpz_sizeinbase(integer, abs(base)) + 2, 1);
+    mpz_get_str(digits, base, integer);
+    if (!is_small)
+        mpz_clear(integer);
+    return str_of(digits);
+}
+
+static void append_integer(Call *call, GString *out, const Verb *verb, const Value *number)
+{
+    static const struct {
+        int base;
+        const char *prefix;
+    } notations[] = {{10, ""}, {2, "0b"}, {8, "0"}, {16, "0x"}, {-16, "0X"}};
+    static const char letters[] = "dboxX";
+    ptrdiff_t which = strchr(letters, verb->letter) - letters;
+
+    if (verb->precision == 0 && number_sign(number) == 0)
+        return;
+    Numeral numeral = {
+        .negative = number_sign(number) < 0,
+        .prefix = verb->sharp ? notations[which].prefix : "",
+        .digits = integer_digits(call->arena, number, notations[which].base),
+        .fill_with_zeros = verb->zero && !verb->minus && verb->precision == NO_PRECISION,
+    };
+    numeral.zeros = MAX(verb->precision - (ptrdiff_t)numeral.digits.len, 0);
+    append_numeral(out, verb, numeral);
+}
+
+/* The fewest digits that read back, with an exponent below 1e-04 and from 1e+06. */
+static Str shortest(Arena *arena, const Value *number, char exponent_letter)
+{
+    Str plain = number_text(arena, number);
+    if (number_is_infinite(number) || number_sign(number) == 0)
+        return plain;
+
+    GString *out = g_string_new_len(plain.ptr, (gssize)plain.len);
+    size_t start = number_sign(number) < 0;
+    size_t point = strcspn(out->str, ".");
+    size_t first = strcspn(out->str, "123456789");
+    long exponent = (long)point - (long)first - (first < point);
+    if (exponent < -4 || exponent >= 6) {
+        if (point < out->len)
+            g_string_erase(out, (gssize)point, 1);
+        g_string_erase(out, (gssize)start, (gssize)strspn(out->str + start, "0"));
+        while (out->str[out->len - 1] == '0')
+            g_string_truncate(out, out->len - 1);
+        if (out->len > start + 1)
+            g_string_insert_c(out, (gssize)start + 1, '.');
+        g_string_append_printf(out, "%c%+03ld", exponent_letter, exponent);
+    }
+    return str_take(arena, out);
+}
+
+static Str rounded(Arena *arena, const Value *number, char letter, int precision)
+{
+    Real storage;
+    char *digits;
+    const char format[] = {'%', '.', '*', 'R', letter, '\0'};
+    if (mpfr_asprintf(&digits, format, precision, real_of(&storage, number)) < 0)
+        abort(); /* only for lengths past INT_MAX */
+    Str text = str_copy(arena, str_of(digits));
+    mpfr_free_str(digits);
+    return text;
+}
+
+static void append_real(Call *call, GString *out, Verb verb, const Value *number)
+{
+    bool infinite = number_is_infinite(number);
+    Str text;
+    if (infinite || (g_ascii_tolower(verb.letter) == 'g' && verb.precision == NO_PRECISION))
+        text = shortest(call->arena, number, verb.letter == 'G' ? 'E' : 'e');
+    else
+        text = rounded(call->arena, number, verb.letter, verb.precision < 0 ? 6 : verb.precision);
+
+    if (scan_char(&text, '+'))
+        verb.plus = !verb.space;
+    bool negative = scan_char(&text, '-');
+    append_numeral(out, &verb, (Numeral){negative, "", 0, text, verb.zero && !infinite});
+}
+
+static bool refuse(Call *call, const Verb *verb, const char *why)
+{
+    arg_fail(call, verb->argument, "%s %s", call_quote(call, verb->text), why);
+    return false;
+}
+
+static bool append_any(Call *call, GString *out, const Verb *verb, const Value *value)
+{
+    bool plain = !verb->sharp && !value_is_null(value);
+    if (plain && value->type->kind == TYPE_STRING)
+        append_text(out, verb, value_text(value));
+    else if (plain && value->type->kind == TYPE_NUMBER)
+        append_text(out, verb, shortest(call->arena, value, 'e'));
+    else if (holds_infinity(value))
+        return refuse(call, verb, "cannot write an infinity as JSON");
+    else
+        append_text(out, verb, to_json(call->arena, value));
+    return true;
+}
+
+static bool append_value(Call *call, GString *out, const Verb *verb, const Value *value)
+{
+    if (verb->letter == 'v')
+        return append_any(call, out, verb, value);
+    if (value_is_null(value))
+        return refuse(call, verb, "cannot format null");
+
+    if (verb->letter == 's' || verb->letter == 'q') {
+        if (!(value = value_convert(call->arena, value, &type_string, NULL)))
+            return refuse(call, verb, "needs a string; %v formats any value");
+        append_string(call, out, verb, value_text(value));
+    } else if (verb->letter == 't') {
+        if (!(value = value_convert(call->arena, value, &type_bool, NULL)))
+            return refuse(call, verb, "needs a bool");
+        g_string_append(out, value->boolean ? "true" : "false");
+    } else if (!(value = value_convert(call->arena, value, &type_number, NULL))) {
+        return refuse(call, verb, "needs a number");
+    } else if (strchr("eEfgG", verb->letter)) {
+        append_real(call, out, *verb, value);
+    } else if (number_is_whole(value)) {
+        append_integer(call, out, verb, value);
+    } else {
+        return refuse(call, verb, "needs a whole number");
+    }
+    return true;
+}
+
+/* `values` stands in for the call's arguments. */
+static bool append_formatted(Call *call, GString *out, const Value *const *values)
+{
+    Str rest = arg_string(call, 0);
+    size_t next = 1;
+    size_t highest = 0;
+    for (size_t at; (at = str_find(rest, STR("%"))) != STR_NOT_FOUND;) {
+        str_append(out, str_slice(rest, 0, at));
+        rest = str_from(rest, at);
+        if (str_starts_with(rest, STR("%%"))) {
+            g_string_append_c(out, '%');
+            rest = str_from(rest, 2);
+            continue;
+        }
+        Verb verb = {.argument = next};
+        if (!scan_verb(call, &rest, &verb))
+            return false;
+        if (verb.argument >= call->count) {
+            arg_fail(call, 0, "there is no value for %s", call_quote(call, verb.text));
+            return false;
+        }
+        if (!append_value(call, out, &verb, values[verb.argument]) ||
+            !call_within(call, limit_string(out->len)))
+            return false;
+        highest = MAX(highest, verb.argument);
+        next = verb.argument + 1;
+    }
+    str_append(out, rest);
+    if (highest + 1 < call->count)
+        arg_fail(call, highest + 1, "the format has no verb for this value");
+    return highest + 1 >= call->count;
+}
+
+static bool all_known(const Call *call, const Value *const *values)
+{
+    for (size_t i = 1; i < call->count; i++)
+        if (!value_is_wholly_known(values[i]))
+            return false;
+    return true;
+}
+
+static const Value *format(Call *call, const Value *const *values)
+{
+    GString *out = g_string_sized_new(64);
+    return call_string(call, out, append_formatted(call, out, values));
+}
+
+static const Value *fn_format(Call *call)
+{
+    if (all_known(call, call->args))
+        return format(call, call->args);
+    Str text = arg_string(call, 0);
+    size_t fixed = str_find(text, STR("%"));
+    return value_unknown_string(call->arena, str_slice(text, 0, fixed < text.len ? fixed : 0));
+}
+
+static bool is_column(const Value *value)
+{
+    return type_is_sequence(value->type) && !value_is_null(value);
+}
+
+/* The length that the lists among the arguments share, or 1 if there is no list. */
+static bool count_rows(Call *call, size_t *rows, bool *known)
+{
+    bool counted = false;
+    *rows = 1;
+    *known = true;
+    for (size_t i = 1; i < call->count; i++) {
+        const Value *arg = call->args[i];
+        if (is_column(arg) || arg->type->kind == TYPE_DYNAMIC)
+            *known &= length_is_known(arg);
+        if (!is_column(arg) || (arg->type->kind != TYPE_TUPLE && !length_is_known(arg)))
+            continue;
+        size_t length = arg->type->kind == TYPE_TUPLE ? arg->type->count : arg->length;
+        if (counted && length != *rows) {
+            arg_fail(call, i, "its length is %zu, but that of an earlier list is %zu", length,
+                     *rows);
+            return false;
+        }
+        *rows = length;
+        counted = true;
+    }
+    return true;
+}
+
+static const Value *fn_formatlist(Call *call)
+{
+    size_t rows;
+    bool known;
+    if (!count_rows(call, &rows, &known))
+        return NULL;
+    if (!known)
+        return call_unknown(call);
+
+    const Value **items = ARENA_ARRAY(call->arena, const Value *, rows);
+    const Value **values = ARENA_ARRAY(call->arena, const Value *, call->count);
+    uint64_t bytes = 0;
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t i = 1; i < call->count; i++)
+            values[i] = is_column(call->args[i]) ? call->args[i]->items[row] : call->args[i];
+        items[row] = all_known(call, values) ? format(call, values)
+                                             : value_unknown_not_null(call->arena, &type_string);
+        if (!items[row])
+            return NULL;
+        if ((bytes += items[row]->length) > MAX_STRING_SIZE)
+            return call_fail_limit(call, "the strings may total at most %d MiB",
+                                   MAX_STRING_SIZE >> 20);
+    }
+    return call_sequence(call, items, rows);
+}
+
+const Function format_functions[] = {
+    {
+        .name = "format",
+        .params = {{"format", &type_string}},
+        .rest = {"args", &type_dynamic, TAKES_NULL | TAKES_UNKNOWN | TAKES_DYNAMIC},
+        .result = &type_string,
+        .summary = "Fills in verbs as printf does: %s, %q, %d, %b, %o, %x, %X, %f, %e, %E, %g, %G, "
+                   "%t, %v for any value, and %#v for its JSON.",
+        .example = {"format(\"%s-%03d\", \"web\", 7)", "\"web-007\""},
+        .body = fn_format,
+    },
+    {
+        .name = "formatlist",
+        .params = {{"format", &type_string}},
+        .rest = {"args", &type_dynamic, TAKES_NULL | TAKES_UNKNOWN | TAKES_DYNAMIC},
+        .result = &type_string_list,
+        .summary =
+            "Applies format once for each element of the lists among args, which have one length.",
+        .example = {"formatlist(\"%s:%d\", [\"a\", \"b\"], 80)", "tolist([ \"a:80\", \"b:80\", ])"},
+        .body = fn_formatlist,
+    },
+    {
+        .name = "templatefile",
+        .params = {{"path", &type_string, TAKES_UNKNOWN | TAKES_MARKED_ITEMS},
+                   {"vars", &type_dynamic, TAKES_UNKNOWN}},
+        .result = &type_dynamic,
+        .summary =
+            "Reads a file as a template, in which the attributes of vars are the only names.",
+        .example = {"templatefile(\"templates/choice.tftpl\", { debug = false })",
+                    "\"mode: quiet\""},
+        .form = FORM_TEMPLATEFILE,
+        .purity = READS_FILES,
+    },
+    {
+        .name = "templatestring",
+        .params = {{"template", &type_string}, {"vars", &type_dynamic}},
+        .result = &type_string,
+        .summary = "Renders a string as a template. The first argument must be a reference to it.",
+        .example =
+            {"[for text in [\"Hello, $${name}\"] : templatestring(text, { name = \"Ada\" })]",
+             "[ \"Hello, Ada\", ]"},
+        .form = FORM_TEMPLATESTRING,
+    },
+    {0},
+};

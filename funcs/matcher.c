@@ -1,0 +1,199 @@
+/* PCRE2 backtracks, where RE2 takes linear time. So a search has a budget of steps, and one that
+ * runs out is tried again, refusing to visit any place in the pattern twice at one place in the
+ * text. With no back-references, the second visit would fail as the first did. */
+#include "funcs/matcher.h"
+#include "base/unicode.h"
+#include "funcs/regex_syntax.h"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+enum {
+    /* Steps for one match: a few hundredths of a second, and more for a long text. */
+    BASE_STEPS = 2 * 1000 * 1000,
+    STEPS_PER_BYTE = 50,
+    /* For backtracking, and for the record of visits. */
+    MAX_MATCH_MEMORY = 256 << 20,
+    /* A configuration has few patterns, unless it builds them from data. */
+    MAX_CACHED_PATTERNS = 256,
+};
+
+struct Matcher {
+    Arena *arena;
+    Translation syntax;
+    pcre2_code *code;
+    pcre2_code *watched_code; /* calls out at each step; compiled on demand */
+    pcre2_match_context *context;
+    pcre2_match_data *match;
+};
+
+static void matcher_release(void *data)
+{
+    Matcher *matcher = data;
+    pcre2_code_free(matcher->code);
+    pcre2_code_free(matcher->watched_code);
+    pcre2_match_context_free(matcher->context);
+    pcre2_match_data_free(matcher->match);
+}
+
+/* The pattern skips text itself, since PCRE2 would start a new budget at each place that it tried.
+ * Possessive loops would not count against it either. */
+static pcre2_code *compile(const Matcher *matcher, uint32_t options, int *error)
+{
+    Str pattern = str_printf(matcher->arena, "(?s:.*?)\\K(?:%s)", matcher->syntax.pattern.ptr);
+    pcre2_compile_context *context = pcre2_compile_context_create(NULL);
+    pcre2_set_newline(context, PCRE2_NEWLINE_LF);
+    options |= PCRE2_UTF | PCRE2_ANCHORED | PCRE2_NO_AUTO_POSSESS | PCRE2_DOLLAR_ENDONLY |
+               PCRE2_ALT_CIRCUMFLEX;
+    PCRE2_SIZE offset;
+    pcre2_code *code =
+        pcre2_compile((PCRE2_SPTR)pattern.ptr, pattern.len, options, error, &offset, context);
+    pcre2_compile_context_free(context);
+    return code;
+}
+
+static const char *matcher_init(Matcher *matcher, Str pattern)
+{
+    const char *why = regex_translate(matcher->arena, pattern, &matcher->syntax);
+    if (why)
+        return why;
+
+    int error;
+    if (!(matcher->code = compile(matcher, 0, &error))) {
+        PCRE2_UCHAR message[256];
+        pcre2_get_error_message(error, message, sizeof message);
+        return str_copy(matcher->arena, str_of((const char *)message)).ptr;
+    }
+    matcher->match = pcre2_match_data_create_from_pattern(matcher->code, NULL);
+    matcher->context = pcre2_match_context_create(NULL);
+    pcre2_set_heap_limit(matcher->context, MAX_MATCH_MEMORY >> 10);
+    arena_defer(matcher->arena, matcher_release, matcher);
+    return NULL;
+}
+
+static Matcher *matcher_new(Arena *arena, Str pattern, const char **why)
+{
+    Matcher *matcher = ARENA_NEW(arena, Matcher);
+    matcher->arena = arena;
+    return (*why = matcher_init(matcher, pattern)) ? NULL : matcher;
+}
+
+Matcher *matcher_compile(Call *call, size_t index, Str pattern)
+{
+    Host *host = call->host;
+    if (!host->matchers)
+        host->matchers = str_table_new(host->arena);
+    Matcher *matcher = g_hash_table_lookup(host->matchers, &pattern);
+    if (matcher)
+        return matcher;
+
+    bool keep = g_hash_table_size(host->matchers) < MAX_CACHED_PATTERNS;
+    const char *why;
+    matcher = matcher_new(keep ? host->arena : call->arena, pattern, &why);
+    if (keep) {
+        Str key = str_copy(host->arena, pattern);
+        g_hash_table_insert(host->matchers, arena_copy(host->arena, &key, sizeof key), matcher);
+    }
+    if (!matcher)
+        return arg_fail(call, index, "the pattern is not valid: %s", why);
+    return matcher;
+}
+
+size_t matcher_group_count(const Matcher *matcher)
+{
+    return matcher->syntax.group_count;
+}
+
+Str matcher_group_name(const Matcher *matcher, size_t group)
+{
+    return matcher->syntax.names[group - 1];
+}
+
+static int run(const Search *search, const pcre2_code *code, size_t from)
+{
+    const Matcher *matcher = search->matcher;
+    uint64_t steps = BASE_STEPS + (uint64_t)STEPS_PER_BYTE * (search->text.len - from);
+    pcre2_set_match_limit(matcher->context, (uint32_t)MIN(steps, UINT32_MAX));
+    return pcre2_match(code, (PCRE2_SPTR)(search->text.len ? search->text.ptr : ""),
+                       search->text.len, from, PCRE2_NO_UTF_CHECK, matcher->match,
+                       matcher->context);
+}
+
+typedef struct {
+    uint8_t *bits;
+    size_t width; /* places in the pattern */
+} Visits;
+
+static int refuse_second_visit(pcre2_callout_block *at, void *data)
+{
+    Visits *visits = data;
+    size_t bit = at->current_position * visits->width + at->pattern_position;
+    int seen = visits->bits[bit / 8] >> (bit % 8) & 1;
+    visits->bits[bit / 8] |= 1 << (bit % 8);
+    return seen;
+}
+
+static int run_watched(const Search *search, size_t from)
+{
+    Matcher *matcher = search->matcher;
+    Visits visits = {.width = matcher->syntax.pattern.len + 16};
+    uint64_t size = (uint64_t)visits.width * (search->text.len + 1) / 8 + 1;
+    /* The copies of a counted group share their places in the pattern. */
+    if (matcher->syntax.counts_groups || size > MAX_MATCH_MEMORY)
+        return PCRE2_ERROR_MATCHLIMIT;
+    int status;
+    if (!matcher->watched_code &&
+        !(matcher->watched_code = compile(matcher, PCRE2_AUTO_CALLOUT, &status)))
+        return PCRE2_ERROR_MATCHLIMIT;
+
+    visits.bits = g_malloc0(size);
+    pcre2_set_callout(matcher->context, refuse_second_visit, &visits);
+    status = run(search, matcher->watched_code, from);
+    pcre2_set_callout(matcher->context, NULL, NULL);
+    g_free(visits.bits);
+    return status;
+}
+
+static bool search_from(Call *call, Search *search, size_t from)
+{
+    int status = run(search, search->matcher->code, from);
+    if (status == PCRE2_ERROR_MATCHLIMIT)
+        status = run_watched(search, from);
+    if (status == PCRE2_ERROR_NOMATCH)
+        return false;
+    if ((search->failed = status < 0)) {
+        call_fail_limit(call, "a match may take at most %d steps and %d for each byte, and %d MiB",
+                        BASE_STEPS, STEPS_PER_BYTE, MAX_MATCH_MEMORY >> 20);
+        return false;
+    }
+    const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(search->matcher->match);
+    search->start = offsets[0];
+    search->end = offsets[1];
+    return search->matched = true;
+}
+
+bool search_next(Call *call, Search *search)
+{
+    bool first = !search->matched;
+    size_t from = search->end;
+    if (!search_from(call, search, from))
+        return false;
+    if (first || search->end > from)
+        return true;
+
+    /* An empty match does not count where the last one ended. */
+    Str rest = str_from(search->text, from);
+    if (rest.len == 0)
+        return false;
+    unicode_next(&rest);
+    return search_from(call, search, search->text.len - rest.len);
+}
+
+bool search_group(const Search *search, size_t group, Str *text)
+{
+    const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(search->matcher->match) + 2 * group;
+    if (offsets[0] == PCRE2_UNSET)
+        return false;
+    *text = str_slice(search->text, offsets[0], offsets[1]);
+    return true;
+}

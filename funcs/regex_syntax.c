@@ -1,0 +1,364 @@
+/* Every character is written out afresh, so nothing that only PCRE2 understands gets through. */
+#include "funcs/regex_syntax.h"
+#include "base/unicode.h"
+#include "funcs/scan.h"
+
+typedef struct {
+    Arena *arena;
+    Str rest;
+    GString *out;
+    Translation *result;
+    const char *error;
+} Translator;
+
+/* What a repetition would apply to. */
+typedef struct {
+    enum {
+        ATOM_NONE,
+        ATOM_SIMPLE,
+        ATOM_GROUP,
+        ATOM_REPEATED,
+    } kind;
+    int copies; /* the product of the counts within */
+} Atom;
+
+static bool fail(Translator *t, const char *error)
+{
+    t->error = error;
+    return false;
+}
+
+static void write_character(Translator *t, uint32_t code)
+{
+    if (code < 0x80 && g_ascii_isalnum(code))
+        g_string_append_c(t->out, (char)code);
+    else
+        g_string_append_printf(t->out, "\\x{%x}", code);
+}
+
+static bool read_hex(Translator *t, uint32_t *code)
+{
+    bool braced = scan_char(&t->rest, '{');
+    size_t digits = 0;
+    for (*code = 0; (braced || digits < 2) && g_ascii_isxdigit(scan_peek(t->rest)); digits++) {
+        *code = *code * 16 + (uint32_t)g_ascii_xdigit_value((char)unicode_next(&t->rest));
+        if (*code > 0x10ffff)
+            return fail(t, "\\x names no character");
+    }
+    return (braced ? digits > 0 && scan_char(&t->rest, '}') : digits == 2) ||
+           fail(t, "\\x must be followed by two hexadecimal digits, or by some in braces");
+}
+
+static bool is_octal(int c)
+{
+    return c >= '0' && c <= '7';
+}
+
+/* Reads one character, which may be escaped. */
+static bool read_character(Translator *t, uint32_t *code)
+{
+    if ((*code = unicode_next(&t->rest)) != '\\')
+        return true;
+    if (t->rest.len == 0)
+        return fail(t, "it ends in a backslash");
+
+    uint32_t c = *code = unicode_next(&t->rest);
+    if (c == 'x')
+        return read_hex(t, code);
+    if (c == '0' || (is_octal((int)c) && is_octal(scan_peek(t->rest)))) {
+        *code = c - '0';
+        for (int i = 0; i < 2 && is_octal(scan_peek(t->rest)); i++)
+            *code = *code * 8 + unicode_next(&t->rest) - '0';
+        return true;
+    }
+    if (c >= '1' && c <= '9')
+        return fail(t, "back-references are not supported");
+    if (c < 0x80 && !g_ascii_isalnum(c))
+        return true;
+
+    static const char letters[] = "afnrtv";
+    const char *letter = c < 0x80 ? strchr(letters, (int)c) : NULL;
+    if (!letter)
+        return fail(t, "it has an unknown escape sequence");
+    *code = (uint32_t) "\a\f\n\r\t\v"[letter - letters];
+    return true;
+}
+
+/* After \p or \P. */
+static bool translate_property(Translator *t, bool negated)
+{
+    bool braced = scan_char(&t->rest, '{');
+    negated ^= braced && scan_char(&t->rest, '^');
+    size_t length = 0;
+    while ((braced || length < 1) && length < t->rest.len &&
+           (g_ascii_isalpha(t->rest.ptr[length]) || t->rest.ptr[length] == '_'))
+        length++;
+    Str name = scan_bytes(&t->rest, length);
+    if (length == 0 || (braced && !scan_char(&t->rest, '}')))
+        return fail(t, "\\p must be followed by a letter, or by a name in braces");
+
+    /* Without "sc:", PCRE2 would add the characters that a script shares with others. */
+    bool is_script = (length > 2 && !str_is(name, "Any")) || str_is(name, "Yi");
+    g_string_append_printf(t->out, "\\%c{%s%.*s}", negated ? 'P' : 'p', is_script ? "sc:" : "",
+                           STR_ARG(name));
+    return true;
+}
+
+static bool at_class_escape(const Translator *t)
+{
+    return t->rest.len >= 2 && t->rest.ptr[0] == '\\' && t->rest.ptr[1] &&
+           strchr("dDwWsSpP", t->rest.ptr[1]);
+}
+
+/* Writes what goes between brackets. */
+static bool translate_class_escape(Translator *t)
+{
+    char letter = scan_bytes(&t->rest, 2).ptr[1];
+    if (letter == 'p' || letter == 'P')
+        return translate_property(t, letter == 'P');
+    /* PCRE2's \s takes in the vertical tab. */
+    if (letter == 's')
+        g_string_append(t->out, "\\t\\n\\f\\r\\x20");
+    else if (letter == 'S')
+        g_string_append(t->out, "\\S\\x0b");
+    else
+        g_string_append_printf(t->out, "\\%c", letter);
+    return true;
+}
+
+/* The length of a [:name:] at the start of `text`, or 0. */
+static size_t named_class_length(Str text)
+{
+    if (!scan_text(&text, "[:"))
+        return 0;
+    size_t end = str_find(str_slice(text, 0, MIN(text.len, 16)), STR(":]"));
+    return end == STR_NOT_FOUND ? 0 : end + 4;
+}
+
+static bool translate_class_item(Translator *t)
+{
+    if (at_class_escape(t))
+        return translate_class_escape(t);
+
+    Str name = scan_bytes(&t->rest, named_class_length(t->rest));
+    if (name.len) {
+        for (size_t i = 2 + (name.ptr[2] == '^'); i < name.len - 2; i++)
+            if (!g_ascii_islower(name.ptr[i]))
+                return fail(t, "it has an unknown [:class:]");
+        str_append(t->out, name);
+        return true;
+    }
+
+    uint32_t low;
+    uint32_t high;
+    if (!read_character(t, &low))
+        return false;
+    write_character(t, low);
+    if (t->rest.len < 2 || t->rest.ptr[1] == ']' || !scan_char(&t->rest, '-'))
+        return true;
+    if (!read_character(t, &high))
+        return false;
+    g_string_append_c(t->out, '-');
+    write_character(t, high);
+    return low <= high || fail(t, "a range in brackets runs backwards");
+}
+
+/* After "[". A "]" that comes first stands for itself. */
+static bool translate_class(Translator *t)
+{
+    g_string_append(t->out, scan_char(&t->rest, '^') ? "[^" : "[");
+    do {
+        if (t->rest.len == 0)
+            return fail(t, "a [ is not closed");
+        if (!translate_class_item(t))
+            return false;
+    } while (!scan_char(&t->rest, ']'));
+    g_string_append_c(t->out, ']');
+    return true;
+}
+
+static bool translate_alternatives(Translator *t, int depth, int *copies);
+
+/* After "(?". Stops at the ":" or ")". */
+static bool translate_flags(Translator *t)
+{
+    int c = scan_peek(t->rest);
+    if (c == '=' || c == '!' || c == '<')
+        return fail(t, "look-ahead and look-behind are not supported");
+
+    Str flags = scan_span(&t->rest, "imsU");
+    if (scan_char(&t->rest, '-')) {
+        size_t cleared = scan_span(&t->rest, "imsU").len;
+        if (cleared == 0)
+            return fail(t, "a flag must follow the - in (?-");
+        flags.len += 1 + cleared;
+    }
+    g_string_append_c(t->out, '?');
+    str_append(t->out, flags);
+    return scan_peek(t->rest) == ':' || scan_peek(t->rest) == ')' ||
+           fail(t, "(? must be followed by the flags i, m, s and U, by : or by P<name>");
+}
+
+static bool read_group_name(Translator *t, Str *name)
+{
+    size_t length = 0;
+    while (length < t->rest.len &&
+           (g_ascii_isalnum(t->rest.ptr[length]) || t->rest.ptr[length] == '_'))
+        length++;
+    *name = str_copy(t->arena, scan_bytes(&t->rest, length));
+    return (length > 0 && scan_char(&t->rest, '>')) ||
+           fail(t, "a group's name must be letters, digits and underscores between < and >");
+}
+
+/* After "(". */
+static bool translate_group(Translator *t, int depth, Atom *atom)
+{
+    if (depth == MAX_REGEX_DEPTH)
+        return fail(t, "groups may be nested at most 240 deep");
+    g_string_append_c(t->out, '(');
+
+    bool looks_behind =
+        str_starts_with(t->rest, STR("?<=")) || str_starts_with(t->rest, STR("?<!"));
+    Str name = {0};
+    if (!looks_behind && (scan_text(&t->rest, "?P<") || scan_text(&t->rest, "?<")) &&
+        !read_group_name(t, &name))
+        return false;
+
+    if (name.len || !scan_char(&t->rest, '?')) {
+        ARENA_APPEND(t->arena, t->result->names, t->result->group_count, name);
+    } else if (!translate_flags(t)) {
+        return false;
+    } else if (scan_char(&t->rest, ':')) {
+        g_string_append_c(t->out, ':');
+    } else {
+        str_append(t->out, scan_bytes(&t->rest, 1));
+        atom->kind = ATOM_NONE;
+        return true;
+    }
+    atom->kind = ATOM_GROUP;
+    if (!translate_alternatives(t, depth + 1, &atom->copies))
+        return false;
+    g_string_append_c(t->out, ')');
+    return scan_char(&t->rest, ')') || fail(t, "a ( is not closed");
+}
+
+/* After \Q. */
+static void translate_quoted(Translator *t, Atom *atom)
+{
+    while (t->rest.len && !scan_text(&t->rest, "\\E")) {
+        write_character(t, unicode_next(&t->rest));
+        *atom = (Atom){ATOM_SIMPLE, 1};
+    }
+}
+
+static bool translate_atom(Translator *t, int depth, Atom *atom)
+{
+    if (scan_text(&t->rest, "\\Q")) {
+        translate_quoted(t, atom);
+        return true;
+    }
+    *atom = (Atom){ATOM_SIMPLE, 1};
+    if (scan_char(&t->rest, '('))
+        return translate_group(t, depth, atom);
+    if (scan_char(&t->rest, '['))
+        return translate_class(t);
+    if (scan_char(&t->rest, '.')) {
+        g_string_append_c(t->out, '.');
+        return true;
+    }
+
+    /* PCRE2 lets an assertion be repeated only inside a group. */
+    static const char *const assertions[] = {"^", "$", "\\A", "\\z", "\\b", "\\B"};
+    for (size_t i = 0; i < G_N_ELEMENTS(assertions); i++)
+        if (scan_text(&t->rest, assertions[i])) {
+            g_string_append_printf(t->out, "(?:%s)", assertions[i]);
+            return true;
+        }
+
+    if (at_class_escape(t)) {
+        g_string_append_c(t->out, '[');
+        bool ok = translate_class_escape(t);
+        g_string_append_c(t->out, ']');
+        return ok;
+    }
+    uint32_t code;
+    if (!read_character(t, &code))
+        return false;
+    write_character(t, code);
+    return true;
+}
+
+static bool read_count(Str *rest, int *count)
+{
+    bool leading_zero = scan_peek(*rest) == '0';
+    size_t digits = scan_number(rest, MAX_REGEX_REPEAT + 1, count);
+    return digits == 1 || (digits > 1 && !leading_zero);
+}
+
+/* The length of the repetition operator at the start of `text`, or 0: a "{" that starts none is
+ * literal. Counts are 1 for *, + and ?, and `high` is `low` where there is no bound. */
+static size_t repetition_length(Str text, int *low, int *high)
+{
+    Str rest = text;
+    *low = *high = 1;
+    if (scan_char(&rest, '{')) {
+        if (!read_count(&rest, low))
+            return 0;
+        *high = *low;
+        if (scan_char(&rest, ',') && scan_peek(rest) != '}' && !read_count(&rest, high))
+            return 0;
+        if (!scan_char(&rest, '}'))
+            return 0;
+    } else if (!scan_char(&rest, '*') && !scan_char(&rest, '+') && !scan_char(&rest, '?')) {
+        return 0;
+    }
+    scan_char(&rest, '?');
+    return text.len - rest.len;
+}
+
+static bool repeat(Translator *t, Atom *atom, int low, int high)
+{
+    if (atom->kind == ATOM_NONE)
+        return fail(t, "a *, + or ? has nothing before it to repeat");
+    if (atom->kind == ATOM_REPEATED)
+        return fail(t, "one repetition follows another");
+    if (low > high)
+        return fail(t, "the counts in braces run backwards");
+    t->result->counts_groups |= atom->kind == ATOM_GROUP && high > 1;
+    *atom = (Atom){ATOM_REPEATED, MAX(atom->copies * high, 1)};
+    return atom->copies <= MAX_REGEX_REPEAT || fail(t, "a count in braces may be at most 1000");
+}
+
+/* Stops at a ")". */
+static bool translate_alternatives(Translator *t, int depth, int *copies)
+{
+    Atom atom = {ATOM_NONE, 1};
+    while (t->rest.len && scan_peek(t->rest) != ')') {
+        int low;
+        int high;
+        Str repetition = scan_bytes(&t->rest, repetition_length(t->rest, &low, &high));
+        if (repetition.len) {
+            if (!repeat(t, &atom, low, high))
+                return false;
+            str_append(t->out, repetition);
+        } else if (scan_char(&t->rest, '|')) {
+            g_string_append_c(t->out, '|');
+            atom.kind = ATOM_NONE;
+        } else if (!translate_atom(t, depth, &atom)) {
+            return false;
+        }
+        *copies = MAX(*copies, atom.copies);
+    }
+    return true;
+}
+
+const char *regex_translate(Arena *arena, Str pattern, Translation *translation)
+{
+    *translation = (Translation){0};
+    Translator t = {arena, pattern, g_string_new(NULL), translation, NULL};
+    int copies = 1;
+    if (translate_alternatives(&t, 0, &copies) && t.rest.len)
+        fail(&t, "a ) has no ( before it");
+    translation->pattern = str_take(arena, t.out);
+    return t.error;
+}

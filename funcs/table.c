@@ -1,0 +1,78 @@
+#include "funcs/builtin.h"
+
+const FunctionTopic function_topics[] = {
+    {"Strings", string_functions},
+    {"Formatting and templates", format_functions},
+    {"Matching and replacing", replace_functions},
+    {"Numbers", number_functions},
+    {"Lists", list_functions},
+    {"Searching", search_functions},
+    {"Maps", map_functions},
+    {"Sets", set_functions},
+    {"Types, errors and secrets", conversion_functions},
+    {"Encodings", encoding_functions},
+    {"JSON, YAML and CSV", data_functions},
+    {"Files", file_functions},
+    {"Paths", path_functions},
+    {"Hashes and keys", crypto_functions},
+    {"Time", time_functions},
+    {"Networks", network_functions},
+    {0},
+};
+
+static GHashTable *index_functions(Arena *arena)
+{
+    GHashTable *index = str_table_new(arena);
+    for (const FunctionTopic *topic = function_topics; topic->title; topic++)
+        for (const Function *function = topic->functions; function->name; function++) {
+            Str name = str_of(function->name);
+            g_hash_table_insert(index, arena_copy(arena, &name, sizeof name), (void *)function);
+        }
+    return index;
+}
+
+const Function *function_find(Host *host, Str name)
+{
+    if (str_starts_with(name, STR("core::")))
+        name = str_from(name, strlen("core::"));
+    if (host) {
+        if (!host->functions)
+            host->functions = index_functions(host->arena);
+        return g_hash_table_lookup(host->functions, &name);
+    }
+    for (const FunctionTopic *topic = function_topics; topic->title; topic++)
+        for (const Function *function = topic->functions; function->name; function++)
+            if (str_is(name, function->name))
+                return function;
+    return NULL;
+}
+
+size_t function_param_count(const Function *function)
+{
+    size_t count = 0;
+    while (count < MAX_PARAMS && function->params[count].name)
+        count++;
+    return count;
+}
+
+const Param *function_param(const Function *function, size_t index)
+{
+    if (index < MAX_PARAMS && function->params[index].name)
+        return &function->params[index];
+    return function->rest.name ? &function->rest : NULL;
+}
+
+Str function_signature(Arena *arena, const Function *function)
+{
+    GString *out = g_string_new(function->name);
+    g_string_append_c(out, '(');
+    size_t count = function_param_count(function);
+    for (size_t i = 0; i < count + (function->rest.name != NULL); i++) {
+        const Param *param = function_param(function, i);
+        g_string_append_printf(out, "%s%s%s %.*s", i ? ", " : "", i == count ? "..." : "",
+                               param->name, STR_ARG(type_syntax(arena, param->type)));
+    }
+    g_string_append(out, ") ");
+    str_append(out, type_syntax(arena, function->result));
+    return str_take(arena, out);
+}
