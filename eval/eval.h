@@ -17,11 +17,17 @@ struct Scope {
     const Value *(*resolve)(Scope *scope, Evaluator *ev, const Reference *reference);
 };
 
-/* Watches an evaluation. Either callback may be NULL. */
+/* Watches an evaluation. Any callback may be NULL. Whatever comes of a sensitive collection's items
+ * is shown to it as sensitive. */
 typedef struct Observer Observer;
 struct Observer {
     void (*enter)(Observer *observer, const Expr *expr);
+    /* `result` is &value_error after a failure, even one that try or a conditional will drop. */
     void (*leave)(Observer *observer, const Expr *expr, const Value *result);
+    /* The value of `expr` was converted to suit its use. */
+    void (*convert)(Observer *observer, const Expr *expr, const Value *from, const Value *to);
+    /* A for expression, a %{for} or a splat starts on an item. */
+    void (*round)(Observer *observer, const Expr *expr, const Value *key, const Value *item);
 };
 
 /* Remembers the subexpressions that are the same for every instance of a block. Good for one
@@ -37,6 +43,7 @@ struct Evaluator {
     Scope *scope;       /* NULL where only constants may stand */
     EvalCache *cache;   /* or NULL; not used while there is an observer */
     Observer *observer; /* or NULL */
+    bool lint;          /* warn of repeated keys, and of comparisons whose types cannot match */
 
     const struct Binding *bindings; /* innermost first */
 };
@@ -48,11 +55,21 @@ typedef struct Binding {
     const Value *value;
 } Binding;
 
-/* Never NULL. A failure adds one error and yields &value_error. */
+/* The budgets of one eval_expr. They are far above what real configurations use, and are reached
+ * within seconds. Neither try nor can hides the error. */
+enum {
+    MAX_EVAL_STEPS = 50 * 1000 * 1000,
+    MAX_EVAL_MEMORY = 1 << 30,
+};
+
+/* Never NULL. A failure adds an error for each mistake, and yields &value_error. */
 const Value *eval_expr(Evaluator *ev, const Expr *expr);
 
 /* The same, converted to `type`. `what` names the value in an error: `the argument "port"`. */
 const Value *eval_as(Evaluator *ev, const Expr *expr, const Type *type, const char *what);
+
+/* A type constraint, such as list(object({ port = optional(number, 22) })). NULL after an error. */
+const Type *eval_type(Evaluator *ev, const Expr *expr);
 
 /* Adds to `diag` the values of the references within `expr`. */
 void eval_show_values(Evaluator *ev, const Expr *expr, Diag *diag);

@@ -1,0 +1,19 @@
+libhclrun_a_SOURCES += \
+	eval/access.c \
+	eval/advice.c \
+	eval/cache.c \
+	eval/call.c \
+	eval/call_errors.c \
+	eval/conditional.c \
+	eval/construct.c \
+	eval/eval.c eval/eval.h \
+	eval/failure.c \
+	eval/lint.c \
+	eval/loop.c \
+	eval/operators.c \
+	eval/reference.c eval/reference.h \
+	eval/render.c \
+	eval/rewrite.c eval/rewrite.h \
+	eval/run.h \
+	eval/template.c \
+	eval/type_expr.c

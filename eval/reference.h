@@ -31,13 +31,22 @@ typedef struct {
     Span attribute_span;
     bool indexed;  /* an index or splat follows the name */
     bool in_angle; /* it stands inside $<...> */
+    Name root;     /* the first name */
 } Reference;
+
+struct Binding;
+
+/* Whether `expr` is exactly a reference: `var.a` is, while its part `var` counts as a bare name and
+ * `var.a.b` is an attribute of one. `bound` may be NULL. */
+bool reference_of(const Expr *expr, const struct Binding *bound, Reference *reference);
 
 typedef void ReferenceVisitor(void *context, const Reference *reference);
 
 /* Visits the references in `expr` in source order, but for names in `bound`, which may be NULL. */
-struct Binding;
 void references_walk(const Expr *expr, const struct Binding *bound, ReferenceVisitor *visit,
                      void *context);
+
+/* What an attribute, index or splat is taken of. NULL for any other kind. */
+const Expr *expr_base(const Expr *expr);
 
 #endif

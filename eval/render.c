@@ -1,0 +1,169 @@
+/* templatefile and templatestring. */
+#include "eval/run.h"
+
+#include "base/suggest.h"
+#include "parser/parse.h"
+#include "value/convert.h"
+
+typedef struct {
+    Source *source;
+    const Expr *expr;
+    bool parses;
+    Diags diags; /* the parser's, repeated at each use */
+} Template;
+
+static void release_template(void *template)
+{
+    diags_clear(&((Template *)template)->diags);
+}
+
+/* Parses a text once for each name and dialect. A file that changed is parsed again. */
+static const Template *template_of(Host *host, const char *name, Str text, bool prov)
+{
+    if (!host->templates)
+        host->templates = str_table_new(host->arena);
+    g_autoptr(GString) identity = g_string_new(prov ? "$" : " ");
+    str_append(identity, (Str){name, strlen(name) + 1});
+    str_append(identity, text);
+    Str key = {identity->str, identity->len};
+    Template *template = g_hash_table_lookup(host->templates, &key);
+    if (template)
+        return template;
+
+    template = ARENA_NEW(host->arena, Template);
+    arena_defer(host->arena, release_template, template);
+    template->source = source_new(host->arena, name, text);
+    template->expr = parse_template(host->arena, template->source, prov, &template->diags);
+    template->parses = template->diags.error_count == 0;
+    key = str_copy(host->arena, key);
+    g_hash_table_insert(host->templates, arena_copy(host->arena, &key, sizeof key), template);
+    return template;
+}
+
+static void advise_missing_variable(Run *run, Diag *diag, const Reference *reference)
+{
+    Str name = reference->root.text;
+    Suggestion suggestion = suggest_for(name);
+    for (const Binding *binding = run->bindings; binding; binding = binding->outer)
+        suggest_offer(&suggestion, binding->name);
+    if (!run->secret && suggest_hint(&suggestion, diag, reference->root.span))
+        return;
+    if (reference->in_angle)
+        diag_hint(diag, "Add it to the variables, or write $$< for the text $<.");
+    else if (reference->kind == REFERENCE_BARE)
+        diag_hint(diag, "Add it to the variables, or write $${%.*s} for the text ${%.*s}.",
+                  STR_ARG(name), STR_ARG(name));
+    else
+        diag_hint(diag, "Pass the value in: { %.*s = %.*s }", STR_ARG(reference->name),
+                  STR_ARG(span_text(reference->span)));
+}
+
+static void fail_missing_variable(void *context, const Reference *reference)
+{
+    Run *run = context;
+    Diag *diag = run_fail(run, reference->root.span, NULL, "Unknown template variable",
+                          "A template sees only the variables that its call gives it, and "
+                          "\"%.*s\" is not among them.",
+                          STR_ARG(reference->root.text));
+    if (diag)
+        advise_missing_variable(run, diag, reference);
+}
+
+/* Evaluates with `variables` as the only names. */
+static const Value *evaluate(Run *run, const Function *function, const Expr *expr,
+                             const Value *variables)
+{
+    const Binding *outer = run->bindings;
+    Binding *names = ARENA_ARRAY(run->arena, Binding, variables->length);
+    run->bindings = NULL;
+    run->within = function;
+    /* The extra level keeps the caller's own bindings apart, even with no variables. */
+    run->depth++;
+    for (size_t i = 0; i < variables->length; i++)
+        run_bind(run, &names[i], variables->keys[i],
+                 value_mark_if(run->arena, variables->items[i], value_is_sensitive(variables)));
+
+    size_t failures = run->failures;
+    references_walk(expr, run->bindings, fail_missing_variable, run);
+    const Value *result = run->failures == failures ? run_eval(run, expr) : NULL;
+
+    run->depth -= variables->length + 1;
+    run->within = NULL;
+    run->bindings = outer;
+    return run->failures == failures ? result : NULL;
+}
+
+static const Value *parse_and_evaluate(Call *call, const char *name, Str text)
+{
+    const Rendering *rendering = call->context;
+    Run *run = rendering->run;
+    const Template *template = template_of(call->host, name, text, rendering->call->in_prov);
+    if (!run->muted)
+        diags_append(run->ev->diags, &template->diags);
+    if (template->parses)
+        return evaluate(run, call->function, template->expr, call->given[1]);
+    run->failures++;
+    return NULL;
+}
+
+/* An error in a template shows the template's line, so one whose text or name is sensitive is
+ * rendered muted and unobserved. */
+static const Value *render_privately(Call *call, const char *name, Str text)
+{
+    Run *run = ((const Rendering *)call->context)->run;
+    Run before = *run;
+    run->muted = true;
+    run->observer = NULL;
+    const Value *result = parse_and_evaluate(call, name, text);
+    run->muted = before.muted;
+    run->observer = before.observer;
+    run->failures = before.failures;
+    return result ? result
+                  : arg_fail(call, 0,
+                             "the template has an error, which is not shown because the "
+                             "template is sensitive");
+}
+
+static const Value *render_openly(Call *call, const char *name, Str text)
+{
+    const Rendering *rendering = call->context;
+    Diags *diags = rendering->run->ev->diags;
+    size_t first = diags->count;
+    const Value *result = parse_and_evaluate(call, name, text);
+    for (size_t i = first; i < diags->count; i++)
+        diag_related(diags->items[i], rendering->call->span, "the template is rendered here");
+    /* The failure has been counted, and the call itself has no more to say. */
+    return result ? result : run_unknown(rendering->run);
+}
+
+static bool check_variables(Call *call)
+{
+    const Value *variables = call->args[1];
+    if (!type_is_mapping(variables->type))
+        return arg_fail(call, 1, "the variables must be an object or a map, such as {}");
+    for (size_t i = 0; i < variables->length; i++) {
+        if (!is_identifier(variables->keys[i]))
+            return arg_fail(call, 1, "%s cannot be a variable, since it is not a name",
+                            call_quote(call, variables->keys[i]));
+    }
+    return true;
+}
+
+const Value *render_template(Call *call)
+{
+    bool from_file = call->function->form == FORM_TEMPLATEFILE;
+    Run *run = ((const Rendering *)call->context)->run;
+    Str text = arg_string(call, 0);
+    if (!check_variables(call) || (from_file && !arg_file_text(call, 0, &text)))
+        return NULL;
+
+    const char *name = from_file ? str_copy(call->arena, arg_string(call, 0)).ptr : "<template>";
+    bool private = value_is_sensitive(run_guard(run, call->given[0]));
+    const Value *result = (private ? render_privately : render_openly)(call, name, text);
+    if (result && value_is_null(result))
+        return call_fail(call, "the template's result is null");
+    if (!result || from_file)
+        return result;
+    const Value *string = value_convert(call->arena, result, &type_string, NULL);
+    return string ? string : call_fail(call, "the template's result is not a string");
+}
