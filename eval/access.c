@@ -1,5 +1,5 @@
 /* Attributes, indexes and splats. */
-#include "eval/run.h"
+#include "eval/pass.h"
 
 #include "eval/rewrite.h"
 #include "value/number.h"
@@ -9,20 +9,20 @@ enum {
     KEY_WIDTH = 60
 };
 
-static const Value *marked_like(Run *run, const Value *value, const Value *base)
+static const Value *marked_like(Pass *pass, const Value *value, const Value *base)
 {
-    return value_mark_if(run->arena, value, value_is_sensitive(base));
+    return value_mark_if(pass->arena, value, value_is_sensitive(base));
 }
 
 /* The item of a map or object that is not null, or NULL if it has none. */
-static const Value *mapping_item(Run *run, const Value *mapping, Str key)
+static const Value *mapping_item(Pass *pass, const Value *mapping, Str key)
 {
     if (value_is_known(mapping))
         return value_get(mapping, key);
     if (mapping->type->kind == TYPE_MAP)
-        return value_unknown(run->arena, mapping->type->element);
+        return value_unknown(pass->arena, mapping->type->element);
     const TypeMember *member = type_member(mapping->type, key);
-    return member ? value_unknown(run->arena, member->type) : NULL;
+    return member ? value_unknown(pass->arena, member->type) : NULL;
 }
 
 /* The part of `expr` after what it is taken of. */
@@ -32,68 +32,68 @@ static Span step_span(const Expr *expr)
                   expr->span.end};
 }
 
-static const Value *fail_null(Run *run, const Expr *expr, const char *summary, const char *lacks)
+static const Value *fail_null(Pass *pass, const Expr *expr, const char *summary, const char *lacks)
 {
-    Diag *diag = run_fail(run, step_span(expr), expr_base(expr), summary,
-                          "This value is null, so it has no %s.", lacks);
+    Diag *diag = pass_fail(pass, step_span(expr), expr_base(expr), summary,
+                           "This value is null, so it has no %s.", lacks);
     if (diag && expr_base(expr)->kind != EXPR_SPLAT_ITEM)
         diag_hint(diag, "If it may be null, give a fallback: try(%s, null)",
-                  expr_quote(run->arena, expr));
-    return run_unknown(run);
+                  expr_quote(pass->arena, expr));
+    return pass_unknown(pass);
 }
 
-const Value *eval_attribute(Run *run, const Expr *expr)
+const Value *eval_attribute(Pass *pass, const Expr *expr)
 {
-    const Value *base = run_eval_base(run, expr->attribute.object);
+    const Value *base = pass_eval_base(pass, expr->attribute.object);
     Str name = expr->attribute.name.text;
     if (value_is_null(base))
-        return fail_null(run, expr, "Attribute of a null value", "attributes");
+        return fail_null(pass, expr, "Attribute of a null value", "attributes");
     if (base->type->kind == TYPE_DYNAMIC)
         return base;
 
     bool mapping = type_is_mapping(base->type);
-    const Value *item = mapping ? mapping_item(run, base, name) : NULL;
+    const Value *item = mapping ? mapping_item(pass, base, name) : NULL;
     if (item)
-        return marked_like(run, item, base);
+        return marked_like(pass, item, base);
 
-    Diag *diag = run_fail(run, step_span(expr), expr->attribute.object, "Unsupported attribute",
-                          "This %s has no %s \"%.*s\".", type_kind_name(base->type->kind),
-                          base->type->kind == TYPE_MAP ? "key" : "attribute", STR_ARG(name));
+    Diag *diag = pass_fail(pass, step_span(expr), expr->attribute.object, "Unsupported attribute",
+                           "This %s has no %s \"%.*s\".", type_kind_name(base->type->kind),
+                           base->type->kind == TYPE_MAP ? "key" : "attribute", STR_ARG(name));
     if (mapping)
-        advise_missing(run, diag, expr, base, name);
+        advise_missing(pass, diag, expr, base, name);
     else
-        advise_attribute(run, diag, expr, base);
-    return run_unknown(run);
+        advise_attribute(pass, diag, expr, base);
+    return pass_unknown(pass);
 }
 
-static const char *key_text(Run *run, const Value *key)
+static const char *key_text(Pass *pass, const Value *key)
 {
-    return run->muted ? "" : value_brief(run->arena, run_guard(run, key), KEY_WIDTH).ptr;
+    return pass->muted ? "" : value_brief(pass->arena, pass_guard(pass, key), KEY_WIDTH).ptr;
 }
 
 /* The values on both sides of the bracket explain the failure; the whole has none. */
-static Diag *fail_index(Run *run, const Expr *expr, const char *detail)
+static Diag *fail_index(Pass *pass, const Expr *expr, const char *detail)
 {
-    return run_fail(run, step_span(expr), expr, "Invalid index", "%s", detail);
+    return pass_fail(pass, step_span(expr), expr, "Invalid index", "%s", detail);
 }
 
-static const Value *index_mapping(Run *run, const Expr *expr, const Value *base, const Value *key)
+static const Value *index_mapping(Pass *pass, const Expr *expr, const Value *base, const Value *key)
 {
-    const Value *item = mapping_item(run, base, value_text(key));
+    const Value *item = mapping_item(pass, base, value_text(key));
     /* Terraform lets a key's mark pass to the item of a map, but not to that of an object. */
     if (item)
-        return base->type->kind == TYPE_MAP ? marked_like(run, item, key) : item;
+        return base->type->kind == TYPE_MAP ? marked_like(pass, item, key) : item;
 
-    Str detail = str_printf(run->arena, "This %s has no key %s.", type_kind_name(base->type->kind),
-                            key_text(run, key));
-    advise_missing(run, fail_index(run, expr, detail.ptr), expr, base,
+    Str detail = str_printf(pass->arena, "This %s has no key %s.", type_kind_name(base->type->kind),
+                            key_text(pass, key));
+    advise_missing(pass, fail_index(pass, expr, detail.ptr), expr, base,
                    value_is_sensitive(key) ? STR("") : value_text(key));
     return NULL;
 }
 
-static const char *why_out_of_range(Run *run, const Value *base, const Value *key, size_t length)
+static const char *why_out_of_range(Pass *pass, const Value *base, const Value *key, size_t length)
 {
-    if (value_is_sensitive(run_guard(run, base)) || value_is_sensitive(key))
+    if (value_is_sensitive(pass_guard(pass, base)) || value_is_sensitive(key))
         return "There is no element at this index.";
     if (!number_is_whole(key))
         return "An index must be a whole number.";
@@ -101,39 +101,42 @@ static const char *why_out_of_range(Run *run, const Value *base, const Value *ke
         return "An index cannot be negative. element(list, -1) gives the last element.";
     if (length == 0)
         return "There are no elements, so no index is valid.";
-    return str_printf(run->arena, "There is no element %s. Indexes start at 0, so the last is %zu.",
-                      key_text(run, key), length - 1)
+    return str_printf(pass->arena,
+                      "There is no element %s. Indexes start at 0, so the last is %zu.",
+                      key_text(pass, key), length - 1)
         .ptr;
 }
 
-static const Value *index_sequence(Run *run, const Expr *expr, const Value *base, const Value *key)
+static const Value *index_sequence(Pass *pass, const Expr *expr, const Value *base,
+                                   const Value *key)
 {
     const Type *type = base->type;
     if (!value_is_known(base) && type->kind == TYPE_LIST)
-        return value_unknown(run->arena, type->element);
+        return value_unknown(pass->arena, type->element);
 
     size_t length = value_is_known(base) ? base->length : type->count;
     int64_t index;
     if (!number_to_int(key, &index) || index < 0 || (uint64_t)index >= length) {
-        fail_index(run, expr, why_out_of_range(run, base, key, length));
+        fail_index(pass, expr, why_out_of_range(pass, base, key, length));
         return NULL;
     }
-    const Value *item = value_is_known(base) ? base->items[index]
-                                             : value_unknown(run->arena, type->members[index].type);
-    return marked_like(run, item, key);
+    const Value *item = value_is_known(base)
+                            ? base->items[index]
+                            : value_unknown(pass->arena, type->members[index].type);
+    return marked_like(pass, item, key);
 }
 
-static void fail_not_indexable(Run *run, const Expr *expr, const Value *base)
+static void fail_not_indexable(Pass *pass, const Expr *expr, const Value *base)
 {
     TypeKind kind = base->type->kind;
     Diag *diag =
-        fail_index(run, expr,
+        fail_index(pass, expr,
                    kind == TYPE_SET ? "A set's elements have neither positions nor keys."
                                     : "Only a list, tuple, map or object has elements to index.");
     if (!diag)
         return;
-    const char *text = expr_quote(run->arena, expr->index.collection);
-    const char *key = expr_quote(run->arena, expr->index.key);
+    const char *text = expr_quote(pass->arena, expr->index.collection);
+    const char *key = expr_quote(pass->arena, expr->index.key);
     if (kind == TYPE_SET)
         diag_hint(diag,
                   "Write tolist(%s)[%s] to go by position, or contains(%s, %s) to test for one.",
@@ -143,127 +146,127 @@ static void fail_not_indexable(Run *run, const Expr *expr, const Value *base)
 }
 
 /* NULL after a failure. */
-static const Value *index_value(Run *run, const Expr *expr, const Value *base, const Value *given)
+static const Value *index_value(Pass *pass, const Expr *expr, const Value *base, const Value *given)
 {
     const Type *type = base->type;
     if (type->kind == TYPE_DYNAMIC || given->type->kind == TYPE_DYNAMIC)
-        return run_unknown(run);
+        return pass_unknown(pass);
     if (type_is_primitive(type) || type->kind == TYPE_SET) {
-        fail_not_indexable(run, expr, base);
+        fail_not_indexable(pass, expr, base);
         return NULL;
     }
     bool mapping = type_is_mapping(type);
     const Value *key =
-        run_convert(run, expr->index.key, given, mapping ? &type_string : &type_number, NULL);
+        pass_convert(pass, expr->index.key, given, mapping ? &type_string : &type_number, NULL);
     if (!key) {
-        Str detail = str_printf(run->arena, "This %s is indexed by a %s, and the key is %s.",
+        Str detail = str_printf(pass->arena, "This %s is indexed by a %s, and the key is %s.",
                                 type_kind_name(type->kind), mapping ? "string" : "number",
-                                run_phrase(run, given));
-        fail_index(run, expr, detail.ptr);
+                                pass_phrase(pass, given));
+        fail_index(pass, expr, detail.ptr);
         return NULL;
     }
     if (!value_is_known(key))
-        return value_unknown(run->arena, type_is_collection(type) ? type->element : &type_dynamic);
-    return (mapping ? index_mapping : index_sequence)(run, expr, base, key);
+        return value_unknown(pass->arena, type_is_collection(type) ? type->element : &type_dynamic);
+    return (mapping ? index_mapping : index_sequence)(pass, expr, base, key);
 }
 
-const Value *eval_index(Run *run, const Expr *expr)
+const Value *eval_index(Pass *pass, const Expr *expr)
 {
-    const Value *base = run_eval_base(run, expr->index.collection);
-    const Value *key = run_eval(run, expr->index.key);
+    const Value *base = pass_eval_base(pass, expr->index.collection);
+    const Value *key = pass_eval(pass, expr->index.key);
     if (value_is_null(base))
-        return fail_null(run, expr, "Index of a null value", "elements");
+        return fail_null(pass, expr, "Index of a null value", "elements");
     if (value_is_null(key)) {
-        fail_index(run, expr, "The key is null.");
-        return run_unknown(run);
+        fail_index(pass, expr, "The key is null.");
+        return pass_unknown(pass);
     }
-    const Value *item = index_value(run, expr, base, key);
-    return item ? marked_like(run, item, base) : run_unknown(run);
+    const Value *item = index_value(pass, expr, base, key);
+    return item ? marked_like(pass, item, base) : pass_unknown(pass);
 }
 
-static const Value *splat_item(Run *run, const Expr *expr, const Value *item)
+static const Value *splat_item(Pass *pass, const Expr *expr, const Value *item)
 {
     Binding binding;
-    run_bind(run, &binding, STR(""), item);
-    const Value *value = run_eval_base(run, expr->splat.each);
-    run_unbind(run, 1);
+    pass_bind(pass, &binding, STR(""), item);
+    const Value *value = pass_eval_base(pass, expr->splat.each);
+    pass_unbind(pass, 1);
     return value;
 }
 
 /* The type that a splat has over a sequence of type `source`. */
-static const Type *splat_type(Run *run, const Expr *expr, const Type *source)
+static const Type *splat_type(Pass *pass, const Expr *expr, const Type *source)
 {
-    Arena *arena = run->arena;
+    Arena *arena = pass->arena;
     if (type_is_collection(source))
         return type_collection(arena, TYPE_LIST,
-                               splat_item(run, expr, value_unknown(arena, source->element))->type);
+                               splat_item(pass, expr, value_unknown(arena, source->element))->type);
     TypeMember *members = ARENA_ARRAY(arena, TypeMember, source->count);
     for (size_t i = 0; i < source->count; i++)
         members[i].type =
-            splat_item(run, expr, value_unknown(arena, source->members[i].type))->type;
+            splat_item(pass, expr, value_unknown(arena, source->members[i].type))->type;
     return type_tuple(arena, members, source->count);
 }
 
-static const Value *splat_items(Run *run, const Expr *expr, const Value *source)
+static const Value *splat_items(Pass *pass, const Expr *expr, const Value *source)
 {
-    Arena *arena = run->arena;
+    Arena *arena = pass->arena;
     const Value **items = ARENA_ARRAY(arena, const Value *, source->length);
-    Rounds rounds = rounds_start(run, expr, source);
+    Rounds rounds = rounds_start(pass, expr, source);
     for (size_t i = 0; rounds_next(&rounds, i); i++)
-        items[i] = splat_item(run, expr, source->items[i]);
+        items[i] = splat_item(pass, expr, source->items[i]);
     if (!rounds_finish(&rounds))
         return NULL;
 
     if (source->type->kind == TYPE_TUPLE)
         return value_tuple(arena, items, source->length);
     if (source->length == 0)
-        return value_list(arena, splat_type(run, expr, source->type)->element, NULL, 0);
+        return value_list(arena, splat_type(pass, expr, source->type)->element, NULL, 0);
     const Value *list = value_collect(arena, TYPE_LIST, NULL, items, source->length);
     if (list)
         return list;
-    run_fail(run, expr->span, expr->splat.source, "Inconsistent splat results",
-             "A splat over a list makes a list, and these results differ in type. A for "
-             "expression makes a tuple, whose elements may differ.");
-    return run_unknown(run);
+    pass_fail(pass, expr->span, expr->splat.source, "Inconsistent splat results",
+              "A splat over a list makes a list, and these results differ in type. A for "
+              "expression makes a tuple, whose elements may differ.");
+    return pass_unknown(pass);
 }
 
 /* What stands in for a splat that failed. */
-static const Value *failed_splat(Run *run, const Expr *expr, const Type *source)
+static const Value *failed_splat(Pass *pass, const Expr *expr, const Type *source)
 {
-    Observer *observer = run->observer;
-    bool muted = run->muted;
-    run->observer = NULL;
-    run->muted = true;
-    const Type *type = splat_type(run, expr, source);
-    run->observer = observer;
-    run->muted = muted;
-    return value_unknown(run->arena, type);
+    Observer *observer = pass->observer;
+    bool muted = pass->muted;
+    pass->observer = NULL;
+    pass->muted = true;
+    const Type *type = splat_type(pass, expr, source);
+    pass->observer = observer;
+    pass->muted = muted;
+    return value_unknown(pass->arena, type);
 }
 
-const Value *eval_splat(Run *run, const Expr *expr)
+const Value *eval_splat(Pass *pass, const Expr *expr)
 {
-    Arena *arena = run->arena;
-    size_t failures = run->failures;
-    const Value *given = run_eval_base(run, expr->splat.source);
-    if (run->failures > failures)
-        return run_unknown(run);
+    Arena *arena = pass->arena;
+    size_t failures = pass->failures;
+    const Value *given = pass_eval_base(pass, expr->splat.source);
+    if (pass->failures > failures)
+        return pass_unknown(pass);
 
     bool single = !type_is_sequence(given->type);
     if (value_is_null(given) && single)
-        return marked_like(run, value_tuple(arena, NULL, 0), given);
+        return marked_like(pass, value_tuple(arena, NULL, 0), given);
     if (value_is_null(given))
-        return fail_null(run, expr, "Splat of a null value", "elements");
+        return fail_null(pass, expr, "Splat of a null value", "elements");
     if (given->type->kind == TYPE_DYNAMIC)
         return given;
     if (!value_is_known(given) && !single)
-        return marked_like(run, value_unknown_not_null(arena, splat_type(run, expr, given->type)),
+        return marked_like(pass, value_unknown_not_null(arena, splat_type(pass, expr, given->type)),
                            given);
 
     const Value *source =
         single ? value_tuple(arena, arena_copy(arena, &given, sizeof given), 1) : given;
-    const Value *result = splat_items(run, expr, source);
+    const Value *result = splat_items(pass, expr, source);
     /* A single value that may be null gives one element or none. */
     if (!value_is_never_null(given))
-        result = run_unknown(run);
-    return marked_like(run, result ? result : failed_splat(run, expr, source->type), given);
+        result = pass_unknown(pass);
+    return marked_like(pass, result ? result : failed_splat(pass, expr, source->type), given);
 }

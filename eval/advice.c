@@ -1,5 +1,5 @@
 /* Hints for a value of the wrong shape. */
-#include "eval/run.h"
+#include "eval/pass.h"
 
 #include "base/suggest.h"
 #include "eval/rewrite.h"
@@ -23,11 +23,12 @@ static bool has_attribute(const Type *type, Str name)
     return type->kind == TYPE_MAP || type_member(type, name);
 }
 
-void advise_conversion(Run *run, Diag *diag, const Expr *expr, const Value *value, const Type *type)
+void advise_conversion(Pass *pass, Diag *diag, const Expr *expr, const Value *value,
+                       const Type *type)
 {
     if (!diag)
         return;
-    Arena *arena = run->arena;
+    Arena *arena = pass->arena;
     const char *text = expr_quote(arena, expr);
     const Type *given = value->type;
     if (type_is_sequence(type) && type_is_collection(type) && !type_is_sequence(given) &&
@@ -74,7 +75,7 @@ static void list_names(Diag *diag, const Value *mapping)
 }
 
 /* `task.web.id` or `task.web[*].id`, where task.web has for_each. */
-static bool advise_each_value(Run *run, Diag *diag, const Expr *expr, const Value *base, Str name)
+static bool advise_each_value(Pass *pass, Diag *diag, const Expr *expr, const Value *base, Str name)
 {
     if (expr->kind != EXPR_ATTRIBUTE || !type_member(item_type(base->type), name))
         return false;
@@ -83,7 +84,7 @@ static bool advise_each_value(Run *run, Diag *diag, const Expr *expr, const Valu
         diag_hint(diag, "A splat takes a map as one element. To go through its values, put it in "
                         "values(...) first.");
     } else {
-        const char *text = expr_quote(run->arena, object);
+        const char *text = expr_quote(pass->arena, object);
         diag_hint(diag,
                   "Its elements have one. Write %s[\"key\"].%.*s for one of them, or "
                   "values(%s)[*].%.*s for all.",
@@ -92,12 +93,12 @@ static bool advise_each_value(Run *run, Diag *diag, const Expr *expr, const Valu
     return true;
 }
 
-void advise_missing(Run *run, Diag *diag, const Expr *expr, const Value *base, Str name)
+void advise_missing(Pass *pass, Diag *diag, const Expr *expr, const Value *base, Str name)
 {
     /* The keys of a sensitive map are part of the secret. */
-    if (!diag || value_is_sensitive(run_guard(run, base)))
+    if (!diag || value_is_sensitive(pass_guard(pass, base)))
         return;
-    if (advise_each_value(run, diag, expr, base, name))
+    if (advise_each_value(pass, diag, expr, base, name))
         return;
     Suggestion suggestion = suggest_for(name);
     for (size_t i = 0; name.len && i < name_count(base); i++)
@@ -107,13 +108,13 @@ void advise_missing(Run *run, Diag *diag, const Expr *expr, const Value *base, S
         list_names(diag, base);
 }
 
-void advise_attribute(Run *run, Diag *diag, const Expr *expr, const Value *base)
+void advise_attribute(Pass *pass, Diag *diag, const Expr *expr, const Value *base)
 {
     const Expr *object = expr->attribute.object;
     Str name = expr->attribute.name.text;
     if (!diag || object->kind == EXPR_SPLAT_ITEM)
         return;
-    const char *text = expr_quote(run->arena, object);
+    const char *text = expr_quote(pass->arena, object);
     if (type_is_sequence(base->type) && has_attribute(item_type(base->type), name)) {
         if (base->type->kind == TYPE_SET)
             diag_hint(diag, "Write %s[*].%.*s for that of each element.", text, STR_ARG(name));

@@ -3,7 +3,7 @@
  *
  * Nothing is analysed beforehand. A part is evaluated, and if it turns out to have read nothing
  * that varies, it would go the same way next time. */
-#include "eval/run.h"
+#include "eval/pass.h"
 
 #include "value/limits.h"
 
@@ -32,35 +32,35 @@ EvalCache *eval_cache_new(Arena *arena)
     return cache;
 }
 
-void run_varies(Run *run, Variation variation)
+void pass_varies(Pass *pass, Variation variation)
 {
-    run->reads.variation = MAX(run->reads.variation, variation);
+    pass->reads.variation = MAX(pass->reads.variation, variation);
 }
 
-static void add_reads(Run *run, Reads reads)
+static void add_reads(Pass *pass, Reads reads)
 {
-    run_varies(run, reads.variation);
-    run->reads.outermost = MIN(run->reads.outermost, reads.outermost);
-    run->reads.sensitive |= reads.sensitive;
+    pass_varies(pass, reads.variation);
+    pass->reads.outermost = MIN(pass->reads.outermost, reads.outermost);
+    pass->reads.sensitive |= reads.sensitive;
 }
 
-static const Cached *recall(const Run *run, const Expr *expr)
+static const Cached *recall(const Pass *pass, const Expr *expr)
 {
-    const Cached *cached = run->loop_cache ? g_hash_table_lookup(run->loop_cache, expr) : NULL;
-    const EvalCache *shared = run->ev->cache;
+    const Cached *cached = pass->loop_cache ? g_hash_table_lookup(pass->loop_cache, expr) : NULL;
+    const EvalCache *shared = pass->ev->cache;
     if (cached || !shared || !shared->table)
         return cached;
     cached = g_hash_table_lookup(shared->table, expr);
     /* Whoever masks secrets must be shown them by each evaluation. */
-    const Host *host = run->ev->host;
+    const Host *host = pass->ev->host;
     return cached && cached->reads.sensitive && host && host->saw_sensitive ? NULL : cached;
 }
 
-static const Value *store(Run *run, GHashTable **table, Arena *arena, const Expr *expr,
+static const Value *store(Pass *pass, GHashTable **table, Arena *arena, const Expr *expr,
                           const Value *value)
 {
     Cached *cached = ARENA_NEW(arena, Cached);
-    *cached = (Cached){value_keep(arena, run->arena, value), run->reads};
+    *cached = (Cached){value_keep(arena, pass->arena, value), pass->reads};
     cached->reads.outermost = SIZE_MAX;
     if (!*table)
         *table = g_hash_table_new(NULL, NULL);
@@ -68,34 +68,34 @@ static const Value *store(Run *run, GHashTable **table, Arena *arena, const Expr
     return cached->value;
 }
 
-static const Value *remember(Run *run, const Expr *expr, const Value *value)
+static const Value *remember(Pass *pass, const Expr *expr, const Value *value)
 {
-    EvalCache *shared = run->ev->cache;
-    if (shared && run->reads.variation == VARIES_NEVER &&
+    EvalCache *shared = pass->ev->cache;
+    if (shared && pass->reads.variation == VARIES_NEVER &&
         !(shared->table && g_hash_table_contains(shared->table, expr)))
-        return store(run, &shared->table, shared->arena, expr, value);
-    if (run->depth > 0 && run->reads.variation != VARIES_ALWAYS)
-        return store(run, &run->loop_cache, run->arena, expr, value);
+        return store(pass, &shared->table, shared->arena, expr, value);
+    if (pass->depth > 0 && pass->reads.variation != VARIES_ALWAYS)
+        return store(pass, &pass->loop_cache, pass->arena, expr, value);
     return value;
 }
 
-const Value *run_cached(Run *run, const Expr *expr, Evaluation *evaluate)
+const Value *pass_cached(Pass *pass, const Expr *expr, Evaluation *evaluate)
 {
-    if (run->ev->observer || (!run->ev->cache && run->depth == 0))
-        return evaluate(run, expr);
-    const Cached *cached = recall(run, expr);
+    if (pass->ev->observer || (!pass->ev->cache && pass->depth == 0))
+        return evaluate(pass, expr);
+    const Cached *cached = recall(pass, expr);
     if (cached) {
-        add_reads(run, cached->reads);
+        add_reads(pass, cached->reads);
         return cached->value;
     }
 
-    Reads outer = run->reads;
-    size_t failures = run->failures;
-    run->reads = (Reads){.outermost = SIZE_MAX};
-    const Value *value = evaluate(run, expr);
-    if (run->reads.outermost > run->depth && run->failures == failures && !run->broken &&
+    Reads outer = pass->reads;
+    size_t failures = pass->failures;
+    pass->reads = (Reads){.outermost = SIZE_MAX};
+    const Value *value = evaluate(pass, expr);
+    if (pass->reads.outermost > pass->depth && pass->failures == failures && !pass->broken &&
         !limit_value(value))
-        value = remember(run, expr, value);
-    add_reads(run, outer);
+        value = remember(pass, expr, value);
+    add_reads(pass, outer);
     return value;
 }

@@ -1,22 +1,22 @@
 /* a ? b : c, and %{if}. Both branches are evaluated, since both have a say in the result's type. */
-#include "eval/run.h"
+#include "eval/pass.h"
 
 #include "eval/rewrite.h"
 #include "value/convert.h"
 
-const Value *condition_value(Run *run, const Expr *expr, const Value *value)
+const Value *condition_value(Pass *pass, const Expr *expr, const Value *value)
 {
     const Value *truth =
-        value_is_null(value) ? NULL : run_convert(run, expr, value, &type_bool, NULL);
+        value_is_null(value) ? NULL : pass_convert(pass, expr, value, &type_bool, NULL);
     if (truth)
         return truth;
     Diag *diag =
-        run_fail(run, expr->span, expr, "Invalid condition",
-                 "A condition must be true or false, and this is %s.", run_phrase(run, value));
+        pass_fail(pass, expr->span, expr, "Invalid condition",
+                  "A condition must be true or false, and this is %s.", pass_phrase(pass, value));
     if (!value_is_null(value))
-        advise_conversion(run, diag, expr, value, &type_bool);
+        advise_conversion(pass, diag, expr, value, &type_bool);
     else if (diag)
-        diag_hint(diag, "To test for null, write %s != null.", expr_quote(run->arena, expr));
+        diag_hint(diag, "To test for null, write %s != null.", expr_quote(pass->arena, expr));
     return NULL;
 }
 
@@ -84,19 +84,19 @@ static void append_mismatch(Arena *arena, GString *out, const Type *a, const Typ
     }
 }
 
-static const Value *fail_mismatch(Run *run, const Expr *expr, const Value *a, const Value *b)
+static const Value *fail_mismatch(Pass *pass, const Expr *expr, const Value *a, const Value *b)
 {
     g_autoptr(GString) why = g_string_new(NULL);
-    if (run->muted || run->secret || value_has_sensitive(a) || value_has_sensitive(b))
+    if (pass->muted || pass->secret || value_has_sensitive(a) || value_has_sensitive(b))
         g_string_append(why, "these do not");
     else
-        append_mismatch(run->arena, why, a->type, b->type);
+        append_mismatch(pass->arena, why, a->type, b->type);
     Span span = span_join(expr->conditional.then->span, expr->conditional.otherwise->span);
-    Diag *diag = run_fail(run, span, expr, "Inconsistent conditional result types",
-                          "Both results must convert to one type, but %s.", why->str);
+    Diag *diag = pass_fail(pass, span, expr, "Inconsistent conditional result types",
+                           "Both results must convert to one type, but %s.", why->str);
     if (diag)
         diag_hint(diag, "null goes with any type, and so can stand for \"nothing\".");
-    return run_unknown(run);
+    return pass_unknown(pass);
 }
 
 static const Value *undecided(Arena *arena, const Type *type, const Value *a, const Value *b)
@@ -107,37 +107,38 @@ static const Value *undecided(Arena *arena, const Type *type, const Value *a, co
                                                             : value_unknown(arena, type);
 }
 
-static const Value *decided(Run *run, const Expr *branch, const Value *value, const Type *type)
+static const Value *decided(Pass *pass, const Expr *branch, const Value *value, const Type *type)
 {
     Str why;
-    const Value *result = run_convert(run, branch, value, type, &why);
+    const Value *result = pass_convert(pass, branch, value, type, &why);
     if (result)
         return result;
-    run_fail(run, branch->span, branch, "Inconsistent conditional result types",
-             "This result does not convert to the type that both must have: %.*s.", STR_ARG(why));
-    return value_unknown(run->arena, type);
+    pass_fail(pass, branch->span, branch, "Inconsistent conditional result types",
+              "This result does not convert to the type that both must have: %.*s.", STR_ARG(why));
+    return value_unknown(pass->arena, type);
 }
 
-const Value *eval_conditional(Run *run, const Expr *expr)
+const Value *eval_conditional(Pass *pass, const Expr *expr)
 {
     const Expr *branches[] = {expr->conditional.then, expr->conditional.otherwise};
-    const Value *given = run_eval(run, expr->conditional.condition);
+    const Value *given = pass_eval(pass, expr->conditional.condition);
     const Value *truth =
-        value_is_known(given) ? condition_value(run, expr->conditional.condition, given) : given;
+        value_is_known(given) ? condition_value(pass, expr->conditional.condition, given) : given;
     int chosen = truth && value_is_known(truth) ? !truth->boolean : -1;
 
     const Value *values[2];
     for (int i = 0; i < 2; i++)
-        values[i] = i == chosen ? run_eval(run, branches[i]) : run_attempt(run, branches[i], NULL);
-    const Type *type = result_type(run->arena, values[0], values[1]);
+        values[i] =
+            i == chosen ? pass_eval(pass, branches[i]) : pass_attempt(pass, branches[i], NULL);
+    const Type *type = result_type(pass->arena, values[0], values[1]);
     if (!type)
-        return fail_mismatch(run, expr, values[0], values[1]);
+        return fail_mismatch(pass, expr, values[0], values[1]);
     if (!truth)
-        return value_unknown(run->arena, type);
+        return value_unknown(pass->arena, type);
 
-    const Value *result = chosen < 0 ? undecided(run->arena, type, values[0], values[1])
-                                     : decided(run, branches[chosen], values[chosen], type);
-    return value_mark_if(run->arena, result,
+    const Value *result = chosen < 0 ? undecided(pass->arena, type, values[0], values[1])
+                                     : decided(pass, branches[chosen], values[chosen], type);
+    return value_mark_if(pass->arena, result,
                          value_is_sensitive(given) || value_is_sensitive(values[0]) ||
                              value_is_sensitive(values[1]));
 }

@@ -1,23 +1,23 @@
 /* Tuples and objects that are written out. */
-#include "eval/run.h"
+#include "eval/pass.h"
 
 #include "eval/rewrite.h"
 
-const Value *eval_tuple(Run *run, const Expr *expr)
+const Value *eval_tuple(Pass *pass, const Expr *expr)
 {
-    const Value **items = ARENA_ARRAY(run->arena, const Value *, expr->tuple.count);
+    const Value **items = ARENA_ARRAY(pass->arena, const Value *, expr->tuple.count);
     for (size_t i = 0; i < expr->tuple.count; i++)
-        items[i] = run_eval(run, expr->tuple.items[i]);
-    return value_tuple(run->arena, items, expr->tuple.count);
+        items[i] = pass_eval(pass, expr->tuple.items[i]);
+    return value_tuple(pass->arena, items, expr->tuple.count);
 }
 
-const Value *object_key(Run *run, const Expr *expr, const Value *value)
+const Value *object_key(Pass *pass, const Expr *expr, const Value *value)
 {
     const Value *key =
-        value_is_null(value) ? NULL : run_convert(run, expr, value, &type_string, NULL);
+        value_is_null(value) ? NULL : pass_convert(pass, expr, value, &type_string, NULL);
     if (!key)
-        run_fail(run, expr->span, expr, "Invalid object key",
-                 "A key must be a string, and this is %s.", run_phrase(run, value));
+        pass_fail(pass, expr->span, expr, "Invalid object key",
+                  "A key must be a string, and this is %s.", pass_phrase(pass, value));
     return key && value_is_known(key) ? key : NULL;
 }
 
@@ -31,41 +31,41 @@ static bool is_ambiguous(const Expr *key)
     return first != key && first->kind == EXPR_NAME;
 }
 
-static const Value *eval_key(Run *run, const ObjectItem *item)
+static const Value *eval_key(Pass *pass, const ObjectItem *item)
 {
     if (item->bare_key)
         return item->key->literal;
     if (!is_ambiguous(item->key))
-        return object_key(run, item->key, run_eval(run, item->key));
+        return object_key(pass, item->key, pass_eval(pass, item->key));
 
-    Diag *diag = run_fail(run, item->key->span, NULL, "Ambiguous object key",
-                          "This could be a reference, or a name with dots in it.");
+    Diag *diag = pass_fail(pass, item->key->span, NULL, "Ambiguous object key",
+                           "This could be a reference, or a name with dots in it.");
     if (diag) {
-        const char *text = expr_quote(run->arena, item->key);
+        const char *text = expr_quote(pass->arena, item->key);
         diag_hint(diag, "Write (%s) for the value that it refers to, or \"%s\" for the name.", text,
                   text);
         diag_fix(diag, item->key->span,
-                 str_printf(run->arena, "(%.*s)", STR_ARG(span_text(item->key->span))));
+                 str_printf(pass->arena, "(%.*s)", STR_ARG(span_text(item->key->span))));
     }
     return NULL;
 }
 
-const Value *eval_object(Run *run, const Expr *expr)
+const Value *eval_object(Pass *pass, const Expr *expr)
 {
     size_t count = expr->object.count;
     g_autofree Entry *entries = g_new(Entry, count);
     bool known = true;
     bool sensitive = false;
     for (size_t i = 0; i < count; i++) {
-        const Value *key = eval_key(run, &expr->object.items[i]);
-        const Value *value = run_eval(run, expr->object.items[i].value);
+        const Value *key = eval_key(pass, &expr->object.items[i]);
+        const Value *value = pass_eval(pass, expr->object.items[i].value);
         known = known && key;
         sensitive |= key && value_is_sensitive(key);
         entries[i] = (Entry){key ? value_text(key) : (Str){0}, value};
     }
-    if (run->ev->lint && !sensitive && !run->secret)
-        lint_repeated_keys(run, expr, entries);
+    if (pass->ev->lint && !sensitive && !pass->secret)
+        lint_repeated_keys(pass, expr, entries);
     if (!known)
-        return run_unknown(run);
-    return value_mark_if(run->arena, value_object(run->arena, entries, count), sensitive);
+        return pass_unknown(pass);
+    return value_mark_if(pass->arena, value_object(pass->arena, entries, count), sensitive);
 }

@@ -1,5 +1,5 @@
 /* The entry points, and what every node of an expression goes through. */
-#include "eval/run.h"
+#include "eval/pass.h"
 
 #include "value/convert.h"
 #include "value/limits.h"
@@ -9,9 +9,9 @@
 #define MAX_RUN_MEMORY ((size_t)2 << 30)
 #define SMALL_EVALUATION ((size_t)1 << 20)
 
-Run run_start(Evaluator *ev)
+Pass pass_start(Evaluator *ev)
 {
-    return (Run){
+    return (Pass){
         .ev = ev,
         .arena = ev->arena,
         .observer = ev->observer,
@@ -20,48 +20,48 @@ Run run_start(Evaluator *ev)
     };
 }
 
-const Value *run_finish(Run *run, const Value *result)
+const Value *pass_finish(Pass *pass, const Value *result)
 {
-    if (run->loop_cache)
-        g_hash_table_unref(run->loop_cache);
-    return run->failures || run->broken ? &value_error : result;
+    if (pass->loop_cache)
+        g_hash_table_unref(pass->loop_cache);
+    return pass->failures || pass->broken ? &value_error : result;
 }
 
-void run_bind(Run *run, Binding *binding, Str name, const Value *value)
+void pass_bind(Pass *pass, Binding *binding, Str name, const Value *value)
 {
-    *binding = (Binding){run->bindings, name, value};
-    run->bindings = binding;
-    run->depth++;
+    *binding = (Binding){pass->bindings, name, value};
+    pass->bindings = binding;
+    pass->depth++;
 }
 
-void run_unbind(Run *run, size_t count)
+void pass_unbind(Pass *pass, size_t count)
 {
-    for (; count > 0; count--, run->depth--)
-        run->bindings = run->bindings->outer;
+    for (; count > 0; count--, pass->depth--)
+        pass->bindings = pass->bindings->outer;
 }
 
-const Value *run_guard(const Run *run, const Value *value)
+const Value *pass_guard(const Pass *pass, const Value *value)
 {
-    return value_mark_if(run->arena, value, run->secret);
+    return value_mark_if(pass->arena, value, pass->secret);
 }
 
-void run_saw(Run *run, const Value *value)
+void pass_saw(Pass *pass, const Value *value)
 {
-    if (!run->secret && !value_has_sensitive(value))
+    if (!pass->secret && !value_has_sensitive(value))
         return;
-    run->reads.sensitive = true;
-    Host *host = run->ev->host;
+    pass->reads.sensitive = true;
+    Host *host = pass->ev->host;
     if (host && host->saw_sensitive)
-        host->saw_sensitive(host->context, run_guard(run, value));
+        host->saw_sensitive(host->context, pass_guard(pass, value));
 }
 
 /* A splat's item is bound to the empty name. */
-static const Value *find_binding(Run *run, Str name)
+static const Value *find_binding(Pass *pass, Str name)
 {
-    size_t depth = run->depth;
-    for (const Binding *binding = run->bindings; binding; binding = binding->outer) {
+    size_t depth = pass->depth;
+    for (const Binding *binding = pass->bindings; binding; binding = binding->outer) {
         if (str_equal(binding->name, name)) {
-            run->reads.outermost = MIN(run->reads.outermost, depth);
+            pass->reads.outermost = MIN(pass->reads.outermost, depth);
             return binding->value;
         }
         depth -= depth > 0;
@@ -69,11 +69,11 @@ static const Value *find_binding(Run *run, Str name)
     return NULL;
 }
 
-static const Value *resolve(Run *run, const Reference *reference)
+static const Value *resolve(Pass *pass, const Reference *reference)
 {
-    Scope *scope = run->ev->scope;
+    Scope *scope = pass->ev->scope;
     if (!scope) {
-        Diag *diag = diag_error(run->ev->diags, reference->span, "Reference not allowed here");
+        Diag *diag = diag_error(pass->ev->diags, reference->span, "Reference not allowed here");
         diag_detail(diag, "This value must be a constant, so it cannot refer to %.*s.",
                     STR_ARG(span_text(reference->span)));
         if (reference->kind == REFERENCE_BARE)
@@ -83,47 +83,47 @@ static const Value *resolve(Run *run, const Reference *reference)
     }
     if (reference->kind == REFERENCE_COUNT || reference->kind == REFERENCE_EACH ||
         reference->kind == REFERENCE_SELF)
-        run_varies(run, VARIES_BY_INSTANCE);
-    return scope->resolve(scope, run->ev, reference);
+        pass_varies(pass, VARIES_BY_INSTANCE);
+    return scope->resolve(scope, pass->ev, reference);
 }
 
-static const Value *eval_name(Run *run, const Expr *expr)
+static const Value *eval_name(Pass *pass, const Expr *expr)
 {
-    const Value *bound = expr->kind == EXPR_NAME ? find_binding(run, expr->name) : NULL;
+    const Value *bound = expr->kind == EXPR_NAME ? find_binding(pass, expr->name) : NULL;
     if (bound)
         return bound;
     if (expr->kind == EXPR_ATTRIBUTE && expr->attribute.name.text.len == 0)
         return &value_error;
     Reference reference;
-    return reference_of(expr, run->bindings, &reference) ? resolve(run, &reference)
-                                                         : eval_attribute(run, expr);
+    return reference_of(expr, pass->bindings, &reference) ? resolve(pass, &reference)
+                                                          : eval_attribute(pass, expr);
 }
 
-static const char *limit_memory(const Run *run)
+static const char *limit_memory(const Pass *pass)
 {
-    size_t used = arena_used(run->arena);
-    size_t grown = used - run->memory_at_start;
+    size_t used = arena_used(pass->arena);
+    size_t grown = used - pass->memory_at_start;
     if (grown <= SMALL_EVALUATION)
         return NULL;
     if (grown > MAX_EVAL_MEMORY)
         return "one expression may use at most 1 GiB of memory";
-    const Host *host = run->ev->host;
-    if (host && host->arena != run->arena)
+    const Host *host = pass->ev->host;
+    if (host && host->arena != pass->arena)
         used += arena_used(host->arena);
     return used > MAX_RUN_MEMORY ? "all values together may use at most 2 GiB of memory" : NULL;
 }
 
 /* For the kinds that make a new value. */
-static const Value *build(Run *run, const Expr *expr, Evaluation *evaluate)
+static const Value *build(Pass *pass, const Expr *expr, Evaluation *evaluate)
 {
-    const Value *value = run_cached(run, expr, evaluate);
+    const Value *value = pass_cached(pass, expr, evaluate);
     const char *limit = limit_value(value);
     if (!limit)
-        limit = limit_memory(run);
-    return limit ? run_stop(run, expr->span, limit) : value;
+        limit = limit_memory(pass);
+    return limit ? pass_stop(pass, expr->span, limit) : value;
 }
 
-static const Value *dispatch(Run *run, const Expr *expr)
+static const Value *dispatch(Pass *pass, const Expr *expr)
 {
     switch (expr->kind) {
     case EXPR_ERROR:
@@ -132,138 +132,139 @@ static const Value *dispatch(Run *run, const Expr *expr)
         return expr->literal;
     case EXPR_NAME:
     case EXPR_ATTRIBUTE:
-        return eval_name(run, expr);
+        return eval_name(pass, expr);
     case EXPR_INDEX:
-        return eval_index(run, expr);
+        return eval_index(pass, expr);
     case EXPR_SPLAT:
-        return build(run, expr, eval_splat);
+        return build(pass, expr, eval_splat);
     case EXPR_SPLAT_ITEM:
-        return find_binding(run, STR(""));
+        return find_binding(pass, STR(""));
     case EXPR_CALL:
-        return build(run, expr, eval_call);
+        return build(pass, expr, eval_call);
     case EXPR_UNARY:
-        return eval_unary(run, expr);
+        return eval_unary(pass, expr);
     case EXPR_BINARY:
-        return build(run, expr, eval_binary);
+        return build(pass, expr, eval_binary);
     case EXPR_CONDITIONAL:
     case EXPR_TEMPLATE_IF:
-        return build(run, expr, eval_conditional);
+        return build(pass, expr, eval_conditional);
     case EXPR_PARENS:
-        return run_eval(run, expr->inner);
+        return pass_eval(pass, expr->inner);
     case EXPR_TUPLE:
-        return build(run, expr, eval_tuple);
+        return build(pass, expr, eval_tuple);
     case EXPR_OBJECT:
-        return build(run, expr, eval_object);
+        return build(pass, expr, eval_object);
     case EXPR_FOR:
-        return build(run, expr, eval_for);
+        return build(pass, expr, eval_for);
     case EXPR_TEMPLATE:
-        return build(run, expr, eval_template);
+        return build(pass, expr, eval_template);
     case EXPR_INTERPOLATION:
-        return eval_interpolation(run, expr);
+        return eval_interpolation(pass, expr);
     case EXPR_TEMPLATE_FOR:
-        return build(run, expr, eval_template_for);
+        return build(pass, expr, eval_template_for);
     }
     return &value_error;
 }
 
-static const Value *observe(Run *run, const Expr *expr)
+static const Value *observe(Pass *pass, const Expr *expr)
 {
-    Observer *observer = run->observer;
-    size_t failures = run->failures;
+    Observer *observer = pass->observer;
+    size_t failures = pass->failures;
     if (observer->enter)
         observer->enter(observer, expr);
-    const Value *value = dispatch(run, expr);
-    bool failed = run->failures > failures || run->stopped;
+    const Value *value = dispatch(pass, expr);
+    bool failed = pass->failures > failures || pass->stopped;
     if (observer->leave)
-        observer->leave(observer, expr, failed ? &value_error : run_guard(run, value));
+        observer->leave(observer, expr, failed ? &value_error : pass_guard(pass, value));
     return value;
 }
 
-const Value *run_eval_base(Run *run, const Expr *expr)
+const Value *pass_eval_base(Pass *pass, const Expr *expr)
 {
-    if (++run->steps > MAX_EVAL_STEPS || run->stopped)
-        return run_stop(run, expr->span, "one expression may take at most 50,000,000 steps");
-    const Value *value = run->observer ? observe(run, expr) : dispatch(run, expr);
+    if (++pass->steps > MAX_EVAL_STEPS || pass->stopped)
+        return pass_stop(pass, expr->span, "one expression may take at most 50,000,000 steps");
+    const Value *value = pass->observer ? observe(pass, expr) : dispatch(pass, expr);
     if (!value_is_error(value))
         return value;
     /* It has been reported, and as an unknown it causes no further error. */
-    run->broken = true;
-    return run_unknown(run);
+    pass->broken = true;
+    return pass_unknown(pass);
 }
 
-const Value *run_eval(Run *run, const Expr *expr)
+const Value *pass_eval(Pass *pass, const Expr *expr)
 {
-    const Value *value = run_eval_base(run, expr);
+    const Value *value = pass_eval_base(pass, expr);
     bool fetched = expr->kind == EXPR_NAME || expr->kind == EXPR_ATTRIBUTE ||
                    expr->kind == EXPR_INDEX || expr->kind == EXPR_SPLAT;
     if (fetched && value_has_sensitive(value))
-        run_saw(run, value);
+        pass_saw(pass, value);
     return value;
 }
 
-const Value *run_attempt(Run *run, const Expr *expr, bool *failed)
+const Value *pass_attempt(Pass *pass, const Expr *expr, bool *failed)
 {
-    size_t failures = run->failures;
-    bool muted = run->muted;
-    run->muted = true;
-    const Value *value = run_eval(run, expr);
+    size_t failures = pass->failures;
+    bool muted = pass->muted;
+    pass->muted = true;
+    const Value *value = pass_eval(pass, expr);
     if (failed)
-        *failed = run->failures > failures;
-    run->muted = muted;
-    run->failures = failures;
+        *failed = pass->failures > failures;
+    pass->muted = muted;
+    pass->failures = failures;
     return value;
 }
 
-void run_report(Run *run, const Expr *expr)
+void pass_report(Pass *pass, const Expr *expr)
 {
-    if (run->muted) {
-        run->failures++;
+    if (pass->muted) {
+        pass->failures++;
         return;
     }
-    size_t failures = run->failures;
-    Observer *observer = run->observer;
-    run->observer = NULL;
-    run_eval(run, expr);
-    run->observer = observer;
+    size_t failures = pass->failures;
+    Observer *observer = pass->observer;
+    pass->observer = NULL;
+    pass_eval(pass, expr);
+    pass->observer = observer;
     /* uuid() and its like can make it go well this time. */
-    if (run->failures == failures)
-        run_fail(run, expr->span, NULL, "Expression failed",
-                 "It failed once and then succeeded, so it depends on a value that changes.");
+    if (pass->failures == failures)
+        pass_fail(pass, expr->span, NULL, "Expression failed",
+                  "It failed once and then succeeded, so it depends on a value that changes.");
 }
 
-const Value *run_convert(Run *run, const Expr *expr, const Value *value, const Type *type, Str *why)
+const Value *pass_convert(Pass *pass, const Expr *expr, const Value *value, const Type *type,
+                          Str *why)
 {
     if (value->type == type)
         return value;
-    const Value *converted = value_convert(run->arena, value, type, NULL);
+    const Value *converted = value_convert(pass->arena, value, type, NULL);
     if (!converted && why)
-        value_convert(run->arena, run_guard(run, value), type, why);
-    if (converted && run->observer && run->observer->convert &&
+        value_convert(pass->arena, pass_guard(pass, value), type, why);
+    if (converted && pass->observer && pass->observer->convert &&
         !type_equal(value->type, converted->type))
-        run->observer->convert(run->observer, expr, run_guard(run, value),
-                               run_guard(run, converted));
+        pass->observer->convert(pass->observer, expr, pass_guard(pass, value),
+                                pass_guard(pass, converted));
     return converted;
 }
 
 const Value *eval_expr(Evaluator *ev, const Expr *expr)
 {
-    Run run = run_start(ev);
-    return run_finish(&run, run_eval(&run, expr));
+    Pass pass = pass_start(ev);
+    return pass_finish(&pass, pass_eval(&pass, expr));
 }
 
 const Value *eval_as(Evaluator *ev, const Expr *expr, const Type *type, const char *what)
 {
-    Run run = run_start(ev);
-    const Value *value = run_eval(&run, expr);
-    if (run.failures || run.broken)
-        return run_finish(&run, value);
+    Pass pass = pass_start(ev);
+    const Value *value = pass_eval(&pass, expr);
+    if (pass.failures || pass.broken)
+        return pass_finish(&pass, value);
 
     Str why;
-    const Value *converted = run_convert(&run, expr, value, type, &why);
+    const Value *converted = pass_convert(&pass, expr, value, type, &why);
     if (!converted) {
-        Diag *diag = run_fail(&run, expr->span, expr, "Wrong type of value", "For %s: %.*s.", what,
-                              STR_ARG(why));
-        advise_conversion(&run, diag, expr, value, type);
+        Diag *diag = pass_fail(&pass, expr->span, expr, "Wrong type of value", "For %s: %.*s.",
+                               what, STR_ARG(why));
+        advise_conversion(&pass, diag, expr, value, type);
     }
-    return run_finish(&run, converted);
+    return pass_finish(&pass, converted);
 }

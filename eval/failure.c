@@ -1,5 +1,5 @@
 /* Reporting a failure, with the values that led to it. */
-#include "eval/run.h"
+#include "eval/pass.h"
 
 #include "eval/rewrite.h"
 #include "value/print.h"
@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct {
-    Run *run;
+    Pass *pass;
     Diag *diag;
 } Shower;
 
@@ -26,24 +26,25 @@ static bool is_path(const Expr *expr)
     return expr->kind == EXPR_NAME;
 }
 
-/* The value of a path, or NULL if it has none. It leaves no trace on the run. */
-static const Value *peek(const Run *run, const Expr *path)
+/* The value of a path, or NULL if it has none. It leaves no trace on the pass. */
+static const Value *peek(const Pass *pass, const Expr *path)
 {
     Diags ignored = {0};
-    Evaluator ev = {run->arena, &ignored, run->ev->host, run->ev->scope, .bindings = run->bindings};
-    Run quiet = run_start(&ev);
+    Evaluator ev = {pass->arena, &ignored, pass->ev->host, pass->ev->scope,
+                    .bindings = pass->bindings};
+    Pass quiet = pass_start(&ev);
     quiet.muted = true;
-    const Value *value = run_finish(&quiet, run_eval_base(&quiet, path));
+    const Value *value = pass_finish(&quiet, pass_eval_base(&quiet, path));
     diags_clear(&ignored);
     return value_is_error(value) ? NULL : value;
 }
 
 static void add_line(const Shower *shower, const Expr *path, const Value *value)
 {
-    Arena *arena = shower->run->arena;
+    Arena *arena = shower->pass->arena;
     Diag *diag = shower->diag;
     Str line = str_printf(arena, "%s is %s", expr_quote(arena, path),
-                          value_describe(arena, run_guard(shower->run, value)).ptr);
+                          value_describe(arena, pass_guard(shower->pass, value)).ptr);
     for (size_t i = 0; i < diag->value_count; i++) {
         if (str_is(line, diag->values[i]))
             return;
@@ -58,10 +59,10 @@ static void show_loop(Shower *shower, const Loop *loop)
 {
     show(shower, loop->collection);
     Binding names[2];
-    run_bind(shower->run, &names[0], loop->key_name.text, &value_error);
-    run_bind(shower->run, &names[1], loop->value_name.text, &value_error);
+    pass_bind(shower->pass, &names[0], loop->key_name.text, &value_error);
+    pass_bind(shower->pass, &names[1], loop->value_name.text, &value_error);
     show(shower, loop->value);
-    run_unbind(shower->run, 2);
+    pass_unbind(shower->pass, 2);
 }
 
 static void show(void *context, const Expr *expr)
@@ -69,7 +70,7 @@ static void show(void *context, const Expr *expr)
     Shower *shower = context;
     if (shower->diag->value_count >= MAX_VALUES_SHOWN)
         return;
-    const Value *value = is_path(expr) ? peek(shower->run, expr) : NULL;
+    const Value *value = is_path(expr) ? peek(shower->pass, expr) : NULL;
     if (value)
         add_line(shower, expr, value);
     else if (expr->kind == EXPR_FOR || expr->kind == EXPR_TEMPLATE_FOR)
@@ -80,15 +81,15 @@ static void show(void *context, const Expr *expr)
 
 void eval_show_values(Evaluator *ev, const Expr *expr, Diag *diag)
 {
-    Run run = run_start(ev);
-    show(&(Shower){&run, diag}, expr);
+    Pass pass = pass_start(ev);
+    show(&(Shower){&pass, diag}, expr);
 }
 
-Diag *run_fail(Run *run, Span span, const Expr *involved, const char *summary, const char *detail,
-               ...)
+Diag *pass_fail(Pass *pass, Span span, const Expr *involved, const char *summary,
+                const char *detail, ...)
 {
-    run->failures++;
-    if (run->muted || run->stopped)
+    pass->failures++;
+    if (pass->muted || pass->stopped)
         return NULL;
 
     va_list args;
@@ -96,28 +97,28 @@ Diag *run_fail(Run *run, Span span, const Expr *involved, const char *summary, c
     g_autofree char *text = g_strdup_vprintf(detail, args);
     va_end(args);
 
-    Diag *diag = diag_error(run->ev->diags, span, "%s", summary);
+    Diag *diag = diag_error(pass->ev->diags, span, "%s", summary);
     diag_detail(diag, "%s", text);
     if (involved)
-        show(&(Shower){run, diag}, involved);
+        show(&(Shower){pass, diag}, involved);
     return diag;
 }
 
-const Value *run_stop(Run *run, Span span, const char *limit)
+const Value *pass_stop(Pass *pass, Span span, const char *limit)
 {
-    if (!run->stopped)
-        diag_detail(diag_error(run->ev->diags, span, "Limit exceeded"),
+    if (!pass->stopped)
+        diag_detail(diag_error(pass->ev->diags, span, "Limit exceeded"),
                     "This expression is past a limit: %s.", limit);
-    run->stopped = run->broken = true;
-    return run_unknown(run);
+    pass->stopped = pass->broken = true;
+    return pass_unknown(pass);
 }
 
-const Value *run_unknown(Run *run)
+const Value *pass_unknown(Pass *pass)
 {
-    return value_unknown(run->arena, &type_dynamic);
+    return value_unknown(pass->arena, &type_dynamic);
 }
 
-const char *run_phrase(Run *run, const Value *value)
+const char *pass_phrase(Pass *pass, const Value *value)
 {
-    return value_is_null(value) ? "null" : type_phrase(run->arena, value->type);
+    return value_is_null(value) ? "null" : type_phrase(pass->arena, value->type);
 }

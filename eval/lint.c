@@ -1,11 +1,11 @@
 /* Warnings for expressions that are valid, and almost surely not what was meant. */
-#include "eval/run.h"
+#include "eval/pass.h"
 
 #include "eval/rewrite.h"
 #include "value/print.h"
 
 /* `entries` follow the items of `expr`. A key that is not known has no text. */
-void lint_repeated_keys(Run *run, const Expr *expr, const Entry *entries)
+void lint_repeated_keys(Pass *pass, const Expr *expr, const Entry *entries)
 {
     if (expr->object.count < 2)
         return;
@@ -19,7 +19,7 @@ void lint_repeated_keys(Run *run, const Expr *expr, const Entry *entries)
         g_hash_table_insert(seen, (void *)&entries[i].key, (void *)key);
         if (!earlier)
             continue;
-        Diag *diag = diag_warning(run->ev->diags, key->span, "Repeated key");
+        Diag *diag = diag_warning(pass->ev->diags, key->span, "Repeated key");
         diag_detail(diag, "The key %s is given again here, so its earlier value is dropped.",
                     value_describe(scratch, value_string(scratch, entries[i].key)).ptr);
         diag_related(diag, earlier->span, "the value that is dropped");
@@ -39,19 +39,19 @@ static void note_name(void *found, const Reference *reference)
 }
 
 /* A loop's name may have another type in each round, so one round proves nothing. */
-static bool uses_bound_name(const Run *run, const Expr *expr)
+static bool uses_bound_name(const Pass *pass, const Expr *expr)
 {
     size_t all = 0;
     size_t unbound = 0;
     references_walk(expr, NULL, note_name, &all);
-    references_walk(expr, run->bindings, note_name, &unbound);
+    references_walk(expr, pass->bindings, note_name, &unbound);
     return all > unbound;
 }
 
-static void advise_comparison(Run *run, Diag *diag, const Expr *expr, const Expr *subject,
+static void advise_comparison(Pass *pass, Diag *diag, const Expr *expr, const Expr *subject,
                               const Type *type, const Expr *written)
 {
-    Arena *arena = run->arena;
+    Arena *arena = pass->arena;
     const char *op = operator_text(expr->binary.op);
     Str left = span_text(subject->span);
     Str better;
@@ -68,23 +68,23 @@ static void advise_comparison(Run *run, Diag *diag, const Expr *expr, const Expr
     diag_fix(diag, expr->span, better);
 }
 
-void lint_comparison(Run *run, const Expr *expr, const Value *left, const Value *right)
+void lint_comparison(Pass *pass, const Expr *expr, const Value *left, const Value *right)
 {
     TypeKind a = left->type->kind;
     TypeKind b = right->type->kind;
     bool written_right = is_written_out(expr->binary.right);
     /* Two nulls are equal whatever their types, so one side must be known not to be null. */
     if (a == b || a == TYPE_DYNAMIC || b == TYPE_DYNAMIC ||
-        !(written_right || is_written_out(expr->binary.left)) || uses_bound_name(run, expr))
+        !(written_right || is_written_out(expr->binary.left)) || uses_bound_name(pass, expr))
         return;
 
-    Diag *diag = diag_warning(run->ev->diags, expr->span, "Comparison is always %s",
+    Diag *diag = diag_warning(pass->ev->diags, expr->span, "Comparison is always %s",
                               expr->binary.op == OP_EQUAL ? "false" : "true");
     diag_detail(diag, "%s converts nothing, and %s never equals %s.",
-                operator_text(expr->binary.op), type_phrase(run->arena, left->type),
-                type_phrase(run->arena, right->type));
+                operator_text(expr->binary.op), type_phrase(pass->arena, left->type),
+                type_phrase(pass->arena, right->type));
     if (written_right)
-        advise_comparison(run, diag, expr, expr->binary.left, left->type, expr->binary.right);
+        advise_comparison(pass, diag, expr, expr->binary.left, left->type, expr->binary.right);
     else
-        advise_comparison(run, diag, expr, expr->binary.right, right->type, expr->binary.left);
+        advise_comparison(pass, diag, expr, expr->binary.right, right->type, expr->binary.left);
 }

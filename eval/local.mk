@@ -11,9 +11,9 @@ libhclrun_a_SOURCES += \
 	eval/lint.c \
 	eval/loop.c \
 	eval/operators.c \
+	eval/pass.h \
 	eval/reference.c eval/reference.h \
 	eval/render.c \
 	eval/rewrite.c eval/rewrite.h \
-	eval/run.h \
 	eval/template.c \
 	eval/type_expr.c

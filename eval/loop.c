@@ -1,5 +1,5 @@
 /* For expressions and %{for}. */
-#include "eval/run.h"
+#include "eval/pass.h"
 
 #include "eval/rewrite.h"
 #include "value/print.h"
@@ -16,33 +16,33 @@ static const Value *item_key(Arena *arena, const Value *collection, size_t index
                                               : value_int(arena, (int64_t)index);
 }
 
-Rounds rounds_start(Run *run, const Expr *expr, const Value *collection)
+Rounds rounds_start(Pass *pass, const Expr *expr, const Value *collection)
 {
-    Rounds rounds = {run, expr, collection, run->failures, run->muted, run->secret};
-    run->secret |= value_is_sensitive(collection);
+    Rounds rounds = {pass, expr, collection, pass->failures, pass->muted, pass->secret};
+    pass->secret |= value_is_sensitive(collection);
     return rounds;
 }
 
 bool rounds_next(Rounds *rounds, size_t index)
 {
-    Run *run = rounds->run;
+    Pass *pass = rounds->pass;
     const Value *collection = rounds->collection;
-    if (index >= collection->length || run->stopped)
+    if (index >= collection->length || pass->stopped)
         return false;
-    run->muted |= run->failures > rounds->failures;
-    if (run->observer && run->observer->round)
-        run->observer->round(run->observer, rounds->expr,
-                             run_guard(run, item_key(run->arena, collection, index)),
-                             run_guard(run, collection->items[index]));
+    pass->muted |= pass->failures > rounds->failures;
+    if (pass->observer && pass->observer->round)
+        pass->observer->round(pass->observer, rounds->expr,
+                              pass_guard(pass, item_key(pass->arena, collection, index)),
+                              pass_guard(pass, collection->items[index]));
     return true;
 }
 
 bool rounds_finish(Rounds *rounds)
 {
-    Run *run = rounds->run;
-    run->muted = rounds->muted;
-    run->secret = rounds->secret;
-    return run->failures == rounds->failures && !run->stopped;
+    Pass *pass = rounds->pass;
+    pass->muted = rounds->muted;
+    pass->secret = rounds->secret;
+    return pass->failures == rounds->failures && !pass->stopped;
 }
 
 /* What the rounds of a loop have yielded. */
@@ -55,102 +55,102 @@ typedef struct {
 } Harvest;
 
 /* Whether the round is known to count. */
-static bool passes_filter(Run *run, const Expr *condition, Harvest *harvest)
+static bool passes_filter(Pass *pass, const Expr *condition, Harvest *harvest)
 {
     if (!condition)
         return true;
-    const Value *given = run_eval(run, condition);
-    const Value *passes = condition_value(run, condition, given);
+    const Value *given = pass_eval(pass, condition);
+    const Value *passes = condition_value(pass, condition, given);
     harvest->sensitive |= value_is_sensitive(given);
     harvest->unknown |= !passes || !value_is_known(passes);
     return passes && value_is_known(passes) && passes->boolean;
 }
 
-static void run_round(Run *run, const Loop *loop, Harvest *harvest)
+static void play_round(Pass *pass, const Loop *loop, Harvest *harvest)
 {
-    if (!passes_filter(run, loop->condition, harvest))
+    if (!passes_filter(pass, loop->condition, harvest))
         return;
     if (!loop->key) {
-        harvest->items[harvest->count++] = run_eval(run, loop->value);
+        harvest->items[harvest->count++] = pass_eval(pass, loop->value);
         return;
     }
-    const Value *given = run_eval(run, loop->key);
-    const Value *key = object_key(run, loop->key, given);
+    const Value *given = pass_eval(pass, loop->key);
+    const Value *key = object_key(pass, loop->key, given);
     harvest->sensitive |= value_is_sensitive(given);
     harvest->unknown |= !key;
     if (key)
-        harvest->entries[harvest->count++] = (Entry){value_text(key), run_eval(run, loop->value)};
+        harvest->entries[harvest->count++] = (Entry){value_text(key), pass_eval(pass, loop->value)};
 }
 
 /* Makes the loop's names stand for unknowns. Returns how many it bound. */
-static size_t bind_names(Run *run, const Loop *loop, Binding names[static 2])
+static size_t bind_names(Pass *pass, const Loop *loop, Binding names[static 2])
 {
-    run_bind(run, &names[0], loop->value_name.text, run_unknown(run));
+    pass_bind(pass, &names[0], loop->value_name.text, pass_unknown(pass));
     if (loop->key_name.text.len == 0)
         return 1;
-    run_bind(run, &names[1], loop->key_name.text, run_unknown(run));
+    pass_bind(pass, &names[1], loop->key_name.text, pass_unknown(pass));
     return 2;
 }
 
-static void run_rounds(Run *run, const Expr *expr, const Value *collection, Binding *names,
-                       Harvest *harvest)
+static void play_rounds(Pass *pass, const Expr *expr, const Value *collection, Binding *names,
+                        Harvest *harvest)
 {
     const Loop *loop = expr->loop;
     if (loop->key)
-        harvest->entries = ARENA_ARRAY(run->arena, Entry, collection->length);
+        harvest->entries = ARENA_ARRAY(pass->arena, Entry, collection->length);
     else
-        harvest->items = ARENA_ARRAY(run->arena, const Value *, collection->length);
+        harvest->items = ARENA_ARRAY(pass->arena, const Value *, collection->length);
 
-    Rounds rounds = rounds_start(run, expr, collection);
+    Rounds rounds = rounds_start(pass, expr, collection);
     for (size_t i = 0; rounds_next(&rounds, i); i++) {
         names[0].value = collection->items[i];
         if (loop->key_name.text.len)
-            names[1].value = item_key(run->arena, collection, i);
-        run_round(run, loop, harvest);
+            names[1].value = item_key(pass->arena, collection, i);
+        play_round(pass, loop, harvest);
     }
     rounds_finish(&rounds);
 }
 
-static void fail_not_collection(Run *run, const Expr *expr, const Value *value)
+static void fail_not_collection(Pass *pass, const Expr *expr, const Value *value)
 {
-    Diag *diag = run_fail(run, expr->span, expr, "Invalid collection in for",
-                          "A for goes through a list, set, tuple, map or object, and this is %s.",
-                          run_phrase(run, value));
+    Diag *diag = pass_fail(pass, expr->span, expr, "Invalid collection in for",
+                           "A for goes through a list, set, tuple, map or object, and this is %s.",
+                           pass_phrase(pass, value));
     if (diag && value_is_null(value))
         diag_hint(diag, "To take null as empty, write %s == null ? [] : [for ...].",
-                  expr_quote(run->arena, expr));
+                  expr_quote(pass->arena, expr));
     else if (diag && value->type->kind == TYPE_NUMBER)
-        diag_hint(diag, "To count up to it, write range(%s).", expr_quote(run->arena, expr));
+        diag_hint(diag, "To count up to it, write range(%s).", expr_quote(pass->arena, expr));
 }
 
-static Harvest harvest_loop(Run *run, const Expr *expr)
+static Harvest harvest_loop(Pass *pass, const Expr *expr)
 {
     const Loop *loop = expr->loop;
-    const Value *collection = run_eval_base(run, loop->collection);
+    const Value *collection = pass_eval_base(pass, loop->collection);
     if (value_is_null(collection) || type_is_primitive(collection->type)) {
-        fail_not_collection(run, loop->collection, collection);
+        fail_not_collection(pass, loop->collection, collection);
         return (Harvest){.unknown = true};
     }
     if (collection->type->kind == TYPE_DYNAMIC)
         return (Harvest){.unknown = true};
     if (value_is_sensitive(collection))
-        run_saw(run, collection);
+        pass_saw(pass, collection);
 
     Harvest harvest = {.unknown = !value_is_known(collection),
                        .sensitive = value_is_sensitive(collection)};
     Binding names[2];
-    size_t bound = bind_names(run, loop, names);
+    size_t bound = bind_names(pass, loop, names);
     if (value_is_known(collection) && collection->length > 0) {
-        run_rounds(run, expr, collection, names, &harvest);
+        play_rounds(pass, expr, collection, names, &harvest);
     } else {
         /* With no round to run, a filter that could never work is an error still. */
         Harvest trial = {0};
-        size_t failures = run->failures;
-        passes_filter(run, loop->condition, &trial);
+        size_t failures = pass->failures;
+        passes_filter(pass, loop->condition, &trial);
         harvest.sensitive |= harvest.unknown && trial.sensitive;
-        harvest.unknown |= run->failures > failures;
+        harvest.unknown |= pass->failures > failures;
     }
-    run_unbind(run, bound);
+    pass_unbind(pass, bound);
     return harvest;
 }
 
@@ -160,17 +160,17 @@ static int compare_keys(const void *a, const void *b, void *unused)
     return str_compare(((const Entry *)a)->key, ((const Entry *)b)->key);
 }
 
-static void fail_duplicate(Run *run, const Loop *loop, Str key, bool sensitive)
+static void fail_duplicate(Pass *pass, const Loop *loop, Str key, bool sensitive)
 {
-    const Value *shown = value_mark_if(run->arena, value_string(run->arena, key), sensitive);
-    Diag *diag = run_fail(run, loop->key->span, NULL, "Duplicate object key",
-                          "More than one element gives the key %s.",
-                          value_brief(run->arena, run_guard(run, shown), KEY_WIDTH).ptr);
+    const Value *shown = value_mark_if(pass->arena, value_string(pass->arena, key), sensitive);
+    Diag *diag = pass_fail(pass, loop->key->span, NULL, "Duplicate object key",
+                           "More than one element gives the key %s.",
+                           value_brief(pass->arena, pass_guard(pass, shown), KEY_WIDTH).ptr);
     if (!diag)
         return;
     Span value = loop->value->span;
     diag_hint(diag, "To gather the values of each key in a list, write %s => %s...",
-              expr_quote(run->arena, loop->key), expr_quote(run->arena, loop->value));
+              expr_quote(pass->arena, loop->key), expr_quote(pass->arena, loop->value));
     diag_fix(diag, (Span){value.source, value.end, value.end}, STR("..."));
 }
 
@@ -182,7 +182,7 @@ static const Value *group(Arena *arena, const Entry *entries, size_t count)
     return value_tuple(arena, items, count);
 }
 
-static const Value *make_object(Run *run, const Loop *loop, Harvest *harvest)
+static const Value *make_object(Pass *pass, const Loop *loop, Harvest *harvest)
 {
     Entry *entries = harvest->entries;
     if (harvest->count > 1)
@@ -195,30 +195,30 @@ static const Value *make_object(Run *run, const Loop *loop, Harvest *harvest)
         for (end = start + 1; end < harvest->count && str_equal(entries[end].key, entry.key);)
             end++;
         if (loop->grouped) {
-            entry.value = group(run->arena, &entries[start], end - start);
+            entry.value = group(pass->arena, &entries[start], end - start);
         } else if (end - start > 1 && !reported) {
-            fail_duplicate(run, loop, entry.key, harvest->sensitive);
+            fail_duplicate(pass, loop, entry.key, harvest->sensitive);
             reported = true;
         }
         entries[kept++] = entry;
     }
-    return value_object(run->arena, entries, kept);
+    return value_object(pass->arena, entries, kept);
 }
 
-const Value *eval_for(Run *run, const Expr *expr)
+const Value *eval_for(Pass *pass, const Expr *expr)
 {
-    Harvest harvest = harvest_loop(run, expr);
-    const Value *result = expr->loop->key ? make_object(run, expr->loop, &harvest)
-                                          : value_tuple(run->arena, harvest.items, harvest.count);
-    return value_mark_if(run->arena, harvest.unknown ? run_unknown(run) : result,
+    Harvest harvest = harvest_loop(pass, expr);
+    const Value *result = expr->loop->key ? make_object(pass, expr->loop, &harvest)
+                                          : value_tuple(pass->arena, harvest.items, harvest.count);
+    return value_mark_if(pass->arena, harvest.unknown ? pass_unknown(pass) : result,
                          harvest.sensitive);
 }
 
-const Value *eval_template_for(Run *run, const Expr *expr)
+const Value *eval_template_for(Pass *pass, const Expr *expr)
 {
-    Harvest harvest = harvest_loop(run, expr);
+    Harvest harvest = harvest_loop(pass, expr);
     const Value *text = harvest.unknown
-                            ? value_unknown(run->arena, &type_string)
-                            : template_join(run, expr->span, harvest.items, harvest.count);
-    return value_mark_if(run->arena, text, harvest.sensitive);
+                            ? value_unknown(pass->arena, &type_string)
+                            : template_join(pass, expr->span, harvest.items, harvest.count);
+    return value_mark_if(pass->arena, text, harvest.sensitive);
 }

@@ -1,22 +1,22 @@
 /* Arithmetic, comparison and logic. */
-#include "eval/run.h"
+#include "eval/pass.h"
 
 #include "eval/rewrite.h"
 #include "value/limits.h"
 #include "value/number.h"
 
-static const Value *unknown_result(Run *run, const Type *type)
+static const Value *unknown_result(Pass *pass, const Type *type)
 {
-    return value_unknown_not_null(run->arena, type);
+    return value_unknown_not_null(pass->arena, type);
 }
 
 /* Two strings with + between them. */
-static bool advise_joining(Run *run, Diag *diag, const Expr *expr, const Value *value)
+static bool advise_joining(Pass *pass, Diag *diag, const Expr *expr, const Value *value)
 {
     if (!diag || expr->kind != EXPR_BINARY || expr->binary.op != OP_ADD)
         return false;
-    const char *left = expr_quote(run->arena, expr->binary.left);
-    const char *right = expr_quote(run->arena, expr->binary.right);
+    const char *left = expr_quote(pass->arena, expr->binary.left);
+    const char *right = expr_quote(pass->arena, expr->binary.right);
     if (value->type->kind == TYPE_STRING)
         diag_hint(diag, "+ only adds numbers. To join text, write \"${%s}${%s}\".", left, right);
     else if (value->type->kind >= TYPE_LIST)
@@ -25,43 +25,43 @@ static bool advise_joining(Run *run, Diag *diag, const Expr *expr, const Value *
     return diag->hint;
 }
 
-static void fail_operand(Run *run, const Expr *expr, const Expr *operand, const Value *value,
+static void fail_operand(Pass *pass, const Expr *expr, const Expr *operand, const Value *value,
                          const Type *type)
 {
     Operator op = expr->kind == EXPR_UNARY ? expr->unary.op : expr->binary.op;
     bool text = value->type->kind == TYPE_STRING && !value_is_null(value);
     Diag *diag =
-        run_fail(run, operand->span, operand, "Invalid operand", "%s needs %s, and this is %s%s.",
-                 operator_text(op), type_phrase(run->arena, type), run_phrase(run, value),
-                 text ? " that does not read as one" : "");
-    if (!value_is_null(value) && !advise_joining(run, diag, expr, value))
-        advise_conversion(run, diag, operand, value, type);
+        pass_fail(pass, operand->span, operand, "Invalid operand", "%s needs %s, and this is %s%s.",
+                  operator_text(op), type_phrase(pass->arena, type), pass_phrase(pass, value),
+                  text ? " that does not read as one" : "");
+    if (!value_is_null(value) && !advise_joining(pass, diag, expr, value))
+        advise_conversion(pass, diag, operand, value, type);
 }
 
 /* NULL after a failure. */
-static const Value *operand_as(Run *run, const Expr *expr, const Expr *operand, const Value *value,
-                               const Type *type)
+static const Value *operand_as(Pass *pass, const Expr *expr, const Expr *operand,
+                               const Value *value, const Type *type)
 {
     const Value *converted =
-        value_is_null(value) ? NULL : run_convert(run, operand, value, type, NULL);
+        value_is_null(value) ? NULL : pass_convert(pass, operand, value, type, NULL);
     if (!converted)
-        fail_operand(run, expr, operand, value, type);
+        fail_operand(pass, expr, operand, value, type);
     return converted;
 }
 
-const Value *eval_unary(Run *run, const Expr *expr)
+const Value *eval_unary(Pass *pass, const Expr *expr)
 {
     const Type *type = expr->unary.op == OP_NOT ? &type_bool : &type_number;
     const Expr *operand = expr->unary.operand;
-    size_t failures = run->failures;
-    const Value *value = operand_as(run, expr, operand, run_eval(run, operand), type);
-    if (!value || run->failures > failures)
-        return value_unknown(run->arena, type);
+    size_t failures = pass->failures;
+    const Value *value = operand_as(pass, expr, operand, pass_eval(pass, operand), type);
+    if (!value || pass->failures > failures)
+        return value_unknown(pass->arena, type);
 
-    const Value *result = !value_is_known(value) ? unknown_result(run, type)
+    const Value *result = !value_is_known(value) ? unknown_result(pass, type)
                           : type == &type_bool   ? value_bool(!value->boolean)
-                                                 : number_negate(run->arena, value);
-    return value_mark_if(run->arena, result, value_is_sensitive(value));
+                                                 : number_negate(pass->arena, value);
+    return value_mark_if(pass->arena, result, value_is_sensitive(value));
 }
 
 static bool is_comparison(Operator op)
@@ -85,48 +85,48 @@ static const Value *calculate(Arena *arena, Operator op, const Value *a, const V
                       ((op == OP_LESS_EQUAL || op == OP_GREATER_EQUAL) && number_equal(a, b)));
 }
 
-static const Value *fail_calculation(Run *run, const Expr *expr, const Value *a, const Value *b)
+static const Value *fail_calculation(Pass *pass, const Expr *expr, const Value *a, const Value *b)
 {
     if (!number_is_infinite(a) && !number_is_infinite(b) && number_sign(b) != 0)
-        return run_stop(run, expr->span, limit_number);
-    run_fail(run, expr->span, expr, "Undefined result",
-             "The result is not a number, as with 0 / 0 or infinity minus itself.");
-    return value_unknown(run->arena, &type_number);
+        return pass_stop(pass, expr->span, limit_number);
+    pass_fail(pass, expr->span, expr, "Undefined result",
+              "The result is not a number, as with 0 / 0 or infinity minus itself.");
+    return value_unknown(pass->arena, &type_number);
 }
 
-static const Value *eval_numeric(Run *run, const Expr *expr)
+static const Value *eval_numeric(Pass *pass, const Expr *expr)
 {
     const Type *type = is_comparison(expr->binary.op) ? &type_bool : &type_number;
-    size_t failures = run->failures;
-    const Value *left = run_eval(run, expr->binary.left);
-    const Value *right = run_eval(run, expr->binary.right);
-    const Value *a = operand_as(run, expr, expr->binary.left, left, &type_number);
-    const Value *b = a ? operand_as(run, expr, expr->binary.right, right, &type_number) : NULL;
+    size_t failures = pass->failures;
+    const Value *left = pass_eval(pass, expr->binary.left);
+    const Value *right = pass_eval(pass, expr->binary.right);
+    const Value *a = operand_as(pass, expr, expr->binary.left, left, &type_number);
+    const Value *b = a ? operand_as(pass, expr, expr->binary.right, right, &type_number) : NULL;
     if (!b)
-        return value_unknown(run->arena, type);
+        return value_unknown(pass->arena, type);
 
-    const Value *result = run->failures == failures && value_is_known(a) && value_is_known(b)
-                              ? calculate(run->arena, expr->binary.op, a, b)
-                              : unknown_result(run, type);
+    const Value *result = pass->failures == failures && value_is_known(a) && value_is_known(b)
+                              ? calculate(pass->arena, expr->binary.op, a, b)
+                              : unknown_result(pass, type);
     if (!result)
-        return fail_calculation(run, expr, a, b);
-    return value_mark_if(run->arena, result, value_is_sensitive(a) || value_is_sensitive(b));
+        return fail_calculation(pass, expr, a, b);
+    return value_mark_if(pass->arena, result, value_is_sensitive(a) || value_is_sensitive(b));
 }
 
-static const Value *eval_equality(Run *run, const Expr *expr)
+static const Value *eval_equality(Pass *pass, const Expr *expr)
 {
-    size_t failures = run->failures;
-    const Value *left = run_eval(run, expr->binary.left);
-    const Value *right = run_eval(run, expr->binary.right);
-    if (run->ev->lint)
-        lint_comparison(run, expr, left, right);
+    size_t failures = pass->failures;
+    const Value *left = pass_eval(pass, expr->binary.left);
+    const Value *right = pass_eval(pass, expr->binary.right);
+    if (pass->ev->lint)
+        lint_comparison(pass, expr, left, right);
 
-    Equality equality = run->failures > failures ? EQUALITY_UNKNOWN : value_equals(left, right);
+    Equality equality = pass->failures > failures ? EQUALITY_UNKNOWN : value_equals(left, right);
     const Value *result =
         equality == EQUALITY_UNKNOWN
-            ? unknown_result(run, &type_bool)
+            ? unknown_result(pass, &type_bool)
             : value_bool((equality == EQUALITY_TRUE) == (expr->binary.op == OP_EQUAL));
-    return value_mark_if(run->arena, result,
+    return value_mark_if(pass->arena, result,
                          value_has_sensitive(left) || value_has_sensitive(right));
 }
 
@@ -136,13 +136,13 @@ typedef struct {
     bool failed;        /* and has not been reported */
 } Side;
 
-static Side eval_side(Run *run, const Expr *expr, const Expr *operand)
+static Side eval_side(Pass *pass, const Expr *expr, const Expr *operand)
 {
     Side side = {operand};
-    const Value *given = run_attempt(run, operand, &side.failed);
-    side.value = run_convert(run, operand, given, &type_bool, NULL);
+    const Value *given = pass_attempt(pass, operand, &side.failed);
+    side.value = pass_convert(pass, operand, given, &type_bool, NULL);
     if (!side.value)
-        fail_operand(run, expr, operand, given, &type_bool);
+        fail_operand(pass, expr, operand, given, &type_bool);
     return side;
 }
 
@@ -155,13 +155,13 @@ static bool decides(const Side *side, bool deciding)
 
 /* Either side may decide, and then errors on the other do not matter: x != null && x.a. Nor do
  * those on the right while the left is unknown, since it may yet decide. */
-static const Value *eval_logic(Run *run, const Expr *expr)
+static const Value *eval_logic(Pass *pass, const Expr *expr)
 {
     bool deciding = expr->binary.op == OP_OR;
-    Side left = eval_side(run, expr, expr->binary.left);
-    Side right = eval_side(run, expr, expr->binary.right);
+    Side left = eval_side(pass, expr, expr->binary.left);
+    Side right = eval_side(pass, expr, expr->binary.right);
     if (!left.value || !right.value)
-        return value_unknown(run->arena, &type_bool);
+        return value_unknown(pass->arena, &type_bool);
 
     const Side *source = &left; /* the side whose errors count */
     const Value *result = value_bool(deciding);
@@ -169,23 +169,23 @@ static const Value *eval_logic(Run *run, const Expr *expr)
         source = decides(&left, deciding) ? &left : &right;
     } else if (!value_is_known(left.value) || !value_is_known(right.value)) {
         source = value_is_known(left.value) ? &right : &left;
-        result = unknown_result(run, &type_bool);
-    } else if (operand_as(run, expr, left.expr, left.value, &type_bool) &&
-               operand_as(run, expr, right.expr, right.value, &type_bool)) {
+        result = unknown_result(pass, &type_bool);
+    } else if (operand_as(pass, expr, left.expr, left.value, &type_bool) &&
+               operand_as(pass, expr, right.expr, right.value, &type_bool)) {
         source = left.failed ? &left : &right;
         result = value_bool(!deciding);
     }
     if (source->failed)
-        run_report(run, source->expr);
-    return value_mark_if(run->arena, result,
+        pass_report(pass, source->expr);
+    return value_mark_if(pass->arena, result,
                          value_is_sensitive(left.value) || value_is_sensitive(right.value));
 }
 
-const Value *eval_binary(Run *run, const Expr *expr)
+const Value *eval_binary(Pass *pass, const Expr *expr)
 {
     Operator op = expr->binary.op;
     if (op == OP_AND || op == OP_OR)
-        return eval_logic(run, expr);
-    return op == OP_EQUAL || op == OP_NOT_EQUAL ? eval_equality(run, expr)
-                                                : eval_numeric(run, expr);
+        return eval_logic(pass, expr);
+    return op == OP_EQUAL || op == OP_NOT_EQUAL ? eval_equality(pass, expr)
+                                                : eval_numeric(pass, expr);
 }

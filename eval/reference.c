@@ -73,6 +73,7 @@ typedef struct {
 typedef struct {
     Name attribute;
     bool indexed;
+    const Expr *key;
 } Use;
 
 static void walk(const Walker *walker, const Expr *expr, Use use);
@@ -120,12 +121,16 @@ static void walk(const Walker *walker, const Expr *expr, Use use)
         reference.attribute = use.attribute.text;
         reference.attribute_span = use.attribute.span;
         reference.indexed = use.indexed;
+        reference.key = use.key;
         if (reference.name.len)
             walker->visit(walker->context, &reference);
     } else if (expr->kind == EXPR_ATTRIBUTE) {
         walk(walker, expr->attribute.object, (Use){expr->attribute.name});
     } else if (expr->kind == EXPR_INDEX) {
-        walk(walker, expr->index.collection, (Use){use.indexed ? (Name){0} : use.attribute, true});
+        Use index = {.indexed = true, .key = expr->index.key};
+        if (!use.indexed)
+            index.attribute = use.attribute;
+        walk(walker, expr->index.collection, index);
         walk(walker, expr->index.key, (Use){0});
     } else if (expr->kind == EXPR_SPLAT) {
         walk(walker, expr->splat.source, (Use){splat_attribute(expr), true});

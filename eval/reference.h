@@ -29,9 +29,10 @@ typedef struct {
      * output in `module.m[0].out`. Empty if the value is used whole. */
     Str attribute;
     Span attribute_span;
-    bool indexed;  /* an index or splat follows the name */
-    bool in_angle; /* it stands inside $<...> */
-    Name root;     /* the first name */
+    bool indexed;    /* an index or splat follows the name */
+    const Expr *key; /* that index, or NULL */
+    bool in_angle;   /* it stands inside $<...> */
+    Name root;       /* the first name */
 } Reference;
 
 struct Binding;

@@ -1,5 +1,5 @@
 /* templatefile and templatestring. */
-#include "eval/run.h"
+#include "eval/pass.h"
 
 #include "base/suggest.h"
 #include "parser/parse.h"
@@ -40,13 +40,13 @@ static const Template *template_of(Host *host, const char *name, Str text, bool 
     return template;
 }
 
-static void advise_missing_variable(Run *run, Diag *diag, const Reference *reference)
+static void advise_missing_variable(Pass *pass, Diag *diag, const Reference *reference)
 {
     Str name = reference->root.text;
     Suggestion suggestion = suggest_for(name);
-    for (const Binding *binding = run->bindings; binding; binding = binding->outer)
+    for (const Binding *binding = pass->bindings; binding; binding = binding->outer)
         suggest_offer(&suggestion, binding->name);
-    if (!run->secret && suggest_hint(&suggestion, diag, reference->root.span))
+    if (!pass->secret && suggest_hint(&suggestion, diag, reference->root.span))
         return;
     if (reference->in_angle)
         diag_hint(diag, "Add it to the variables, or write $$< for the text $<.");
@@ -60,49 +60,47 @@ static void advise_missing_variable(Run *run, Diag *diag, const Reference *refer
 
 static void fail_missing_variable(void *context, const Reference *reference)
 {
-    Run *run = context;
-    Diag *diag = run_fail(run, reference->root.span, NULL, "Unknown template variable",
-                          "A template sees only the variables that its call gives it, and "
-                          "\"%.*s\" is not among them.",
-                          STR_ARG(reference->root.text));
+    Pass *pass = context;
+    Diag *diag = pass_fail(pass, reference->root.span, NULL, "Unknown template variable",
+                           "A template sees only the variables that its call gives it, and "
+                           "\"%.*s\" is not among them.",
+                           STR_ARG(reference->root.text));
     if (diag)
-        advise_missing_variable(run, diag, reference);
+        advise_missing_variable(pass, diag, reference);
 }
 
 /* Evaluates with `variables` as the only names. */
-static const Value *evaluate(Run *run, const Function *function, const Expr *expr,
+static const Value *evaluate(Pass *pass, const Function *function, const Expr *expr,
                              const Value *variables)
 {
-    const Binding *outer = run->bindings;
-    Binding *names = ARENA_ARRAY(run->arena, Binding, variables->length);
-    run->bindings = NULL;
-    run->within = function;
-    /* The extra level keeps the caller's own bindings apart, even with no variables. */
-    run->depth++;
+    const Binding *outer = pass->bindings;
+    Binding *names = ARENA_ARRAY(pass->arena, Binding, variables->length);
+    pass->bindings = NULL;
+    pass->within = function;
     for (size_t i = 0; i < variables->length; i++)
-        run_bind(run, &names[i], variables->keys[i],
-                 value_mark_if(run->arena, variables->items[i], value_is_sensitive(variables)));
+        pass_bind(pass, &names[i], variables->keys[i],
+                  value_mark_if(pass->arena, variables->items[i], value_is_sensitive(variables)));
 
-    size_t failures = run->failures;
-    references_walk(expr, run->bindings, fail_missing_variable, run);
-    const Value *result = run->failures == failures ? run_eval(run, expr) : NULL;
+    size_t failures = pass->failures;
+    references_walk(expr, pass->bindings, fail_missing_variable, pass);
+    const Value *result = pass->failures == failures ? pass_eval(pass, expr) : NULL;
 
-    run->depth -= variables->length + 1;
-    run->within = NULL;
-    run->bindings = outer;
-    return run->failures == failures ? result : NULL;
+    pass_unbind(pass, variables->length);
+    pass->within = NULL;
+    pass->bindings = outer;
+    return pass->failures == failures ? result : NULL;
 }
 
 static const Value *parse_and_evaluate(Call *call, const char *name, Str text)
 {
     const Rendering *rendering = call->context;
-    Run *run = rendering->run;
+    Pass *pass = rendering->pass;
     const Template *template = template_of(call->host, name, text, rendering->call->in_prov);
-    if (!run->muted)
-        diags_append(run->ev->diags, &template->diags);
+    if (!pass->muted)
+        diags_append(pass->ev->diags, &template->diags);
     if (template->parses)
-        return evaluate(run, call->function, template->expr, call->given[1]);
-    run->failures++;
+        return evaluate(pass, call->function, template->expr, call->given[1]);
+    pass->failures++;
     return NULL;
 }
 
@@ -110,14 +108,14 @@ static const Value *parse_and_evaluate(Call *call, const char *name, Str text)
  * rendered muted and unobserved. */
 static const Value *render_privately(Call *call, const char *name, Str text)
 {
-    Run *run = ((const Rendering *)call->context)->run;
-    Run before = *run;
-    run->muted = true;
-    run->observer = NULL;
+    Pass *pass = ((const Rendering *)call->context)->pass;
+    Pass before = *pass;
+    pass->muted = true;
+    pass->observer = NULL;
     const Value *result = parse_and_evaluate(call, name, text);
-    run->muted = before.muted;
-    run->observer = before.observer;
-    run->failures = before.failures;
+    pass->muted = before.muted;
+    pass->observer = before.observer;
+    pass->failures = before.failures;
     return result ? result
                   : arg_fail(call, 0,
                              "the template has an error, which is not shown because the "
@@ -127,13 +125,13 @@ static const Value *render_privately(Call *call, const char *name, Str text)
 static const Value *render_openly(Call *call, const char *name, Str text)
 {
     const Rendering *rendering = call->context;
-    Diags *diags = rendering->run->ev->diags;
+    Diags *diags = rendering->pass->ev->diags;
     size_t first = diags->count;
     const Value *result = parse_and_evaluate(call, name, text);
     for (size_t i = first; i < diags->count; i++)
         diag_related(diags->items[i], rendering->call->span, "the template is rendered here");
     /* The failure has been counted, and the call itself has no more to say. */
-    return result ? result : run_unknown(rendering->run);
+    return result ? result : pass_unknown(rendering->pass);
 }
 
 static bool check_variables(Call *call)
@@ -152,13 +150,13 @@ static bool check_variables(Call *call)
 const Value *render_template(Call *call)
 {
     bool from_file = call->function->form == FORM_TEMPLATEFILE;
-    Run *run = ((const Rendering *)call->context)->run;
+    Pass *pass = ((const Rendering *)call->context)->pass;
     Str text = arg_string(call, 0);
     if (!check_variables(call) || (from_file && !arg_file_text(call, 0, &text)))
         return NULL;
 
     const char *name = from_file ? str_copy(call->arena, arg_string(call, 0)).ptr : "<template>";
-    bool private = value_is_sensitive(run_guard(run, call->given[0]));
+    bool private = value_is_sensitive(pass_guard(pass, call->given[0]));
     const Value *result = (private ? render_privately : render_openly)(call, name, text);
     if (result && value_is_null(result))
         return call_fail(call, "the template's result is null");

@@ -1,5 +1,5 @@
 /* Strings and heredocs with interpolations or directives in them. */
-#include "eval/run.h"
+#include "eval/pass.h"
 
 #include "eval/rewrite.h"
 #include "value/limits.h"
@@ -20,16 +20,16 @@ static Str settled_prefix(Str text)
     return text;
 }
 
-const Value *template_join(Run *run, Span span, const Value *const *pieces, size_t count)
+const Value *template_join(Pass *pass, Span span, const Value *const *pieces, size_t count)
 {
     size_t known = 0;
     uint64_t size = 0;
     for (; known < count && value_is_known(pieces[known]); known++)
         size += pieces[known]->length;
     if (limit_string(size))
-        return run_stop(run, span, limit_string(size));
+        return pass_stop(pass, span, limit_string(size));
 
-    char *text = arena_alloc(run->arena, size + 1, 1);
+    char *text = arena_alloc(pass->arena, size + 1, 1);
     char *end = text;
     bool sensitive = false;
     for (size_t i = 0; i < count; i++) {
@@ -37,52 +37,52 @@ const Value *template_join(Run *run, Span span, const Value *const *pieces, size
         if (i < known)
             end = (char *)memcpy(end, pieces[i]->text, pieces[i]->length) + pieces[i]->length;
     }
-    const Value *joined = value_string(run->arena, (Str){text, size});
+    const Value *joined = value_string(pass->arena, (Str){text, size});
     if (known < count)
-        joined = value_unknown_string(run->arena, settled_prefix(value_text(joined)));
-    return value_mark_if(run->arena, joined, sensitive);
+        joined = value_unknown_string(pass->arena, settled_prefix(value_text(joined)));
+    return value_mark_if(pass->arena, joined, sensitive);
 }
 
-static void fail_interpolation(Run *run, const Expr *expr, const Value *value)
+static void fail_interpolation(Pass *pass, const Expr *expr, const Value *value)
 {
-    Diag *diag = run_fail(run, expr->span, expr, "Invalid template interpolation value",
-                          "Only a string, number or bool can go into a string, and this is %s.",
-                          run_phrase(run, value));
+    Diag *diag = pass_fail(pass, expr->span, expr, "Invalid template interpolation value",
+                           "Only a string, number or bool can go into a string, and this is %s.",
+                           pass_phrase(pass, value));
     if (!value_is_null(value))
-        advise_conversion(run, diag, expr, value, &type_string);
+        advise_conversion(pass, diag, expr, value, &type_string);
     else if (diag) {
-        const char *text = expr_quote(run->arena, expr);
+        const char *text = expr_quote(pass->arena, expr);
         diag_hint(diag, "To leave it out when it is null, write %s == null ? \"\" : %s", text,
                   text);
     }
 }
 
-const Value *eval_interpolation(Run *run, const Expr *expr)
+const Value *eval_interpolation(Pass *pass, const Expr *expr)
 {
     const Expr *inner = expr->interpolation.value;
-    const Value *value = run_eval(run, inner);
+    const Value *value = pass_eval(pass, inner);
     if (!value_is_known(value))
-        return value_mark_if(run->arena, value_unknown(run->arena, &type_string),
+        return value_mark_if(pass->arena, value_unknown(pass->arena, &type_string),
                              value_is_sensitive(value));
 
     const Value *text =
-        value_is_null(value) ? NULL : run_convert(run, inner, value, &type_string, NULL);
+        value_is_null(value) ? NULL : pass_convert(pass, inner, value, &type_string, NULL);
     if (!text) {
-        fail_interpolation(run, inner, value);
-        return value_unknown(run->arena, &type_string);
+        fail_interpolation(pass, inner, value);
+        return value_unknown(pass->arena, &type_string);
     }
-    run_saw(run, text);
+    pass_saw(pass, text);
     return text;
 }
 
-const Value *eval_template(Run *run, const Expr *expr)
+const Value *eval_template(Pass *pass, const Expr *expr)
 {
     const Expr *const *parts = expr->template.parts;
     if (expr->template.unwrap)
-        return run_eval(run, parts[0]->interpolation.value);
+        return pass_eval(pass, parts[0]->interpolation.value);
 
-    const Value **pieces = ARENA_ARRAY(run->arena, const Value *, expr->template.count);
+    const Value **pieces = ARENA_ARRAY(pass->arena, const Value *, expr->template.count);
     for (size_t i = 0; i < expr->template.count; i++)
-        pieces[i] = run_eval(run, parts[i]);
-    return template_join(run, expr->span, pieces, expr->template.count);
+        pieces[i] = pass_eval(pass, parts[i]);
+    return template_join(pass, expr->span, pieces, expr->template.count);
 }

@@ -3,8 +3,8 @@
  * A part that fails is counted and yields an unknown of the type that it would have had, so the
  * rest goes on. That finds independent mistakes, and it matters to values too: the branch that a
  * conditional drops still lends the result its type, errors and all. */
-#ifndef HCLRUN_EVAL_RUN_H
-#define HCLRUN_EVAL_RUN_H
+#ifndef HCLRUN_EVAL_PASS_H
+#define HCLRUN_EVAL_PASS_H
 
 #include "eval/eval.h"
 #include "funcs/function.h"
@@ -28,7 +28,7 @@ typedef struct {
     Arena *arena;
     Observer *observer;
     const Binding *bindings;
-    size_t depth;           /* how many of `bindings` this run made */
+    size_t depth;           /* how many of `bindings` this pass made */
     const Function *within; /* templatefile or templatestring, while it renders */
 
     size_t failures;
@@ -41,69 +41,69 @@ typedef struct {
     size_t memory_at_start;
     Reads reads;
     GHashTable *loop_cache; /* the parts that stay the same from round to round */
-} Run;
+} Pass;
 
 /* eval.c */
 
-Run run_start(Evaluator *ev);
+Pass pass_start(Evaluator *ev);
 
 /* Returns `result`, or &value_error if anything failed. */
-const Value *run_finish(Run *run, const Value *result);
+const Value *pass_finish(Pass *pass, const Value *result);
 
-const Value *run_eval(Run *run, const Expr *expr);
+const Value *pass_eval(Pass *pass, const Expr *expr);
 
 /* The same for what an attribute, index or splat is taken of, which is not itself used. */
-const Value *run_eval_base(Run *run, const Expr *expr);
+const Value *pass_eval_base(Pass *pass, const Expr *expr);
 
 /* Evaluates without reporting or counting failures. `failed` may be NULL. */
-const Value *run_attempt(Run *run, const Expr *expr, bool *failed);
+const Value *pass_attempt(Pass *pass, const Expr *expr, bool *failed);
 
-/* Evaluates again what run_attempt saw fail, this time to report it. */
-void run_report(Run *run, const Expr *expr);
+/* Evaluates again what pass_attempt saw fail, this time to report it. */
+void pass_report(Pass *pass, const Expr *expr);
 
 /* value_convert for the value of `expr`, which the observer is told of. */
-const Value *run_convert(Run *run, const Expr *expr, const Value *value, const Type *type,
-                         Str *why);
+const Value *pass_convert(Pass *pass, const Expr *expr, const Value *value, const Type *type,
+                          Str *why);
 
-/* `binding` must last until run_unbind. */
-void run_bind(Run *run, Binding *binding, Str name, const Value *value);
-void run_unbind(Run *run, size_t count);
+/* `binding` must last until pass_unbind. */
+void pass_bind(Pass *pass, Binding *binding, Str name, const Value *value);
+void pass_unbind(Pass *pass, size_t count);
 
 /* `value` as it may be shown. */
-const Value *run_guard(const Run *run, const Value *value);
+const Value *pass_guard(const Pass *pass, const Value *value);
 
-void run_saw(Run *run, const Value *value);
+void pass_saw(Pass *pass, const Value *value);
 
 /* cache.c */
 
-typedef const Value *Evaluation(Run *run, const Expr *expr);
-const Value *run_cached(Run *run, const Expr *expr, Evaluation *evaluate);
-void run_varies(Run *run, Variation variation);
+typedef const Value *Evaluation(Pass *pass, const Expr *expr);
+const Value *pass_cached(Pass *pass, const Expr *expr, Evaluation *evaluate);
+void pass_varies(Pass *pass, Variation variation);
 
 /* failure.c */
 
 /* Counts a failure, and reports it with the values that `involved` (or NULL) refers to. Returns the
  * entry for a hint to be added, or NULL while muted. */
-Diag *run_fail(Run *run, Span span, const Expr *involved, const char *summary, const char *detail,
-               ...) G_GNUC_PRINTF(5, 6);
+Diag *pass_fail(Pass *pass, Span span, const Expr *involved, const char *summary,
+                const char *detail, ...) G_GNUC_PRINTF(5, 6);
 
-/* Stops the run. `limit` is a phrase such as those of value/limits.h. */
-const Value *run_stop(Run *run, Span span, const char *limit);
+/* Stops the pass. `limit` is a phrase such as those of value/limits.h. */
+const Value *pass_stop(Pass *pass, Span span, const char *limit);
 
 /* What stands in for a value of any type after a failure. */
-const Value *run_unknown(Run *run);
+const Value *pass_unknown(Pass *pass);
 
 /* For sentences: `null`, `a number`, `a list of string`. */
-const char *run_phrase(Run *run, const Value *value);
+const char *pass_phrase(Pass *pass, const Value *value);
 
 /* advice.c: what to write instead. Each takes a NULL `diag` too. */
 
-void advise_conversion(Run *run, Diag *diag, const Expr *expr, const Value *value,
+void advise_conversion(Pass *pass, Diag *diag, const Expr *expr, const Value *value,
                        const Type *type);
 
 /* For an attribute or key `name` that `base`, the value before the step `expr`, does not have. */
-void advise_missing(Run *run, Diag *diag, const Expr *expr, const Value *base, Str name);
-void advise_attribute(Run *run, Diag *diag, const Expr *expr, const Value *base);
+void advise_missing(Pass *pass, Diag *diag, const Expr *expr, const Value *base, Str name);
+void advise_attribute(Pass *pass, Diag *diag, const Expr *expr, const Value *base);
 
 /* The kinds of expression, each in the file that its name suggests. */
 
@@ -116,7 +116,7 @@ Evaluation eval_call;
 /* The rounds of a loop or splat over a present collection. Once a round has failed, the later ones
  * are muted, since they would repeat the mistake. */
 typedef struct {
-    Run *run;
+    Pass *pass;
     const Expr *expr;
     const Value *collection;
     size_t failures;
@@ -124,33 +124,33 @@ typedef struct {
     bool secret;
 } Rounds;
 
-Rounds rounds_start(Run *run, const Expr *expr, const Value *collection);
+Rounds rounds_start(Pass *pass, const Expr *expr, const Value *collection);
 bool rounds_next(Rounds *rounds, size_t index); /* whether there is a round `index` */
 bool rounds_finish(Rounds *rounds);             /* whether all went well */
 
 /* `value` as a bool, which may be unknown. NULL after a failure. */
-const Value *condition_value(Run *run, const Expr *expr, const Value *value);
+const Value *condition_value(Pass *pass, const Expr *expr, const Value *value);
 
 /* `value` as a key of an object. NULL if it is unknown, or after a failure. */
-const Value *object_key(Run *run, const Expr *expr, const Value *value);
+const Value *object_key(Pass *pass, const Expr *expr, const Value *value);
 
 /* The strings `pieces`, some perhaps unknown, as one. */
-const Value *template_join(Run *run, Span span, const Value *const *pieces, size_t count);
+const Value *template_join(Pass *pass, Span span, const Value *const *pieces, size_t count);
 
 /* The body of templatefile and templatestring. Its context is a Rendering. */
 typedef struct {
-    Run *run;
+    Pass *pass;
     const Expr *call;
 } Rendering;
 FunctionBody render_template;
 
-void report_unknown_function(Run *run, const Expr *expr);
-void report_call_failure(Run *run, const Expr *expr, const Call *call);
+void report_unknown_function(Pass *pass, const Expr *expr);
+void report_call_failure(Pass *pass, const Expr *expr, const Call *call);
 
 /* NULL after a failure. */
-const Type *run_type(Run *run, const Expr *expr);
+const Type *pass_type(Pass *pass, const Expr *expr);
 
-void lint_comparison(Run *run, const Expr *expr, const Value *left, const Value *right);
-void lint_repeated_keys(Run *run, const Expr *expr, const Entry *entries);
+void lint_comparison(Pass *pass, const Expr *expr, const Value *left, const Value *right);
+void lint_repeated_keys(Pass *pass, const Expr *expr, const Entry *entries);
 
 #endif

@@ -1,0 +1,55 @@
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/terminal.h"
+#include "parser/parse.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Takes lines off `rest` until they make a whole input. */
+static Str next_input(const Console *console, Str *rest)
+{
+    Str all = *rest;
+    Str input;
+    Str line;
+    do {
+        str_next(rest, '\n', &line);
+        input = str_slice(all, 0, all.len - rest->len);
+    } while (rest->len && parse_wants_more(input, console->prov));
+    return input;
+}
+
+/* As in Terraform, only the last answer is printed, and an error or `exit` ends it with none. */
+static int run_piped(const Console *console, Invocation *call)
+{
+    Str rest;
+    if (!file_read(call->arena, "/dev/stdin", &rest)) {
+        diag_error(&call->diags, NO_SPAN, "Cannot read standard input: %s", file_error(errno));
+        return EXIT_FAILURE;
+    }
+    g_autoptr(GString) out = g_string_new(NULL);
+    while (rest.len) {
+        Str input = next_input(console, &rest);
+        if (str_trim(input).len == 0)
+            continue;
+        ConsoleOutcome outcome = console_answer(console, input, g_string_truncate(out, 0));
+        if (outcome != CONSOLE_ANSWERED)
+            return outcome == CONSOLE_EXIT ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    terminal_write(stdout, g_string_append_c(out, '\n'));
+    return EXIT_SUCCESS;
+}
+
+static int run_console(Invocation *call)
+{
+    Host host = {call->arena, PHASE_CONSOLE};
+    Console console = {&host, .color = call->color};
+    return run_piped(&console, call);
+}
+
+const Command command_console = {
+    .name = "console",
+    .summary = "Evaluate expressions, with the configuration's names and the state's values.",
+    .example = "echo 'cidrsubnet(\"10.0.0.0/16\", 8, 2)' | hclrun console",
+    .run = run_console,
+};
