@@ -2,6 +2,9 @@
 
 // clang-format off
 
+extern const Command command_console;
+
 const Command *const commands[] = {
+    &command_console,
     NULL,
 };
