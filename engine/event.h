@@ -10,7 +10,8 @@ typedef enum {
     EVENT_INSTANCE_DONE,
     EVENT_INSTANCE_FAILED,
     EVENT_INTERRUPTED,
-    EVENT_TICK, /* several times a second while something runs */
+    EVENT_QUESTION, /* the user is about to be asked something */
+    EVENT_TICK,     /* several times a second while something runs */
 
     EVENT_STEP_STARTED,
     EVENT_STEP_CONNECTED, /* `text` is user@host:port; once for each login */

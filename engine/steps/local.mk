@@ -1,0 +1,18 @@
+libhclrun_a_SOURCES += \
+	engine/steps/capture.c engine/steps/capture.h \
+	engine/steps/context.h \
+	engine/steps/controls.c engine/steps/controls.h \
+	engine/steps/describe.c engine/steps/describe.h \
+	engine/steps/digest.c engine/steps/digest.h \
+	engine/steps/due.c \
+	engine/steps/flight.c engine/steps/flight.h \
+	engine/steps/foresight.c engine/steps/foresight.h \
+	engine/steps/keyring.c engine/steps/keyring.h \
+	engine/steps/ledger.c engine/steps/ledger.h \
+	engine/steps/lines.c engine/steps/lines.h \
+	engine/steps/route.c engine/steps/route.h \
+	engine/steps/run.c \
+	engine/steps/secrets.c engine/steps/secrets.h \
+	engine/steps/sources.c engine/steps/sources.h \
+	engine/steps/step.c engine/steps/step.h \
+	engine/steps/steps.c engine/steps/steps.h

@@ -6,6 +6,9 @@
 #include "config/scope.h"
 #include "engine/event.h"
 
+/* Starts the key of a destroy step's record. */
+#define DESTROY_KEY_PREFIX "destroy:"
+
 /* One for each run, through plan and apply. It sets `host->saw_sensitive` to learn the secrets. */
 typedef struct Steps Steps;
 
@@ -50,7 +53,7 @@ bool steps_plan_destroy(Steps *steps, const StepOwner *owner, const Object *prio
 void steps_foresee(Steps *steps, const Decl *decl, const Change *change);
 
 typedef struct {
-    StepOwner owner; /* what it points to must last until `done` */
+    StepOwner owner;      /* what it points to must last until `done` */
     const Change *change; /* whose `steps` say what runs */
     bool destroying;
     /* The instance. It is put in the state, and committed, with its first step, and again as each

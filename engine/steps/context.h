@@ -1,0 +1,28 @@
+/* What the files of this folder share through one run. */
+#ifndef HCLRUN_ENGINE_STEPS_CONTEXT_H
+#define HCLRUN_ENGINE_STEPS_CONTEXT_H
+
+#include "comm/ssh_config.h"
+#include "engine/steps/foresight.h"
+#include "engine/steps/secrets.h"
+#include "engine/steps/sources.h"
+#include "engine/steps/steps.h"
+
+struct Steps {
+    StepsOptions options;
+    Arena *scratch; /* for planning one instance */
+    Secrets *secrets;
+    Sources *sources;
+    Foresight *foresight;
+    SshConfig *ssh_config;
+    GHashTable *keys;      /* the private keys read so far */
+    Reporter *reporter;    /* NULL while planning */
+    GPtrArray *committing; /* the instances that wait for the next commit */
+    bool stopped;
+};
+
+/* Moves the entries of `from` to `to` with their secrets masked, naming the instance. With
+ * `as_warnings`, errors become warnings. */
+void steps_forward(const Steps *steps, Diags *from, Diags *to, Str address, bool as_warnings);
+
+#endif
