@@ -36,7 +36,8 @@ typedef struct {
     const Expr *argument;  /* what the calling module passes, or NULL */
     bool sensitive;
     bool nullable;
-    bool constant; /* const = true: a module's source may use it */
+    bool constant;     /* const = true: a module's source may use it */
+    bool names_module; /* and one does */
     Conditions validations;
 } Variable;
 
@@ -134,7 +135,7 @@ struct Decl {
     Span name_span;     /* a label's takes in the quotes */
     const Block *block; /* with overrides merged in; NULL for DECL_END */
     bool in_prov;
-    bool broken; /* loading reported an error in it */
+    bool broken;       /* loading reported an error in it */
     const Expr *count; /* resource, data, call; or NULL */
     const Expr *for_each;
     Need *needs; /* each declaration once */

@@ -25,6 +25,9 @@ InstanceKey expansion_key(const Expansion *expansion, size_t number);
 /* each.value is unknown if `expansion` is NULL or lacks the key. */
 Repetition expansion_repetition(Arena *arena, const Expansion *expansion, InstanceKey key);
 
+/* A resource's lifecycle { parallelism }. The limit is 0 if it is left out, null or unknown. */
+bool parallelism_eval(Evaluator *ev, const Resource *resource, bool must_be_known, uint32_t *limit);
+
 /* Converts what was given for a variable (NULL for nothing), and applies its default, nullable and
  * sensitive. `where` is where it was given. Validations are checked apart, once it has a value. */
 const Value *variable_accept(Evaluator *ev, const Decl *decl, const Value *given, Span where);

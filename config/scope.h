@@ -21,6 +21,8 @@ typedef struct {
     Str cwd; /* path.cwd; unknown if empty */
     Repetition repetition;
     const Value *self; /* or NULL */
+    const Decl
+        *owner; /* or NULL: the resource whose instance `self` is, which its steps may name */
 } ModuleScope;
 
 /* Pass `&scope.base` to the evaluator. A ModuleScope may be copied. */

@@ -13,7 +13,7 @@ typedef struct Preview Preview;
 Preview *config_preview(Arena *arena, const Config *config, const Value *inputs);
 
 /* Never NULL, but may be &value_error. A block with count or for_each is an unknown list or map. */
-const Value *preview_value(const Preview *preview, const Decl *decl);
+const Value *preview_value(Preview *preview, const Decl *decl);
 
 /* Names as they stand inside `decl`: with its count, each and self. */
 ModuleScope preview_scope(Preview *preview, const Decl *decl);

@@ -1,0 +1,199 @@
+/* A body's arguments and nested blocks, as a value. */
+#include "config/evaluate.h"
+#include "config/layout.h"
+#include "value/convert.h"
+#include "value/print.h"
+
+/* Nested dynamic blocks multiply, and no real block makes more than some hundreds. */
+enum {
+    MAX_NESTED_BLOCKS = 100000
+};
+
+/* The blocks of one type in one body, as they are made. */
+typedef struct {
+    const Schema *schema; /* NULL to evaluate them only for their errors */
+    const Value **items;
+    size_t count;
+    bool unknown; /* how many there are */
+    bool failed;
+    size_t *budget; /* of blocks, for the whole resource */
+} Made;
+
+static const Value *eval_body(Evaluator *ev, const Schema *schema, const Body *body, Span header,
+                              size_t *budget);
+static bool try_body(Evaluator *ev, const Body *body, size_t *budget);
+
+static void make_block(Evaluator *ev, Made *made, const Block *block)
+{
+    if (*made->budget == 0) {
+        diag_error(ev->diags, block->header, "More nested blocks than the limit of %d",
+                   MAX_NESTED_BLOCKS);
+        made->failed = true;
+        return;
+    }
+    --*made->budget;
+
+    if (!made->schema) {
+        made->failed |= !try_body(ev, &block->body, made->budget);
+        return;
+    }
+    const Value *value = eval_body(ev, made->schema, &block->body, block->header, made->budget);
+    made->failed |= value_is_error(value);
+    ARENA_APPEND(ev->arena, made->items, made->count, value);
+}
+
+static void make_iteration(Evaluator *ev, Made *made, const Block *dynamic, const Value *key,
+                           const Value *value)
+{
+    Entry *entries = ARENA_ARRAY(ev->arena, Entry, 2);
+    entries[0] = (Entry){STR("key"), key};
+    entries[1] = (Entry){STR("value"), value};
+    Binding iterator = {ev->bindings, block_iterator(dynamic), value_object(ev->arena, entries, 2)};
+
+    Evaluator inner = *ev;
+    inner.bindings = &iterator;
+    make_block(&inner, made, body_block(&dynamic->body, "content"));
+}
+
+static const Value *element_key(Arena *arena, const Value *collection, size_t number)
+{
+    if (type_is_mapping(collection->type))
+        return value_string(arena, collection->keys[number]);
+    return collection->type->kind == TYPE_SET ? collection->items[number]
+                                              : value_int(arena, (int64_t)number);
+}
+
+static void make_dynamic(Evaluator *ev, Made *made, const Block *block)
+{
+    Arena *arena = ev->arena;
+    const Attribute *for_each = body_attribute(&block->body, "for_each");
+    bool is_whole = for_each && body_block(&block->body, "content");
+    const Value *each = is_whole ? eval_expr(ev, for_each->value) : &value_error;
+
+    if (value_is_error(each)) {
+        made->failed = true;
+    } else if (value_is_null(each) || type_is_primitive(each->type)) {
+        Diag *diag = diag_error(ev->diags, for_each->value->span, "Invalid for_each argument");
+        diag_detail(diag, "A dynamic block needs a list, set or map, but this is %s.",
+                    value_describe(arena, each).ptr);
+        diag_hint(diag, "For one block or none, write for_each = CONDITION ? [1] : []");
+        made->failed = true;
+    } else if (!value_is_known(each)) {
+        const Value *unknown = value_unknown(arena, &type_dynamic);
+        made->unknown = true;
+        make_iteration(ev, made, block, unknown, unknown);
+    } else {
+        bool sensitive = value_is_sensitive(each);
+        for (size_t i = 0; i < each->length && !made->failed; i++)
+            make_iteration(ev, made, block,
+                           value_mark_if(arena, element_key(arena, each, i), sensitive),
+                           value_mark_if(arena, each->items[i], sensitive));
+    }
+}
+
+static void make_blocks(Evaluator *ev, Made *made, const Block *block)
+{
+    if (str_is(block->type.text, "dynamic"))
+        make_dynamic(ev, made, block);
+    else
+        make_block(ev, made, block);
+}
+
+static const Value *eval_blocks(Evaluator *ev, const Field *field, const Body *body, size_t *budget)
+{
+    Made made = {field->block, .budget = budget};
+    Span last = NO_SPAN;
+    for (size_t i = 0; i < body->block_count; i++) {
+        if (str_is(block_made_type(&body->blocks[i]), field->name)) {
+            last = body->blocks[i].header;
+            make_blocks(ev, &made, &body->blocks[i]);
+        }
+    }
+    if (made.failed)
+        return &value_error;
+
+    const Type *type = field_type(ev->arena, field);
+    if (made.unknown)
+        return value_unknown(ev->arena, type);
+    if (made.count > 1 && (field->flags & FIELD_SINGLE)) {
+        diag_error(ev->diags, last, "Duplicate %s block", field->name);
+        return &value_error;
+    }
+    return value_list(ev->arena, type->element, made.items, made.count);
+}
+
+static const Value *eval_argument(Evaluator *ev, const Field *field, const Body *body, Span header)
+{
+    const Attribute *attribute = body_attribute(body, field->name);
+    const Value *value = NULL;
+    if (attribute) {
+        char what[80] = "the argument \"";
+        g_strlcat(what, field->name, sizeof what);
+        g_strlcat(what, "\"", sizeof what);
+        value = eval_as(ev, attribute->value, field->type, what);
+    }
+    if (value && !value_is_null(value))
+        return value_mark_if(ev->arena, value,
+                             (field->flags & FIELD_SENSITIVE) && !value_is_error(value));
+
+    if (field->flags & FIELD_REQUIRED) {
+        Diag *diag = diag_error(ev->diags, attribute ? attribute->value->span : header,
+                                "Missing required argument \"%s\"", field->name);
+        if (attribute) {
+            diag_detail(diag, "It is null, which is the same as leaving it out.");
+            eval_show_values(ev, attribute->value, diag);
+        }
+        return &value_error;
+    }
+    if (field->fallback)
+        return value_convert(ev->arena, value_string(ev->arena, str_of(field->fallback)),
+                             field->type, NULL);
+    return value ? value : value_null(ev->arena, field->type);
+}
+
+static const Value *eval_body(Evaluator *ev, const Schema *schema, const Body *body, Span header,
+                              size_t *budget)
+{
+    size_t count = schema_field_count(schema);
+    Entry *entries = ARENA_ARRAY(ev->arena, Entry, count);
+    bool failed = false;
+    for (size_t i = 0; i < count; i++) {
+        const Field *field = &schema->fields[i];
+        const Value *value = field->block ? eval_blocks(ev, field, body, budget)
+                                          : eval_argument(ev, field, body, header);
+        entries[i] = (Entry){str_of(field->name), value};
+        failed |= value_is_error(value);
+    }
+    if (failed)
+        return &value_error;
+
+    Arguments arguments = {schema, body, header, value_object(ev->arena, entries, count)};
+    size_t errors = ev->diags->error_count;
+    if (schema->check)
+        schema->check(ev->arena, &arguments, ev->diags);
+    return ev->diags->error_count == errors ? arguments.value : &value_error;
+}
+
+bool arguments_eval(Evaluator *ev, const Schema *schema, const Body *body, Span header,
+                    Arguments *arguments)
+{
+    size_t budget = MAX_NESTED_BLOCKS;
+    *arguments = (Arguments){schema, body, header, eval_body(ev, schema, body, header, &budget)};
+    return !value_is_error(arguments->value);
+}
+
+static bool try_body(Evaluator *ev, const Body *body, size_t *budget)
+{
+    Made made = {.budget = budget};
+    for (size_t i = 0; i < body->attribute_count; i++)
+        made.failed |= value_is_error(eval_expr(ev, body->attributes[i].value));
+    for (size_t i = 0; i < body->block_count; i++)
+        make_blocks(ev, &made, &body->blocks[i]);
+    return !made.failed;
+}
+
+void arguments_try(Evaluator *ev, const Body *body)
+{
+    size_t budget = MAX_NESTED_BLOCKS;
+    try_body(ev, body, &budget);
+}

@@ -1,0 +1,132 @@
+/* Variables, outputs and conditions. */
+#include "config/evaluate.h"
+
+#include "value/convert.h"
+
+static const Value *report_missing(Evaluator *ev, const Decl *decl, Span where, bool is_null)
+{
+    Diag *diag = diag_error(ev->diags, where.source ? where : decl->span,
+                            "No value for required variable \"%.*s\"", STR_ARG(decl->name));
+    diag_detail(diag, "%s",
+                is_null ? "It is null, but has nullable = false and no default."
+                        : "It has no default, and nothing sets it.");
+    if (!is_null && !decl->module->parent)
+        diag_hint(diag, "Pass -var '%.*s=VALUE', or set it in a variable file or in TF_VAR_%.*s.",
+                  STR_ARG(decl->name), STR_ARG(decl->name));
+    return &value_error;
+}
+
+const Value *variable_accept(Evaluator *ev, const Decl *decl, const Value *given, Span where)
+{
+    const Variable *variable = &decl->variable;
+    const Value *value = given;
+    if (!given || (value_is_null(given) && !variable->nullable))
+        value = variable->fallback;
+    if (!value)
+        return report_missing(ev, decl, where, given != NULL);
+    if (value_is_error(value))
+        return value;
+
+    /* Marked first, so that the reason for a failure tells nothing of it. */
+    Str why;
+    value = value_mark_if(ev->arena, value, variable->sensitive);
+    value = value_convert(ev->arena, value, variable->type, &why);
+    if (value)
+        return value;
+
+    Diag *diag = diag_error(ev->diags, where.source ? where : decl->span,
+                            "Invalid value for variable \"%.*s\"", STR_ARG(decl->name));
+    diag_detail(diag, "It does not fit the variable's type: %.*s.", STR_ARG(why));
+    if (where.source)
+        diag_related(diag, decl->span, "declared here");
+    diag->hide_source = where.source && variable->sensitive;
+    return &value_error;
+}
+
+static void explain_failure(Evaluator *ev, const Condition *condition, Diag *diag)
+{
+    eval_show_values(ev, condition->condition, diag);
+    const Value *message = eval_as(ev, condition->message, &type_string, "the error message");
+    if (value_is_sensitive(message)) {
+        diag_detail(diag, "Its error message is not shown, since it holds a sensitive value.");
+    } else if (value_is_present(message)) {
+        diag_detail(diag, "%.*s", STR_ARG(str_trim(value_text(message))));
+    } else {
+        diag_detail(diag, "Its error message is %s.",
+                    value_is_null(message) ? "null" : "not known");
+    }
+}
+
+/* Returns the report if the condition is false. */
+static Diag *check_condition(Evaluator *ev, const Condition *condition, Severity severity,
+                             const char *summary, bool *ok)
+{
+    Span span = condition->condition->span;
+    const Value *result = eval_as(ev, condition->condition, &type_bool, "the condition");
+    if (value_is_null(result))
+        diag_detail(diag_error(ev->diags, span, "Invalid condition"),
+                    "It must be true or false, and is null.");
+    if (value_is_null(result) || value_is_error(result))
+        *ok = false;
+    if (!value_is_present(result) || result->boolean)
+        return NULL;
+
+    *ok = false;
+    Diag *diag = severity == SEVERITY_ERROR ? diag_error(ev->diags, span, "%s", summary)
+                                            : diag_warning(ev->diags, span, "%s", summary);
+    explain_failure(ev, condition, diag);
+    return diag;
+}
+
+bool conditions_check(Evaluator *ev, const Conditions *conditions, Severity severity,
+                      const char *summary)
+{
+    bool ok = true;
+    for (size_t i = 0; i < conditions->count; i++)
+        check_condition(ev, &conditions->items[i], severity, summary, &ok);
+    return ok;
+}
+
+bool variable_check(Evaluator *ev, const Decl *decl, Span where)
+{
+    const Conditions *validations = &decl->variable.validations;
+    bool ok = true;
+    for (size_t i = 0; i < validations->count; i++) {
+        Diag *diag = check_condition(ev, &validations->items[i], SEVERITY_ERROR,
+                                     "Invalid value for variable", &ok);
+        if (diag && where.source)
+            diag_related(diag, where, "the value was given here");
+    }
+    return ok;
+}
+
+static const Value *convert_output(Evaluator *ev, const Decl *decl, const Value *value)
+{
+    Str why;
+    const Value *converted = value_convert(ev->arena, value, decl->output.type, &why);
+    if (converted)
+        return converted;
+    diag_detail(diag_error(ev->diags, decl->output.value->span, "Invalid output value"),
+                "It does not fit the output's type: %.*s.", STR_ARG(why));
+    return &value_error;
+}
+
+const Value *output_eval(Evaluator *ev, const Decl *decl)
+{
+    const Output *output = &decl->output;
+    if (!conditions_check(ev, &output->preconditions, SEVERITY_ERROR, "Output precondition failed"))
+        return &value_error;
+    const Value *value = eval_expr(ev, output->value);
+    if (!value_is_error(value))
+        value = convert_output(ev, decl, value);
+    if (value_is_error(value))
+        return value;
+
+    if (!output->sensitive && !decl->module->parent && value_has_sensitive(value)) {
+        Diag *diag = diag_error(ev->diags, decl->span, "Output holds a sensitive value");
+        diag_detail(diag, "An output is printed unless it is declared sensitive.");
+        diag_hint(diag, "Add sensitive = true, or use nonsensitive() if it is no secret.");
+        return &value_error;
+    }
+    return value_mark_if(ev->arena, value, output->sensitive);
+}

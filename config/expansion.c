@@ -1,0 +1,210 @@
+/* count and for_each. */
+#include "config/evaluate.h"
+#include "value/number.h"
+
+static Diag *invalid(Evaluator *ev, const Expr *expr, const char *name)
+{
+    Diag *diag = diag_error(ev->diags, expr->span, "Invalid %s argument", name);
+    eval_show_values(ev, expr, diag);
+    return diag;
+}
+
+static bool accept_unknown(Evaluator *ev, const Expr *expr, const char *name, bool must_be_known)
+{
+    if (!must_be_known)
+        return true;
+    Diag *diag = invalid(ev, expr, name);
+    diag_detail(diag, "The plan must know which instances there will be, and this depends on a "
+                      "value that is known only after apply.");
+    diag_hint(diag, "%sApply what it depends on first, with -target.",
+              strcmp(name, "count") == 0
+                  ? ""
+                  : "Use a map whose keys are written out; its values may be unknown. Or: ");
+    return false;
+}
+
+static bool within_limit(Evaluator *ev, const Expr *expr, const char *name, uint64_t count)
+{
+    if (count <= MAX_INSTANCES)
+        return true;
+    diag_detail(invalid(ev, expr, name), "A block may have at most %d instances.", MAX_INSTANCES);
+    return false;
+}
+
+static bool eval_count(Evaluator *ev, const Expr *expr, bool must_be_known, Expansion *expansion)
+{
+    const Value *count = eval_as(ev, expr, &type_number, "the argument \"count\"");
+    if (value_is_error(count))
+        return false;
+    if (!value_is_known(count))
+        return accept_unknown(ev, expr, "count", must_be_known);
+
+    if (value_is_null(count) || !number_is_whole(count) || number_sign(count) < 0) {
+        diag_detail(invalid(ev, expr, "count"), "It must be a whole number, 0 or more%s.",
+                    value_is_null(count) ? ", and is null" : "");
+        return false;
+    }
+    int64_t integer;
+    if (!within_limit(ev, expr, "count",
+                      number_to_int(count, &integer) ? (uint64_t)integer : UINT64_MAX))
+        return false;
+    expansion->known = true;
+    expansion->count = (size_t)integer;
+    return true;
+}
+
+/* The attribute that would make the best key for an object, or an empty text. */
+static Str key_attribute(const Type *object)
+{
+    static const char *const likely[] = {"name", "key", "id", "host"};
+    for (size_t i = 0; i < G_N_ELEMENTS(likely); i++) {
+        if (type_member(object, str_of(likely[i])))
+            return str_of(likely[i]);
+    }
+    return STR("");
+}
+
+/* What a list or tuple must be wrapped in. */
+static Str rewrite_sequence(Arena *arena, const Type *type, Str written)
+{
+    const Type *element = type->element;
+    if (type->kind == TYPE_TUPLE)
+        element = type->count ? type->members[0].type : &type_string;
+
+    if (element->kind == TYPE_STRING || element->kind == TYPE_DYNAMIC)
+        return str_printf(arena, "toset(%.*s)", STR_ARG(written));
+    if (type_is_primitive(element))
+        return str_printf(arena, "{ for item in %.*s : item => item }", STR_ARG(written));
+    Str key = element->kind == TYPE_OBJECT ? key_attribute(element) : STR("");
+    if (key.len)
+        return str_printf(arena, "{ for item in %.*s : item.%.*s => item }", STR_ARG(written),
+                          STR_ARG(key));
+    return str_printf(arena, "{ for i, item in %.*s : i => item }", STR_ARG(written));
+}
+
+static bool report_type(Evaluator *ev, const Expr *expr, const Value *each)
+{
+    Diag *diag = invalid(ev, expr, "for_each");
+    diag_detail(diag,
+                "It must be a map or a set of strings, whose keys name the instances, but it "
+                "is %s.",
+                value_is_null(each) ? "null" : type_name(ev->arena, each->type).ptr);
+    if (value_is_null(each)) {
+        diag_hint(diag, "For no instances, give it an empty map: {}");
+    } else if (type_is_sequence(each->type)) {
+        Str rewritten = rewrite_sequence(ev->arena, each->type, span_text(expr->span));
+        diag_hint(diag, "Write for_each = %s", rewritten.ptr);
+        diag_fix(diag, expr->span, rewritten);
+    } else if (each->type->kind == TYPE_NUMBER) {
+        diag_hint(diag, "For a number of instances, use count.");
+    }
+    return false;
+}
+
+static bool check_set(Evaluator *ev, const Expr *expr, const Value *set)
+{
+    if (set->length && set->type->element->kind != TYPE_STRING)
+        return report_type(ev, expr, set);
+    for (size_t i = 0; i < set->length; i++) {
+        if (value_is_null(set->items[i])) {
+            Diag *diag = invalid(ev, expr, "for_each");
+            diag_detail(diag, "The set holds null, which cannot name an instance.");
+            diag_hint(diag, "Leave nulls out: toset(compact(...))");
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool eval_for_each(Evaluator *ev, const Expr *expr, bool must_be_known, Expansion *expansion)
+{
+    const Value *each = eval_expr(ev, expr);
+    if (value_is_error(each))
+        return false;
+    if (value_is_sensitive(each)) {
+        Diag *diag = invalid(ev, expr, "for_each");
+        diag_detail(diag, "It is sensitive, and its keys would show in every instance's address.");
+        diag_hint(diag, "If the keys are no secret, use nonsensitive(toset(keys(...))) and look "
+                        "each value up by each.key.");
+        return false;
+    }
+
+    bool is_set = each->type->kind == TYPE_SET;
+    if (value_is_null(each) ||
+        !(is_set || type_is_mapping(each->type) || each->type->kind == TYPE_DYNAMIC))
+        return report_type(ev, expr, each);
+    if (is_set ? !value_is_wholly_known(each) : !value_is_known(each))
+        return accept_unknown(ev, expr, "for_each", must_be_known);
+    if ((is_set && !check_set(ev, expr, each)) || !within_limit(ev, expr, "for_each", each->length))
+        return false;
+    *expansion = (Expansion){KEY_NAME, true, each->length, each};
+    return true;
+}
+
+bool expansion_eval(Evaluator *ev, const Decl *decl, bool must_be_known, Expansion *expansion)
+{
+    if (decl->count) {
+        *expansion = (Expansion){KEY_INDEX};
+        return eval_count(ev, decl->count, must_be_known, expansion);
+    }
+    if (decl->for_each) {
+        *expansion = (Expansion){KEY_NAME};
+        return eval_for_each(ev, decl->for_each, must_be_known, expansion);
+    }
+    *expansion = (Expansion){KEY_NONE, true, 1};
+    return true;
+}
+
+InstanceKey expansion_key(const Expansion *expansion, size_t number)
+{
+    const Value *each = expansion->each;
+    switch (expansion->kind) {
+    case KEY_INDEX:
+        return (InstanceKey){KEY_INDEX, (int64_t)number};
+    case KEY_NAME:
+        return (InstanceKey){KEY_NAME, .name = each->type->kind == TYPE_SET
+                                                   ? value_text(each->items[number])
+                                                   : each->keys[number]};
+    case KEY_NONE:
+        break;
+    }
+    return (InstanceKey){KEY_NONE};
+}
+
+Repetition expansion_repetition(Arena *arena, const Expansion *expansion, InstanceKey key)
+{
+    if (key.kind == KEY_NONE)
+        return (Repetition){0};
+    if (key.kind == KEY_INDEX)
+        return (Repetition){.index = value_int(arena, key.index)};
+
+    const Value *each = expansion ? expansion->each : NULL;
+    const Value *name = value_string(arena, key.name);
+    const Value *value = NULL;
+    if (each && each->type->kind != TYPE_SET)
+        value = value_get(each, key.name);
+    else if (each && each->length && value_set_has(each, name) == EQUALITY_TRUE)
+        value = name;
+    return (Repetition){.key = name, .value = value ? value : value_unknown(arena, &type_dynamic)};
+}
+
+bool parallelism_eval(Evaluator *ev, const Resource *resource, bool must_be_known, uint32_t *limit)
+{
+    const Expr *expr = resource->lifecycle.parallelism;
+    const Value *value =
+        expr ? eval_as(ev, expr, &type_number, "the argument \"parallelism\"") : NULL;
+    *limit = 0;
+    if (value && value_is_error(value))
+        return false;
+    if (!value || value_is_null(value) || (!value_is_known(value) && !must_be_known))
+        return true;
+
+    int64_t integer;
+    if (!value_is_known(value) || !number_to_int(value, &integer) || integer < 1) {
+        diag_detail(invalid(ev, expr, "parallelism"),
+                    "It must be a whole number from 1 up, known when the plan is made.");
+        return false;
+    }
+    *limit = (uint32_t)MIN(integer, UINT32_MAX);
+    return true;
+}

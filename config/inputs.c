@@ -1,0 +1,341 @@
+#include "config/inputs.h"
+
+#include "base/suggest.h"
+#include "base/unicode.h"
+#include "config/evaluate.h"
+#include "config/files.h"
+#include "config/json_syntax.h"
+#include "config/layout.h"
+#include "config/warnings.h"
+#include "parser/parse.h"
+
+#include <errno.h>
+
+/* What one source says of a variable. Text is parsed only if no later source replaces it. */
+typedef struct {
+    const Value *value; /* from a file, with `expr` */
+    const Expr *expr;
+    const char *origin; /* or else "-var size" or "TF_VAR_size", with `text` */
+    Str text;
+} Given;
+
+typedef struct {
+    Arena *arena;
+    const Config *config;
+    Diags *diags;
+    Given *given; /* by Decl.slot */
+} Collector;
+
+static Collector collector_new(Arena *arena, const Config *config, Diags *diags)
+{
+    return (Collector){arena, config, diags, ARENA_ARRAY(arena, Given, config->root->decl_count)};
+}
+
+static const Decl *find_variable(const Collector *collector, Str name)
+{
+    return module_find(collector->config->root, DECL_VARIABLE, STR(""), name);
+}
+
+static void explain_undeclared(const Collector *collector, Name name, Diag *diag)
+{
+    const Module *root = collector->config->root;
+    Suggestion suggestion = suggest_for(name.text);
+    for (size_t i = 0; i < root->decl_count; i++) {
+        if (root->decls[i]->kind == DECL_VARIABLE)
+            suggest_offer(&suggestion, root->decls[i]->name);
+    }
+    diag_detail(diag, "The configuration has no variable block of that name.");
+    suggest_hint(&suggestion, diag, name_inner_span(name));
+}
+
+/* Any line of a variable file may hold a secret, or a misspelt attempt at one. So if there are
+ * sensitive variables, messages about such files give the place and not the line. */
+static void hide_lines(const Collector *collector, size_t first)
+{
+    const Module *root = collector->config->root;
+    bool has_secrets = false;
+    for (size_t i = 0; i < root->decl_count; i++)
+        has_secrets |= root->decls[i]->kind == DECL_VARIABLE && root->decls[i]->variable.sensitive;
+
+    for (size_t i = first; has_secrets && i < collector->diags->count; i++) {
+        Diag *diag = collector->diags->items[i];
+        diag->hide_source = diag->span.source && !config_is_file(diag->span.source->name);
+    }
+}
+
+/* The parser and the evaluator quote what they cannot read, and a secret must not be quoted. */
+static void report_privately(Diags *diags, const Diags *private, const Decl *decl)
+{
+    for (size_t i = 0; i < private->count; i++) {
+        if (private->items[i]->severity != SEVERITY_ERROR)
+            continue;
+        Diag *diag = diag_error(diags, private->items[i]->span,
+                                "Invalid value for variable \"%.*s\"", STR_ARG(decl->name));
+        diag_detail(diag, "It must be a constant, with its strings in quotes. The variable is "
+                          "sensitive, so no more is shown.");
+        return;
+    }
+}
+
+static const Value *eval_constant(Collector *collector, const Expr *expr, Diags *diags)
+{
+    return eval_expr(&(Evaluator){collector->arena, diags, .lint = true}, expr);
+}
+
+static void take_attribute(Collector *collector, const Attribute *attribute)
+{
+    Name name = attribute->name;
+    const Decl *decl = find_variable(collector, name.text);
+    if (!decl) {
+        if (!collector->config->root->damaged)
+            explain_undeclared(collector, name,
+                               diag_warning(collector->diags, name.span,
+                                            "Value for undeclared variable \"%.*s\"",
+                                            STR_ARG(name.text)));
+        return;
+    }
+
+    Diags private = {0};
+    const Value *value = eval_constant(collector, attribute->value,
+                                       decl->variable.sensitive ? &private : collector->diags);
+    report_privately(collector->diags, &private, decl);
+    diags_clear(&private);
+    collector->given[decl->slot] = (Given){value, attribute->value};
+}
+
+static void report_block(Diags *diags, const Block *block)
+{
+    Diag *diag = diag_error(diags, block->header, "Block in a variable file");
+    diag_detail(diag,
+                "A variable file only sets values. Variables are declared in .prov or .tf files.");
+    if (str_is(block->type.text, "variable") && block->label_count == 1)
+        diag_hint(diag, "Write %.*s = VALUE", STR_ARG(block->labels[0].text));
+    else
+        diag_hint(diag, "Write it with an equals sign: %.*s = { ... }", STR_ARG(block->type.text));
+}
+
+static void take_source(Collector *collector, const Source *source)
+{
+    Arena *arena = collector->arena;
+    const Body *body =
+        g_str_has_suffix(source->name, ".json")
+            ? json_syntax_variables(arena, source, collector->diags)
+            : parse_file(arena, source, path_is_prov(source->name), collector->diags);
+    for (size_t i = 0; i < body->block_count; i++)
+        report_block(collector->diags, &body->blocks[i]);
+    for (size_t i = 0; i < body->attribute_count; i++)
+        take_attribute(collector, &body->attributes[i]);
+}
+
+static void take_file(Collector *collector, const char *name)
+{
+    LoadOptions options = collector->config->options;
+    options.overlay_only = false;
+    const Source *source = files_read(collector->arena, &options, name);
+    if (source) {
+        take_source(collector, source);
+    } else {
+        const char *why = file_error(errno);
+        diag_error(collector->diags, NO_SPAN, "Cannot read the variable file %s: %s", name, why);
+    }
+}
+
+bool inputs_is_file(const char *path)
+{
+    return g_str_has_suffix(path, ".tfvars") || g_str_has_suffix(path, ".tfvars.json") ||
+           g_str_has_suffix(path, ".provvars");
+}
+
+/* The files that load by themselves: round by round, and within a round by name. */
+static const char *const automatic[][2] = {
+    {"terraform.tfvars", "terraform.tfvars.json"},
+    {"*.auto.tfvars", "*.auto.tfvars.json"},
+    {"hclrun.provvars"},
+    {"*.auto.provvars"},
+};
+
+static void take_automatic_files(Collector *collector)
+{
+    const char **names =
+        files_list(collector->arena, &collector->config->options, STR("."), inputs_is_file);
+    for (size_t round = 0; names && round < G_N_ELEMENTS(automatic); round++) {
+        const char *const *patterns = automatic[round];
+        for (const char **name = names; *name; name++) {
+            if (g_pattern_match_simple(patterns[0], *name) ||
+                (patterns[1] && g_pattern_match_simple(patterns[1], *name)))
+                take_file(collector, *name);
+        }
+    }
+}
+
+static void take_environment(Collector *collector)
+{
+    const Module *root = collector->config->root;
+    for (size_t i = 0; i < root->decl_count; i++) {
+        if (root->decls[i]->kind != DECL_VARIABLE)
+            continue;
+        const char *name =
+            str_printf(collector->arena, "TF_VAR_%.*s", STR_ARG(root->decls[i]->name)).ptr;
+        const char *text = g_getenv(name);
+        if (text)
+            collector->given[i] = (Given){.origin = name, .text = str_of(text)};
+    }
+}
+
+static void take_flag(Collector *collector, const char *flag)
+{
+    const char *equals = strchr(flag, '=');
+    if (!equals) {
+        /* The text is not repeated: it may be a secret that lost its name to the shell. */
+        diag_hint(diag_error(collector->diags, NO_SPAN, "A -var option has no equals sign"),
+                  "Write -var 'NAME=VALUE', or -var-file=FILE for a file of values.");
+        return;
+    }
+    Name name = {{flag, (size_t)(equals - flag)}};
+    const Decl *decl = find_variable(collector, name.text);
+    if (decl) {
+        const char *origin = str_printf(collector->arena, "-var %.*s", STR_ARG(name.text)).ptr;
+        collector->given[decl->slot] = (Given){.origin = origin, .text = str_of(equals + 1)};
+        return;
+    }
+    Diag *diag = diag_error(collector->diags, NO_SPAN, "Value for undeclared variable \"%.*s\"",
+                            STR_ARG(name.text));
+    explain_undeclared(collector, name, diag);
+    if (find_variable(collector, str_trim(name.text)))
+        diag_hint(diag, "Leave out the spaces around the equals sign.");
+}
+
+/* Text is a string unless the type calls for more, and then it is an expression. */
+static void parse_text(Collector *collector, const Decl *decl, Given *given)
+{
+    Arena *arena = collector->arena;
+    const Variable *variable = &decl->variable;
+    const Source *source = source_new(arena, given->origin, given->text);
+
+    if (!unicode_is_valid(source->text)) {
+        diag_error(collector->diags, NO_SPAN, "The value from %s is not UTF-8 text", given->origin);
+        given->value = &value_error;
+    } else if (!variable->has_type || type_is_primitive(variable->type)) {
+        given->value = value_string(arena, source->text);
+        given->expr =
+            expr_literal(arena, given->value, (Span){source, 0, (uint32_t)source->text.len});
+    } else {
+        Diags private = {0};
+        Diags *diags = variable->sensitive ? &private : collector->diags;
+        size_t errors = diags->error_count;
+        size_t first = collector->diags->count;
+        given->expr = parse_expression(arena, source, false, diags);
+        given->value = diags->error_count > errors ? &value_error
+                                                   : eval_constant(collector, given->expr, diags);
+        report_privately(collector->diags, &private, decl);
+        diags_clear(&private);
+        if (value_is_error(given->value) && collector->diags->count > first)
+            diag_hint(collector->diags->items[collector->diags->count - 1],
+                      "The type of var.%.*s is %s, so write the value as in a file, in the shell's "
+                      "single quotes: '[\"a\", \"b\"]' or '{ key = \"a\" }'",
+                      STR_ARG(decl->name), type_name(arena, variable->type).ptr);
+    }
+}
+
+static const Value *accept_one(Collector *collector, const Decl *decl)
+{
+    Given *given = &collector->given[decl->slot];
+    if (given->origin)
+        parse_text(collector, decl, given);
+
+    Evaluator ev = {collector->arena, collector->diags};
+    const Value *value =
+        variable_accept(&ev, decl, given->value, given->expr ? given->expr->span : NO_SPAN);
+    if (given->expr && !value_is_error(value))
+        warn_dropped_attributes(given->value, given->expr, decl->variable.type, collector->diags);
+
+    /* Modules were loaded before any input was read. */
+    if (given->expr && decl->variable.names_module && !value_is_error(value) &&
+        !value_identical(value, decl->variable.fallback)) {
+        Diag *diag =
+            diag_error(collector->diags, given->expr->span, "Cannot change a module's source");
+        diag_detail(
+            diag,
+            "var.%.*s decides where a module comes from, and hclrun uses its default for that.",
+            STR_ARG(decl->name));
+        diag_hint(diag, "Change the default, in an override file if you like.");
+        return &value_error;
+    }
+    return value;
+}
+
+static bool is_missing(const Collector *collector, const Decl *decl)
+{
+    const Given *given = &collector->given[decl->slot];
+    return !given->value && !given->origin && !decl->variable.fallback;
+}
+
+static const Value *accept_all(Collector *collector, const InputOptions *options)
+{
+    Arena *arena = collector->arena;
+    const Module *root = collector->config->root;
+    Entry *entries = NULL;
+    size_t count = 0;
+    bool failed = false;
+
+    for (size_t i = 0; i < root->decl_count; i++) {
+        const Decl *decl = root->decls[i];
+        if (decl->kind != DECL_VARIABLE)
+            continue;
+        Given *given = &collector->given[i];
+        if (is_missing(collector, decl) && !failed && options->ask &&
+            options->ask(arena, decl, &given->text))
+            given->origin = "your answer";
+        if (is_missing(collector, decl) && options->missing_is_unknown)
+            given->value = value_unknown(arena, &type_dynamic);
+
+        Entry entry = {decl->name, accept_one(collector, decl)};
+        failed |= value_is_error(entry.value);
+        ARENA_APPEND(arena, entries, count, entry);
+    }
+    return failed ? NULL : value_object(arena, entries, count);
+}
+
+const Value *inputs_collect(Arena *arena, const Config *config, const InputOptions *options,
+                            Diags *diags)
+{
+    Collector collector = collector_new(arena, config, diags);
+    size_t first = diags->count;
+    size_t errors = diags->error_count;
+
+    take_environment(&collector);
+    take_automatic_files(&collector);
+    for (size_t i = 0; i < options->flag_count; i++) {
+        if (options->flags[i].is_file)
+            take_file(&collector, options->flags[i].text);
+        else
+            take_flag(&collector, options->flags[i].text);
+    }
+
+    const Value *inputs = diags->error_count == errors ? accept_all(&collector, options) : NULL;
+    hide_lines(&collector, first);
+    return inputs;
+}
+
+void inputs_check_file(Arena *arena, const Config *config, const Source *file, Diags *diags)
+{
+    Collector collector = collector_new(arena, config, diags);
+    size_t first = diags->count;
+    take_source(&collector, file);
+    accept_all(&collector, &(InputOptions){.missing_is_unknown = true});
+    hide_lines(&collector, first);
+}
+
+void inputs_review(Arena *arena, const Config *config, Diags *diags)
+{
+    Diags found = {0};
+    Collector collector = collector_new(arena, config, &found);
+    take_automatic_files(&collector);
+    accept_all(&collector, &(InputOptions){.missing_is_unknown = true});
+    hide_lines(&collector, 0);
+
+    for (size_t i = 0; i < found.count; i++)
+        found.items[i]->severity = SEVERITY_WARNING;
+    diags_append(diags, &found);
+    diags_clear(&found);
+}

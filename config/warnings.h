@@ -1,0 +1,11 @@
+/* Traps that Terraform passes over in silence. */
+#ifndef HCLRUN_CONFIG_WARNINGS_H
+#define HCLRUN_CONFIG_WARNINGS_H
+
+#include "base/diag.h"
+#include "parser/tree.h"
+
+/* Warns of each attribute that converting `value` to `type` drops. `expr` gave the value. */
+void warn_dropped_attributes(const Value *value, const Expr *expr, const Type *type, Diags *diags);
+
+#endif
