@@ -115,7 +115,8 @@ const Function file_functions[] = {
         .name = "fileset",
         .params = {{"path", &type_string}, {"pattern", &type_string}},
         .result = &type_string_set,
-        .summary = "Finds the files under path that match a pattern of *, **, ?, [a-z] and {a,b}.",
+        .summary = "Finds the files under path that match a pattern of `*`, `**`, `?`, `[a-z]` and "
+                   "`{a,b}`.",
         .example = {"fileset(\"tree\", \"**/*.h\")", "toset([ \"src/lib/util.h\", ])"},
         .body = fn_fileset,
         .purity = READS_FILES,

@@ -68,6 +68,7 @@ typedef struct {
 typedef struct {
     const char *title;
     const Function *functions; /* ends with a zeroed entry */
+    const char *notes;         /* for the manual, in Markdown, or NULL */
 } FunctionTopic;
 
 /* Every function, in the order of the manual. Ends with a zeroed entry. */

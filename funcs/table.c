@@ -1,9 +1,14 @@
 #include "funcs/builtin.h"
 
 const FunctionTopic function_topics[] = {
-    {"Strings", string_functions},
-    {"Formatting and templates", format_functions},
-    {"Matching and replacing", replace_functions},
+    {"Strings", string_functions,
+     "A character is what a reader sees as one: a letter with its accents, or a flag.\n"},
+    {"Formatting and templates", format_functions,
+     "A verb is `%`, flags (`-`, `+`, `0`, `#`, space), a width, a `.precision`, an argument's\n"
+     "number in brackets, and a letter; only the letter is needed. `%%` is a percent sign.\n"},
+    {"Matching and replacing", replace_functions,
+     "Patterns have [RE2's syntax](https://github.com/google/re2/wiki/Syntax), so there are no\n"
+     "back-references or look-around. In a quoted string, double each backslash: `\"\\\\d+\"`.\n"},
     {"Numbers", number_functions},
     {"Lists", list_functions},
     {"Searching", search_functions},
@@ -12,10 +17,14 @@ const FunctionTopic function_topics[] = {
     {"Types, errors and secrets", conversion_functions},
     {"Encodings", encoding_functions},
     {"JSON, YAML and CSV", data_functions},
-    {"Files", file_functions},
+    {"Files", file_functions,
+     "A relative path starts from the working folder, and `~/` from the home folder. Files are "
+     "read\n"
+     "while planning, so they must exist by then.\n"},
     {"Paths", path_functions},
     {"Hashes and keys", crypto_functions},
-    {"Time", time_functions},
+    {"Time", time_functions,
+     "Timestamps are written as in RFC 3339: `\"2030-01-31T18:30:00Z\"`.\n"},
     {"Networks", network_functions},
     {0},
 };
