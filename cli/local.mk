@@ -14,3 +14,4 @@ libhclrun_a_SOURCES += cli/workspace.c cli/workspace.h
 libhclrun_a_SOURCES += cli/diff_view.c cli/diff_view.h cli/plan_view.c cli/plan_view.h
 libhclrun_a_SOURCES += cli/output_view.c cli/output_view.h
 libhclrun_a_SOURCES += cli/cmd_console.c cli/console.c cli/console.h
+libhclrun_a_SOURCES += cli/cmd_functions.c
