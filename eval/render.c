@@ -151,6 +151,10 @@ const Value *render_template(Call *call)
 {
     bool from_file = call->function->form == FORM_TEMPLATEFILE;
     Pass *pass = ((const Rendering *)call->context)->pass;
+    if (!value_is_known(call->args[0]) || !value_is_known(call->args[1]))
+        return value_mark_if(call->arena, pass_unknown(pass), value_is_sensitive(call->args[0]));
+    if (!from_file && call->given[0]->type->kind != TYPE_STRING)
+        return arg_fail(call, 0, "the template must be a string");
     Str text = arg_string(call, 0);
     if (!check_variables(call) || (from_file && !arg_file_text(call, 0, &text)))
         return NULL;
