@@ -1,3 +1,4 @@
+#include "comm/posix.h"
 #include "comm/process.h"
 #include "comm/worker.h"
 
@@ -121,6 +122,19 @@ void chain_finish(Chain *chain)
     }
 }
 
+void chain_abandon(Chain *chain, size_t count)
+{
+    CommError cause = {chain->result.error.kind, g_strdup(chain->result.error.text)};
+
+    for (size_t i = 1; i < count; i++) {
+        advance(chain);
+        chain->result.began = true;
+        comm_fail(&chain->result.error, cause.kind, "%s", cause.text);
+    }
+    comm_error_clear(&cause);
+    chain_finish(chain);
+}
+
 void chain_start(Chain *chain)
 {
     int64_t timeout_ms = chain_job(chain, 0)->timeout_ms;
@@ -227,10 +241,8 @@ static void run_chain(void *data)
             chain_finish(chain);
         else if (job->kind == JOB_LOCAL)
             run_local(chain);
-        else {
-            comm_fail(&chain->result.error, COMM_PLATFORM, "this build has no SSH transport");
-            chain_finish(chain);
-        }
+        else
+            posix_run(chain);
     }
     g_free(chain->jobs);
     g_free(chain);

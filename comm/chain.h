@@ -18,6 +18,9 @@ JobResult *chain_result(Chain *chain);
 /* Reports the head's result and moves on. After a failure, no job is left. */
 void chain_finish(Chain *chain);
 
+/* The same after a failure that the first `count` jobs share, since all were under way. */
+void chain_abandon(Chain *chain, size_t count);
+
 /* Reports that the head has started, and starts its clock. A second call does nothing. */
 void chain_start(Chain *chain);
 

@@ -1,10 +1,36 @@
 libhclrun_a_SOURCES += \
+	comm/authenticate.c \
 	comm/chain.c comm/chain.h \
-	comm/channel.h \
+	comm/channel.c comm/channel.h \
+	comm/connect.c comm/connect.h \
 	comm/error.c comm/error.h \
 	comm/job.h \
+	comm/lane.c \
+	comm/link.c comm/link.h \
+	comm/local_tree.c comm/local_tree.h \
+	comm/login.c comm/login.h \
+	comm/pool.c comm/pool.h \
+	comm/posix.c comm/posix.h \
+	comm/posix_command.c \
+	comm/posix_download.c \
+	comm/posix_upload.c \
 	comm/process.c comm/process.h \
 	comm/runner.c comm/runner.h \
+	comm/script.c comm/script.h \
+	comm/shell.c comm/shell.h \
+	comm/shell_start.c \
+	comm/sink.c comm/sink.h \
 	comm/target.c comm/target.h \
 	comm/thread.c comm/thread.h \
+	comm/wire.c comm/wire.h \
 	comm/worker.h
+
+# The scripts that run on hosts become C strings, less their comments and indents.
+embedded_shell = comm/remote.inc comm/supervise.inc
+BUILT_SOURCES += $(embedded_shell)
+CLEANFILES += $(embedded_shell)
+EXTRA_DIST += comm/remote.sh comm/supervise.sh
+
+.sh.inc:
+	$(AM_V_GEN)$(MKDIR_P) comm && \
+	sed -e 's/^ *//' -e '/^\#/d' -e '/^$$/d' -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $< >$@

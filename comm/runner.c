@@ -1,3 +1,4 @@
+#include "comm/pool.h"
 #include "comm/worker.h"
 
 #include <poll.h>
@@ -57,6 +58,7 @@ void runner_free(Runner *runner)
         for (guint i = 0; i < runner->workers->len; i++)
             pthread_join(g_array_index(runner->workers, pthread_t, i), NULL);
         g_array_unref(runner->workers);
+        pool_free(runner->pool);
     }
     bell_close(&runner->post_bell);
     bell_close(&runner->cancel_bell);
@@ -119,6 +121,7 @@ void runner_submit(Runner *runner, Errand *errand, void *data)
     if (!runner->workers) {
         runner->workers = g_array_new(false, false, sizeof(pthread_t));
         runner->max_workers = affordable_workers();
+        runner->pool = pool_new(runner->max_workers);
     }
     pthread_mutex_lock(&runner->lock);
     push_item(&runner->work, errand, data);
@@ -178,6 +181,8 @@ void runner_cancel(Runner *runner)
 {
     runner->is_cancelled = true;
     bell_ring(&runner->cancel_bell);
+    if (runner->pool)
+        pool_wake(runner->pool);
 }
 
 bool runner_is_cancelled(const Runner *runner)

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-/* Tried in this order: keys, the agent, the password. */
+/* Tried in this order: keys, the password, the agent. */
 typedef struct {
     const Str *keys; /* unencrypted, in the form that keys/ makes for libssh2 */
     size_t key_count;

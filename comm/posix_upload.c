@@ -1,0 +1,143 @@
+#include "comm/local_tree.h"
+#include "comm/posix.h"
+#include "comm/script.h"
+
+enum {
+    NAMES_PER_MOVE = 256
+}; /* well within any system's limit on arguments */
+
+typedef struct {
+    Shell *shell;
+    const Transfer *transfer;
+    Arena *arena;
+    uint64_t sent, total;
+    CommError error; /* on this machine; the job may not yet be the head */
+} Upload;
+
+static bool send_piece(void *context, Str bytes)
+{
+    Upload *upload = context;
+
+    upload->sent += bytes.len;
+    if (upload->shell->begun == 1)
+        chain_progress(upload->shell->chain, upload->sent, upload->total);
+    return shell_send(upload->shell, bytes);
+}
+
+/* Ends the request with the file's mode and size, and sends both it and the content. */
+static bool send_content(Upload *upload, const LocalEntry *file)
+{
+    const Transfer *transfer = upload->transfer;
+
+    g_string_append_printf(upload->shell->line, " %s%o %" G_GUINT64_FORMAT,
+                           transfer->has_mode ? "0" : "",
+                           transfer->has_mode ? transfer->mode : file->mode, file->size);
+    return shell_send_request(upload->shell) &&
+           local_file_read(file, send_piece, upload, &upload->error);
+}
+
+static bool send_file(Upload *upload, const LocalEntry *file)
+{
+    GString *line = shell_request(upload->shell, "_file");
+
+    script_add_path(line, upload->transfer->destination);
+    script_add_word(line, str_of(file->name ? file->name : ""));
+    return send_content(upload, file) && shell_send(upload->shell, STR("_replace\n"));
+}
+
+static bool stage_entry(Upload *upload, const LocalEntry *entry)
+{
+    GString *line = shell_request(upload->shell, entry->kind == ENTRY_LINK ? "_link" : "_add");
+
+    script_add_word(line, str_of(entry->name));
+    if (entry->kind == ENTRY_FILE)
+        return send_content(upload, entry);
+    script_add_word(line, entry->content);
+    return shell_send_request(upload->shell);
+}
+
+/* All of a folder's entries but its folders. */
+static bool send_leaves(Upload *upload, const LocalEntry *folder, size_t count)
+{
+    GString *names = g_string_new(NULL);
+    bool ok = true;
+
+    for (const LocalEntry *entry = folder->children; ok && count; entry++) {
+        if (entry->kind == ENTRY_FOLDER)
+            continue;
+        ok = stage_entry(upload, entry);
+        script_add_word(names, str_of(entry->name));
+        if (ok && --count % NAMES_PER_MOVE == 0) {
+            g_string_append(shell_request(upload->shell, "_unstage"), names->str);
+            g_string_truncate(names, 0);
+            ok = shell_send_request(upload->shell);
+        }
+    }
+    g_string_free(names, true);
+    return ok && shell_send(upload->shell, STR("_clean\n"));
+}
+
+static bool send_folder(Upload *upload, const LocalEntry *folder, const char *parent)
+{
+    const char *path = parent;
+    size_t leaves = 0;
+
+    if (folder->name)
+        path = str_printf(upload->arena, "%s/%s", parent, folder->name).ptr;
+    for (size_t i = 0; i < folder->child_count; i++)
+        leaves += folder->children[i].kind != ENTRY_FOLDER;
+
+    /* Its owner must be able to fill it, now and in the next run. */
+    GString *line = shell_request(upload->shell, "_folder");
+    script_add_path(line, *path ? path : "/");
+    g_string_append_printf(line, " %o%s", folder->mode | 0700, leaves ? " stage" : "");
+    bool ok = shell_send_request(upload->shell) && (!leaves || send_leaves(upload, folder, leaves));
+
+    for (size_t i = 0; ok && i < folder->child_count; i++) {
+        if (folder->children[i].kind == ENTRY_FOLDER)
+            ok = send_folder(upload, &folder->children[i], path);
+    }
+    return ok;
+}
+
+static bool send_settings(Upload *upload)
+{
+    const Transfer *transfer = upload->transfer;
+    bool keeps_mode = !transfer->has_mode && !(transfer->source && transfer->source_mode_wins);
+    GString *line = shell_request(upload->shell, "_uploading");
+
+    script_add_word(line,
+                    str_printf(upload->arena, "%s%s%s", transfer->owner ? transfer->owner : "",
+                               transfer->group ? ":" : "", transfer->group ? transfer->group : ""));
+    script_add_word(line, keeps_mode ? STR("keep") : STR(""));
+    return shell_send_request(upload->shell);
+}
+
+static bool send_tree(Upload *upload, const LocalEntry *root)
+{
+    Str destination = str_of(upload->transfer->destination);
+
+    upload->total = root->size;
+    if (root->kind == ENTRY_FILE)
+        return send_file(upload, root);
+    if (destination.len == 0)
+        destination = STR(".");
+    while (str_ends_with(destination, STR("/")))
+        destination.len--;
+    return send_folder(upload, root, str_copy(upload->arena, destination).ptr);
+}
+
+bool posix_upload(Shell *shell, const Job *job)
+{
+    Upload upload = {shell, &job->transfer, arena_new()};
+    const LocalEntry *root = local_tree_read(upload.arena, &job->transfer, &upload.error);
+    bool ok = root && shell_begin_job(shell, job) && send_settings(&upload) &&
+              send_tree(&upload, root) && shell_send(shell, STR("_finish done\n"));
+
+    shell->uploads_due += ok;
+    if (upload.error.kind != COMM_OK && shell_settle(shell))
+        comm_fail(shell_error(shell), upload.error.kind, "%s", upload.error.text);
+    comm_error_clear(&upload.error);
+    arena_free(upload.arena);
+    return ok;
+}

@@ -1,0 +1,36 @@
+# Runs one script for remote.sh, and ends its whole process group if a line or the end of the input
+# arrives first. The output is the group's id; the script's own goes to descriptor 4.
+#
+# Arguments: SCRIPT INPUT PATIENT [INTERPRETER...]. A patient script outlives the connection.
+# shellcheck shell=sh
+
+_script=$1 _input=$2 _patient=$3 _stopping=''
+shift 3
+echo $$
+exec 3<&0 5>&2 >&4 4>&- 2>/dev/null
+
+trap : TERM
+trap _stopping=1 USR1
+# A terminal hangs up when the step ends, and background jobs are to outlive that.
+[ "$_input" = /dev/null ] || trap '' HUP
+
+(
+    trap '' TERM
+    read -r _ || [ -z "$_patient" ] || exit
+    PATH=/bin:/usr/bin:$PATH
+    kill -USR1 $$
+    rm -f "$_script" "$_script.at"
+    kill -TERM 0
+    sleep 1
+    kill -KILL 0
+) <&3 >/dev/null 5>&- &
+_watcher=$!
+
+# In the foreground, since a background command would ignore SIGINT, as would all it starts.
+(exec "$@" "$_script" 2>&5 <"$_input" 3<&- 5>&-)
+_status=$?
+
+[ -z "$_stopping" ] || wait
+kill -KILL $_watcher
+wait $_watcher
+exit $_status
