@@ -2,10 +2,14 @@
 
 // clang-format off
 
+extern const Command command_init;
+extern const Command command_validate;
 extern const Command command_console;
 extern const Command command_functions;
 
 const Command *const commands[] = {
+    &command_init,
+    &command_validate,
     &command_console,
     &command_functions,
     NULL,
