@@ -17,7 +17,7 @@ static void append_parts(GPtrArray *parts, Arena *arena, Str path)
     }
 }
 
-Str path_join(Arena *arena, Str folder, Str path)
+Str files_join(Arena *arena, Str folder, Str path)
 {
     if (str_starts_with(path, STR("/")))
         folder = STR("/");
@@ -55,7 +55,7 @@ static int list_disk(Arena *arena, const LoadOptions *options, Str folder,
     for (const struct dirent *entry; (entry = readdir(dir));) {
         if (!counts(entry->d_name, wanted))
             continue;
-        const char *name = path_join(arena, folder, str_of(entry->d_name)).ptr;
+        const char *name = files_join(arena, folder, str_of(entry->d_name)).ptr;
         if (!g_file_test(files_on_disk(arena, options, name), G_FILE_TEST_IS_DIR))
             g_hash_table_add(names, (char *)name);
     }

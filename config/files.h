@@ -6,7 +6,7 @@
 #include "config/config.h"
 
 /* `path` within `folder`, with no `.`, repeated slash or avoidable `..`. Followed by a NUL. */
-Str path_join(Arena *arena, Str folder, Str path);
+Str files_join(Arena *arena, Str folder, Str path);
 
 /* The name by which this process can open it. */
 const char *files_on_disk(Arena *arena, const LoadOptions *options, const char *name);
