@@ -14,9 +14,9 @@ typedef struct {
 Reporter *progress_new(const Plan *plan, const ProgressOptions *options);
 
 /* Takes the live summary away and flushes, so that diagnostics can be printed. */
-void progress_stop(Reporter *progress);
+void progress_stop(Reporter *reporter);
 
-/* Prints the account of the steps that failed, if any did, and frees `progress`. */
-void progress_end(Reporter *progress);
+/* Prints the account of the steps that failed, if any did, and frees `reporter`. */
+void progress_end(Reporter *reporter);
 
 #endif
