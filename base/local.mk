@@ -5,6 +5,7 @@ libhclrun_a_SOURCES += \
 	base/edits.c base/edits.h \
 	base/json.c base/json_write.c base/json.h \
 	base/private_file.c base/private_file.h \
+	base/path.c base/path.h \
 	base/source.c base/source.h \
 	base/str.c base/str.h \
 	base/suggest.c base/suggest.h \

@@ -57,45 +57,60 @@ static void explain_failure(Evaluator *ev, const Condition *condition, Diag *dia
     }
 }
 
-/* Returns the report if the condition is false. */
-static Diag *check_condition(Evaluator *ev, const Condition *condition, Severity severity,
-                             const char *summary, bool *ok)
+typedef enum {
+    CONDITION_PASSED, /* or it is unknown */
+    CONDITION_FALSE,
+    CONDITION_BROKEN,
+} Verdict;
+
+static Verdict judge(Evaluator *ev, const Condition *condition)
 {
-    Span span = condition->condition->span;
     const Value *result = eval_as(ev, condition->condition, &type_bool, "the condition");
     if (value_is_null(result))
-        diag_detail(diag_error(ev->diags, span, "Invalid condition"),
+        diag_detail(diag_error(ev->diags, condition->condition->span, "Invalid condition"),
                     "It must be true or false, and is null.");
     if (value_is_null(result) || value_is_error(result))
-        *ok = false;
-    if (!value_is_present(result) || result->boolean)
-        return NULL;
-
-    *ok = false;
-    Diag *diag = severity == SEVERITY_ERROR ? diag_error(ev->diags, span, "%s", summary)
-                                            : diag_warning(ev->diags, span, "%s", summary);
-    explain_failure(ev, condition, diag);
-    return diag;
+        return CONDITION_BROKEN;
+    return !value_is_known(result) || result->boolean ? CONDITION_PASSED : CONDITION_FALSE;
 }
 
 bool conditions_check(Evaluator *ev, const Conditions *conditions, Severity severity,
                       const char *summary)
 {
     bool ok = true;
-    for (size_t i = 0; i < conditions->count; i++)
-        check_condition(ev, &conditions->items[i], severity, summary, &ok);
+    for (size_t i = 0; i < conditions->count; i++) {
+        const Condition *condition = &conditions->items[i];
+        Span span = condition->condition->span;
+        Verdict verdict = judge(ev, condition);
+        ok = ok && verdict == CONDITION_PASSED;
+        if (verdict == CONDITION_FALSE)
+            explain_failure(ev, condition,
+                            severity == SEVERITY_ERROR
+                                ? diag_error(ev->diags, span, "%s", summary)
+                                : diag_warning(ev->diags, span, "%s", summary));
+    }
     return ok;
 }
 
 bool variable_check(Evaluator *ev, const Decl *decl, Span where)
 {
-    const Conditions *validations = &decl->variable.validations;
+    const Conditions *rules = &decl->variable.validations;
+    if (!where.source)
+        return conditions_check(ev, rules, SEVERITY_ERROR, "Invalid value for variable");
+
     bool ok = true;
-    for (size_t i = 0; i < validations->count; i++) {
-        Diag *diag = check_condition(ev, &validations->items[i], SEVERITY_ERROR,
-                                     "Invalid value for variable", &ok);
-        if (diag && where.source)
-            diag_related(diag, where, "the value was given here");
+    for (size_t i = 0; i < rules->count; i++) {
+        Verdict verdict = judge(ev, &rules->items[i]);
+        ok = ok && verdict == CONDITION_PASSED;
+        if (verdict != CONDITION_FALSE)
+            continue;
+        /* Reports in one place must differ in their summaries, or only the first is kept. */
+        Diag *diag = rules->count == 1 ? diag_error(ev->diags, where, "Invalid value for variable")
+                                       : diag_error(ev->diags, where,
+                                                    "Invalid value for variable (rule %zu)", i + 1);
+        diag_related(diag, rules->items[i].condition->span, "the rule that it breaks");
+        diag->hide_source = decl->variable.sensitive;
+        explain_failure(ev, &rules->items[i], diag);
     }
     return ok;
 }

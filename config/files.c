@@ -4,34 +4,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-static void append_parts(GPtrArray *parts, Arena *arena, Str path)
-{
-    Str part;
-    while (str_next(&path, '/', &part)) {
-        if (part.len == 0 || str_is(part, "."))
-            continue;
-        if (str_is(part, "..") && parts->len && strcmp(parts->pdata[parts->len - 1], "..") != 0)
-            g_ptr_array_remove_index(parts, parts->len - 1);
-        else
-            g_ptr_array_add(parts, (char *)str_copy(arena, part).ptr);
-    }
-}
-
-Str files_join(Arena *arena, Str folder, Str path)
-{
-    if (str_starts_with(path, STR("/")))
-        folder = STR("/");
-    g_autoptr(GPtrArray) parts = g_ptr_array_new();
-    append_parts(parts, arena, folder);
-    append_parts(parts, arena, path);
-    g_ptr_array_add(parts, NULL);
-
-    g_autofree char *joined = g_strjoinv("/", (char **)parts->pdata);
-    if (str_starts_with(folder, STR("/")))
-        return str_printf(arena, "/%s", joined);
-    return str_copy(arena, str_of(*joined ? joined : "."));
-}
-
 const char *files_on_disk(Arena *arena, const LoadOptions *options, const char *name)
 {
     if (!options->folder || name[0] == '/')
@@ -55,7 +27,7 @@ static int list_disk(Arena *arena, const LoadOptions *options, Str folder,
     for (const struct dirent *entry; (entry = readdir(dir));) {
         if (!counts(entry->d_name, wanted))
             continue;
-        const char *name = files_join(arena, folder, str_of(entry->d_name)).ptr;
+        const char *name = path_join(arena, folder, str_of(entry->d_name)).ptr;
         if (!g_file_test(files_on_disk(arena, options, name), G_FILE_TEST_IS_DIR))
             g_hash_table_add(names, (char *)name);
     }

@@ -3,10 +3,8 @@
 #ifndef HCLRUN_CONFIG_FILES_H
 #define HCLRUN_CONFIG_FILES_H
 
+#include "base/path.h"
 #include "config/config.h"
-
-/* `path` within `folder`, with no `.`, repeated slash or avoidable `..`. Followed by a NUL. */
-Str files_join(Arena *arena, Str folder, Str path);
 
 /* The name by which this process can open it. */
 const char *files_on_disk(Arena *arena, const LoadOptions *options, const char *name);

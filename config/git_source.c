@@ -1,6 +1,6 @@
 #include "config/git_source.h"
 
-#include "config/files.h"
+#include "base/path.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -62,7 +62,7 @@ bool git_source_parse(Arena *arena, Str source, GitSource *git, const char **pro
     if (is_short)
         expand_short_form(arena, git);
 
-    Str inside = files_join(arena, STR("."), git->folder);
+    Str inside = path_join(arena, STR("."), git->folder);
     if (git->url.len == 0 || git->url.ptr[0] == '-' || git->ref.ptr[0] == '-')
         *problem =
             "The repository must be named, and neither it nor the ref may start with a dash.";

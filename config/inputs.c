@@ -333,9 +333,5 @@ void inputs_review(Arena *arena, const Config *config, Diags *diags)
     take_automatic_files(&collector);
     accept_all(&collector, &(InputOptions){.missing_is_unknown = true});
     hide_lines(&collector, 0);
-
-    for (size_t i = 0; i < found.count; i++)
-        found.items[i]->severity = SEVERITY_WARNING;
-    diags_append(diags, &found);
-    diags_clear(&found);
+    warn_instead(diags, &found);
 }

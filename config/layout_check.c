@@ -2,6 +2,7 @@
 #include "config/layout.h"
 
 #include "base/suggest.h"
+#include "config/warnings.h"
 
 /* One body being checked. */
 typedef struct {
@@ -285,6 +286,14 @@ static bool check_body(const Layout *layout, const Block *block, Diags *diags)
     return whole;
 }
 
+/* Terraform never reads a connection block that no step uses, so mistakes in one do no harm. */
+static bool is_unused_connection(const Check *outer, const Block *block)
+{
+    const Layout *layout = outer->layout;
+    return !block->body.in_prov && str_is(block->type.text, "connection") &&
+           layout_field(layout, STR("provisioner")) && !body_block(outer->body, "provisioner");
+}
+
 static bool check_block(Check *outer, const Block *block)
 {
     const Layout *layout = outer->layout;
@@ -303,7 +312,13 @@ static bool check_block(Check *outer, const Block *block)
         check_dynamic(outer, block);
     if (field && str_is(block->type.text, "provisioner") && !inner.own)
         report_provisioner(layout->catalog, block->labels[0], outer->diags);
-    return check_body(&inner, block, outer->diags);
+    if (!is_unused_connection(outer, block))
+        return check_body(&inner, block, outer->diags);
+
+    Diags found = {0};
+    bool whole = check_body(&inner, block, &found);
+    warn_instead(outer->diags, &found);
+    return whole;
 }
 
 bool layout_check_block(const Layout *outer, const Block *block, Diags *diags)

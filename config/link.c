@@ -172,10 +172,10 @@ static void link_depends_on(Linker *linker)
     const Expr *const *items =
         constant_list(loader, &linker->decl->block->body, "depends_on", &count);
 
-    linker->explicit = true;
+    linker->explicit = linker->may_name_itself = true;
     for (size_t i = 0; i < count; i++)
         link_dependency(linker, constant_unquote(loader, items[i]));
-    linker->explicit = false;
+    linker->explicit = linker->may_name_itself = false;
 }
 
 /* Takes TYPE.NAME[KEY].path apart. False if it has another form. */

@@ -77,7 +77,7 @@ static Str installed_folder(const Request *request)
     if (folder.len == 0 || !same_source(arena, request->source, text_of(entry, "Source")) ||
         (request->version.len && !version_meets(text_of(entry, "Version"), request->version)))
         return STR("");
-    return files_join(arena, STR("."), folder);
+    return path_join(arena, STR("."), folder);
 }
 
 static bool has_files(Loader *loader, Str folder)
@@ -129,7 +129,7 @@ static Str git_folder(const Request *request, const GitSource *git)
     Loader *loader = request->loader;
     const LoadOptions *options = &loader->config->options;
     Str clone = clone_folder(loader->arena, git);
-    Str folder = files_join(loader->arena, clone, git->folder);
+    Str folder = path_join(loader->arena, clone, git->folder);
 
     if (!options->refetch) {
         if (has_files(loader, options->overlay_only ? folder : clone))
@@ -162,7 +162,7 @@ static Str other_folder(const Request *request)
     Str installed = installed_folder(request);
     if (installed.len)
         return installed;
-    if (!has_files(loader, files_join(loader->arena, request->call->module->path, request->source)))
+    if (!has_files(loader, path_join(loader->arena, request->call->module->path, request->source)))
         return report_not_installed(request,
                                     "hclrun fetches only git:: sources. For any other, run "
                                     "terraform init, and hclrun will use what it installs.");
@@ -197,6 +197,6 @@ Str module_source_folder(Loader *loader, const Module *module, const Decl *call)
         return invalid_source(&request, problem);
     if (is_git)
         return git_folder(&request, &git);
-    return is_local(request.source) ? files_join(loader->arena, module->path, request.source)
+    return is_local(request.source) ? path_join(loader->arena, module->path, request.source)
                                     : other_folder(&request);
 }

@@ -88,3 +88,11 @@ void warn_dropped_attributes(const Value *value, const Expr *expr, const Type *t
 {
     check((Written){value, expr, true}, type, diags);
 }
+
+void warn_instead(Diags *diags, Diags *found)
+{
+    for (size_t i = 0; i < found->count; i++)
+        found->items[i]->severity = SEVERITY_WARNING;
+    diags_append(diags, found);
+    diags_clear(found);
+}

@@ -8,4 +8,7 @@
 /* Warns of each attribute that converting `value` to `type` drops. `expr` gave the value. */
 void warn_dropped_attributes(const Value *value, const Expr *expr, const Type *type, Diags *diags);
 
+/* Moves the entries of `found` to `diags`, errors as warnings. */
+void warn_instead(Diags *diags, Diags *found);
+
 #endif
