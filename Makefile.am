@@ -2,7 +2,8 @@
 
 AM_CPPFLAGS = -include config.h -I$(srcdir) $(DEPS_CFLAGS) $(LIBPQ_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
-	-Wformat=2 -Wvla -Wno-missing-field-initializers $(WERROR)
+	-Wformat=2 -Wvla -Wno-missing-field-initializers $(HARDEN_CFLAGS) $(WERROR)
+AM_LDFLAGS = $(HARDEN_LDFLAGS)
 ARFLAGS = cr
 LDADD = libhclrun.a $(DEPS_LIBS) -lm
 TEST_LIBS = $(LDADD) $(CMOCKA_LIBS)

@@ -28,7 +28,43 @@ PKG_CHECK_MODULES([DEPS], [libssh2 libcrypto >= 3.0 zlib glib-2.0 >= 2.74 sqlite
                            libargon2])
 # libpq is loaded only when a configuration asks for it, so only its header is needed here.
 PKG_CHECK_MODULES([LIBPQ], [libpq])
+AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
+
+m4_foreach_w([library], [libedit libcrypt libargon2],
+  [AC_DEFINE_UNQUOTED(m4_toupper(library)[_VERSION], ["$($PKG_CONFIG --modversion library)"],
+                      [For "hclrun version".])])
+
+# HARDEN(LIST, FLAG, [CONDITION]) adds FLAG to LIST if a program builds with it and no warning.
+AC_DEFUN([HARDEN],
+  [AC_MSG_CHECKING([whether $CC takes $2])
+   saved_CFLAGS=$CFLAGS
+   CFLAGS="$HARDEN_CFLAGS $CFLAGS -Werror $2"
+   AC_LINK_IFELSE([AC_LANG_SOURCE([[#include <string.h>
+                                    #if !(]m4_default([$3], [1])[)
+                                    #error unwanted
+                                    #endif
+                                    int main(void) { return 0; }]])],
+                  [AC_MSG_RESULT([yes]); $1="$$1 $2"], [AC_MSG_RESULT([no])])
+   CFLAGS=$saved_CFLAGS])
+AC_ARG_ENABLE([hardening], [AS_HELP_STRING([--disable-hardening], [add no hardening flags])])
+AS_IF([test "x$enable_hardening" != xno],
+  [HARDEN([HARDEN_CFLAGS], [-fPIE])
+   HARDEN([HARDEN_CFLAGS], [-fstack-protector-strong])
+   HARDEN([HARDEN_CFLAGS], [-fstack-clash-protection])
+   HARDEN([HARDEN_CFLAGS], [-fcf-protection=full])
+   HARDEN([HARDEN_CFLAGS], [-mbranch-protection=standard], [__aarch64__])
+   # Fortified calls need the optimiser, and get past a sanitizer's checks.
+   AS_CASE([$CPPFLAGS$CFLAGS], [*_FORTIFY_SOURCE*|*-fsanitize=*], [],
+           [HARDEN([HARDEN_CFLAGS], [-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2], [__OPTIMIZE__])])
+   HARDEN([HARDEN_LDFLAGS], [-pie])
+   HARDEN([HARDEN_LDFLAGS], [-Wl,-z,relro,-z,now])
+   HARDEN([HARDEN_LDFLAGS], [-Wl,-z,noexecstack])])
+AC_SUBST([HARDEN_CFLAGS])
+AC_SUBST([HARDEN_LDFLAGS])
+
+# The manual page is made from the program's own help.
+AM_CONDITIONAL([CAN_RUN], [test "x$cross_compiling" != xyes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "x$enable_werror" = xyes], [WERROR=-Werror])
