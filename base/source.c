@@ -67,6 +67,17 @@ bool file_read(Arena *arena, const char *path, Str *content)
     return error == 0;
 }
 
+bool file_starts_with(const char *path, Str magic)
+{
+    int fd = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    g_autofree char *start = g_malloc(magic.len);
+    ssize_t got = read(fd, start, magic.len);
+    close(fd);
+    return got > 0 && str_equal((Str){start, (size_t)got}, magic);
+}
+
 bool stdin_read(Arena *arena, Str *content)
 {
     errno = read_all(arena, STDIN_FILENO, true, content);

@@ -43,6 +43,9 @@ bool stdin_read(Arena *arena, Str *content); /* which may be a terminal */
 const char *file_error(int error_number);
 
 uint32_t source_line_at(const Source *source, uint32_t offset);
+/* False for anything but a regular file, since looking would use up the start of a pipe. */
+bool file_starts_with(const char *path, Str magic);
+
 Position source_position(const Source *source, uint32_t offset);
 
 /* Line number `line`, without its line ending. */

@@ -15,3 +15,7 @@ libhclrun_a_SOURCES += cli/diff_view.c cli/diff_view.h cli/plan_view.c cli/plan_
 libhclrun_a_SOURCES += cli/output_view.c cli/output_view.h
 libhclrun_a_SOURCES += cli/cmd_console.c cli/console.c cli/console.h
 libhclrun_a_SOURCES += cli/cmd_functions.c
+libhclrun_a_SOURCES += cli/cmd_output.c cli/cmd_show.c cli/cmd_taint.c cli/cmd_version.c
+libhclrun_a_SOURCES += cli/cmd_state.c cli/cmd_state_json.c cli/cmd_state_mv.c cli/cmd_state_step.c
+libhclrun_a_SOURCES += cli/show_json.c cli/show_json.h
+libhclrun_a_SOURCES += cli/state_command.c cli/state_command.h cli/state_view.c cli/state_view.h

@@ -8,6 +8,9 @@
 #include <inttypes.h>
 #include <zlib.h>
 
+#define PLAN_MAGIC STR("{\"hclrun_plan\":")
+#define ZIP_MAGIC STR("PK\3\4")
+
 enum {
     PLAN_FORMAT = 1
 };
@@ -320,13 +323,12 @@ static bool parse_plan(Arena *arena, const char *path, Str text, SavedPlan *save
     Str first = STR("");
     int64_t format, crc;
     str_next(&text, '\n', &first);
-    const Json *header = str_starts_with(first, STR("{\"hclrun_plan\":"))
-                             ? json_parse(arena, first, &(JsonError){0})
-                             : NULL;
+    const Json *header =
+        str_starts_with(first, PLAN_MAGIC) ? json_parse(arena, first, &(JsonError){0}) : NULL;
 
     if (!json_to_int(json_get(header, "hclrun_plan"), &format)) {
         Diag *diag = diag_error(diags, NO_SPAN, "%s is not a saved plan", path);
-        if (str_starts_with(first, STR("PK\3\4")))
+        if (str_starts_with(first, ZIP_MAGIC))
             diag_detail(diag, "It may be one of Terraform's, which only Terraform can read.");
         diag_hint(diag, "\"hclrun plan -out=FILE\" saves one.");
     } else if (format > PLAN_FORMAT) {
@@ -353,4 +355,9 @@ bool plan_file_read(Arena *arena, const char *path, SavedPlan *saved, Diags *dia
     ok = ok && parse_plan(arena, path, text, saved, diags);
     arena_free(scratch);
     return ok;
+}
+
+bool plan_file_detect(const char *path)
+{
+    return file_starts_with(path, PLAN_MAGIC) || file_starts_with(path, ZIP_MAGIC);
 }

@@ -16,4 +16,7 @@ bool plan_file_write(const char *path, const SavedPlan *saved, Diags *diags);
 /* False for a file that is unreadable, no plan, damaged or of a newer format. */
 bool plan_file_read(Arena *arena, const char *path, SavedPlan *saved, Diags *diags);
 
+/* Whether the file starts like a saved plan, ours or Terraform's. */
+bool plan_file_detect(const char *path);
+
 #endif

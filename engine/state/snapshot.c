@@ -2,7 +2,6 @@
 
 #include "engine/state/record.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 const Snapshot *state_snapshot(const State *state, Arena *arena)
@@ -23,21 +22,9 @@ const Object *snapshot_find(const Snapshot *snapshot, const Address *address)
     return found ? *found : NULL;
 }
 
-bool state_file_is_sqlite(const char *path)
-{
-    static const char magic[] = "SQLite format 3";
-    char start[sizeof magic] = "";
-    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
-    if (!file)
-        return false;
-    bool whole = fread(start, sizeof start, 1, file) == 1;
-    fclose(file);
-    return whole && memcmp(start, magic, sizeof magic) == 0;
-}
-
 const Snapshot *state_file_read(Arena *arena, const char *path, Diags *diags)
 {
-    if (!state_file_is_sqlite(path))
+    if (!file_starts_with(path, STR("SQLite format 3\0")))
         return tfstate_read(arena, path, diags);
     State *state = state_open(arena, &(StateOptions){.path = path}, diags);
     const Snapshot *snapshot = state ? state_snapshot(state, arena) : NULL;

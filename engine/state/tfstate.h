@@ -33,7 +33,6 @@ const Object *snapshot_find(const Snapshot *snapshot, const Address *address);
  * missing file is. */
 const Snapshot *state_file_read(Arena *arena, const char *path, Diags *diags);
 const Value *state_file_outputs(Arena *arena, const char *path, Diags *diags);
-bool state_file_is_sqlite(const char *path);
 
 /* What tfstate_parse reads back. Step records go where Terraform ignores them. */
 void tfstate_write(GString *out, const Snapshot *snapshot);

@@ -1,0 +1,14 @@
+/* States and plans in the shapes of `terraform show -json`. As there, sensitive values are in it.
+ */
+#ifndef HCLRUN_CLI_SHOW_JSON_H
+#define HCLRUN_CLI_SHOW_JSON_H
+
+#include "engine/plan.h"
+#include "engine/state/tfstate.h"
+
+/* Each writes one object. */
+void show_json_state(JsonWriter *json, Arena *arena, const Snapshot *snapshot);
+void show_json_plan(JsonWriter *json, Arena *arena, const Plan *plan);
+void show_json_outputs(JsonWriter *json, const Value *outputs);
+
+#endif
