@@ -3,7 +3,16 @@ libhclrun_a_SOURCES += \
 	comm/host_certificate.c comm/host_certificate.h \
 	comm/known_hosts.c comm/known_hosts.h \
 	comm/known_hosts_file.c comm/known_hosts_file.h \
+	comm/sftp.c comm/sftp.h \
+	comm/sftp_client.c comm/sftp_client.h \
+	comm/sftp_download.c \
+	comm/sftp_files.c comm/sftp_files.h \
+	comm/sftp_upload.c \
 	comm/ssh_config.c comm/ssh_config.h \
+	comm/windows.c comm/windows.h \
+	comm/windows_batch.c \
+	comm/windows_powershell.c \
+	comm/windows_script.h \
 	keys/armor.c keys/armor.h \
 	keys/bcrypt_pbkdf.c keys/bcrypt_pbkdf.h \
 	keys/certificate.c keys/certificate.h \
