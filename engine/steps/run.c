@@ -349,7 +349,7 @@ static void open_ledger(Sequence *sequence)
 
     *ledger = (Ledger){
         .owner = request->owner,
-        .value = request->object.value,
+        .value = request->change->external ? request->change->after : request->object.value,
         .prior =
             request->is_new ? NULL : arena_copy(sequence->arena, &request->object, sizeof(Object)),
         .destroying = request->destroying,
