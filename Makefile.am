@@ -13,7 +13,6 @@ libhclrun_a_SOURCES =
 nodist_libhclrun_a_SOURCES =
 bin_PROGRAMS =
 check_PROGRAMS =
-TESTS = $(check_PROGRAMS)
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST =
@@ -35,3 +34,39 @@ include engine/steps/local.mk
 include editor/local.mk
 include cli/local.mk
 include tests/local.mk
+
+if CAN_RUN
+nodist_man1_MANS = hclrun.1
+endif
+CLEANFILES += hclrun.1
+
+hclrun.1: docs/hclrun.1.in scripts/make-man hclrun$(EXEEXT)
+	$(AM_V_GEN)$(srcdir)/scripts/make-man ./hclrun$(EXEEXT) >$@.commands
+	@sed -e 's|[@]VERSION@|$(VERSION)|' -e 's|[@]DOCDIR@|$(docdir)|' \
+	    -e '/[@]COMMANDS@/{r $@.commands' -e 'd;}' $(srcdir)/docs/hclrun.1.in >$@
+	@rm $@.commands
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_zshcompletion_DATA = completions/_hclrun
+
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(bashcompletiondir)' '$(DESTDIR)$(docdir)'
+	$(INSTALL_DATA) $(srcdir)/completions/hclrun.bash '$(DESTDIR)$(bashcompletiondir)/hclrun'
+	$(INSTALL_DATA) $(srcdir)/docs/*.md '$(DESTDIR)$(docdir)'
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(bashcompletiondir)/hclrun' '$(DESTDIR)$(docdir)'/*.md
+
+# Not EXTRA_DIST, which would take in the build's own tests folder too.
+WHOLE_FOLDERS = bench completions docs editors examples scripts tests
+
+dist-hook:
+	(cd $(srcdir) && tar -cf - --exclude=node_modules --exclude=__pycache__ --exclude=.deps \
+	    --exclude=.dirstamp --exclude='*.o' --exclude='*_test' --exclude='*.vsix' \
+	    --exclude=.terraform --exclude='hclrun.state*' --exclude=hclrun.known_hosts \
+	    $(WHOLE_FOLDERS)) | (chmod -R u+w $(distdir) && cd $(distdir) && tar -xf -)
+
+# distcheck is for what the archive lacks, so it builds quickly and runs a sample of the suites.
+AM_DISTCHECK_CONFIGURE_FLAGS = --quiet CFLAGS=-O0 PKG_CONFIG_PATH='$(PKG_CONFIG_PATH)' \
+	SUITES='layers release scenarios/walkthroughs'

@@ -69,6 +69,7 @@ AM_CONDITIONAL([CAN_RUN], [test "x$cross_compiling" != xyes])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "x$enable_werror" = xyes], [WERROR=-Werror])
 AC_SUBST([WERROR])
+AC_ARG_VAR([SUITES], [the test suites that make check runs; by default, all but the large ones])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

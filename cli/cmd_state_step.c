@@ -3,6 +3,7 @@
 #include "cli/terminal.h"
 #include "cli/workspace.h"
 #include "engine/state/record.h"
+#include "engine/steps/steps.h"
 
 #include <stdlib.h>
 
@@ -22,12 +23,19 @@ static bool list_steps(Invocation *call, State *state)
 static StepRecord *find_step(Invocation *call, StepRecord *steps, size_t count)
 {
     const char *address = call->operands[0], *name = call->operands[1];
-    Suggestion suggestion = suggest_for(str_of(name));
-    for (size_t i = 0; i < count; i++) {
-        if (str_is(steps[i].key, name))
-            return &steps[i];
-        suggest_offer(&suggestion, steps[i].key);
+    /* An unnamed step's key is its number after a #, which a shell would take for a comment. */
+    const char *const prefixes[] = {"", "#", DESTROY_KEY_PREFIX};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        Str key = str_printf(call->arena, "%s%s", prefixes[i], name);
+        for (size_t j = 0; j < count; j++) {
+            if (str_equal(steps[j].key, key))
+                return &steps[j];
+        }
     }
+
+    Suggestion suggestion = suggest_for(str_of(name));
+    for (size_t i = 0; i < count; i++)
+        suggest_offer(&suggestion, steps[i].key);
     Diag *diag =
         diag_error(&call->diags, NO_SPAN, "%s has no step \"%s\" on record", address, name);
     if (!suggest_hint(&suggestion, diag, NO_SPAN))
@@ -53,6 +61,10 @@ static bool settle_step(Invocation *call, State *state)
         return false;
     printf("Step \"%s\" of %s is now %s.\n", call->operands[1],
            address_text(call->arena, &object.address).ptr, call->operands[2]);
+    if (object.tainted)
+        diag_hint(diag_warning(&call->diags, NO_SPAN,
+                               "The instance is tainted, so the next apply replaces it anyway"),
+                  "\"hclrun untaint\" keeps it.");
     return true;
 }
 

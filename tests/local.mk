@@ -1,0 +1,29 @@
+# tests/run-all finds the suites by itself. `make check SUITES="unit scenarios/ssh"` chooses some.
+check-local: hclrun$(EXEEXT) $(check_PROGRAMS)
+	@$(srcdir)/tests/run-all --tool hclrun$(EXEEXT) $(SUITES)
+
+# These two need clang. scripts/fuzz builds with the flags that make the fuzzers find things.
+FUZZERS = $$(cd $(srcdir)/tests/fuzz && ls *.c | sed 's/\.c$$//')
+
+fuzzers: libhclrun.a
+	@$(MKDIR_P) tests/fuzz
+	@for name in $(FUZZERS); do \
+	    $(COMPILE) $(AM_LDFLAGS) $(LDFLAGS) -fsanitize=fuzzer -o tests/fuzz/$$name \
+	        $(srcdir)/tests/fuzz/$$name.c $(LDADD) $(LIBS) || exit; \
+	done
+
+fuzz-replay: fuzzers
+	@for name in $(FUZZERS); do \
+	    seeds=$(srcdir)/tests/fuzz/seeds/$$name; test -d $$seeds || seeds=; \
+	    G_SLICE=always-malloc tests/fuzz/$$name -runs=0 $$seeds >tests/fuzz/$$name.log 2>&1 || \
+	        { cat tests/fuzz/$$name.log; exit 1; }; \
+	done
+
+# clang-tidy on every C file that is not generated.
+tidy: $(BUILT_SOURCES)
+	@cd $(srcdir) && git ls-files -z --cached --others --exclude-standard '*.c' | \
+	    xargs -0 -n 4 -P "$$(getconf _NPROCESSORS_ONLN)" sh -c \
+	    'clang-tidy --quiet "$$@" -- -std=c11 -fno-caret-diagnostics -include config.h -I. \
+	        -I$(abs_builddir) $(DEPS_CFLAGS) $(LIBPQ_CFLAGS) $(CMOCKA_CFLAGS)' sh
+
+.PHONY: fuzzers fuzz-replay tidy
