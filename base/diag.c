@@ -63,6 +63,13 @@ void diags_append(Diags *diags, const Diags *from)
     }
 }
 
+void diags_soften(Diags *diags)
+{
+    for (size_t i = 0; i < diags->count; i++)
+        diags->items[i]->severity = SEVERITY_WARNING;
+    diags->error_count = 0;
+}
+
 /* Declares `text`, the formatted arguments of the enclosing function, freed on return. */
 #define FORMAT_TEXT(format)                                                                        \
     va_list args;                                                                                  \

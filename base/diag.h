@@ -48,6 +48,9 @@ void diags_clear(Diags *diags);
 /* Adds copies of the entries of `from`. */
 void diags_append(Diags *diags, const Diags *from);
 
+/* Makes warnings of its errors. */
+void diags_soften(Diags *diags);
+
 /* Never NULL. An entry that repeats another's span and summary is left out of `items`, so a
  * mistake in a block of 1,000 instances is shown once. */
 Diag *diag_error(Diags *diags, Span span, const char *format, ...) G_GNUC_PRINTF(3, 4);

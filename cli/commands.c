@@ -4,12 +4,18 @@
 
 extern const Command command_init;
 extern const Command command_validate;
+extern const Command command_plan;
+extern const Command command_apply;
+extern const Command command_destroy;
 extern const Command command_console;
 extern const Command command_functions;
 
 const Command *const commands[] = {
     &command_init,
     &command_validate,
+    &command_plan,
+    &command_apply,
+    &command_destroy,
     &command_console,
     &command_functions,
     NULL,

@@ -47,21 +47,19 @@ static void report(Work *work, EventKind kind, const Value *value)
     reporter->report(reporter, &(Event){kind, work->task.change, work->action, value});
 }
 
-/* Passes on what the work has to say, under the instance's address. */
-static void hand_over_diags(Work *work)
-{
-    diags_set_address(&work->diags, 0, work->task.change->text);
-    diags_append(work->applier->run->diags, &work->diags);
-    diags_clear(&work->diags);
-}
-
 static void end(Work *work, bool succeeded)
 {
     Applier *applier = work->applier;
     NodeId node = work->node;
-    hand_over_diags(work);
+    /* A data source within a check block may fail: that is only a warning. */
+    bool may_fail = work->task.decl && work->task.decl->resource->check;
+    if (may_fail)
+        diags_soften(&work->diags);
+    diags_set_address(&work->diags, 0, work->task.change->text);
+    diags_append(applier->run->diags, &work->diags);
+    diags_clear(&work->diags);
     arena_free(work->arena);
-    apply_task_ended(applier, node, succeeded);
+    apply_task_ended(applier, node, succeeded || may_fail);
 }
 
 static void fail(Work *work)

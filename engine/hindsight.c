@@ -142,6 +142,7 @@ bool hindsight_owner(Hindsight *hindsight, const Address *address, StepOwner *ow
         .in_prov = decl ? decl->in_prov : removed->in_prov,
         .scope = module_scope(module, run->cwd, value_when_asked, late),
     };
+    owner->scope.owner = decl;
     owner->scope.repetition = expansion_repetition(run->arena, NULL, address->key);
     return true;
 }

@@ -259,8 +259,32 @@ bool moves_resolve(const Run *run, Priors *priors)
     return run->diags->error_count == errors;
 }
 
+static void check_removed(const Run *run, const Module *module, const Removed *removed)
+{
+    const Address *from = &removed->from;
+    const Decl *decl = NULL;
+    for (uint32_t i = 0; module && i < from->depth; i++) {
+        decl = module_find(module, DECL_CALL, STR(""), from->modules[i].name);
+        module = decl ? decl->called : NULL;
+    }
+    if (module && from->type.len)
+        decl = module_find(module, DECL_RESOURCE, from->type, from->name);
+    if (!decl)
+        return;
+    Diag *diag = diag_error(run->diags, removed->span, "%.*s is removed, but still declared",
+                            STR_ARG(decl->address));
+    diag_related(diag, decl->span, "its block is here");
+    diag_hint(diag, "Delete that block, or this one.");
+}
+
 void moves_check_sources(const Run *run, const Plan *plan)
 {
+    for (size_t i = 0; i < run->config->module_count; i++) {
+        const Module *module = run->config->modules[i];
+        for (size_t j = 0; j < module->removed_count; j++)
+            check_removed(run, module, &module->removed[j]);
+    }
+
     Statements *statements = index_statements(run);
     for (size_t i = 0; g_hash_table_size(statements) && i < plan->change_count; i++) {
         const Change *change = &plan->changes[i];

@@ -65,8 +65,8 @@ static uint32_t removal_parallelism(Planner *planner, const Decl *decl, const Ad
         return 0;
     Diags dropped = {0};
     Evaluator ev = {planner->world->scratch, &dropped, planner->run->host, &owner.scope.base};
-    uint32_t limit = plan_parallelism(&ev, decl->resource);
-    if (dropped.error_count)
+    uint32_t limit;
+    if (!parallelism_eval(&ev, decl->resource, true, &limit))
         limit = 1; /* It is not known yet; one at a time is within any limit. */
     diags_clear(&dropped);
     return limit;

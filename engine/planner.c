@@ -1,8 +1,6 @@
 /* The walk: every declaration in dependency order, in each instance of its module. */
 #include "engine/planning.h"
 
-#include "value/number.h"
-
 #include <stdlib.h>
 #include <time.h>
 
@@ -18,22 +16,6 @@ typedef struct {
     bool upstream; /* it or something that it needs, however indirectly, is pending */
     bool held;     /* a call whose depends_on, or an enclosing one's, is pending */
 } Progress;
-
-uint32_t plan_parallelism(Evaluator *ev, const Resource *resource)
-{
-    const Expr *expr = resource->lifecycle.parallelism;
-    const Value *value = expr ? eval_as(ev, expr, &type_number, "parallelism") : &value_error;
-    if (value_is_error(value) || value_is_null(value))
-        return 0;
-    int64_t limit;
-    if (value_is_known(value) && number_to_int(value, &limit) && limit >= 1)
-        return (uint32_t)MIN(limit, UINT32_MAX);
-
-    Diag *diag = diag_error(ev->diags, expr->span, "Invalid parallelism");
-    diag_detail(diag, "It must be a whole number from 1 up, known when the plan is made.");
-    eval_show_values(ev, expr, diag);
-    return 0;
-}
 
 bool plan_steps(Candidate *candidate, const Object *prior)
 {
@@ -106,6 +88,19 @@ static const Value *plan_instance(Candidate *candidate)
     return candidate->scope.self;
 }
 
+/* A data source within a check block may fail: that is only a warning. */
+static const Value *plan_checked_instance(Candidate *candidate)
+{
+    const Run *run = candidate->planner->run;
+    Diags failures = {0};
+    candidate->ev.diags = &failures;
+    const Value *value = plan_instance(candidate);
+    diags_soften(&failures);
+    diags_append(run->diags, &failures);
+    diags_clear(&failures);
+    return value ? value : value_unknown(run->arena, &type_dynamic);
+}
+
 /* Plans the instance with that key. `candidate` holds what all instances of the block share. */
 static const Value *plan_key(Candidate *candidate, InstanceKey key)
 {
@@ -132,7 +127,8 @@ static const Value *plan_key(Candidate *candidate, InstanceKey key)
     size_t first_diag = run->diags->count;
     candidate->scope = world_block_scope(planner->world->scratch, candidate->module, decl, key);
     candidate->ev = world_evaluator(candidate->module, &candidate->scope);
-    const Value *value = plan_instance(candidate);
+    const Value *value =
+        decl->resource->check ? plan_checked_instance(candidate) : plan_instance(candidate);
     diags_set_address(run->diags, first_diag, change->text);
     arena_reset(planner->world->scratch);
     if (!value || (!change->before && !change->after))
@@ -153,12 +149,11 @@ static bool plan_block(Planner *planner, ModuleInstance *instance, const Decl *d
 {
     const Run *run = planner->run;
     Slot *slot = world_slot(instance, decl);
-    size_t errors = run->diags->error_count;
     ModuleScope scope = world_scope(instance);
     Evaluator ev = world_evaluator(instance, &scope);
     Candidate shared = {planner, instance, decl, .must_wait = must_wait};
-    shared.change.parallelism = plan_parallelism(&ev, decl->resource);
-    if (!world_expand(instance, decl) || run->diags->error_count > errors)
+    if (!parallelism_eval(&ev, decl->resource, true, &shared.change.parallelism) ||
+        !world_expand(instance, decl))
         return false;
     if (planner->changes->len + slot->expansion.count > MAX_PLANNED_INSTANCES) {
         diag_detail(diag_error(run->diags, decl->span, "Too many instances"),

@@ -49,7 +49,4 @@ bool plan_destruction(Planner *planner, const Object *prior, Change *change);
 /* The recorded value as it is now: a null value if the object is gone, NULL after an error. */
 const Value *plan_refresh(const Planner *planner, const Object *prior, Span span);
 
-/* The block's lifecycle.parallelism; 0 if it has none, or after an error. */
-uint32_t plan_parallelism(Evaluator *ev, const Resource *resource);
-
 #endif

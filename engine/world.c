@@ -183,6 +183,7 @@ ModuleScope world_block_scope(Arena *arena, ModuleInstance *instance, const Decl
     ModuleScope scope = world_scope(instance);
     scope.repetition =
         expansion_repetition(arena, expansion->kind == key.kind ? expansion : NULL, key);
+    scope.owner = decl_is_resource(decl) ? decl : NULL;
     if (expansion->count > 1 && !instance->cache)
         instance->cache = eval_cache_new(instance->world->run->arena);
     return scope;
@@ -266,8 +267,8 @@ static bool evaluate(ModuleInstance *instance, const Decl *decl)
     case DECL_VARIABLE:
         slot->value = world_keep(world, variable_value(instance, decl));
         return !value_is_error(slot->value) &&
-               conditions_check(&ev, &decl->variable.validations, SEVERITY_ERROR,
-                                "Invalid value for variable");
+               variable_check(&ev, decl,
+                              decl->variable.argument ? decl->variable.argument->span : NO_SPAN);
     case DECL_LOCAL:
         slot->value = world_keep(world, eval_expr(&ev, decl->local));
         return !value_is_error(slot->value);
