@@ -25,7 +25,7 @@ static bool is_set(const char *text)
 
 static bool is_settled(const Offer *offer)
 {
-    return libssh2_userauth_authenticated(offer->session) || offer->login->wire->ending;
+    return libssh2_userauth_authenticated(offer->session) || offer->login->transport->ending;
 }
 
 static void note(Offer *offer, const char *what)
@@ -72,7 +72,7 @@ static void ask_methods(Offer *offer)
  * password or a one-time code. libssh2 frees the answers. */
 static LIBSSH2_USERAUTH_KBDINT_RESPONSE_FUNC(answer_prompts)
 {
-    Offer *offer = ((Wire *)*abstract)->owner;
+    Offer *offer = ((Transport *)*abstract)->owner;
 
     (void)name, (void)name_len, (void)instruction, (void)instruction_len;
     for (int i = 0; i < num_prompts; i++) {
@@ -101,12 +101,12 @@ static void offer_password(Offer *offer)
         offer->tried_password = true;
     }
     if (!is_settled(offer) && offer->methods && strstr(offer->methods, "keyboard-interactive")) {
-        offer->login->wire->owner = offer;
+        offer->login->transport->owner = offer;
         do
             status = libssh2_userauth_keyboard_interactive_ex(offer->session, offer->user,
                                                               offer->user_length, answer_prompts);
         while (login_again(offer->login, status));
-        offer->login->wire->owner = NULL;
+        offer->login->transport->owner = NULL;
         note(offer, "a password at a prompt");
         offer->tried_password = true;
     }
@@ -169,7 +169,7 @@ static void offer_agent(Offer *offer)
 static bool refused(const Offer *offer)
 {
     Login *login = offer->login;
-    const char *ending = login->wire->ending;
+    const char *ending = login->transport->ending;
     GString *text = g_string_new(NULL);
 
     if (offer->tried->len)
@@ -192,7 +192,7 @@ bool login_authenticate(Login *login)
 {
     Offer offer = {
         .login = login,
-        .session = login->wire->session,
+        .session = login->transport->session,
         .user = login->hop.user,
         .user_length = (unsigned)strlen(login->hop.user),
         .credentials = &login->hop.credentials,

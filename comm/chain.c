@@ -1,5 +1,6 @@
 #include "comm/posix.h"
 #include "comm/process.h"
+#include "comm/windows.h"
 #include "comm/worker.h"
 
 enum {
@@ -229,7 +230,6 @@ static void run_local(Chain *chain)
     if (process_run(&process, pass_output, chain, &exit_code, &chain->result.error))
         chain_exited(chain, exit_code);
     chain->result.began = chain->result.error.kind != COMM_LOCAL;
-    chain_finish(chain);
 }
 
 static void run_chain(void *data)
@@ -237,12 +237,17 @@ static void run_chain(void *data)
     Chain *chain = data;
 
     for (const Job *job; (job = chain_job(chain, 0));) {
-        if (!chain_may_go_on(chain, &chain->result.error))
+        if (!chain_may_go_on(chain, &chain->result.error)) {
             chain_finish(chain);
-        else if (job->kind == JOB_LOCAL)
+        } else if (job->kind == JOB_LOCAL) {
             run_local(chain);
-        else
+            chain_finish(chain);
+        } else if (job->target->platform == PLATFORM_WINDOWS) {
+            windows_run(chain);
+            chain_finish(chain);
+        } else {
             posix_run(chain);
+        }
     }
     g_free(chain->jobs);
     g_free(chain);

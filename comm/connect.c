@@ -173,12 +173,12 @@ static Link *log_in(const Route *route, Login *login, Session **via)
         return NULL;
 
     int fd = reach(route, login, via);
-    Wire *wire = fd < 0 ? NULL : login_run(login, fd);
-    if (!wire)
+    Transport *transport = fd < 0 ? NULL : login_run(login, fd);
+    if (!transport)
         return NULL;
 
     int64_t timeout_ms = target_of(route->chain)->timeout_ms;
-    Link *link = link_new(wire, route->forwards_agent,
+    Link *link = link_new(transport, route->forwards_agent,
                           CLAMP(timeout_ms, SHORTEST_SILENCE_MS, LONGEST_SILENCE_MS));
     if (!link)
         comm_fail(login->error, COMM_UNREACHABLE, "cannot connect to %s: %s", login->address,

@@ -125,7 +125,7 @@ static bool leave_queue(Lane *lane)
 static bool open_channel(Lane *lane)
 {
     Link *link = lane->link;
-    LIBSSH2_SESSION *session = link->wire->session;
+    LIBSSH2_SESSION *session = link->transport->session;
 
     if (lane->host)
         lane->handle = libssh2_channel_direct_tcpip(session, lane->host, lane->port);
@@ -146,7 +146,7 @@ static bool open_channel(Lane *lane)
         return crowd_out(lane);
     /* libssh2 passes the server's reason code on only as words. */
     return become(lane, LANE_DENIED,
-                  strstr(wire_error(link->wire), "prohibited")
+                  strstr(transport_error(link->transport), "prohibited")
                       ? "it does not allow forwarding to there"
                       : "it cannot connect to there");
 }
@@ -213,7 +213,7 @@ static bool send_bytes(Lane *lane)
     GString *sending = lane->sending;
     bool moved = false;
 
-    while (lane->sent < sending->len && lane->link->wire->backlog->len == 0) {
+    while (lane->sent < sending->len && lane->link->transport->backlog->len == 0) {
         ssize_t count = libssh2_channel_write(lane->handle, sending->str + lane->sent,
                                               sending->len - lane->sent);
         if (!link_check(lane->link, count) || count == 0)
@@ -282,7 +282,7 @@ static bool notice_exit(Lane *lane)
     libssh2_channel_get_exit_signal(lane->handle, &signal, NULL, NULL, NULL, NULL, NULL);
     lane->exit_status = libssh2_channel_get_exit_status(lane->handle);
     become(lane, LANE_ENDED, signal);
-    libssh2_free(lane->link->wire->session, signal);
+    libssh2_free(lane->link->transport->session, signal);
     return true;
 }
 

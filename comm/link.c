@@ -20,8 +20,8 @@ typedef struct {
 bool link_check(Link *link, ssize_t status)
 {
     if (status < 0 && status != LIBSSH2_ERROR_EAGAIN) {
-        wire_end(link->wire, wire_error(link->wire));
-        link->wire->is_aborted = true;
+        transport_end(link->transport, transport_error(link->transport));
+        link->transport->is_aborted = true;
     }
     return status >= 0;
 }
@@ -58,7 +58,7 @@ static Lane *arrive(Lane *lane)
 
 static LIBSSH2_AUTHAGENT_FUNC(accept_agent_channel)
 {
-    Lane *lane = lane_new(((Wire *)*abstract)->owner, connect_to_agent());
+    Lane *lane = lane_new(((Transport *)*abstract)->owner, connect_to_agent());
 
     (void)session;
     lane->handle = channel;
@@ -86,13 +86,13 @@ static bool is_listening(const Link *link)
 /* Returns whether there may be more to do at once. */
 static bool pump(Link *link)
 {
-    uint64_t signs_of_life = link->wire->signs_of_life;
+    uint64_t signs_of_life = link->transport->signs_of_life;
     LIBSSH2_CHANNEL *reader = find_reader(link);
     bool moved = false;
 
     if (reader)
         link_check(link, libssh2_channel_read(reader, (char[1]){0}, 0));
-    for (guint i = 0; i < link->lanes->len && !link->wire->is_aborted;) {
+    for (guint i = 0; i < link->lanes->len && !link->transport->is_aborted;) {
         Lane *lane = link->lanes->pdata[i];
         moved |= lane_pump(lane);
         if (lane_is_finished(lane))
@@ -101,21 +101,21 @@ static bool pump(Link *link)
             i++;
     }
     /* A call for one lane also reads the packets of those that have had their turn. */
-    return moved || link->wire->signs_of_life != signs_of_life;
+    return moved || link->transport->signs_of_life != signs_of_life;
 }
 
 static void keep_alive(Link *link, Keepalive *keepalive)
 {
     Instant now = instant_now();
 
-    if (keepalive->signs_of_life != link->wire->signs_of_life || !is_listening(link)) {
-        *keepalive = (Keepalive){now + KEEPALIVE_INTERVAL_MS, link->wire->signs_of_life};
+    if (keepalive->signs_of_life != link->transport->signs_of_life || !is_listening(link)) {
+        *keepalive = (Keepalive){now + KEEPALIVE_INTERVAL_MS, link->transport->signs_of_life};
     } else if (now >= keepalive->next) {
         keepalive->next = now + KEEPALIVE_INTERVAL_MS;
         if (++keepalive->unanswered * (int64_t)KEEPALIVE_INTERVAL_MS >= link->silence_limit_ms)
-            wire_end(link->wire, "the server stopped answering");
+            transport_end(link->transport, "the server stopped answering");
         else
-            link_check(link, libssh2_keepalive_send(link->wire->session, NULL));
+            link_check(link, libssh2_keepalive_send(link->transport->session, NULL));
     }
 }
 
@@ -123,20 +123,20 @@ static void await_events(Link *link, GArray *fds, Instant deadline)
 {
     enum {
         BELL,
-        WIRE,
+        SOCKET,
         LANES
     };
     struct pollfd *watches = (void *)g_array_set_size(fds, LANES + link->lanes->len)->data;
 
     watches[BELL] = (struct pollfd){link->bell.fd, POLLIN};
-    watches[WIRE] = wire_watch(link->wire, is_listening(link));
+    watches[SOCKET] = transport_watch(link->transport, is_listening(link));
     for (guint i = 0; i < link->lanes->len; i++)
         watches[LANES + i] = lane_watch(link->lanes->pdata[i]);
     poll(watches, fds->len, instant_timeout(deadline));
 
     if (watches[BELL].revents)
         bell_silence(&link->bell);
-    wire_serve(link->wire, watches[WIRE].revents);
+    transport_serve(link->transport, watches[SOCKET].revents);
     for (guint i = 0; i < link->lanes->len; i++)
         ((Lane *)link->lanes->pdata[i])->relay_events = watches[LANES + i].revents;
 }
@@ -164,7 +164,7 @@ static bool has_undelivered_data(const Link *link)
 static void give_up(Link *link)
 {
     pthread_mutex_lock(&link->lock);
-    link->failure = g_strdup(link->wire->ending ? link->wire->ending : "logged out");
+    link->failure = g_strdup(link->transport->ending ? link->transport->ending : "logged out");
     pthread_cond_broadcast(&link->changed);
     pthread_mutex_unlock(&link->lock);
 
@@ -174,8 +174,8 @@ static void give_up(Link *link)
         if (lane->relay >= 0)
             shutdown(lane->relay, SHUT_RDWR);
     }
-    wire_free(link->wire);
-    link->wire = NULL;
+    transport_free(link->transport);
+    link->transport = NULL;
 }
 
 static void *serve(void *data)
@@ -184,12 +184,12 @@ static void *serve(void *data)
     GArray *fds = g_array_new(false, false, sizeof(struct pollfd));
     Keepalive keepalive = {0};
 
-    while (take_arrivals(link) && !link->wire->is_aborted) {
+    while (take_arrivals(link) && !link->transport->is_aborted) {
         bool is_busy = pump(link);
         keep_alive(link, &keepalive);
-        if (!is_busy && link->wire->ending && !has_undelivered_data(link))
+        if (!is_busy && link->transport->ending && !has_undelivered_data(link))
             break;
-        await_events(link, fds, is_busy || link->wire->is_aborted ? 0 : keepalive.next);
+        await_events(link, fds, is_busy || link->transport->is_aborted ? 0 : keepalive.next);
     }
     give_up(link);
     g_array_unref(fds);
@@ -198,7 +198,7 @@ static void *serve(void *data)
 
 static void destroy(Link *link)
 {
-    wire_free(link->wire);
+    transport_free(link->transport);
     g_ptr_array_extend_and_steal(link->lanes, link->arrivals);
     g_ptr_array_unref(link->lanes);
     bell_close(&link->bell);
@@ -208,7 +208,7 @@ static void destroy(Link *link)
     g_free(link);
 }
 
-Link *link_new(Wire *wire, bool forwards_agent, int64_t silence_limit_ms)
+Link *link_new(Transport *transport, bool forwards_agent, int64_t silence_limit_ms)
 {
     Link *link = g_new0(Link, 1);
 
@@ -218,16 +218,16 @@ Link *link_new(Wire *wire, bool forwards_agent, int64_t silence_limit_ms)
     link->lanes = g_ptr_array_new_with_free_func((GDestroyNotify)lane_free);
     link->forwards_agent = forwards_agent;
     link->silence_limit_ms = silence_limit_ms;
-    link->wire = wire;
-    wire->owner = link;
+    link->transport = transport;
+    transport->owner = link;
 
     /* libssh2's own interval is the shortest it takes, and only has to be below ours. */
-    libssh2_keepalive_config(wire->session, true, 2);
+    libssh2_keepalive_config(transport->session, true, 2);
     /* Its limit on waiting for an answer would fail the session; keepalives do that job. */
-    libssh2_session_set_read_timeout(wire->session, INT_MAX);
+    libssh2_session_set_read_timeout(transport->session, INT_MAX);
     /* Without the callback, libssh2 refuses a server that asks for the agent. */
     if (forwards_agent)
-        libssh2_session_callback_set2(wire->session, LIBSSH2_CALLBACK_AUTHAGENT,
+        libssh2_session_callback_set2(transport->session, LIBSSH2_CALLBACK_AUTHAGENT,
                                       (libssh2_cb_generic *)accept_agent_channel);
 
     int failure = bell_open(&link->bell) ? thread_start(&link->thread, serve, link) : errno;

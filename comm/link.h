@@ -4,7 +4,7 @@
 #define HCLRUN_COMM_LINK_H
 
 #include "comm/channel.h"
-#include "comm/wire.h"
+#include "comm/transport.h"
 
 /* What a lane buffers in each direction. The rest waits in SSH's window. */
 enum {
@@ -65,7 +65,7 @@ struct Link {
     int64_t silence_limit_ms;
 
     /* The thread's own. */
-    Wire *wire;
+    Transport *transport;
     GPtrArray *lanes;
     /* libssh2 keeps one state a session for opening, and mistakes one lane's answer to a request
      * for another's. So one lane at a time opens, and one starts. */
@@ -75,9 +75,9 @@ struct Link {
     LIBSSH2_CHANNEL *spent;
 };
 
-/* Takes over `wire`, also on failure, which is NULL with errno. The link is given up when the
+/* Takes over `transport`, also on failure, which is NULL with errno. The link is given up when the
  * server has ignored keepalives for `silence_limit_ms`. */
-Link *link_new(Wire *wire, bool forwards_agent, int64_t silence_limit_ms);
+Link *link_new(Transport *transport, bool forwards_agent, int64_t silence_limit_ms);
 
 /* Logs out. Every lane must have been released. */
 void link_free(Link *link);

@@ -22,7 +22,7 @@ libhclrun_a_SOURCES += \
 	comm/sink.c comm/sink.h \
 	comm/target.c comm/target.h \
 	comm/thread.c comm/thread.h \
-	comm/wire.c comm/wire.h \
+	comm/transport.c comm/transport.h \
 	comm/worker.h
 
 # The scripts that run on hosts become C strings, less their comments and indents.

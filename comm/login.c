@@ -84,27 +84,27 @@ int login_dial(Login *login)
 
 bool login_again(Login *login, int status)
 {
-    Wire *wire = login->wire;
+    Transport *transport = login->transport;
 
-    if (status != LIBSSH2_ERROR_EAGAIN || wire->is_aborted)
+    if (status != LIBSSH2_ERROR_EAGAIN || transport->is_aborted)
         return false;
 
     short revents = 0;
-    if (!wire->ending)
-        revents = await(login, wire_watch(wire, true), login->deadline);
+    if (!transport->ending)
+        revents = await(login, transport_watch(transport, true), login->deadline);
     if (revents) {
-        wire_serve(wire, revents);
+        transport_serve(transport, revents);
     } else {
         /* The call is still made once more, since only by failing does it free its state. */
-        wire_end(wire, "the server does not answer");
-        wire->is_aborted = true;
+        transport_end(transport, "the server does not answer");
+        transport->is_aborted = true;
     }
     return true;
 }
 
 static bool shake_hands(Login *login)
 {
-    LIBSSH2_SESSION *session = login->wire->session;
+    LIBSSH2_SESSION *session = login->transport->session;
     const char *host_keys =
         known_hosts_algorithms(login->known_hosts, login->arena, &login->hop, login->certificate);
     int status;
@@ -118,20 +118,20 @@ static bool shake_hands(Login *login)
         return comm_fail(login->error, COMM_LOCAL, "libssh2 lacks the algorithms that are needed");
 
     do
-        status = libssh2_session_handshake(session, login->wire->fd);
+        status = libssh2_session_handshake(session, login->transport->fd);
     while (login_again(login, status));
     if (status == 0)
         return true;
-    if (login->wire->ending)
-        return unreachable(login, login->wire->ending);
+    if (login->transport->ending)
+        return unreachable(login, login->transport->ending);
     if (status == LIBSSH2_ERROR_KEX_FAILURE)
         return unreachable(login, "the server offers only algorithms that are weak or unknown");
-    return unreachable(login, wire_error(login->wire));
+    return unreachable(login, transport_error(login->transport));
 }
 
 static bool check_host(Login *login)
 {
-    LIBSSH2_SESSION *session = login->wire->session;
+    LIBSSH2_SESSION *session = login->transport->session;
     const char *banner = libssh2_session_banner_get(session);
     Str key = {0};
 
@@ -146,11 +146,11 @@ static bool check_host(Login *login)
     return true;
 }
 
-Wire *login_run(Login *login, int fd)
+Transport *login_run(Login *login, int fd)
 {
-    login->wire = wire_new(fd);
+    login->transport = transport_new(fd);
     if (shake_hands(login) && check_host(login) && login_authenticate(login))
-        return login->wire;
-    wire_free(login->wire);
+        return login->transport;
+    transport_free(login->transport);
     return NULL;
 }

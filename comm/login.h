@@ -4,7 +4,7 @@
 
 #include "comm/known_hosts.h"
 #include "comm/thread.h"
-#include "comm/wire.h"
+#include "comm/transport.h"
 
 typedef struct {
     Hop hop;             /* its host has no brackets */
@@ -15,15 +15,15 @@ typedef struct {
     Instant deadline;
     int cancel_fd;
     Arena *arena;
-    CommError *error; /* COMM_UNREACHABLE and COMM_LOGIN are worth another attempt */
-    Wire *wire;       /* during login_run */
+    CommError *error;     /* COMM_UNREACHABLE and COMM_LOGIN are worth another attempt */
+    Transport *transport; /* during login_run */
 } Login;
 
 /* A connected, non-blocking socket, or -1. */
 int login_dial(Login *login);
 
 /* Takes over `fd`, checks the host's key and authenticates. NULL after an error. */
-Wire *login_run(Login *login, int fd);
+Transport *login_run(Login *login, int fd);
 
 /* The rest is shared by login.c and authenticate.c. */
 

@@ -1,5 +1,7 @@
 #include "comm/posix.h"
 
+#include "comm/sftp.h"
+
 static bool send_job(Shell *shell, const Job *job)
 {
     switch (job->kind) {
@@ -16,6 +18,22 @@ static bool send_job(Shell *shell, const Job *job)
     g_assert_not_reached();
 }
 
+/* For a host that runs no shell. If it has no SFTP either, both reasons count. */
+static void transfer_by_sftp(Chain *chain)
+{
+    JobResult *result = chain_result(chain);
+    CommError no_shell = result->error;
+
+    result->error = (CommError){0};
+    sftp_transfer(chain);
+    if (result->error.kind == COMM_REMOTE && !result->began) {
+        char *no_sftp = result->error.text;
+        result->error.text = g_strdup_printf("%s; and %s", no_shell.text, no_sftp);
+        g_free(no_sftp);
+    }
+    comm_error_clear(&no_shell);
+}
+
 void posix_run(Chain *chain)
 {
     Shell shell = {.chain = chain};
@@ -27,6 +45,8 @@ void posix_run(Chain *chain)
     shell_end(&shell);
     if (ok)
         return;
+    if (shell.is_missing && chain_job(chain, 0)->kind != JOB_REMOTE)
+        transfer_by_sftp(chain);
 
     /* Unless the host itself reported the failure, it may have gone on to what was sent ahead. */
     CommErrorKind failure = shell_error(&shell)->kind;

@@ -197,19 +197,15 @@ _stage_script() {
 # status, the entry reached, and whether this shell is spent. It is if processes are left behind,
 # whose output would pass for a later job's; or if a later cancel would reach them.
 _run() {
-    _setsid='' _input=/dev/null _spent=1
-    if [ -n "$_pty" ]; then
-        _input=/dev/tty
-    else
-        _setsid=${_setsid_path=$(command -v setsid)}
-    fi
+    _spent=1
+    [ -n "$_pty" ] || : "${_setsid=$(command -v setsid)}"
     {
         _group=$(
             umask "$_umask"
             eval "$1"
             _patient=$2
             shift 2
-            exec ${_setsid:+"$_setsid"} /bin/sh -c "$_supervise" sh "$_script" "$_input" "$_patient" "$@"
+            exec ${_setsid:+"$_setsid"} /bin/sh -c "$_supervise" sh "$_script" "$_pty" "$_patient" "$@"
         )
     } 4>&1
     _status=$?

@@ -1,10 +1,10 @@
 # Runs one script for remote.sh, and ends its whole process group if a line or the end of the input
 # arrives first. The output is the group's id; the script's own goes to descriptor 4.
 #
-# Arguments: SCRIPT INPUT PATIENT [INTERPRETER...]. A patient script outlives the connection.
+# Arguments: SCRIPT PTY PATIENT [INTERPRETER...]. A patient script outlives the connection.
 # shellcheck shell=sh
 
-_script=$1 _input=$2 _patient=$3 _stopping=''
+_script=$1 _pty=$2 _patient=$3 _stopping=''
 shift 3
 echo $$
 exec 3<&0 5>&2 >&4 4>&- 2>/dev/null
@@ -12,7 +12,7 @@ exec 3<&0 5>&2 >&4 4>&- 2>/dev/null
 trap : TERM
 trap _stopping=1 USR1
 # A terminal hangs up when the step ends, and background jobs are to outlive that.
-[ "$_input" = /dev/null ] || trap '' HUP
+if [ -n "$_pty" ]; then trap '' HUP; else exec </dev/null; fi
 
 (
     trap '' TERM
@@ -27,7 +27,7 @@ trap _stopping=1 USR1
 _watcher=$!
 
 # In the foreground, since a background command would ignore SIGINT, as would all it starts.
-(exec "$@" "$_script" 2>&5 <"$_input" 3<&- 5>&-)
+(exec "$@" "$_script" 2>&5 3<&- 5>&-)
 _status=$?
 
 [ -z "$_stopping" ] || wait

@@ -4,8 +4,8 @@
  * send, libssh2 lets only the very same call go on, so every packet is taken whole, into a backlog
  * if need be. And once it has seen the socket end, it withholds the data that it has queued, so it
  * is told only when the owner is done. */
-#ifndef HCLRUN_COMM_WIRE_H
-#define HCLRUN_COMM_WIRE_H
+#ifndef HCLRUN_COMM_TRANSPORT_H
+#define HCLRUN_COMM_TRANSPORT_H
 
 #include <glib.h>
 #include <libssh2.h>
@@ -21,23 +21,23 @@ typedef struct {
     uint64_t signs_of_life; /* grows whenever the peer sends, or takes some of the backlog */
     char *ending;           /* why nothing more will come, as a clause; or NULL */
     bool is_aborted;        /* set it to make every pending libssh2 call fail */
-    void *owner;            /* for libssh2's other callbacks, whose `*abstract` is the Wire */
-} Wire;
+    void *owner;            /* for libssh2's other callbacks, whose `*abstract` is the Transport */
+} Transport;
 
 /* Takes over `fd`, which is connected and non-blocking. */
-Wire *wire_new(int fd);
+Transport *transport_new(int fd);
 
 /* Says goodbye without waiting. It accepts NULL. */
-void wire_free(Wire *wire);
+void transport_free(Transport *transport);
 
 /* What to poll for, and what to do with the answer. */
-struct pollfd wire_watch(const Wire *wire, bool wants_input);
-void wire_serve(Wire *wire, short revents);
+struct pollfd transport_watch(const Transport *transport, bool wants_input);
+void transport_serve(Transport *transport, short revents);
 
 /* Keeps the first reason. */
-void wire_end(Wire *wire, const char *reason);
+void transport_end(Transport *transport, const char *reason);
 
 /* libssh2's words for its last error, good until its next call. */
-const char *wire_error(const Wire *wire);
+const char *transport_error(const Transport *transport);
 
 #endif
