@@ -1,0 +1,19 @@
+libhclrun_a_SOURCES += \
+	editor/format.c editor/format.h \
+	editor/modernize.c \
+	editor/paths.c editor/paths.h \
+	editor/pieces.h \
+	editor/spacing.c \
+	editor/unified_diff.c editor/unified_diff.h
+
+libhclrun_a_SOURCES += \
+	editor/lsp/completion.c \
+	editor/lsp/cursor.c editor/lsp/cursor.h \
+	editor/lsp/diagnostics.c \
+	editor/lsp/framing.c editor/lsp/framing.h \
+	editor/lsp/hover.c \
+	editor/lsp/navigation.c \
+	editor/lsp/outline.c \
+	editor/lsp/protocol.c editor/lsp/protocol.h \
+	editor/lsp/server.c editor/lsp/server.h \
+	editor/lsp/session.c editor/lsp/session.h

@@ -1,0 +1,384 @@
+/* Completion. The word being typed may still be empty, so a letter is put in its place and that
+ * copy is parsed: `var.` then reads as `var._`. */
+#include "editor/lsp/cursor.h"
+#include "funcs/function.h"
+#include "parser/parse.h"
+
+/* CompletionItemKind. */
+typedef enum {
+    ITEM_FUNCTION = 3,
+    ITEM_FIELD = 5,
+    ITEM_VARIABLE = 6,
+    ITEM_CLASS = 7,
+    ITEM_MODULE = 9,
+    ITEM_PROPERTY = 10,
+    ITEM_KEYWORD = 14,
+    ITEM_STRUCT = 22,
+} ItemKind;
+
+enum {
+    SNIPPET_FORMAT = 2
+};
+
+typedef struct {
+    Request *request;
+    Arena *arena;
+    Cursor cursor;
+    const Tokens *tokens;
+    const Token *token; /* that holds the word */
+    Span word;          /* in the document, up to the cursor */
+    GHashTable *offered;
+} Completion;
+
+typedef struct {
+    Str label;
+    ItemKind kind;
+    Str detail;
+    Str documentation;
+    const char *after;         /* follows the label, for any client */
+    const char *snippet_after; /* the same, for a client that expands snippets */
+} Item;
+
+static void offer(Completion *completion, Item item)
+{
+    if (!g_hash_table_add(completion->offered,
+                          arena_copy(completion->arena, &item.label, sizeof(Str))))
+        return;
+    JsonWriter *json = completion->request->json;
+    bool is_snippet = item.snippet_after && completion->request->snippets;
+    const char *after = is_snippet ? item.snippet_after : item.after;
+    json_open(json, '{');
+    json_field(json, "label", item.label);
+    json_field_int(json, "kind", item.kind);
+    if (item.detail.len)
+        json_field(json, "detail", item.detail);
+    if (item.documentation.len)
+        json_field(json, "documentation", item.documentation);
+    if (is_snippet)
+        json_field_int(json, "insertTextFormat", SNIPPET_FORMAT);
+    json_key(json, STR("textEdit"));
+    text_edit_write(
+        json, completion->word,
+        str_printf(completion->arena, "%.*s%s", STR_ARG(item.label), after ? after : ""));
+    json_close(json, '}');
+}
+
+/* `words` has a space between each two. */
+static void offer_words(Completion *completion, const char *words, ItemKind kind)
+{
+    Str word;
+    for (Str rest = str_of(words); str_next(&rest, ' ', &word);)
+        offer(completion, (Item){word, kind});
+}
+
+static Str text_or_empty(const char *text)
+{
+    return str_of(text ? text : "");
+}
+
+static Str brief_type(Completion *completion, const Type *type)
+{
+    return type->kind == TYPE_DYNAMIC ? STR("any") : type_name(completion->arena, type);
+}
+
+/* Nothing is added after a name whose line already goes on. */
+static bool ends_statement(const Completion *completion)
+{
+    return completion->token[1].kind == TOKEN_NEWLINE;
+}
+
+static void offer_argument(Completion *completion, Str name, const Type *type, Str summary)
+{
+    const Cursor *cursor = &completion->cursor;
+    const Attribute *set = body_attribute(cursor->body, str_copy(completion->arena, name).ptr);
+    if (!set && is_identifier(name))
+        offer(completion, (Item){name, ITEM_PROPERTY, brief_type(completion, type), summary,
+                                 ends_statement(completion) ? " = " : NULL});
+}
+
+static void offer_block(Completion *completion, const Field *field)
+{
+    static const char *const snippets[] = {" {\n\t$0\n}", " \"$1\" {\n\t$0\n}",
+                                           " \"$1\" \"$2\" {\n\t$0\n}"};
+    if ((field->flags & FIELD_SINGLE) && body_block(completion->cursor.body, field->name))
+        return;
+    Item item = {str_of(field->name), ITEM_STRUCT, STR("block"), text_or_empty(field->summary)};
+    if (ends_statement(completion))
+        item.snippet_after = snippets[schema_label_count(field->block)];
+    offer(completion, item);
+}
+
+static void offer_fields(Completion *completion, const Schema *schema)
+{
+    for (const Field *field = schema ? schema->fields : NULL; field && field->name; field++) {
+        if (field->renamed || !(field->flags & (FIELD_REQUIRED | FIELD_OPTIONAL)))
+            continue;
+        if (field->block)
+            offer_block(completion, field);
+        else
+            offer_argument(completion, str_of(field->name), field->type,
+                           text_or_empty(field->summary));
+    }
+}
+
+static void complete_statement(Completion *completion)
+{
+    const Cursor *cursor = &completion->cursor;
+    offer_fields(completion, cursor->layout.own);
+    offer_fields(completion, cursor->layout.meta);
+
+    const Module *takes_inputs = cursor->in_variable_file ? cursor->module : NULL;
+    if (cursor->decl && cursor->decl->kind == DECL_CALL && cursor->block_count == 1)
+        takes_inputs = cursor->decl->called;
+    for (size_t i = 0; takes_inputs && i < takes_inputs->decl_count; i++) {
+        const Decl *decl = takes_inputs->decls[i];
+        if (decl->kind == DECL_VARIABLE)
+            offer_argument(completion, decl->name, decl->variable.type, decl->description);
+    }
+}
+
+/* The first label of a block, after `type`. */
+static void complete_label(Completion *completion, Str type)
+{
+    const Layout *layout = &completion->cursor.layout;
+    const Catalog *catalog = layout->catalog;
+    const Schema *const *schemas = str_is(type, "resource")      ? catalog->resources
+                                   : str_is(type, "data")        ? catalog->data_sources
+                                   : str_is(type, "provisioner") ? catalog->provisioners
+                                                                 : NULL;
+    for (; schemas && *schemas; schemas++)
+        offer(completion, (Item){str_of((*schemas)->name), ITEM_CLASS, STR(""),
+                                 text_or_empty((*schemas)->summary)});
+    if (!str_is(type, "dynamic") || !layout->own)
+        return;
+    for (const Field *field = layout->own->fields; field->name; field++) {
+        if (field->block)
+            offer(completion, (Item){str_of(field->name), ITEM_STRUCT});
+    }
+}
+
+/* For each reference that starts with `prefix`, offers the name that comes next. Returns whether
+ * there is one. */
+static bool offer_declarations(Completion *completion, Str prefix)
+{
+    const Module *module = completion->cursor.module;
+    bool found = false;
+    for (size_t i = 0; i < module->decl_count; i++) {
+        const Decl *decl = module->decls[i];
+        if (decl->kind == DECL_OUTPUT || decl->kind == DECL_END || decl->kind == DECL_CHECK)
+            continue;
+        Str reference = decl_reference(completion->arena, decl);
+        if (!str_starts_with(reference, prefix))
+            continue;
+        found = true;
+        Str rest = str_from(reference, prefix.len);
+        Str next = rest;
+        bool is_last = str_find(rest, STR(".")) == STR_NOT_FOUND;
+        str_next(&(Str){rest.ptr, rest.len}, '.', &next);
+        if (!is_last)
+            offer(completion, (Item){next, ITEM_MODULE});
+        if ((is_last || prefix.len == 0) &&
+            (decl != completion->cursor.decl || decl->kind == DECL_VARIABLE))
+            offer(completion,
+                  (Item){rest, ITEM_VARIABLE,
+                         decl->kind == DECL_VARIABLE ? brief_type(completion, decl->variable.type)
+                                                     : str_of(decl_kind_name(decl->kind)),
+                         decl->description});
+    }
+    return found;
+}
+
+static void offer_members(Completion *completion, const Value *value)
+{
+    if (!value ||
+        (value_is_sensitive(value) && value_is_present(value) && value->type->kind == TYPE_MAP))
+        return;
+    const Type *type = value->type;
+    for (size_t i = 0; type->kind == TYPE_OBJECT && i < type->count; i++) {
+        if (is_identifier(type->members[i].name))
+            offer(completion, (Item){type->members[i].name, ITEM_FIELD,
+                                     brief_type(completion, type->members[i].type)});
+    }
+    for (size_t i = 0; type->kind == TYPE_MAP && value_is_present(value) && i < value->length;
+         i++) {
+        if (is_identifier(value->keys[i]))
+            offer(completion,
+                  (Item){value->keys[i], ITEM_FIELD, brief_type(completion, type->element)});
+    }
+}
+
+/* The first token of the traversal that ends at `last`. */
+static const Token *traversal_start(const Tokens *tokens, const Token *last)
+{
+    for (const Token *token = last;; token--) {
+        bool is_bracketed = token_closes(token->kind);
+        if (is_bracketed)
+            token = token_enclosing(tokens, token);
+        TokenKind before = token[-1].kind;
+        if (before == TOKEN_DOT)
+            token--;
+        else if (!is_bracketed || !(before == TOKEN_NAME || token_closes(before)))
+            return token;
+        if (token[-1].kind == TOKEN_ASSIGN)
+            return token;
+    }
+}
+
+static void complete_attribute(Completion *completion)
+{
+    Cursor *cursor = &completion->cursor;
+    const Token *dot = completion->token - 1;
+    if (dot[-1].kind == TOKEN_ASSIGN)
+        return;
+    const Token *first = traversal_start(completion->tokens, dot - 1);
+    Str prefix = str_slice(completion->tokens->text, first->start, dot->end);
+    if (!bindings_have(cursor_bindings(cursor), token_text(completion->tokens, first))) {
+        const char *words = str_is(prefix, "path.")        ? "module root cwd"
+                            : str_is(prefix, "each.")      ? "key value"
+                            : str_is(prefix, "count.")     ? "index"
+                            : str_is(prefix, "terraform.") ? "workspace"
+                                                           : "";
+        offer_words(completion, words, ITEM_FIELD);
+        if (*words || offer_declarations(completion, prefix))
+            return;
+    }
+
+    /* In an expression that does not parse, the traversal is taken by itself. */
+    if (!cursor->depth || cursor->path[cursor->depth - 1]->kind != EXPR_ATTRIBUTE) {
+        Diags ignored = {0};
+        Str text = str_printf(completion->arena, "%.*s_", STR_ARG(prefix));
+        const Expr *alone =
+            parse_expression(completion->arena, source_new(completion->arena, "", text),
+                             completion->tokens->prov, &ignored);
+        diags_clear(&ignored);
+        cursor->path = arena_copy(completion->arena, &alone, sizeof alone);
+        cursor->depth = 1;
+    }
+    const Expr *expr = cursor->path[cursor->depth - 1];
+    while (expr->kind == EXPR_SPLAT)
+        expr = expr->splat.each;
+    if (expr->kind == EXPR_ATTRIBUTE)
+        offer_members(completion, cursor_evaluate(cursor, expr->attribute.object).value);
+}
+
+static void offer_functions(Completion *completion)
+{
+    bool is_called = completion->token[1].kind == TOKEN_OPEN_PAREN;
+    for (const FunctionTopic *topic = function_topics; topic->title; topic++) {
+        for (const Function *function = topic->functions; function->name; function++) {
+            if (function->form != FORM_TYPE)
+                offer(completion,
+                      (Item){str_of(function->name), ITEM_FUNCTION,
+                             function_signature(completion->arena, function),
+                             str_of(function->summary), NULL, is_called ? NULL : "($0)"});
+        }
+    }
+}
+
+static bool has_self(const Cursor *cursor)
+{
+    for (size_t i = 0; i < cursor->block_count; i++) {
+        Str type = cursor->blocks[i]->type.text;
+        if (str_is(type, "provisioner") || str_is(type, "connection") ||
+            str_is(type, "postcondition"))
+            return true;
+    }
+    return false;
+}
+
+/* The words that an argument takes in place of an expression, or NULL. */
+static const char *keywords_of(const Field *field)
+{
+    if (!field || !(field->flags & FIELD_KEYWORD))
+        return NULL;
+    if (strcmp(field->name, "type") == 0)
+        return "string number bool any list set map object tuple optional";
+    if (strcmp(field->name, "when") == 0)
+        return "create destroy";
+    return strcmp(field->name, "on_failure") == 0 ? "fail continue" : NULL;
+}
+
+static void complete_value(Completion *completion, Str argument)
+{
+    const Cursor *cursor = &completion->cursor;
+    const Field *field = layout_field(&cursor->layout, argument);
+    if (keywords_of(field)) {
+        offer_words(completion, keywords_of(field), ITEM_KEYWORD);
+        return;
+    }
+    offer_words(completion, "true false null", ITEM_KEYWORD);
+    if (cursor->in_variable_file || (field && (field->flags & FIELD_CONSTANT)))
+        return;
+
+    for (const Binding *binding = cursor_bindings(cursor); binding; binding = binding->outer)
+        offer(completion, (Item){binding->name, ITEM_VARIABLE});
+    if (cursor->decl && cursor->decl->count)
+        offer_words(completion, "count count.index", ITEM_VARIABLE);
+    if (cursor->decl && cursor->decl->for_each)
+        offer_words(completion, "each each.key each.value", ITEM_VARIABLE);
+    if (has_self(cursor))
+        offer_words(completion, "self", ITEM_VARIABLE);
+    offer_declarations(completion, STR(""));
+    offer_words(completion, "path terraform", ITEM_MODULE);
+    offer_functions(completion);
+}
+
+static void complete(Completion *completion)
+{
+    const Tokens *tokens = completion->tokens;
+    const Token *token = completion->token;
+    const Token *first = &tokens->items[token->statement];
+    if (token->start != completion->word.start)
+        return;
+    if (token->kind == TOKEN_TEXT && token == first + 2 && token[-1].kind == TOKEN_OPEN_QUOTE)
+        complete_label(completion, token_text(tokens, first));
+    if (token->kind != TOKEN_NAME)
+        return;
+    if (token == first)
+        complete_statement(completion);
+    else if (first[1].kind != TOKEN_ASSIGN)
+        return;
+    else if (token[-1].kind == TOKEN_DOT)
+        complete_attribute(completion);
+    else
+        complete_value(completion, token_text(tokens, first));
+}
+
+static bool is_word_byte(char byte)
+{
+    return g_ascii_isalnum(byte) || byte == '_' || byte == '-' || (byte & 0x80);
+}
+
+void answer_completion(Request *request)
+{
+    Str text = request->source->text;
+    uint32_t start = request->offset;
+    while (start > 0 && is_word_byte(text.ptr[start - 1]))
+        start--;
+    while (start < request->offset && text.ptr[start] == '-')
+        start++;
+
+    g_autoptr(GString) patched =
+        g_string_insert_c(g_string_new_len(text.ptr, (gssize)text.len), start, '_');
+    const Source *source =
+        source_new(request->arena, request->source->name, (Str){patched->str, patched->len});
+    Completion completion = {
+        .request = request,
+        .arena = request->arena,
+        .cursor = cursor_at(request, source, start + 1),
+        .tokens = tokens_of(request, source),
+        .word = {request->source, start, request->offset},
+        .offered = str_table_new(request->arena),
+    };
+    completion.token = token_at(completion.tokens, start);
+    while (completion.token->kind != TOKEN_END && completion.token->end == start)
+        completion.token++;
+
+    json_open(request->json, '{');
+    json_field_bool(request->json, "isIncomplete", false);
+    json_field_open(request->json, "items", '[');
+    if (start == request->offset || !g_ascii_isdigit(text.ptr[start]))
+        complete(&completion);
+    json_close(request->json, ']');
+    json_close(request->json, '}');
+}

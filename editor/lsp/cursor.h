@@ -1,0 +1,61 @@
+/* What stands at a place in a document, and what it is worth. */
+#ifndef HCLRUN_EDITOR_LSP_CURSOR_H
+#define HCLRUN_EDITOR_LSP_CURSOR_H
+
+#include "config/layout.h"
+#include "editor/lsp/protocol.h"
+#include "lexer/lexer.h"
+
+typedef struct {
+    Arena *arena;
+    Project *project;
+    const Module *module;
+    const Decl *decl; /* whose text this is, or NULL */
+    bool in_variable_file;
+    uint32_t offset;
+
+    const Body *body; /* the innermost, and what may be written in it */
+    Layout layout;
+    const Block **blocks; /* around `body`, outermost first */
+    size_t block_count;
+    const Block *header;        /* of `body`, if the cursor is on its type or labels; or NULL */
+    const Attribute *attribute; /* of `body`, or NULL */
+    const Expr **path;          /* from the attribute's value inwards, into broken text too */
+    size_t depth;
+} Cursor;
+
+/* `source` is the request's, or an edited copy. A JSON file is taken as empty. */
+Cursor cursor_at(const Request *request, const Source *source, uint32_t offset);
+const Body *document_parse(const Request *request, const Source *source);
+
+/* With trivia left out. They live until the end of the request. */
+const Tokens *tokens_of(const Request *request, const Source *source);
+
+/* The first token that ends after `offset`, or starts there or later. */
+const Token *token_at(const Tokens *tokens, uint32_t offset);
+
+/* A cursor just after a word is still on it. */
+static inline bool span_touches(Span span, uint32_t offset)
+{
+    return span.source && span.start <= offset && offset <= span.end;
+}
+
+/* The names that for expressions and dynamic blocks bind at the cursor, all as unknown. */
+const Binding *cursor_bindings(const Cursor *cursor);
+bool bindings_have(const Binding *bindings, Str name);
+
+typedef struct {
+    const Value *value; /* the first; NULL if there is none */
+    size_t count;       /* more than 1 inside a loop or a splat */
+} Sighting;
+
+/* What `expr`, which is part of `path[0]`, evaluates to. */
+Sighting cursor_evaluate(const Cursor *cursor, const Expr *expr);
+
+/* The declaration that is named at the cursor, and where; NULL if there is none. */
+const Decl *cursor_named_decl(const Cursor *cursor, Span *name);
+
+/* As its own module refers to it: var.hosts, task.web. */
+Str decl_reference(Arena *arena, const Decl *decl);
+
+#endif
