@@ -5,6 +5,7 @@ libhclrun_a_SOURCES += cli/command.h cli/commands.c
 libhclrun_a_SOURCES += cli/diagnostics.c cli/diagnostics.h
 libhclrun_a_SOURCES += cli/options.c cli/options.h
 libhclrun_a_SOURCES += cli/terminal.c cli/terminal.h
+libhclrun_a_SOURCES += cli/cmd_fmt.c cli/cmd_lsp.c cli/cmd_syntax.c
 libhclrun_a_SOURCES += cli/backend.c cli/backend.h
 libhclrun_a_SOURCES += cli/cmd_apply.c cli/cmd_plan.c
 libhclrun_a_SOURCES += cli/interrupt.c cli/interrupt.h
