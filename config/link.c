@@ -137,22 +137,22 @@ static void link_conditions(Linker *linker, const Conditions *conditions)
     }
 }
 
-/* Whether it is such as task.a.id or task.a[0].id. */
-static bool is_resource_attribute(const Expr *expr)
+/* Whether it is such as task.a.id or task.a[0].id. A module's output counts as whole. */
+static bool names_part(const Expr *expr)
 {
     Reference reference;
     if (expr->kind != EXPR_ATTRIBUTE || reference_of(expr, NULL, &reference))
         return false;
     while (expr && !reference_of(expr, NULL, &reference))
         expr = expr_base(expr);
-    return expr && (reference.kind == REFERENCE_RESOURCE || reference.kind == REFERENCE_DATA);
+    return expr && reference.kind != REFERENCE_MODULE && reference.kind != REFERENCE_BARE;
 }
 
 static void link_dependency(Linker *linker, const Expr *item)
 {
     Loader *loader = linker->loader;
     bool written_out = constant_path(loader->arena, item, &(AttributePath){0}) != NULL;
-    if (item->kind == EXPR_ERROR || (written_out && !is_resource_attribute(item))) {
+    if (item->kind == EXPR_ERROR || (written_out && !names_part(item))) {
         link_expr(linker, item);
         return;
     }

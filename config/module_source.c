@@ -188,6 +188,10 @@ Str module_source_folder(Loader *loader, const Module *module, const Decl *call)
     if (request.source.len == 0 || str_has_nul(request.source))
         return invalid_source(&request, "It must be a path or a URL.");
 
+    if (str_starts_with(request.source, STR(".\\")) || str_starts_with(request.source, STR("..\\")))
+        request.source =
+            str_of(g_strdelimit((char *)str_copy(loader->arena, request.source).ptr, "\\", '/'));
+
     GitSource git;
     const char *problem = NULL;
     bool is_git = git_source_parse(loader->arena, request.source, &git, &problem);

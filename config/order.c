@@ -34,6 +34,13 @@ static const Need *followed(const Frame *frame)
     return &frame->decl->needs[frame->next - 1];
 }
 
+/* A module's end has the address of its call. */
+static const char *label(Arena *arena, const Decl *decl)
+{
+    return str_printf(arena, "%s%s", decl->kind == DECL_END ? "all of " : "", decl->address.ptr)
+        .ptr;
+}
+
 static void report_self_reference(Diags *diags, const Frame *frame)
 {
     Diag *diag = diag_error(diags, followed(frame)->why, "Cycle: %s refers to itself",
@@ -45,8 +52,10 @@ static void report_self_reference(Diags *diags, const Frame *frame)
 }
 
 /* The frames from `first` to the top each need the next, and the last needs the first. */
-static void report_cycle(Diags *diags, const Frame *first, size_t length)
+static void report_cycle(Loader *loader, const Frame *first, size_t length)
 {
+    Arena *arena = loader->arena;
+    Diags *diags = loader->diags;
     if (length == 1) {
         report_self_reference(diags, first);
         return;
@@ -54,18 +63,18 @@ static void report_cycle(Diags *diags, const Frame *first, size_t length)
     size_t shown = MIN(length, MAX_SHOWN_LINKS);
     g_autoptr(GString) path = g_string_new(NULL);
     for (size_t i = 0; i < shown; i++)
-        g_string_append_printf(path, "%s -> ", first[i].decl->address.ptr);
+        g_string_append_printf(path, "%s -> ", label(arena, first[i].decl));
     if (shown < length)
         g_string_append_printf(path, "(%zu more) -> ", length - shown);
-    str_append(path, first->decl->address);
+    g_string_append(path, label(arena, first->decl));
 
     Diag *diag = diag_error(diags, followed(first)->why, "Cycle: %s", path->str);
     diag_detail(diag, "Each of these waits for the next, so none can go first.");
     diag_hint(diag, "Remove one of the references, or move what they share into a local value.");
     for (size_t i = 1; i < shown; i++) {
         const Need *need = followed(&first[i]);
-        diag_related(diag, need->why, "%s needs %s", first[i].decl->address.ptr,
-                     need->decl->address.ptr);
+        diag_related(diag, need->why, "%s needs %s", label(arena, first[i].decl),
+                     label(arena, need->decl));
     }
 }
 
@@ -97,7 +106,7 @@ static void place(Search *search, Decl *start)
         if (search->marks[needed].progress == UNSEEN) {
             push(search, loader->decls[needed]);
         } else if (search->marks[needed].progress == ON_STACK && frame >= search->reported) {
-            report_cycle(loader->diags, &search->stack[frame], search->depth - frame);
+            report_cycle(loader, &search->stack[frame], search->depth - frame);
             search->reported = search->depth;
         }
     }

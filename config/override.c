@@ -99,7 +99,7 @@ static void refuse(Diags *diags, Span span, Str name)
 static void refuse_fixed_parts(const Body *body, Diags *diags)
 {
     const Attribute *depends_on = body_attribute(body, "depends_on");
-    if (depends_on)
+    if (depends_on && !(depends_on->value->kind == EXPR_TUPLE && !depends_on->value->tuple.count))
         refuse(diags, depends_on->name.span, depends_on->name.text);
     for (size_t i = 0; i < body->block_count; i++) {
         const Block *block = &body->blocks[i];

@@ -29,8 +29,7 @@ static const Value *outputs_value(Preview *pass, const Module *module)
             continue;
         const Value *value = pass->previews ? pass->values[decl->order] : NULL;
         if (!value || value_is_error(value))
-            value = value_mark_if(pass->arena, value_unknown(pass->arena, &type_dynamic),
-                                  decl->output.sensitive);
+            value = value_unknown(pass->arena, type_plain(pass->arena, decl->output.type));
         ARENA_APPEND(pass->arena, entries, count, ((Entry){decl->name, value}));
     }
     return value_object(pass->arena, entries, count);
@@ -299,6 +298,9 @@ static const Value *variable_value(Preview *pass, const Decl *decl)
     ModuleScope scope = scope_in(pass, decl->module);
     Evaluator ev = evaluator(pass, &scope);
     variable_check(&ev, decl, variable->argument ? variable->argument->span : NO_SPAN);
+    pass->values[decl->order] = unknown;
+    for (size_t i = 0; i < variable->validations.count; i++)
+        eval_expr(&ev, variable->validations.items[i].message);
     return unknown;
 }
 
