@@ -1,10 +1,10 @@
-#include "cli/command.h"
 #include "cli/console.h"
 #include "cli/terminal.h"
 #include "parser/parse.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Takes lines off `rest` until they make a whole input. */
 static Str next_input(const Console *console, Str *rest)
@@ -23,7 +23,7 @@ static Str next_input(const Console *console, Str *rest)
 static int run_piped(const Console *console, Invocation *call)
 {
     Str rest;
-    if (!file_read(call->arena, "/dev/stdin", &rest)) {
+    if (!stdin_read(call->arena, &rest)) {
         diag_error(&call->diags, NO_SPAN, "Cannot read standard input: %s", file_error(errno));
         return EXIT_FAILURE;
     }
@@ -42,14 +42,22 @@ static int run_piped(const Console *console, Invocation *call)
 
 static int run_console(Invocation *call)
 {
-    Host host = {call->arena, PHASE_CONSOLE};
-    Console console = {&host, .color = call->color};
-    return run_piped(&console, call);
+    Workspace workspace = {call};
+    Console console;
+    int status = console_open(&console, &workspace) ? EXIT_SUCCESS : EXIT_FAILURE;
+    console.at_terminal = isatty(STDOUT_FILENO);
+    if (status == EXIT_SUCCESS && isatty(STDIN_FILENO))
+        console_interact(&console);
+    else if (status == EXIT_SUCCESS)
+        status = run_piped(&console, call);
+    workspace_close(&workspace);
+    return status;
 }
 
 const Command command_console = {
     .name = "console",
     .summary = "Evaluate expressions, with the configuration's names and the state's values.",
     .example = "echo 'cidrsubnet(\"10.0.0.0/16\", 8, 2)' | hclrun console",
+    .options = {variable_options, external_options, state_options},
     .run = run_console,
 };

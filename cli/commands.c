@@ -12,6 +12,8 @@ extern const Command command_plan;
 extern const Command command_apply;
 extern const Command command_destroy;
 extern const Command command_console;
+extern const Command command_explain;
+extern const Command command_graph;
 extern const Command command_functions;
 
 const Command *const commands[] = {
@@ -22,6 +24,8 @@ const Command *const commands[] = {
     &command_apply,
     &command_destroy,
     &command_console,
+    &command_explain,
+    &command_graph,
     &command_tokens,
     &command_ast,
     &command_lsp,

@@ -1,6 +1,8 @@
 #include "cli/console.h"
 
 #include "cli/diagnostics.h"
+#include "cli/explanation.h"
+#include "cli/terminal.h"
 #include "parser/parse.h"
 #include "value/print.h"
 
@@ -13,11 +15,20 @@ static const char help[] =
     "  :help           show this\n"
     "  exit            leave, as Ctrl-D does";
 
+bool console_open(Console *console, Workspace *workspace)
+{
+    Scope *scope = workspace_console_scope(workspace);
+    *console =
+        (Console){&workspace->host, scope, workspace->config, .color = workspace->call->color};
+    for (size_t i = 0; scope && i < console->config->file_count; i++)
+        console->prov |= path_is_prov(console->config->files[i]->name);
+    return scope;
+}
+
 static void check_reference(void *context, const Reference *reference)
 {
     Evaluator *ev = context;
-    if (ev->scope)
-        ev->scope->resolve(ev->scope, ev, reference);
+    ev->scope->resolve(ev->scope, ev, reference);
 }
 
 const Expr *console_parse(const Console *console, Evaluator *ev, Str text)
@@ -35,7 +46,7 @@ static const Value *evaluate(Evaluator *ev, const Expr *expr)
     const Value *value = eval_expr(ev, expr);
     if (value_is_error(value) && ev->diags->error_count == 0)
         diag_detail(diag_error(ev->diags, expr->span, "No value"),
-                    "This refers to a declaration that has an error.");
+                    "This rests on a declaration that has an error.");
     return value_is_error(value) ? NULL : value;
 }
 
@@ -46,7 +57,7 @@ static void show_type(Evaluator *ev, const Expr *expr, GString *out)
         type_print(out, value->type, 0);
 }
 
-static void show_value(Evaluator *ev, const Expr *expr, GString *out)
+static void show_value(const Console *console, Evaluator *ev, const Expr *expr, GString *out)
 {
     const Expr *call = expr_unparenthesized(expr);
     if (call->kind == EXPR_CALL && str_is(call->call.name.text, "type") && call->call.count == 1 &&
@@ -55,8 +66,25 @@ static void show_value(Evaluator *ev, const Expr *expr, GString *out)
         return;
     }
     const Value *value = evaluate(ev, expr);
-    if (value)
-        value_print(out, value, 0);
+    if (!value)
+        return;
+    g_autoptr(GString) printed = g_string_new(NULL);
+    value_print(printed, value, 0);
+    (console->at_terminal ? terminal_append : str_append)(out, (Str){printed->str, printed->len});
+}
+
+static void show_steps(const Console *console, Evaluator *ev, const Expr *expr, GString *out)
+{
+    Explanation explanation = {ev->arena, .config = console->config};
+    explain_expression(&explanation, ev, expr);
+    explanation_text(out, &explanation, console->color);
+    /* The steps go before the error that they lead up to. */
+    if (!explanation.result) {
+        terminal_write(stdout, g_string_append_c(out, '\n'));
+        fflush(stdout);
+    } else {
+        g_string_truncate(out, out->len - 1);
+    }
 }
 
 /* Takes `word` off the start of `input`, if it stands there whole. */
@@ -74,14 +102,17 @@ static bool take_word(Str *input, const char *word)
 static void answer(const Console *console, Evaluator *ev, Str input, GString *out)
 {
     bool typing = take_word(&input, ":type");
-    if (!typing && str_starts_with(input, STR(":"))) {
+    bool explaining = !typing && take_word(&input, ":explain");
+    if (str_starts_with(input, STR(":"))) {
         diag_hint(diag_error(ev->diags, NO_SPAN, "There is no such console command"),
                   "There are :type, :explain and :help.");
         return;
     }
     const Expr *expr = console_parse(console, ev, input);
-    if (expr)
-        (typing ? show_type : show_value)(ev, expr, out);
+    if (expr && typing)
+        show_type(ev, expr, out);
+    else if (expr)
+        (explaining ? show_steps : show_value)(console, ev, expr, out);
 }
 
 ConsoleOutcome console_answer(const Console *console, Str input, GString *out)

@@ -2,16 +2,19 @@
 #ifndef HCLRUN_CLI_CONSOLE_H
 #define HCLRUN_CLI_CONSOLE_H
 
-#include "config/config.h"
-#include "eval/eval.h"
+#include "cli/workspace.h"
 
 typedef struct {
     Host *host;
     Scope *scope;
-    const Module *module; /* whose names are completed */
-    bool prov;            /* input is read as in a .prov file */
+    const Config *config;
+    bool prov; /* input is read as in a .prov file, since the folder has one */
     bool color;
+    bool at_terminal; /* so a value's control characters are not written */
 } Console;
+
+/* False after an error. */
+bool console_open(Console *console, Workspace *workspace);
 
 /* Parses `text`, and checks every reference in it, as validate would those in a file. NULL after an
  * error. The tree lives in `ev->arena`. */
@@ -25,5 +28,11 @@ typedef enum {
 
 /* Appends the answer, without a last newline, to `out`. Errors go to standard error. */
 ConsoleOutcome console_answer(const Console *console, Str input, GString *out);
+
+/* The names, sorted, that the end of `line` is the start of. `*typed` is how long that start is. */
+GPtrArray *console_complete(const Console *console, Str line, size_t *typed);
+
+/* Reads and answers at the terminal until the user leaves. */
+void console_interact(const Console *console);
 
 #endif

@@ -197,6 +197,15 @@ static void write_snippet(JsonWriter *json, const Diag *diag)
     json_close(json, '}');
 }
 
+void range_json(JsonWriter *json, Span span)
+{
+    json_field_open(json, "range", '{');
+    json_field(json, "filename", str_of(span.source->name));
+    write_position(json, "start", span.source, span.start);
+    write_position(json, "end", span.source, span.end);
+    json_close(json, '}');
+}
+
 void diagnostic_json(JsonWriter *json, const Diag *diag)
 {
     g_autoptr(GString) detail = explanation(diag);
@@ -207,11 +216,7 @@ void diagnostic_json(JsonWriter *json, const Diag *diag)
     if (diag->address)
         json_field(json, "address", str_of(diag->address));
     if (diag->span.source) {
-        json_field_open(json, "range", '{');
-        json_field(json, "filename", str_of(diag->span.source->name));
-        write_position(json, "start", diag->span.source, diag->span.start);
-        write_position(json, "end", diag->span.source, diag->span.end);
-        json_close(json, '}');
+        range_json(json, diag->span);
         if (!diag->hide_source)
             write_snippet(json, diag);
     }

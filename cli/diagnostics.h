@@ -11,6 +11,9 @@ void diagnostic_text(GString *out, const Diag *diag, bool color);
 /* `file:line:col: error: ...` and a newline. */
 void diagnostic_short(GString *out, const Diag *diag);
 
+/* The field "range", as a diagnostic has it. */
+void range_json(JsonWriter *json, Span span);
+
 /* An object in the shape of `terraform validate -json`. */
 void diagnostic_json(JsonWriter *json, const Diag *diag);
 

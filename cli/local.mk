@@ -1,6 +1,14 @@
 bin_PROGRAMS += hclrun
 hclrun_SOURCES = cli/main.c
 
+# The page that explain -html fills in, as one C string for each line.
+BUILT_SOURCES += cli/explanation_page.inc
+CLEANFILES += cli/explanation_page.inc
+EXTRA_DIST += cli/explanation_page.html
+cli/explanation_page.inc: cli/explanation_page.html
+	$(AM_V_GEN)$(MKDIR_P) cli && sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&",/' $(srcdir)/cli/explanation_page.html > $@
+cli/explanation_json.$(OBJEXT): cli/explanation_page.inc
+
 libhclrun_a_SOURCES += cli/command.h cli/commands.c
 libhclrun_a_SOURCES += cli/diagnostics.c cli/diagnostics.h
 libhclrun_a_SOURCES += cli/options.c cli/options.h
@@ -14,7 +22,10 @@ libhclrun_a_SOURCES += cli/run_view.c cli/run_view.h
 libhclrun_a_SOURCES += cli/workspace.c cli/workspace.h
 libhclrun_a_SOURCES += cli/diff_view.c cli/diff_view.h cli/plan_view.c cli/plan_view.h
 libhclrun_a_SOURCES += cli/output_view.c cli/output_view.h
-libhclrun_a_SOURCES += cli/cmd_console.c cli/console.c cli/console.h
+libhclrun_a_SOURCES += cli/cmd_console.c cli/console.c cli/console.h cli/console_names.c cli/console_terminal.c
+libhclrun_a_SOURCES += cli/cmd_explain.c cli/explain_address.c cli/explain_expression.c
+libhclrun_a_SOURCES += cli/explanation.c cli/explanation.h cli/explanation_json.c
+libhclrun_a_SOURCES += cli/cmd_graph.c cli/needs.c cli/needs.h
 libhclrun_a_SOURCES += cli/cmd_functions.c
 libhclrun_a_SOURCES += cli/cmd_output.c cli/cmd_show.c cli/cmd_taint.c cli/cmd_version.c
 libhclrun_a_SOURCES += cli/cmd_state.c cli/cmd_state_json.c cli/cmd_state_mv.c cli/cmd_state_step.c

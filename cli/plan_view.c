@@ -57,7 +57,7 @@ static void show_legend(DiffView *view, const Plan *plan)
         show_legend_line(view, STEP_SYMBOL, STYLE_CYAN, "run a step");
 }
 
-static const char *fate_of(const Change *change)
+const char *change_fate(const Change *change)
 {
     if (action_replaces(change->action) && change->reason == REASON_TAINTED)
         return "is tainted, so must be replaced";
@@ -68,8 +68,7 @@ static const char *fate_of(const Change *change)
     return looks[change->action].fate;
 }
 
-/* What fate_of leaves unsaid, or NULL. */
-static const char *reason_of(const Change *change)
+const char *change_reason(const Change *change)
 {
     switch (change->reason) {
     case REASON_NONE:
@@ -103,7 +102,7 @@ static const char *reason_of(const Change *change)
 static void show_heading(DiffView *view, const Change *change)
 {
     Str origin = change->moved_from ? address_text(view->scratch, change->moved_from) : STR("");
-    const char *reason = reason_of(change);
+    const char *reason = change_reason(change);
 
     diff_put(view, "\n  # ");
     if (change->action == ACTION_NONE) {
@@ -116,7 +115,7 @@ static void show_heading(DiffView *view, const Change *change)
                                               STR_ARG(change->deposed)));
     if (change->action != ACTION_NONE) {
         diff_put(view, " ");
-        diff_put(view, fate_of(change));
+        diff_put(view, change_fate(change));
     }
     diff_put(view, "\n");
 

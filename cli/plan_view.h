@@ -10,4 +10,10 @@
  * so a large plan needs no memory. */
 void plan_view(FILE *out, const Plan *plan, bool color);
 
+/* "will be created". NULL for ACTION_NONE. */
+const char *change_fate(const Change *change);
+
+/* What change_fate leaves unsaid, to follow "because"; or NULL. */
+const char *change_reason(const Change *change);
+
 #endif

@@ -9,8 +9,13 @@ enum {
 
 const char *expr_quote(Arena *arena, const Expr *expr)
 {
+    return text_quote(arena, span_text(expr->span));
+}
+
+const char *text_quote(Arena *arena, Str source)
+{
     GString *out = g_string_new(NULL);
-    Str rest = span_text(expr->span);
+    Str rest = source;
     for (Str line; out->len <= MAX_QUOTED && str_next(&rest, '\n', &line);) {
         line = str_trim(line);
         g_string_append(out, out->len && line.len ? " " : "");

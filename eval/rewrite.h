@@ -6,6 +6,7 @@
 
 /* The source of `expr` on one line, shortened if it is long. */
 const char *expr_quote(Arena *arena, const Expr *expr);
+const char *text_quote(Arena *arena, Str source);
 
 /* A name for the items of `collection` that hides none which `around` uses: `desk` for task.desk.
  */
