@@ -51,7 +51,11 @@ static const ReadKey *read_key(Steps *steps, Arena *arena, const Connection *con
 {
     const Value *given = field_value(connection_level(connection, "passphrase"), "passphrase");
     Str passphrase = given ? value_text(given) : STR("");
-    Str both = str_printf(arena, "%.*s%c%.*s", STR_ARG(passphrase), 0, STR_ARG(text));
+    GString *joined = g_string_new(NULL);
+    str_append(joined, passphrase);
+    g_string_append_c(joined, '\0');
+    str_append(joined, text);
+    Str both = str_take(arena, joined);
 
     ReadKey *entry = g_hash_table_lookup(steps->keys, &both);
     if (!entry) {
