@@ -95,7 +95,11 @@ static const char *arg_encoding(Call *call)
     Str name = str_trim(arg_string(call, 1));
     if (name.len == 0 || str_has_nul(name) || memchr(name.ptr, '/', name.len))
         return fail_encoding(call);
-    return str_copy(call->arena, name).ptr;
+    /* Terraform means Microsoft's forms of these two, as web browsers do. */
+    const char *encoding = str_copy(call->arena, name).ptr;
+    return g_ascii_strcasecmp(encoding, "Shift_JIS") == 0 ? "CP932"
+           : g_ascii_strcasecmp(encoding, "EUC-KR") == 0  ? "CP949"
+                                                          : encoding;
 }
 
 /* iconv would use this machine's byte order. IANA's is big-endian, unless a mark says otherwise. */
@@ -129,7 +133,7 @@ static const Value *fn_textencodebase64(Call *call)
     if (!encoding)
         return NULL;
     if (is_utf16(encoding)) {
-        GString *marked = g_string_new(text.len ? BYTE_ORDER_MARK : "");
+        GString *marked = g_string_new(BYTE_ORDER_MARK);
         str_append(marked, text);
         text = str_take(call->arena, marked);
         encoding = "UTF-16BE";

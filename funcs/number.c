@@ -57,9 +57,32 @@ static const Value *apply_to_doubles(Call *call, double (*operation)(double, dou
     return result ? result : call_fail(call, "the result is not a real number");
 }
 
+/* libm's log is nearer than Terraform's, which would show in ceil(log(9, 3)). This rounds at the
+ * same places: for x = 2^k (1 + f), it sums the series of 2 atanh(s), where s = f / (2 + f). */
+static double natural_log(double x)
+{
+    if (!(x > 0) || isinf(x))
+        return log(x);
+    const double ln2_high = 0x1.62e42feep-1; /* short enough to multiply by k exactly */
+    const double ln2_low = 0x1.a39ef35793c76p-33;
+    int k;
+    double mantissa = frexp(x, &k);
+    if (mantissa < M_SQRT1_2) {
+        mantissa *= 2;
+        k--;
+    }
+    double f = mantissa - 1;
+    double s = f / (2 + f);
+    double tail = 0;
+    for (int n = 25; n >= 3; n -= 2)
+        tail = (tail + 2.0 / n) * (s * s);
+    double half_square = f * f / 2;
+    return k * ln2_high + (f + ((s * (half_square + tail) + k * ln2_low) - half_square));
+}
+
 static double log_in_base(double x, double base)
 {
-    return log(x) / log(base);
+    return natural_log(x) / natural_log(base);
 }
 
 /* By repeated squaring, which rounds as Terraform does. libm's pow is nearer, and so differs in
@@ -81,7 +104,7 @@ static double power(double x, double y)
     Real storage[2];
     mpfr_ptr result = real_new(&storage[0], DBL_MANT_DIG);
     mpfr_ptr square = real_new(&storage[1], DBL_MANT_DIG);
-    mpfr_set_d(result, fraction != 0 ? exp(fraction * log(x)) : 1, MPFR_RNDN);
+    mpfr_set_d(result, fraction != 0 ? exp(fraction * natural_log(x)) : 1, MPFR_RNDN);
     mpfr_set_d(square, x, MPFR_RNDN);
     for (uint32_t bits = (uint32_t)whole; bits; bits >>= 1) {
         if (bits & 1)
