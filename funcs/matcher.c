@@ -20,9 +20,11 @@ enum {
 
 struct Matcher {
     Arena *arena;
+    Str pattern;
     Translation syntax;
     pcre2_code *code;
-    pcre2_code *watched_code; /* calls out at each step; compiled on demand */
+    pcre2_code *watched_code; /* with callouts; compiled on demand */
+    size_t watched_length;    /* of its pattern */
     pcre2_match_context *context;
     pcre2_match_data *match;
 };
@@ -38,13 +40,16 @@ static void matcher_release(void *data)
 
 /* The pattern skips text itself, since PCRE2 would start a new budget at each place that it tried.
  * Possessive loops would not count against it either. */
-static pcre2_code *compile(const Matcher *matcher, uint32_t options, int *error)
+#define SKIP "(?s:.*?)\\K"
+
+static pcre2_code *compile(Arena *arena, Str translated, int *error)
 {
-    Str pattern = str_printf(matcher->arena, "(?s:.*?)\\K(?:%s)", matcher->syntax.pattern.ptr);
+    Str pattern = str_printf(arena, SKIP "(?:%s)", translated.ptr);
     pcre2_compile_context *context = pcre2_compile_context_create(NULL);
     pcre2_set_newline(context, PCRE2_NEWLINE_LF);
-    options |= PCRE2_UTF | PCRE2_ANCHORED | PCRE2_NO_AUTO_POSSESS | PCRE2_DOLLAR_ENDONLY |
-               PCRE2_ALT_CIRCUMFLEX;
+    pcre2_set_parens_nest_limit(context, 2 * MAX_REGEX_DEPTH + 4);
+    uint32_t options = PCRE2_UTF | PCRE2_ANCHORED | PCRE2_NO_AUTO_POSSESS | PCRE2_DOLLAR_ENDONLY |
+                       PCRE2_ALT_CIRCUMFLEX;
     PCRE2_SIZE offset;
     pcre2_code *code =
         pcre2_compile((PCRE2_SPTR)pattern.ptr, pattern.len, options, error, &offset, context);
@@ -54,12 +59,12 @@ static pcre2_code *compile(const Matcher *matcher, uint32_t options, int *error)
 
 static const char *matcher_init(Matcher *matcher, Str pattern)
 {
-    const char *why = regex_translate(matcher->arena, pattern, &matcher->syntax);
+    const char *why = regex_translate(matcher->arena, pattern, false, &matcher->syntax);
     if (why)
         return why;
 
     int error;
-    if (!(matcher->code = compile(matcher, 0, &error))) {
+    if (!(matcher->code = compile(matcher->arena, matcher->syntax.pattern, &error))) {
         PCRE2_UCHAR message[256];
         pcre2_get_error_message(error, message, sizeof message);
         return str_copy(matcher->arena, str_of((const char *)message)).ptr;
@@ -75,6 +80,7 @@ static Matcher *matcher_new(Arena *arena, Str pattern, const char **why)
 {
     Matcher *matcher = ARENA_NEW(arena, Matcher);
     matcher->arena = arena;
+    matcher->pattern = str_copy(arena, pattern);
     return (*why = matcher_init(matcher, pattern)) ? NULL : matcher;
 }
 
@@ -90,12 +96,10 @@ Matcher *matcher_compile(Call *call, size_t index, Str pattern)
     bool keep = g_hash_table_size(host->matchers) < MAX_CACHED_PATTERNS;
     const char *why;
     matcher = matcher_new(keep ? host->arena : call->arena, pattern, &why);
-    if (keep) {
-        Str key = str_copy(host->arena, pattern);
-        g_hash_table_insert(host->matchers, arena_copy(host->arena, &key, sizeof key), matcher);
-    }
     if (!matcher)
         return arg_fail(call, index, "the pattern is not valid: %s", why);
+    if (keep)
+        g_hash_table_insert(host->matchers, &matcher->pattern, matcher);
     return matcher;
 }
 
@@ -136,14 +140,16 @@ static int refuse_second_visit(pcre2_callout_block *at, void *data)
 static int run_watched(const Search *search, size_t from)
 {
     Matcher *matcher = search->matcher;
-    Visits visits = {.width = matcher->syntax.pattern.len + 16};
-    uint64_t size = (uint64_t)visits.width * (search->text.len + 1) / 8 + 1;
-    /* The copies of a counted group share their places in the pattern. */
-    if (matcher->syntax.counts_groups || size > MAX_MATCH_MEMORY)
-        return PCRE2_ERROR_MATCHLIMIT;
     int status;
-    if (!matcher->watched_code &&
-        !(matcher->watched_code = compile(matcher, PCRE2_AUTO_CALLOUT, &status)))
+    if (!matcher->watched_length) {
+        Translation watched;
+        regex_translate(matcher->arena, matcher->pattern, true, &watched);
+        matcher->watched_code = compile(matcher->arena, watched.pattern, &status);
+        matcher->watched_length = sizeof SKIP "(?:)" + watched.pattern.len;
+    }
+    Visits visits = {.width = matcher->watched_length};
+    uint64_t size = (uint64_t)visits.width * (search->text.len + 1) / 8 + 1;
+    if (!matcher->watched_code || size > MAX_MATCH_MEMORY)
         return PCRE2_ERROR_MATCHLIMIT;
 
     visits.bits = g_malloc0(size);

@@ -194,11 +194,12 @@ static const Value *fn_cidrsubnet(Call *call)
 {
     Network network;
     int bits;
-    if (!arg_network(call, &network) || !arg_new_bits(call, 1, &network, 0, IPV6_BITS, &bits))
+    if (!arg_network(call, &network) ||
+        !arg_new_bits(call, 1, &network, -network.length, IPV6_BITS, &bits))
         return NULL;
     if (number_sign(call->args[2]) < 0)
         return arg_fail(call, 2, "must not be negative");
-    if (!insert_number(call, 2, &network, bits))
+    if (!insert_number(call, 2, &network, MAX(bits, 0)))
         return NULL;
     network.length += bits;
     return network_value(call, network, true);

@@ -3,8 +3,11 @@
 #include "base/unicode.h"
 #include "funcs/scan.h"
 
+#define CALLOUT "(?C)"
+
 typedef struct {
     Arena *arena;
+    bool callouts;
     Str rest;
     GString *out;
     Translation *result;
@@ -15,11 +18,11 @@ typedef struct {
 typedef struct {
     enum {
         ATOM_NONE,
-        ATOM_SIMPLE,
-        ATOM_GROUP,
+        ATOM_SINGLE,
         ATOM_REPEATED,
     } kind;
-    int copies; /* the product of the counts within */
+    int copies;   /* the product of the counts within */
+    size_t start; /* in the output */
 } Atom;
 
 static bool fail(Translator *t, const char *error)
@@ -34,6 +37,13 @@ static void write_character(Translator *t, uint32_t code)
         g_string_append_c(t->out, (char)code);
     else
         g_string_append_printf(t->out, "\\x{%x}", code);
+}
+
+static Atom start_atom(Translator *t)
+{
+    if (t->callouts)
+        g_string_append(t->out, CALLOUT);
+    return (Atom){ATOM_SINGLE, 1, t->out->len};
 }
 
 static bool read_hex(Translator *t, uint32_t *code)
@@ -98,7 +108,8 @@ static bool translate_property(Translator *t, bool negated)
         return fail(t, "\\p must be followed by a letter, or by a name in braces");
 
     /* Without "sc:", PCRE2 would add the characters that a script shares with others. */
-    bool is_script = (length > 2 && !str_is(name, "Any")) || str_is(name, "Yi");
+    bool is_script =
+        (length > 2 && !str_is(name, "Any") && !str_is(name, "ASCII")) || str_is(name, "Yi");
     g_string_append_printf(t->out, "\\%c{%s%.*s}", negated ? 'P' : 'p', is_script ? "sc:" : "",
                            STR_ARG(name));
     return true;
@@ -214,7 +225,7 @@ static bool read_group_name(Translator *t, Str *name)
 static bool translate_group(Translator *t, int depth, Atom *atom)
 {
     if (depth == MAX_REGEX_DEPTH)
-        return fail(t, "groups may be nested at most 240 deep");
+        return fail(t, "groups may be nested at most 250 deep");
     g_string_append_c(t->out, '(');
 
     bool looks_behind =
@@ -235,7 +246,7 @@ static bool translate_group(Translator *t, int depth, Atom *atom)
         atom->kind = ATOM_NONE;
         return true;
     }
-    atom->kind = ATOM_GROUP;
+
     if (!translate_alternatives(t, depth + 1, &atom->copies))
         return false;
     g_string_append_c(t->out, ')');
@@ -246,8 +257,8 @@ static bool translate_group(Translator *t, int depth, Atom *atom)
 static void translate_quoted(Translator *t, Atom *atom)
 {
     while (t->rest.len && !scan_text(&t->rest, "\\E")) {
+        *atom = start_atom(t);
         write_character(t, unicode_next(&t->rest));
-        *atom = (Atom){ATOM_SIMPLE, 1};
     }
 }
 
@@ -257,7 +268,7 @@ static bool translate_atom(Translator *t, int depth, Atom *atom)
         translate_quoted(t, atom);
         return true;
     }
-    *atom = (Atom){ATOM_SIMPLE, 1};
+    *atom = start_atom(t);
     if (scan_char(&t->rest, '('))
         return translate_group(t, depth, atom);
     if (scan_char(&t->rest, '['))
@@ -316,6 +327,16 @@ static size_t repetition_length(Str text, int *low, int *high)
     return text.len - rest.len;
 }
 
+static void place_callouts(Translator *t, const Atom *atom, bool counted)
+{
+    GString *body = g_string_new(t->out->str + atom->start);
+    if (counted)
+        g_string_replace(body, CALLOUT, "", 0);
+    g_string_truncate(t->out, atom->start);
+    g_string_append_printf(t->out, counted ? "%s" : "(?:" CALLOUT "%s)", body->str);
+    g_string_free(body, TRUE);
+}
+
 static bool repeat(Translator *t, Atom *atom, int low, int high)
 {
     if (atom->kind == ATOM_NONE)
@@ -324,7 +345,8 @@ static bool repeat(Translator *t, Atom *atom, int low, int high)
         return fail(t, "one repetition follows another");
     if (low > high)
         return fail(t, "the counts in braces run backwards");
-    t->result->counts_groups |= atom->kind == ATOM_GROUP && high > 1;
+    if (t->callouts)
+        place_callouts(t, atom, high > 1);
     *atom = (Atom){ATOM_REPEATED, MAX(atom->copies * high, 1)};
     return atom->copies <= MAX_REGEX_REPEAT || fail(t, "a count in braces may be at most 1000");
 }
@@ -352,10 +374,10 @@ static bool translate_alternatives(Translator *t, int depth, int *copies)
     return true;
 }
 
-const char *regex_translate(Arena *arena, Str pattern, Translation *translation)
+const char *regex_translate(Arena *arena, Str pattern, bool callouts, Translation *translation)
 {
     *translation = (Translation){0};
-    Translator t = {arena, pattern, g_string_new(NULL), translation, NULL};
+    Translator t = {arena, callouts, pattern, g_string_new(NULL), translation, NULL};
     int copies = 1;
     if (translate_alternatives(&t, 0, &copies) && t.rest.len)
         fail(&t, "a ) has no ( before it");
