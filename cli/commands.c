@@ -11,10 +11,22 @@ extern const Command command_lsp;
 extern const Command command_plan;
 extern const Command command_apply;
 extern const Command command_destroy;
+extern const Command command_output;
+extern const Command command_show;
+extern const Command command_state_list;
+extern const Command command_state_show;
+extern const Command command_state_rm;
+extern const Command command_state_mv;
+extern const Command command_state_pull;
+extern const Command command_state_push;
+extern const Command command_state_step;
+extern const Command command_taint;
+extern const Command command_untaint;
 extern const Command command_console;
 extern const Command command_explain;
 extern const Command command_graph;
 extern const Command command_functions;
+extern const Command command_version;
 
 const Command *const commands[] = {
     &command_init,
@@ -23,6 +35,17 @@ const Command *const commands[] = {
     &command_plan,
     &command_apply,
     &command_destroy,
+    &command_output,
+    &command_show,
+    &command_state_list,
+    &command_state_show,
+    &command_state_rm,
+    &command_state_mv,
+    &command_state_pull,
+    &command_state_push,
+    &command_state_step,
+    &command_taint,
+    &command_untaint,
     &command_console,
     &command_explain,
     &command_graph,
@@ -30,5 +53,6 @@ const Command *const commands[] = {
     &command_ast,
     &command_lsp,
     &command_functions,
+    &command_version,
     NULL,
 };
