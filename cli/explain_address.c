@@ -56,7 +56,10 @@ static void add_differences(Explainer *explainer, const Change *change, const De
         const Value *old = value_get(before, after->keys[i]);
         const Value *new = after->items[i];
         bool forcing = forces_replacement(change, after->keys[i]);
-        if (!old || value_identical(old, new) || !(written || forcing || value_is_null(new)))
+        const Schema *schema = decl->resource->schema;
+        const Field *field = schema ? schema_field(schema, after->keys[i]) : NULL;
+        bool computed = !written && !forcing && (!field || (field->flags & FIELD_COMPUTED));
+        if (!old || computed || value_identical(old, new))
             continue;
         Moment *moment = add_cause(
             explainer, written ? written->name.span : decl->span, "%s changes from %s to %s", name,
@@ -138,7 +141,7 @@ static void add_instance(Explainer *explainer, const Change *change, const Decl 
 static const char *link_verb(const Decl *from, const Need *need)
 {
     if (need->explicit)
-        return "names in depends_on";
+        return "depends_on";
     if (from->module->call == need->decl)
         return "belongs to";
     return from->kind == DECL_END ? "includes" : "refers to";

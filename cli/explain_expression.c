@@ -183,9 +183,7 @@ static bool goes_without_saying(const Tracer *tracer, const Expr *expr)
     if (expr->kind == EXPR_PARENS || expr->kind == EXPR_INTERPOLATION ||
         expr->kind == EXPR_SPLAT_ITEM || is_loop_name(tracer, expr))
         return true;
-    if (expr->kind == EXPR_LITERAL)
-        return parent && parent->kind != EXPR_PARENS;
-    return parent && is_written_out(expr) && is_written_out(parent);
+    return parent && parent->kind != EXPR_PARENS && is_written_out(expr);
 }
 
 static void report_failure(Tracer *tracer, const Frame *frame, Frame *parent)
@@ -208,10 +206,10 @@ static void report_failure(Tracer *tracer, const Frame *frame, Frame *parent)
 static void report_value(Tracer *tracer, const Frame *frame, Frame *parent, const Value *value)
 {
     const Expr *expr = frame->expr;
-    const char *note = note_on_value(frame, value);
-    if (is_passed_over(parent, expr))
-        note = "not chosen, but its type counts";
-    if (!goes_without_saying(tracer, expr))
+    bool passed_over = is_passed_over(parent, expr) && parent->expr->kind == EXPR_CONDITIONAL;
+    const char *note =
+        passed_over ? "not chosen, but its type counts" : note_on_value(frame, value);
+    if (passed_over || !goes_without_saying(tracer, expr))
         record(tracer, (Event){MOMENT_VALUE, .expr = expr, value, .note = note});
     parent->met_unknown |= !value_is_wholly_known(value);
     parent->met_sensitive |= value_has_sensitive(value);

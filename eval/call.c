@@ -1,6 +1,8 @@
 /* Function calls, and the functions whose arguments are not plain values. */
 #include "eval/pass.h"
 
+#include "value/convert.h"
+
 static const Value *eval_try(Pass *pass, const Expr *expr)
 {
     for (size_t i = 0; i < expr->call.count; i++) {
@@ -35,6 +37,9 @@ static const Value *eval_convert(Pass *pass, const Expr *expr)
     const Type *type = pass_type(pass, expr->call.arguments[1]);
     if (!type)
         return pass_unknown(pass);
+    if (!value_is_known(value))
+        return value_mark_if(pass->arena, value_unknown(pass->arena, type_plain(pass->arena, type)),
+                             value_is_sensitive(value));
     Str why;
     const Value *result = pass_convert(pass, subject, value, type, &why);
     if (result)

@@ -10,6 +10,16 @@ static const Value *unknown_result(Pass *pass, const Type *type)
     return value_unknown_not_null(pass->arena, type);
 }
 
+/* `expr` as it would stand inside a string. */
+static const char *as_piece(Arena *arena, const Expr *expr)
+{
+    Str text = str_of(expr_quote(arena, expr));
+    bool quoted = (expr->kind == EXPR_LITERAL || expr->kind == EXPR_TEMPLATE) && text.len >= 2 &&
+                  text.ptr[0] == '"' && text.ptr[text.len - 1] == '"';
+    return quoted ? str_copy(arena, str_slice(text, 1, text.len - 1)).ptr
+                  : str_printf(arena, "${%s}", text.ptr).ptr;
+}
+
 /* Two strings with + between them. */
 static bool advise_joining(Pass *pass, Diag *diag, const Expr *expr, const Value *value)
 {
@@ -18,7 +28,9 @@ static bool advise_joining(Pass *pass, Diag *diag, const Expr *expr, const Value
     const char *left = expr_quote(pass->arena, expr->binary.left);
     const char *right = expr_quote(pass->arena, expr->binary.right);
     if (value->type->kind == TYPE_STRING)
-        diag_hint(diag, "+ only adds numbers. To join text, write \"${%s}${%s}\".", left, right);
+        diag_hint(diag, "+ only adds numbers. To join text, write \"%s%s\".",
+                  as_piece(pass->arena, expr->binary.left),
+                  as_piece(pass->arena, expr->binary.right));
     else if (value->type->kind >= TYPE_LIST)
         diag_hint(diag, "+ only adds numbers. To put collections together, write %s(%s, %s).",
                   type_is_mapping(value->type) ? "merge" : "concat", left, right);
@@ -174,6 +186,8 @@ static const Value *eval_logic(Pass *pass, const Expr *expr)
                operand_as(pass, expr, right.expr, right.value, &type_bool)) {
         source = left.failed ? &left : &right;
         result = value_bool(!deciding);
+    } else {
+        return value_unknown(pass->arena, &type_bool);
     }
     if (source->failed)
         pass_report(pass, source->expr);

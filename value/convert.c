@@ -113,7 +113,8 @@ static const Value *convert_from_string(Converter *converter, Str text, TypeKind
 {
     if (kind == TYPE_NUMBER) {
         const Value *number = number_parse(converter->arena, text);
-        return number ? number : refuse(converter, "a number is required, and this string is none");
+        return number ? number
+                      : refuse(converter, "a number is required, and this string is not one");
     }
     if (str_is(text, "true") || str_is(text, "1"))
         return value_bool(true);
@@ -187,7 +188,8 @@ static const Value *convert_to_collection(Converter *converter, const Value *val
     const Value **items = arena_copy(arena, value->items, value->length * sizeof *items);
     if (!convert_items(converter, value, items, element))
         return NULL;
-    if (element->kind != TYPE_DYNAMIC && type_has_dynamic(element) &&
+    /* Terraform gives the items of a set no second chance. */
+    if (type->kind != TYPE_SET && element->kind != TYPE_DYNAMIC && type_has_dynamic(element) &&
         !reconcile_items(converter, value, items, type))
         return NULL;
 

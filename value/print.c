@@ -161,7 +161,12 @@ void type_print(GString *out, const Type *type, int indent)
     if (type->kind < TYPE_LIST)
         return;
     g_string_append_c(out, '(');
-    if (type_is_collection(type)) {
+    if (type_is_collection(type) && type->element->kind >= TYPE_TUPLE) {
+        new_line(out, indent + 4);
+        type_print(out, type->element, indent + 4);
+        g_string_append_c(out, ',');
+        new_line(out, indent);
+    } else if (type_is_collection(type)) {
         type_print(out, type->element, indent);
     } else {
         bool object = type->kind == TYPE_OBJECT;
