@@ -1,9 +1,28 @@
 #include "cli/backend.h"
 
 #include "base/duration.h"
+#include "engine/catalog.h"
 #include "eval/eval.h"
 
 #include <stdlib.h>
+
+const Config *backend_load(Invocation *call)
+{
+    Diags found = {0};
+    const Config *config =
+        config_load(call->arena, &(LoadOptions){.catalog = &engine_catalog}, &found);
+    bool in_doubt = false;
+    for (size_t i = 0; i < found.count && !in_doubt; i++) {
+        const Source *source = found.items[i]->span.source;
+        in_doubt = found.items[i]->severity == SEVERITY_ERROR && source &&
+                   str_find(source->text, STR("backend")) != STR_NOT_FOUND &&
+                   str_find(source->text, STR("\"pg\"")) != STR_NOT_FOUND;
+    }
+    if (in_doubt)
+        diags_append(&call->diags, &found);
+    diags_clear(&found);
+    return in_doubt ? NULL : config;
+}
 
 static bool backend_is(const Config *config, const char *name)
 {
@@ -39,10 +58,24 @@ bool backend_choose(Invocation *call, const Config *config, StateOptions *option
     if (backend_is(config, "pg") && !options->path) {
         options->conn_str = setting(call, config, "conn_str", getenv("PG_CONN_STR"));
         options->schema_name = setting(call, config, "schema_name", getenv("PG_SCHEMA_NAME"));
+        if (options->schema_name && !*options->schema_name)
+            options->schema_name = NULL;
         if (!options->conn_str)
             options->conn_str = ""; /* libpq then reads PGHOST and the like. */
     }
     return call->diags.error_count == errors;
+}
+
+bool backend_check_moved(Invocation *call, const State *state)
+{
+    if (state_path(state) || state_lineage(state).len ||
+        !g_file_test(STATE_FILE, G_FILE_TEST_EXISTS))
+        return true;
+    Diag *diag = diag_error(&call->diags, NO_SPAN, "The state has not moved to PostgreSQL yet");
+    diag_detail(diag, "There is none in the database, so hclrun would make again all that is "
+                      "recorded in " STATE_FILE ".");
+    diag_hint(diag, "Run \"hclrun state push " STATE_FILE "\", or delete that file to start anew.");
+    return false;
 }
 
 const char *backend_terraform_path(Invocation *call, const Config *config)

@@ -48,13 +48,16 @@ static void show_legend(DiffView *view, const Plan *plan)
         used[plan->changes[i].action] = true;
         has_steps |= plan->changes[i].step_count > 0;
     }
-    diff_put(view, "\nhclrun will perform the following actions:\n");
+    diff_put(view, "\n");
+    size_t start = view->out->len;
     for (size_t i = 0; i < G_N_ELEMENTS(looks); i++) {
         if (used[i] && looks[i].legend)
             show_legend_line(view, looks[i].symbol, looks[i].style, looks[i].legend);
     }
     if (has_steps)
         show_legend_line(view, STEP_SYMBOL, STYLE_CYAN, "run a step");
+    diff_put(view, view->out->len > start ? "\n" : "");
+    diff_put(view, "hclrun will perform the following actions:\n");
 }
 
 const char *change_fate(const Change *change)

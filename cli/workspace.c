@@ -89,14 +89,9 @@ bool workspace_inputs(Workspace *workspace, bool required)
 bool workspace_open_state(Workspace *workspace, const char *operation)
 {
     Invocation *call = workspace->call;
-    const Config *config = workspace->config;
-    if (!config) {
-        Diags ignored = {0};
-        config = config_load(call->arena, &(LoadOptions){.catalog = &engine_catalog}, &ignored);
-        diags_clear(&ignored);
-    }
+    const Config *config = workspace->config ? workspace->config : backend_load(call);
     StateOptions options = {.writing = operation != NULL, .operation = operation};
-    if (backend_choose(call, config, &options))
+    if (config && backend_choose(call, config, &options))
         workspace->state = state_open(call->arena, &options, &call->diags);
     return workspace->state;
 }
@@ -243,7 +238,8 @@ const Plan *workspace_plan(Workspace *workspace)
 
     bool may_take_over =
         state_lineage(workspace->state).len == 0 && !flag_text(call, "external-state", NULL);
-    if (!read_external(workspace, may_take_over, &options) ||
+    if (!backend_check_moved(call, workspace->state) ||
+        !read_external(workspace, may_take_over, &options) ||
         (may_take_over && !check_takeover(call, &options)))
         return NULL;
     options.inputs = workspace->inputs;

@@ -9,3 +9,7 @@ libhclrun_a_SOURCES += \
 	engine/state/store.h engine/state/store_pg.c engine/state/store_sqlite.c \
 	engine/state/tfstate.h engine/state/tfstate_read.c engine/state/tfstate_write.c \
 	engine/state/tfstate_value.c engine/state/tfstate_value.h
+
+check_PROGRAMS += tests/unit/codec_test tests/unit/edits_test
+tests_unit_codec_test_LDADD = $(TEST_LIBS)
+tests_unit_edits_test_LDADD = $(TEST_LIBS)

@@ -167,7 +167,7 @@ static bool lock(State *state, const StateOptions *options, Diags *diags)
 
 State *state_open(Arena *arena, const StateOptions *options, Diags *diags)
 {
-    const char *path = options->conn_str ? NULL : options->path ? options->path : "hclrun.state";
+    const char *path = options->conn_str ? NULL : options->path ? options->path : STATE_FILE;
     const char *schema = options->schema_name ? options->schema_name : "hclrun";
     Store *store = path ? store_open_sqlite(arena, path, options->writing)
                         : store_open_pg(arena, options->conn_str, schema, diags);
@@ -368,7 +368,7 @@ bool state_commit_edit(State *state, Diags *diags)
 static void rescue(State *state, Diag *failure)
 {
     const char *path =
-        str_printf(state->scratch, "%s.unsaved", state->path ? state->path : "hclrun.state").ptr;
+        str_printf(state->scratch, "%s.unsaved", state->path ? state->path : STATE_FILE).ptr;
     Diags ignored = {0};
     if (tfstate_save(path, state_snapshot(state, state->scratch), &ignored) && failure)
         diag_hint(failure,

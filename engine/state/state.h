@@ -39,10 +39,12 @@ enum {
     STATE_FORMAT = 1
 };
 
+#define STATE_FILE "hclrun.state"
+
 typedef struct State State;
 
 typedef struct {
-    const char *path;        /* of the SQLite file; NULL for hclrun.state */
+    const char *path;        /* of the SQLite file; NULL for STATE_FILE */
     const char *conn_str;    /* if set, PostgreSQL is the store */
     const char *schema_name; /* NULL for "hclrun" */
     bool writing;            /* takes the lock; without it nothing is created or changed */
