@@ -21,7 +21,7 @@
 
 enum {
     ALIGNMENT = 8,
-    FIRST_CHUNK = 8 << 10,
+    FIRST_CHUNK = 1 << 10,
     /* Chunks double up to here, which keeps both the chunk list and the unused tail small. */
     LARGEST_CHUNK = 32 << 20,
 };
