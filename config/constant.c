@@ -1,6 +1,7 @@
 /* Arguments that are read while loading, before any name has a value. */
 #include "base/suggest.h"
 #include "config/loader.h"
+#include "config/warnings.h"
 #include "eval/eval.h"
 #include "parser/parse.h"
 
@@ -124,6 +125,20 @@ static const Type *old_type(Str word)
     return str_is(word, "string") ? &type_string : NULL;
 }
 
+/* Looks at each optional(TYPE, DEFAULT) in a constraint that is known to be valid. */
+static void check_optional_defaults(void *context, const Expr *expr)
+{
+    Loader *loader = context;
+    if (expr->kind == EXPR_CALL && expr->call.count == 2) {
+        Evaluator ev = {loader->arena, loader->diags, .lint = true};
+        const Type *type = eval_type(&ev, expr->call.arguments[0]);
+        const Expr *fallback = expr->call.arguments[1];
+        if (type)
+            warn_dropped_attributes(eval_expr(&ev, fallback), fallback, type, loader->diags);
+    }
+    expr_each_child(expr, check_optional_defaults, loader);
+}
+
 const Type *constant_type(Loader *loader, const Expr *expr)
 {
     Str word = expr->kind == EXPR_NAME ? expr->name : STR("");
@@ -138,5 +153,8 @@ const Type *constant_type(Loader *loader, const Expr *expr)
     }
     if (!type)
         type = eval_type(&(Evaluator){loader->arena, loader->diags}, expr);
-    return type ? type : &type_dynamic;
+    if (!type)
+        return &type_dynamic;
+    check_optional_defaults(loader, expr);
+    return type;
 }

@@ -78,7 +78,6 @@ static void decode_default(Loader *loader, Decl *decl, const Expr *expr)
     if (!value) {
         Diag *diag = diag_error(loader->diags, expr->span, "Invalid default value");
         diag_detail(diag, "It does not fit var.%.*s: %.*s.", STR_ARG(decl->name), STR_ARG(why));
-        diag->hide_source = variable->sensitive;
         return;
     }
     variable->fallback = value;
@@ -107,8 +106,11 @@ static Decl *decode_variable(Loader *loader, Module *module, const Block *block)
     variable->nullable = constant_bool(loader, body, "nullable", true);
     variable->constant = constant_bool(loader, body, "const", false);
     variable->validations = decode_conditions(loader, body, "validation");
+
+    size_t first = loader->diags->count;
     if (argument(body, "default"))
         decode_default(loader, decl, argument(body, "default"));
+    hide_lines_if(loader->diags, first, variable->sensitive);
     return decl;
 }
 

@@ -277,8 +277,10 @@ static const Value *given_value(Preview *pass, const Decl *decl, const Value *un
     const Expr *argument = decl->variable.argument;
     const Value *given = argument ? eval_expr(&ev, argument) : NULL;
     const Value *value = variable_accept(&ev, decl, given, argument ? argument->span : call->span);
+    size_t first = pass->diags->count;
     if (argument && !value_is_error(value))
         warn_dropped_attributes(given, argument, decl->variable.type, pass->diags);
+    hide_lines_if(pass->diags, first, decl->variable.sensitive);
     return value;
 }
 

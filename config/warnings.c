@@ -96,3 +96,9 @@ void warn_instead(Diags *diags, Diags *found)
     diags_append(diags, found);
     diags_clear(found);
 }
+
+void hide_lines_if(Diags *diags, size_t first, bool sensitive)
+{
+    for (size_t i = first; sensitive && i < diags->count; i++)
+        diags->items[i]->hide_source = true;
+}

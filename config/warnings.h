@@ -11,4 +11,7 @@ void warn_dropped_attributes(const Value *value, const Expr *expr, const Type *t
 /* Moves the entries of `found` to `diags`, errors as warnings. */
 void warn_instead(Diags *diags, Diags *found);
 
+/* Keeps the entries from number `first` on from showing their lines, if `sensitive` is set. */
+void hide_lines_if(Diags *diags, size_t first, bool sensitive);
+
 #endif
