@@ -379,9 +379,28 @@ static Preview *run_pass(Arena *arena, const Config *config, Preview settings)
     return pass;
 }
 
-void config_validate(Arena *arena, const Config *config, Diags *diags)
+static bool is_settled(const Decl *decl, const Value *const *values)
 {
-    run_pass(arena, config, (Preview){.diags = diags});
+    const Value *value = values[decl->order];
+    if (decl->kind != DECL_LOCAL || !value || !value_is_wholly_known(value) ||
+        value_has_sensitive(value))
+        return false;
+    for (size_t i = 0; i < decl->need_count; i++) {
+        const Decl *need = decl->needs[i].decl;
+        if (need != decl->module->call && !values[need->order])
+            return false;
+    }
+    return true;
+}
+
+const Value *const *config_validate(Arena *arena, const Config *config, Diags *diags)
+{
+    const Value **values = run_pass(arena, config, (Preview){.diags = diags})->values;
+    for (size_t i = 0; i < config->decl_count; i++) {
+        if (!is_settled(config->decls[i], values))
+            values[i] = NULL;
+    }
+    return values;
 }
 
 Preview *config_preview(Arena *arena, const Config *config, const Value *inputs)

@@ -4,8 +4,10 @@
 
 #include "config/scope.h"
 
-/* Evaluates every declaration once with variables and results unknown, and adds the warnings. */
-void config_validate(Arena *arena, const Config *config, Diags *diags);
+/* Evaluates every declaration once with variables and results unknown, and adds the warnings.
+ * Returns, by Decl.order, the locals that a plan need not evaluate again: those that are wholly
+ * known, hold nothing sensitive and need only others like them. The other entries are NULL. */
+const Value *const *config_validate(Arena *arena, const Config *config, Diags *diags);
 
 /* What each declaration is worth as far as `inputs` (see inputs_collect; or NULL) and defaults
  * decide it, with no state. For editors: it reports nothing, and takes a Config that has errors. */

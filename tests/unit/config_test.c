@@ -236,11 +236,29 @@ static void previews_follow_defaults_and_inputs_through_modules(void **state)
     const Config *config = load_valid(arena, sample);
     const Decl *output = decl_named(config, "output.one");
     const Value *value = preview_value(config_preview(arena, config, NULL), output);
-    assert_string_equal(value_brief(arena, value, 80).ptr, "\"WEB-80\"");
+    assert_str(value_brief(arena, value, 80), "\"WEB-80\"");
 
     Entry port = {STR("port"), value_int(arena, 22)};
     value = preview_value(config_preview(arena, config, value_object(arena, &port, 1)), output);
-    assert_string_equal(value_brief(arena, value, 80).ptr, "\"WEB-22\"");
+    assert_str(value_brief(arena, value, 80), "\"WEB-22\"");
+}
+
+static void validate_hands_on_the_constant_locals(void **state)
+{
+    const Config *config = load_valid(*state, "variable \"v\" {}\n"
+                                              "locals {\n"
+                                              "  fixed  = local.base + 1\n"
+                                              "  base   = 1\n"
+                                              "  varied = length([var.v])\n"
+                                              "  secret = [sensitive(1)]\n"
+                                              "  late   = timestamp()\n"
+                                              "}\n");
+    Diags diags = {0};
+    const Value *const *values = config_validate(*state, config, &diags);
+    assert_int_equal(values[decl_named(config, "local.fixed")->order]->integer, 2);
+    assert_null(values[decl_named(config, "local.varied")->order]);
+    assert_null(values[decl_named(config, "local.secret")->order]);
+    assert_null(values[decl_named(config, "local.late")->order]);
 }
 
 static void versions_meet_constraints(void **state)
@@ -279,6 +297,7 @@ int main(void)
         ARENA_TEST(declarations_need_only_what_they_use),
         ARENA_TEST(uses_point_at_names),
         ARENA_TEST(previews_follow_defaults_and_inputs_through_modules),
+        ARENA_TEST(validate_hands_on_the_constant_locals),
         cmocka_unit_test(versions_meet_constraints),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
