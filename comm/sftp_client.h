@@ -19,6 +19,7 @@ typedef enum {
     SFTP_CLOSE = 4,
     SFTP_READ = 5,
     SFTP_WRITE = 6,
+    SFTP_LSTAT = 7,
     SFTP_FSETSTAT = 10,
     SFTP_OPENDIR = 11,
     SFTP_READDIR = 12,

@@ -1,8 +1,7 @@
 #include "comm/sftp_files.h"
 
-#include "base/base64.h"
+#include "comm/shell.h"
 
-#include <openssl/rand.h>
 #include <sys/stat.h>
 
 static bool has_drive(const char *path)
@@ -37,10 +36,9 @@ const char *sftp_join(Sftp *sftp, const char *folder, const char *name)
 
 const char *sftp_random_name(Sftp *sftp)
 {
-    unsigned char bytes[8] = {0};
-    if (RAND_bytes(bytes, sizeof bytes) != 1)
-        comm_fail(sftp->error, COMM_LOCAL, "OpenSSL has no source of randomness");
-    return hex_encode(sftp->arena, (Str){(const char *)bytes, sizeof bytes}).ptr;
+    GString *name = g_string_new(NULL);
+    append_random_name(name, 16);
+    return str_take(sftp->arena, name).ptr;
 }
 
 /* Another job may make it at the same moment, so what counts is whether it is there afterwards. */

@@ -11,7 +11,7 @@ const char *sftp_path(Sftp *sftp, const char *path);
 
 const char *sftp_join(Sftp *sftp, const char *folder, const char *name);
 
-/* Sixteen hexadecimal digits that nobody can guess. */
+/* Part of a name that no other job will choose. */
 const char *sftp_random_name(Sftp *sftp);
 
 /* Makes the folders above `path`, and with a final slash `path` itself, where they are missing. */

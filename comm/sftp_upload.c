@@ -48,8 +48,9 @@ static SftpRequest ask_for_two(Sftp *sftp, SftpVerb verb, const char *first, con
 static void begin_draft(Sftp *sftp, Item *item)
 {
     item->draft = draft_beside(sftp, item->path);
-    item->looking = sftp_ask(sftp, SFTP_STAT, str_of(item->path));
-    if (item->entry->kind == ENTRY_LINK) {
+    bool is_link = item->entry->kind == ENTRY_LINK;
+    item->looking = sftp_ask(sftp, is_link ? SFTP_LSTAT : SFTP_STAT, str_of(item->path));
+    if (is_link) {
         /* OpenSSH has these two the other way round from the draft, and others follow it. */
         item->making = ask_for_two(sftp, SFTP_SYMLINK, item->entry->content.ptr, item->draft);
         return;
@@ -116,6 +117,9 @@ static void fill_draft(Upload *upload, const Item *item)
     Sftp *sftp = upload->sftp;
     SftpAttributes old;
     sftp_await_attributes(sftp, item->looking, &old);
+    if (old.has_mode && !S_ISREG(old.mode) && !S_ISLNK(old.mode))
+        comm_fail(sftp->error, COMM_REMOTE, "cannot replace %s: it is %s", item->path,
+                  S_ISDIR(old.mode) ? "a folder" : "not a regular file");
     if (item->entry->kind == ENTRY_LINK) {
         sftp_expect(sftp, item->making, "create the link", item->path);
         return;
@@ -125,9 +129,6 @@ static void fill_draft(Upload *upload, const Item *item)
         sftp_refused(sftp, reply, "create", item->path);
         return;
     }
-    if (old.has_mode && !S_ISREG(old.mode))
-        comm_fail(sftp->error, COMM_REMOTE, "cannot replace %s: it is %s", item->path,
-                  S_ISDIR(old.mode) ? "a folder" : "not a regular file");
 
     upload->item = item;
     upload->offset = 0;
@@ -164,8 +165,7 @@ static void publish(Sftp *sftp, Item *items, size_t count)
     for (size_t i = 0; i < count; i++) {
         SftpReply reply = sftp_await(sftp, items[i].making);
         /* A server may also deny the extension by policy, and allow the plain request. */
-        bool is_lacking = reply.status == SFTP_UNSUPPORTED ||
-                          (reply.status == SFTP_DENIED && items[i].entry->kind == ENTRY_FILE);
+        bool is_lacking = reply.status == SFTP_UNSUPPORTED || reply.status == SFTP_DENIED;
         if (reply.status == SFTP_OK ||
             (is_lacking ? rename_in_steps(sftp, &items[i])
                         : sftp_refused(sftp, reply, "replace", items[i].path)))

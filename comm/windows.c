@@ -110,7 +110,9 @@ static Str inline_script(Arena *arena, const ScriptLanguage *language, const Com
             str_append(out, command->entries[i]);
             g_string_append_c(out, '\n');
         }
-        g_string_append(out, language->check);
+        bool is_last = end == command->entry_count;
+        language->append_check(out, command->valid_exit_codes,
+                               is_last ? 0 : command->valid_exit_code_count);
     }
     return str_take(arena, out);
 }

@@ -58,6 +58,14 @@ static size_t count_statement(const Str *entries, size_t count)
     return count;
 }
 
+static void append_check(GString *out, const int *allowed, size_t count)
+{
+    g_string_append(out, "@if not \"%errorlevel%\"==\"0\" ");
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(out, "if not \"%%errorlevel%%\"==\"%d\" ", allowed[i]);
+    g_string_append(out, "exit /b %errorlevel%\n");
+}
+
 /* cmd.exe takes a byte order mark for a command, and loses labels in a file without CRs. */
 static Str encode(Arena *arena, Str text)
 {
@@ -110,26 +118,26 @@ static bool write_setup(Arena *arena, const Command *command, Str *text, CommErr
     return ok;
 }
 
+/* Something always comes before the script, as cmd.exe may drop a quote that starts its command.
+ * The script itself is not run with `call`, which in Wine turns every failure into status 1. */
 static const char *run_from_cmd(Arena *arena, ScriptPaths paths)
 {
-    if (!paths.setup)
-        return str_printf(arena, "call \"%s\"", paths.script).ptr;
-    return str_printf(arena, "call \"%s\" && del \"%s\" && call \"%s\"", paths.setup, paths.setup,
-                      paths.script)
-        .ptr;
+    const char *first = "cd .";
+    if (paths.setup)
+        first = str_printf(arena, "call \"%s\" && del \"%s\"", paths.setup, paths.setup).ptr;
+    return str_printf(arena, "%s && \"%s\"", first, paths.script).ptr;
 }
 
 /* Each word is an argument of its own, since versions of PowerShell differ over quotes in one. */
 static const char *run_from_powershell(Arena *arena, ScriptPaths paths)
 {
-    const char *first = "";
+    const char *first = "cd .";
     if (paths.setup) {
         const char *setup = powershell_quote(arena, paths.setup);
-        first = str_printf(arena, "call %s '&&' del %s '&&' ", setup, setup).ptr;
+        first = str_printf(arena, "call %s '&&' del %s", setup, setup).ptr;
     }
-    return str_printf(arena, "cmd.exe /d /c %scall %s; " POWERSHELL_EXIT, first,
-                      powershell_quote(arena, paths.script))
-        .ptr;
+    const char *script = powershell_quote(arena, paths.script);
+    return str_printf(arena, "cmd.exe /d /c %s '&&' %s; " POWERSHELL_EXIT, first, script).ptr;
 }
 
 const ScriptLanguage batch_language = {
@@ -137,7 +145,7 @@ const ScriptLanguage batch_language = {
     .count_statement = count_statement,
     .prologue = "@echo off\nset \"HCLRUN_SCRIPT=%~f0\"\n",
     .mark = {">\"%HCLRUN_SCRIPT%" ENTRY_FILE_SUFFIX "\" echo ", "\n"},
-    .check = "@if not \"%errorlevel%\"==\"0\" exit /b %errorlevel%\n",
+    .append_check = append_check,
     .encode = encode,
     .write_setup = write_setup,
     .run_from_cmd = run_from_cmd,

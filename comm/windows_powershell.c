@@ -31,9 +31,9 @@ typedef struct {
 
 static const char *closer_for(Str text)
 {
-    if (str_is(str_trim(text), "@\""))
+    if (text.ptr[0] == '@' && str_is(str_trim(text), "@\""))
         return "\"@";
-    if (str_is(str_trim(text), "@'"))
+    if (text.ptr[0] == '@' && str_is(str_trim(text), "@'"))
         return "'@";
     if (str_starts_with(text, STR("<#")))
         return "#>";
@@ -112,6 +112,16 @@ static size_t count_statement(const Str *entries, size_t count)
     return count;
 }
 
+/* A cmdlet that fails has no exit code of its own. */
+static void append_check(GString *out, const int *allowed, size_t count)
+{
+    g_string_append(out, "if (-not $?) { if (-not $LASTEXITCODE) { exit 1 }; "
+                         "if ($LASTEXITCODE -notin 0");
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(out, ", %d", allowed[i]);
+    g_string_append(out, ") { exit $LASTEXITCODE } }\n");
+}
+
 /* Without a byte order mark, version 5.1 reads a file in the system's code page. */
 static Str encode(Arena *arena, Str text)
 {
@@ -168,7 +178,7 @@ const ScriptLanguage powershell_language = {
     .mark = {"$global:LASTEXITCODE = 0; Set-Content -LiteralPath ($PSCommandPath + "
              "'" ENTRY_FILE_SUFFIX "') -Encoding ascii -Value ",
              "\n"},
-    .check = "if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }\n",
+    .append_check = append_check,
     .encode = encode,
     .write_setup = write_setup,
     .run_from_cmd = run_from_cmd,

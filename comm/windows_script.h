@@ -22,10 +22,13 @@ typedef struct {
     size_t (*count_statement)(const Str *entries, size_t count);
 
     /* An inline script is `prologue`, then the statements. `mark`, with the entry's number between
-     * its halves, may come before a statement, and `check` after it, to stop if it failed. */
+     * its halves, may come before a statement. */
     const char *prologue;
     const char *mark[2];
-    const char *check;
+
+    /* Appends a line that stops the script if the statement before it failed, unless with one of
+     * `allowed`. */
+    void (*append_check)(GString *out, const int *allowed, size_t count);
 
     /* The file's bytes, as the interpreter wants them. */
     Str (*encode)(Arena *arena, Str text);

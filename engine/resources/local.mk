@@ -17,3 +17,6 @@ libhclrun_a_SOURCES += \
 	engine/resources/tls_request.c \
 	engine/resources/types.h \
 	engine/resources/whole_file.c engine/resources/whole_file.h
+
+check_PROGRAMS += tests/unit/resources_test
+tests_unit_resources_test_LDADD = $(TEST_LIBS)
