@@ -16,3 +16,6 @@ libhclrun_a_SOURCES += \
 	engine/steps/sources.c engine/steps/sources.h \
 	engine/steps/step.c engine/steps/step.h \
 	engine/steps/steps.c engine/steps/steps.h
+
+check_PROGRAMS += tests/unit/steps_test
+tests_unit_steps_test_LDADD = $(TEST_LIBS)
