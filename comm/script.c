@@ -7,7 +7,7 @@ static const char entry_functions[] =
     "_hclrun_completes() {\n"
     "  [ -n \"$_hclrun_text\" ] || [ ! -O \"$_hclrun_at\" ] || echo \"$1\" >|\"$_hclrun_at\"\n"
     "  _hclrun_text=$_hclrun_text$2\n"
-    "  (eval \"_hclrun_probe() { :\n$_hclrun_text}\")\n"
+    "  (eval \"set -n\n_hclrun_probe() { :\n$_hclrun_text}\")\n"
     "}\n"
     "_hclrun_failed() {\n"
     "  _hclrun_status=$? _hclrun_text=\n"

@@ -10,10 +10,24 @@ void transport_end(Transport *transport, const char *reason)
         transport->ending = g_strdup(reason);
 }
 
+/* libssh2 talks to the agent through the session's callbacks too, on a socket that blocks. The
+ * agent may wait long, for someone to touch a key. */
+static ssize_t receive_from_agent(const Transport *transport, int socket, void *buffer,
+                                  size_t length)
+{
+    struct pollfd fds[] = {{socket, POLLIN}, {transport->cancel_fd, POLLIN}};
+
+    poll(fds, G_N_ELEMENTS(fds), -1);
+    ssize_t count = fds[0].revents ? recv(socket, buffer, length, 0) : 0;
+    return count > 0 ? count : -ECONNRESET;
+}
+
 static LIBSSH2_RECV_FUNC(receive)
 {
     Transport *transport = *abstract;
 
+    if (socket != transport->fd)
+        return receive_from_agent(transport, socket, buffer, length);
     if (transport->is_aborted)
         return -ECONNABORTED;
     if (!transport->is_readable || transport->ending)
@@ -45,9 +59,12 @@ static size_t send_some(const Transport *transport, const char *bytes, size_t le
 static LIBSSH2_SEND_FUNC(transmit)
 {
     Transport *transport = *abstract;
-    size_t sent = transport->backlog->len ? 0 : send_some(transport, buffer, length);
 
-    (void)socket, (void)flags;
+    if (socket != transport->fd) {
+        ssize_t count = send(socket, buffer, length, flags | MSG_NOSIGNAL);
+        return count < 0 ? -errno : count;
+    }
+    size_t sent = transport->backlog->len ? 0 : send_some(transport, buffer, length);
     g_string_append_len(transport->backlog, (const char *)buffer + sent, (gssize)(length - sent));
     return (ssize_t)length;
 }
@@ -62,11 +79,12 @@ static LIBSSH2_DISCONNECT_FUNC(hear_goodbye)
     g_free(text);
 }
 
-Transport *transport_new(int fd)
+Transport *transport_new(int fd, int cancel_fd)
 {
     Transport *transport = g_new0(Transport, 1);
 
     transport->fd = fd;
+    transport->cancel_fd = cancel_fd;
     transport->backlog = g_string_new(NULL);
     transport->session = libssh2_session_init_ex(NULL, NULL, NULL, transport);
     g_assert(transport->session); /* only out of memory, which GLib treats the same way */

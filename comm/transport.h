@@ -15,7 +15,7 @@
 
 typedef struct {
     LIBSSH2_SESSION *session;
-    int fd;
+    int fd, cancel_fd;
     GString *backlog;
     bool is_readable;
     uint64_t signs_of_life; /* grows whenever the peer sends, or takes some of the backlog */
@@ -25,7 +25,7 @@ typedef struct {
 } Transport;
 
 /* Takes over `fd`, which is connected and non-blocking. */
-Transport *transport_new(int fd);
+Transport *transport_new(int fd, int cancel_fd);
 
 /* Says goodbye without waiting. It accepts NULL. */
 void transport_free(Transport *transport);
