@@ -17,3 +17,6 @@ libhclrun_a_SOURCES += \
 	editor/lsp/protocol.c editor/lsp/protocol.h \
 	editor/lsp/server.c editor/lsp/server.h \
 	editor/lsp/session.c editor/lsp/session.h
+
+check_PROGRAMS += tests/unit/format_test
+tests_unit_format_test_LDADD = $(TEST_LIBS)

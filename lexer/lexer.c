@@ -25,7 +25,7 @@ typedef struct {
     bool trivia;
     bool by_indent; /* close a frame where the indentation says that it has ended */
     bool is_utf8;
-    bool unbalanced;
+    size_t repairs; /* brackets that were added or dropped */
     bool stopped;
     NamedCauses named;
 
@@ -173,7 +173,7 @@ static void pop_unclosed(Lexer *lexer)
     else
         report_unclosed(lexer->tokens, opener);
 
-    lexer->unbalanced = true;
+    lexer->repairs++;
     while (lexer->top >= frame)
         pop(lexer, lexer->start);
 }
@@ -211,6 +211,20 @@ static void check_splat(Lexer *lexer)
         report_token(lexer->tokens, opener, "Broken splat", "Write [*] on one line.");
 }
 
+/* Whether the top frame began on this line, and nothing on the rest of it will close it. */
+static bool is_mistyped_closer(const Lexer *lexer)
+{
+    const Frame *frame = lexer->top;
+    if (frame == lexer->frames || frame->kind == TOKEN_OPEN_BLOCK || frame->line != lexer->line)
+        return false;
+    Str text = lexer->tokens->text;
+    for (size_t i = lexer->end; i < text.len && text.ptr[i] != '\n'; i++) {
+        if (is_closed_by(frame, text.ptr[i]))
+            return false;
+    }
+    return true;
+}
+
 static void on_closer(Lexer *lexer)
 {
     const Frame *frame = frame_closed_here(lexer);
@@ -223,11 +237,12 @@ static void on_closer(Lexer *lexer)
         return;
     }
 
-    lexer->unbalanced = true;
+    lexer->repairs++;
     frame = lexer->top;
     const Token *closer = emit(lexer, TOKEN_INVALID);
+    bool replaces = !token_is_damaged(lexer->tokens, closer) && is_mistyped_closer(lexer);
     report_stray_closer(lexer->tokens, closer, opener_of(lexer, frame));
-    if (frame > lexer->frames && frame->kind != TOKEN_OPEN_BLOCK && frame->line == lexer->line) {
+    if (replaces) {
         lexer->start = lexer->end;
         pop(lexer, lexer->end);
     }
@@ -278,6 +293,7 @@ static void on_newline(Lexer *lexer)
         const Token *brace = imply(lexer, TOKEN_OPEN_BLOCK);
         report_token(lexer->tokens, brace, "Missing brace", "A block's header ends with {.");
         push(lexer, brace);
+        lexer->repairs++;
     }
 
     TokenKind kind = lexer->top->newline;
@@ -480,8 +496,8 @@ static void finish(Lexer *lexer)
     imply(lexer, TOKEN_END);
 }
 
-/* Returns whether the brackets were balanced. */
-static bool run(Tokens *tokens, Syntax syntax, bool trivia, bool by_indent)
+/* Returns how many brackets it had to add or drop. */
+static size_t run(Tokens *tokens, Syntax syntax, bool trivia, bool by_indent)
 {
     Arena *arena = arena_new();
     uint32_t start = str_starts_with(tokens->text, STR("\xef\xbb\xbf")) ? 3 : 0;
@@ -509,19 +525,19 @@ static bool run(Tokens *tokens, Syntax syntax, bool trivia, bool by_indent)
     scan(&lexer);
     finish(&lexer);
     arena_free(arena);
-    return !lexer.unbalanced;
+    return lexer.repairs;
 }
 
 void lexer_run(Tokens *tokens, Syntax syntax, bool trivia)
 {
     Tokens second = *tokens;
-    if (run(tokens, syntax, trivia, false) || syntax == SYNTAX_EXPRESSION)
+    size_t repairs = run(tokens, syntax, trivia, false);
+    if (repairs == 0 || syntax == SYNTAX_EXPRESSION)
         return;
 
     /* Counting brackets finds that one is missing, but not where: a block that lacks its brace
      * adopts all those after it. Indentation tells, unless trusting it makes matters worse. */
-    run(&second, syntax, trivia, true);
-    if (second.diags.error_count <= tokens->diags.error_count) {
+    if (run(&second, syntax, trivia, true) <= repairs) {
         diags_clear(&tokens->diags);
         diags_append(&tokens->diags, &second.diags);
         g_free(tokens->items);

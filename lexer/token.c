@@ -65,6 +65,19 @@ const char *token_kind_name(TokenKind kind)
     return names[kind];
 }
 
+const Token *token_at(const Tokens *tokens, uint32_t offset)
+{
+    uint32_t low = 0;
+    for (uint32_t high = tokens->count - 1; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (tokens->items[middle].end <= offset && tokens->items[middle].start < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return &tokens->items[low];
+}
+
 const Token *token_enclosing(const Tokens *tokens, const Token *token)
 {
     size_t depth = 0;

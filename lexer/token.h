@@ -150,6 +150,9 @@ static inline bool token_is_damaged(const Tokens *tokens, const Token *token)
 /* "open_paren". */
 const char *token_kind_name(TokenKind kind);
 
+/* The first token that ends after `offset`, or starts there or later. */
+const Token *token_at(const Tokens *tokens, uint32_t offset);
+
 /* The innermost opener before `token` that is still open there, or NULL. */
 const Token *token_enclosing(const Tokens *tokens, const Token *token);
 

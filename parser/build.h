@@ -128,4 +128,7 @@ void report_too_tall(Parser *parser, Span span);
 /* Moves on to the newline that ends the statement of the token just read. */
 void parser_recover(Parser *parser);
 
+/* sift.c. Also sorts them by place. */
+void sift_diagnostics(Tokens *tokens, Syntax syntax);
+
 #endif

@@ -8,6 +8,7 @@
 %define api.token.raw
 %define api.value.type union
 %define parse.error custom
+%define parse.lac full
 %param {Parser *parser}
 
 %code top {

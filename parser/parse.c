@@ -2,18 +2,9 @@
 
 #include "parser/build.h"
 
-#include <stdlib.h>
-
 bool path_is_prov(const char *path)
 {
     return g_str_has_suffix(path, ".prov") || g_str_has_suffix(path, ".provvars");
-}
-
-static int by_place(const void *left, const void *right)
-{
-    const Diag *a = *(Diag *const *)left;
-    const Diag *b = *(Diag *const *)right;
-    return (a->span.start > b->span.start) - (a->span.start < b->span.start);
 }
 
 /* Returns the parser for its result. After an error, an expression is one EXPR_ERROR. */
@@ -36,9 +27,7 @@ static Parser parse(Arena *arena, Tokens tokens, Syntax syntax, Diags *diags)
         parser.expr = error;
     }
 
-    /* The lexer has reported all of its own before the parser's first. */
-    if (tokens.diags.count)
-        qsort(tokens.diags.items, tokens.diags.count, sizeof(Diag *), by_place);
+    sift_diagnostics(&tokens, syntax);
     diags_append(diags, &tokens.diags);
     tokens_clear(&tokens);
     arena_free(parser.scratch);

@@ -31,14 +31,6 @@ const Tokens *tokens_of(const Request *request, const Source *source)
     return tokens;
 }
 
-const Token *token_at(const Tokens *tokens, uint32_t offset)
-{
-    const Token *token = tokens->items;
-    while (token->kind != TOKEN_END && token->end <= offset && token->start < offset)
-        token++;
-    return token;
-}
-
 /* Whether the cursor is between the braces; the closing one may be missing. */
 static bool is_inside(const Body *body, uint32_t offset)
 {

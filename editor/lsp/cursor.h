@@ -31,9 +31,6 @@ const Body *document_parse(const Request *request, const Source *source);
 /* With trivia left out. They live until the end of the request. */
 const Tokens *tokens_of(const Request *request, const Source *source);
 
-/* The first token that ends after `offset`, or starts there or later. */
-const Token *token_at(const Tokens *tokens, uint32_t offset);
-
 /* A cursor just after a word is still on it. */
 static inline bool span_touches(Span span, uint32_t offset)
 {
