@@ -76,13 +76,12 @@ static bool is_line_comment(const Rewrite *rewrite, const Token *token)
            !str_starts_with(token_text(rewrite->tokens, token), STR("/*"));
 }
 
-/* If `value` is a string of one interpolation, narrows it to the expression. */
+/* If `value` is a string of one ${}, narrows it to the expression. "$<a>" makes a string of it. */
 static bool unwrap(const Rewrite *rewrite, Range *value)
 {
     const Token *opener = value->first + 1;
     if (value->first->kind != TOKEN_OPEN_QUOTE || token_closer(value->first) != value->last ||
-        (opener->kind != TOKEN_OPEN_INTERPOLATION && opener->kind != TOKEN_OPEN_ANGLE) ||
-        token_closer(opener) != value->last - 1)
+        opener->kind != TOKEN_OPEN_INTERPOLATION || token_closer(opener) != value->last - 1)
         return false;
 
     Range inner = {opener + 1, value->last - 2};

@@ -283,7 +283,8 @@ const Expr *build_template(Parser *parser, const Token *open, PartList parts, co
     Expr *expr = sequence(parser, &rest, span, 0);
     if (rest)
         report_unpaired(parser, NULL, rest);
-    expr->template.unwrap =
-        parts.first && parts.first == parts.last && parts.first->kind == PART_VALUE;
+    expr->template.unwrap = parts.first && parts.first == parts.last &&
+                            parts.first->kind == PART_VALUE &&
+                            !expr->template.parts[0]->interpolation.angle;
     return node_finish(parser, expr);
 }

@@ -139,7 +139,7 @@ struct Expr {
         struct {
             const Expr *const *parts;
             size_t count;
-            bool unwrap; /* "${a}": one interpolation alone, whose value is not made a string */
+            bool unwrap; /* "${a}": one ${} alone, whose value is not made a string */
         } template;
         struct {
             const Expr *value;
