@@ -118,7 +118,8 @@ static void on_convert(Observer *observer, const Expr *expr, const Value *from, 
         return;
     if (is_conditional(frame->expr) && expr == frame->expr->conditional.condition)
         frame->first = to;
-    record(tracer, (Event){MOMENT_CONVERSION, .expr = expr, to, from});
+    if (value_is_known(from) || from->type->kind != TYPE_DYNAMIC)
+        record(tracer, (Event){MOMENT_CONVERSION, .expr = expr, to, from});
 }
 
 static bool is_passed_over(const Frame *parent, const Expr *branch)
@@ -294,8 +295,11 @@ static Moment describe(Arena *arena, const Event *event, const Expr *splat)
         moment.type = type_name(arena, event->value->type).ptr;
 
     if (event->kind == MOMENT_CONVERSION) {
-        moment.note =
-            str_printf(arena, "converted from %s", type_phrase(arena, event->other->type)).ptr;
+        moment.note = str_printf(arena, "converted from %s",
+                                 value_is_null(event->other) && !value_is_sensitive(event->other)
+                                     ? "null"
+                                     : type_phrase(arena, event->other->type))
+                          .ptr;
     } else if (event->kind == MOMENT_SPLAT) {
         Str loop = rewrite_as_for(arena, expr, expr);
         moment.value = text_quote(arena, loop);

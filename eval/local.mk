@@ -17,3 +17,6 @@ libhclrun_a_SOURCES += \
 	eval/rewrite.c eval/rewrite.h \
 	eval/template.c \
 	eval/type_expr.c
+
+check_PROGRAMS += tests/unit/eval_test
+tests_unit_eval_test_LDADD = $(TEST_LIBS)

@@ -12,3 +12,6 @@ libhclrun_a_SOURCES += \
 	value/type.c value/type.h \
 	value/unify.c \
 	value/value.c value/value.h
+
+check_PROGRAMS += tests/unit/value_test
+tests_unit_value_test_LDADD = $(TEST_LIBS)
