@@ -18,8 +18,8 @@ static TypeKind kind_named(Str name)
     return TYPE_DYNAMIC;
 }
 
-/* For a type that other languages name differently. */
-static Str usual_name(Str name)
+/* For a type that other languages name differently; otherwise NULL. */
+static const char *usual_name(Str name)
 {
     static const char *const synonyms[][2] = {
         {"int", "number"}, {"integer", "number"}, {"float", "number"}, {"boolean", "bool"},
@@ -27,9 +27,9 @@ static Str usual_name(Str name)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(synonyms); i++) {
         if (str_is(name, synonyms[i][0]))
-            return str_of(synonyms[i][1]);
+            return synonyms[i][1];
     }
-    return name;
+    return NULL;
 }
 
 static void fail_unknown_name(Pass *pass, const Expr *expr, Name name)
@@ -37,10 +37,12 @@ static void fail_unknown_name(Pass *pass, const Expr *expr, Name name)
     Diag *diag = fail_type(pass, expr,
                            "The types are string, number, bool, any, list(T), set(T), map(T), "
                            "tuple([T, ...]) and object({ name = T, ... }).");
-    Suggestion suggestion = suggest_for(usual_name(name.text));
+    Suggestion suggestion = suggest_for(name.text);
     suggest_offer(&suggestion, STR("any"));
     for (TypeKind kind = TYPE_BOOL; kind <= TYPE_OBJECT; kind++)
         suggest_offer(&suggestion, str_of(type_kind_name(kind)));
+    if (usual_name(name.text))
+        suggestion.best = str_of(usual_name(name.text));
     if (diag && name.text.len)
         suggest_hint(&suggestion, diag, name.span);
 }

@@ -1,5 +1,6 @@
 #include "value/convert.h"
 
+#include "value/limits.h"
 #include "value/number.h"
 #include "value/print.h"
 
@@ -113,8 +114,11 @@ static const Value *convert_from_string(Converter *converter, Str text, TypeKind
 {
     if (kind == TYPE_NUMBER) {
         const Value *number = number_parse(converter->arena, text);
-        return number ? number
-                      : refuse(converter, "a number is required, and this string is not one");
+        if (number)
+            return number;
+        return refuse(converter, "%s",
+                      number_is_decimal(text) ? limit_number
+                                              : "a number is required, and this string is not one");
     }
     if (str_is(text, "true") || str_is(text, "1"))
         return value_bool(true);

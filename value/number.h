@@ -18,6 +18,9 @@ enum {
 /* NULL if `text` is not a decimal number, or is past MAX_NUMBER_EXPONENT. */
 const Value *number_parse(Arena *arena, Str text);
 
+/* Whether `text` is written as a decimal number, of whatever size. */
+bool number_is_decimal(Str text);
+
 /* Plain decimal, with the fewest digits that read back. */
 Str number_text(Arena *arena, const Value *number);
 void number_append(GString *out, const Value *number);

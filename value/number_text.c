@@ -26,8 +26,10 @@ static bool skip_one_of(Str *rest, const char *characters)
 }
 
 /* MPFR itself would also take spaces, NaN, and `@` before an exponent. */
-static bool is_decimal(Str rest)
+bool number_is_decimal(Str text)
 {
+    Str rest = text;
+    skip_one_of(&rest, "+-");
     size_t digits = skip_digits(&rest);
     if (skip_one_of(&rest, "."))
         digits += skip_digits(&rest);
@@ -60,7 +62,7 @@ const Value *number_parse(Arena *arena, Str text)
     Str magnitude = text;
     skip_one_of(&magnitude, "+-");
     bool infinite = str_is(magnitude, "Inf") || str_is(magnitude, "inf");
-    if (!infinite && !is_decimal(magnitude))
+    if (!infinite && !number_is_decimal(text))
         return NULL;
 
     Real storage;

@@ -16,7 +16,7 @@ enum {
 typedef struct {
     Arena *arena;
     GRand *random;
-    bool plain; /* only strings that the console prints as they are written */
+    bool plain; /* only what the console prints in full, and as it is written */
 } Maker;
 
 static void release_random(void *random)
@@ -62,6 +62,22 @@ static const Value *random_number(const Maker *maker)
                            : number_divide(arena, number, value_int(arena, 1 + below(maker, 99)));
 }
 
+static Str printed(Arena *arena, const Value *value)
+{
+    GString *out = g_string_new(NULL);
+    value_print(out, value, 0);
+    return str_take(arena, out);
+}
+
+/* The console leaves out the type of a null collection, and of an empty one's elements. Alone they
+ * print the same when read back, but they no longer fit their neighbours in a collection. */
+static bool prints_all_types(Arena *arena, const Value *value)
+{
+    const char *text = printed(arena, value).ptr;
+    return value->length == 0 ||
+           !(strstr(text, "/*") || strstr(text, "([])") || strstr(text, "({})"));
+}
+
 static const Value *random_value(const Maker *maker, int depth);
 
 /* A tuple or an object, or if its items allow, perhaps a list, set or map. */
@@ -79,9 +95,7 @@ static const Value *random_collection(const Maker *maker, int depth)
         below(maker, 2) ? value_tuple(arena, items, count) : value_object(arena, entries, count);
     const Type *types[] = {&type_dynamic, &type_dynamic_list, &type_dynamic_set, &type_dynamic_map};
     const Value *converted = value_convert(arena, value, types[below(maker, 4)], NULL);
-    /* A null of a compound type, which conversion can make, prints without that type. */
-    bool lossy = converted && converted != value && type_has_dynamic(value->type);
-    return converted && !lossy ? converted : value;
+    return converted && (!maker->plain || prints_all_types(arena, converted)) ? converted : value;
 }
 
 static const Value *random_value(const Maker *maker, int depth)
@@ -98,13 +112,6 @@ static const Value *random_value(const Maker *maker, int depth)
     default:
         return random_collection(maker, depth);
     }
-}
-
-static Str printed(Arena *arena, const Value *value)
-{
-    GString *out = g_string_new(NULL);
-    value_print(out, value, 0);
-    return str_take(arena, out);
 }
 
 static const Value *read_back(Arena *arena, Str text, bool prov)
