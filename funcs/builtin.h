@@ -65,7 +65,10 @@ const Value *call_sequence(Call *call, const Value **items, size_t count);
 /* The same, or a set, for items that were converted to an element type which may hold `any`. */
 const Value *call_collection(Call *call, const Value **items, size_t count);
 
-/* JSON has no way to write one. */
-bool holds_infinity(const Value *value);
+/* A wholly known `value`, which came from argument number `index`, as a string of JSON. */
+const Value *call_json(Call *call, size_t index, const Value *value);
+
+/* Refuses the first argument, which should have been text in `format`. Returns NULL. */
+void *fail_to_decode(Call *call, const char *format, size_t line, const char *why);
 
 #endif

@@ -12,8 +12,7 @@ typedef struct {
 static void *fail_at(const Reader *reader, Str where, const char *why)
 {
     Str text = arg_string(reader->call, 0);
-    return arg_fail(reader->call, 0, "is not CSV: on line %zu, %s",
-                    line_number(text, text.len - where.len), why);
+    return fail_to_decode(reader->call, "CSV", line_number(text, text.len - where.len), why);
 }
 
 static bool scan_line_end(Str *rest)

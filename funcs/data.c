@@ -4,16 +4,42 @@
 #include "value/json.h"
 #include "value/number.h"
 
-bool holds_infinity(const Value *value)
+/* Only leaves are left to value_to_json, so that the text cannot grow far past its limit. */
+static bool write_json(Call *call, size_t index, JsonWriter *json, const Value *value)
 {
-    if (!value_is_present(value))
-        return false;
-    if (type_is_primitive(value->type))
-        return value->type->kind == TYPE_NUMBER && number_is_infinite(value);
-    for (size_t i = 0; i < value->length; i++)
-        if (holds_infinity(value->items[i]))
-            return true;
-    return false;
+    if (value_is_null(value) || type_is_primitive(value->type)) {
+        if (!value_is_null(value) && value->type->kind == TYPE_NUMBER &&
+            number_is_infinite(value)) {
+            arg_fail(call, index, "holds an infinity, which JSON cannot");
+            return false;
+        }
+        value_to_json(json, value);
+        return call_within(call, limit_string(json->out->len));
+    }
+    bool is_map = type_is_mapping(value->type);
+    json_open(json, is_map ? '{' : '[');
+    for (size_t i = 0; i < value->length; i++) {
+        if (is_map)
+            json_key(json, value->keys[i]);
+        if (!write_json(call, index, json, value->items[i]))
+            return false;
+    }
+    json_close(json, is_map ? '}' : ']');
+    return true;
+}
+
+const Value *call_json(Call *call, size_t index, const Value *value)
+{
+    JsonWriter json = {g_string_new(NULL)};
+    return call_string(call, json.out, write_json(call, index, &json, value));
+}
+
+void *fail_to_decode(Call *call, const char *format, size_t line, const char *why)
+{
+    arg_fail(call, 0, "cannot be read as %s: on line %zu, %s", format, line, why);
+    if (str_has_nul(arg_string(call, 0)))
+        call->failure.hint = "It holds NUL characters, as UTF-16 does. Save it as UTF-8.";
+    return NULL;
 }
 
 static const Value *unknown_json(Call *call, const Value *value)
@@ -30,37 +56,30 @@ static const Value *unknown_json(Call *call, const Value *value)
 static const Value *fn_jsonencode(Call *call)
 {
     const Value *value = call->args[0];
-    if (!value_is_wholly_known(value))
-        return unknown_json(call, value);
-    if (holds_infinity(value))
-        return arg_fail(call, 0, "holds an infinity, which JSON cannot");
-    if (!call_within(call, limit_string(value->bytes)))
-        return NULL;
-
-    JsonWriter json = {g_string_new(NULL)};
-    value_to_json(&json, value);
-    return call_string(call, json.out, true);
+    return value_is_wholly_known(value) ? call_json(call, 0, value) : unknown_json(call, value);
 }
 
 static void *fail_json(Call *call, const char *why, size_t offset)
 {
-    return arg_fail(call, 0, "is not JSON: on line %zu, %s",
-                    line_number(arg_string(call, 0), offset), why);
+    return fail_to_decode(call, "JSON", line_number(arg_string(call, 0), offset), why);
 }
 
 /* Of two members with one name the last wins, but Terraform wants them to have one type. */
 static bool check_repeats(Call *call, const Json *json, const Value *value)
 {
-    bool repeats = json->count != value->length;
-    for (size_t i = 0; i < json->count; i++) {
+    GHashTable *later = json->count > value->length ? str_table_new(call->arena) : NULL;
+    for (size_t i = json->count; i-- > 0;) {
         const Json *item = json->items[i];
-        const Value *kept = value->items[MIN(i, value->length - 1)];
-        if (item->key)
-            kept = value_get(value, unicode_nfc(call->arena, item->key->text));
-        const Value *own = repeats ? value_from_json(call->arena, item) : kept;
-        if (!own || !type_equal(own->type, kept->type)) {
-            fail_json(call, "a name is repeated with a value of another type", item->key->start);
-            return false;
+        bool named = json->kind == JSON_OBJECT;
+        Str name = named ? unicode_nfc(call->arena, item->key->text) : STR("");
+        const Value *own = named ? value_get(value, name) : value->items[i];
+        if (later && !g_hash_table_add(later, arena_copy(call->arena, &name, sizeof name))) {
+            const Type *kept = own->type;
+            if (!(own = value_from_json(call->arena, item)) || !type_equal(own->type, kept)) {
+                fail_json(call, "a name is repeated with a value of another type",
+                          item->key->start);
+                return false;
+            }
         }
         if (!check_repeats(call, item, own))
             return false;

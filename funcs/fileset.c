@@ -8,6 +8,11 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
+/* Links can make a small tree endless. */
+enum {
+    MAX_VISITS = 1000 * 1000
+};
+
 /* The part of a pattern between two slashes. With no matcher, it is "**" or a plain name. */
 typedef struct {
     Str text;
@@ -21,6 +26,7 @@ typedef struct {
     size_t step_count;
     const Value **found;
     size_t found_count;
+    size_t visits;
 } Walk;
 
 /* The folders that a "**" is inside, so that a link back to one of them is not followed. */
@@ -113,6 +119,10 @@ static bool visit_entries(Walk *walk, Str path, size_t step, const Ancestor *anc
 static bool visit(Walk *walk, Str path, size_t step, const Ancestor *ancestors)
 {
     Arena *arena = walk->call->arena;
+    if (++walk->visits > MAX_VISITS) {
+        call_fail_limit(walk->call, "a pattern may lead to at most %d paths", MAX_VISITS);
+        return false;
+    }
     struct stat info;
     if (stat(path_join(arena, walk->root, path).ptr, &info) != 0)
         return true;
@@ -121,7 +131,7 @@ static bool visit(Walk *walk, Str path, size_t step, const Ancestor *ancestors)
     if (S_ISREG(info.st_mode) && done) {
         ARENA_APPEND(arena, walk->found, walk->found_count,
                      value_string(arena, unicode_repair(arena, path)));
-        return call_within(walk->call, limit_parts(walk->found_count));
+        return true;
     }
     if (!S_ISDIR(info.st_mode) || step == walk->step_count)
         return true;

@@ -3,7 +3,6 @@
 #include "funcs/builtin.h"
 #include "funcs/scan.h"
 #include "value/convert.h"
-#include "value/json.h"
 #include "value/number.h"
 
 #include <stdlib.h>
@@ -90,14 +89,15 @@ static void append_text(GString *out, const Verb *verb, Str text)
     append_repeated(out, filler, verb->minus ? padding : 0);
 }
 
-static Str to_json(Arena *arena, const Value *value)
+static bool append_json(Call *call, GString *out, const Verb *verb, const Value *value)
 {
-    JsonWriter json = {g_string_new(NULL)};
-    value_to_json(&json, value);
-    return str_take(arena, json.out);
+    const Value *json = call_json(call, verb->argument, value);
+    if (json)
+        append_text(out, verb, value_text(json));
+    return json;
 }
 
-static void append_string(Call *call, GString *out, const Verb *verb, Str text)
+static bool append_string(Call *call, GString *out, const Verb *verb, Str text)
 {
     if (verb->precision > 0) {
         Str rest = text;
@@ -106,8 +106,9 @@ static void append_string(Call *call, GString *out, const Verb *verb, Str text)
         text.len -= rest.len;
     }
     if (verb->letter == 'q')
-        text = to_json(call->arena, value_string(call->arena, text));
+        return append_json(call, out, verb, value_string(call->arena, text));
     append_text(out, verb, text);
+    return true;
 }
 
 /* A number in the order that it is written. */
@@ -247,10 +248,8 @@ static bool append_any(Call *call, GString *out, const Verb *verb, const Value *
         append_text(out, verb, value_text(value));
     else if (plain && value->type->kind == TYPE_NUMBER)
         append_text(out, verb, shortest(call->arena, value, 'e'));
-    else if (holds_infinity(value))
-        return refuse(call, verb, "cannot write an infinity as JSON");
     else
-        append_text(out, verb, to_json(call->arena, value));
+        return append_json(call, out, verb, value);
     return true;
 }
 
@@ -264,8 +263,9 @@ static bool append_value(Call *call, GString *out, const Verb *verb, const Value
     if (verb->letter == 's' || verb->letter == 'q') {
         if (!(value = value_convert(call->arena, value, &type_string, NULL)))
             return refuse(call, verb, "needs a string; %v formats any value");
-        append_string(call, out, verb, value_text(value));
-    } else if (verb->letter == 't') {
+        return append_string(call, out, verb, value_text(value));
+    }
+    if (verb->letter == 't') {
         if (!(value = value_convert(call->arena, value, &type_bool, NULL)))
             return refuse(call, verb, "needs a bool");
         g_string_append(out, value->boolean ? "true" : "false");

@@ -19,14 +19,9 @@ typedef struct {
     uint64_t parts;      /* values so far, with those that merge keys copied */
 } Decoder;
 
-static void *fail_on(const Decoder *decoder, size_t line, const char *why)
-{
-    return arg_fail(decoder->call, 0, "cannot be read as YAML: on line %zu, %s", line, why);
-}
-
 static void *fail(const Decoder *decoder, const char *why)
 {
-    return fail_on(decoder, decoder->event.start_mark.line + 1, why);
+    return fail_to_decode(decoder->call, "YAML", decoder->event.start_mark.line + 1, why);
 }
 
 static bool advance(Decoder *decoder)
@@ -42,7 +37,7 @@ static bool advance(Decoder *decoder)
     Str why = str_printf(decoder->call->arena, "%s%s%s",
                          parser->problem ? parser->problem : "memory ran out",
                          parser->context ? " " : "", parser->context ? parser->context : "");
-    fail_on(decoder, line, why.ptr);
+    fail_to_decode(decoder->call, "YAML", line, why.ptr);
     return false;
 }
 
