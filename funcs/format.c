@@ -74,10 +74,8 @@ static bool scan_verb(Call *call, Str *rest, Verb *verb)
 
 static void append_repeated(GString *out, char c, ptrdiff_t count)
 {
-    if (count <= 0)
-        return;
-    g_string_set_size(out, out->len + (size_t)count);
-    memset(out->str + out->len - count, c, (size_t)count);
+    for (; count > 0; count--)
+        g_string_append_c(out, c);
 }
 
 static void append_text(GString *out, const Verb *verb, Str text)
@@ -139,27 +137,31 @@ static void append_numeral(GString *out, const Verb *verb, Numeral numeral)
     append_repeated(out, ' ', verb->minus ? padding : 0);
 }
 
+static Str decimal_digits(Arena *arena, uint64_t number)
+{
+    char *end = (char *)arena_alloc(arena, 20, 1) + 20;
+    char *start = end;
+    do
+        *--start = (char)('0' + number % 10);
+    while (number /= 10);
+    return (Str){start, (size_t)(end - start)};
+}
+
 /* Without the sign. A negative base gives capitals, as in GMP. */
 static Str integer_digits(Arena *arena, const Value *number, int base)
 {
-    mp_limb_t limb;
-    mpz_t integer;
     int64_t small;
-    bool is_small = number_to_int(number, &small) && small > -INT32_MAX && small < INT32_MAX;
-    if (is_small) {
-        limb = (mp_limb_t)llabs(small);
-        mpz_roinit_n(integer, &limb, 1);
-    } else {
-        Real storage;
-        mpz_init(integer);
-        mpfr_get_z(integer, real_of(&storage, number), MPFR_RNDN);
-        mpz_abs(integer, integer);
-    }
+    if (base == 10 && number_to_int(number, &small))
+        return decimal_digits(arena, small < 0 ? -(uint64_t)small : (uint64_t)small);
+
+    Real storage;
+    mpz_t integer;
+    mpz_init(integer);
+    mpfr_get_z(integer, real_of(&storage, number), MPFR_RNDN);
     char *digits = arena_alloc(arena, mpz_sizeinbase(integer, abs(base)) + 2, 1);
     mpz_get_str(digits, base, integer);
-    if (!is_small)
-        mpz_clear(integer);
-    return str_of(digits);
+    mpz_clear(integer);
+    return str_of(digits + (number_sign(number) < 0));
 }
 
 static void append_integer(Call *call, GString *out, const Verb *verb, const Value *number)
@@ -253,6 +255,11 @@ static bool append_any(Call *call, GString *out, const Verb *verb, const Value *
     return true;
 }
 
+static const Value *as_type(Call *call, const Value *value, const Type *type)
+{
+    return value->type == type ? value : value_convert(call->arena, value, type, NULL);
+}
+
 static bool append_value(Call *call, GString *out, const Verb *verb, const Value *value)
 {
     if (verb->letter == 'v')
@@ -261,15 +268,15 @@ static bool append_value(Call *call, GString *out, const Verb *verb, const Value
         return refuse(call, verb, "cannot format null");
 
     if (verb->letter == 's' || verb->letter == 'q') {
-        if (!(value = value_convert(call->arena, value, &type_string, NULL)))
+        if (!(value = as_type(call, value, &type_string)))
             return refuse(call, verb, "needs a string; %v formats any value");
         return append_string(call, out, verb, value_text(value));
     }
     if (verb->letter == 't') {
-        if (!(value = value_convert(call->arena, value, &type_bool, NULL)))
+        if (!(value = as_type(call, value, &type_bool)))
             return refuse(call, verb, "needs a bool");
         g_string_append(out, value->boolean ? "true" : "false");
-    } else if (!(value = value_convert(call->arena, value, &type_number, NULL))) {
+    } else if (!(value = as_type(call, value, &type_number))) {
         return refuse(call, verb, "needs a number");
     } else if (strchr("eEfgG", verb->letter)) {
         append_real(call, out, *verb, value);
@@ -287,12 +294,11 @@ static bool append_formatted(Call *call, GString *out, const Value *const *value
     Str rest = arg_string(call, 0);
     size_t next = 1;
     size_t highest = 0;
-    for (size_t at; (at = str_find(rest, STR("%"))) != STR_NOT_FOUND;) {
-        str_append(out, str_slice(rest, 0, at));
-        rest = str_from(rest, at);
-        if (str_starts_with(rest, STR("%%"))) {
-            g_string_append_c(out, '%');
-            rest = str_from(rest, 2);
+    while (rest.len) {
+        char c = rest.ptr[0];
+        if (c != '%' || (rest.len > 1 && rest.ptr[1] == '%')) {
+            g_string_append_c(out, c);
+            scan_bytes(&rest, c == '%' ? 2 : 1);
             continue;
         }
         Verb verb = {.argument = next};
@@ -308,7 +314,6 @@ static bool append_formatted(Call *call, GString *out, const Value *const *value
         highest = MAX(highest, verb.argument);
         next = verb.argument + 1;
     }
-    str_append(out, rest);
     if (highest + 1 < call->count)
         arg_fail(call, highest + 1, "the format has no verb for this value");
     return highest + 1 >= call->count;
@@ -322,10 +327,24 @@ static bool all_known(const Call *call, const Value *const *values)
     return true;
 }
 
+static void free_buffer(void *buffer)
+{
+    g_string_free(buffer, TRUE);
+}
+
 static const Value *format(Call *call, const Value *const *values)
 {
-    GString *out = g_string_sized_new(64);
-    return call_string(call, out, append_formatted(call, out, values));
+    /* Allocating and freeing a buffer would take longer than most formats do. */
+    Host *host = call->host;
+    if (!host->buffer) {
+        host->buffer = g_string_new(NULL);
+        arena_defer(host->arena, free_buffer, host->buffer);
+    }
+    GString *out = host->buffer;
+    out->len = 0;
+    if (!append_formatted(call, out, values))
+        return NULL;
+    return value_string(call->arena, str_copy(call->arena, (Str){out->str, out->len}));
 }
 
 static const Value *fn_format(Call *call)

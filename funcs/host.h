@@ -20,6 +20,7 @@ typedef struct {
     GHashTable *templates; /* the evaluator's parsed templates */
     GHashTable *functions; /* by name */
     GHashTable *matchers;  /* compiled regular expressions, by pattern */
+    GString *buffer;       /* for format */
 
     /* If set, is shown each sensitive value that a reference, an attribute or a function yields,
      * so that its text can be masked in the output of commands. */

@@ -24,16 +24,17 @@ static bool get_bit(const Network *network, int bit)
     return network->address[bit / 8] & (0x80 >> bit % 8);
 }
 
-static void set_bit(Network *network, int bit, bool on)
+static void set_bit(Network *network, unsigned bit)
 {
-    uint8_t mask = 0x80 >> bit % 8;
-    network->address[bit / 8] = (network->address[bit / 8] & ~mask) | (on ? mask : 0);
+    network->address[bit / 8] |= 0x80 >> bit % 8;
 }
 
-static void fill_bits(Network *network, int start, int end, bool on)
+static void clear_bits_from(Network *network, unsigned bit)
 {
-    for (int bit = start; bit < end; bit++)
-        set_bit(network, bit, on);
+    if (bit == IPV6_BITS)
+        return;
+    network->address[bit / 8] &= 0xff00 >> bit % 8;
+    memset(network->address + bit / 8 + 1, 0, sizeof network->address - bit / 8 - 1);
 }
 
 /* Unlike inet_pton, Terraform allows leading zeros, and reads such numbers as decimal. */
@@ -73,14 +74,16 @@ static bool arg_network(Call *call, Network *network)
         arg_fail(call, 0, "%s %s", call_quote(call, text), why);
         return false;
     }
-    fill_bits(network, network->length, network->bits, false);
+    clear_bits_from(network, network->length);
     return true;
 }
 
-static char *write_decimal(char *out, int number)
+static char *write_decimal(char *out, uint8_t number)
 {
+    if (number >= 100)
+        *out++ = (char)('0' + number / 100);
     if (number >= 10)
-        out = write_decimal(out, number / 10);
+        *out++ = (char)('0' + number / 10 % 10);
     *out = (char)('0' + number % 10);
     return out + 1;
 }
@@ -129,13 +132,38 @@ static const Value *network_value(Call *call, Network network, bool with_length)
     }
     if (with_length) {
         *end++ = '/';
-        end = write_decimal(end, network.length);
+        end = write_decimal(end, (uint8_t)network.length);
     }
     return value_string(call->arena, str_copy(call->arena, (Str){text, (size_t)(end - text)}));
 }
 
-/* Writes an argument into the `width` bits after the prefix. Two's complement makes a negative one
- * count back from the end. */
+static bool insert_small(Network *network, int width, uint64_t number)
+{
+    for (int bit = network->length + width - 1; number && bit >= network->length; bit--) {
+        if (number & 1)
+            set_bit(network, bit);
+        number >>= 1;
+    }
+    return number == 0;
+}
+
+/* Two's complement makes a negative number count back from the end. */
+static bool insert_any(Network *network, int width, const Value *number)
+{
+    Real storage;
+    mpz_t integer;
+    mpz_init(integer);
+    mpfr_get_z(integer, real_of(&storage, number), MPFR_RNDN);
+    for (int bit = 0; bit < width; bit++)
+        if (mpz_tstbit(integer, (mp_bitcnt_t)bit))
+            set_bit(network, network->length + width - 1 - bit);
+    mpz_fdiv_q_2exp(integer, integer, (mp_bitcnt_t)width);
+    bool fits = mpz_sgn(integer) == 0 || mpz_cmp_si(integer, -1) == 0;
+    mpz_clear(integer);
+    return fits;
+}
+
+/* Writes an argument into the `width` bits after the prefix. */
 static bool insert_number(Call *call, size_t index, Network *network, int width)
 {
     const Value *number = call->args[index];
@@ -143,15 +171,10 @@ static bool insert_number(Call *call, size_t index, Network *network, int width)
         arg_fail(call, index, "must be a whole number");
         return false;
     }
-    Real storage;
-    mpz_t integer;
-    mpz_init(integer);
-    mpfr_get_z(integer, real_of(&storage, number), MPFR_RNDN);
-    for (int bit = 0; bit < width; bit++)
-        set_bit(network, network->length + width - 1 - bit, mpz_tstbit(integer, (mp_bitcnt_t)bit));
-    mpz_fdiv_q_2exp(integer, integer, (mp_bitcnt_t)width);
-    bool fits = mpz_sgn(integer) == 0 || mpz_cmp_si(integer, -1) == 0;
-    mpz_clear(integer);
+    int64_t small;
+    bool fits = number_to_int(number, &small) && small >= 0
+                    ? insert_small(network, width, (uint64_t)small)
+                    : insert_any(network, width, number);
     if (!fits)
         arg_fail(call, index, "does not fit in the bits that there are for it");
     return fits;
@@ -173,7 +196,8 @@ static const Value *fn_cidrnetmask(Call *call)
         return NULL;
     if (network.bits != IPV4_BITS)
         return arg_fail(call, 0, "is IPv6, which has no netmasks");
-    fill_bits(&network, 0, network.length, true);
+    memset(network.address, 0xff, sizeof network.address);
+    clear_bits_from(&network, network.length);
     return network_value(call, network, false);
 }
 
@@ -213,8 +237,8 @@ static bool next_subnet(Network *subnet, int length, int parent_length)
         bit--;
     if (bit < parent_length)
         return false;
-    set_bit(subnet, bit, true);
-    fill_bits(subnet, bit + 1, subnet->bits, false);
+    set_bit(subnet, bit);
+    clear_bits_from(subnet, bit + 1);
     return true;
 }
 

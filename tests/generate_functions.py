@@ -264,6 +264,9 @@ SHAPES: list[tuple[str, Shape]] = [
 CALLS = [(name, shape) for names, shape in SHAPES for name in names.split()]
 
 
-def function_call(rng: Random) -> str:
+def call(rng: Random) -> str:
     name, shape = rng.choice(CALLS)
     return f"{name}({', '.join(awkward(argument)(rng) for argument in shape)})"
+
+
+GENERATORS = {"functions": call}
