@@ -116,10 +116,11 @@ static bool transcode(Call *call, Str *text, const char *from, const char *to, c
         g_convert(text->len ? text->ptr : "", (gssize)text->len, to, from, NULL, &length, &error);
     if (bytes)
         *text = str_copy(call->arena, (Str){bytes, length});
-    else if (error->code == G_CONVERT_ERROR_NO_CONVERSION)
-        fail_encoding(call);
-    else
+    else if (error->code == G_CONVERT_ERROR_ILLEGAL_SEQUENCE ||
+             error->code == G_CONVERT_ERROR_PARTIAL_INPUT)
         arg_fail(call, 0, "%s", why);
+    else
+        fail_encoding(call);
     bool ok = bytes != NULL;
     g_free(bytes);
     g_clear_error(&error);

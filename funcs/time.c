@@ -192,7 +192,7 @@ const Function time_functions[] = {
         .result = &type_string,
         .nullable = true,
         .summary = "Gives the time at which the plan was made.",
-        .example = {"can(plantimestamp())", "(known after apply)"},
+        .example = {"endswith(plantimestamp(), \"Z\")", "true"},
         .body = fn_plantimestamp,
     },
     {
