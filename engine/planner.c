@@ -250,9 +250,7 @@ static void plan_outputs(const Planner *planner, Plan *plan)
     }
     for (uint32_t i = 0; i < recorded->length; i++) {
         const Decl *decl = module_find(root, DECL_OUTPUT, STR(""), recorded->keys[i]);
-        bool goes = decl ? plan->destroy && planner->selection.selected[decl->order]
-                         : plan->target_count == 0;
-        if (goes)
+        if ((plan->destroy || !decl) && plan->target_count == 0)
             add_output(run->arena, plan, recorded->keys[i], recorded->items[i], NULL);
     }
     if (plan->output_count)
