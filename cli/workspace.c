@@ -213,17 +213,17 @@ static bool check_takeover(Invocation *call, const PlanOptions *options)
     return true;
 }
 
-static bool check_configuration(Workspace *workspace, PlanMode mode)
+static bool check_configuration(Workspace *workspace, PlanOptions *options)
 {
     Invocation *call = workspace->call;
-    if (workspace->config->file_count == 0 && mode != PLAN_DESTROY) {
+    if (workspace->config->file_count == 0 && options->mode != PLAN_DESTROY) {
         Diag *diag = diag_error(&call->diags, NO_SPAN, "There is no configuration here");
         diag_detail(diag, "This folder has no .prov, .tf or .tf.json file.");
         diag_hint(diag, "To work in another folder, write: hclrun -chdir=FOLDER COMMAND");
         return false;
     }
     size_t errors = call->diags.error_count;
-    config_validate(call->arena, workspace->config, &call->diags);
+    options->settled = config_validate(call->arena, workspace->config, &call->diags);
     return call->diags.error_count == errors;
 }
 
@@ -232,7 +232,7 @@ const Plan *workspace_plan(Workspace *workspace)
     Invocation *call = workspace->call;
     PlanOptions options = {0};
     if (!read_plan_flags(workspace, &options) || !workspace_load(workspace) ||
-        !check_configuration(workspace, options.mode) || !workspace_inputs(workspace, true) ||
+        !check_configuration(workspace, &options) || !workspace_inputs(workspace, true) ||
         !workspace_open_state(workspace, workspace->operation))
         return NULL;
 

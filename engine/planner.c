@@ -189,6 +189,10 @@ static void plan_decl(Planner *planner, Progress *progress, const Decl *decl)
     const ModuleInstances *instances = world_instances(planner->world, decl->module);
     for (size_t i = 0; i < instances->count; i++) {
         ModuleInstance *instance = instances->items[i];
+        if (planner->options->settled[decl->order]) {
+            world_slot(instance, decl)->value = planner->options->settled[decl->order];
+            continue;
+        }
         bool waits = (decl->kind == DECL_DATA || decl->kind == DECL_CALL) &&
                      waits_for_changes(progress, instance, decl);
         bool ok = decl_is_resource(decl) ? plan_block(planner, instance, decl, waits)

@@ -15,6 +15,7 @@ typedef struct {
     PlanMode mode;
     bool refresh; /* look at what the recorded objects are now */
     const Value *inputs;
+    const Value *const *settled; /* what config_validate returned */
     const Address *targets;
     size_t target_count;
     const Address *replace;
