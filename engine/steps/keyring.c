@@ -71,6 +71,15 @@ static const ReadKey *read_key(Steps *steps, Arena *arena, const Connection *con
     return entry;
 }
 
+/* A message shows the line that it points at, which must not be the key itself. */
+static Span place_of(const Arguments *level, const char *name)
+{
+    Span span = arguments_span(level, name);
+    bool is_written_out = str_find(span_text(span), STR("PRIVATE KEY")) != STR_NOT_FOUND ||
+                          str_find(span_text(span), STR("PuTTY-User-Key")) != STR_NOT_FOUND;
+    return is_written_out ? level->span : span;
+}
+
 static Diag *complain(const Steps *steps, Span span, bool certain, const char *name, Diags *diags)
 {
     return certain || steps->reporter ? diag_error(diags, span, "Unusable %s", name)
@@ -81,7 +90,7 @@ static void explain(const Steps *steps, const KeyError *error, const Arguments *
                     const char *name, Diags *diags)
 {
     bool mistaken = error->fault == KEY_IS_PATH || error->fault == KEY_IS_PUBLIC;
-    Diag *diag = complain(steps, arguments_span(level, name), mistaken, name, diags);
+    Diag *diag = complain(steps, place_of(level, name), mistaken, name, diags);
 
     diag_detail(diag, "The key cannot be used: %s.", error->message);
     if (error->fault == KEY_IS_PATH && strcmp(name, "private_key") == 0)
@@ -101,7 +110,7 @@ static void explain(const Steps *steps, const KeyError *error, const Arguments *
 static bool read_key_file(Steps *steps, Arena *arena, const Arguments *level, const char *name,
                           Str *text, Diags *diags)
 {
-    Span span = arguments_span(level, name);
+    Span span = place_of(level, name);
     if (str_find(*text, STR("\n")) != STR_NOT_FOUND && !key_text_is_path(*text)) {
         Diag *diag = complain(steps, span, true, name, diags);
         diag_detail(diag, "It is the text of a key, not the path of one.");
