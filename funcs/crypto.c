@@ -60,11 +60,14 @@ static bool digest(Call *call, const char *algorithm, const Str *text, Str *hash
     unsigned size = 0;
     EVP_MD_CTX *context = EVP_MD_CTX_new();
     bool ok = context && EVP_DigestInit(context, EVP_get_digestbyname(algorithm));
-    if (ok && !text && !digest_file(call, context))
-        ok = false;
-    else if (!(ok = ok && (!text || EVP_DigestUpdate(context, text->ptr, text->len)) &&
-                    EVP_DigestFinal(context, bytes, &size)))
+    if (!ok)
         call_fail(call, "this system's OpenSSL does not offer %s", algorithm);
+    else if (text)
+        EVP_DigestUpdate(context, text->ptr, text->len);
+    else
+        ok = digest_file(call, context);
+    if (ok && !(ok = EVP_DigestFinal(context, bytes, &size)))
+        call_fail(call, "OpenSSL could not finish the hash");
     EVP_MD_CTX_free(context);
     *hash = (Str){(const char *)bytes, size};
     return ok;

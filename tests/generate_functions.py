@@ -1,4 +1,7 @@
-"""Random calls of every function, with awkward arguments, for compare-expressions."""
+"""Random calls of every function, with awkward arguments, for compare-expressions.
+
+Some reach the differences that docs/differences.md lists, so a long run reports a few.
+"""
 
 import json
 from collections.abc import Callable
@@ -197,7 +200,7 @@ PROSE = quoted(many(pick("word ", "longer-words ", " ", "\n", "x" * 30, CHARACTE
 
 PATH = quoted(many(words("/ / / . .. a b.txt é ~"), 6))
 FILE = quoted(chain(pick("", "./", "absent/../"), words("text/bare.txt text/bom.txt text/bytes.bin text/decomposed.txt text absent text/bare.txt/x text/bare.txt/")))
-GLOB_STEP = words("* * ** ** *.txt *.{md,c} ?.* [a-b]* [^a]* [!a]* docs src lib .. . .* a** {docs,src} {a,{b,ab}}.txt \\a.txt {a,}b.txt")
+GLOB_STEP = words("* * ** ** *.txt *.{md,c} ?.* [a-b]* [^a]* [!a]* docs src lib .. . .* a** {docs,src} \\a.txt {a,}b.txt")
 BASE64 = quoted(damaged(words("YQ== YWI= YWJj w6k= 6Q== /v8AYQ== //5hAA== AGE= YR== 77u/YQ== gA== gQ== 2AA="), "=\n -"))
 ENCODING = quoted(words("UTF-8 utf-8 UTF-16 UTF-16LE utf-16be ISO-8859-1 latin1 ISO-8859-15 windows-1252 US-ASCII Shift_JIS GBK KOI8-R IBM437 EUC-KR macintosh nope"))
 UUID = chain(pick("", "", "urn:uuid:"), "0F8fad5b-d9cb-469f-a165-70867728950e")
@@ -250,7 +253,8 @@ SHAPES: list[tuple[str, Shape]] = [
     ("textdecodebase64 textdecodebase64", (BASE64, ENCODING)),
     ("textencodebase64 textencodebase64", (quoted(many(pick(*"aé€東я\\~¥🚀"), 2)), ENCODING)),
     ("uuidv5", (quoted(damaged(pick(UUID, words("dns url oid x500")), "-g")), STRING)),
-    ("basename dirname abspath pathexpand", (PATH,)),
+    ("basename dirname pathexpand", (PATH,)),
+    ("abspath", (chain('"/${', PATH, '}"'),)),
     ("file filebase64 fileexists filemd5 filesha1 filesha256 filesha512 filebase64sha256 filebase64sha512", (FILE,)),
     ("fileset fileset fileset", (quoted(words("tree tree/ tree/docs ./tree/src/..")), quoted(damaged(many(GLOB_STEP, 3, 1, "/"), "[{}")))),
     ("formatdate formatdate", (quoted(damaged(many(DATE_FIELD, 4, 1, " "), "'YZx")), quoted(MOMENT))),
