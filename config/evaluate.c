@@ -63,9 +63,22 @@ typedef enum {
     CONDITION_BROKEN,
 } Verdict;
 
+/* What a condition makes of a secret, such as its length, reaches no command and needs no mask. */
+static const Value *eval_condition(Evaluator *ev, const Expr *expr)
+{
+    Host none = {0};
+    Host *host = ev->host ? ev->host : &none;
+    void (*saw_sensitive)(void *, const Value *) = host->saw_sensitive;
+
+    host->saw_sensitive = NULL;
+    const Value *result = eval_as(ev, expr, &type_bool, "the condition");
+    host->saw_sensitive = saw_sensitive;
+    return result;
+}
+
 static Verdict judge(Evaluator *ev, const Condition *condition)
 {
-    const Value *result = eval_as(ev, condition->condition, &type_bool, "the condition");
+    const Value *result = eval_condition(ev, condition->condition);
     if (value_is_null(result))
         diag_detail(diag_error(ev->diags, condition->condition->span, "Invalid condition"),
                     "It must be true or false, and is null.");

@@ -75,9 +75,10 @@ static void announce(Flight *flight)
     if (kind == JOB_LOCAL && !field_bool(&flight->step.arguments, "quiet", false))
         notify_of_command(flight);
     if ((kind == JOB_LOCAL || kind == JOB_REMOTE) && !shows_output(flight))
-        notify(flight, flight->shown.sensitive
-                           ? STR("(output withheld: the step is sensitive)")
-                           : STR("(output withheld: the step uses a secret too short to mask)"));
+        notify(flight,
+               flight->shown.sensitive
+                   ? STR("(output withheld: the step is sensitive)")
+                   : STR("(output withheld: the step uses a secret that cannot be masked)"));
 }
 
 static void on_retrying(Job *job, const char *reason)
