@@ -6,17 +6,23 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* Each added line has the input scanned again. Past this many, it takes all that is left. */
+enum {
+    MAX_LINES_TRIED = 1000
+};
+
 /* Takes lines off `rest` until they make a whole input. */
 static Str next_input(const Console *console, Str *rest)
 {
     Str all = *rest;
-    Str input;
     Str line;
-    do {
-        str_next(rest, '\n', &line);
-        input = str_slice(all, 0, all.len - rest->len);
-    } while (rest->len && parse_wants_more(input, console->prov));
-    return input;
+    for (int lines = 0; lines < MAX_LINES_TRIED && str_next(rest, '\n', &line); lines++) {
+        Str input = str_slice(all, 0, all.len - rest->len);
+        if (!parse_wants_more(input, console->prov))
+            return input;
+    }
+    rest->len = 0;
+    return all;
 }
 
 /* As in Terraform, only the last answer is printed, and an error or `exit` ends it with none. */

@@ -50,8 +50,32 @@ static const Value *eval_key(Pass *pass, const ObjectItem *item)
     return NULL;
 }
 
+static void remember_shape(Pass *pass, const Expr *expr, const Type *type)
+{
+    uint32_t *places = ARENA_ARRAY(pass->arena, uint32_t, expr->object.count);
+    for (size_t i = 0; i < expr->object.count; i++) {
+        Str key;
+        if (!expr_is_string(expr->object.items[i].key, &key))
+            return;
+        places[i] = (uint32_t)(type_member(type, key) - type->members);
+    }
+    pass->shapes[pass->shape_count++ % SHAPES_REMEMBERED] = (Shape){expr, type, places};
+}
+
+static const Value *eval_shaped_object(Pass *pass, Shape shape)
+{
+    const Value **items = ARENA_ARRAY(pass->arena, const Value *, shape.type->count);
+    for (size_t i = 0; i < shape.expr->object.count; i++)
+        items[shape.places[i]] = pass_eval(pass, shape.expr->object.items[i].value);
+    return value_object_of(pass->arena, shape.type, items);
+}
+
 const Value *eval_object(Pass *pass, const Expr *expr)
 {
+    for (size_t i = 0; i < SHAPES_REMEMBERED; i++) {
+        if (pass->shapes[i].expr == expr)
+            return eval_shaped_object(pass, pass->shapes[i]);
+    }
     size_t count = expr->object.count;
     g_autofree Entry *entries = g_new(Entry, count);
     bool known = true;
@@ -67,5 +91,8 @@ const Value *eval_object(Pass *pass, const Expr *expr)
         lint_repeated_keys(pass, expr, entries);
     if (!known)
         return pass_unknown(pass);
-    return value_mark_if(pass->arena, value_object(pass->arena, entries, count), sensitive);
+    const Value *object = value_object(pass->arena, entries, count);
+    if (pass->depth > 0)
+        remember_shape(pass, expr, object->type);
+    return value_mark_if(pass->arena, object, sensitive);
 }

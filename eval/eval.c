@@ -144,7 +144,11 @@ static const Value *dispatch(Pass *pass, const Expr *expr)
     case EXPR_UNARY:
         return eval_unary(pass, expr);
     case EXPR_BINARY:
-        return build(pass, expr, eval_binary);
+        /* Only comparing collections can cost more than looking the result up. */
+        if (expr->binary.op == OP_EQUAL || expr->binary.op == OP_NOT_EQUAL)
+            return pass_cached(pass, expr, eval_equality);
+        return expr->binary.op == OP_AND || expr->binary.op == OP_OR ? eval_logic(pass, expr)
+                                                                     : eval_numeric(pass, expr);
     case EXPR_CONDITIONAL:
     case EXPR_TEMPLATE_IF:
         return build(pass, expr, eval_conditional);
@@ -193,6 +197,8 @@ const Value *pass_eval_base(Pass *pass, const Expr *expr)
 
 const Value *pass_eval(Pass *pass, const Expr *expr)
 {
+    if (expr->kind == EXPR_LITERAL && !pass->observer)
+        return expr->literal;
     const Value *value = pass_eval_base(pass, expr);
     bool fetched = expr->kind == EXPR_NAME || expr->kind == EXPR_ATTRIBUTE ||
                    expr->kind == EXPR_INDEX || expr->kind == EXPR_SPLAT;

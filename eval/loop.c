@@ -29,6 +29,7 @@ bool rounds_next(Rounds *rounds, size_t index)
     const Value *collection = rounds->collection;
     if (index >= collection->length || pass->stopped)
         return false;
+    pass->steps++;
     pass->muted |= pass->failures > rounds->failures;
     if (pass->observer && pass->observer->round)
         pass->observer->round(pass->observer, rounds->expr,
@@ -154,12 +155,6 @@ static Harvest harvest_loop(Pass *pass, const Expr *expr)
     return harvest;
 }
 
-static int compare_keys(const void *a, const void *b, void *unused)
-{
-    (void)unused;
-    return str_compare(((const Entry *)a)->key, ((const Entry *)b)->key);
-}
-
 static void fail_duplicate(Pass *pass, const Loop *loop, Str key, bool sensitive)
 {
     const Value *shown = value_mark_if(pass->arena, value_string(pass->arena, key), sensitive);
@@ -185,8 +180,7 @@ static const Value *group(Arena *arena, const Entry *entries, size_t count)
 static const Value *make_object(Pass *pass, const Loop *loop, Harvest *harvest)
 {
     Entry *entries = harvest->entries;
-    if (harvest->count > 1)
-        g_qsort_with_data(entries, (int)harvest->count, sizeof *entries, compare_keys, NULL);
+    entries_sort(entries, harvest->count);
 
     size_t kept = 0;
     bool reported = false;

@@ -106,7 +106,7 @@ static const Value *fail_calculation(Pass *pass, const Expr *expr, const Value *
     return value_unknown(pass->arena, &type_number);
 }
 
-static const Value *eval_numeric(Pass *pass, const Expr *expr)
+const Value *eval_numeric(Pass *pass, const Expr *expr)
 {
     const Type *type = is_comparison(expr->binary.op) ? &type_bool : &type_number;
     size_t failures = pass->failures;
@@ -125,7 +125,7 @@ static const Value *eval_numeric(Pass *pass, const Expr *expr)
     return value_mark_if(pass->arena, result, value_is_sensitive(a) || value_is_sensitive(b));
 }
 
-static const Value *eval_equality(Pass *pass, const Expr *expr)
+const Value *eval_equality(Pass *pass, const Expr *expr)
 {
     size_t failures = pass->failures;
     const Value *left = pass_eval(pass, expr->binary.left);
@@ -167,7 +167,7 @@ static bool decides(const Side *side, bool deciding)
 
 /* Either side may decide, and then errors on the other do not matter: x != null && x.a. Nor do
  * those on the right while the left is unknown, since it may yet decide. */
-static const Value *eval_logic(Pass *pass, const Expr *expr)
+const Value *eval_logic(Pass *pass, const Expr *expr)
 {
     bool deciding = expr->binary.op == OP_OR;
     Side left = eval_side(pass, expr, expr->binary.left);
@@ -193,13 +193,4 @@ static const Value *eval_logic(Pass *pass, const Expr *expr)
         pass_report(pass, source->expr);
     return value_mark_if(pass->arena, result,
                          value_is_sensitive(left.value) || value_is_sensitive(right.value));
-}
-
-const Value *eval_binary(Pass *pass, const Expr *expr)
-{
-    Operator op = expr->binary.op;
-    if (op == OP_AND || op == OP_OR)
-        return eval_logic(pass, expr);
-    return op == OP_EQUAL || op == OP_NOT_EQUAL ? eval_equality(pass, expr)
-                                                : eval_numeric(pass, expr);
 }

@@ -23,6 +23,18 @@ typedef struct {
     bool sensitive;   /* it met a value for Host.saw_sensitive */
 } Reads;
 
+/* The type that an object with constant keys last had. The rounds of a loop share it, and need not
+ * sort the keys again. */
+typedef struct {
+    const Expr *expr;
+    const Type *type;
+    const uint32_t *places; /* of each item as written, among the members */
+} Shape;
+
+enum {
+    SHAPES_REMEMBERED = 4
+};
+
 typedef struct {
     Evaluator *ev;
     Arena *arena;
@@ -41,6 +53,8 @@ typedef struct {
     size_t memory_at_start;
     Reads reads;
     GHashTable *loop_cache; /* the parts that stay the same from round to round */
+    Shape shapes[SHAPES_REMEMBERED];
+    size_t shape_count; /* ever remembered; the oldest gives way */
 } Pass;
 
 /* eval.c */
@@ -108,7 +122,7 @@ void advise_attribute(Pass *pass, Diag *diag, const Expr *expr, const Value *bas
 /* The kinds of expression, each in the file that its name suggests. */
 
 Evaluation eval_attribute, eval_index, eval_splat;
-Evaluation eval_unary, eval_binary, eval_conditional;
+Evaluation eval_unary, eval_numeric, eval_equality, eval_logic, eval_conditional;
 Evaluation eval_tuple, eval_object, eval_for;
 Evaluation eval_template, eval_interpolation, eval_template_for;
 Evaluation eval_call;

@@ -14,6 +14,9 @@ typedef struct {
     Arena *to;
     const Arena *from;
     GHashTable *copies; /* from an original to its copy; made on first use */
+    /* The last type that was copied, which the next item often shares. */
+    const Type *last_type;
+    const Type *last_copy;
 } Keeper;
 
 static const void *recall(const Keeper *keeper, const void *original)
@@ -75,14 +78,18 @@ static const Type *copy_type(Keeper *keeper, const Type *type, const Value *cons
 static const Type *keep_type_of(Keeper *keeper, const Type *type, const Type *model,
                                 const Value *const *kept)
 {
-    if (!arena_owns(keeper->from, type))
+    if (type == keeper->last_type)
+        return keeper->last_copy;
+    if (type == &type_string || type == &type_number || !arena_owns(keeper->from, type))
         return type;
-    const Type *copy = recall(keeper, type);
+    const Type *copy = type->parts >= WORTH_SHARING_PARTS ? recall(keeper, type) : NULL;
     if (copy)
         return copy;
     copy = model && type_equal(type, model) ? model : copy_type(keeper, type, kept);
     if (type->parts >= WORTH_SHARING_PARTS && copy != model)
         remember(keeper, type, copy);
+    keeper->last_type = type;
+    keeper->last_copy = copy;
     return copy;
 }
 
@@ -166,7 +173,7 @@ static bool interchangeable(const Value *a, const Value *b)
 
 static const Value *keep_value(Keeper *keeper, const Value *value, const Value *model)
 {
-    if (!arena_owns(keeper->from, value))
+    if (value == model || !arena_owns(keeper->from, value))
         return value;
     bool large = value->parts >= WORTH_SHARING_PARTS || value->bytes >= WORTH_SHARING_BYTES;
     const Value *copy = large ? recall(keeper, value) : NULL;

@@ -4,6 +4,7 @@
 enum {
     /* Any number of this many digits fits an int64_t. */
     SAFE_DIGITS = 18,
+    INTEGER_SIZE = sizeof "-9223372036854775808",
     /* 512 bits are 155 digits; the rest tell a near miss from a tie. */
     MAX_DIGITS = 180,
 };
@@ -195,7 +196,7 @@ static Str integer_text(char *end, int64_t integer)
 void number_append(GString *out, const Value *number)
 {
     if (prints_as_integer(number)) {
-        char buffer[sizeof "-9223372036854775808"];
+        char buffer[INTEGER_SIZE];
         str_append(out, integer_text(buffer + sizeof buffer, number->integer));
         return;
     }
@@ -214,6 +215,9 @@ void number_append(GString *out, const Value *number)
 
 Str number_text(Arena *arena, const Value *number)
 {
+    char buffer[INTEGER_SIZE];
+    if (prints_as_integer(number))
+        return str_copy(arena, integer_text(buffer + sizeof buffer, number->integer));
     GString *out = g_string_new(NULL);
     number_append(out, number);
     return str_take(arena, out);

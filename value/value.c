@@ -152,17 +152,20 @@ static int compare_entries(const void *a, const void *b, void *unused)
     return str_compare(((const Entry *)a)->key, ((const Entry *)b)->key);
 }
 
+void entries_sort(Entry *entries, size_t count)
+{
+    size_t ordered = 1;
+    while (ordered < count && str_compare(entries[ordered - 1].key, entries[ordered].key) <= 0)
+        ordered++;
+    /* Unlike qsort, this one is stable. */
+    if (ordered < count)
+        g_qsort_with_data(entries, (int)count, sizeof *entries, compare_entries, NULL);
+}
+
 /* Sorts by key and keeps the last of equal keys. Returns how many are left. */
 static size_t arrange_entries(Entry *entries, size_t count)
 {
-    size_t ascending = 1;
-    while (ascending < count && str_compare(entries[ascending - 1].key, entries[ascending].key) < 0)
-        ascending++;
-    if (ascending >= count)
-        return count;
-
-    /* Unlike qsort, this one is stable. */
-    g_qsort_with_data(entries, (int)count, sizeof *entries, compare_entries, NULL);
+    entries_sort(entries, count);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         if (i + 1 == count || !str_equal(entries[i].key, entries[i + 1].key))

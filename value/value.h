@@ -77,6 +77,9 @@ const Value *value_object(Arena *arena, Entry *entries, size_t count);
 const Value *value_collect(Arena *arena, TypeKind kind, const Str *keys, const Value **items,
                            size_t count);
 
+/* By key. Equal keys keep their order. */
+void entries_sort(Entry *entries, size_t count);
+
 /* An object with one item for each member of `type`, in their order. It shares `type` if the items
  * have those types, which is the cheap way to make many objects of one shape. */
 const Value *value_object_of(Arena *arena, const Type *type, const Value **items);
