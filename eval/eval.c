@@ -4,10 +4,10 @@
 #include "value/convert.h"
 #include "value/limits.h"
 
-/* Each expression may stay within its budget while the values that they leave add up. Once a run
- * holds this much, only small ones are still made. */
-#define MAX_RUN_MEMORY ((size_t)2 << 30)
-#define SMALL_EVALUATION ((size_t)1 << 20)
+/* An expression that needs no more than this is spared MAX_RUN_MEMORY. */
+enum {
+    SMALL_EVALUATION = 1 << 20
+};
 
 Pass pass_start(Evaluator *ev)
 {
@@ -17,6 +17,8 @@ Pass pass_start(Evaluator *ev)
         .observer = ev->observer,
         .bindings = ev->bindings,
         .memory_at_start = arena_used(ev->arena),
+        .memory_elsewhere =
+            ev->host && ev->host->arena != ev->arena ? arena_used(ev->host->arena) : 0,
     };
 }
 
@@ -107,10 +109,9 @@ static const char *limit_memory(const Pass *pass)
         return NULL;
     if (grown > MAX_EVAL_MEMORY)
         return "one expression may use at most 1 GiB of memory";
-    const Host *host = pass->ev->host;
-    if (host && host->arena != pass->arena)
-        used += arena_used(host->arena);
-    return used > MAX_RUN_MEMORY ? "all values together may use at most 2 GiB of memory" : NULL;
+    return used + pass->memory_elsewhere > MAX_RUN_MEMORY
+               ? "all values together may use at most 2 GiB of memory"
+               : NULL;
 }
 
 /* For the kinds that make a new value. */

@@ -62,6 +62,10 @@ enum {
     MAX_EVAL_MEMORY = 1 << 30,
 };
 
+/* Each expression may stay within its budget while the values that they leave add up. Once a run
+ * holds this much, only small ones are still made. */
+#define MAX_RUN_MEMORY ((size_t)2 << 30)
+
 /* Never NULL. A failure adds an error for each mistake, and yields &value_error. */
 const Value *eval_expr(Evaluator *ev, const Expr *expr);
 

@@ -51,6 +51,7 @@ typedef struct {
 
     size_t steps;
     size_t memory_at_start;
+    size_t memory_elsewhere; /* in the run's arena, if that is not `arena` */
     Reads reads;
     GHashTable *loop_cache; /* the parts that stay the same from round to round */
     Shape shapes[SHAPES_REMEMBERED];

@@ -180,6 +180,10 @@ static void test_budgets(void **state)
     pass = pass_start(&ev);
     pass.memory_at_start -= MAX_EVAL_MEMORY - 100000;
     assert_stops(fixture, &pass, "1 GiB of memory");
+
+    pass = pass_start(&ev);
+    pass.memory_elsewhere = MAX_RUN_MEMORY;
+    assert_stops(fixture, &pass, "2 GiB of memory");
 }
 
 #define FIXTURE_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
