@@ -39,7 +39,7 @@ typedef struct {
     Frame *top;
 } Lexer;
 
-static Token *add(Lexer *lexer, TokenKind kind, uint32_t start, uint32_t end)
+static inline Token *add(Lexer *lexer, TokenKind kind, uint32_t start, uint32_t end)
 {
     Tokens *tokens = lexer->tokens;
     if (tokens->count == lexer->capacity) {
@@ -364,13 +364,11 @@ static void on_unicode_name(Lexer *lexer)
         return;
     }
     /* All that was matched is dropped: giving the rest back would take quadratic time. */
-    uint32_t end = lexer->end;
     Str rest = str_from(text, length);
     unicode_next(&rest);
     lexer->start += (uint32_t)length;
     lexer->end -= (uint32_t)rest.len;
     on_invalid(lexer);
-    lexer->end = end;
 }
 
 static void on_greater(Lexer *lexer, TokenKind kind)
@@ -396,8 +394,6 @@ static void on_comment(Lexer *lexer)
 static void on_lexeme(Lexer *lexer, int kind)
 {
     switch (kind) {
-    case LEXEME_SPACE:
-        break;
     case TOKEN_NEWLINE:
         on_newline(lexer);
         break;
@@ -464,12 +460,11 @@ static void scan(Lexer *lexer)
              "Save the file as UTF-8, or convert it with: iconv -f UTF-16 -t UTF-8");
 
     while (!lexer->stopped) {
-        uint32_t length;
-        int kind = scanner_next(lexer->scanner, lexer->top->mode, &length);
-        if (kind == TOKEN_END)
+        int kind = scanner_next(lexer->scanner, lexer->top->mode, &lexer->start, &lexer->end);
+        if (kind == TOKEN_END) {
+            lexer->end = (uint32_t)lexer->tokens->text.len;
             break;
-        lexer->start = lexer->end;
-        lexer->end += length;
+        }
         on_lexeme(lexer, kind);
         if (lexer->tokens->count > MAX_TOKENS) {
             g_autofree char *detail =
@@ -510,7 +505,7 @@ static size_t run(Tokens *tokens, Syntax syntax, bool trivia, bool by_indent)
     Lexer lexer = {
         .tokens = tokens,
         .capacity = (uint32_t)MIN(tokens->text.len / 3 + 16, MAX_TOKENS),
-        .scanner = scanner_new(arena, str_from(tokens->text, start)),
+        .scanner = scanner_new(arena, tokens->text, start),
         .trivia = trivia,
         .by_indent = by_indent,
         .is_utf8 = unicode_is_valid(tokens->text),

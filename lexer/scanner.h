@@ -12,18 +12,18 @@ typedef enum {
 
 /* What scanner_next returns besides TokenKinds. Any brace is TOKEN_OPEN_OBJECT or _CLOSE_OBJECT. */
 enum {
-    LEXEME_SPACE = TOKEN_KIND_COUNT,
-    LEXEME_UNICODE_NAME, /* its characters are still to be checked */
+    LEXEME_UNICODE_NAME = TOKEN_KIND_COUNT, /* its characters are still to be checked */
     LEXEME_BAD_HEREDOC,
     LEXEME_ENDLESS_COMMENT,
 };
 
 typedef struct Scanner Scanner;
 
-/* It works on a copy of `text`, and dies with `arena`. */
-Scanner *scanner_new(Arena *arena, Str text);
+/* It works on a copy of `text`, from offset `start` on, and dies with `arena`. */
+Scanner *scanner_new(Arena *arena, Str text, uint32_t start);
 
-int scanner_next(Scanner *scanner, ScanMode mode, uint32_t *length);
+/* Skips blanks. The offsets mean nothing at TOKEN_END. */
+int scanner_next(Scanner *scanner, ScanMode mode, uint32_t *start, uint32_t *end);
 
 /* Gives back all of the last match but its first `length` bytes. */
 void scanner_keep(Scanner *scanner, uint32_t length);

@@ -3,7 +3,7 @@
 }
 
 %option reentrant 8bit batch never-interactive nodefault warn
-%option prefix="scanner_yy"
+%option prefix="scanner_yy" extra-type="const char *"
 %option noyywrap noinput nounput noyyalloc noyyrealloc noyyfree
 %option noyyget_column noyyset_column
 
@@ -25,7 +25,7 @@ CURLY_CLOSE  \xe2\x80[\x99\x9c\x9d]
 
 %%
 
-[ \t]+                          return LEXEME_SPACE;
+[ \t]+                          ;
 <INITIAL,QUOTED>{NEWLINE}       return TOKEN_NEWLINE;
 ("#"|"//")[^\n]*                return TOKEN_COMMENT;
 "/*"([^*]|"*"+[^*/])*"*"+"/"    return TOKEN_COMMENT;
@@ -114,7 +114,7 @@ static void release(void *scanner)
     yylex_destroy(scanner);
 }
 
-Scanner *scanner_new(Arena *arena, Str text)
+Scanner *scanner_new(Arena *arena, Str text, uint32_t start)
 {
     char *copy = arena_alloc(arena, text.len + 2, 1);
     if (text.len)
@@ -124,20 +124,21 @@ Scanner *scanner_new(Arena *arena, Str text)
         *at = '\1';
 
     yyscan_t scanner = NULL;
-    yylex_init(&scanner);
-    yy_scan_buffer(copy, text.len + 2, scanner);
+    yylex_init_extra(copy, &scanner);
+    yy_scan_buffer(copy + start, text.len - start + 2, scanner);
     arena_defer(arena, release, scanner);
     return scanner;
 }
 
-int scanner_next(Scanner *scanner, ScanMode mode, uint32_t *length)
+int scanner_next(Scanner *scanner, ScanMode mode, uint32_t *start, uint32_t *end)
 {
     static const int conditions[] = {
         [SCAN_CODE] = INITIAL, [SCAN_QUOTED] = QUOTED, [SCAN_LINES] = LINES};
     struct yyguts_t *yyg = (struct yyguts_t *)scanner;
     BEGIN(conditions[mode]);
     int lexeme = match(scanner);
-    *length = lexeme == TOKEN_END ? 0 : (uint32_t)yyleng;
+    *start = (uint32_t)(yytext - yyextra);
+    *end = *start + (uint32_t)yyleng;
     return lexeme;
 }
 

@@ -8,7 +8,6 @@
 %define api.token.raw
 %define api.value.type union
 %define parse.error custom
-%define parse.lac full
 %param {Parser *parser}
 
 %code top {
@@ -18,6 +17,9 @@
 #define YYMAXDEPTH (16 * MAX_TREE_HEIGHT)
 #define YYMALLOC g_malloc
 #define YYFREE g_free
+
+#define NO_EXPRS ((ExprList){0})
+#define NO_ITEMS ((ItemList){0})
 }
 
 %code {
@@ -38,11 +40,11 @@ static void grammar_error(Parser *parser, const char *message);
 
 %nterm <Body *> body
 %nterm <Block *> header block
-%nterm <const Token *> name
+%nterm <const Token *> name arguments_end tuple_end object_end
 %nterm <const Expr *> expr term condition
 %nterm <TokenRange> function
-%nterm <ExprList> exprs expr_list
-%nterm <ItemList> items item_list
+%nterm <ExprList> exprs
+%nterm <ItemList> items
 %nterm <Loop *> loop
 %nterm <StepList> steps
 %nterm <Step *> step
@@ -91,7 +93,8 @@ header
 name: NAME | "for" | "in" | "if" ;
 
 expr
-    : term steps                    { $$ = build_traversal(parser, $1, $2); }
+    : term
+    | term steps                    { $$ = build_traversal(parser, $1, $2); }
     | "!" expr                      { $$ = build_unary(parser, OP_NOT, $1, $2); }
     | "-" expr %prec "!"            { $$ = build_unary(parser, OP_NEGATE, $1, $2); }
     | expr "||" expr                { $$ = build_binary(parser, OP_OR, $1, $2, $3); }
@@ -116,10 +119,13 @@ term
     | OPEN_QUOTE parts CLOSE_QUOTE          { $$ = build_template(parser, $1, $2, $3); }
     | OPEN_HEREDOC parts CLOSE_HEREDOC      { $$ = build_template(parser, $1, $2, $3); }
     | "(" expr ")"                          { $$ = build_parens(parser, $1, $2, $3); }
-    | function "(" exprs ")"                { $$ = build_call(parser, $1, $3, false, $4); }
-    | function "(" expr_list "..." ")"      { $$ = build_call(parser, $1, $3, true, $5); }
-    | "[" exprs "]"                         { $$ = build_tuple(parser, $1, $2, $3); }
-    | "{" items "}"                         { $$ = build_object(parser, $1, $2, $3); }
+    | function "(" ")"                      { $$ = build_call(parser, $1, NO_EXPRS, false, $3); }
+    | function "(" exprs arguments_end      { $$ = build_call(parser, $1, $3, false, $4); }
+    | function "(" exprs "..." ")"          { $$ = build_call(parser, $1, $3, true, $5); }
+    | "[" "]"                               { $$ = build_tuple(parser, $1, NO_EXPRS, $2); }
+    | "[" exprs tuple_end                   { $$ = build_tuple(parser, $1, $2, $3); }
+    | "{" "}"                               { $$ = build_object(parser, $1, NO_ITEMS, $2); }
+    | "{" items object_end                  { $$ = build_object(parser, $1, $2, $3); }
     | "[" loop ":" expr condition "]"
         { $$ = build_for(parser, $1, $2, NULL, $4, false, $5, $6); }
     | "{" loop ":" expr "=>" expr ellipsis condition "}"
@@ -132,26 +138,19 @@ function
     ;
 
 exprs
-    : %empty                        { $$ = (ExprList){0}; }
-    | expr_list
-    | expr_list ","
-    ;
-
-expr_list
-    : expr                          { $$ = add_expr(parser, (ExprList){0}, $1); }
-    | expr_list "," expr            { $$ = add_expr(parser, $1, $3); }
+    : expr                          { $$ = add_expr(parser, NO_EXPRS, $1); }
+    | exprs "," expr                { $$ = add_expr(parser, $1, $3); }
     ;
 
 items
-    : %empty                        { $$ = (ItemList){0}; }
-    | item_list
-    | item_list separator
+    : expr binder expr                  { $$ = add_item(parser, NO_ITEMS, $1, $3); }
+    | items separator expr binder expr  { $$ = add_item(parser, $1, $3, $5); }
     ;
 
-item_list
-    : expr binder expr                      { $$ = add_item(parser, (ItemList){0}, $1, $3); }
-    | item_list separator expr binder expr  { $$ = add_item(parser, $1, $3, $5); }
-    ;
+/* A last separator belongs to the closer, so that after an item an error still expects a comma. */
+arguments_end: ")" | "," ")"        { $$ = $2; } ;
+tuple_end: "]" | "," "]"            { $$ = $2; } ;
+object_end: "}" | separator "}"     { $$ = $2; } ;
 
 separator: "," | ITEM_NEWLINE ;
 binder: "=" | ":" ;
@@ -173,7 +172,7 @@ condition
 
 /* Flat, since how far a splat reaches depends on the steps after it. */
 steps
-    : %empty                        { $$ = (StepList){0}; }
+    : step                          { $$ = add_step((StepList){0}, $1); }
     | steps step                    { $$ = add_step($1, $2); }
     ;
 
