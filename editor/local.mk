@@ -20,3 +20,5 @@ libhclrun_a_SOURCES += \
 
 check_PROGRAMS += tests/unit/format_test
 tests_unit_format_test_LDADD = $(TEST_LIBS)
+
+EXTRA_DIST += .pre-commit-hooks.yaml

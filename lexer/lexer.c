@@ -385,8 +385,18 @@ static void on_greater(Lexer *lexer, TokenKind kind)
 
 static void on_comment(Lexer *lexer)
 {
-    if (str_ends_with(lexeme(lexer), STR("\r")) && lexer->end < lexer->tokens->text.len)
-        shorten(lexer, lexeme(lexer).len - 1);
+    Str text = lexeme(lexer);
+    if (!str_starts_with(text, STR("/*"))) {
+        /* In a file whose lines end with CR alone, one comment would hide all the rest. */
+        const char *inner = memchr(text.ptr, '\r', str_trim(text).len);
+        if (inner) {
+            uint32_t at = lexer->start + (uint32_t)(inner - text.ptr);
+            report_character(lexer->tokens, add(lexer, TOKEN_INVALID, at, at + 1), &lexer->named);
+            return;
+        }
+        if (str_ends_with(text, STR("\r")) && lexer->end < lexer->tokens->text.len)
+            shorten(lexer, text.len - 1);
+    }
     if (lexer->trivia)
         emit(lexer, TOKEN_COMMENT);
 }

@@ -188,10 +188,23 @@ static bool offer_declarations(Completion *completion, Str prefix)
     return found;
 }
 
+/* The keys of a sensitive value are secret too. Those that its variable declares are not. */
+static const Value *public_shape(const Completion *completion, const Expr *expr)
+{
+    const Cursor *cursor = &completion->cursor;
+    const Value *value = cursor_evaluate(cursor, expr).value;
+    if (!value || !value_is_sensitive(value))
+        return value;
+    Reference reference;
+    if (!reference_of(expr, NULL, &reference) || reference.kind != REFERENCE_VARIABLE)
+        return NULL;
+    const Decl *decl = module_find(cursor->module, DECL_VARIABLE, STR(""), reference.name);
+    return decl ? value_unknown(completion->arena, decl->variable.type) : NULL;
+}
+
 static void offer_members(Completion *completion, const Value *value)
 {
-    if (!value ||
-        (value_is_sensitive(value) && value_is_present(value) && value->type->kind == TYPE_MAP))
+    if (!value)
         return;
     const Type *type = value->type;
     for (size_t i = 0; type->kind == TYPE_OBJECT && i < type->count; i++) {
@@ -258,7 +271,7 @@ static void complete_attribute(Completion *completion)
     while (expr->kind == EXPR_SPLAT)
         expr = expr->splat.each;
     if (expr->kind == EXPR_ATTRIBUTE)
-        offer_members(completion, cursor_evaluate(cursor, expr->attribute.object).value);
+        offer_members(completion, public_shape(completion, expr->attribute.object));
 }
 
 static void offer_functions(Completion *completion)

@@ -192,25 +192,41 @@ static bool starts_at_splat_item(const Expr *expr)
     return expr->kind == EXPR_SPLAT_ITEM;
 }
 
-Sighting cursor_evaluate(const Cursor *cursor, const Expr *expr)
+static void evaluate(const Cursor *cursor, const Expr *expr, const Binding *bindings,
+                     Observer *observer, Diags *diags)
 {
     if (!cursor->decl)
-        return (Sighting){0};
-    Watch watch = {{.leave = on_leave}, expr};
+        return;
     ModuleScope scope = preview_scope(project_preview(cursor->project), cursor->decl);
-    Host host = {cursor->arena, PHASE_VALIDATE, cursor->project->folder};
-    Diags ignored = {0};
-    Evaluator ev = {cursor->arena, &ignored, &host, &scope.base, .observer = &watch.base};
-    ev.bindings = iterator_bindings(cursor);
-    eval_expr(&ev, cursor->path[0]);
+    Host *host = ARENA_NEW(cursor->arena, Host);
+    *host = (Host){cursor->arena, PHASE_VALIDATE, cursor->project->folder};
+    eval_expr(&(Evaluator){cursor->arena, diags, host, &scope.base, .observer = observer,
+                           .bindings = bindings},
+              expr);
+}
 
+Sighting cursor_evaluate(const Cursor *cursor, const Expr *expr)
+{
+    Watch watch = {{.leave = on_leave}, expr};
+    Diags ignored = {0};
+    evaluate(cursor, cursor->path[0], iterator_bindings(cursor), &watch.base, &ignored);
     /* The evaluation passed it by, as it does the body of a loop over nothing. */
-    if (!watch.sighting.value && !starts_at_splat_item(expr)) {
-        ev.bindings = cursor_bindings(cursor);
-        eval_expr(&ev, expr);
-    }
+    if (!watch.sighting.value && !starts_at_splat_item(expr))
+        evaluate(cursor, expr, cursor_bindings(cursor), &watch.base, &ignored);
     diags_clear(&ignored);
     return watch.sighting;
+}
+
+void cursor_foresee(const Cursor *cursor, Diags *diags)
+{
+    if (cursor->attribute && !cursor_in_constant(cursor))
+        evaluate(cursor, cursor->attribute->value, iterator_bindings(cursor), NULL, diags);
+}
+
+bool cursor_in_constant(const Cursor *cursor)
+{
+    const Field *field = layout_field(&cursor->layout, cursor->attribute->name.text);
+    return field && (field->flags & (FIELD_CONSTANT | FIELD_KEYWORD));
 }
 
 /* On `var` or on a resource's type, the name that follows is meant. */

@@ -49,6 +49,13 @@ typedef struct {
 /* What `expr`, which is part of `path[0]`, evaluates to. */
 Sighting cursor_evaluate(const Cursor *cursor, const Expr *expr);
 
+/* Adds what a plan would find in the argument at the cursor, knowing more types than validate. */
+void cursor_foresee(const Cursor *cursor, Diags *diags);
+
+/* Whether `attribute` takes a keyword, which has no value, or a constant, which may be the default
+ * of a sensitive variable. */
+bool cursor_in_constant(const Cursor *cursor);
+
 /* The declaration that is named at the cursor, and where; NULL if there is none. */
 const Decl *cursor_named_decl(const Cursor *cursor, Span *name);
 

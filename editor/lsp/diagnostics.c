@@ -47,7 +47,7 @@ static void diagnostic_write(JsonWriter *json, const Session *session, Arena *ar
     json_close(json, '}');
 }
 
-/* One file's diagnostics, as the items of a JSON array. */
+/* One file's diagnostics, as a JSON array that is still open. */
 typedef struct {
     const Project *project;
     JsonWriter json;
@@ -82,6 +82,7 @@ static void collect(const Session *session, Arena *arena, const Project *project
         if (!report) {
             report = ARENA_NEW(arena, FileReport);
             *report = (FileReport){project, {.out = g_string_new(NULL)}};
+            json_open(&report->json, '[');
             g_hash_table_insert(reports, (char *)uri, report);
         }
         diagnostic_write(&report->json, session, arena, project, diag);
@@ -100,9 +101,8 @@ static void send(const Session *session, const char *uri, const char *items, GSt
     const Document *document = session_document(session, uri);
     if (document)
         json_field_int(&json, "version", document->version);
-    json_field_open(&json, "diagnostics", '[');
+    json_key(&json, STR("diagnostics"));
     json_raw(&json, str_of(items));
-    json_close(&json, ']');
     json_close(&json, '}');
     json_close(&json, '}');
     frame_append(out, text);
@@ -118,18 +118,20 @@ void diagnostics_publish(const Session *session, Arena *arena, GHashTable *publi
 
     if (changed && !g_hash_table_contains(reports, changed)) {
         g_hash_table_remove(published, changed);
-        send(session, changed, "", out);
+        send(session, changed, "[]", out);
     }
     GHashTableIter iter;
     void *uri, *report;
     for (g_hash_table_iter_init(&iter, published); g_hash_table_iter_next(&iter, &uri, NULL);) {
         if (!g_hash_table_contains(reports, uri)) {
-            send(session, uri, "", out);
+            send(session, uri, "[]", out);
             g_hash_table_iter_remove(&iter);
         }
     }
     for (g_hash_table_iter_init(&iter, reports); g_hash_table_iter_next(&iter, &uri, &report);) {
-        const char *items = ((FileReport *)report)->json.out->str;
+        JsonWriter *json = &((FileReport *)report)->json;
+        json_close(json, ']');
+        const char *items = json->out->str;
         if (g_strcmp0(changed, uri) == 0 ||
             g_strcmp0(g_hash_table_lookup(published, uri), items) != 0) {
             send(session, uri, items, out);
@@ -190,17 +192,31 @@ static bool shares_a_line(Span a, Span b)
            source_line_at(b.source, b.start) <= source_line_at(a.source, a.end);
 }
 
-static void offer_splat_rewrite(Request *request, uint32_t offset)
+static void offer_splat_rewrite(Request *request, const Cursor *cursor)
 {
-    Cursor cursor = cursor_at(request, request->source, offset);
-    for (size_t i = 0; i < cursor.depth; i++) {
-        const Expr *splat = cursor.path[i];
-        if (splat->kind != EXPR_SPLAT)
-            continue;
-        Str loop = rewrite_as_for(request->arena, splat, splat);
-        action_write(request, STR("Write the splat as a for expression"), NULL, splat->span, loop);
-        return;
+    for (size_t i = 0; i < cursor->depth; i++) {
+        const Expr *splat = cursor->path[i];
+        if (splat->kind == EXPR_SPLAT) {
+            action_write(request, STR("Write the splat as a for expression"), NULL, splat->span,
+                         rewrite_as_for(request->arena, splat, splat));
+            return;
+        }
     }
+}
+
+static void offer_fixes(Request *request, const Cursor *cursor, Span range)
+{
+    Diags diags = {0};
+    diags_append(&diags, &request->document->project->diags);
+    cursor_foresee(cursor, &diags);
+    for (size_t i = 0; i < diags.count; i++) {
+        const Diag *diag = diags.items[i];
+        if (diag->fix.text && diag->fix.span.source &&
+            (shares_a_line(range, diag->span) || shares_a_line(range, diag->fix.span)))
+            action_write(request, title_of(request->arena, diag), diag, diag->fix.span,
+                         str_of(diag->fix.text));
+    }
+    diags_clear(&diags);
 }
 
 void answer_code_action(Request *request)
@@ -210,16 +226,13 @@ void answer_code_action(Request *request)
         request_fail(request, RPC_INVALID_PARAMS, "The request has no valid range");
         return;
     }
-    const Diags *diags = &request->document->project->diags;
+    /* A selection of whole lines starts in the indent, before any argument. */
+    uint32_t start = range.start + (uint32_t)strspn(range.source->text.ptr + range.start, " \t");
+    Cursor cursor = cursor_at(request, request->source, start);
     json_open(request->json, '[');
-    for (size_t i = 0; i < diags->count && is_wanted(request, STR("quickfix")); i++) {
-        const Diag *diag = diags->items[i];
-        if (diag->fix.text && diag->fix.span.source &&
-            (shares_a_line(range, diag->span) || shares_a_line(range, diag->fix.span)))
-            action_write(request, title_of(request->arena, diag), diag, diag->fix.span,
-                         str_of(diag->fix.text));
-    }
+    if (is_wanted(request, STR("quickfix")))
+        offer_fixes(request, &cursor, range);
     if (is_wanted(request, STR("refactor.rewrite")))
-        offer_splat_rewrite(request, range.start);
+        offer_splat_rewrite(request, &cursor);
     json_close(request->json, ']');
 }

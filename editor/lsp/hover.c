@@ -64,7 +64,7 @@ static void put_value(GString *out, Arena *arena, const Value *value)
 /* The names of a sensitive object's attributes are secret too. */
 static void put_typed_value(GString *out, Arena *arena, Str name, const Value *value)
 {
-    bool hides_type = value_is_sensitive(value) && !type_is_primitive(value->type);
+    bool hides_type = value_has_sensitive(value) && !type_is_primitive(value->type);
     if (hides_type)
         put_code(out, str_printf(arena, "%.*s%s%.*s", STR_ARG(name), name.len ? ": " : "",
                                  STR_ARG(type_name(arena, value->type))));
@@ -135,17 +135,10 @@ static void describe_header(GString *out, const Cursor *cursor, Span *range)
     }
 }
 
-/* A constant may be the default of a sensitive variable, and a keyword has no value. */
-static bool is_evaluated(const Cursor *cursor)
-{
-    const Field *field = layout_field(&cursor->layout, cursor->attribute->name.text);
-    return !field || !(field->flags & (FIELD_CONSTANT | FIELD_KEYWORD));
-}
-
 static void describe_expr(GString *out, const Cursor *cursor, Span *range)
 {
     const Expr *expr = cursor->path[cursor->depth - 1];
-    if (expr->kind == EXPR_LITERAL || expr->kind == EXPR_ERROR || !is_evaluated(cursor))
+    if (expr->kind == EXPR_LITERAL || expr->kind == EXPR_ERROR || cursor_in_constant(cursor))
         return;
     if (expr->kind == EXPR_SPLAT_ITEM) {
         size_t i = cursor->depth - 1;

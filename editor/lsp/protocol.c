@@ -17,8 +17,8 @@ static int take_units(Str *rest)
 bool position_read(const Source *source, const Json *position, uint32_t *offset)
 {
     int64_t line, units;
-    if (!json_to_int(json_get(position, "line"), &line) || !json_to_int(json_get(position, "character"), &units) ||
-        line < 0 || units < 0)
+    if (!json_to_int(json_get(position, "line"), &line) ||
+        !json_to_int(json_get(position, "character"), &units) || line < 0 || units < 0)
         return false;
     if (line >= source->line_count) {
         *offset = (uint32_t)source->text.len;

@@ -157,8 +157,7 @@ static void apply_change(Server *server, Document *document, const Json *change)
     if (range && range->kind != JSON_NULL &&
         !range_read(source_new(server->arena, "", (Str){buffer->str, buffer->len}), range, &span))
         return;
-    if (!text ||
-        buffer->len - (span.end - span.start) + text->text.len > MAX_MESSAGE_SIZE)
+    if (!text || buffer->len - (span.end - span.start) + text->text.len > MAX_MESSAGE_SIZE)
         return;
     g_string_erase(buffer, span.start, span.end - span.start);
     g_string_insert_len(buffer, span.start, text->text.ptr, (gssize)text->text.len);

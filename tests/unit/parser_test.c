@@ -133,6 +133,7 @@ static void test_one_mistake_gives_one_error(void **state)
         {"x {\n\u00a0a = 1\n}\nb\u00a0= 2", "2:1 Invalid space"},
         {"a = \"caf\xe9\"\nb = \"\xe0\"", "1:9 Text is not UTF-8"},
         {"a = 1\rb = 2\r", "1:6 Invalid newline"},
+        {"# a\rb = 2\r", "1:4 Invalid newline"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_str(diagnostics_of(*state, str_of(cases[i][0])), cases[i][1]);

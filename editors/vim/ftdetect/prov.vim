@@ -1,0 +1,1 @@
+autocmd BufRead,BufNewFile *.prov,*.provvars setlocal filetype=prov
