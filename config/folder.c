@@ -22,6 +22,12 @@ bool config_is_file(const char *path)
     return without_extension(path).len > 0;
 }
 
+static bool is_file_in_any_case(const char *name)
+{
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    return config_is_file(lower);
+}
+
 static bool is_override(const char *name)
 {
     Str stem = without_extension(name);
@@ -64,7 +70,7 @@ const Folder *folder_load(Loader *loader, Str path)
     Folder *folder = g_hash_table_lookup(loader->folders, &path);
     if (folder)
         return folder;
-    const char **names = files_list(arena, &loader->config->options, path, config_is_file);
+    const char **names = files_list(arena, &loader->config->options, path, is_file_in_any_case);
     if (!names)
         return NULL;
 
@@ -75,6 +81,11 @@ const Folder *folder_load(Loader *loader, Str path)
     const Body **overrides = NULL;
     size_t override_count = 0;
     for (; *names; names++) {
+        if (!config_is_file(*names)) {
+            diag_hint(diag_warning(loader->diags, NO_SPAN, "%s is ignored", *names),
+                      "To make it part of the configuration, write its extension in lower case.");
+            continue;
+        }
         const Body *body = load_file(loader, *names);
         folder->damaged |= body->damaged;
         if (is_override(*names)) {

@@ -5,6 +5,11 @@
 #include "parser/parse.h"
 #include "value/json.h"
 
+/* The tree is walked by recursion, and a string at the bottom may hold a tall template. */
+enum {
+    MAX_JSON_SYNTAX_DEPTH = 256
+};
+
 typedef struct {
     Arena *arena;
     const Source *source;
@@ -199,6 +204,20 @@ static Body read_body(Reader *reader, const Json *json, Layout layout, Strings s
                   draft.block_count, span_of(reader, json), .damaged = draft.damaged};
 }
 
+static bool is_shallow(Reader *reader, const Json *json, int depth)
+{
+    if (depth > MAX_JSON_SYNTAX_DEPTH) {
+        diag_error(reader->diags, span_of(reader, json), "Nested deeper than the limit of %d",
+                   MAX_JSON_SYNTAX_DEPTH);
+        return false;
+    }
+    for (size_t i = 0; i < json->count; i++) {
+        if (!is_shallow(reader, json->items[i], depth + 1))
+            return false;
+    }
+    return true;
+}
+
 static const Json *parse(Reader *reader)
 {
     Str text = reader->source->text;
@@ -220,7 +239,7 @@ static const Body *read_file(Reader *reader, Layout layout, Strings strings)
 {
     Body *body = ARENA_NEW(reader->arena, Body);
     const Json *json = parse(reader);
-    if (json)
+    if (json && is_shallow(reader, json, 0))
         *body = read_body(reader, json, layout, strings);
     else
         *body = (Body){.span = {reader->source}, .damaged = true};

@@ -131,7 +131,7 @@ static void check_argument(Check *check, const Attribute *attribute)
                   "the line to terraform.tfvars.",
                   STR_ARG(name.text));
     } else {
-        diag_detail(diag, "A %s block has no argument \"%.*s\".", layout_name(layout),
+        diag_detail(diag, "This %s block has no argument \"%.*s\".", layout_name(layout),
                     STR_ARG(name.text));
         hint_fields(check, diag, name, false);
     }
@@ -177,7 +177,7 @@ static void report_block(Check *check, const Block *block, Name name)
         if (is_top_level(layout))
             diag_detail(diag, "There is no top-level block \"%.*s\".", STR_ARG(name.text));
         else
-            diag_detail(diag, "A %s block cannot hold a \"%.*s\" block.", layout_name(layout),
+            diag_detail(diag, "This %s block cannot hold any \"%.*s\" block.", layout_name(layout),
                         STR_ARG(name.text));
         hint_fields(check, diag, name, true);
     }
@@ -193,7 +193,7 @@ static bool check_labels(const Field *field, const Block *block, Diags *diags)
     Diag *diag = block->label_count < wanted
                      ? diag_error(diags, block->header, "Missing block label")
                      : diag_error(diags, block->labels[wanted].span, "Extra block label");
-    diag_detail(diag, "A %s block takes %s.", field->name,
+    diag_detail(diag, "Each %s block takes %s.", field->name,
                 wanted == 2 ? "two labels" : (wanted == 1 ? "one label" : "no label"));
     g_autoptr(GString) form = g_string_new(field->name);
     for (size_t i = 0; i < wanted; i++) {
@@ -261,7 +261,7 @@ static void check_required(const Check *check, const Schema *schema, Span header
             continue;
         Diag *diag = diag_error(check->diags, header, "Missing required %s \"%s\"",
                                 field->block ? "block" : "argument", field->name);
-        diag_detail(diag, "A %s block needs \"%s\". %s", layout_name(check->layout), field->name,
+        diag_detail(diag, "This %s block needs \"%s\". %s", layout_name(check->layout), field->name,
                     field->summary ? field->summary : "");
     }
 }

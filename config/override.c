@@ -5,7 +5,8 @@
 typedef struct {
     Loader *loader;
     Folder *folder;
-    GHashTable *places; /* a block's identity, or a local's, to its slot in Folder.blocks */
+    GHashTable *places; /* a block's identity to its slot in Folder.blocks */
+    GHashTable *locals; /* a name to its Attribute, in a copy of the block */
 } Overrides;
 
 static const Str *identity(Arena *arena, Str type, const Name *labels, size_t count)
@@ -19,6 +20,19 @@ static const Str *identity(Arena *arena, Str type, const Name *labels, size_t co
     return kept;
 }
 
+static const Block *index_locals(Overrides *overrides, const Block *block)
+{
+    Arena *arena = overrides->loader->arena;
+    size_t count = block->body.attribute_count;
+    Attribute *locals = arena_copy(arena, block->body.attributes, count * sizeof *locals);
+    for (size_t i = 0; i < count; i++)
+        g_hash_table_insert(overrides->locals, &locals[i].name.text, &locals[i]);
+
+    Block *copy = arena_copy(arena, block, sizeof *block);
+    copy->body.attributes = locals;
+    return copy;
+}
+
 static void index_blocks(Overrides *overrides)
 {
     Arena *arena = overrides->loader->arena;
@@ -29,11 +43,8 @@ static void index_blocks(Overrides *overrides)
         const Str *key = identity(arena, type, block->labels, block->label_count);
         if (!str_is(type, "terraform") || body_block(&block->body, "backend"))
             g_hash_table_insert(overrides->places, (Str *)key, &folder->blocks[i]);
-
-        for (size_t j = 0; str_is(type, "locals") && j < block->body.attribute_count; j++) {
-            key = identity(arena, STR("local"), &block->body.attributes[j].name, 1);
-            g_hash_table_insert(overrides->places, (Str *)key, &folder->blocks[i]);
-        }
+        if (str_is(type, "locals"))
+            folder->blocks[i] = index_locals(overrides, block);
     }
 }
 
@@ -112,17 +123,25 @@ static void refuse_fixed_parts(const Body *body, Diags *diags)
     }
 }
 
-static void merge_into(Overrides *overrides, const Str *key, const Body *body, Span where)
+static void report_no_base(const Overrides *overrides, const Str *key, Span where)
 {
-    Loader *loader = overrides->loader;
-    const Block **place = g_hash_table_lookup(overrides->places, key);
-    if (place) {
-        *place = merge(loader->arena, *place, body);
-    } else if (!overrides->folder->damaged) {
-        Diag *diag = diag_error(loader->diags, where, "Nothing to override");
-        diag_detail(diag,
-                    "An override file changes what other files declare, and none declares %s.",
-                    key->ptr);
+    if (overrides->folder->damaged)
+        return;
+    diag_detail(diag_error(overrides->loader->diags, where, "Nothing to override"),
+                "An override file changes what other files declare, and none declares %s.",
+                key->ptr);
+}
+
+static void override_locals(Overrides *overrides, const Body *body)
+{
+    for (size_t i = 0; i < body->attribute_count; i++) {
+        const Name *name = &body->attributes[i].name;
+        Attribute *base = g_hash_table_lookup(overrides->locals, &name->text);
+        if (base)
+            *base = body->attributes[i];
+        else
+            report_no_base(overrides, identity(overrides->loader->arena, STR("local"), name, 1),
+                           name->span);
     }
 }
 
@@ -132,31 +151,31 @@ static bool override_block(Overrides *overrides, const Block *block)
     Loader *loader = overrides->loader;
     Str type = block->type.text;
     const Str *key = identity(loader->arena, type, block->labels, block->label_count);
+    const Block **place = g_hash_table_lookup(overrides->places, key);
     Layout file = layout_of_file(loader->config->catalog);
 
     if (!layout_field(&file, type) || str_is(type, "provider") ||
-        (str_is(type, "terraform") && !g_hash_table_contains(overrides->places, key)))
+        (str_is(type, "terraform") && !place))
         return false;
 
     if (str_is(type, "locals")) {
-        for (size_t i = 0; i < block->body.attribute_count; i++) {
-            const Attribute *local = &block->body.attributes[i];
-            merge_into(overrides, identity(loader->arena, STR("local"), &local->name, 1),
-                       &(Body){local, 1}, local->name.span);
-        }
+        override_locals(overrides, &block->body);
     } else if (str_is(type, "moved") || str_is(type, "removed") || str_is(type, "check") ||
                str_is(type, "import")) {
         refuse(loader->diags, block->header, type);
-    } else {
+    } else if (place) {
         refuse_fixed_parts(&block->body, loader->diags);
-        merge_into(overrides, key, &block->body, block->header);
+        *place = merge(loader->arena, *place, &block->body);
+    } else {
+        report_no_base(overrides, key, block->header);
     }
     return true;
 }
 
 void overrides_apply(Loader *loader, Folder *folder, const Body *const *files, size_t count)
 {
-    Overrides overrides = {loader, folder, str_table_new(loader->arena)};
+    Overrides overrides = {loader, folder, str_table_new(loader->arena),
+                           str_table_new(loader->arena)};
     index_blocks(&overrides);
 
     /* Appending may move Folder.blocks, which `places` points into, so it waits until the end. */

@@ -54,14 +54,13 @@ static const Value *value_of(void *context, const Decl *decl)
     return *value ? *value : &value_error;
 }
 
-static const Type *captured_type(Arena *arena)
-{
-    TypeMember *members = ARENA_ARRAY(arena, TypeMember, 3);
-    members[0] = (TypeMember){STR("exit_code"), &type_number};
-    members[1] = (TypeMember){STR("stderr"), &type_string};
-    members[2] = (TypeMember){STR("stdout"), &type_string};
-    return type_object(arena, members, 3);
-}
+static const TypeMember captured_members[] = {
+    {STR_INIT("exit_code"), &type_number},
+    {STR_INIT("stderr"), &type_string},
+    {STR_INIT("stdout"), &type_string},
+};
+
+static const Type captured_type = {TYPE_OBJECT, 3, .members = captured_members};
 
 /* `type` with the `steps` attribute that the first `visible` steps give. */
 static const Type *with_steps(Arena *arena, const Type *type, const Resource *resource,
@@ -73,8 +72,8 @@ static const Type *with_steps(Arena *arena, const Type *type, const Resource *re
     for (size_t i = 0; i < resource->provisioner_count; i++) {
         const Provisioner *step = &resource->provisioners[i];
         any |= step->captures;
-        if (step->captures && i < visible && !resource->provisioners[i].on_destroy)
-            ARENA_APPEND(arena, steps, count, ((TypeMember){step->name, captured_type(arena)}));
+        if (step->captures && i < visible && !step->on_destroy)
+            ARENA_APPEND(arena, steps, count, ((TypeMember){step->name, &captured_type}));
     }
     if (!any)
         return type;
@@ -187,7 +186,7 @@ static void check_host(const Resource *resource, const Provisioner *step, Diags 
     } else {
         /* Terraform's validate accepts it, and it does no harm until the step is due. */
         Diag *diag = diag_warning(diags, step->block->header, "Missing connection block");
-        diag_detail(diag, "A %s step cannot run without a host.", step->schema->name);
+        diag_detail(diag, "This %s step cannot run without a host.", step->schema->name);
         diag_hint(diag, "Add connection { host = %s } to the resource or the step.", host);
     }
 }
