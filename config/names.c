@@ -94,6 +94,31 @@ static bool hint_root(Name root, Diag *diag)
     return suggest_hint(&suggestion, diag, root.span);
 }
 
+/* A dash is part of a name, so count.index-1 subtracts nothing. */
+static bool hint_subtraction(const Module *module, const Reference *reference, Diag *diag)
+{
+    Str name = reference->name;
+    size_t digits = name.len;
+    while (digits > 0 && g_ascii_isdigit(name.ptr[digits - 1]))
+        digits--;
+    if (digits < 2 || digits == name.len || name.ptr[digits - 1] != '-')
+        return false;
+
+    Reference operand = *reference;
+    operand.name.len = digits - 1;
+    if (names_declaration(operand.kind) && !names_find(module, &operand))
+        return false;
+
+    Span dash = reference->name_span;
+    dash.start += (uint32_t)digits - 1;
+    dash.end = dash.start + 1;
+    diag_hint(diag, "A name may hold a dash. To subtract, write %.*s - %.*s",
+              STR_ARG(str_slice(name, 0, digits - 1)), STR_ARG(str_from(name, digits)));
+    if (str_is(span_text(dash), "-"))
+        diag_fix(diag, dash, STR(" - "));
+    return true;
+}
+
 /* The two characters just before a reference, if they are `opener`. */
 static Span opener_before(Span span, const char *opener)
 {
@@ -127,7 +152,8 @@ static void report_undeclared(const Module *module, const Reference *reference, 
                 module->parent ? "This module sees only its own names, and" : "The configuration",
                 decl_kind_name(declared_kinds[kind]));
 
-    bool hinted = diags->count > MAX_ERRORS_WITH_HINTS || hint_name(module, reference, diag) ||
+    bool hinted = diags->count > MAX_ERRORS_WITH_HINTS ||
+                  hint_subtraction(module, reference, diag) || hint_name(module, reference, diag) ||
                   hint_prefix(module, reference, diag) ||
                   (kind == REFERENCE_RESOURCE && hint_root(reference->root, diag));
     if (!hinted && kind == REFERENCE_VARIABLE)
@@ -161,14 +187,15 @@ static void report_bare(const Module *module, const Reference *reference, Diags 
     Diag *diag = diag_error(diags, reference->span, "Unknown name \"%.*s\"", STR_ARG(name));
     diag_detail(diag,
                 "A reference has at least two parts, as in var.NAME, local.NAME or TYPE.NAME.");
-    if (diags->count <= MAX_ERRORS_WITH_HINTS && !hint_prefix(module, reference, diag))
+    if (diags->count <= MAX_ERRORS_WITH_HINTS && !hint_prefix(module, reference, diag) &&
+        !hint_subtraction(module, reference, diag))
         hint_literal(reference, diag);
     hint_escape(reference, diag);
     if (!diag->hint)
         diag_hint(diag, "If it is meant as text, put it in quotes: \"%.*s\"", STR_ARG(name));
 }
 
-static bool check_member(const Reference *reference, Diags *diags)
+static bool check_member(const Module *module, const Reference *reference, Diags *diags)
 {
     const char *const *members = roots[reference->kind].members;
     Suggestion suggestion = suggest_for(reference->name);
@@ -179,7 +206,8 @@ static bool check_member(const Reference *reference, Diags *diags)
     }
     Diag *diag = diag_error(diags, reference->span, "Unknown name \"%s.%.*s\"",
                             roots[reference->kind].word, STR_ARG(reference->name));
-    if (!suggest_hint(&suggestion, diag, reference->name_span))
+    if (!hint_subtraction(module, reference, diag) &&
+        !suggest_hint(&suggestion, diag, reference->name_span))
         diag_hint(diag, "Write %s.", roots[reference->kind].example);
     return false;
 }
@@ -218,7 +246,7 @@ bool names_check(const Module *module, const Reference *reference, Surroundings 
                (kind == REFERENCE_SELF && !around.self)) {
         report_out_of_place(reference, around, diags);
     } else {
-        return kind == REFERENCE_SELF || check_member(reference, diags);
+        return kind == REFERENCE_SELF || check_member(module, reference, diags);
     }
     return false;
 }
