@@ -33,7 +33,6 @@ libhclrun_a_SOURCES += \
 libhclrun_a_SOURCES += config/address.c config/address_parse.c config/address.h
 check_PROGRAMS += tests/unit/address_test
 tests_unit_address_test_LDADD = $(TEST_LIBS)
-libhclrun_a_SOURCES += cli/cmd_init.c cli/cmd_validate.c
 
 check_PROGRAMS += tests/unit/config_test
 tests_unit_config_test_LDADD = $(TEST_LIBS)
