@@ -166,14 +166,27 @@ static bool fetch_certificate(const Route *route, Login *login)
     return ok;
 }
 
-static Link *log_in(const Route *route, Login *login, Session **via)
+static Transport *try_login(const Route *route, Login *login, Session **via, bool with_certificate)
 {
-    if (known_hosts_wants_certificate(login->known_hosts, &login->hop) &&
-        !fetch_certificate(route, login))
+    if (with_certificate && !fetch_certificate(route, login))
         return NULL;
 
     int fd = reach(route, login, via);
-    Transport *transport = fd < 0 ? NULL : login_run(login, fd);
+    return fd < 0 ? NULL : login_run(login, fd);
+}
+
+static Link *log_in(const Route *route, Login *login, Session **via)
+{
+    /* host_key is seldom an authority's, so that reading is tried only when the other fails. */
+    bool is_pinned = login->hop.host_key && *login->hop.host_key;
+    bool has_authority =
+        !is_pinned && known_hosts_wants_certificate(login->known_hosts, &login->hop);
+    Transport *transport = try_login(route, login, via, has_authority);
+    if (!transport && is_pinned && login->error->kind == COMM_HOST_KEY) {
+        comm_error_clear(login->error);
+        leave_via(route, via);
+        transport = try_login(route, login, via, true);
+    }
     if (!transport)
         return NULL;
 

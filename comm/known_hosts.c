@@ -15,7 +15,8 @@ enum {
 struct KnownHosts {
     pthread_mutex_t lock;
     Arena *arena;
-    GHashTable *files; /* path to KnownHostsFile */
+    GHashTable *files;    /* path to KnownHostsFile */
+    GHashTable *searches; /* a file and a name, to Search */
 };
 
 /* In order of authority. */
@@ -30,6 +31,13 @@ typedef struct {
     KnownKey *keys;
     size_t count;
 } Matches;
+
+/* Each hashed name costs an HMAC to compare, so a file is searched for a host only once. */
+typedef struct {
+    Str question;
+    Matches matches;
+    size_t searched; /* the file may have grown since */
+} Search;
 
 /* All that is known of one host. The lock is held while it lives. */
 typedef struct {
@@ -48,6 +56,7 @@ KnownHosts *known_hosts_new(void)
     pthread_mutex_init(&hosts->lock, NULL);
     hosts->arena = arena_new();
     hosts->files = g_hash_table_new(g_str_hash, g_str_equal);
+    hosts->searches = str_table_new(hosts->arena);
     return hosts;
 }
 
@@ -90,9 +99,23 @@ static KnownHostsFile *open_file(Lookup *lookup, const char *path)
 static void search_file(Lookup *lookup, const char *path, Matches *matches)
 {
     const KnownHostsFile *file = path && *path ? open_file(lookup, path) : NULL;
-    for (size_t i = 0; file && i < file->count; i++)
-        if (known_key_matches(lookup->arena, &file->keys[i], lookup->name))
-            ARENA_APPEND(lookup->arena, matches->keys, matches->count, file->keys[i]);
+    if (!file)
+        return;
+
+    Arena *arena = lookup->hosts->arena;
+    Str question = str_printf(lookup->arena, "%p %s", (const void *)file, lookup->name.ptr);
+    Search *search = g_hash_table_lookup(lookup->hosts->searches, &question);
+    if (!search) {
+        search = ARENA_NEW(arena, Search);
+        search->question = str_copy(arena, question);
+        g_hash_table_insert(lookup->hosts->searches, &search->question, search);
+    }
+    for (; search->searched < file->count; search->searched++) {
+        const KnownKey *known = &file->keys[search->searched];
+        if (known_key_matches(lookup->arena, known, lookup->name))
+            ARENA_APPEND(arena, search->matches.keys, search->matches.count, *known);
+    }
+    *matches = search->matches;
 }
 
 /* As in Terraform, `host_key` is the host's own key or its authority's, and does not say which. */

@@ -256,10 +256,11 @@ static void send_file(Upload *upload, const LocalEntry *file, const char *destin
     if (is_folder && !file->name)
         comm_fail(sftp->error, COMM_REMOTE, "%s is a folder, and content needs the name of a file",
                   destination);
-    if (sftp_is_ok(sftp))
-        send_batch(
-            upload,
-            &(Item){file, is_folder ? sftp_join(sftp, destination, file->name) : destination}, 1);
+    if (!sftp_is_ok(sftp))
+        return;
+    Item *item = ARENA_NEW(sftp->arena, Item);
+    *item = (Item){file, is_folder ? sftp_join(sftp, destination, file->name) : destination};
+    send_batch(upload, item, 1);
 }
 
 bool sftp_upload(Sftp *sftp, const Transfer *transfer, const LocalEntry *root)

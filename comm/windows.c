@@ -44,10 +44,10 @@ static bool check_job(Arena *arena, const Run *run)
     if (chain_job(run->chain, 0)->sudo || run->command->pty)
         return comm_fail(error, COMM_PLATFORM, "%s cannot be used on a host that runs Windows",
                          run->command->pty ? "pty" : "sudo");
-    if (!run->language)
-        return comm_fail(error, COMM_PLATFORM,
-                         "script_path must end in .cmd, .bat or .ps1 on Windows, not be %s",
-                         run->pattern);
+    if (!run->language) {
+        comm_fail(error, COMM_PLATFORM, "script_path must end in .cmd, .bat or .ps1 on Windows");
+        return false;
+    }
     /* No one way of quoting gets these through both shells. */
     const char *unsafe = strpbrk(replace_rand(arena, run->pattern, ""), "\"%!^&|<>;,=*?\r\n");
     return !unsafe ||

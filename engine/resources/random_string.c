@@ -35,6 +35,7 @@ static void append_all(Arena *arena, Characters *set, Str text)
 
 static void draw(Arena *arena, Characters *result, const Characters *from, size_t count)
 {
+    g_assert(from->count > 0); /* check_classes has seen to it */
     for (size_t i = 0; i < count; i++)
         ARENA_APPEND(arena, result->points, result->count,
                      from->points[chance_up_to(from->count - 1)]);

@@ -277,7 +277,7 @@ static void host_certificates_are_verified(void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(authorities); i++) {
         Certificate good = certify(*state, authorities[i], "-h -n db,*.example.net -V -1h:+1h");
         assert_null(certificate_check_host(*state, &good, "Web.example.net", time(NULL)));
-        ((char *)good.signed_part.ptr)[50] ^= 1; /* in the nonce */
+        good.signed_part.len--;
         assert_mentions(certificate_check_host(*state, &good, "db", time(NULL)), "signature");
     }
 
