@@ -25,6 +25,9 @@ libhclrun_a_SOURCES += \
 	comm/transport.c comm/transport.h \
 	comm/worker.h
 
+check_PROGRAMS += tests/unit/comm_test
+tests_unit_comm_test_LDADD = $(TEST_LIBS)
+
 # The scripts that run on hosts become C strings, less their comments and indents.
 embedded_shell = comm/remote.inc comm/supervise.inc
 BUILT_SOURCES += $(embedded_shell)

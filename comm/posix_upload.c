@@ -3,35 +3,47 @@
 #include "comm/script.h"
 
 enum {
-    NAMES_PER_MOVE = 256
-}; /* well within any system's limit on arguments */
+    NAMES_PER_MOVE = 256, /* well within any system's limit on arguments */
+    /* Up to here, a shell spells a file out faster than it starts a program to copy it. */
+    SMALL_FILE_SIZE = 16 << 10,
+    BUNDLE_SIZE = 128 << 10,
+};
 
 typedef struct {
     Shell *shell;
     const Transfer *transfer;
     Arena *arena;
+    GString *bundle;
     uint64_t sent, total;
     CommError error; /* on this machine; the job may not yet be the head */
 } Upload;
+
+static void count_progress(Upload *upload, size_t size)
+{
+    upload->sent += size;
+    if (upload->shell->begun == 1)
+        chain_progress(upload->shell->chain, upload->sent, upload->total);
+}
 
 static bool send_piece(void *context, Str bytes)
 {
     Upload *upload = context;
 
-    upload->sent += bytes.len;
-    if (upload->shell->begun == 1)
-        chain_progress(upload->shell->chain, upload->sent, upload->total);
+    count_progress(upload, bytes.len);
     return shell_send(upload->shell, bytes);
+}
+
+static void add_mode(GString *line, const Transfer *transfer, const LocalEntry *file)
+{
+    g_string_append_printf(line, transfer->has_mode ? " 0%o" : " %o",
+                           transfer->has_mode ? transfer->mode : file->mode);
 }
 
 /* Ends the request with the file's mode and size, and sends both it and the content. */
 static bool send_content(Upload *upload, const LocalEntry *file)
 {
-    const Transfer *transfer = upload->transfer;
-
-    g_string_append_printf(upload->shell->line, " %s%o %" G_GUINT64_FORMAT,
-                           transfer->has_mode ? "0" : "",
-                           transfer->has_mode ? transfer->mode : file->mode, file->size);
+    add_mode(upload->shell->line, upload->transfer, file);
+    g_string_append_printf(upload->shell->line, " %" G_GUINT64_FORMAT, file->size);
     return shell_send_request(upload->shell) &&
            local_file_read(file, send_piece, upload, &upload->error);
 }
@@ -45,10 +57,47 @@ static bool send_file(Upload *upload, const LocalEntry *file)
     return send_content(upload, file) && shell_send(upload->shell, STR("_replace\n"));
 }
 
+static bool send_bundle(Upload *upload)
+{
+    Shell *shell = upload->shell;
+    GString *bundle = upload->bundle;
+
+    if (bundle->len == 0)
+        return true;
+    g_string_append_printf(shell_request(shell, "_bundle"), " %zu", bundle->len);
+    bool ok = shell_send_request(shell) && shell_send(shell, (Str){bundle->str, bundle->len}) &&
+              shell_send(shell, STR("_unpack\n"));
+    g_string_truncate(bundle, 0);
+    return ok;
+}
+
+static bool gather(void *content, Str bytes)
+{
+    str_append(content, bytes);
+    return true;
+}
+
+static bool add_to_bundle(Upload *upload, const LocalEntry *file)
+{
+    g_autoptr(GString) content = g_string_new(NULL);
+    GString *bundle = upload->bundle;
+
+    if (!local_file_read(file, gather, content, &upload->error))
+        return false;
+    script_add_word(g_string_append(bundle, "_put"), str_of(file->name));
+    add_mode(bundle, upload->transfer, file);
+    script_add_bytes(bundle, (Str){content->str, content->len});
+    g_string_append(bundle, " || return\n");
+    count_progress(upload, content->len);
+    return bundle->len < BUNDLE_SIZE || send_bundle(upload);
+}
+
 static bool stage_entry(Upload *upload, const LocalEntry *entry)
 {
-    GString *line = shell_request(upload->shell, entry->kind == ENTRY_LINK ? "_link" : "_add");
+    if (entry->kind == ENTRY_FILE && entry->size <= SMALL_FILE_SIZE)
+        return add_to_bundle(upload, entry);
 
+    GString *line = shell_request(upload->shell, entry->kind == ENTRY_LINK ? "_link" : "_add");
     script_add_word(line, str_of(entry->name));
     if (entry->kind == ENTRY_FILE)
         return send_content(upload, entry);
@@ -56,25 +105,29 @@ static bool stage_entry(Upload *upload, const LocalEntry *entry)
     return shell_send_request(upload->shell);
 }
 
+static bool unstage(Upload *upload, GString *names)
+{
+    if (!send_bundle(upload))
+        return false;
+    g_string_append(shell_request(upload->shell, "_unstage"), names->str);
+    g_string_truncate(names, 0);
+    return shell_send_request(upload->shell);
+}
+
 /* All of a folder's entries but its folders. */
 static bool send_leaves(Upload *upload, const LocalEntry *folder, size_t count)
 {
-    GString *names = g_string_new(NULL);
-    bool ok = true;
+    g_autoptr(GString) names = g_string_new(NULL);
 
-    for (const LocalEntry *entry = folder->children; ok && count; entry++) {
+    for (const LocalEntry *entry = folder->children; count; entry++) {
         if (entry->kind == ENTRY_FOLDER)
             continue;
-        ok = stage_entry(upload, entry);
         script_add_word(names, str_of(entry->name));
-        if (ok && --count % NAMES_PER_MOVE == 0) {
-            g_string_append(shell_request(upload->shell, "_unstage"), names->str);
-            g_string_truncate(names, 0);
-            ok = shell_send_request(upload->shell);
-        }
+        if (!stage_entry(upload, entry) ||
+            (--count % NAMES_PER_MOVE == 0 && !unstage(upload, names)))
+            return false;
     }
-    g_string_free(names, true);
-    return ok && shell_send(upload->shell, STR("_clean\n"));
+    return shell_send(upload->shell, STR("_clean\n"));
 }
 
 static bool send_folder(Upload *upload, const LocalEntry *folder, const char *parent)
@@ -129,7 +182,7 @@ static bool send_tree(Upload *upload, const LocalEntry *root)
 
 bool posix_upload(Shell *shell, const Job *job)
 {
-    Upload upload = {shell, &job->transfer, arena_new()};
+    Upload upload = {shell, &job->transfer, arena_new(), g_string_new(NULL)};
     const LocalEntry *root = local_tree_read(upload.arena, &job->transfer, &upload.error);
     bool ok = root && shell_begin_job(shell, job) && send_settings(&upload) &&
               send_tree(&upload, root) && shell_send(shell, STR("_finish done\n"));
@@ -138,6 +191,7 @@ bool posix_upload(Shell *shell, const Job *job)
     if (upload.error.kind != COMM_OK && shell_settle(shell))
         comm_fail(shell_error(shell), upload.error.kind, "%s", upload.error.text);
     comm_error_clear(&upload.error);
+    g_string_free(upload.bundle, true);
     arena_free(upload.arena);
     return ok;
 }

@@ -54,6 +54,13 @@ else
     }
 fi
 
+# _spell TEXT: writes it, undoing \0NNN. A builtin does it, so that ps shows no content.
+if ! PATH=/ printf '' 2>/dev/null && PATH=/ print -n '' 2>/dev/null; then
+    _spell() { print -n -- "$1"; }
+else
+    _spell() { printf %b "$1"; }
+fi
+
 # _inspect PATH: sets _found_mode, in octal, and _found_owner. POSIX has no stat.
 _inspect() {
     _listing=$(LC_ALL=C ls -ldLn "$1") || return
@@ -78,7 +85,8 @@ _uploading() {
     _owner=$1 _keeps_mode=$2
 }
 
-# _write NEW OLD MODE SIZE: makes the file NEW, to take the place of OLD, from the input.
+# _write NEW OLD MODE SOURCE ARGUMENT: makes the file NEW, to take the place of OLD. SOURCE is
+# _receive or _spell.
 _write() {
     _mode=$3 _old_owner=''
     if [ -f "$2" ] && [ ! -L "$2" ]; then
@@ -91,13 +99,13 @@ _write() {
     case $_mode$_old_owner$_owner in
     644 | 664 | 444)
         umask "$((777 - _mode))"
-        _receive "$4" "$1" >"$1"
+        "$4" "$5" "$1" >"$1"
         return
         ;;
     esac
     # In a folder with a default ACL, the umask protects nothing.
     umask 077
-    { case $_mode in *[4-7]) ;; *) chmod 600 "$1" ;; esac && _receive "$4" "$1"; } >"$1" || return
+    { case $_mode in *[4-7]) ;; *) chmod 600 "$1" ;; esac && "$4" "$5" "$1"; } >"$1" || return
     [ -z "$_old_owner" ] || chown "$_old_owner" "$1" 2>/dev/null ||
         chgrp "${_old_owner#*:}" "$1" 2>/dev/null
     [ -z "$_owner" ] || chown -- "$_owner" "$1" || return
@@ -123,7 +131,7 @@ _file() {
     [ -f "$_to" ] || [ ! -e "$_to" ] || _refuse "$_to is not a regular file" || return
     _make_parents "$_to" || return
     _temporary=${_to%/*}/.hclrun-$_tag
-    _write "$_temporary" "$_to" "$3" "$4"
+    _write "$_temporary" "$_to" "$3" _receive "$4"
 }
 
 _replace() {
@@ -147,7 +155,22 @@ _folder() {
 
 # _add NAME MODE SIZE
 _add() {
-    _write "$_temporary/$1" "$_to/$1" "$2" "$3"
+    _write "$_temporary/$1" "$_to/$1" "$2" _receive "$3"
+}
+
+# _bundle SIZE: receives calls of _put, which _unpack runs. Many small files so take one fork.
+_bundle() {
+    _receive "$1" "$_temporary/.hclrun-$_tag" >|"$_temporary/.hclrun-$_tag"
+}
+
+_unpack() {
+    # shellcheck source=/dev/null
+    . "$_temporary/.hclrun-$_tag"
+}
+
+# _put NAME MODE TEXT
+_put() {
+    _write "$_temporary/$1" "$_to/$1" "$2" _spell "$3"
 }
 
 # _link NAME TARGET

@@ -36,6 +36,20 @@ void script_add_word(GString *line, Str text)
     add_quoted(line, text, newline_in_line);
 }
 
+void script_add_bytes(GString *line, Str bytes)
+{
+    g_string_append(line, " '");
+    for (size_t i = 0; i < bytes.len; i++) {
+        unsigned char byte = (unsigned char)bytes.ptr[i];
+        /* Bash uses 1 and 127 as marks of its own. */
+        if (byte <= 1 || byte == 127 || byte == '\n' || byte == '\'' || byte == '\\')
+            g_string_append_printf(line, "\\0%03o", byte);
+        else
+            g_string_append_c(line, (char)byte);
+    }
+    g_string_append_c(line, '\'');
+}
+
 void script_add_path(GString *line, const char *path)
 {
     bool is_in_home = strcmp(path, "~") == 0 || g_str_has_prefix(path, "~/");

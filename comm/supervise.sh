@@ -20,8 +20,10 @@ if [ -n "$_pty" ]; then trap '' HUP; else exec </dev/null; fi
     PATH=/bin:/usr/bin:$PATH
     kill -USR1 $$
     rm -f "$_script" "$_script.at"
-    kill -TERM 0
+    # pkill, where there is one, also reaches what has made a group of its own, as timeout(1) does.
+    pkill -TERM -s $$ || kill -TERM 0
     sleep 1
+    pkill -KILL -s $$
     kill -KILL 0
 ) <&3 >/dev/null 5>&- &
 _watcher=$!
