@@ -249,6 +249,9 @@ static bool send_input(Lane *lane)
 
 bool lane_is_held_up(Lane *lane)
 {
+    /* What is left when the connection ends is within the window, and may have no reader. */
+    if (is_program(lane) && lane->link->transport->ending)
+        return false;
     pthread_mutex_lock(&lane->link->lock);
     size_t length = lane->inbox[STREAM_STDOUT]->len + lane->inbox[STREAM_STDERR]->len;
     pthread_mutex_unlock(&lane->link->lock);

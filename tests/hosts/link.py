@@ -10,6 +10,8 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+Delayed = asyncio.Queue[tuple[float, int, bytes]]  # when it is due, its depth, and the bytes
+
 
 @dataclass
 class Connection:
@@ -21,7 +23,7 @@ class Connection:
     def is_frozen(self) -> bool:
         return bool(self.options.freeze_on and self.options.freeze_on.exists())
 
-    async def deliver(self, queue: "asyncio.Queue[tuple[float, int, bytes]]", to: str, out: asyncio.StreamWriter) -> None:
+    async def deliver(self, queue: Delayed, to: str, out: asyncio.StreamWriter) -> None:
         while True:
             due, depth, data = await queue.get()
             await asyncio.sleep(due - time.monotonic())
@@ -33,7 +35,7 @@ class Connection:
                 await out.drain()
 
     async def carry(self, sender: str, receiver: str, source: asyncio.StreamReader, out: asyncio.StreamWriter) -> None:
-        queue: asyncio.Queue[tuple[float, int, bytes]] = asyncio.Queue()
+        queue: Delayed = asyncio.Queue()
         delivery = asyncio.create_task(self.deliver(queue, receiver, out))
         with contextlib.suppress(ConnectionError):
             while data := await source.read(1 << 16):
