@@ -44,10 +44,7 @@ static bool check_job(Arena *arena, const Run *run)
     if (chain_job(run->chain, 0)->sudo || run->command->pty)
         return comm_fail(error, COMM_PLATFORM, "%s cannot be used on a host that runs Windows",
                          run->command->pty ? "pty" : "sudo");
-    if (!run->language) {
-        comm_fail(error, COMM_PLATFORM, "script_path must end in .cmd, .bat or .ps1 on Windows");
-        return false;
-    }
+
     /* No one way of quoting gets these through both shells. */
     const char *unsafe = strpbrk(replace_rand(arena, run->pattern, ""), "\"%!^&|<>;,=*?\r\n");
     return !unsafe ||
@@ -204,6 +201,10 @@ static void run_entries(Run *run)
 static void run_command(Arena *arena, Run *run)
 {
     CommError *error = &run->result->error;
+    if (!run->language) {
+        comm_fail(error, COMM_PLATFORM, "script_path must end in .cmd, .bat or .ps1 on Windows");
+        return;
+    }
     if (!check_job(arena, run) ||
         !run->language->write_setup(arena, run->command, &run->setup, error))
         return;
