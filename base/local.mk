@@ -1,11 +1,12 @@
 libhclrun_a_SOURCES += \
 	base/arena.c base/arena.h \
+	base/base64.c base/base64.h \
 	base/diag.c base/diag.h \
 	base/duration.c base/duration.h \
 	base/edits.c base/edits.h \
 	base/json.c base/json_write.c base/json.h \
-	base/private_file.c base/private_file.h \
 	base/path.c base/path.h \
+	base/private_file.c base/private_file.h \
 	base/source.c base/source.h \
 	base/str.c base/str.h \
 	base/suggest.c base/suggest.h \

@@ -4,7 +4,10 @@ libhclrun_a_SOURCES += \
 	comm/channel.c comm/channel.h \
 	comm/connect.c comm/connect.h \
 	comm/error.c comm/error.h \
+	comm/host_certificate.c comm/host_certificate.h \
 	comm/job.h \
+	comm/known_hosts.c comm/known_hosts.h \
+	comm/known_hosts_file.c comm/known_hosts_file.h \
 	comm/lane.c \
 	comm/link.c comm/link.h \
 	comm/local_tree.c comm/local_tree.h \
@@ -17,12 +20,22 @@ libhclrun_a_SOURCES += \
 	comm/process.c comm/process.h \
 	comm/runner.c comm/runner.h \
 	comm/script.c comm/script.h \
+	comm/sftp.c comm/sftp.h \
+	comm/sftp_client.c comm/sftp_client.h \
+	comm/sftp_download.c \
+	comm/sftp_files.c comm/sftp_files.h \
+	comm/sftp_upload.c \
 	comm/shell.c comm/shell.h \
 	comm/shell_start.c \
 	comm/sink.c comm/sink.h \
+	comm/ssh_config.c comm/ssh_config.h \
 	comm/target.c comm/target.h \
 	comm/thread.c comm/thread.h \
 	comm/transport.c comm/transport.h \
+	comm/windows.c comm/windows.h \
+	comm/windows_batch.c \
+	comm/windows_powershell.c \
+	comm/windows_script.h \
 	comm/worker.h
 
 check_PROGRAMS += tests/unit/comm_test
@@ -37,3 +50,7 @@ EXTRA_DIST += comm/remote.sh comm/supervise.sh
 .sh.inc:
 	$(AM_V_GEN)$(MKDIR_P) comm && \
 	sed -e 's/^ *//' -e '/^\#/d' -e '/^$$/d' -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $< >$@
+
+check_PROGRAMS += tests/unit/known_hosts_test tests/unit/windows_test
+tests_unit_known_hosts_test_LDADD = $(TEST_LIBS)
+tests_unit_windows_test_LDADD = $(TEST_LIBS)
