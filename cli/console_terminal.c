@@ -137,7 +137,8 @@ void console_interact(const Console *console)
     el_set(editor, EL_EDITOR, "emacs");
     el_set(editor, EL_SIGNAL, 1);
     el_set(editor, EL_HIST, history, past);
-    el_set(editor, EL_ADDFN, "complete", "Complete a name", complete);
+    /* The narrow form leaks its copies of the two strings. */
+    el_wset(editor, EL_ADDFN, L"complete", L"Complete a name", complete);
     el_set(editor, EL_BIND, "^I", "complete", NULL);
     el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_source(editor, NULL);

@@ -41,7 +41,6 @@ static void add_reads(Pass *pass, Reads reads)
 {
     pass_varies(pass, reads.variation);
     pass->reads.outermost = MIN(pass->reads.outermost, reads.outermost);
-    pass->reads.sensitive |= reads.sensitive;
 }
 
 static const Cached *recall(const Pass *pass, const Expr *expr)
@@ -50,10 +49,7 @@ static const Cached *recall(const Pass *pass, const Expr *expr)
     const EvalCache *shared = pass->ev->cache;
     if (cached || !shared || !shared->table)
         return cached;
-    cached = g_hash_table_lookup(shared->table, expr);
-    /* Whoever masks secrets must be shown them by each evaluation. */
-    const Host *host = pass->ev->host;
-    return cached && cached->reads.sensitive && host && host->saw_sensitive ? NULL : cached;
+    return g_hash_table_lookup(shared->table, expr);
 }
 
 static const Value *store(Pass *pass, GHashTable **table, Arena *arena, const Expr *expr,
@@ -71,8 +67,7 @@ static const Value *store(Pass *pass, GHashTable **table, Arena *arena, const Ex
 static const Value *remember(Pass *pass, const Expr *expr, const Value *value)
 {
     EvalCache *shared = pass->ev->cache;
-    if (shared && pass->reads.variation == VARIES_NEVER &&
-        !(shared->table && g_hash_table_contains(shared->table, expr)))
+    if (shared && pass->reads.variation == VARIES_NEVER)
         return store(pass, &shared->table, shared->arena, expr, value);
     if (pass->depth > 0 && pass->reads.variation != VARIES_ALWAYS)
         return store(pass, &pass->loop_cache, pass->arena, expr, value);

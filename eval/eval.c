@@ -51,7 +51,6 @@ void pass_saw(Pass *pass, const Value *value)
 {
     if (!pass->secret && !value_has_sensitive(value))
         return;
-    pass->reads.sensitive = true;
     Host *host = pass->ev->host;
     if (host && host->saw_sensitive)
         host->saw_sensitive(host->context, pass_guard(pass, value));

@@ -31,7 +31,8 @@ struct Observer {
 };
 
 /* Remembers the subexpressions that are the same for every instance of a block. Good for one
- * module instance in one phase. It and its values live in `arena`. */
+ * module instance in one phase. It and its values live in `arena`. Host.saw_sensitive is shown the
+ * secrets in such a part the first time only. */
 typedef struct EvalCache EvalCache;
 EvalCache *eval_cache_new(Arena *arena);
 

@@ -20,7 +20,6 @@ typedef enum {
 typedef struct {
     Variation variation;
     size_t outermost; /* the lowest `depth` at which a binding that it read was made */
-    bool sensitive;   /* it met a value for Host.saw_sensitive */
 } Reads;
 
 /* The type that an object with constant keys last had. The rounds of a loop share it, and need not

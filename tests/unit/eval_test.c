@@ -113,15 +113,14 @@ static void test_a_failure_is_not_cached(void **state)
     assert_int_equal(fixture->diags.error_count, 1);
 }
 
-static void assert_seen(Fixture *fixture, const char *text, const char *each_time)
+static void assert_seen(Fixture *fixture, const char *text, const char *expected)
 {
     g_string_truncate(fixture->seen, 0);
     instances(fixture, text);
-    assert_string_equal(fixture->seen->str,
-                        str_printf(fixture->arena, "%s%s%s", each_time, each_time, each_time).ptr);
+    assert_string_equal(fixture->seen->str, expected);
 }
 
-static void test_secrets_are_seen_by_each_instance(void **state)
+static void test_secrets_and_what_is_made_of_them_are_seen(void **state)
 {
     Fixture *fixture = *state;
     fixture->host.saw_sensitive = note_secret;
@@ -194,7 +193,7 @@ int main(void)
         FIXTURE_TEST(test_what_does_not_vary_is_computed_once),
         FIXTURE_TEST(test_what_varies_is_computed_each_time),
         FIXTURE_TEST(test_a_failure_is_not_cached),
-        FIXTURE_TEST(test_secrets_are_seen_by_each_instance),
+        FIXTURE_TEST(test_secrets_and_what_is_made_of_them_are_seen),
         FIXTURE_TEST(test_references),
         FIXTURE_TEST(test_budgets),
     };
