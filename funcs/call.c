@@ -76,6 +76,14 @@ bool call_within(Call *call, const char *limit)
     return !limit;
 }
 
+static bool has_sensitive_argument(const Call *call)
+{
+    for (size_t i = 0; i < call->count; i++)
+        if (value_has_sensitive(call->given[i]))
+            return true;
+    return false;
+}
+
 bool arg_int(Call *call, size_t index, int64_t min, int64_t max, int64_t *integer)
 {
     const Value *number = call->args[index];
@@ -84,6 +92,8 @@ bool arg_int(Call *call, size_t index, int64_t min, int64_t max, int64_t *intege
 
     if (!number_is_whole(number))
         arg_fail(call, index, "must be a whole number");
+    else if (has_sensitive_argument(call)) /* a bound may come from one */
+        arg_fail(call, index, "is out of range");
     else if (number_compare(number, value_int(call->arena, min)) < 0)
         arg_fail(call, index, "must be at least %" PRId64, min);
     else
@@ -93,9 +103,8 @@ bool arg_int(Call *call, size_t index, int64_t min, int64_t max, int64_t *intege
 
 const char *call_quote(const Call *call, Str text)
 {
-    for (size_t i = 0; i < call->count; i++)
-        if (value_has_sensitive(call->given[i]))
-            return "(sensitive value)";
+    if (has_sensitive_argument(call))
+        return "(sensitive value)";
 
     GString *out = g_string_new(NULL);
     size_t shown = unicode_valid_length(str_slice(text, 0, MIN(text.len, MAX_QUOTED_BYTES)));

@@ -79,8 +79,8 @@ static bool read_record(Reader *reader)
     return true;
 }
 
-/* The type of a row. `places` gets each column's place among its sorted attributes. */
-static const Type *read_header(Reader *reader, size_t **places)
+/* Gives the type of a row. */
+static const Type *read_header(Reader *reader)
 {
     Call *call = reader->call;
     if (!has_record(reader))
@@ -95,11 +95,7 @@ static const Type *read_header(Reader *reader, size_t **places)
         if (!g_hash_table_add(seen, &members[i].name))
             return arg_fail(call, 0, "two columns are named %s", call_quote(call, members[i].name));
     }
-    const Type *type = type_object(call->arena, members, reader->count);
-    *places = ARENA_ARRAY(call->arena, size_t, reader->count);
-    for (size_t i = 0; i < reader->count; i++)
-        (*places)[i] = (size_t)(type_member(type, value_text(reader->fields[i])) - type->members);
-    return type;
+    return type_object(call->arena, members, reader->count);
 }
 
 const Value *fn_csvdecode(Call *call)
@@ -107,10 +103,14 @@ const Value *fn_csvdecode(Call *call)
     Reader reader = {call, arg_string(call, 0)};
     /* Spreadsheets write one, and it would hide in the first column's name. */
     scan_text(&reader.rest, BYTE_ORDER_MARK);
-    size_t *places = NULL;
-    const Type *type = read_header(&reader, &places);
+    const Type *type = read_header(&reader);
     if (!type)
         return NULL;
+
+    /* Of each column, among the sorted attributes. */
+    size_t *places = ARENA_ARRAY(call->arena, size_t, reader.count);
+    for (size_t i = 0; i < reader.count; i++)
+        places[i] = (size_t)(type_member(type, value_text(reader.fields[i])) - type->members);
 
     const Value **rows = NULL;
     size_t count = 0;

@@ -282,8 +282,11 @@ static bool slice_bounds(Call *call, int64_t *start, int64_t *end)
     *end = list->type->kind == TYPE_TUPLE ? list->type->count
            : value_is_known(list)         ? list->length
                                           : INT64_MAX;
-    return (!value_is_known(call->args[2]) || arg_int(call, 2, 0, *end, end)) &&
-           (!value_is_known(call->args[1]) || arg_int(call, 1, 0, *end, start));
+    if ((!value_is_known(call->args[2]) || arg_int(call, 2, 0, *end, end)) &&
+        (!value_is_known(call->args[1]) || arg_int(call, 1, 0, *end, start)))
+        return true;
+    call->failure.hint = "The end cannot be past the list's length, nor the start past the end.";
+    return false;
 }
 
 static const Type *slice_type(Call *call)

@@ -176,7 +176,7 @@ static bool insert_number(Call *call, size_t index, Network *network, int width)
                     ? insert_small(network, width, (uint64_t)small)
                     : insert_any(network, width, number);
     if (!fits)
-        arg_fail(call, index, "does not fit in the bits that there are for it");
+        arg_fail(call, index, "the network has no room for that many");
     return fits;
 }
 

@@ -160,7 +160,11 @@ DURATION = chain(pick("", "", "-", "+"), many(chain(words("0 1 90 1.5 .5 2500000
 
 NETWORK = pick(
     chain(words("10.0.0.0 0.0.0.0 192.168.8.77 255.255.255.255 010.1.2.3"), "/", words("0 1 8 16 22 30 32")),
-    chain(words(":: 2001:db8:: fe80::1:0:0:1 1:0:0:2:0:0:0:3 ffff:ffff:: ::1.2.3.4 1:2:3:4:5:6:7:8"), "/", words("0 16 48 64 100 127 128")),
+    chain(
+        words(":: 2001:db8:: fe80::1:0:0:1 1:0:0:2:0:0:0:3 ffff:ffff:: ::1.2.3.4 1:2:3:4:5:6:7:8"),
+        "/",
+        words("0 16 48 64 100 127 128"),
+    ),
 )
 CIDR = quoted(damaged(NETWORK, ":./0f "))
 BITS = words("0 1 1 2 2 3 4 8 8 16 32 33 64")
@@ -199,11 +203,27 @@ YAML = chain(
 PROSE = quoted(many(pick("word ", "longer-words ", " ", "\n", "x" * 30, CHARACTER), 25))
 
 PATH = quoted(many(words("/ / / . .. a b.txt é ~"), 6))
-FILE = quoted(chain(pick("", "./", "absent/../"), words("text/bare.txt text/bom.txt text/bytes.bin text/decomposed.txt text absent text/bare.txt/x text/bare.txt/")))
-GLOB_STEP = words("* * ** ** *.txt *.{md,c} ?.* [a-b]* [^a]* [!a]* docs src lib .. . .* a** {docs,src} \\a.txt {a,}b.txt")
+FILE = quoted(
+    chain(
+        pick("", "./", "absent/../"),
+        words(
+            "text/bare.txt text/bom.txt text/bytes.bin text/decomposed.txt text absent text/bare.txt/x text/bare.txt/"
+        ),
+    )
+)
+GLOB_STEP = words(
+    "* * ** ** *.txt *.{md,c} ?.* [a-b]* [^a]* [!a]* docs src lib .. . .* a** {docs,src} \\a.txt {a,}b.txt"
+)
 BASE64 = quoted(damaged(words("YQ== YWI= YWJj w6k= 6Q== /v8AYQ== //5hAA== AGE= YR== 77u/YQ== gA== gQ== 2AA="), "=\n -"))
-ENCODING = quoted(words("UTF-8 utf-8 UTF-16 UTF-16LE utf-16be ISO-8859-1 latin1 ISO-8859-15 windows-1252 US-ASCII Shift_JIS GBK KOI8-R IBM437 EUC-KR macintosh nope"))
+ENCODING = quoted(
+    words(
+        "UTF-8 utf-8 UTF-16 UTF-16LE utf-16be ISO-8859-1 latin1 ISO-8859-15 windows-1252 "
+        "US-ASCII Shift_JIS GBK KOI8-R IBM437 EUC-KR macintosh nope"
+    )
+)
 UUID = chain(pick("", "", "urn:uuid:"), "0F8fad5b-d9cb-469f-a165-70867728950e")
+GLOB = quoted(damaged(many(GLOB_STEP, 3, 1, "/"), "[{}"))
+DIGITS = quoted(chain(pick("", "", "-", "+"), many(words("0 1 1 7 a F z Z _ 1111111111"), 4)))
 
 Shape = tuple[Maker, ...]
 SHAPES: list[tuple[str, Shape]] = [
@@ -223,7 +243,7 @@ SHAPES: list[tuple[str, Shape]] = [
     ("format formatlist formatlist", (TWO_VERBS, ANY, ANY)),
     ("abs ceil floor signum tostring tonumber", (NUMBER,)),
     ("log log pow pow pow max min", (NUMBER, NUMBER)),
-    ("parseint", (quoted(chain(pick("", "", "-", "+"), many(words("0 1 1 7 a F z Z _ 1111111111"), 4))), words("2 8 10 16 36 37 62 1"))),
+    ("parseint", (DIGITS, words("2 8 10 16 36 37 62 1"))),
     ("sum", (sequence_of(NUMBER),)),
     ("range", (SMALL,)),
     ("range", (SMALL, SMALL)),
@@ -256,7 +276,7 @@ SHAPES: list[tuple[str, Shape]] = [
     ("basename dirname pathexpand", (PATH,)),
     ("abspath", (chain('"/${', PATH, '}"'),)),
     ("file filebase64 fileexists filemd5 filesha1 filesha256 filesha512 filebase64sha256 filebase64sha512", (FILE,)),
-    ("fileset fileset fileset", (quoted(words("tree tree/ tree/docs ./tree/src/..")), quoted(damaged(many(GLOB_STEP, 3, 1, "/"), "[{}")))),
+    ("fileset fileset fileset", (quoted(words("tree tree/ tree/docs ./tree/src/..")), GLOB)),
     ("formatdate formatdate", (quoted(damaged(many(DATE_FIELD, 4, 1, " "), "'YZx")), quoted(MOMENT))),
     ("timeadd timeadd", (quoted(MOMENT), quoted(damaged(DURATION, "d. ")))),
     ("timecmp", (quoted(MOMENT), quoted(MOMENT))),
