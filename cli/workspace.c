@@ -86,14 +86,18 @@ bool workspace_inputs(Workspace *workspace, bool required)
     return workspace->inputs;
 }
 
-bool workspace_open_state(Workspace *workspace, const char *operation)
+static bool open_state(Workspace *workspace, StateOptions options)
 {
     Invocation *call = workspace->call;
     const Config *config = workspace->config ? workspace->config : backend_load(call);
-    StateOptions options = {.writing = operation != NULL, .operation = operation};
     if (config && backend_choose(call, config, &options))
         workspace->state = state_open(call->arena, &options, &call->diags);
     return workspace->state;
+}
+
+bool workspace_open_state(Workspace *workspace, const char *operation)
+{
+    return open_state(workspace, (StateOptions){.writing = operation, .operation = operation});
 }
 
 static bool ask_secret(Arena *arena, const char *question, Str *answer)
@@ -231,9 +235,11 @@ const Plan *workspace_plan(Workspace *workspace)
 {
     Invocation *call = workspace->call;
     PlanOptions options = {0};
+    StateOptions access = {
+        .writing = workspace->operation, .at_rest = true, .operation = workspace->operation};
     if (!read_plan_flags(workspace, &options) || !workspace_load(workspace) ||
         !check_configuration(workspace, &options) || !workspace_inputs(workspace, true) ||
-        !workspace_open_state(workspace, workspace->operation))
+        !open_state(workspace, access))
         return NULL;
 
     bool may_take_over =

@@ -51,6 +51,17 @@ int lock_file_take(Arena *arena, const char *path, const char *me, const char **
     }
 }
 
+bool lock_file_is_held(Arena *arena, const char *path, const char **holder)
+{
+    int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool held = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    *holder = held ? read_holder(arena, fd) : NULL;
+    close(fd);
+    return held;
+}
+
 void lock_file_release(const char *path, int fd)
 {
     if (is_at(path, fd))

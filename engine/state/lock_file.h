@@ -8,6 +8,9 @@
  * process holds it, and `*holder` is then the `me` that it gave. */
 int lock_file_take(Arena *arena, const char *path, const char *me, const char **holder);
 
+/* Whether another process holds it, with `*holder` as above. Creates nothing. */
+bool lock_file_is_held(Arena *arena, const char *path, const char **holder);
+
 void lock_file_release(const char *path, int fd);
 
 #endif

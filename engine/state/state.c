@@ -149,7 +149,8 @@ static const char *describe_holder(Arena *arena, const char *operation)
 
 static bool lock(State *state, const StateOptions *options, Diags *diags)
 {
-    const char *me = describe_holder(state->arena, options->operation), *holder = NULL;
+    const char *me = options->writing ? describe_holder(state->arena, options->operation) : NULL;
+    const char *holder = NULL;
     gint64 started = g_get_monotonic_time();
     LockResult result;
 
@@ -162,7 +163,7 @@ static bool lock(State *state, const StateOptions *options, Diags *diags)
                     holder ? holder : "another run");
         diag_hint(diag, "To wait for it, add a flag such as -lock-timeout=5m.");
     }
-    return result == LOCK_TAKEN;
+    return result == LOCK_FREE;
 }
 
 State *state_open(Arena *arena, const StateOptions *options, Diags *diags)
@@ -188,7 +189,8 @@ State *state_open(Arena *arena, const StateOptions *options, Diags *diags)
         .outputs = value_object(arena, NULL, 0),
     };
     Loader loader = {state, diags};
-    if ((!options->writing || options->skip_lock || lock(state, options, diags)) &&
+    bool heeds_lock = (options->writing || options->at_rest) && !options->skip_lock;
+    if ((!heeds_lock || lock(state, options, diags)) &&
         store->load(store, load_row, &loader, diags) && !loader.failed)
         return state;
     state_close(state);

@@ -48,6 +48,7 @@ typedef struct {
     const char *conn_str;    /* if set, PostgreSQL is the store */
     const char *schema_name; /* NULL for "hclrun" */
     bool writing;            /* takes the lock; without it nothing is created or changed */
+    bool at_rest;            /* a reader too is refused, or waits, while another run has the lock */
     bool skip_lock;          /* -lock=false */
     int64_t lock_timeout_ms;
     const char *operation; /* shown to whoever finds the state locked */

@@ -14,7 +14,7 @@ typedef struct {
 typedef bool RowVisitor(void *context, Row row);
 
 typedef enum {
-    LOCK_TAKEN,
+    LOCK_FREE,
     LOCK_BUSY,
     LOCK_FAILED,
 } LockResult;
@@ -24,8 +24,9 @@ typedef struct Store Store;
 struct Store {
     const char *name; /* for messages; never holds a password */
 
-    /* Does not wait. On LOCK_BUSY, `*holder` is the `me` of whoever has the lock, if that is known.
-     * The lock ends with `close`, or with the process. */
+    /* Takes the lock if it is free, or with no `me` only looks. Does not wait. On LOCK_BUSY,
+     * `*holder` is the `me` of whoever has the lock, if that is known. The lock ends with `close`,
+     * or with the process. */
     LockResult (*try_lock)(Store *store, const char *me, const char **holder, Diags *diags);
 
     /* Visits the rows as one commit left them, in bytewise order of their keys. It creates nothing:

@@ -32,12 +32,13 @@ static const char setup_sql[] =
 #define LOCK_CLASS "1751346290"
 #define LOCK_OBJECT "('x' || left(encode(sha256(convert_to($1, 'UTF8')), 'hex'), 7))::bit(28)::int"
 
-static const char lock_sql[] =
-    "SELECT pg_try_advisory_lock(" LOCK_CLASS ", " LOCK_OBJECT ")::text,"
-    "       set_config('application_name', $2, false),"
-    "       (SELECT application_name FROM pg_locks JOIN pg_stat_activity USING (pid)"
-    "         WHERE locktype = 'advisory' AND granted AND datname = current_database()"
-    "           AND classid = " LOCK_CLASS " AND objid = " LOCK_OBJECT " LIMIT 1)";
+static const char lock_sql[] = "SELECT pg_try_advisory_lock(" LOCK_CLASS ", " LOCK_OBJECT ")::text,"
+                               "       set_config('application_name', $2, false)";
+
+static const char holder_sql[] =
+    "SELECT application_name FROM pg_locks JOIN pg_stat_activity USING (pid)"
+    " WHERE locktype = 'advisory' AND granted AND datname = current_database()"
+    "   AND classid = " LOCK_CLASS " AND objid = " LOCK_OBJECT;
 
 /* search_path hides a schema that may not be used, which must not pass for an empty state. */
 static const char find_sql[] = "SELECT has_schema_privilege(n.oid, 'USAGE')::text"
@@ -76,13 +77,18 @@ static bool run(PgStore *self, const char *verb, const char *sql, const Str *par
 static LockResult try_lock(Store *store, const char *me, const char **holder, Diags *diags)
 {
     PgStore *self = (PgStore *)store;
-    if (!run(self, "lock", lock_sql, (Str[]){str_of(self->schema), str_of(me)}, 2, diags))
+    Str schema = str_of(self->schema);
+    if (me && !run(self, "lock", lock_sql, (Str[]){schema, str_of(me)}, 2, diags))
         return LOCK_FAILED;
-    if (str_is(pg_cell(self->pg, 0, 0), "true"))
-        return LOCK_TAKEN;
-    Str name = pg_cell(self->pg, 0, 2);
+    if (me && str_is(pg_cell(self->pg, 0, 0), "true"))
+        return LOCK_FREE;
+
+    if (!run(self, "read", holder_sql, &schema, 1, diags))
+        return LOCK_FAILED;
+    bool is_held = pg_row_count(self->pg) > 0;
+    Str name = is_held ? pg_cell(self->pg, 0, 0) : STR("");
     *holder = name.len ? str_copy(self->arena, name).ptr : NULL;
-    return LOCK_BUSY;
+    return me || is_held ? LOCK_BUSY : LOCK_FREE;
 }
 
 static bool load(Store *store, RowVisitor *visit, void *context, Diags *diags)

@@ -109,9 +109,11 @@ static bool connect_file(SqliteStore *self, Diags *diags)
 static LockResult try_lock(Store *store, const char *me, const char **holder, Diags *diags)
 {
     SqliteStore *self = (SqliteStore *)store;
+    if (!me)
+        return lock_file_is_held(self->arena, self->lock_path, holder) ? LOCK_BUSY : LOCK_FREE;
     self->lock_fd = lock_file_take(self->arena, self->lock_path, me, holder);
     if (self->lock_fd >= 0)
-        return LOCK_TAKEN;
+        return LOCK_FREE;
     if (errno == EWOULDBLOCK)
         return LOCK_BUSY;
     fail_system(self, "lock", errno, diags);
