@@ -233,11 +233,12 @@ void report_stray_closer(Tokens *tokens, const Token *closer, const Token *opene
 void warn_of_comparison(Tokens *tokens, const Token *opener, const Token *closer)
 {
     const char *text = tokens->text.ptr;
-    if (!g_ascii_isspace(text[closer->start - 1]) || g_ascii_isspace(text[opener->end]) ||
-        token_is_damaged(tokens, opener))
+    if (!g_ascii_isspace(text[closer->start - 1]) || g_ascii_isspace(text[opener->end]))
         return;
-    Diag *diag = diag_warning(&tokens->diags, tokens_span(tokens, opener->start, closer->end),
-                              "Interpolation ends at the first >");
+    Diag *diag = tokens_warning(tokens, opener, tokens_span(tokens, opener->start, closer->end),
+                                "Interpolation ends at the first >");
+    if (!diag)
+        return;
     diag_detail(diag, "This > closes the $<, and what follows it is text.");
     diag_hint(diag, "For a comparison, add parentheses: $<(a > b)>. For the text $<, write $$<.");
     diag_fix(diag, token_span(tokens, opener), STR("$$<"));

@@ -3,7 +3,7 @@
 void tokens_clear(Tokens *tokens)
 {
     g_clear_pointer(&tokens->items, g_free);
-    tokens->count = 0;
+    tokens->count = tokens->warning_count = 0;
     tokens->unfinished = false;
     diags_clear(&tokens->diags);
 }
@@ -152,6 +152,14 @@ Diag *tokens_error(Tokens *tokens, const Token *token, Span span, const char *su
     Diag *diag = diag_error(&tokens->diags, span, "%s", summary);
     hint_escape(tokens, token, diag);
     return diag;
+}
+
+Diag *tokens_warning(Tokens *tokens, const Token *token, Span span, const char *summary)
+{
+    if (token_is_damaged(tokens, token) || tokens->warning_count >= MAX_SYNTAX_ERRORS)
+        return NULL;
+    tokens->warning_count++;
+    return diag_warning(&tokens->diags, span, "%s", summary);
 }
 
 void tokens_hint(Diag *diag, const char *hint, const char *fix)

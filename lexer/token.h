@@ -64,7 +64,7 @@ typedef enum {
 
 enum {
     TOKEN_KIND_COUNT = TOKEN_CLOSE_SEQUENCE + 1,
-    /* More syntax errors than this mean that the file is no configuration at all. */
+    /* For each file, and as many warnings. More would only repeat the cause. */
     MAX_SYNTAX_ERRORS = 50,
 };
 
@@ -88,6 +88,7 @@ typedef struct {
 
     Token *items;
     uint32_t count;
+    uint32_t warning_count;
     bool unfinished; /* the only mistake is that the text ends too early */
     Diags diags;
 } Tokens;
@@ -163,6 +164,9 @@ const Token *token_closer(const Token *opener);
  * nothing, if it was already. Inside something that was probably meant as text, such as a shell's
  * ${NAME:-x}, the error comes with the hint of how to escape that. */
 Diag *tokens_error(Tokens *tokens, const Token *token, Span span, const char *summary);
+
+/* NULL, with nothing reported, if the statement of `token` has an error. */
+Diag *tokens_warning(Tokens *tokens, const Token *token, Span span, const char *summary);
 
 /* Adds a hint, and a fix unless that is NULL, to an error that has no hint yet. */
 void tokens_hint(Diag *diag, const char *hint, const char *fix);

@@ -34,11 +34,11 @@ static bool starts_windows_path(Str raw, size_t at)
 
 static void warn_of_windows_path(Parser *parser, const Token *token, size_t at)
 {
-    if (token_is_damaged(parser->tokens, token))
+    Diag *diag = tokens_warning(parser->tokens, token, text_span(parser, token, at, at + 2),
+                                "Escape in a Windows path");
+    if (!diag)
         return;
     char letter = parser->tokens->text.ptr[token->start + at + 1];
-    Diag *diag = diag_warning(&parser->tokens->diags, text_span(parser, token, at, at + 2),
-                              "Escape in a Windows path");
     diag_detail(diag, "In a string, \\%c is %s, not a backslash and a letter.", letter,
                 letter == 't'   ? "a tab"
                 : letter == 'n' ? "a newline"

@@ -48,7 +48,8 @@ static void test_expression_trees(void **state)
         {"p :: q::f(1, x...)", "(p::q::f... 1 x)"},
         {"\"$<a>=b\"", "(template (interpolation a) \"=b\")"},
         {"\"$<(a > b)>$$<\"", "(template (interpolation (parentheses (> a b))) \"$<\")"},
-        {"\"$<\">\">\"", "(template unwrap (interpolation \">\"))"},
+        {"\"$<\">\">\"", "(template (interpolation \">\"))"},
+        {"\"${a}\"", "(template unwrap (interpolation a))"},
         {"\"%{if a}b%{endif}\"", "(template (template_if a (template \"b\") (template)))"},
         {"<<E\r\na\r\n  E", "\"a\\n\""},
     };
@@ -64,8 +65,7 @@ static void test_files_as_people_save_them(void **state)
 {
     static const char *const variants[] = {
         "b \"x\" {\n  a = <<E\nt\nE\n}\n",
-        "\xef\xbb\xbf"
-        "b \"x\" {\n  a = <<E\nt\nE\n}",
+        "\ufeffb \"x\" {\n  a = <<E\nt\nE\n}",
         "b \"x\" { # c\r\n\ta = <<E\r\nt\r\nE\r\n} // d\r\n",
         "/* caf\xe9\n */ b x {\n  a = \"t\\n\"  \n\n}  \n\n",
     };
@@ -236,9 +236,10 @@ static void test_limits(void **state)
     parse_template(*state, source_of(*state, directives.ptr), false, &diags);
     assert_true(str_ends_with(listed(*state, &diags), STR("Expression is too deep")));
 
-    Str errors = nested(*state, "", "a = @\n", "", "", 2 * MAX_SYNTAX_ERRORS);
+    Str errors = nested(*state, "", "a = \"C:\\temp\"\nb = @\n", "", "", 2 * MAX_SYNTAX_ERRORS);
     parse_file(*state, source_of(*state, errors.ptr), false, &diags);
-    assert_int_equal(diags.count, MAX_SYNTAX_ERRORS);
+    assert_int_equal(diags.count, 2 * MAX_SYNTAX_ERRORS);
+    assert_int_equal(diags.error_count, MAX_SYNTAX_ERRORS);
     diags_clear(&diags);
 }
 
