@@ -73,7 +73,7 @@ void channel_write(Channel *channel, Str bytes)
 
 static bool is_full(const Lane *lane)
 {
-    return lane->outbox->len >= LANE_BUFFER_SIZE;
+    return lane->outbox->len >= (lane->link->is_roomy ? ROOMY_OUTBOX_SIZE : PIECE_SIZE);
 }
 
 bool channel_is_full(Channel *channel)
@@ -108,7 +108,7 @@ static bool collect(Channel *channel)
         g_string_append_len(channel->received[stream], inbox->str, (gssize)inbox->len);
         g_string_truncate(inbox, 0);
     }
-    if (length >= LANE_BUFFER_SIZE)
+    if (length >= INBOX_SIZE)
         bell_ring(&lane->link->bell);
 
     bool has_room = channel->was_full && !is_full(lane);

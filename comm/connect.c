@@ -110,7 +110,7 @@ static Lane *make_tunnel(void *context, Link *link, Refusal *refusal, CommError 
     int ends[2];
 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0) {
-        explain_denial(wish, g_strerror(errno), error);
+        explain_denial(wish, strerror(errno), error);
         return NULL;
     }
     wish->deadline = attempt_deadline(wish->route);
@@ -195,7 +195,7 @@ static Link *log_in(const Route *route, Login *login, Session **via)
                           CLAMP(timeout_ms, SHORTEST_SILENCE_MS, LONGEST_SILENCE_MS));
     if (!link)
         comm_fail(login->error, COMM_UNREACHABLE, "cannot connect to %s: %s", login->address,
-                  g_strerror(errno));
+                  strerror(errno));
     return link;
 }
 

@@ -1,6 +1,7 @@
 #include "comm/error.h"
 
 #include <errno.h>
+#include <string.h>
 
 bool comm_fail(CommError *error, CommErrorKind kind, const char *format, ...)
 {
@@ -16,7 +17,7 @@ bool comm_fail(CommError *error, CommErrorKind kind, const char *format, ...)
 
 bool comm_fail_errno(CommError *error, const char *format, ...)
 {
-    const char *reason = g_strerror(errno);
+    const char *reason = strerror(errno);
 
     va_list arguments;
     va_start(arguments, format);

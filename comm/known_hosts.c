@@ -316,7 +316,7 @@ static bool remember(Lookup *lookup, const PublicKey *key)
     if (!known_hosts_append(path, line))
         return comm_fail(&lookup->error, COMM_HOST_KEY,
                          "cannot record the host key of %s in %s: %s", lookup->name.ptr, path,
-                         g_strerror(errno));
+                         strerror(errno));
     known_hosts_parse(arena, open_file(lookup, path), line);
     return true;
 }

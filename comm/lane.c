@@ -7,7 +7,8 @@
 
 enum {
     /* What a server may send ahead, and so what a command that floods us can occupy. */
-    WINDOW_SIZE = 1 << 20,
+    WINDOW_SIZE = 128 << 10,
+    ROOMY_WINDOW_SIZE = 2 << 20,
     /* A bastion answers only when it has reached the host, which may take minutes. After this
      * long, the tunnels that queue behind that one go to another login. */
     STALLED_OPEN_MS = 4000,
@@ -130,9 +131,9 @@ static bool open_channel(Lane *lane)
     if (lane->host)
         lane->handle = libssh2_channel_direct_tcpip(session, lane->host, lane->port);
     else
-        lane->handle =
-            libssh2_channel_open_ex(session, "session", sizeof "session" - 1, WINDOW_SIZE,
-                                    LIBSSH2_CHANNEL_PACKET_DEFAULT, NULL, 0);
+        lane->handle = libssh2_channel_open_ex(session, "session", sizeof "session" - 1,
+                                               link->is_roomy ? ROOMY_WINDOW_SIZE : WINDOW_SIZE,
+                                               LIBSSH2_CHANNEL_PACKET_DEFAULT, NULL, 0);
     int status = lane->handle ? 0 : libssh2_session_last_errno(session);
     if (status == LIBSSH2_ERROR_EAGAIN)
         return false;
@@ -255,12 +256,12 @@ bool lane_is_held_up(Lane *lane)
     pthread_mutex_lock(&lane->link->lock);
     size_t length = lane->inbox[STREAM_STDOUT]->len + lane->inbox[STREAM_STDERR]->len;
     pthread_mutex_unlock(&lane->link->lock);
-    return lane->state == LANE_RUNNING && length >= LANE_BUFFER_SIZE;
+    return lane->state == LANE_RUNNING && length >= INBOX_SIZE;
 }
 
 static bool receive(Lane *lane, Stream stream)
 {
-    char buffer[LANE_BUFFER_SIZE];
+    char buffer[PIECE_SIZE];
     int id = stream == STREAM_STDERR ? SSH_EXTENDED_DATA_STDERR : 0;
     ssize_t count = libssh2_channel_read_ex(lane->handle, id, buffer, sizeof buffer);
 
@@ -309,10 +310,10 @@ static bool carry_relay(Lane *lane)
     bool moved = false, is_over = lane->relay < 0;
 
     if (!is_over && lane->sending->len == 0 && (lane->relay_events & ~POLLOUT)) {
-        char buffer[LANE_BUFFER_SIZE];
-        ssize_t count = recv(lane->relay, buffer, sizeof buffer, 0);
+        ssize_t count =
+            recv(lane->relay, g_string_set_size(lane->sending, PIECE_SIZE)->str, PIECE_SIZE, 0);
         is_over = count == 0 || (count < 0 && errno != EAGAIN);
-        g_string_append_len(lane->sending, buffer, MAX(count, 0));
+        g_string_truncate(lane->sending, (size_t)MAX(count, 0));
     }
     moved |= send_bytes(lane);
     if (!lane_is_held_up(lane))

@@ -6,9 +6,11 @@
 #include "comm/channel.h"
 #include "comm/transport.h"
 
-/* What a lane buffers in each direction. The rest waits in SSH's window. */
 enum {
-    LANE_BUFFER_SIZE = 64 << 10
+    PIECE_SIZE = 32000, /* what is read at once: just under what libssh2 puts in a packet */
+    /* What a lane holds for its worker. The rest waits in SSH's window. */
+    INBOX_SIZE = 64 << 10,
+    ROOMY_OUTBOX_SIZE = 8 * PIECE_SIZE,
 };
 
 typedef struct Link Link;
@@ -63,6 +65,8 @@ struct Link {
     pthread_t thread;
     bool forwards_agent;
     int64_t silence_limit_ms;
+    /* Deep queues and wide windows are faster, but hundreds of links cannot afford them. */
+    bool is_roomy;
 
     /* The thread's own. */
     Transport *transport;

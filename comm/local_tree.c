@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 enum {
-    READ_SIZE = 64 << 10,
-    CONTENT_MODE = 0644
+    READ_SIZE = 32000, /* fits one SSH packet */
+    CONTENT_MODE = 0644,
 };
 
 const char *transfer_source_name(Arena *arena, const char *source)

@@ -65,7 +65,7 @@ int login_dial(Login *login)
 
     int status = getaddrinfo(login->hop.host, port, &hints, &addresses);
     if (status) {
-        unreachable(login, status == EAI_SYSTEM ? g_strerror(errno) : gai_strerror(status));
+        unreachable(login, status == EAI_SYSTEM ? strerror(errno) : gai_strerror(status));
         return -1;
     }
     for (const struct addrinfo *address = addresses; address; address = address->ai_next) {
@@ -77,7 +77,7 @@ int login_dial(Login *login)
             break;
     }
     if (fd < 0)
-        unreachable(login, g_strerror(errno));
+        unreachable(login, strerror(errno));
     freeaddrinfo(addresses);
     return fd;
 }

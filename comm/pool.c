@@ -5,6 +5,7 @@
 enum {
     /* By default sshd begins to drop connections when 10 have yet to log in. */
     MAX_HANDSHAKES = 8,
+    ROOMY_LINKS = 16, /* up to 3 MiB each, when all are busy both ways */
     FIRST_PAUSE_MS = 200,
     LONGEST_PAUSE_MS = 2000,
     /* Refused logins are repeated more slowly, since servers count them against us. */
@@ -233,6 +234,7 @@ static Session *log_in(Pool *pool, Account *account, const Route *route, CommErr
             *error = failure;
         return NULL;
     }
+    link->is_roomy = pool->link_count <= ROOMY_LINKS;
     Session *session = g_new(Session, 1);
     *session = (Session){.account = account, .link = link, .via = via, .users = 1};
     g_ptr_array_add(account->sessions, session);

@@ -212,7 +212,7 @@ static bool finish(Child *child, int *exit_code)
     }
     if (WIFSIGNALED(status))
         comm_fail(child->error, COMM_EXIT, "the command was ended by signal %d (%s)",
-                  WTERMSIG(status), g_strsignal(WTERMSIG(status)));
+                  WTERMSIG(status), strsignal(WTERMSIG(status)));
     if (child->error->kind != COMM_OK)
         return false;
     *exit_code = WEXITSTATUS(status);

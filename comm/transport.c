@@ -1,6 +1,7 @@
 #include "comm/transport.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -41,7 +42,7 @@ static LIBSSH2_RECV_FUNC(receive)
     if (count == 0)
         transport_end(transport, "the server closed the connection");
     else if (errno != EAGAIN)
-        transport_end(transport, g_strerror(errno));
+        transport_end(transport, strerror(errno));
     transport->is_readable = false;
     return -EAGAIN;
 }
