@@ -103,9 +103,14 @@ static void release_table(void *table)
     g_hash_table_unref(table);
 }
 
-GHashTable *str_table_new(Arena *arena)
+GHashTable *table_new(Arena *arena, GHashFunc hash, GEqualFunc equal)
 {
-    GHashTable *table = g_hash_table_new(hash_key, equal_keys);
+    GHashTable *table = g_hash_table_new(hash, equal);
     arena_defer(arena, release_table, table);
     return table;
+}
+
+GHashTable *str_table_new(Arena *arena)
+{
+    return table_new(arena, hash_key, equal_keys);
 }

@@ -75,6 +75,9 @@ static inline void str_append(GString *buffer, Str text)
         g_string_append_len(buffer, text.ptr, (gssize)text.len);
 }
 
+/* g_hash_table_new, for a table that dies with `arena`. */
+GHashTable *table_new(Arena *arena, GHashFunc hash, GEqualFunc equal);
+
 /* A hash table whose keys are `const Str *`, which must outlive it. It dies with `arena`. */
 GHashTable *str_table_new(Arena *arena);
 guint str_hash(Str text);

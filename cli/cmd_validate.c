@@ -13,6 +13,16 @@ static size_t count_of(const Diags *diags, Severity severity)
     return count;
 }
 
+/* Loading and validating find things stage by stage, but people read a file from the top. */
+static int compare_places(gconstpointer left, gconstpointer right, gpointer unused)
+{
+    (void)unused;
+    Span a = (*(const Diag *const *)left)->span;
+    Span b = (*(const Diag *const *)right)->span;
+    int order = g_strcmp0(a.source ? a.source->name : NULL, b.source ? b.source->name : NULL);
+    return order ? order : (a.start > b.start) - (a.start < b.start);
+}
+
 static void report_json(GString *out, const Diags *diags, bool valid)
 {
     JsonWriter json = {out, .pretty = true};
@@ -57,6 +67,9 @@ static int run(Invocation *call)
     config_validate(call->arena, config, diags);
     if (diags->error_count == 0)
         inputs_review(call->arena, config, diags);
+    if (diags->count)
+        g_qsort_with_data(diags->items, (gint)diags->count, sizeof *diags->items, compare_places,
+                          NULL);
     bool valid = flag_on(call, "strict", false) ? diags->count == 0 : diags->error_count == 0;
 
     g_autoptr(GString) out = g_string_new(NULL);

@@ -67,9 +67,12 @@ static void make_dynamic(Evaluator *ev, Made *made, const Block *block)
 {
     Arena *arena = ev->arena;
     const Attribute *for_each = body_attribute(&block->body, "for_each");
-    bool is_whole = for_each && body_block(&block->body, "content");
-    const Value *each = is_whole ? eval_expr(ev, for_each->value) : &value_error;
+    if (!for_each || !body_block(&block->body, "content")) {
+        made->failed = true; /* loading has reported it */
+        return;
+    }
 
+    const Value *each = eval_expr(ev, for_each->value);
     if (value_is_error(each)) {
         made->failed = true;
     } else if (value_is_null(each) || type_is_primitive(each->type)) {

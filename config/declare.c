@@ -40,17 +40,11 @@ static gboolean equal_keys(gconstpointer left, gconstpointer right)
     return a->kind == b->kind && str_equal(a->name, b->name) && str_equal(a->type, b->type);
 }
 
-static void release_table(void *table)
-{
-    g_hash_table_unref(table);
-}
-
 Module *module_new(Loader *loader, const Module *parent, const Decl *call, Str path)
 {
     Module *module = ARENA_NEW(loader->arena, Module);
     *module = (Module){parent, call, parent ? parent->depth + 1 : 0, path,
-                       .names = g_hash_table_new(hash_key, equal_keys)};
-    arena_defer(loader->arena, release_table, module->names);
+                       .names = table_new(loader->arena, hash_key, equal_keys)};
     ARENA_APPEND(loader->arena, loader->config->modules, loader->config->module_count, module);
     return module;
 }

@@ -88,7 +88,7 @@ static bool report_type(Evaluator *ev, const Expr *expr, const Value *each)
     diag_detail(diag,
                 "It must be a map or a set of strings, whose keys name the instances, but it "
                 "is %s.",
-                value_is_null(each) ? "null" : type_name(ev->arena, each->type).ptr);
+                value_is_null(each) ? "null" : type_phrase(ev->arena, each->type));
     if (value_is_null(each)) {
         diag_hint(diag, "For no instances, give it an empty map: {}");
     } else if (type_is_sequence(each->type)) {

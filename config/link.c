@@ -255,16 +255,17 @@ static void link_repetition(Linker *linker)
     link_depends_on(linker);
 }
 
-static void link_resource(Linker *linker, Resource *resource)
+static void link_resource(Linker *linker, const Decl *decl)
 {
+    Resource *resource = decl->resource;
     Lifecycle *lifecycle = &resource->lifecycle;
     link_repetition(linker);
     link_expr(linker, lifecycle->parallelism);
 
-    linker->around = surroundings_of(linker->decl);
+    linker->around = surroundings_of(decl);
     body_references_walk(resource->body, link_reference, linker);
     link_conditions(linker, &lifecycle->preconditions);
-    const Block *block = body_block(&linker->decl->block->body, "lifecycle");
+    const Block *block = body_block(&decl->block->body, "lifecycle");
     if (block)
         link_triggers(linker, &block->body, lifecycle);
 
@@ -276,7 +277,7 @@ static void link_resource(Linker *linker, Resource *resource)
 /* The argument is written in the caller, and the validations in the module itself. */
 static void link_variable(Linker *linker, const Decl *decl)
 {
-    if (decl->variable.argument) {
+    if (decl->module->call) {
         linker->module = (Module *)decl->module->parent;
         linker->around = surroundings_of(decl->module->call);
         link_expr(linker, decl->variable.argument);
@@ -326,7 +327,7 @@ static void link_parts(Linker *linker, Decl *decl)
         break;
     case DECL_RESOURCE:
     case DECL_DATA:
-        link_resource(linker, decl->resource);
+        link_resource(linker, decl);
         break;
     case DECL_CALL:
         link_repetition(linker);

@@ -113,7 +113,7 @@ static void check_step_name(Loader *loader, const Provisioner *step, GHashTable 
                                 "A capturing step needs a name");
         diag_hint(diag, "Add name = \"NAME\", and read the output as steps.NAME.stdout.");
     }
-    if (step->name.len == 0)
+    if (!name || step->name.len == 0)
         return;
 
     const Attribute *first = g_hash_table_lookup(names, &step->name);

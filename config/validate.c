@@ -351,11 +351,6 @@ static void validate_removed(Preview *pass, const Module *module, const Catalog 
     }
 }
 
-static void release_table(void *table)
-{
-    g_hash_table_unref(table);
-}
-
 static Preview *run_pass(Arena *arena, const Config *config, Preview settings)
 {
     Preview *pass = arena_copy(arena, &settings, sizeof settings);
@@ -363,8 +358,7 @@ static Preview *run_pass(Arena *arena, const Config *config, Preview settings)
     pass->scratch = arena_new();
     pass->host = (Host){arena, PHASE_VALIDATE, config->options.folder};
     pass->values = ARENA_ARRAY(arena, const Value *, config->decl_count);
-    pass->blanks = g_hash_table_new(NULL, NULL);
-    arena_defer(arena, release_table, pass->blanks);
+    pass->blanks = table_new(arena, NULL, NULL);
 
     for (size_t i = 0; i < config->decl_count; i++) {
         const Value *value = evaluate(pass, config->decls[i], config->catalog);
