@@ -23,7 +23,8 @@ typedef struct {
     uint32_t
         *columns; /* of each offset; counting for each node would be quadratic in a long line */
     GString *out;
-    JsonWriter json; /* in use if its `out` is set */
+    bool as_json;
+    JsonWriter json;
     int depth;
     const Expr *parent;
 } View;
@@ -64,14 +65,14 @@ static bool view_open(Invocation *call, View *view)
         view->columns[i + 1] = text.ptr[i] == '\n' ? 0 : view->columns[i] + starts_character;
     }
     view->out = g_string_new(NULL);
-    if (flag_on(call, "json", false))
-        view->json.out = view->out;
+    view->as_json = flag_on(call, "json", false);
+    view->json = (JsonWriter){.out = view->out};
     return true;
 }
 
 static int view_close(View *view)
 {
-    if (view->json.out)
+    if (view->as_json)
         g_string_append_c(view->out, '\n');
     terminal_write(stdout, view->out);
     g_string_free(view->out, true);
@@ -97,7 +98,7 @@ static void put_position(View *view, const char *name, uint32_t offset)
 /* Starts a line or an object with the kind and the place. */
 static void begin(View *view, const char *role, const char *kind, Span span)
 {
-    if (view->json.out) {
+    if (view->as_json) {
         json_open(&view->json, '{');
         json_field(&view->json, "kind", str_of(kind));
         if (role)
@@ -123,7 +124,7 @@ static int run_tokens(Invocation *call)
     Tokens tokens = {.source = view.source, .text = view.source->text, .prov = view.prov};
     lexer_run(&tokens, view.syntax, true);
 
-    if (view.json.out)
+    if (view.as_json)
         json_open(&view.json, '[');
     for (const Token *token = tokens.items; token->kind != TOKEN_END; token++) {
         Str text = unicode_repair(call->arena, token_text(&tokens, token));
@@ -131,7 +132,7 @@ static int run_tokens(Invocation *call)
         if (text.len == 0)
             continue;
         begin(&view, NULL, kind, token_span(&tokens, token));
-        if (view.json.out) {
+        if (view.as_json) {
             json_field(&view.json, "text", text);
             json_close(&view.json, '}');
         } else {
@@ -140,7 +141,7 @@ static int run_tokens(Invocation *call)
             g_string_append_c(view.out, '\n');
         }
     }
-    if (view.json.out)
+    if (view.as_json)
         json_close(&view.json, ']');
     diags_append(&call->diags, &tokens.diags);
     tokens_clear(&tokens);
@@ -151,7 +152,7 @@ static int run_tokens(Invocation *call)
 static void open_node(View *view, Str text)
 {
     view->depth++;
-    if (view->json.out) {
+    if (view->as_json) {
         if (text.len)
             json_field(&view->json, "text", text);
         json_field_open(&view->json, "children", '[');
@@ -165,7 +166,7 @@ static void open_node(View *view, Str text)
 static void close_node(View *view)
 {
     view->depth--;
-    if (view->json.out) {
+    if (view->as_json) {
         json_close(&view->json, ']');
         json_close(&view->json, '}');
     }
@@ -198,7 +199,7 @@ static const char *role_of(const Expr *parent, const Expr *child)
 
 static Str text_of(const View *view, const Expr *expr)
 {
-    if (expr->kind == EXPR_LITERAL && !view->json.out)
+    if (expr->kind == EXPR_LITERAL && !view->as_json)
         return value_brief(view->arena, expr->literal, LITERAL_WIDTH);
     if (expr->kind == EXPR_NAME)
         return expr->name;
@@ -240,7 +241,7 @@ static void show_expr(void *context, const Expr *expr)
     View *view = context;
     const Expr *parent = view->parent;
     begin(view, role_of(parent, expr), expr_kind_name(expr->kind), expr->span);
-    if (expr->kind == EXPR_LITERAL && view->json.out) {
+    if (expr->kind == EXPR_LITERAL && view->as_json) {
         json_key(&view->json, STR("value"));
         value_to_json(&view->json, expr->literal);
     }

@@ -44,7 +44,7 @@ static inline Token *add(Lexer *lexer, TokenKind kind, uint32_t start, uint32_t 
     Tokens *tokens = lexer->tokens;
     if (tokens->count == lexer->capacity) {
         lexer->capacity *= 2;
-        tokens->items = g_renew(Token, tokens->items, lexer->capacity);
+        tokens_reserve(tokens, lexer->capacity);
     }
     Token *token = &tokens->items[tokens->count++];
     *token = (Token){(uint8_t)kind, lexer->top->in_angle, false, lexer->statement, start, end};
@@ -253,7 +253,9 @@ static char next_line_lead(const Lexer *lexer, uint32_t *indent)
 {
     *indent = indent_at(lexer, lexer->end);
     Str rest = str_from(lexer->tokens->text, lexer->end + *indent);
-    return rest.len && !strchr("\r\n#/", rest.ptr[0]) ? rest.ptr[0] : '\0';
+    if (rest.len == 0 || strchr("\r\n#/", rest.ptr[0]))
+        return '\0';
+    return rest.ptr[0];
 }
 
 static bool frame_ends_with_line(const Lexer *lexer)
@@ -525,7 +527,7 @@ static size_t run(Tokens *tokens, Syntax syntax, bool trivia, bool by_indent)
         .frames = frames,
         .top = frames,
     };
-    tokens->items = g_new(Token, lexer.capacity);
+    tokens_reserve(tokens, lexer.capacity);
     start_line(&lexer);
     scan(&lexer);
     finish(&lexer);

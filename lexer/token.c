@@ -1,5 +1,10 @@
 #include "lexer/token.h"
 
+void tokens_reserve(Tokens *tokens, uint32_t capacity)
+{
+    tokens->items = g_renew(Token, tokens->items, capacity);
+}
+
 void tokens_clear(Tokens *tokens)
 {
     g_clear_pointer(&tokens->items, g_free);

@@ -93,6 +93,7 @@ typedef struct {
     Diags diags;
 } Tokens;
 
+void tokens_reserve(Tokens *tokens, uint32_t capacity);
 void tokens_clear(Tokens *tokens);
 
 static inline bool token_is_name(TokenKind kind)

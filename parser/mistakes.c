@@ -96,12 +96,11 @@ static Words about_missing_value(const Surprise *surprise)
 {
     TokenKind kind = surprise->found->kind;
     Words words = {"Missing expression"};
-    if (token_is_newline(kind) && continues_value(surprise->before))
+    if ((token_is_newline(kind) && continues_value(surprise->before)) ||
+        (surprise->before == TOKEN_ITEM_NEWLINE && continues_value(kind)))
         words.hint = SPLIT_HINT;
     else if (token_is_newline(kind) && surprise->before == TOKEN_ASSIGN)
         words.hint = "The value starts on the line of its =.";
-    else if (surprise->before == TOKEN_ITEM_NEWLINE && continues_value(kind))
-        words.hint = SPLIT_HINT;
     else if (surprise->before == TOKEN_STAR && kind == TOKEN_STAR)
         words.hint = "For a power, use pow(base, exponent).";
     else if (kind == TOKEN_DOT && surprise->found[1].kind == TOKEN_NUMBER)
