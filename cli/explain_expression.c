@@ -327,7 +327,7 @@ static void add_moments(Explanation *explanation, const Expr *root, const Event 
                         size_t count)
 {
     /* By depth: the loop or splat that is in a round there. */
-    g_autofree const Expr **loops = g_new0(const Expr *, count + 1);
+    const Expr **loops = ARENA_ARRAY(explanation->arena, const Expr *, count + 1);
     for (size_t i = 0; i < count; i++) {
         const Event *event = &events[i];
         const Expr *loop = event->depth <= count ? loops[event->depth] : NULL;

@@ -100,9 +100,9 @@ static const Value *eval_name(Pass *pass, const Expr *expr)
                                                           : eval_attribute(pass, expr);
 }
 
-static const char *limit_memory(const Pass *pass)
+const char *pass_limit_memory(const Pass *pass, size_t more)
 {
-    size_t used = arena_used(pass->arena);
+    size_t used = arena_used(pass->arena) + more;
     size_t grown = used - pass->memory_at_start;
     if (grown <= SMALL_EVALUATION)
         return NULL;
@@ -119,7 +119,7 @@ static const Value *build(Pass *pass, const Expr *expr, Evaluation *evaluate)
     const Value *value = pass_cached(pass, expr, evaluate);
     const char *limit = limit_value(value);
     if (!limit)
-        limit = limit_memory(pass);
+        limit = pass_limit_memory(pass, 0);
     return limit ? pass_stop(pass, expr->span, limit) : value;
 }
 

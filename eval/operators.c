@@ -175,7 +175,7 @@ const Value *eval_logic(Pass *pass, const Expr *expr)
     if (!left.value || !right.value)
         return value_unknown(pass->arena, &type_bool);
 
-    const Side *source = &left; /* the side whose errors count */
+    const Side *source; /* the side whose errors count */
     const Value *result = value_bool(deciding);
     if (decides(&left, deciding) || decides(&right, deciding)) {
         source = decides(&left, deciding) ? &left : &right;

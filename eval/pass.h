@@ -83,6 +83,9 @@ const Value *pass_convert(Pass *pass, const Expr *expr, const Value *value, cons
 void pass_bind(Pass *pass, Binding *binding, Str name, const Value *value);
 void pass_unbind(Pass *pass, size_t count);
 
+/* The budget that allocating `more` bytes would pass, as a phrase for pass_stop; or NULL. */
+const char *pass_limit_memory(const Pass *pass, size_t more);
+
 /* `value` as it may be shown. */
 const Value *pass_guard(const Pass *pass, const Value *value);
 
@@ -159,7 +162,7 @@ typedef struct {
 FunctionBody render_template;
 
 void report_unknown_function(Pass *pass, const Expr *expr);
-void report_call_failure(Pass *pass, const Expr *expr, const Call *call);
+void report_call_failure(Pass *pass, const Expr *expr, const Call *failed);
 
 /* NULL after a failure. */
 const Type *pass_type(Pass *pass, const Expr *expr);

@@ -26,8 +26,9 @@ const Value *template_join(Pass *pass, Span span, const Value *const *pieces, si
     uint64_t size = 0;
     for (; known < count && value_is_known(pieces[known]); known++)
         size += pieces[known]->length;
-    if (limit_string(size))
-        return pass_stop(pass, span, limit_string(size));
+    const char *limit = limit_string(size) ? limit_string(size) : pass_limit_memory(pass, size);
+    if (limit)
+        return pass_stop(pass, span, limit);
 
     char *text = arena_alloc(pass->arena, size + 1, 1);
     char *end = text;

@@ -63,7 +63,7 @@ static const Value *tuple_from_json(Arena *arena, const Json *json)
 
 static const Value *object_from_json(Arena *arena, const Json *json)
 {
-    g_autofree Entry *entries = g_new(Entry, json->count);
+    Entry *entries = ARENA_ARRAY(arena, Entry, json->count);
     for (size_t i = 0; i < json->count; i++) {
         entries[i].key = own_key(arena, json->items[i]);
         entries[i].value = value_from_json(arena, json->items[i]);
