@@ -19,6 +19,7 @@ struct Secrets {
     GHashTable *pieces;   /* of Str */
     GHashTable *families; /* first four bytes -> Family */
     GHashTable *shorts;   /* of Str */
+    GHashTable *loose;    /* those of them that were met alone, and so may stand anywhere */
     GHashTable *learnt;   /* the items or text of lasting values */
     /* Rules out most positions without a lookup. */
     uint8_t filter[(1 << FILTER_BITS) / 8];
@@ -37,6 +38,7 @@ Secrets *secrets_new(Arena *lasting)
     secrets->arena = lasting;
     secrets->pieces = str_table_new(lasting);
     secrets->shorts = str_table_new(lasting);
+    secrets->loose = str_table_new(lasting);
     secrets->families = pointer_table(lasting);
     secrets->learnt = pointer_table(lasting);
     return secrets;
@@ -83,7 +85,32 @@ static void add_line(Secrets *secrets, Str line)
     add_piece(secrets, str_from(line, line.len - length));
 }
 
-bool secrets_add_text(Secrets *secrets, Str text)
+/* The length of one of `shorts` at `at`, or 0. */
+static size_t match_short(GHashTable *shorts, Str text, size_t at, bool as_word)
+{
+    if (as_word && at && g_ascii_isalnum(text.ptr[at - 1]))
+        return 0;
+    for (size_t end = MIN(text.len, at + MIN_SECRET_LENGTH - 1); end > at; end--) {
+        Str part = str_slice(text, at, end);
+        if (!(as_word && end < text.len && g_ascii_isalnum(text.ptr[end])) &&
+            g_hash_table_contains(shorts, &part))
+            return part.len;
+    }
+    return 0;
+}
+
+bool secrets_short_occur_in(const Secrets *secrets, Str text)
+{
+    for (size_t at = 0; at < text.len; at++) {
+        if (match_short(secrets->shorts, text, at, false))
+            return true;
+    }
+    return false;
+}
+
+/* An item of a collection reaches a command alone, and is then met alone, or within what a function
+ * makes of the collection, which is a secret itself. Until then it is not `loose`. */
+static bool add_text(Secrets *secrets, Str text, bool is_item)
 {
     /* Output is searched after its control sequences are gone, so a secret loses its own too. */
     GString *clean = g_string_sized_new(text.len);
@@ -99,13 +126,24 @@ bool secrets_add_text(Secrets *secrets, Str text)
             maskable = true;
         }
     }
-    /* Beside longer lines, a short one is only punctuation, such as "}" or "fi". */
-    for (Str rest = whole; !maskable && str_next(&rest, '\n', &line);) {
-        if (str_trim(line).len)
-            add_copy(secrets->arena, secrets->shorts, str_trim(line));
+    /* Beside longer lines, a short one is only punctuation, such as "}" or "fi", unless it holds a
+     * secret that is known. */
+    for (Str rest = whole; str_next(&rest, '\n', &line);) {
+        line = str_trim(line);
+        if (!line.len || line.len >= MIN_SECRET_LENGTH ||
+            (maskable && !secrets_short_occur_in(secrets, line)))
+            continue;
+        add_copy(secrets->arena, secrets->shorts, line);
+        if (maskable || !is_item)
+            add_copy(secrets->arena, secrets->loose, line);
     }
     g_string_free(clean, true);
     return maskable;
+}
+
+bool secrets_add_text(Secrets *secrets, Str text)
+{
+    return add_text(secrets, text, false);
 }
 
 /* Without this, var.passwords[each.key] would cost the whole map for each instance. */
@@ -121,7 +159,7 @@ static bool is_learnt(Secrets *secrets, const void *content, bool whole)
     return false;
 }
 
-static void add_value(Secrets *secrets, const Value *value, bool marked)
+static void add_value(Secrets *secrets, const Value *value, bool marked, bool is_item)
 {
     marked |= value_is_sensitive(value);
     if (!value_is_present(value) || !(marked || value_has_sensitive(value)))
@@ -129,21 +167,21 @@ static void add_value(Secrets *secrets, const Value *value, bool marked)
 
     if (value->type->kind == TYPE_STRING) {
         if (value->length < REMEMBERED_LENGTH || !is_learnt(secrets, value->text, false))
-            secrets_add_text(secrets, value_text(value));
+            add_text(secrets, value_text(value), is_item);
     } else if (value->type->kind == TYPE_NUMBER) {
         Arena *scratch = arena_new();
-        secrets_add_text(secrets, number_text(scratch, value));
+        add_text(secrets, number_text(scratch, value), is_item);
         arena_free(scratch);
     } else if (!type_is_primitive(value->type) && value->length &&
                !is_learnt(secrets, value->items, marked)) {
         for (size_t i = 0; i < value->length; i++)
-            add_value(secrets, value->items[i], marked);
+            add_value(secrets, value->items[i], marked, true);
     }
 }
 
 void secrets_add_value(Secrets *secrets, const Value *value)
 {
-    add_value(secrets, value, false);
+    add_value(secrets, value, false, false);
 }
 
 /* The length of the longest piece that `text` starts with, or 0. */
@@ -195,29 +233,6 @@ bool secrets_occur_in(const Secrets *secrets, Str text)
     return false;
 }
 
-/* The length of a short secret at `at`, or 0. */
-static size_t match_short(const Secrets *secrets, Str text, size_t at, bool as_word)
-{
-    if (as_word && at && g_ascii_isalnum(text.ptr[at - 1]))
-        return 0;
-    for (size_t end = MIN(text.len, at + MIN_SECRET_LENGTH - 1); end > at; end--) {
-        Str part = str_slice(text, at, end);
-        if (!(as_word && end < text.len && g_ascii_isalnum(text.ptr[end])) &&
-            g_hash_table_contains(secrets->shorts, &part))
-            return part.len;
-    }
-    return 0;
-}
-
-bool secrets_short_occur_in(const Secrets *secrets, Str text)
-{
-    for (size_t at = 0; at < text.len; at++) {
-        if (match_short(secrets, text, at, false))
-            return true;
-    }
-    return false;
-}
-
 bool secrets_escape_from(const Secrets *secrets, Str text)
 {
     bool any_short = g_hash_table_size(secrets->shorts) > 0;
@@ -228,7 +243,8 @@ bool secrets_escape_from(const Secrets *secrets, Str text)
         if (length)
             masked_to = MAX(masked_to, at + length);
         /* Inside a longer secret, a few equal characters are chance unless they are a word. */
-        if (any_short && match_short(secrets, text, at, at < masked_to))
+        bool inside = at < masked_to;
+        if (any_short && match_short(inside ? secrets->shorts : secrets->loose, text, at, inside))
             return true;
     }
     return !masked_to && str_trim(text).len;
@@ -238,7 +254,7 @@ void secrets_mask_short(const Secrets *secrets, GString *text)
 {
     GString *masked = g_string_sized_new(text->len);
     for (size_t at = 0; at < text->len;) {
-        size_t length = match_short(secrets, (Str){text->str, text->len}, at, true);
+        size_t length = match_short(secrets->shorts, (Str){text->str, text->len}, at, true);
         str_append(masked, length ? STR(MASK) : (Str){text->str + at, 1});
         at += MAX(length, 1);
     }
