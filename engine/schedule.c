@@ -120,7 +120,8 @@ static void add_make(Builder *builder, size_t number)
 
     ChangeNodes *nodes = &schedule->nodes[number];
     nodes->make = schedule_add(schedule, (Task){TASK_MAKE, instance, decl, change});
-    graph_add_edge(schedule->graph, nodes->make, builder->first[slot_number(instance, decl)]);
+    nodes->ready = builder->first[slot_number(instance, decl)];
+    graph_add_edge(schedule->graph, nodes->make, nodes->ready);
     graph_add_edge(schedule->graph, builder->last[slot_number(instance, decl)], nodes->make);
     if (change->action == ACTION_DELETE_THEN_CREATE)
         graph_add_edge(schedule->graph, nodes->make, nodes->destroy);

@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     NodeId make;
     NodeId destroy;
+    NodeId ready; /* with `make`: all that its block needs is made */
 } ChangeNodes;
 
 typedef struct {

@@ -3,7 +3,10 @@
  * An object is destroyed after those that depend on it. Most go early, before whatever is made in
  * their place or in their dependencies. Those under create_before_destroy go late, when their
  * dependents have been moved over. Nothing early waits for what is made, and nothing made waits
- * for what is late, so no cycle can form between the three. */
+ * for what is late, so no cycle can form between the three.
+ *
+ * A rolling replacement would take its whole block down if it went early and then waited for a
+ * dependency. So unless a dependency is destroyed too, both its halves count as making. */
 #include "engine/schedule.h"
 
 typedef struct Group Group;
@@ -21,8 +24,9 @@ struct Group {
     } mark;
     bool late;
     bool destroys_early;
-    NodeId clear; /* its dependents' early destruction is over */
-    NodeId gone;  /* and so is its own */
+    bool undermined; /* something that it needs, however indirectly, destroys early */
+    NodeId clear;    /* its dependents' early destruction is over */
+    NodeId gone;     /* and so is its own */
     NodeId may_make;
     NodeId settled; /* it and its dependents are made, and the dependents' old objects are gone */
     NodeId ended;   /* and so are its own */
@@ -134,7 +138,26 @@ static void add_meeting_points(Schedule *schedule, Group *group)
     graph_add_edge(graph, group->ended, group->settled);
 }
 
-static void connect_change(Schedule *schedule, Group *group, size_t number)
+static bool goes_late(const Group *group, const Change *change)
+{
+    return group->late && change->action != ACTION_DELETE_THEN_CREATE;
+}
+
+static void find_early(const Groups *groups, const Plan *plan, Group *const *owners)
+{
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const Change *change = &plan->changes[i];
+        if (action_deletes(change->action) && !goes_late(owners[i], change))
+            owners[i]->destroys_early = true;
+    }
+    for (size_t i = 0; i < groups->count; i++) {
+        Group *group = groups->all[i];
+        for (size_t j = 0; j < group->need_count; j++)
+            group->undermined |= group->needs[j]->undermined || group->needs[j]->destroys_early;
+    }
+}
+
+static void connect_change(Schedule *schedule, const Group *group, size_t number)
 {
     const Change *change = &schedule->plan->changes[number];
     ChangeNodes nodes = schedule->nodes[number];
@@ -142,13 +165,15 @@ static void connect_change(Schedule *schedule, Group *group, size_t number)
     if (change->action != ACTION_NONE)
         graph_add_edge(graph, nodes.make, group->may_make);
     graph_add_edge(graph, group->settled, nodes.make);
-    if (!action_deletes(change->action))
-        return;
 
-    bool late = group->late && change->action != ACTION_DELETE_THEN_CREATE;
-    graph_add_edge(graph, nodes.destroy, late ? group->settled : group->clear);
-    graph_add_edge(graph, late ? group->ended : group->gone, nodes.destroy);
-    group->destroys_early = group->destroys_early || !late;
+    if (change->action == ACTION_DELETE_THEN_CREATE && change->parallelism && !group->undermined) {
+        graph_add_edge(graph, nodes.destroy, group->may_make);
+        graph_add_edge(graph, nodes.destroy, nodes.ready);
+    } else if (action_deletes(change->action)) {
+        bool late = goes_late(group, change);
+        graph_add_edge(graph, nodes.destroy, late ? group->settled : group->clear);
+        graph_add_edge(graph, late ? group->ended : group->gone, nodes.destroy);
+    }
 }
 
 void teardown_order(Schedule *schedule)
@@ -172,6 +197,7 @@ void teardown_order(Schedule *schedule)
         for (size_t j = 0; group->late && j < group->need_count; j++)
             group->needs[j]->late = true;
     }
+    find_early(&groups, plan, owners);
     for (size_t i = 0; i < plan->change_count; i++)
         connect_change(schedule, owners[i], i);
     for (size_t i = 0; i < groups.count; i++) {
