@@ -112,9 +112,17 @@ static void warn_of_edit(Planner *planner, const LedgerLine *line)
               planner->change->external ? "" : ", or start over with -replace");
 }
 
+/* Where the state has the instance, until a move is applied. */
+static Str recorded_address(const Planner *planner)
+{
+    const Change *change = planner->change;
+    return change->moved_from ? address_text(planner->steps->scratch, change->moved_from)
+                              : change->text;
+}
+
 static void demand_settling(Planner *planner, const Provisioner *provisioner)
 {
-    Str address = planner->change->text;
+    Str address = recorded_address(planner);
     g_autofree char *plain = g_strndup(address.ptr, address.len);
     g_autofree char *quoted = strchr(plain, '[') ? g_shell_quote(plain) : g_strdup(plain);
 
@@ -273,8 +281,8 @@ static void add_due_steps(Planner *planner)
 /* A killed run leaves a .tf resource tainted. Replacing it would repeat what must run once. */
 static void check_tainted(Planner *planner)
 {
-    const Change *change = planner->change;
-    const Object *old = state_find(planner->steps->options.state, change->text, STR(""));
+    Str address = recorded_address(planner);
+    const Object *old = state_find(planner->steps->options.state, address, STR(""));
 
     for (size_t i = 0; old && i < old->step_count; i++) {
         if (old->steps[i].status != STEP_STARTED || record_is_for_destroy(&old->steps[i]))
