@@ -42,6 +42,22 @@ static const char *setting(Invocation *call, const Config *config, const char *n
     return value_is_present(value) ? str_copy(call->arena, value_text(value)).ptr : fallback;
 }
 
+/* With another of Terraform's workspaces selected, the one state would be taken for that one's. */
+static void check_workspace(Invocation *call)
+{
+    const char *origin = "TF_WORKSPACE", *wanted = getenv(origin);
+    Str name = str_of(wanted ? wanted : "");
+    if (!name.len && !file_read(call->arena, origin = ".terraform/environment", &name))
+        return;
+    name = str_trim(name);
+    if (!name.len || str_is(name, "default"))
+        return;
+    Diag *diag = diag_error(&call->diags, NO_SPAN, "hclrun has no workspaces");
+    diag_detail(diag, "%s selects \"%.*s\", but terraform.workspace is always \"default\".", origin,
+                STR_ARG(name));
+    diag_hint(diag, "Give each environment a state of its own with -state=FILE.");
+}
+
 bool backend_choose(Invocation *call, const Config *config, StateOptions *options)
 {
     size_t errors = call->diags.error_count;
@@ -53,6 +69,8 @@ bool backend_choose(Invocation *call, const Config *config, StateOptions *option
     options->lock_timeout_ms = nanoseconds / 1000000;
     options->skip_lock = !flag_on(call, "lock", true);
     options->path = flag_text(call, "state", NULL);
+    if (!options->path)
+        check_workspace(call);
 
     /* Any other backend is where Terraform keeps its own state, which hclrun never writes. */
     if (backend_is(config, "pg") && !options->path) {

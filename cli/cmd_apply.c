@@ -1,4 +1,4 @@
-/* apply, and destroy, which is apply -destroy. */
+/* apply; destroy, which is apply -destroy; and refresh, which is apply -refresh-only. */
 #include "cli/interrupt.h"
 #include "cli/progress.h"
 #include "cli/run_view.h"
@@ -90,7 +90,7 @@ static const Plan *load_saved_plan(Workspace *workspace, const char *path)
 static bool is_approved(const Workspace *workspace, const Plan *plan)
 {
     Invocation *call = workspace->call;
-    if (flag_on(call, "auto-approve", false) || plan_is_empty(plan))
+    if (workspace->refreshing || flag_on(call, "auto-approve", false) || plan_is_empty(plan))
         return true;
     if (!workspace_may_ask(workspace)) {
         diag_hint(diag_error(&call->diags, NO_SPAN,
@@ -166,6 +166,11 @@ static int run_destroy(Invocation *call)
     return apply_in(&(Workspace){call, "destroy", .destroying = true});
 }
 
+static int run_refresh(Invocation *call)
+{
+    return apply_in(&(Workspace){call, "refresh", .refreshing = true});
+}
+
 static const Option approval_options[] = {
     {"auto-approve", NULL, "Do not ask before going ahead."},
     {0},
@@ -189,4 +194,12 @@ const Command command_destroy = {
     .options = {approval_options, plan_options, variable_options, run_options, external_options,
                 state_options},
     .run = run_destroy,
+};
+
+const Command command_refresh = {
+    .name = "refresh",
+    .summary = "Bring the state and the outputs up to date, without asking. No step runs.",
+    .example = "hclrun refresh",
+    .options = {plan_options, variable_options, run_options, external_options, state_options},
+    .run = run_refresh,
 };

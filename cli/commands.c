@@ -11,6 +11,7 @@ extern const Command command_lsp;
 extern const Command command_plan;
 extern const Command command_apply;
 extern const Command command_destroy;
+extern const Command command_refresh;
 extern const Command command_output;
 extern const Command command_show;
 extern const Command command_state_list;
@@ -35,6 +36,7 @@ const Command *const commands[] = {
     &command_plan,
     &command_apply,
     &command_destroy,
+    &command_refresh,
     &command_output,
     &command_show,
     &command_state_list,

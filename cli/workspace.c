@@ -128,16 +128,20 @@ static bool uses_external_types(const Config *config)
     return false;
 }
 
+static bool has_content(const char *path)
+{
+    GStatBuf info;
+    return g_stat(path, &info) == 0 && info.st_size > 0;
+}
+
 /* Terraform's state is read only if it has something to tell. */
-static bool read_external(Workspace *workspace, bool for_takeover, PlanOptions *options)
+static bool read_external(Workspace *workspace, PlanOptions *options)
 {
     Invocation *call = workspace->call;
     const char *named = flag_text(call, "external-state", NULL);
     const char *path = named ? named : backend_terraform_path(call, workspace->config);
     options->external_path = path;
-    GStatBuf info;
-    if (!named && (!(for_takeover || uses_external_types(workspace->config)) ||
-                   g_stat(path, &info) != 0 || info.st_size == 0))
+    if (!named && !(uses_external_types(workspace->config) && has_content(path)))
         return true;
     options->external = tfstate_read(call->arena, path, &call->diags);
     return options->external;
@@ -148,7 +152,7 @@ Scope *workspace_console_scope(Workspace *workspace)
     Invocation *call = workspace->call;
     PlanOptions found = {0};
     if (!workspace_load(workspace) || !workspace_inputs(workspace, false) ||
-        !workspace_open_state(workspace, NULL) || !read_external(workspace, false, &found))
+        !workspace_open_state(workspace, NULL) || !read_external(workspace, &found))
         return NULL;
     workspace->host.phase = PHASE_CONSOLE;
     workspace->host.plan_time = time(NULL);
@@ -185,7 +189,7 @@ static bool read_plan_flags(Workspace *workspace, PlanOptions *options)
         !read_addresses(call, "replace", &options->replace, &options->replace_count))
         return false;
     bool destroy = workspace->destroying || flag_on(call, "destroy", false);
-    bool refresh_only = flag_on(call, "refresh-only", false);
+    bool refresh_only = workspace->refreshing || flag_on(call, "refresh-only", false);
     options->mode = destroy ? PLAN_DESTROY : refresh_only ? PLAN_REFRESH_ONLY : PLAN_NORMAL;
     options->refresh = flag_on(call, "refresh", true);
     if (destroy + refresh_only + (options->replace_count > 0) > 1)
@@ -199,22 +203,28 @@ static bool read_plan_flags(Workspace *workspace, PlanOptions *options)
 }
 
 /* With no state of its own, hclrun would make again all that Terraform has made. */
-static bool check_takeover(Invocation *call, const PlanOptions *options)
+static bool check_takeover(Workspace *workspace, const PlanOptions *options)
 {
-    for (size_t i = 0; options->external && i < options->external->object_count; i++) {
-        const Object *object = options->external->objects[i];
+    Invocation *call = workspace->call;
+    const char *path = backend_terraform_path(call, workspace->config);
+    if (state_lineage(workspace->state).len || !has_content(path))
+        return true;
+    const Snapshot *applied = options->external && strcmp(path, options->external_path) == 0
+                                  ? options->external
+                                  : tfstate_read(call->arena, path, &call->diags);
+    for (size_t i = 0; applied && i < applied->object_count; i++) {
+        const Object *object = applied->objects[i];
         if (object->external || object->address.is_data)
             continue;
         Diag *diag =
             diag_error(&call->diags, NO_SPAN, "Terraform has already applied this configuration");
         diag_detail(diag,
                     "%s holds %s, and hclrun has no state yet, so it would make everything again.",
-                    options->external_path, address_text(call->arena, &object->address).ptr);
-        diag_hint(diag, "To carry on from there, run: hclrun state push %s",
-                  options->external_path);
+                    path, address_text(call->arena, &object->address).ptr);
+        diag_hint(diag, "To carry on from there, run: hclrun state push %s", path);
         return false;
     }
-    return true;
+    return applied;
 }
 
 static bool check_configuration(Workspace *workspace, PlanOptions *options)
@@ -242,11 +252,8 @@ const Plan *workspace_plan(Workspace *workspace)
         !open_state(workspace, access))
         return NULL;
 
-    bool may_take_over =
-        state_lineage(workspace->state).len == 0 && !flag_text(call, "external-state", NULL);
-    if (!backend_check_moved(call, workspace->state) ||
-        !read_external(workspace, may_take_over, &options) ||
-        (may_take_over && !check_takeover(call, &options)))
+    if (!backend_check_moved(call, workspace->state) || !read_external(workspace, &options) ||
+        !check_takeover(workspace, &options))
         return NULL;
     options.inputs = workspace->inputs;
     return plan_make(workspace_run(workspace), &options);

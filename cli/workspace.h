@@ -17,6 +17,7 @@ typedef struct {
     Invocation *call;
     const char *operation; /* set it for workspace_plan to lock the state */
     bool destroying;       /* set it for workspace_plan to act as on -destroy */
+    bool refreshing;       /* likewise for -refresh-only */
     const Config *config;
     const Value *inputs;
     State *state;
