@@ -190,6 +190,11 @@ static void record_and_provision(Work *work)
     bool is_new = work->action == ACTION_CREATE || !work->prior ||
                   (change->external && !value_identical(value, work->prior->value));
 
+    /* A record would say that this machine has had its steps. */
+    if (change->external && is_new && !change->step_count) {
+        finish_making(work, NULL);
+        return;
+    }
     if (change->action == ACTION_CREATE_THEN_DELETE && work->prior)
         depose(work);
     Object object = is_new ? (Object){change->address, .external = change->external} : *work->prior;
@@ -199,7 +204,7 @@ static void record_and_provision(Work *work)
     object.create_before_destroy = decl->kind == DECL_RESOURCE && ancestry->create_before_destroy;
 
     bool has_steps = decl->resource->provisioner_count || object.step_count;
-    if (is_new ? !has_steps && !change->external : !same_record(&object, work->prior))
+    if (is_new ? !has_steps : !same_record(&object, work->prior))
         state_put(run->state, &object);
     if (!has_steps) {
         if (work->announced && work->type && work->type->has_effect && !apply_commit(applier))

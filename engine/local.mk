@@ -3,6 +3,7 @@ libhclrun_a_SOURCES += \
 	engine/apply.c engine/apply.h engine/apply_instance.c engine/applying.h \
 	engine/catalog.c engine/catalog.h \
 	engine/event.h \
+	engine/fallout.c engine/fallout.h \
 	engine/graph.c engine/graph.h \
 	engine/hindsight.c engine/hindsight.h \
 	engine/moves.c engine/moves.h \

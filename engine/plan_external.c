@@ -169,7 +169,7 @@ static void report_missing(const Candidate *candidate)
                   "Run terraform apply first, or name its state file with -external-state=FILE.");
 }
 
-static bool same_id(const Value *a, const Value *b)
+bool external_same_id(const Value *a, const Value *b)
 {
     const Value *first = value_get(a, STR("id"));
     const Value *second = value_get(b, STR("id"));
@@ -188,6 +188,10 @@ bool plan_external(Candidate *candidate)
         return false;
     }
     change->external = true;
+    if (plan_is_asked_to_replace(candidate))
+        diag_hint(diag_warning(candidate->ev.diags, candidate->decl->span,
+                               "-replace does nothing to what Terraform manages"),
+                  "To run its steps again, forget them with hclrun state rm.");
     change->before = change->after = object->value;
 
     Diags dropped = {0};
@@ -197,7 +201,7 @@ bool plan_external(Candidate *candidate)
     diags_clear(&dropped);
 
     /* A machine that Terraform has replaced has had none of the steps. */
-    if (candidate->prior && !same_id(candidate->prior->value, object->value))
+    if (candidate->prior && !external_same_id(candidate->prior->value, object->value))
         candidate->prior = NULL;
     return options->mode == PLAN_REFRESH_ONLY || plan_steps(candidate, candidate->prior);
 }

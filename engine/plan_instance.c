@@ -29,13 +29,18 @@ static int compare_to_key(const void *key, const void *change)
     return key_compare(*(const InstanceKey *)key, ((const Change *)change)->address.key);
 }
 
-static bool alters(const Change *change, const AttributePath *path)
+static bool alters(Arena *arena, const Change *change, const ReplaceTrigger *trigger)
 {
     if (!change || !(change->action == ACTION_UPDATE || action_replaces(change->action)))
         return false;
-    const Value *before = attribute_path_get(change->before, path);
-    const Value *after = attribute_path_get(change->after, path);
-    return path->count == 0 ||
+    /* What a step captures changes just when the step is due, so no record is needed. */
+    const Resource *resource = trigger->resource->resource;
+    const Value *before = attribute_path_get(
+        steps_attach(arena, resource, change->before, NULL, 0, NULL, 0), &trigger->path);
+    const Value *after = attribute_path_get(
+        steps_attach(arena, resource, change->after, NULL, 0, change->steps, change->step_count),
+        &trigger->path);
+    return trigger->path.count == 0 ||
            (before && after ? !value_identical(before, after) : before != after);
 }
 
@@ -58,26 +63,34 @@ static bool is_triggered(Candidate *candidate, const ReplaceTrigger *trigger)
     InstanceKey key;
     if (trigger->key)
         return eval_key(&candidate->ev, trigger->key, slot->expansion.kind, &key) &&
-               alters(bsearch(&key, changes, slot->change_count, sizeof *changes, compare_to_key),
-                      &trigger->path);
+               alters(candidate->ev.arena,
+                      bsearch(&key, changes, slot->change_count, sizeof *changes, compare_to_key),
+                      trigger);
     for (size_t i = 0; trigger->path.count && i < slot->change_count; i++) {
-        if (alters(&changes[i], &trigger->path))
+        if (alters(candidate->ev.arena, &changes[i], trigger))
             return true;
     }
     return trigger->path.count == 0;
 }
 
+bool plan_is_asked_to_replace(const Candidate *candidate)
+{
+    const PlanOptions *options = candidate->planner->options;
+    for (size_t i = 0; i < options->replace_count; i++) {
+        if (address_compare(&options->replace[i], &candidate->change.address) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* Why the instance must be replaced whatever its arguments are; or REASON_NONE. */
 static Reason outside_reason(Candidate *candidate)
 {
-    const PlanOptions *options = candidate->planner->options;
     const Lifecycle *lifecycle = &candidate->decl->resource->lifecycle;
     if (candidate->prior->tainted)
         return REASON_TAINTED;
-    for (size_t i = 0; i < options->replace_count; i++) {
-        if (address_compare(&options->replace[i], &candidate->change.address) == 0)
-            return REASON_REQUESTED;
-    }
+    if (plan_is_asked_to_replace(candidate))
+        return REASON_REQUESTED;
     for (size_t i = 0; i < lifecycle->trigger_count; i++) {
         if (is_triggered(candidate, &lifecycle->triggers[i]))
             return REASON_TRIGGERED;

@@ -1,6 +1,8 @@
 /* Recorded objects that the configuration no longer asks for, and all of them in a destroy. */
 #include "engine/planning.h"
 
+#include "engine/fallout.h"
+
 static bool has_destroy_steps(const Resource *resource)
 {
     for (size_t i = 0; i < resource->provisioner_count; i++) {
@@ -95,64 +97,36 @@ static void decide_removal(Planner *planner, const Decl *decl, const Object *obj
     plan_destruction(planner, object, change);
 }
 
-static void add_dependent(Arena *arena, GHashTable *dependents, const Str *needed, const Str *block)
+/* Terraform's object outlives a destroy, and so must the record that its steps have run. */
+static bool still_exists(const Planner *planner, const Object *record)
 {
-    GSList *link = ARENA_NEW(arena, GSList);
-    *link = (GSList){(Str *)block, g_hash_table_lookup(dependents, needed)};
-    g_hash_table_insert(dependents, (Str *)needed, link);
+    const Snapshot *external = planner->options->external;
+    const Object *object =
+        record->external && external ? snapshot_find(external, &record->address) : NULL;
+    return object && external_same_id(record->value, object->value);
 }
 
-/* The addresses of the blocks that depend on a targeted object, however indirectly. */
-static GHashTable *dependents_of_targets(const Planner *planner)
+/* `fallout` is set in a destroy with targets. */
+static bool is_taken(const Planner *planner, const Fallout *fallout, const Decl *decl,
+                     const Object *object)
 {
-    Arena *arena = planner->run->arena;
-    GHashTable *dependents = str_table_new(arena);
-    g_autoptr(GPtrArray) queue = g_ptr_array_new();
-    for (size_t i = 0; i < planner->priors.count; i++) {
-        const Object *object = planner->priors.items[i].object;
-        const Decl *decl = decl_at(planner->run->config, &object->address);
-        const Ancestry *ancestry = decl ? &planner->ancestry[decl->order] : NULL;
-        Str *block = ARENA_NEW(arena, Str);
-        *block = address_block(arena, &object->address);
-        for (size_t j = 0; j < object->need_count; j++)
-            add_dependent(arena, dependents, &object->needs[j], block);
-        for (size_t j = 0; ancestry && j < ancestry->need_count; j++)
-            add_dependent(arena, dependents, &ancestry->needs[j], block);
-        if (selection_names(&planner->selection, &object->address))
-            g_ptr_array_add(queue, block);
-    }
-
-    GHashTable *found = str_table_new(arena);
-    for (guint i = 0; i < queue->len; i++) {
-        for (GSList *link = g_hash_table_lookup(dependents, queue->pdata[i]); link;
-             link = link->next) {
-            if (g_hash_table_add(found, link->data))
-                g_ptr_array_add(queue, link->data);
-        }
-        g_hash_table_remove(dependents, queue->pdata[i]);
-    }
-    return found;
-}
-
-/* `dependents` is set in a destroy with targets. */
-static bool is_taken(const Planner *planner, GHashTable *dependents, const Decl *decl,
-                     const Address *address)
-{
-    if (!dependents)
-        return planner->options->mode != PLAN_REFRESH_ONLY &&
-               selection_takes(&planner->selection, decl, address);
-    Str block = address_block(planner->world->scratch, address);
+    const Address *address = &object->address;
+    if (planner->options->mode == PLAN_REFRESH_ONLY || (decl && still_exists(planner, object)))
+        return false;
+    if (!fallout)
+        return selection_takes(&planner->selection, decl, address);
     return selection_names(&planner->selection, address) ||
-           g_hash_table_contains(dependents, &block);
+           fallout_contains(fallout, planner->world->scratch, address);
 }
 
 void plan_removals(Planner *planner)
 {
     const Run *run = planner->run;
     const PlanOptions *options = planner->options;
-    GHashTable *dependents = options->mode == PLAN_DESTROY && options->target_count
-                                 ? dependents_of_targets(planner)
-                                 : NULL;
+    const Fallout *fallout =
+        options->mode == PLAN_DESTROY && options->target_count
+            ? fallout_of(run, &planner->selection, planner->ancestry, &planner->priors.snapshot)
+            : NULL;
 
     for (size_t i = 0; i < planner->priors.count; i++) {
         const Prior *prior = &planner->priors.items[i];
@@ -167,7 +141,7 @@ void plan_removals(Planner *planner)
                          .external = object->external,
                          .before = object->value};
         size_t first_diag = run->diags->count;
-        if (is_taken(planner, dependents, decl, &object->address))
+        if (is_taken(planner, fallout, decl, object))
             decide_removal(planner, decl, object, &change);
         else
             change.after = object->value; /* It is left alone, though it may still move. */

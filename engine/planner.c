@@ -325,8 +325,12 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
         (Hindsight){run, options->inputs, &planner.priors.snapshot, options->external};
 
     Progress *progress = ARENA_ARRAY(run->arena, Progress, run->config->decl_count);
-    for (size_t i = 0; !plan->destroy && i < run->config->decl_count; i++)
-        plan_decl(&planner, progress, run->config->decls[i]);
+    for (size_t i = 0; i < run->config->decl_count; i++) {
+        /* A destroy needs no walk, but its steps may use variables, which must be valid. */
+        const Decl *decl = run->config->decls[i];
+        if (!plan->destroy || (decl->kind == DECL_VARIABLE && !decl->module->parent))
+            plan_decl(&planner, progress, decl);
+    }
     if (run->diags->error_count > errors)
         return NULL;
     plan_removals(&planner);

@@ -37,6 +37,12 @@ bool plan_managed(Candidate *candidate);
 bool plan_data(Candidate *candidate);
 bool plan_external(Candidate *candidate);
 
+/* Whether -replace names the instance. */
+bool plan_is_asked_to_replace(const Candidate *candidate);
+
+/* Whether two values of an external instance are of the same object. */
+bool external_same_id(const Value *a, const Value *b);
+
 /* Adds the creation steps that are due, if the block has any. They make an update of no action. */
 bool plan_steps(Candidate *candidate, const Object *prior);
 

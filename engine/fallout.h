@@ -1,0 +1,17 @@
+/* What a destroy takes along with its targets: all that depends on them, however indirectly. */
+#ifndef HCLRUN_ENGINE_FALLOUT_H
+#define HCLRUN_ENGINE_FALLOUT_H
+
+#include "engine/ancestry.h"
+#include "engine/selection.h"
+#include "engine/state/tfstate.h"
+
+typedef struct Fallout Fallout;
+
+/* Goes by both the configuration and `records`. Lives in the run's arena. */
+const Fallout *fallout_of(const Run *run, const Selection *selection, const Ancestry *ancestry,
+                          const Snapshot *records);
+
+bool fallout_contains(const Fallout *fallout, Arena *scratch, const Address *address);
+
+#endif
