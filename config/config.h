@@ -114,8 +114,9 @@ typedef enum {
     DECL_CHECK, /* a check block, whose failed assertions are warnings */
 } DeclKind;
 
-/* A reference to `module.m.out` needs that output and the call; one to `module.m` needs the call
- * and every output. A called module's variable needs what its argument refers to. */
+/* A reference to `module.m.out` needs that output and the call; one to `module.m`, or through a
+ * splat or a computed key, needs its DECL_END. A called module's variable needs what its argument
+ * refers to. */
 typedef struct {
     const Decl *decl;
     Span why;

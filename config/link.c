@@ -66,14 +66,12 @@ static void link_call(Linker *linker, const Decl *call, const Reference *referen
     if (output) {
         add_use(linker, output, reference->attribute_span);
         add_need(linker, output, reference->span);
-    } else if (whole && linker->explicit) {
-        add_need(linker, module_end(called), reference->span);
-    } else if (whole) {
-        for (size_t i = 0; i < called->decl_count; i++) {
-            if (called->decls[i]->kind == DECL_OUTPUT)
-                add_need(linker, called->decls[i], reference->span);
-        }
     }
+    /* As in Terraform, only an output named in full lets the rest of the module run on. */
+    bool computed_key =
+        reference->indexed && !(reference->key && reference->key->kind == EXPR_LITERAL);
+    if (whole || computed_key)
+        add_need(linker, module_end(called), reference->span);
 }
 
 static void check_resource(Linker *linker, const Decl *target, const Reference *reference)

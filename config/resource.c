@@ -15,7 +15,9 @@ static void check_external_type(Loader *loader, const Schema *const *built_in, N
     for (; *built_in; built_in++)
         suggest_offer(&suggestion, str_of((*built_in)->name));
 
-    if (suggestion.best.len && suggestion.distance <= TYPO_DISTANCE) {
+    /* random_uuid4 and random_uuid7 are real. */
+    bool is_variant = type.text.len && g_ascii_isdigit(type.text.ptr[type.text.len - 1]);
+    if (suggestion.best.len && suggestion.distance <= TYPO_DISTANCE && !is_variant) {
         Diag *diag =
             diag_error(loader->diags, type.span, "Unknown type \"%.*s\"", STR_ARG(type.text));
         suggest_hint(&suggestion, diag, name_inner_span(type));
