@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #if defined(__SANITIZE_ADDRESS__)
 #define WITH_ASAN 1
@@ -13,16 +14,20 @@
 #if WITH_ASAN
 #include <sanitizer/asan_interface.h>
 #define RED_ZONE 8
+#define MAPS_CHUNKS false /* LeakSanitizer does not look for pointers in a mapping */
 #else
 #define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
 #define RED_ZONE 0
+#define MAPS_CHUNKS true
 #endif
 
 enum {
     ALIGNMENT = 8,
     FIRST_CHUNK = 1 << 10,
-    /* Chunks double up to here, which keeps both the chunk list and the unused tail small. */
+    /* From here up a chunk is a mapping of huge pages, which saves 511 page faults in 512. */
+    HUGE_PAGE = 2 << 20,
+    /* Chunks grow up to here, which keeps both the chunk list and the unused tail small. */
     LARGEST_CHUNK = 32 << 20,
 };
 
@@ -59,39 +64,73 @@ static void wipe(Chunk *chunk)
     chunk->used = 0;
 }
 
-void arena_reset(Arena *arena)
+static bool is_mapped(size_t size)
+{
+    return MAPS_CHUNKS && sizeof(Chunk) + size >= HUGE_PAGE;
+}
+
+/* Unmapped pages are out of reach, and the kernel clears them before any reuse. */
+static void free_chunks(Chunk *chunk)
+{
+    for (Chunk *older; chunk; chunk = older) {
+        older = chunk->older;
+        if (is_mapped(chunk->size)) {
+            munmap(chunk, sizeof(Chunk) + chunk->size);
+        } else {
+            wipe(chunk);
+            g_free(chunk);
+        }
+    }
+}
+
+static void run_deferred(Arena *arena)
 {
     for (; arena->deferred; arena->deferred = arena->deferred->older)
         arena->deferred->release(arena->deferred->data);
-    arena->used = 0;
+}
 
+void arena_reset(Arena *arena)
+{
+    run_deferred(arena);
+    arena->used = 0;
     Chunk *kept = arena->newest;
     if (!kept)
         return;
+    free_chunks(kept->older);
+    kept->older = NULL;
     wipe(kept);
-    while (kept->older) {
-        Chunk *chunk = kept->older;
-        kept->older = chunk->older;
-        wipe(chunk);
-        g_free(chunk);
-    }
 }
 
 void arena_free(Arena *arena)
 {
     if (!arena)
         return;
-    arena_reset(arena);
-    g_free(arena->newest);
+    run_deferred(arena);
+    free_chunks(arena->newest);
     g_free(arena);
 }
 
-static Chunk *add_chunk(Arena *arena, size_t needed)
+static void *map_pages(size_t size)
 {
-    size_t size = arena->newest ? MIN(arena->newest->size * 2, LARGEST_CHUNK) : FIRST_CHUNK;
-    size = MAX(size, needed);
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        g_error("out of memory: %zu bytes", size);
+#ifdef MADV_HUGEPAGE
+    madvise(pages, size, MADV_HUGEPAGE);
+#endif
+    return pages;
+}
 
-    Chunk *chunk = g_malloc0(sizeof(Chunk) + size);
+G_GNUC_NO_INLINE static Chunk *add_chunk(Arena *arena, size_t needed)
+{
+    size_t whole = arena->newest ? MIN(sizeof(Chunk) + arena->newest->size, LARGEST_CHUNK / 2) * 2
+                                 : FIRST_CHUNK;
+    /* An arena that has come this far is one of the few large ones. */
+    if (whole >= HUGE_PAGE / 4)
+        whole = MAX(whole, HUGE_PAGE);
+    size_t size = MAX(whole - sizeof(Chunk), needed);
+
+    Chunk *chunk = (is_mapped(size) ? map_pages : g_malloc0)(sizeof(Chunk) + size);
     chunk->older = arena->newest;
     chunk->size = size;
     ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
