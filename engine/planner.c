@@ -231,8 +231,7 @@ static void add_output(Arena *arena, Plan *plan, Str name, const Value *before, 
     else if (value_identical(before, after) &&
              value_is_sensitive(before) == value_is_sensitive(after))
         change.action = ACTION_NONE;
-    if (before || change.after)
-        ARENA_APPEND(arena, plan->outputs, plan->output_count, change);
+    ARENA_APPEND(arena, plan->outputs, plan->output_count, change);
 }
 
 static int compare_outputs(const void *a, const void *b)

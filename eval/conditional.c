@@ -3,6 +3,7 @@
 
 #include "eval/rewrite.h"
 #include "value/convert.h"
+#include "value/range.h"
 
 const Value *condition_value(Pass *pass, const Expr *expr, const Value *value)
 {
@@ -103,8 +104,9 @@ static const Value *undecided(Arena *arena, const Type *type, const Value *a, co
 {
     if (value_is_null(a) && value_is_null(b))
         return value_null(arena, type);
-    return value_is_never_null(a) && value_is_never_null(b) ? value_unknown_not_null(arena, type)
-                                                            : value_unknown(arena, type);
+    return value_is_never_null(a) && value_is_never_null(b)
+               ? value_unknown_either(arena, type, a, b)
+               : value_unknown(arena, type);
 }
 
 static const Value *decided(Pass *pass, const Expr *branch, const Value *value, const Type *type)

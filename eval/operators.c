@@ -4,6 +4,7 @@
 #include "eval/rewrite.h"
 #include "value/limits.h"
 #include "value/number.h"
+#include "value/range.h"
 
 static const Value *unknown_result(Pass *pass, const Type *type)
 {
@@ -97,6 +98,20 @@ static const Value *calculate(Arena *arena, Operator op, const Value *a, const V
                       ((op == OP_LESS_EQUAL || op == OP_GREATER_EQUAL) && number_equal(a, b)));
 }
 
+/* At least one operand is unknown, but bounds settle a comparison if they are apart. As in
+ * Terraform, bounds that touch settle nothing. */
+static const Value *estimate(Pass *pass, Operator op, const Value *a, const Value *b)
+{
+    if (!is_comparison(op))
+        return unknown_result(pass, &type_number);
+    bool ascending = op == OP_LESS || op == OP_LESS_EQUAL;
+    if (range_is_below(value_range(a), value_range(b)))
+        return value_bool(ascending);
+    if (range_is_below(value_range(b), value_range(a)))
+        return value_bool(!ascending);
+    return unknown_result(pass, &type_bool);
+}
+
 static const Value *fail_calculation(Pass *pass, const Expr *expr, const Value *a, const Value *b)
 {
     if (!number_is_infinite(a) && !number_is_infinite(b) && number_sign(b) != 0)
@@ -117,9 +132,10 @@ const Value *eval_numeric(Pass *pass, const Expr *expr)
     if (!b)
         return value_unknown(pass->arena, type);
 
-    const Value *result = pass->failures == failures && value_is_known(a) && value_is_known(b)
+    const Value *result = pass->failures > failures ? unknown_result(pass, type)
+                          : value_is_known(a) && value_is_known(b)
                               ? calculate(pass->arena, expr->binary.op, a, b)
-                              : unknown_result(pass, type);
+                              : estimate(pass, expr->binary.op, a, b);
     if (!result)
         return fail_calculation(pass, expr, a, b);
     return value_mark_if(pass->arena, result, value_is_sensitive(a) || value_is_sensitive(b));

@@ -3,6 +3,7 @@
 #include "funcs/builtin.h"
 #include "value/convert.h"
 #include "value/number.h"
+#include "value/range.h"
 
 #include <stdlib.h>
 
@@ -35,10 +36,11 @@ static const Value *fn_length(Call *call)
         break;
     case TYPE_LIST:
     case TYPE_SET:
-    case TYPE_MAP:
-        if (length_is_known(value))
-            return value_int(call->arena, value->length);
-        break;
+    case TYPE_MAP: {
+        Range range = value_range(value);
+        return range.least == range.most ? value_int(call->arena, range.least)
+                                         : value_unknown_within(call->arena, &type_number, range);
+    }
     case TYPE_DYNAMIC:
         break;
     }

@@ -1,6 +1,6 @@
 /* Whether two values are the same. */
 #include "value/number.h"
-#include "value/value.h"
+#include "value/range.h"
 
 /* For present primitives of one type. */
 static bool same_primitive(const Value *a, const Value *b)
@@ -83,6 +83,9 @@ static Equality equals_unknown(const Value *known, const Value *unknown)
         return EQUALITY_FALSE;
     if (unknown->type->kind == TYPE_STRING &&
         !str_starts_with(value_text(known), value_text(unknown)))
+        return EQUALITY_FALSE;
+    Range actual = value_range(known), possible = value_range(unknown);
+    if (range_is_below(actual, possible) || range_is_below(possible, actual))
         return EQUALITY_FALSE;
     return EQUALITY_UNKNOWN;
 }

@@ -156,6 +156,8 @@ static bool interchangeable(const Value *a, const Value *b)
         return false;
     if (a->type->kind == TYPE_STRING)
         return str_equal(value_text(a), value_text(b));
+    if (a->flags & VALUE_BOUNDED)
+        return a->range.least == b->range.least && a->range.most == b->range.most;
     if (!value_is_present(a))
         return true;
     if (a->type->kind == TYPE_BOOL)

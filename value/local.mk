@@ -8,6 +8,7 @@ libhclrun_a_SOURCES += \
 	value/marks.c \
 	value/number.c value/number_text.c value/number.h \
 	value/print.c value/print.h \
+	value/range.c value/range.h \
 	value/set.c value/set.h \
 	value/type.c value/type.h \
 	value/unify.c \

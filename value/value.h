@@ -14,7 +14,14 @@ enum {
     VALUE_HOLDS_SENSITIVE = 1 << 5,
     VALUE_BIG = 1 << 6,      /* a number that is no int64_t */
     VALUE_NOT_NULL = 1 << 7, /* an unknown that will not turn out to be null */
+    VALUE_BOUNDED = 1 << 8,  /* an unknown that has a `range`; see value/range.h */
 };
+
+/* Both ends are included. The ends of int64_t stand for no bound. */
+typedef struct {
+    int64_t least;
+    int64_t most;
+} Range;
 
 struct Value {
     const Type *type;
@@ -35,6 +42,7 @@ struct Value {
             uint32_t precision; /* in bits; see value/number.h */
         };
         const char *text;
+        Range range;
         struct {
             const Value *const *items; /* a set's are sorted; a map's or object's follow `keys` */
             const Str *keys;           /* map, object: sorted */
