@@ -2,6 +2,12 @@
 
 #include <stdarg.h>
 
+enum {
+    /* Room for the pages that a failed command or an error_message may have to say. */
+    MAX_MESSAGE_LENGTH = 64 << 10,
+    MESSAGE_ENDS = 500,
+};
+
 static guint hash_diag(gconstpointer key)
 {
     const Diag *diag = key;
@@ -70,11 +76,25 @@ void diags_soften(Diags *diags)
     diags->error_count = 0;
 }
 
+/* A name or a path in a message may be of any length. Takes `text`. */
+static char *shortened(char *text)
+{
+    size_t length = strlen(text);
+    if (length <= MAX_MESSAGE_LENGTH)
+        return text;
+    const char *head_end = g_utf8_find_prev_char(text, text + MESSAGE_ENDS);
+    const char *tail = g_utf8_find_next_char(text + length - MESSAGE_ENDS, NULL);
+    char *result =
+        g_strdup_printf("%.*s ... %s", head_end ? (int)(head_end - text) : 0, text, tail);
+    g_free(text);
+    return result;
+}
+
 /* Declares `text`, the formatted arguments of the enclosing function, freed on return. */
 #define FORMAT_TEXT(format)                                                                        \
     va_list args;                                                                                  \
     va_start(args, format);                                                                        \
-    g_autofree char *text = g_strdup_vprintf(format, args);                                        \
+    g_autofree char *text = shortened(g_strdup_vprintf(format, args));                             \
     va_end(args)
 
 Diag *diag_error(Diags *diags, Span span, const char *format, ...)

@@ -2,6 +2,8 @@
  * for where yajl departs from RFC 8259 or from Terraform. */
 #include "base/json.h"
 
+#include "base/unicode.h"
+
 #include <yajl/yajl_parse.h>
 
 #define BYTE_ORDER_MARK STR("\xEF\xBB\xBF")
@@ -256,12 +258,10 @@ static const Json *parse_from(Arena *arena, Str text, size_t first, JsonError *e
         return NULL;
     }
     if (text.len && !g_utf8_validate_len(text.ptr, text.len, &invalid)) {
-        bool utf16 =
-            str_starts_with(text, STR("\xFF\xFE")) || str_starts_with(text, STR("\xFE\xFF"));
         fail(&reader, (size_t)(invalid - text.ptr),
-             utf16      ? "the text is UTF-16, and must be saved as UTF-8"
-             : *invalid ? "the text is not valid UTF-8"
-                        : "a NUL byte is not allowed here");
+             unicode_is_utf16(text) ? "the text is UTF-16, and must be saved as UTF-8"
+             : *invalid             ? "the text is not UTF-8, but perhaps Latin-1"
+                                    : "a NUL byte is not allowed here");
         return NULL;
     }
 

@@ -40,6 +40,12 @@ size_t unicode_valid_length(Str text)
     return length;
 }
 
+bool unicode_is_utf16(Str text)
+{
+    return str_starts_with(text, STR("\xff\xfe")) || str_starts_with(text, STR("\xfe\xff")) ||
+           (text.len >= 4 && ((!text.ptr[0] && !text.ptr[2]) || (!text.ptr[1] && !text.ptr[3])));
+}
+
 uint32_t unicode_next(Str *rest)
 {
     utf8proc_int32_t code;

@@ -20,6 +20,9 @@ static inline bool unicode_is_valid(Str text)
     return unicode_valid_length(text) == text.len;
 }
 
+/* Whether it starts as UTF-16 does: with its mark, or with two ASCII characters. */
+bool unicode_is_utf16(Str text);
+
 /* Takes a code point off `rest`, which is not empty. A stray byte gives REPLACEMENT_CHARACTER. */
 uint32_t unicode_next(Str *rest);
 

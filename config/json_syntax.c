@@ -1,7 +1,6 @@
 #include "config/json_syntax.h"
 
 #include "base/json.h"
-#include "base/unicode.h"
 #include "parser/parse.h"
 #include "value/json.h"
 
@@ -225,8 +224,8 @@ static const Json *parse(Reader *reader)
         reader->base = 3;
     text = str_from(text, reader->base);
 
-    JsonError error = {"the file must be saved as UTF-8", (uint32_t)unicode_valid_length(text)};
-    const Json *json = error.offset == text.len ? json_parse(reader->arena, text, &error) : NULL;
+    JsonError error = {0};
+    const Json *json = json_parse(reader->arena, text, &error);
     if (!json) {
         Json place = {.start = error.offset, .end = MIN(error.offset + 1, (uint32_t)text.len)};
         Diag *diag = diag_error(reader->diags, span_of(reader, &place), "Invalid JSON");

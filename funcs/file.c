@@ -48,7 +48,7 @@ bool arg_file_text(Call *call, size_t index, Str *text)
     if (valid == text->len)
         return true;
 
-    if (str_starts_with(*text, STR("\xff\xfe")) || str_starts_with(*text, STR("\xfe\xff")))
+    if (unicode_is_utf16(*text))
         arg_fail(call, index, "%s is UTF-16, not UTF-8", quoted_path(call, index));
     else
         arg_fail(call, index, "%s is not UTF-8 on line %zu; it may be Latin-1, or binary",

@@ -18,12 +18,19 @@ typedef struct {
     Str marker;      /* of a heredoc */
 } Frame;
 
+/* How far to guess at what a text with unpaired brackets means. Each includes those before it. */
+typedef enum {
+    GUESS_NOTHING,
+    GUESS_COMMENTS,  /* a comment inside ${...} may be a shell's text */
+    GUESS_BY_INDENT, /* a frame ends where the indentation says so */
+} Guess;
+
 typedef struct {
     Tokens *tokens;
     uint32_t capacity;
     Scanner *scanner;
     bool trivia;
-    bool by_indent; /* close a frame where the indentation says that it has ended */
+    Guess guess;
     bool is_utf8;
     size_t repairs; /* brackets that were added or dropped */
     bool stopped;
@@ -248,12 +255,12 @@ static void on_closer(Lexer *lexer)
     }
 }
 
-/* The first character of the line after the current lexeme; NUL if it has no code. */
+/* The first character of the line after the current lexeme; NUL if it starts no code. */
 static char next_line_lead(const Lexer *lexer, uint32_t *indent)
 {
     *indent = indent_at(lexer, lexer->end);
     Str rest = str_from(lexer->tokens->text, lexer->end + *indent);
-    if (rest.len == 0 || strchr("\r\n#/", rest.ptr[0]))
+    if (rest.len == 0 || strchr("\r\n#/<", rest.ptr[0]))
         return '\0';
     return rest.ptr[0];
 }
@@ -263,7 +270,7 @@ static bool frame_ends_with_line(const Lexer *lexer)
     const Frame *frame = lexer->top;
     if (frame->kind == TOKEN_OPEN_QUOTE || frame->kind == TOKEN_OPEN_ANGLE)
         return true;
-    if (!lexer->by_indent || frame == lexer->frames || frame->mode != SCAN_CODE)
+    if (lexer->guess < GUESS_BY_INDENT || frame == lexer->frames || frame->mode != SCAN_CODE)
         return false;
     uint32_t indent;
     char lead = next_line_lead(lexer, &indent);
@@ -278,7 +285,8 @@ static bool frame_ends_with_line(const Lexer *lexer)
 static bool lacks_open_brace(const Lexer *lexer)
 {
     uint32_t indent;
-    return lexer->by_indent && lexer->top->newline == TOKEN_NEWLINE && !lexer->assigned &&
+    return lexer->guess == GUESS_BY_INDENT && lexer->top->newline == TOKEN_NEWLINE &&
+           !lexer->assigned &&
            (lexer->previous == TOKEN_NAME || lexer->previous == TOKEN_CLOSE_QUOTE) &&
            next_line_lead(lexer, &indent) && indent > lexer->indent;
 }
@@ -403,8 +411,37 @@ static void on_comment(Lexer *lexer)
         emit(lexer, TOKEN_COMMENT);
 }
 
+/* In a shell's ${#a} or ${a//b/c}, what reads as a comment would hide the closing brace. Such a
+ * comment is valid, so it is doubted only in a text whose brackets have failed to pair up. */
+static bool is_false_comment(const Lexer *lexer, int kind)
+{
+    return (kind == TOKEN_COMMENT || kind == LEXEME_ENDLESS_COMMENT) &&
+           lexer->guess >= GUESS_COMMENTS && lexer->top->kind == TOKEN_OPEN_INTERPOLATION &&
+           lexer->top->line == lexer->line &&
+           !g_ascii_isspace(lexer->tokens->text.ptr[lexer->start - 1]);
+}
+
+static void on_false_comment(Lexer *lexer)
+{
+    Str rest = str_from(lexer->tokens->text, lexer->start), line;
+    str_next(&rest, '\n', &line);
+    shorten(lexer, MIN(str_find(line, STR("}")), lexeme(lexer).len));
+    report_token(lexer->tokens, emit(lexer, TOKEN_INVALID), "Comment in an interpolation",
+                 "This starts a comment, which hides the closing }.");
+}
+
+static bool starts_merge_conflict(const Lexer *lexer)
+{
+    return lexer->start == lexer->line &&
+           str_starts_with(str_from(lexer->tokens->text, lexer->start), STR("<<<<<<<"));
+}
+
 static void on_lexeme(Lexer *lexer, int kind)
 {
+    if (is_false_comment(lexer, kind)) {
+        on_false_comment(lexer);
+        return;
+    }
     switch (kind) {
     case TOKEN_NEWLINE:
         on_newline(lexer);
@@ -434,6 +471,13 @@ static void on_lexeme(Lexer *lexer, int kind)
             lexer->top->newline = TOKEN_BREAK;
         emit(lexer, kind);
         break;
+    case TOKEN_LESS:
+        if (starts_merge_conflict(lexer))
+            stop(lexer, emit(lexer, TOKEN_INVALID), "Unresolved merge conflict",
+                 "Keep one side of it, and remove the lines of <, = and >.");
+        else
+            emit(lexer, kind);
+        break;
     case TOKEN_GREATER:
     case TOKEN_GREATER_EQUAL:
         on_greater(lexer, kind);
@@ -459,15 +503,9 @@ static void on_lexeme(Lexer *lexer, int kind)
     }
 }
 
-static bool is_utf16(Str text)
-{
-    return str_starts_with(text, STR("\xff\xfe")) || str_starts_with(text, STR("\xfe\xff")) ||
-           (text.len >= 4 && ((!text.ptr[0] && !text.ptr[2]) || (!text.ptr[1] && !text.ptr[3])));
-}
-
 static void scan(Lexer *lexer)
 {
-    if (is_utf16(str_from(lexer->tokens->text, lexer->end)))
+    if (unicode_is_utf16(str_from(lexer->tokens->text, lexer->end)))
         stop(lexer, imply(lexer, TOKEN_INVALID), "Text is UTF-16, not UTF-8",
              "Save the file as UTF-8, or convert it with: iconv -f UTF-16 -t UTF-8");
 
@@ -504,7 +542,7 @@ static void finish(Lexer *lexer)
 }
 
 /* Returns how many brackets it had to add or drop. */
-static size_t run(Tokens *tokens, Syntax syntax, bool trivia, bool by_indent)
+static size_t run(Tokens *tokens, Syntax syntax, bool trivia, Guess guess)
 {
     Arena *arena = arena_new();
     uint32_t start = str_starts_with(tokens->text, STR("\xef\xbb\xbf")) ? 3 : 0;
@@ -519,7 +557,7 @@ static size_t run(Tokens *tokens, Syntax syntax, bool trivia, bool by_indent)
         .capacity = (uint32_t)MIN(tokens->text.len / 3 + 16, MAX_TOKENS),
         .scanner = scanner_new(arena, tokens->text, start),
         .trivia = trivia,
-        .by_indent = by_indent,
+        .guess = guess,
         .is_utf8 = unicode_is_valid(tokens->text),
         .start = start,
         .end = start,
@@ -535,21 +573,26 @@ static size_t run(Tokens *tokens, Syntax syntax, bool trivia, bool by_indent)
     return lexer.repairs;
 }
 
+/* Counting brackets finds that one is missing, but not where: a block that lacks its brace adopts
+ * all those after it. So each guess is tried, and kept unless it makes matters worse. */
 void lexer_run(Tokens *tokens, Syntax syntax, bool trivia)
 {
-    Tokens second = *tokens;
-    size_t repairs = run(tokens, syntax, trivia, false);
-    if (repairs == 0 || syntax == SYNTAX_EXPRESSION)
+    const Tokens blank = *tokens;
+    size_t repairs = run(tokens, syntax, trivia, GUESS_NOTHING);
+    if (syntax == SYNTAX_EXPRESSION)
         return;
 
-    /* Counting brackets finds that one is missing, but not where: a block that lacks its brace
-     * adopts all those after it. Indentation tells, unless trusting it makes matters worse. */
-    if (run(&second, syntax, trivia, true) <= repairs) {
-        diags_clear(&tokens->diags);
-        diags_append(&tokens->diags, &second.diags);
-        g_free(tokens->items);
-        tokens->items = g_steal_pointer(&second.items);
-        tokens->count = second.count;
+    for (Guess guess = GUESS_COMMENTS; repairs > 0 && guess <= GUESS_BY_INDENT; guess++) {
+        Tokens other = blank;
+        size_t needed = run(&other, syntax, trivia, guess);
+        if (needed <= repairs) {
+            repairs = needed;
+            diags_clear(&tokens->diags);
+            diags_append(&tokens->diags, &other.diags);
+            g_free(tokens->items);
+            tokens->items = g_steal_pointer(&other.items);
+            tokens->count = other.count;
+        }
+        tokens_clear(&other);
     }
-    tokens_clear(&second);
 }

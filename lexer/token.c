@@ -106,7 +106,7 @@ const Token *token_closer(const Token *opener)
     return token;
 }
 
-/* Whether the text after `${` reads as a shell's parameter expansion. */
+/* Whether the text after `${` reads as a shell's parameter expansion, or a CI system's ${{ }}. */
 static bool is_shell_expansion(Str rest)
 {
     size_t name = 0;
@@ -115,7 +115,7 @@ static bool is_shell_expansion(Str rest)
     if (name == rest.len || rest.ptr[name] == '\0')
         return false;
     if (name == 0)
-        return strchr("#!@*?", rest.ptr[0]) != NULL;
+        return strchr("#!@*?{", rest.ptr[0]) != NULL;
     rest = str_from(rest, name);
     return strchr(":#%/^,=+?", rest.ptr[0]) || str_starts_with(rest, STR("[@")) ||
            str_starts_with(rest, STR("[*"));
