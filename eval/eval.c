@@ -6,7 +6,7 @@
 
 /* An expression that needs no more than this is spared MAX_RUN_MEMORY. */
 enum {
-    SMALL_EVALUATION = 1 << 20
+    SMALL_EVALUATION = 1 << 10
 };
 
 Pass pass_start(Evaluator *ev)
