@@ -119,12 +119,39 @@ static bool is_target_of_move(const Tokens *tokens, const Token *token)
     return brace && str_is(token_text(tokens, &tokens->items[brace->statement]), "moved");
 }
 
+static bool has_same_header(const Block *a, const Block *b)
+{
+    bool same = str_equal(a->type.text, b->type.text) && a->label_count == b->label_count;
+    for (size_t i = 0; same && i < a->label_count; i++)
+        same = str_equal(a->labels[i].text, b->labels[i].text);
+    return same;
+}
+
+/* With override files, a name is declared more than once. */
+static void search_declarations(Search *search, const Body *file)
+{
+    const Decl *decl = search->symbol->decl;
+    for (size_t i = 0; i < file->block_count; i++) {
+        const Block *block = &file->blocks[i];
+        if (decl->kind == DECL_LOCAL ? !str_is(block->type.text, "locals")
+                                     : !has_same_header(block, decl->block))
+            continue;
+        if (block->label_count)
+            add_place(search, name_inner_span(block->labels[block->label_count - 1]), true);
+        for (size_t j = 0; !block->label_count && j < block->body.attribute_count; j++) {
+            if (str_equal(block->body.attributes[j].name.text, decl->name))
+                add_place(search, block->body.attributes[j].name.span, true);
+        }
+    }
+}
+
 /* Two kinds of text name a declaration and yet make no Use: a statement with a syntax error, and
  * the target of a moved block. There the tokens are compared with `reference`. */
 static void search_unlinked_text(Search *search, const Source *file, Str reference)
 {
     Diags errors = {0};
-    parse_file(search->request->arena, file, path_is_prov(file->name), &errors);
+    search_declarations(
+        search, parse_file(search->request->arena, file, path_is_prov(file->name), &errors));
     const Tokens *tokens = tokens_of(search->request, file);
     for (size_t i = 0; i < errors.count; i++) {
         if (errors.items[i]->severity == SEVERITY_ERROR)
