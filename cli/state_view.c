@@ -21,7 +21,7 @@ void object_view(FILE *out, const Object *object, bool color)
     g_string_append_printf(text, "\n%s \"%.*s\" \"%.*s\" {\n",
                            address->is_data ? "data" : "resource", STR_ARG(address->type),
                            STR_ARG(address->name));
-    diff_recorded(&view, object->value);
+    diff_recorded(&view, diff_hide_echo(&view, address->type, object->value));
 
     for (size_t i = 0; i < object->step_count; i++) {
         const StepRecord *step = &object->steps[i];
