@@ -1,6 +1,8 @@
 #include "cli/run_view.h"
 #include "cli/workspace.h"
+#include "config/inputs.h"
 #include "engine/plan_file.h"
+#include "engine/state/tfstate.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,9 +11,22 @@ enum {
     EXIT_HAS_CHANGES = 2
 };
 
+/* A slip in -out must not cost the configuration or the state. */
+static bool is_precious(const char *path)
+{
+    if (config_is_file(path) || inputs_is_file(path))
+        return g_file_test(path, G_FILE_TEST_EXISTS) && !plan_file_detect(path);
+    return state_file_detect(path);
+}
+
 static void save(Workspace *workspace, const Plan *plan, const char *path)
 {
     Invocation *call = workspace->call;
+    if (is_precious(path)) {
+        diag_hint(diag_error(&call->diags, NO_SPAN, "The plan would overwrite %s", path),
+                  "Give it a name of its own, as in -out=release.plan.");
+        return;
+    }
     SavedPlan saved = {(Plan *)plan, workspace->config->files, workspace->config->file_count};
     if (!plan_file_write(path, &saved, &call->diags) || flag_on(call, "json", false))
         return;

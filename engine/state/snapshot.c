@@ -22,9 +22,14 @@ const Object *snapshot_find(const Snapshot *snapshot, const Address *address)
     return found ? *found : NULL;
 }
 
+bool state_file_detect(const char *path)
+{
+    return file_starts_with(path, STR("SQLite format 3\0"));
+}
+
 const Snapshot *state_file_read(Arena *arena, const char *path, Diags *diags)
 {
-    if (!file_starts_with(path, STR("SQLite format 3\0")))
+    if (!state_file_detect(path))
         return tfstate_read(arena, path, diags);
     State *state = state_open(arena, &(StateOptions){.path = path}, diags);
     const Snapshot *snapshot = state ? state_snapshot(state, arena) : NULL;

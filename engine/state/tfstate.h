@@ -29,6 +29,9 @@ const Snapshot *tfstate_parse(Arena *arena, const char *name, Str text, Diags *d
 /* The current object at that address, or NULL. */
 const Object *snapshot_find(const Snapshot *snapshot, const Address *address);
 
+/* Whether the file starts as hclrun's own state does. */
+bool state_file_detect(const char *path);
+
 /* A state file, hclrun's or Terraform's; or only its root outputs. NULL after a failure, which a
  * missing file is. */
 const Snapshot *state_file_read(Arena *arena, const char *path, Diags *diags);
