@@ -96,8 +96,9 @@ static int run_graph(Invocation *call)
     }
     Workspace workspace = {call};
     bool loaded = workspace_load(&workspace);
+    bool all = flag_on(call, "all", flag_text(call, "type", NULL) != NULL);
     if (loaded)
-        write_graph(call->arena, workspace.config, notation, flag_on(call, "all", false));
+        write_graph(call->arena, workspace.config, notation, all);
     workspace_close(&workspace);
     return loaded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -105,6 +106,8 @@ static int run_graph(Invocation *call)
 static const Option own_options[] = {
     {"format", "NAME", "dot (the default) or mermaid."},
     {"all", NULL, "Draw variables, locals, outputs and modules too."},
+    {"type", "TYPE", "Terraform's way to say -all, whatever the type."},
+    {"draw-cycles", NULL, IGNORED_FLAG},
     {0},
 };
 

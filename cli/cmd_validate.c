@@ -62,7 +62,7 @@ static int run(Invocation *call)
         return 1;
     }
 
-    LoadOptions options = {.catalog = &engine_catalog};
+    LoadOptions options = {call->operand_count ? call->operands[0] : NULL, &engine_catalog};
     const Config *config = config_load(call->arena, &options, diags);
     config_validate(call->arena, config, diags);
     if (diags->error_count == 0)
@@ -90,12 +90,19 @@ static const Option options[] = {
     {"json", NULL, "Print one JSON object, in the shape of terraform validate -json."},
     {"format", "FORMAT", "text, json, or short for file:line:col: error: ... lines."},
     {"strict", NULL, "Fail on warnings too."},
-    {"no-tests", NULL, "Accepted for Terraform's sake; there are no test files."},
+    {"compact-warnings", NULL, IGNORED_FLAG},
+    {"no-tests", NULL, IGNORED_FLAG},
+    {"query", NULL, IGNORED_FLAG},
+    {"test-directory", "FOLDER", IGNORED_FLAG},
+    {"var", "NAME=VALUE", IGNORED_FLAG},
+    {"var-file", "FILE", IGNORED_FLAG},
     {0},
 };
 
 const Command command_validate = {
     .name = "validate",
+    .operands = "[FOLDER]",
+    .max_operands = 1,
     .summary = "Check the configuration, with no variable values, state or hosts",
     .example = "hclrun validate -strict -format=short",
     .options = {options},

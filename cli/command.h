@@ -11,6 +11,9 @@ typedef struct {
     const char *help;
 } Option;
 
+/* The help of a flag that is there so that Terraform's scripts run. */
+#define IGNORED_FLAG "Accepted for Terraform's sake, and ignored."
+
 typedef struct {
     const Option *option;
     const char *value; /* "true" or "false" for a switch */

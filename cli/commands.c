@@ -3,6 +3,7 @@
 // clang-format off
 
 extern const Command command_init;
+extern const Command command_get;
 extern const Command command_validate;
 extern const Command command_fmt;
 extern const Command command_tokens;
@@ -31,6 +32,7 @@ extern const Command command_version;
 
 const Command *const commands[] = {
     &command_init,
+    &command_get,
     &command_validate,
     &command_fmt,
     &command_plan,

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool is_one_of(const char *word, const char *spellings)
@@ -16,6 +17,11 @@ static bool is_one_of(const char *word, const char *spellings)
             return true;
     }
     return false;
+}
+
+static bool is_help(const char *word)
+{
+    return is_one_of(word, "help -h -help --help");
 }
 
 /* Lists the commands whose names start with `prefix`. */
@@ -48,13 +54,36 @@ static bool is_group(const char *prefix)
     return *command;
 }
 
+/* What to do in place of a command that only Terraform has, or NULL. */
+static const char *terraform_advice(const char *name)
+{
+    static const char *const advice[][2] = {
+        {"workspace", "Give each environment a state of its own with -state=FILE."},
+        {"force-unlock", "A lock ends with the process that holds it. -lock-timeout waits for it."},
+        {"import", "Import it with Terraform. hclrun reads other types from terraform.tfstate, and "
+                   "\"hclrun state push\" takes over the built-in ones."},
+        {"providers", "hclrun runs no providers. Its resource types are built in."},
+        {"metadata", "\"hclrun functions\" lists the functions."},
+        {"modules", "\"hclrun init\" lists the modules."},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(advice); i++) {
+        if (strcmp(name, advice[i][0]) == 0)
+            return advice[i][1];
+    }
+    return NULL;
+}
+
 static void report_unknown(const char *name, Diags *diags)
 {
     Suggestion suggestion = suggest_for(str_of(name));
     for (const Command *const *command = commands; *command; command++)
         suggest_offer(&suggestion, str_of((*command)->name));
     Diag *diag = diag_error(diags, NO_SPAN, "There is no command \"%s\"", name);
-    if (!suggest_hint(&suggestion, diag, NO_SPAN))
+    if (terraform_advice(name))
+        diag_hint(diag, "%s", terraform_advice(name));
+    else if (name[0] == '-')
+        diag_hint(diag, "Flags follow the command. Only -chdir=FOLDER, with its =, comes before.");
+    else if (!suggest_hint(&suggestion, diag, NO_SPAN))
         diag_hint(diag, "\"hclrun -help\" lists the commands.");
 }
 
@@ -102,12 +131,19 @@ static int dispatch(char **words, Invocation *call)
         }
     }
 
+    if (*words && words[1] && is_help(*words)) {
+        /* "help plan" is "plan -help". */
+        for (char **word = words; word[1]; word++)
+            *word = word[1];
+        words[g_strv_length(words) - 1] = (char *)"-help";
+    }
+
     const char *group = *words ? str_printf(call->arena, "%s ", *words).ptr : "";
     if (*words && is_group(group))
         words++;
     else
         group = "";
-    if (!*words || is_one_of(*words, "help -h -help --help")) {
+    if (!*words || is_help(*words)) {
         print_commands(*words ? stdout : stderr, group);
         return *words ? EXIT_SUCCESS : EXIT_FAILURE;
     }
@@ -126,6 +162,22 @@ static void do_nothing(int signal_number)
     (void)signal_number;
 }
 
+static bool is_pipe(int fd)
+{
+    struct stat info;
+    return fstat(fd, &info) == 0 && (S_ISFIFO(info.st_mode) || S_ISSOCK(info.st_mode));
+}
+
+/* A reader that has gone, such as head, has all that it wants. A write that failed earlier has left
+ * its mark on the stream, but not its errno. */
+static void finish_output(Diags *diags)
+{
+    if (fflush(stdout) != 0 && errno != EPIPE)
+        diag_error(diags, NO_SPAN, "Cannot write the output: %s", g_strerror(errno));
+    else if (ferror(stdout) && !is_pipe(STDOUT_FILENO))
+        diag_error(diags, NO_SPAN, "Cannot write the output: the disk may be full");
+}
+
 int main(int argc, char **argv)
 {
     /* A closed pipe or a file size limit must fail a write, not end a run halfway. Unlike SIG_IGN,
@@ -138,9 +190,7 @@ int main(int argc, char **argv)
     Invocation call = {.arena = arena_new(), .cwd = cwd, .color = terminal_has_color(stdout)};
     int status = dispatch(argv + (argc > 0), &call);
 
-    /* A reader that has gone, such as head, has all that it wants. */
-    if (fflush(stdout) != 0 && errno != EPIPE)
-        diag_error(&call.diags, NO_SPAN, "Cannot write the output: %s", g_strerror(errno));
+    finish_output(&call.diags);
     if (!diagnostics_flush(&call.diags, call.color))
         status = EXIT_FAILURE;
     arena_free(call.arena);
