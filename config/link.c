@@ -18,6 +18,7 @@ typedef struct {
     Surroundings around;
     bool may_name_itself;
     bool explicit;
+    bool misread; /* the block has a mistake, which may be a misspelt for_each or provisioner */
 
     /* What the references since these were cleared came to. */
     size_t seen;
@@ -86,6 +87,12 @@ static void check_resource(Linker *linker, const Decl *target, const Reference *
     names_check_instance(target, reference, diags);
 }
 
+static bool is_per_instance(const Reference *reference)
+{
+    return reference->kind == REFERENCE_COUNT || reference->kind == REFERENCE_EACH ||
+           reference->kind == REFERENCE_SELF;
+}
+
 static void link_reference(void *context, const Reference *reference)
 {
     Linker *linker = context;
@@ -93,8 +100,10 @@ static void link_reference(void *context, const Reference *reference)
     linker->seen++;
     if (target)
         add_use(linker, target, reference->name_span);
-    if (!target && linker->decl &&
-        !names_check(linker->module, reference, linker->around, linker->loader->diags))
+    if (linker->misread && linker->decl && is_per_instance(reference))
+        linker->decl->broken = true;
+    else if (!target && linker->decl &&
+             !names_check(linker->module, reference, linker->around, linker->loader->diags))
         linker->decl->broken = true;
     if (!target)
         return;
@@ -278,6 +287,7 @@ static void link_variable(Linker *linker, const Decl *decl)
     if (decl->module->call) {
         linker->module = (Module *)decl->module->parent;
         linker->around = surroundings_of(decl->module->call);
+        linker->misread = decl->module->call->broken;
         link_expr(linker, decl->variable.argument);
     }
     linker->module = (Module *)decl->module;
@@ -351,6 +361,7 @@ static void link_declaration(const Linker *shared, Decl *decl)
     Linker linker = linker_for(shared, decl->module, decl);
     size_t errors = loader->diags->error_count;
 
+    linker.misread = decl->broken;
     g_array_set_size(linker.needs, 0);
     if (decl->module->call)
         add_need(&linker, decl->module->call, decl->module->call->span);

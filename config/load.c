@@ -69,8 +69,8 @@ static const Folder *called_folder(Loader *loader, const Decl *call)
     return folder;
 }
 
-/* Returns the variable that was probably meant, or NULL. */
-static const Decl *report_argument(Loader *loader, const Module *called, Name name)
+/* What was probably meant is marked broken, so that its lack causes no second error. */
+static void report_argument(Loader *loader, Module *caller, Module *called, Name name)
 {
     Diag *diag = diag_error(loader->diags, name.span, "Unsupported argument");
     diag_detail(diag, "The module in \"%.*s\" has no variable \"%.*s\".", STR_ARG(called->path),
@@ -80,18 +80,22 @@ static const Decl *report_argument(Loader *loader, const Module *called, Name na
         if (called->decls[i]->kind == DECL_VARIABLE)
             suggest_offer(&suggestion, called->decls[i]->name);
     }
-    suggest_hint(&suggestion, diag, name_inner_span(name));
-    return module_find(called, DECL_VARIABLE, STR(""), suggestion.best);
+    suggest_offer(&suggestion, STR("count"));
+    suggest_offer(&suggestion, STR("for_each"));
+    suggest_offer(&suggestion, STR("depends_on"));
+    if (!suggest_hint(&suggestion, diag, name_inner_span(name)))
+        return;
+    const Decl *meant = module_find(called, DECL_VARIABLE, STR(""), suggestion.best);
+    Decl *spoilt = meant ? called->decls[meant->slot] : caller->decls[called->call->slot];
+    spoilt->broken = true;
 }
 
 static void pass_argument(Loader *loader, Module *caller, Module *called, const Attribute *argument)
 {
     const Decl *found = module_find(called, DECL_VARIABLE, STR(""), argument->name.text);
     if (!found) {
-        const Decl *meant =
-            called->damaged ? NULL : report_argument(loader, called, argument->name);
-        if (meant)
-            called->decls[meant->slot]->broken = true;
+        if (!called->damaged)
+            report_argument(loader, caller, called, argument->name);
         return;
     }
     called->decls[found->slot]->variable.argument = argument->value;

@@ -30,8 +30,20 @@ Body *add_attribute(Parser *parser, Body *body, const Token *name, const Expr *v
     return body;
 }
 
+static bool ends_in_open_label(const Block *block)
+{
+    Str label =
+        block->label_count ? span_text(block->labels[block->label_count - 1].span) : STR("");
+    return str_starts_with(label, STR("\"")) && !str_ends_with(str_from(label, 1), STR("\""));
+}
+
 Body *add_block(Parser *parser, Body *body, const Block *block, const Token *newline)
 {
+    /* A missing quote has made labels that nobody wrote. */
+    if (ends_in_open_label(block)) {
+        body->damaged = true;
+        return body;
+    }
     Block *blocks = (Block *)body->blocks;
     ARENA_APPEND(parser->arena, blocks, body->block_count, *block);
     body->blocks = blocks;
