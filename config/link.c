@@ -100,10 +100,10 @@ static void link_reference(void *context, const Reference *reference)
     linker->seen++;
     if (target)
         add_use(linker, target, reference->name_span);
-    if (linker->misread && linker->decl && is_per_instance(reference))
-        linker->decl->broken = true;
-    else if (!target && linker->decl &&
-             !names_check(linker->module, reference, linker->around, linker->loader->diags))
+    bool doubtful = linker->misread && is_per_instance(reference);
+    if (!target && linker->decl &&
+        (doubtful ||
+         !names_check(linker->module, reference, linker->around, linker->loader->diags)))
         linker->decl->broken = true;
     if (!target)
         return;
