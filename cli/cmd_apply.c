@@ -2,6 +2,7 @@
 #include "cli/interrupt.h"
 #include "cli/progress.h"
 #include "cli/run_view.h"
+#include "cli/state_command.h"
 #include "cli/terminal.h"
 #include "cli/workspace.h"
 #include "engine/apply.h"
@@ -123,6 +124,8 @@ static const Plan *make_approved_plan(Workspace *workspace)
 static bool carry_out(Workspace *workspace, const Plan *plan, ApplyOptions *options)
 {
     Invocation *call = workspace->call;
+    if (flag_text(call, "backup", NULL) && !state_command_backup(call, workspace->state))
+        return false;
     options->interrupt_fd = interrupt_watch();
     if (options->interrupt_fd < 0) {
         diag_error(&call->diags, NO_SPAN, "Cannot start the run: %s", g_strerror(errno));
@@ -171,8 +174,9 @@ static int run_refresh(Invocation *call)
     return apply_in(&(Workspace){call, "refresh", .refreshing = true});
 }
 
-static const Option approval_options[] = {
+static const Option own_options[] = {
     {"auto-approve", NULL, "Do not ask before going ahead."},
+    {"backup", "FILE", "Save the state here first, as state pull prints it."},
     {0},
 };
 
@@ -182,7 +186,7 @@ const Command command_apply = {
     .max_operands = 1,
     .summary = "Make a plan and, once it is approved, carry it out; or carry out a saved one.",
     .example = "hclrun apply -var 'hosts=[\"web1\", \"web2\"]'",
-    .options = {approval_options, plan_options, variable_options, run_options, external_options,
+    .options = {own_options, plan_options, variable_options, run_options, external_options,
                 state_options},
     .run = run_apply,
 };
@@ -191,7 +195,7 @@ const Command command_destroy = {
     .name = "destroy",
     .summary = "Run the destroy steps of what is recorded, and destroy it.",
     .example = "hclrun destroy -target='task.worker[\"b\"]'",
-    .options = {approval_options, plan_options, variable_options, run_options, external_options,
+    .options = {own_options, plan_options, variable_options, run_options, external_options,
                 state_options},
     .run = run_destroy,
 };

@@ -126,6 +126,13 @@ static Evaluator evaluator_of(Work *work)
     return ev;
 }
 
+static bool conditions_hold(Work *work, const Conditions *conditions, const char *summary)
+{
+    Evaluator ev = evaluator_of(work);
+    bool refresh_only = work->applier->schedule->plan->refresh_only;
+    return resource_conditions_hold(&ev, conditions, refresh_only, summary);
+}
+
 static void finish_making(Work *work, const Object *recorded)
 {
     const Resource *resource = work->task.decl->resource;
@@ -137,9 +144,8 @@ static void finish_making(Work *work, const Object *recorded)
         steps_attach(applier->run->arena, resource, work->result, recorded ? recorded->steps : NULL,
                      recorded ? recorded->step_count : 0, NULL, 0);
     g_hash_table_insert(applier->results, (Str *)&change->text, (Value *)work->scope.self);
-    Evaluator ev = evaluator_of(work);
-    end(work, conditions_check(&ev, &resource->lifecycle.postconditions, SEVERITY_ERROR,
-                               "Resource postcondition failed"));
+    end(work, conditions_hold(work, &resource->lifecycle.postconditions,
+                              "Resource postcondition failed"));
 }
 
 static void creation_steps_ended(void *context, const Object *recorded, bool succeeded)
@@ -261,8 +267,8 @@ void apply_make(Applier *applier, NodeId node)
     bool keeps_value = change->action == ACTION_NONE || change->reason == REASON_STEPS;
 
     Arguments arguments;
-    if (!conditions_check(&ev, &decl->resource->lifecycle.preconditions, SEVERITY_ERROR,
-                          "Resource precondition failed") ||
+    if (!conditions_hold(work, &decl->resource->lifecycle.preconditions,
+                         "Resource precondition failed") ||
         (!keeps_value && !final_arguments(work, &ev, &arguments))) {
         fail(work);
         return;

@@ -87,6 +87,7 @@ typedef struct {
 
 typedef struct {
     bool destroy;
+    bool refresh_only;
     int64_t time;        /* seconds since 1970 */
     Str lineage;         /* of the state that it was made from */
     int64_t serial;      /* likewise */

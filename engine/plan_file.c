@@ -118,6 +118,8 @@ static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
     json_field_int(json, "serial", plan->serial);
     json_field_int(json, "time", plan->time);
     json_field_bool(json, "destroy", plan->destroy);
+    if (plan->refresh_only)
+        json_field_bool(json, "refresh_only", true);
     value_encode_field(json, "inputs", plan->inputs);
     end_line(json);
 
@@ -297,6 +299,7 @@ static void read_line(Reader *reader)
         plan->serial = read_int(reader, line, "serial");
         plan->time = read_int(reader, line, "time");
         plan->destroy = json_get_as(line, "destroy", JSON_TRUE);
+        plan->refresh_only = json_get_as(line, "refresh_only", JSON_TRUE);
         plan->inputs = read_value(reader, "inputs", NULL);
     } else {
         reader->damaged = true;

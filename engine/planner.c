@@ -1,6 +1,8 @@
 /* The walk: every declaration in dependency order, in each instance of its module. */
 #include "engine/planning.h"
 
+#include "engine/proposal.h"
+
 #include <stdlib.h>
 #include <time.h>
 
@@ -71,8 +73,9 @@ static const Value *plan_instance(Candidate *candidate)
 {
     const Resource *resource = candidate->decl->resource;
     Evaluator *ev = &candidate->ev;
-    if (!conditions_check(ev, &resource->lifecycle.preconditions, SEVERITY_ERROR,
-                          "Resource precondition failed"))
+    bool refresh_only = candidate->planner->options->mode == PLAN_REFRESH_ONLY;
+    if (!resource_conditions_hold(ev, &resource->lifecycle.preconditions, refresh_only,
+                                  "Resource precondition failed"))
         return NULL;
 
     bool (*plan)(Candidate *) = candidate->decl->kind == DECL_DATA ? plan_data : plan_managed;
@@ -82,8 +85,8 @@ static const Value *plan_instance(Candidate *candidate)
         return value_unknown(candidate->planner->run->arena, &type_dynamic);
 
     candidate->scope.self = visible_value(candidate, candidate->change.after);
-    if (!conditions_check(ev, &resource->lifecycle.postconditions, SEVERITY_ERROR,
-                          "Resource postcondition failed"))
+    if (!resource_conditions_hold(ev, &resource->lifecycle.postconditions, refresh_only,
+                                  "Resource postcondition failed"))
         return NULL;
     return candidate->scope.self;
 }
@@ -299,6 +302,7 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
     Plan *plan = ARENA_NEW(run->arena, Plan);
     *plan = (Plan){
         .destroy = options->mode == PLAN_DESTROY,
+        .refresh_only = options->mode == PLAN_REFRESH_ONLY,
         .time = time(NULL),
         .lineage = str_copy(run->arena, state_lineage(run->state)),
         .serial = state_serial(run->state),

@@ -1,5 +1,6 @@
 #include "engine/proposal.h"
 
+#include "config/evaluate.h"
 #include "value/convert.h"
 #include "value/number.h"
 
@@ -167,4 +168,11 @@ const Value *proposal_mark(Arena *arena, const Schema *schema, const Value *valu
             value = value_with(arena, value, str_of(field->name), value_mark(arena, item));
     }
     return value;
+}
+
+bool resource_conditions_hold(Evaluator *ev, const Conditions *conditions, bool refresh_only,
+                              const char *summary)
+{
+    Severity severity = refresh_only ? SEVERITY_WARNING : SEVERITY_ERROR;
+    return conditions_check(ev, conditions, severity, summary) || refresh_only;
 }

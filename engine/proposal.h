@@ -35,4 +35,9 @@ Difference proposal_compare(Arena *arena, const Schema *schema, const Value *pri
 const Value *proposal_mark(Arena *arena, const Schema *schema, const Value *value,
                            const Value *model);
 
+/* A resource's pre- or postconditions. A refresh only takes note of what there is, so there a
+ * failed one is a warning, and the result is true. */
+bool resource_conditions_hold(Evaluator *ev, const Conditions *conditions, bool refresh_only,
+                              const char *summary);
+
 #endif

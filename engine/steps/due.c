@@ -352,12 +352,12 @@ bool steps_plan_destroy(Steps *steps, const StepOwner *owner, const Object *prio
     /* As in Terraform: what was never fully made is not unmade. */
     if (prior->tainted)
         return true;
-    if (!owner) {
+    if (!owner || !owner->resource->provisioner_count) {
         warn_of_lost_steps(steps, prior, diags);
         return true;
     }
     Ledger ledger = {.owner = *owner, .value = prior->value, .prior = prior, .destroying = true};
-    return !owner->resource->provisioner_count || plan_steps(steps, &ledger, change, diags);
+    return plan_steps(steps, &ledger, change, diags);
 }
 
 void steps_foresee(Steps *steps, const Decl *decl, const Change *change)
