@@ -174,7 +174,7 @@ void chain_connected(Chain *chain, const char *login)
 
 bool chain_exited(Chain *chain, int exit_code)
 {
-    const Command *command = &chain_job(chain, 0)->command;
+    const JobCommand *command = &chain_job(chain, 0)->command;
     bool is_valid = command->valid_exit_code_count == 0 && exit_code == 0;
 
     for (size_t i = 0; i < command->valid_exit_code_count; i++)

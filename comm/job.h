@@ -37,7 +37,7 @@ typedef struct {
     bool stop_on_error; /* the same for inline entries */
     bool pty;
     bool expect_disconnect; /* a connection lost once the command has begun is a success */
-} Command;
+} JobCommand;
 
 /* For JOB_UPLOAD and JOB_DOWNLOAD. A remote path may start with ~/; a local one is used as it is.
  * A source folder is copied into the destination by its name; with a final slash, its contents. */
@@ -86,7 +86,7 @@ typedef struct {
 struct Job {
     JobKind kind;
     const Target *target; /* but for JOB_LOCAL */
-    Command command;
+    JobCommand command;
     Transfer transfer;
     int64_t timeout_ms; /* from `started`; 0 for none */
     bool sudo;

@@ -38,7 +38,7 @@ static bool send_script(Shell *shell, const Job *job, const Script *script)
            shell_send(shell, script->text);
 }
 
-static bool send_run(Shell *shell, const Command *command, const Script *script)
+static bool send_run(Shell *shell, const JobCommand *command, const Script *script)
 {
     GString *exports = g_string_new(NULL);
 
@@ -88,7 +88,7 @@ static bool run_script(Shell *shell, const Job *job, const Script *script, int *
 
 static bool run_entries(Shell *shell, const Job *job, Arena *arena)
 {
-    const Command *command = &job->command;
+    const JobCommand *command = &job->command;
     Script script = script_from_entries(arena, command);
     int entry = -1;
 

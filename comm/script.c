@@ -121,7 +121,7 @@ static bool names_shell(Str words)
     return false;
 }
 
-static void add_checked_entry(GString *text, const Command *command, size_t index, Str entry)
+static void add_checked_entry(GString *text, const JobCommand *command, size_t index, Str entry)
 {
     g_string_append_printf(text, "if { _hclrun_completes %zu ", index);
     add_quoted(text, entry, "\n");
@@ -136,7 +136,7 @@ static void add_checked_entry(GString *text, const Command *command, size_t inde
     g_string_append(text, "; } 2>/dev/null && exit $_hclrun_status; fi\n");
 }
 
-Script script_from_entries(Arena *arena, const Command *command)
+Script script_from_entries(Arena *arena, const JobCommand *command)
 {
     Script script =
         read_interpreter(unix_lines(arena, command->entry_count ? command->entries[0] : STR("")));

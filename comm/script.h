@@ -16,7 +16,7 @@ Script script_from_file(Arena *arena, Str text);
 
 /* From inline entries. With stop_on_error it writes the index of each that it reaches to "$0.at".
  */
-Script script_from_entries(Arena *arena, const Command *command);
+Script script_from_entries(Arena *arena, const JobCommand *command);
 
 /* Appends a space and `text` as one word, on one line: a newline is spelt "$_nl". */
 void script_add_word(GString *line, Str text);

@@ -15,7 +15,7 @@ enum {
 
 typedef struct {
     Chain *chain;
-    const Command *command;
+    const JobCommand *command;
     JobResult *result;
     Sftp *sftp;
     const char *pattern; /* script_path */
@@ -89,12 +89,12 @@ static bool find_shell(Run *run)
     return error->kind == COMM_OK;
 }
 
-static bool marks_entries(const Command *command)
+static bool marks_entries(const JobCommand *command)
 {
     return !command->are_scripts && command->stop_on_error && command->entry_count > 1;
 }
 
-static Str inline_script(Arena *arena, const ScriptLanguage *language, const Command *command)
+static Str inline_script(Arena *arena, const ScriptLanguage *language, const JobCommand *command)
 {
     GString *out = g_string_new(language->prologue);
     for (size_t first = 0, end; first < command->entry_count; first = end) {
@@ -183,7 +183,7 @@ static void run_script(Run *run, Str text)
 
 static void run_entries(Run *run)
 {
-    const Command *command = run->command;
+    const JobCommand *command = run->command;
     if (!command->are_scripts) {
         run_script(run, inline_script(run->sftp->arena, run->language, command));
         if (run->result->exit_code != -1 && !sftp_is_ok(run->sftp) && command->stop_on_error &&

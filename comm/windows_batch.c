@@ -100,7 +100,7 @@ static bool append_variable(GString *out, const EnvVar *variable, CommError *err
                      variable->name, MAX_LINE_LENGTH);
 }
 
-static bool write_setup(Arena *arena, const Command *command, Str *text, CommError *error)
+static bool write_setup(Arena *arena, const JobCommand *command, Str *text, CommError *error)
 {
     GString *out = g_string_new(NULL);
     bool ok = true;

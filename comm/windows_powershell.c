@@ -132,7 +132,7 @@ static Str encode(Arena *arena, Str text)
     return str_take(arena, out);
 }
 
-static bool write_setup(Arena *arena, const Command *command, Str *text, CommError *error)
+static bool write_setup(Arena *arena, const JobCommand *command, Str *text, CommError *error)
 {
     (void)error;
     GString *out = g_string_new(command->environment_count ? REMOVE_THIS_FILE : "");

@@ -35,7 +35,7 @@ typedef struct {
 
     /* The text of a file that prepares for the script, and is removed before that starts, since the
      * environment may be secret. Empty if none is needed. */
-    bool (*write_setup)(Arena *arena, const Command *command, Str *text, CommError *error);
+    bool (*write_setup)(Arena *arena, const JobCommand *command, Str *text, CommError *error);
 
     /* The command that runs the files, for each default shell. */
     const char *(*run_from_cmd)(Arena *arena, ScriptPaths paths);

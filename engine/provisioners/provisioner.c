@@ -81,7 +81,7 @@ void check_command_fields(const Arguments *arguments, Diags *diags)
     check_exit_codes(arguments, diags);
 }
 
-void prepare_command(Arena *arena, const Arguments *arguments, Command *command)
+void prepare_command(Arena *arena, const Arguments *arguments, JobCommand *command)
 {
     const Value *variables = field_value(arguments, "environment");
     EnvVar *environment = NULL;

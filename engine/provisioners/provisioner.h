@@ -80,7 +80,7 @@ void check_step_fields(const Arguments *arguments, Diags *diags);
 void check_command_fields(const Arguments *arguments, Diags *diags);
 
 /* Fills in what COMMAND_FIELDS set. */
-void prepare_command(Arena *arena, const Arguments *arguments, Command *command);
+void prepare_command(Arena *arena, const Arguments *arguments, JobCommand *command);
 
 void describe_argument(Description *description, const char *name);
 

@@ -56,7 +56,7 @@ static bool prepare(Arena *arena, const Arguments *arguments, Job *job, Diags *d
                               &entries[i], diags))
             return false;
     }
-    job->command = (Command){
+    job->command = (JobCommand){
         .entries = entries,
         .entry_count = count,
         .are_scripts = !commands,

@@ -54,7 +54,7 @@ static void a_batch_value_must_fit_a_line(void **state)
 {
     char *value = arena_alloc(*state, 8192, 1);
     memset(value, 'x', 8000);
-    Command command = {.environment = &(EnvVar){"A", value}, .environment_count = 1};
+    JobCommand command = {.environment = &(EnvVar){"A", value}, .environment_count = 1};
     CommError error = {0};
     Str text;
     assert_true(batch_language.write_setup(*state, &command, &text, &error));
