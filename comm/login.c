@@ -102,6 +102,16 @@ bool login_again(Login *login, int status)
     return true;
 }
 
+static bool fail_as_other_service(Login *login)
+{
+    const char *opening = login->transport->opening;
+    Str line = str_copy(login->arena, (Str){opening, strcspn(opening, "\r\n")});
+    g_autofree char *shown = g_strescape(line.ptr, NULL);
+
+    return unreachable(login,
+                       str_printf(login->arena, "it answers \"%s\", which is not SSH", shown).ptr);
+}
+
 static bool shake_hands(Login *login)
 {
     LIBSSH2_SESSION *session = login->transport->session;
@@ -122,6 +132,10 @@ static bool shake_hands(Login *login)
     while (login_again(login, status));
     if (status == 0)
         return true;
+
+    const char *banner = libssh2_session_banner_get(session);
+    if (login->transport->login_bytes && !(banner && g_str_has_prefix(banner, "SSH-")))
+        return fail_as_other_service(login);
     if (login->transport->ending)
         return unreachable(login, login->transport->ending);
     if (status == LIBSSH2_ERROR_KEX_FAILURE)

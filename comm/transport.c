@@ -5,6 +5,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+enum {
+    /* libssh2 reads on for as long as there is input, heeding neither a deadline nor a cancel. A
+     * login takes a few KiB, and OpenSSH's largest packet, for a banner, is 256 KiB. */
+    MAX_LOGIN_BYTES = 512 << 10
+};
+
 void transport_end(Transport *transport, const char *reason)
 {
     if (!transport->ending)
@@ -23,6 +29,16 @@ static ssize_t receive_from_agent(const Transport *transport, int socket, void *
     return count > 0 ? count : -ECONNRESET;
 }
 
+static void count_login_bytes(Transport *transport, const char *bytes, size_t count)
+{
+    size_t kept = MIN(transport->login_bytes, sizeof transport->opening - 1);
+
+    memcpy(transport->opening + kept, bytes, MIN(count, sizeof transport->opening - 1 - kept));
+    transport->login_bytes += count;
+    if (transport->login_bytes > MAX_LOGIN_BYTES)
+        transport_end(transport, "the server sends more than the limit of 512 KiB before a login");
+}
+
 static LIBSSH2_RECV_FUNC(receive)
 {
     Transport *transport = *abstract;
@@ -37,6 +53,8 @@ static LIBSSH2_RECV_FUNC(receive)
     ssize_t count = recv(socket, buffer, length, flags);
     if (count > 0) {
         transport->signs_of_life++;
+        if (!libssh2_userauth_authenticated(transport->session))
+            count_login_bytes(transport, buffer, (size_t)count);
         return count;
     }
     if (count == 0)

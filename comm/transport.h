@@ -18,6 +18,8 @@ typedef struct {
     int fd, cancel_fd;
     GString *backlog;
     bool is_readable;
+    char opening[64];       /* the first bytes from the peer, for a message */
+    size_t login_bytes;     /* received before the login */
     uint64_t signs_of_life; /* grows whenever the peer sends, or takes some of the backlog */
     char *ending;           /* why nothing more will come, as a clause; or NULL */
     bool is_aborted;        /* set it to make every pending libssh2 call fail */
