@@ -53,6 +53,16 @@ Channel *channel_resume(Chain *chain, const char *kind, int64_t *idle_ms)
     return pool_resume(&route, kind, &seat, idle_ms) ? channel_new(chain, seat) : NULL;
 }
 
+void channel_mark_used(Channel *channel)
+{
+    channel->seat.lane->is_used = true;
+}
+
+bool channel_is_used(const Channel *channel)
+{
+    return channel->seat.lane->is_used;
+}
+
 void channel_retire_login(Channel *channel)
 {
     pool_retire(chain_pool(channel->chain), channel->seat);

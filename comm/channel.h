@@ -51,6 +51,10 @@ bool channel_linger(Channel *channel, Instant until);
 /* Makes later jobs log in again, for a host that is about to go down. */
 void channel_retire_login(Channel *channel);
 
+/* A note that stays with a channel when it is parked: it has run a user's command. */
+void channel_mark_used(Channel *channel);
+bool channel_is_used(const Channel *channel);
+
 /* Instead of closing it, keeps the channel for a later job on the same login. `kind` tells what
  * runs on it. channel_resume takes one back and calls chain_start, or returns NULL. */
 void channel_park(Channel *channel, const char *kind);

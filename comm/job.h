@@ -35,6 +35,7 @@ typedef struct {
     size_t entry_count;
     bool are_scripts;   /* each entry runs on its own, and the first that fails ends the job */
     bool stop_on_error; /* the same for inline entries */
+    bool is_captured;   /* its output must hold nothing but its own */
     bool pty;
     bool expect_disconnect; /* a connection lost once the command has begun is a success */
 } JobCommand;
@@ -48,7 +49,9 @@ typedef struct {
     bool has_mode;
     unsigned mode;         /* of files; folders keep their source's */
     bool source_mode_wins; /* without `mode`, a replaced file gets the source's, not its old one */
-    const char *owner;     /* a name or a number */
+    /* As with scp, an uploaded folder takes the place of a destination that is missing. */
+    bool may_rename_folder;
+    const char *owner; /* a name or a number */
     const char *group;
 } Transfer;
 

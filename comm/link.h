@@ -44,6 +44,8 @@ typedef struct {
     bool input_has_ended;
     bool is_released; /* no worker refers to it any more */
 
+    bool is_used; /* for the worker that holds it */
+
     /* The link's thread's own. */
     LIBSSH2_CHANNEL *handle;
     GString *sending; /* libssh2 wants the same bytes again after EAGAIN */

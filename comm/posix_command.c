@@ -49,9 +49,8 @@ static bool send_run(Shell *shell, const JobCommand *command, const Script *scri
         g_string_append_c(exports, ';');
         g_free(pair);
     }
-    /* A script from a file may expect to run "$0" again. */
-    GString *line =
-        shell_request(shell, command->are_scripts ? "chmod 700 \"$_script\" && _run" : "_run");
+    /* A script may expect to run "$0" again. */
+    GString *line = shell_request(shell, "chmod 700 \"$_script\" && _run");
     script_add_word(line, (Str){exports->str, exports->len});
     script_add_word(line, command->expect_disconnect ? STR("patient") : STR(""));
     if (script->interpreter.len)
@@ -77,6 +76,7 @@ static bool run_script(Shell *shell, const Job *job, const Script *script, int *
     if (!send_script(shell, job, script) || (job->command.expect_disconnect && !shell_ping(shell)))
         return false;
     shell->is_running = true;
+    channel_mark_used(shell->channel);
     if (!send_run(shell, &job->command, script) || !shell_await(shell, &listener, &report))
         return false;
     shell->is_running = false;

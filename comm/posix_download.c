@@ -63,6 +63,7 @@ static bool follow(Download *download, const Report *report)
         return sink_link(download->sink, name, str_slice(target, 0, target.len - (target.len > 0)));
     case REPORT_DONE:
     case REPORT_FAILED:
+    case REPORT_FLUSHED:
     case REPORT_READY:
         break;
     }

@@ -130,25 +130,25 @@ static bool send_leaves(Upload *upload, const LocalEntry *folder, size_t count)
     return shell_send(upload->shell, STR("_clean\n"));
 }
 
-static bool send_folder(Upload *upload, const LocalEntry *folder, const char *parent)
+/* `path` is empty for the root, and otherwise leads on from it, with a slash first. */
+static bool send_folder(Upload *upload, const LocalEntry *folder, Str path)
 {
-    const char *path = parent;
     size_t leaves = 0;
 
-    if (folder->name)
-        path = str_printf(upload->arena, "%s/%s", parent, folder->name).ptr;
     for (size_t i = 0; i < folder->child_count; i++)
         leaves += folder->children[i].kind != ENTRY_FOLDER;
 
     /* Its owner must be able to fill it, now and in the next run. */
     GString *line = shell_request(upload->shell, "_folder");
-    script_add_path(line, *path ? path : "/");
+    script_add_word(line, path);
     g_string_append_printf(line, " %o%s", folder->mode | 0700, leaves ? " stage" : "");
     bool ok = shell_send_request(upload->shell) && (!leaves || send_leaves(upload, folder, leaves));
 
     for (size_t i = 0; ok && i < folder->child_count; i++) {
-        if (folder->children[i].kind == ENTRY_FOLDER)
-            ok = send_folder(upload, &folder->children[i], path);
+        const LocalEntry *child = &folder->children[i];
+        if (child->kind == ENTRY_FOLDER)
+            ok = send_folder(upload, child,
+                             str_printf(upload->arena, "%s/%s", path.ptr, child->name));
     }
     return ok;
 }
@@ -173,11 +173,14 @@ static bool send_tree(Upload *upload, const LocalEntry *root)
     upload->total = root->size;
     if (root->kind == ENTRY_FILE)
         return send_file(upload, root);
-    if (destination.len == 0)
-        destination = STR(".");
-    while (str_ends_with(destination, STR("/")))
+    while (destination.len > 1 && str_ends_with(destination, STR("/")))
         destination.len--;
-    return send_folder(upload, root, str_copy(upload->arena, destination).ptr);
+
+    GString *line = shell_request(upload->shell, "_tree");
+    script_add_path(line, str_copy(upload->arena, destination).ptr);
+    script_add_word(line, str_of(root->name ? root->name : ""));
+    script_add_word(line, upload->transfer->may_rename_folder ? STR("rename") : STR(""));
+    return shell_send_request(upload->shell) && send_folder(upload, root, STR(""));
 }
 
 bool posix_upload(Shell *shell, const Job *job)

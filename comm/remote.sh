@@ -3,9 +3,9 @@
 #
 # Any POSIX sh will do, and forks are what costs time. Names start with _, so that they change
 # nothing in the environment of commands. Paths start with / or ./, and so are never options.
-# shellcheck shell=sh disable=SC2094,SC2154,SC3067
+# shellcheck shell=sh disable=SC2016,SC2094,SC2154,SC3067
 
-_home=$1 _supervise=$2 _pty=$3 _temporary='' _script=''
+_home=$1 _supervise=$2 _pty=$3 _temporary='' _script='' _errors=2
 _umask=$(umask)
 set -C
 
@@ -15,7 +15,7 @@ _say() {
 
 # Ends a job on both streams, so that hclrun knows when it has had all of each.
 _finish() {
-    [ -n "$_pty" ] || _say "$@" >&2
+    _say flushed >&"$_errors"
     _say "$@"
 }
 
@@ -138,9 +138,16 @@ _replace() {
     mv -f "$_temporary" "$_to" && _temporary=''
 }
 
-# _folder PATH MODE [stage]: makes the folder if it is missing. Its files gather in a stage, from
-# which one mv takes many.
+# _tree DESTINATION NAME [MAY_RENAME]: sets _root, which is where a folder called NAME goes.
+_tree() {
+    _root=$1
+    [ -z "$2" ] || { [ -n "$3" ] && [ ! -e "$1" ]; } || _root=${1%/}/$2
+}
+
+# _folder PATH MODE [stage]: makes that folder below _root if it is missing. Its files gather in a
+# stage, from which one mv takes many.
 _folder() {
+    set -- "$_root$1" "$2" "$3"
     _to=$1
     umask 022
     if [ ! -d "$1" ] && [ "$2$3$_owner" != 755stage ]; then
@@ -225,10 +232,12 @@ _run() {
     {
         _group=$(
             umask "$_umask"
+            # As an argument, its words would show in ps, where `pgrep -f` would find them.
+            export _hclrun="$_supervise"
             eval "$1"
             _patient=$2
             shift 2
-            exec ${_setsid:+"$_setsid"} /bin/sh -c "$_supervise" sh "$_script" "$_pty" "$_patient" "$@"
+            exec ${_setsid:+"$_setsid"} /bin/sh -c 'eval "$_hclrun"' sh "$_script" "$_pty" "$_patient" "$@"
         )
     } 4>&1
     _status=$?

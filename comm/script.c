@@ -3,16 +3,22 @@
 /* Only the shell that runs the entries knows where a command ends, so it is asked: entries gather
  * until they parse as the body of a function. Calls hide their stderr, for the sake of `set -x`. */
 static const char entry_functions[] =
-    "_hclrun_at=$0.at _hclrun_text=\n"
+    "_hclrun_at=$0.at _hclrun_text= _hclrun_status=0\n"
     "_hclrun_completes() {\n"
-    "  [ -n \"$_hclrun_text\" ] || [ ! -O \"$_hclrun_at\" ] || echo \"$1\" >|\"$_hclrun_at\"\n"
+    "  [ -n \"$_hclrun_text\" ] || [ ! -O \"$_hclrun_at\" ] || command echo \"$1\" "
+    ">|\"$_hclrun_at\"\n"
     "  _hclrun_text=$_hclrun_text$2\n"
     "  (eval \"set -n\n_hclrun_probe() { :\n$_hclrun_text}\")\n"
     "}\n"
     "_hclrun_failed() {\n"
     "  _hclrun_status=$? _hclrun_text=\n"
     "  case \" 0 $* \" in *\" $_hclrun_status \"*) return 1 ;; esac\n"
-    "}\n";
+    "}\n"
+    "_hclrun_recall() { return $_hclrun_status; }\n";
+
+/* An entry sees the status of the one before it in $?. The && spares it from `set -e`. */
+#define RUN_ENTRIES                                                                                \
+    "; } 2>/dev/null; then { _hclrun_recall && :; } 2>/dev/null; eval \"$_hclrun_text\"; "
 
 static void add_quoted(GString *out, Str text, const char *newline)
 {
@@ -127,10 +133,10 @@ static void add_checked_entry(GString *text, const JobCommand *command, size_t i
     add_quoted(text, entry, "\n");
     /* What is still incomplete at the end is run too, for the shell to say what is wrong. */
     if (index + 1 == command->entry_count) {
-        g_string_append(text, " || :; } 2>/dev/null; then eval \"$_hclrun_text\"; fi\n");
+        g_string_append(text, " || :" RUN_ENTRIES "fi\n");
         return;
     }
-    g_string_append(text, "; } 2>/dev/null; then eval \"$_hclrun_text\"; { _hclrun_failed");
+    g_string_append(text, RUN_ENTRIES "{ _hclrun_failed");
     for (size_t i = 0; i < command->valid_exit_code_count; i++)
         g_string_append_printf(text, " %d", command->valid_exit_codes[i]);
     g_string_append(text, "; } 2>/dev/null && exit $_hclrun_status; fi\n");
@@ -142,8 +148,11 @@ Script script_from_entries(Arena *arena, const JobCommand *command)
         read_interpreter(unix_lines(arena, command->entry_count ? command->entries[0] : STR("")));
     bool is_checked = command->stop_on_error && command->entry_count > 1 &&
                       (names_shell(script.interpreter) || names_shell(script.argument));
-    GString *text = g_string_new(is_checked ? entry_functions : "");
+    GString *text = g_string_new(NULL);
 
+    if (is_checked)
+        g_string_printf(text, "#!%.*s %.*s\n%s", STR_ARG(script.interpreter),
+                        STR_ARG(script.argument), entry_functions);
     for (size_t i = 0; i < command->entry_count; i++) {
         Str entry = unix_lines(arena, command->entries[i]);
         if (is_checked)

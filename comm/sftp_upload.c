@@ -221,16 +221,23 @@ static void add_children(Sftp *sftp, Item folder, Items *folders, Items *files)
     }
 }
 
+static bool is_missing(Sftp *sftp, const char *path)
+{
+    return sftp_await(sftp, sftp_ask(sftp, SFTP_STAT, str_of(path))).status == SFTP_NO_SUCH_FILE;
+}
+
 static void send_folder(Upload *upload, const LocalEntry *root, const char *destination)
 {
     Sftp *sftp = upload->sftp;
+    bool goes_by_name =
+        root->name && !(upload->transfer->may_rename_folder && is_missing(sftp, destination));
     if (!sftp_make_parents(sftp, sftp_join(sftp, destination, "")))
         return;
 
     Items level = {0};
     Items files = {0};
     LocalEntry holder = {.children = (LocalEntry *)root, .child_count = 1};
-    add_children(sftp, (Item){root->name ? &holder : root, destination}, &level, &files);
+    add_children(sftp, (Item){goes_by_name ? &holder : root, destination}, &level, &files);
     while (level.count && sftp_is_ok(sftp)) {
         make_folders(sftp, level.items, level.count);
         Items below = {0};

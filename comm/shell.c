@@ -17,13 +17,21 @@ static char *kind_of(const Job *job)
                        job->sudo ? job->sudo_password : NULL, NULL);
 }
 
+/* A process that a command has detached, as setsid and timeout do, may write to its shell at any
+ * time after. That must not reach output which is data. */
+static bool may_spoil(const Shell *shell, const Job *job)
+{
+    return channel_is_used(shell->channel) &&
+           (job->kind == JOB_DOWNLOAD || job->command.is_captured);
+}
+
 bool shell_suits(const Shell *shell, const Job *job)
 {
     if (!shell->kind)
         return true;
 
     char *kind = kind_of(job);
-    bool suits = !shell->is_spent && strcmp(kind, shell->kind) == 0;
+    bool suits = !shell->is_spent && strcmp(kind, shell->kind) == 0 && !may_spoil(shell, job);
     g_free(kind);
     return suits;
 }
@@ -141,9 +149,9 @@ static int read_number(const char *word, int base, int otherwise)
 static Report parse_report(Shell *shell, Str text)
 {
     static const char *const names[] = {
-        [REPORT_DONE] = "done", [REPORT_FAILED] = "failed", [REPORT_READY] = "ready",
-        [REPORT_FILE] = "file", [REPORT_FOLDER] = "folder", [REPORT_LINK] = "link",
-        [REPORT_END] = "end",
+        [REPORT_DONE] = "done", [REPORT_FAILED] = "failed",   [REPORT_READY] = "ready",
+        [REPORT_FILE] = "file", [REPORT_FOLDER] = "folder",   [REPORT_LINK] = "link",
+        [REPORT_END] = "end",   [REPORT_FLUSHED] = "flushed",
     };
     char *line = g_strndup(text.ptr, MIN(text.len, MAX_REPORT_LENGTH));
     char **words = g_strsplit(g_strchomp(line), " ", -1);
@@ -165,23 +173,36 @@ static Report parse_report(Shell *shell, Str text)
     return report;
 }
 
+/* Like `advance` for stdout. A pty, or a login that merges the streams, puts stderr's end there. */
+static size_t peek_report(Shell *shell, const Listener *listener, Report *report)
+{
+    for (size_t length; (length = advance(shell, listener, STREAM_STDOUT));) {
+        Str out = channel_peek(shell->channel, STREAM_STDOUT);
+        *report = parse_report(shell, str_slice(out, 0, length));
+        if (report->kind != REPORT_FLUSHED)
+            return length;
+        shell->is_flushed = true;
+        channel_consume(shell->channel, STREAM_STDOUT, length);
+    }
+    return 0;
+}
+
 /* Does not wait. */
 static bool take_report(Shell *shell, const Listener *listener, Report *report)
 {
     size_t err_length = advance(shell, listener, STREAM_STDERR);
-    size_t out_length = advance(shell, listener, STREAM_STDOUT);
-    Str out = channel_peek(shell->channel, STREAM_STDOUT);
+    size_t out_length = peek_report(shell, listener, report);
 
     if (out_length == 0)
         return false;
-    *report = parse_report(shell, str_slice(out, 0, out_length));
-    if (report->kind <= REPORT_FAILED && !shell->has_pty) {
-        if (err_length == 0 && out.len < MAX_HELD_BYTES)
+    if (report->kind <= REPORT_FAILED && !shell->is_flushed) {
+        if (err_length == 0 && channel_peek(shell->channel, STREAM_STDOUT).len < MAX_HELD_BYTES)
             return false;
         shell->is_spent |= err_length == 0;
         channel_consume(shell->channel, STREAM_STDERR, err_length);
     }
     channel_consume(shell->channel, STREAM_STDOUT, out_length);
+    shell->is_flushed = false;
     if (report->kind == REPORT_DONE)
         g_string_truncate(shell->complaint, 0);
     return true;

@@ -18,6 +18,7 @@ typedef struct {
     size_t begun;       /* unfinished jobs, from the head on, of which something was sent */
     size_t uploads_due; /* the first of those: uploads that were sent whole */
     bool is_running;    /* a script was asked for, and has not reported */
+    bool is_flushed;    /* the end of stderr has come by way of stdout */
     bool is_spent;      /* it can take no further job */
     bool is_missing;    /* the host would not start one */
 } Shell;
@@ -25,6 +26,7 @@ typedef struct {
 typedef enum {
     REPORT_DONE,
     REPORT_FAILED,
+    REPORT_FLUSHED, /* on stderr, before either of those */
     REPORT_READY,
     REPORT_FILE,
     REPORT_FOLDER,

@@ -11,6 +11,7 @@ enum {
     MAX_STARTS = 3,           /* of a shell whose connection is lost before it is ready */
     START_TIMEOUT_MS = 60000, /* for login scripts and sudo */
     MAX_LOGIN_OUTPUT = 1 << 20,
+    STDERR_LAG_MS = 2000, /* behind stdout, before it counts as leading elsewhere */
     MARK_LENGTH = 20,
     TAG_LENGTH = 12,
 };
@@ -59,8 +60,13 @@ static bool drop(Shell *shell)
 {
     channel_close(shell->channel);
     shell->channel = NULL;
-    shell->is_spent = false;
+    shell->is_spent = shell->is_flushed = false;
     return shell_error(shell)->kind == COMM_OK || shell_error(shell)->kind == COMM_LOST;
+}
+
+static size_t count_unread(const Channel *channel)
+{
+    return channel_peek(channel, STREAM_STDOUT).len + channel_peek(channel, STREAM_STDERR).len;
 }
 
 static bool is_quiet(Shell *shell)
@@ -68,16 +74,17 @@ static bool is_quiet(Shell *shell)
     Channel *channel = shell->channel;
 
     return channel_wait(channel, 0, shell_error(shell)) && !channel_has_ended(channel) &&
-           channel_peek(channel, STREAM_STDOUT).len + channel_peek(channel, STREAM_STDERR).len == 0;
+           count_unread(channel) == 0;
 }
 
-static void resume(Shell *shell)
+static void resume(Shell *shell, const Job *job)
 {
     int64_t idle_ms;
 
     while ((shell->channel = channel_resume(shell->chain, shell->kind, &idle_ms))) {
         introduce(shell);
-        if (is_quiet(shell) && (idle_ms < TRUSTED_IDLE_MS || shell_ping(shell)))
+        if (shell_suits(shell, job) && is_quiet(shell) &&
+            (idle_ms < TRUSTED_IDLE_MS || shell_ping(shell)))
             return;
         if (!drop(shell))
             return;
@@ -144,9 +151,8 @@ static bool await_greeting(Shell *shell, const Job *job)
         }
         if (channel_has_ended(channel))
             return fail_to_start(shell, job, last_words(shell));
-        if (channel_peek(channel, STREAM_STDOUT).len + channel_peek(channel, STREAM_STDERR).len >
-            MAX_LOGIN_OUTPUT)
-            return fail_to_start(shell, job, STR("the login prints without end"));
+        if (count_unread(channel) > MAX_LOGIN_OUTPUT)
+            return fail_to_start(shell, job, STR("the login prints more than the limit of 1 MiB"));
         if (instant_now() >= until)
             return fail_to_start(shell, job, STR("there is no answer"));
         if (!channel_wait(channel, until, shell_error(shell)))
@@ -167,6 +173,35 @@ static void send_program(Shell *shell)
     channel_write(shell->channel, (Str){line->str, line->len});
     introduce(shell);
     channel_write(shell->channel, STR("_finish done\n"));
+}
+
+static bool has_heard_report(const Shell *shell, const char *name)
+{
+    g_autofree char *text = g_strconcat(shell->mark, name, NULL);
+
+    return count_heard(shell, str_of(text)) > 0;
+}
+
+/* A forced command or a login script may send stderr to a log. Its end is then reported on stdout,
+ * under a new mark in case the old report is only late. */
+static bool find_stderr(Shell *shell)
+{
+    Channel *channel = shell->channel;
+    Instant until = NEVER;
+
+    while (!has_heard_report(shell, "flushed") && !channel_has_ended(channel) &&
+           count_unread(channel) <= MAX_LOGIN_OUTPUT) {
+        if (until == NEVER && has_heard_report(shell, "done"))
+            until = instant_now() + STDERR_LAG_MS;
+        if (instant_now() >= until) {
+            introduce(shell);
+            channel_write(channel, STR("_errors=1; _finish done\n"));
+            break;
+        }
+        if (!channel_wait(channel, until, shell_error(shell)))
+            return false;
+    }
+    return true;
 }
 
 static bool start(Shell *shell, const Job *job)
@@ -194,14 +229,14 @@ static bool start(Shell *shell, const Job *job)
         return false;
     if (job->sudo)
         send_program(shell);
-    return shell_await(shell, NULL, &report);
+    return find_stderr(shell) && shell_await(shell, NULL, &report);
 }
 
 bool shell_start(Shell *shell, const Job *job)
 {
     CommError *error = shell_error(shell);
 
-    resume(shell);
+    resume(shell, job);
     for (int starts = 1; !shell->channel && error->kind == COMM_OK; starts++) {
         if (start(shell, job) || !drop(shell))
             break;

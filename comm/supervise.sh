@@ -6,6 +6,7 @@
 
 _script=$1 _pty=$2 _patient=$3 _stopping=''
 shift 3
+unset _hclrun
 echo $$
 exec 3<&0 5>&2 >&4 4>&- 2>/dev/null
 

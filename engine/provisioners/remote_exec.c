@@ -61,6 +61,7 @@ static bool prepare(Arena *arena, const Arguments *arguments, Job *job, Diags *d
         .entry_count = count,
         .are_scripts = !commands,
         .stop_on_error = field_bool(arguments, "stop_on_error", arguments->body->in_prov),
+        .is_captured = field_bool(arguments, "capture", false),
         .pty = field_bool(arguments, "pty", false),
         .expect_disconnect = field_bool(arguments, "expect_disconnect", false),
     };

@@ -77,6 +77,9 @@ static bool prepare(Arena *arena, const Arguments *arguments, Job *job, G_GNUC_U
         .owner = field_text(arena, arguments, "owner"),
         .group = field_text(arena, arguments, "group"),
     };
+    /* Not in .prov, where the step may run again, and would then find the destination there. */
+    transfer->may_rename_folder =
+        !arguments->body->in_prov && !g_str_has_suffix(transfer->destination, "/");
     transfer->has_mode = mode && parse_mode(value_text(mode), &transfer->mode);
 
     const char **local = job->kind == JOB_UPLOAD ? &transfer->source : &transfer->destination;
