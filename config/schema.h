@@ -15,6 +15,7 @@ enum {
     FIELD_SINGLE = 1 << 5,    /* a nested block that may be written once only */
     FIELD_CONSTANT = 1 << 6,  /* read while loading, so in JSON a string is no template */
     FIELD_KEYWORD = 1 << 7,   /* a keyword, type or reference, which is never evaluated */
+    FIELD_SPARSE = 1 << 8,    /* a map whose new entries replace nothing while null */
 };
 
 typedef struct Schema Schema;

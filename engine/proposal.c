@@ -115,6 +115,22 @@ static const Value *add_results(Arena *arena, const Schema *schema, const Value 
     return value_object_of(arena, configured->type, items);
 }
 
+/* Whether the map `after` is `before`, which may be null or NULL, with only null entries added. */
+static bool adds_only_nulls(const Value *before, const Value *after)
+{
+    if (!value_has_items(after))
+        return false;
+    bool had_entries = before && value_has_items(before);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < after->length; i++) {
+        const Value *old = had_entries ? value_get(before, after->keys[i]) : NULL;
+        if (old ? !value_identical(old, after->items[i]) : !value_is_null(after->items[i]))
+            return false;
+        kept += old != NULL;
+    }
+    return !had_entries || kept == before->length;
+}
+
 Difference proposal_compare(Arena *arena, const Schema *schema, const Value *prior,
                             const Value *proposed)
 {
@@ -127,7 +143,8 @@ Difference proposal_compare(Arena *arena, const Schema *schema, const Value *pri
         bool same = before && value_identical(before, after);
         difference.changed = difference.changed || !same || !value_same_marks(before, after);
         const Field *field = same ? NULL : schema_field(schema, proposed->keys[i]);
-        if (field && (field->flags & FIELD_REPLACES))
+        if (field && (field->flags & FIELD_REPLACES) &&
+            !((field->flags & FIELD_SPARSE) && adds_only_nulls(before, after)))
             ARENA_APPEND(arena, difference.forcing, difference.forcing_count, str_of(field->name));
     }
     return difference;

@@ -16,7 +16,7 @@ uint64_t chance_seeded(Arena *arena, Str seed, uint64_t most);
 
 // clang-format off
 #define KEEPERS_FIELD                                                                              \
-    {"keepers", &type_string_map, FIXED_OPTIONAL, "A new value is made when these change."}
+    {"keepers", &type_string_map, FIXED_OPTIONAL | FIELD_SPARSE, "A new value is made when these change."}
 // clang-format on
 
 #endif
