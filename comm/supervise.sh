@@ -22,9 +22,11 @@ if [ -n "$_pty" ]; then trap '' HUP; else exec </dev/null; fi
     kill -USR1 $$
     rm -f "$_script" "$_script.at"
     # pkill, where there is one, also reaches what has made a group of its own, as timeout(1) does.
-    pkill -TERM -s $$ || kill -TERM 0
+    # A terminal's session, which is 0 to pkill, holds this step alone.
+    if [ -n "$_pty" ]; then _session=0; else _session=$$; fi
+    pkill -TERM -s "$_session" || kill -TERM 0
     sleep 1
-    pkill -KILL -s $$
+    pkill -KILL -s "$_session"
     kill -KILL 0
 ) <&3 >/dev/null 5>&- &
 _watcher=$!
