@@ -216,7 +216,7 @@ static void declarations_need_only_what_they_use(void **state)
 {
     const Config *config = load_valid(*state, sample);
     assert_needs(config, "output.one", "module.m module.m.output.first");
-    assert_needs(config, "output.all", "module.m module.m.output.first module.m.output.second");
+    assert_needs(config, "output.all", "module.m module.m(end)");
     assert_needs(config, "task.last", "module.m! module.m(end)! local.name var.port");
     assert_needs(config, "module.m", "");
     assert_needs(config, "module.m.var.given", "module.m local.name");
