@@ -203,7 +203,7 @@ bool login_authenticate(Login *login)
     offer_password(&offer);
     offer_agent(&offer);
     offer_password(&offer); /* for a server that wants it after a key */
-    if (!is_settled(&offer))
+    if (!is_settled(&offer) && !offer.methods)
         ask_methods(&offer); /* which is itself a login, where the server asks for nothing */
 
     bool ok = libssh2_userauth_authenticated(offer.session) || refused(&offer);
