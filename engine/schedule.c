@@ -68,7 +68,7 @@ static void connect_needs(Builder *builder, ModuleInstance *instance, const Decl
         /* A variable's argument is written in the calling module, and sees every instance. */
         if (decl->kind == DECL_VARIABLE && instance->parent && need->kind == DECL_OUTPUT)
             from = instance->parent;
-        while (!is_within(need->module, from->module))
+        while (from->parent && !is_within(need->module, from->module))
             from = from->parent;
         graph_add_edge(builder->schedule->graph, builder->first[slot_number(instance, decl)],
                        node_below(builder, from, need));

@@ -4,6 +4,8 @@
 #include "eval/rewrite.h"
 #include "value/print.h"
 
+#include <assert.h>
+
 enum {
     KEY_WIDTH = 60
 };
@@ -180,6 +182,7 @@ static const Value *group(Arena *arena, const Entry *entries, size_t count)
 static const Value *make_object(Pass *pass, const Loop *loop, Harvest *harvest)
 {
     Entry *entries = harvest->entries;
+    assert(entries || harvest->count == 0);
     entries_sort(entries, harvest->count);
 
     size_t kept = 0;

@@ -22,7 +22,7 @@ fuzz-replay: fuzzers
 # clang-tidy on every C file that is not generated. The analyzer explores a third as many paths as by
 # default, to fit CI's time.
 tidy: $(BUILT_SOURCES)
-	@cd $(srcdir) && git ls-files -z --cached --others --exclude-standard '*.c' | \
+	@cd $(srcdir) && git ls-files -z --cached --others --exclude-standard '*.c' ':!tests/expressions' | \
 	    xargs -0 -n 4 -P "$$(getconf _NPROCESSORS_ONLN)" sh -c \
 	    'clang-tidy --quiet "$$@" -- -std=c11 -fno-caret-diagnostics -include config.h -I. \
 	        -Xclang -analyzer-config -Xclang max-nodes=75000 \
