@@ -174,7 +174,7 @@ const Command command_fmt = {
     .name = "fmt",
     .operands = "[FILE|FOLDER... | -]",
     .max_operands = SIZE_MAX,
-    .summary = "Lays out files in the canonical style.\n"
+    .summary = "Lay out files in the canonical style.\n"
                "With -, it formats standard input to standard output.",
     .example = "hclrun fmt -check -diff -recursive",
     .options = {options},

@@ -56,7 +56,7 @@ static const Option options[] = {
 
 const Command command_init = {
     .name = "init",
-    .summary = "Fetch the modules that come from git; with only local ones it is never needed",
+    .summary = "Fetch the modules that come from git; with only local ones it is never needed.",
     .example = "hclrun init -upgrade",
     .options = {options},
     .run = run,

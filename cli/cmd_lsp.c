@@ -33,7 +33,7 @@ static const Option options[] = {
 
 const Command command_lsp = {
     .name = "lsp",
-    .summary = "Runs the language server, for an editor to start.",
+    .summary = "Run the language server, for an editor to start.",
     .example = "hclrun lsp",
     .options = {options},
     .run = run_lsp,

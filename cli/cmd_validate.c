@@ -103,7 +103,7 @@ const Command command_validate = {
     .name = "validate",
     .operands = "[FOLDER]",
     .max_operands = 1,
-    .summary = "Check the configuration, with no variable values, state or hosts",
+    .summary = "Check the configuration, with no variable values, state or hosts.",
     .example = "hclrun validate -strict -format=short",
     .options = {options},
     .run = run,
