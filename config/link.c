@@ -18,7 +18,8 @@ typedef struct {
     Surroundings around;
     bool may_name_itself;
     bool explicit;
-    bool misread; /* the block has a mistake, which may be a misspelt for_each or provisioner */
+    bool misread;    /* the block has a mistake, which may be a misspelt for_each or provisioner */
+    Span shell_text; /* the last that was reported */
 
     /* What the references since these were cleared came to. */
     size_t seen;
@@ -102,7 +103,7 @@ static void link_reference(void *context, const Reference *reference)
         add_use(linker, target, reference->name_span);
     bool doubtful = linker->misread && is_per_instance(reference);
     if (!target && linker->decl &&
-        (doubtful ||
+        (doubtful || reference_continues_shell_text(reference, &linker->shell_text) ||
          !names_check(linker->module, reference, linker->around, linker->loader->diags)))
         linker->decl->broken = true;
     if (!target)

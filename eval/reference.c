@@ -150,6 +150,23 @@ void references_walk(const Expr *expr, const Binding *bound, ReferenceVisitor *v
     walk(&(Walker){bound, visit, context}, expr, (Use){0});
 }
 
+bool reference_continues_shell_text(const Reference *reference, Span *text)
+{
+    Span span = reference->span;
+    if (span.source == text->source && span.start > text->start && span.end <= text->end)
+        return true;
+    if (reference->kind != REFERENCE_BARE || span.start < 2 ||
+        !str_is(span_text((Span){span.source, span.start - 2, span.start}), "${"))
+        return false;
+
+    /* With spaces, it was meant as an expression. */
+    Str source = span.source->text;
+    while (span.end < source.len && !strchr("}$ \t\r\n", source.ptr[span.end]))
+        span.end++;
+    *text = span;
+    return false;
+}
+
 const Expr *expr_base(const Expr *expr)
 {
     return expr->kind == EXPR_ATTRIBUTE ? expr->attribute.object

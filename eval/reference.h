@@ -47,6 +47,10 @@ typedef void ReferenceVisitor(void *context, const Reference *reference);
 void references_walk(const Expr *expr, const struct Binding *bound, ReferenceVisitor *visit,
                      void *context);
 
+/* A shell's ${A/old/new} is one mistake, however many names it holds. Given each bad reference in
+ * turn, returns whether it is a later name of such text. `text` starts zeroed, and tracks that. */
+bool reference_continues_shell_text(const Reference *reference, Span *text);
+
 /* What an attribute, index or splat is taken of. NULL for any other kind. */
 const Expr *expr_base(const Expr *expr);
 

@@ -58,9 +58,17 @@ static void advise_missing_variable(Pass *pass, Diag *diag, const Reference *ref
                   STR_ARG(span_text(reference->span)));
 }
 
+typedef struct {
+    Pass *pass;
+    Span shell_text; /* the last that was reported */
+} NameCheck;
+
 static void fail_missing_variable(void *context, const Reference *reference)
 {
-    Pass *pass = context;
+    NameCheck *check = context;
+    Pass *pass = check->pass;
+    if (reference_continues_shell_text(reference, &check->shell_text))
+        return;
     Diag *diag = pass_fail(pass, reference->root.span, NULL, "Unknown template variable",
                            "A template sees only the variables that its call gives it, and "
                            "\"%.*s\" is not among them.",
@@ -82,7 +90,7 @@ static const Value *evaluate(Pass *pass, const Function *function, const Expr *e
                   value_mark_if(pass->arena, variables->items[i], value_is_sensitive(variables)));
 
     size_t failures = pass->failures;
-    references_walk(expr, pass->bindings, fail_missing_variable, pass);
+    references_walk(expr, pass->bindings, fail_missing_variable, &(NameCheck){pass});
     const Value *result = pass->failures == failures ? pass_eval(pass, expr) : NULL;
 
     pass_unbind(pass, variables->length);
