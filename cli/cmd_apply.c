@@ -80,8 +80,10 @@ static const Plan *load_saved_plan(Workspace *workspace, const char *path)
         return NULL;
 
     if (str_equal(saved.plan->lineage, state_lineage(workspace->state)) &&
-        saved.plan->serial == state_serial(workspace->state))
+        saved.plan->serial == state_serial(workspace->state)) {
+        run_view_saved_plan(call, saved.plan);
         return saved.plan;
+    }
     Diag *diag = diag_error(&call->diags, NO_SPAN, "The saved plan is stale");
     diag_detail(diag, "The state has changed since %s was made.", path);
     diag_hint(diag, "Make a new plan.");

@@ -78,7 +78,7 @@ void json_log_version(void)
     json_log_close(&json);
 }
 
-void json_log_plan(const Plan *plan)
+void json_log_changes(const Plan *plan)
 {
     for (size_t i = 0; i < plan->change_count; i++) {
         const Change *change = &plan->changes[i];
@@ -96,6 +96,11 @@ void json_log_plan(const Plan *plan)
         json_close(&json, '}');
         json_log_close(&json);
     }
+}
+
+void json_log_plan(const Plan *plan)
+{
+    json_log_changes(plan);
     Tally tally = plan_tally(plan);
     g_autofree char *message = g_strdup_printf("Plan: %zu to add, %zu to change, %zu to destroy.",
                                                tally.add, tally.change, tally.destroy);

@@ -21,7 +21,8 @@ void json_log_resource(JsonWriter *json, const char *name, const Address *addres
 const char *json_log_action(Action action);
 
 void json_log_version(void);
-void json_log_plan(const Plan *plan);
+void json_log_changes(const Plan *plan);
+void json_log_plan(const Plan *plan); /* its changes, and their summary */
 
 /* `operation` is "plan", "apply" or "destroy". */
 void json_log_summary(const char *operation, Tally tally, const char *message);

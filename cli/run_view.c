@@ -32,6 +32,12 @@ void run_view_plan(const Invocation *call, const Plan *plan)
         plan_view(stdout, plan, call->color);
 }
 
+void run_view_saved_plan(const Invocation *call, const Plan *plan)
+{
+    if (wants_json(call))
+        json_log_changes(plan);
+}
+
 void run_view_result(const Invocation *call, bool destroyed, Tally done, const Value *outputs)
 {
     Str message =

@@ -10,6 +10,7 @@ extern const Option run_options[];
 
 void run_view_begin(const Invocation *call);
 void run_view_plan(const Invocation *call, const Plan *plan);
+void run_view_saved_plan(const Invocation *call, const Plan *plan);
 void run_view_result(const Invocation *call, bool destroyed, Tally done, const Value *outputs);
 
 /* Clears the list, and returns whether it held no error. */
