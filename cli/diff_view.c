@@ -447,17 +447,6 @@ static void show(DiffView *view, int level, const Value *before, const Value *af
     }
 }
 
-const Value *diff_hide_echo(DiffView *view, Str type, const Value *object)
-{
-    if (!object || !str_is(type, "terraform_data"))
-        return object;
-    const Value *input = value_get(object, STR("input"));
-    const Value *output = value_get(object, STR("output"));
-    if (!input || !output || !value_has_sensitive(input) || !value_is_present(output))
-        return object;
-    return value_with(view->scratch, object, STR("output"), value_mark(view->scratch, output));
-}
-
 void diff_attributes(DiffView *view, const Value *before, const Value *after)
 {
     show_member_diffs(view, 1, before, after, true);

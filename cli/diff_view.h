@@ -32,10 +32,6 @@ void diff_put_styled(DiffView *view, const char *style, Str text);
 /* Starts a line: four columns for each level, and four for the sign. */
 void diff_indent(DiffView *view, int level, Sign sign);
 
-/* terraform_data copies its input to its output without the sensitive marks. Returns `object`,
- * which may be NULL, with the marks that its output needs to be shown. */
-const Value *diff_hide_echo(DiffView *view, Str type, const Value *object);
-
 /* A line for each attribute of an instance that changes, at level 1. */
 void diff_attributes(DiffView *view, const Value *before, const Value *after);
 

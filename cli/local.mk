@@ -21,6 +21,7 @@ libhclrun_a_SOURCES += cli/json_log.c cli/json_log.h
 libhclrun_a_SOURCES += cli/run_view.c cli/run_view.h
 libhclrun_a_SOURCES += cli/workspace.c cli/workspace.h
 libhclrun_a_SOURCES += cli/diff_view.c cli/diff_view.h cli/plan_view.c cli/plan_view.h
+libhclrun_a_SOURCES += cli/echo.c cli/echo.h
 libhclrun_a_SOURCES += cli/output_view.c cli/output_view.h
 libhclrun_a_SOURCES += cli/cmd_console.c cli/console.c cli/console.h cli/console_names.c cli/console_terminal.c
 libhclrun_a_SOURCES += cli/cmd_explain.c cli/explain_address.c cli/explain_expression.c

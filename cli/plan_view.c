@@ -1,6 +1,7 @@
 #include "cli/plan_view.h"
 
 #include "cli/diff_view.h"
+#include "cli/echo.h"
 #include "cli/terminal.h"
 
 enum {
@@ -172,8 +173,8 @@ static void show_change(DiffView *view, const Change *change)
     str_append(view->out, change->address.name);
     diff_put(view, "\" {\n");
 
-    const Value *before = diff_hide_echo(view, change->address.type, change->before);
-    const Value *after = diff_hide_echo(view, change->address.type, change->after);
+    const Value *before = echo_hide(view->scratch, change->address.type, change->before);
+    const Value *after = echo_hide(view->scratch, change->address.type, change->after);
     if (change->action == ACTION_CREATE || change->action == ACTION_READ)
         before = NULL;
     else if (change->action == ACTION_FORGET)

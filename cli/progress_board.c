@@ -1,5 +1,7 @@
 #include "cli/progress_board.h"
 
+#include "cli/echo.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -167,10 +169,11 @@ const ActionWords *action_words(Action action)
     return &words[action >= ACTION_CREATE && action <= ACTION_DELETE ? action : ACTION_UPDATE];
 }
 
-Str shown_id(const Value *instance)
+Str shown_id(const Activity *activity, const Value *instance)
 {
     if (!instance || !value_is_present(instance) || value_is_sensitive(instance) ||
-        !type_is_mapping(instance->type))
+        !type_is_mapping(instance->type) ||
+        echo_is_secret(activity->change->address.type, instance, "id"))
         return STR("");
     const Value *id = value_get(instance, STR("id"));
     if (!id || !value_is_present(id) || value_is_sensitive(id) || id->type->kind != TYPE_STRING)

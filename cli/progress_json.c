@@ -18,7 +18,7 @@ static void close_hook(JsonWriter *json)
 static void instance_event(JsonWriter json, const Activity *activity, const Value *instance,
                            bool is_timed)
 {
-    Str id = shown_id(instance);
+    Str id = shown_id(activity, instance);
     open_hook(&json, activity);
     json_field(&json, "action", str_of(json_log_action(activity->action)));
     if (id.len) {

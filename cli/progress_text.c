@@ -24,9 +24,9 @@ static void begin_line(GString *out, const Activity *activity, const char *style
     g_string_append(out, ": ");
 }
 
-static void end_line(GString *out, const Value *instance, bool color)
+static void end_line(GString *out, const Activity *activity, const Value *instance, bool color)
 {
-    Str id = shown_id(instance);
+    Str id = shown_id(activity, instance);
     if (id.len) {
         g_string_append(out, " [id=");
         terminal_append(out, id);
@@ -59,7 +59,7 @@ static void step_heading(GString *out, const Activity *activity, const PlannedSt
         g_string_append_printf(out, "[step \"%.*s\"]", STR_ARG(step->name));
     else
         g_string_append_printf(out, "[step %" PRIu32 "]", step->number + 1);
-    end_line(out, NULL, color);
+    end_line(out, activity, NULL, color);
 }
 
 void progress_text(GString *out, const Activity *activity, const Event *event, bool color)
@@ -71,25 +71,25 @@ void progress_text(GString *out, const Activity *activity, const Event *event, b
         begin_line(out, activity, styled(color, STYLE_BOLD));
         g_string_append(out, words->doing);
         g_string_append(out, "...");
-        end_line(out, event->value, color);
+        end_line(out, activity, event->value, color);
         break;
     case EVENT_INSTANCE_DONE:
         begin_line(out, activity, styled(color, STYLE_GREEN));
         g_string_append(out, words->deed);
         g_string_append(out, " complete after ");
         g_string_append(out, elapsed_since(activity->began).text);
-        end_line(out, event->value, color);
+        end_line(out, activity, event->value, color);
         break;
     case EVENT_INSTANCE_FAILED:
         begin_line(out, activity, styled(color, STYLE_RED));
         g_string_append_printf(out, "%s failed after %s", words->deed,
                                elapsed_since(activity->began).text);
-        end_line(out, NULL, color);
+        end_line(out, activity, NULL, color);
         break;
     case EVENT_INTERRUPTED:
         g_string_append_printf(out, "%sInterrupted: ending what runs. Interrupt again to quit now.",
                                styled(color, STYLE_YELLOW));
-        end_line(out, NULL, color);
+        end_line(out, activity, NULL, color);
         break;
     case EVENT_STEP_STARTED:
         step_heading(out, activity, event->step, color);
@@ -126,7 +126,7 @@ void progress_text_reminder(GString *out, const Activity *activity, bool color)
         g_string_append_printf(out, ", %" PRIu64 "%%",
                                activity->bytes_done * 100 / activity->bytes_total);
     g_string_append_c(out, ']');
-    end_line(out, NULL, color);
+    end_line(out, activity, NULL, color);
 }
 
 static const char *sequel_text(Sequel sequel)

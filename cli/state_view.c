@@ -1,6 +1,7 @@
 #include "cli/state_view.h"
 
 #include "cli/diff_view.h"
+#include "cli/echo.h"
 #include "cli/output_view.h"
 #include "cli/terminal.h"
 #include "engine/state/record.h"
@@ -21,7 +22,7 @@ void object_view(FILE *out, const Object *object, bool color)
     g_string_append_printf(text, "\n%s \"%.*s\" \"%.*s\" {\n",
                            address->is_data ? "data" : "resource", STR_ARG(address->type),
                            STR_ARG(address->name));
-    diff_recorded(&view, diff_hide_echo(&view, address->type, object->value));
+    diff_recorded(&view, echo_hide(view.scratch, address->type, object->value));
 
     for (size_t i = 0; i < object->step_count; i++) {
         const StepRecord *step = &object->steps[i];
