@@ -155,6 +155,8 @@ static void read_settings(const SshConfig *config, const char *alias, Str text, 
             host->port = (int)g_ascii_strtoll(str_copy(arena, line).ptr, NULL, 10);
         else if (str_is(name, "proxyjump"))
             read_jumps(arena, line, host);
+        else if (str_is(name, "proxycommand"))
+            host->has_proxy_command = !str_is(line, "none");
         else if (str_is(name, "identityfile") && !str_is(line, UNSET) && !str_is(line, "none"))
             ARENA_APPEND(arena, host->identity_files, host->identity_file_count,
                          str_copy(arena, line).ptr);

@@ -13,6 +13,7 @@ typedef struct {
     size_t identity_file_count;
     const char **jumps; /* each "[user@]host[:port]", in order; look each of them up in turn */
     size_t jump_count;
+    bool has_proxy_command; /* ssh would connect through a program, which hclrun cannot */
 } SshHostConfig;
 
 /* One for each run, which any thread may use. Each question is put to ssh once. */

@@ -8,10 +8,13 @@
 #include "engine/steps/sources.h"
 #include "engine/steps/steps.h"
 
+#define KNOWN_HOSTS_FILE "hclrun.known_hosts"
+
 struct Steps {
     StepsOptions options;
     Arena *scratch; /* for planning one instance */
     Secrets *secrets;
+    const char *const *own_files; /* which no folder that is uploaded or hashed includes */
     Sources *sources;
     Foresight *foresight;
     SshConfig *ssh_config;

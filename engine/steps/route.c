@@ -116,6 +116,21 @@ static void add_identities(const Route *route, Hop *hop, const SshHostConfig *co
 
 static bool add_jumps(Route *route, Hop *hop, const char *const *jumps, size_t count);
 
+/* Takes the way to `hop` that ~/.ssh/config gives. To pass over a ProxyCommand would be to connect
+ * to what may be another machine. */
+static bool add_configured_jumps(Route *route, Hop *hop, const SshHostConfig *config)
+{
+    if (!config->has_proxy_command)
+        return add_jumps(route, hop, config->jumps, config->jump_count);
+
+    Diag *diag = diag_error(route->diags, span_of(route, "host"), "ProxyCommand is not supported");
+    diag_detail(diag, "~/.ssh/config reaches %s through a ProxyCommand, which hclrun does not run.",
+                hop->host);
+    diag_hint(diag, "Name the hops in jump, or in a ProxyJump line. To connect without "
+                    "~/.ssh/config, set ssh_config = false.");
+    return false;
+}
+
 /* Puts a hop before `hop`. Only the first of a list follows its own ProxyJump, as in ssh. */
 static Hop *add_hop(Route *route, Hop *hop, const Hop *wanted, bool is_first)
 {
@@ -132,7 +147,7 @@ static Hop *add_hop(Route *route, Hop *hop, const Hop *wanted, bool is_first)
         return NULL;
     add_identities(route, via, config);
     hop->via = via;
-    return !is_first || add_jumps(route, via, config->jumps, config->jump_count) ? via : NULL;
+    return !is_first || add_configured_jumps(route, via, config) ? via : NULL;
 }
 
 static bool add_jumps(Route *route, Hop *hop, const char *const *jumps, size_t count)
@@ -230,7 +245,7 @@ static bool read_model(Route *route)
         .host_key_check = says(route, "host_key_check", "off")      ? HOST_KEY_OFF
                           : says(route, "host_key_check", "strict") ? HOST_KEY_STRICT
                                                                     : HOST_KEY_ACCEPT_NEW,
-        .known_hosts = "hclrun.known_hosts",
+        .known_hosts = KNOWN_HOSTS_FILE,
         .user_known_hosts = home ? str_printf(route->arena, "%s/.ssh/known_hosts", home).ptr : NULL,
     };
     return read_private(route, key_arguments, &route->model.credentials) &&
@@ -262,7 +277,7 @@ bool route_target(Steps *steps, Arena *arena, const Connection *connection, Targ
     const Arguments *level = NULL;
     const char *way = connection_choice(connection, route_arguments, &level);
     if (!way)
-        return add_jumps(&route, hop, config->jumps, config->jump_count);
+        return add_configured_jumps(&route, hop, config);
     if (strcmp(way, "jump") == 0)
         return add_listed_jumps(&route, hop, arguments_get(level, way));
     return add_bastion(&route, hop);
