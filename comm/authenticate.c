@@ -112,6 +112,22 @@ static void offer_password(Offer *offer)
     }
 }
 
+static bool takes_keys(const Offer *offer)
+{
+    return offer->methods && strstr(offer->methods, "publickey");
+}
+
+/* For a server that looks at no key until it has had the password. */
+static void offer_keys_again(Offer *offer)
+{
+    if (!offer->credentials->key_count || !offer->tried_password || is_settled(offer) ||
+        takes_keys(offer))
+        return;
+    ask_methods(offer);
+    if (takes_keys(offer))
+        offer_keys(offer);
+}
+
 /* The public key in the file `identity` or beside it, or nothing. */
 static Str read_identity(Arena *arena, const char *identity)
 {
@@ -201,6 +217,7 @@ bool login_authenticate(Login *login)
 
     offer_keys(&offer);
     offer_password(&offer);
+    offer_keys_again(&offer);
     offer_agent(&offer);
     offer_password(&offer); /* for a server that wants it after a key */
     if (!is_settled(&offer) && !offer.methods)
