@@ -38,17 +38,28 @@ static bool send_script(Shell *shell, const Job *job, const Script *script)
            shell_send(shell, script->text);
 }
 
-static bool send_run(Shell *shell, const JobCommand *command, const Script *script)
+/* Each NAME=VALUE travels under a number, so that no name is one that remote.sh or supervise.sh
+ * uses. The latter gives them their own as its last act. */
+static GString *numbered_exports(const JobCommand *command)
 {
-    GString *exports = g_string_new(NULL);
+    GString *exports = g_string_new("export");
+    g_autoptr(GString) pairs = g_string_new("_hclrun_pairs=");
 
     for (size_t i = 0; i < command->environment_count; i++) {
-        char *pair =
-            g_strconcat(command->environment[i].name, "=", command->environment[i].value, NULL);
-        script_add_word(g_string_append(exports, "export"), str_of(pair));
-        g_string_append_c(exports, ';');
-        g_free(pair);
+        const EnvVar *variable = &command->environment[i];
+        g_autofree char *word =
+            g_strdup_printf("_hclrun_%zu=%s=%s", i, variable->name, variable->value);
+        script_add_word(exports, str_of(word));
+        g_string_append_printf(pairs, " \"$_hclrun_%zu\"", i);
     }
+    script_add_word(exports, str_of(pairs->str));
+    return exports;
+}
+
+static bool send_run(Shell *shell, const JobCommand *command, const Script *script)
+{
+    GString *exports = numbered_exports(command);
+
     /* A script may expect to run "$0" again. */
     GString *line = shell_request(shell, "chmod 700 \"$_script\" && _run");
     script_add_word(line, (Str){exports->str, exports->len});

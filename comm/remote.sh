@@ -213,14 +213,25 @@ _send() {
     _say end 0
 }
 
+# _claim PATH: makes it this shell's _script. Under set -C, only one shell can create PATH.at.
+_claim() {
+    true >"$1.at" || return
+    [ ! -e "$1" ] || rm -f "$1" || { rm -f "$1.at" && false; } || return
+    _script=$1
+}
+
 # _stage_script PATH SIZE: receives a script. PATH.at is where it notes the entry it has reached.
+# A PATH that another step or user has gives way to a name beside it.
 _stage_script() {
-    _script=${1:-${TMPDIR:-/tmp}/hclrun-$_tag.sh}
-    [ -n "$1" ] || [ -w "${_script%/*}" ] || _script=$_home/.hclrun-$_tag.sh
-    case $_script in /*) ;; *) _script=$PWD/${_script#./} ;; esac
-    [ ! -e "$_script" ] && [ ! -e "$_script.at" ] || rm -f "$_script" "$_script.at" || return
+    _wanted=${1:-${TMPDIR:-/tmp}/hclrun-$_tag.sh}
+    [ -n "$1" ] || [ -w "${_wanted%/*}" ] || _wanted=$_home/.hclrun-$_tag.sh
+    case $_wanted in /*) ;; *) _wanted=$PWD/${_wanted#./} ;; esac
     umask 077
-    true >"$_script.at" && _receive "$2" "$_script" >"$_script"
+    if ! _claim "$_wanted" 2>/dev/null; then
+        [ ! -w "${_wanted%/*}/" ] || _wanted=${_wanted%/*}/$_tag-${_wanted##*/}
+        _claim "$_wanted" || return
+    fi
+    _receive "$2" "$_script" >"$_script"
 }
 
 # _run EXPORTS PATIENT [INTERPRETER...]: runs the script, under supervise.sh. It reports the
@@ -242,6 +253,8 @@ _run() {
     } 4>&1
     _status=$?
     { read -r _entry <"$_script.at"; } 2>/dev/null || _entry=-1
+    # By now the path may be another step's.
+    case $_group in *removed) _script='' _entry=-1 _group=${_group%?removed} ;; esac
     _clean
     [ -z "$_setsid" ] || kill -0 "-$_group" 2>/dev/null || _spent=0
     _finish "done" "$_status" "$_entry" "$_spent"

@@ -1,5 +1,7 @@
 #include "comm/script.h"
 
+#define PREFIX "_hclrun_"
+
 /* Only the shell that runs the entries knows where a command ends, so it is asked: entries gather
  * until they parse as the body of a function. Calls hide their stderr, for the sake of `set -x`. */
 static const char entry_functions[] =
@@ -127,19 +129,42 @@ static bool names_shell(Str words)
     return false;
 }
 
-static void add_checked_entry(GString *text, const JobCommand *command, size_t index, Str entry)
+/* A start for the names of our own, which no variable of the environment has. */
+static const char *free_prefix(Arena *arena, const JobCommand *command)
 {
-    g_string_append_printf(text, "if { _hclrun_completes %zu ", index);
+    size_t underscores = 0;
+
+    for (size_t i = 0; i < command->environment_count; i++) {
+        const char *name = command->environment[i].name;
+        if (g_str_has_prefix(name, PREFIX))
+            underscores = MAX(underscores, strspn(name + strlen(PREFIX), "_") + 1);
+    }
+    g_autofree char *more = g_strnfill(underscores, '_');
+    return str_printf(arena, PREFIX "%s", more).ptr;
+}
+
+static void add_code(GString *text, const char *prefix, const char *code)
+{
+    g_autoptr(GString) renamed = g_string_new(code);
+
+    g_string_replace(renamed, PREFIX, prefix, 0);
+    g_string_append(text, renamed->str);
+}
+
+static void add_checked_entry(GString *text, const char *prefix, const JobCommand *command,
+                              size_t index, Str entry)
+{
+    g_string_append_printf(text, "if { %scompletes %zu ", prefix, index);
     add_quoted(text, entry, "\n");
     /* What is still incomplete at the end is run too, for the shell to say what is wrong. */
     if (index + 1 == command->entry_count) {
-        g_string_append(text, " || :" RUN_ENTRIES "fi\n");
+        add_code(text, prefix, " || :" RUN_ENTRIES "fi\n");
         return;
     }
-    g_string_append(text, RUN_ENTRIES "{ _hclrun_failed");
+    add_code(text, prefix, RUN_ENTRIES "{ _hclrun_failed");
     for (size_t i = 0; i < command->valid_exit_code_count; i++)
         g_string_append_printf(text, " %d", command->valid_exit_codes[i]);
-    g_string_append(text, "; } 2>/dev/null && exit $_hclrun_status; fi\n");
+    add_code(text, prefix, "; } 2>/dev/null && exit $_hclrun_status; fi\n");
 }
 
 Script script_from_entries(Arena *arena, const JobCommand *command)
@@ -148,15 +173,18 @@ Script script_from_entries(Arena *arena, const JobCommand *command)
         read_interpreter(unix_lines(arena, command->entry_count ? command->entries[0] : STR("")));
     bool is_checked = command->stop_on_error && command->entry_count > 1 &&
                       (names_shell(script.interpreter) || names_shell(script.argument));
+    const char *prefix = free_prefix(arena, command);
     GString *text = g_string_new(NULL);
 
-    if (is_checked)
-        g_string_printf(text, "#!%.*s %.*s\n%s", STR_ARG(script.interpreter),
-                        STR_ARG(script.argument), entry_functions);
+    if (is_checked) {
+        g_string_printf(text, "#!%.*s %.*s\n", STR_ARG(script.interpreter),
+                        STR_ARG(script.argument));
+        add_code(text, prefix, entry_functions);
+    }
     for (size_t i = 0; i < command->entry_count; i++) {
         Str entry = unix_lines(arena, command->entries[i]);
         if (is_checked)
-            add_checked_entry(text, command, i, entry);
+            add_checked_entry(text, prefix, command, i, entry);
         else
             str_append(text, entry);
     }

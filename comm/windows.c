@@ -227,6 +227,17 @@ static void run_command(Arena *arena, Run *run)
     }
 }
 
+/* Always with %RAND%, since steps on one host run side by side. */
+static const char *script_pattern(Arena *arena, const char *chosen)
+{
+    if (!chosen || !*chosen)
+        return DEFAULT_SCRIPT_PATH;
+    const char *dot = strrchr(chosen, '.');
+    if (!dot || strstr(chosen, "%RAND%"))
+        return chosen;
+    return str_printf(arena, "%.*s-%%RAND%%%s", (int)(dot - chosen), chosen, dot).ptr;
+}
+
 void windows_run(Chain *chain)
 {
     const Job *job = chain_job(chain, 0);
@@ -234,10 +245,9 @@ void windows_run(Chain *chain)
         sftp_transfer(chain);
         return;
     }
-    const char *chosen = job->target->script_path;
-    const char *pattern = chosen && *chosen ? chosen : DEFAULT_SCRIPT_PATH;
-    Run run = {chain, &job->command, chain_result(chain), NULL, pattern, language_of(pattern)};
     Arena *arena = arena_new();
+    const char *pattern = script_pattern(arena, job->target->script_path);
+    Run run = {chain, &job->command, chain_result(chain), NULL, pattern, language_of(pattern)};
     run_command(arena, &run);
     arena_free(arena);
 }
