@@ -53,6 +53,7 @@ typedef struct {
     bool may_rename_folder;
     const char *owner; /* a name or a number */
     const char *group;
+    const char *const *omitted; /* from an uploaded folder; see local_is_omitted */
 } Transfer;
 
 typedef enum {

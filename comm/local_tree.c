@@ -21,12 +21,33 @@ const char *transfer_source_name(Arena *arena, const char *source)
     return str_copy(arena, str_of(name)).ptr;
 }
 
+static bool is_folder_of(const char *folder, const char *path)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    struct stat a, b;
+
+    return stat(folder, &a) == 0 && stat(parent, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+bool local_is_omitted(const char *const *omitted, const char *folder, const char *name)
+{
+    for (; omitted && *omitted; omitted++) {
+        const char *slash = strrchr(*omitted, '/');
+        if (strcmp(name, slash ? slash + 1 : *omitted) == 0 &&
+            (!slash || is_folder_of(folder, *omitted)))
+            return true;
+    }
+    return false;
+}
+
 static int compare_names(const void *a, const void *b)
 {
     return strcmp(((const LocalEntry *)a)->name, ((const LocalEntry *)b)->name);
 }
 
-static bool list_folder(Arena *arena, LocalEntry *folder, CommError *error)
+static bool list_folder(Arena *arena, const Transfer *transfer, LocalEntry *folder,
+                        CommError *error)
 {
     const char *separator = g_str_has_suffix(folder->path, "/") ? "" : "/";
     DIR *dir = opendir(folder->path);
@@ -34,7 +55,8 @@ static bool list_folder(Arena *arena, LocalEntry *folder, CommError *error)
     if (!dir)
         return comm_fail_errno(error, "cannot read %s", folder->path);
     for (const struct dirent *item; errno = 0, (item = readdir(dir));) {
-        if (strcmp(item->d_name, ".") == 0 || strcmp(item->d_name, "..") == 0)
+        if (strcmp(item->d_name, ".") == 0 || strcmp(item->d_name, "..") == 0 ||
+            local_is_omitted(transfer->omitted, folder->path, item->d_name))
             continue;
         Str path = str_printf(arena, "%s%s%s", folder->path, separator, item->d_name);
         LocalEntry child = {.name = path.ptr + path.len - strlen(item->d_name), .path = path.ptr};
@@ -59,7 +81,8 @@ static bool read_link(Arena *arena, LocalEntry *link, CommError *error)
     return true;
 }
 
-static bool read_entry(Arena *arena, LocalEntry *entry, int depth, CommError *error)
+static bool read_entry(Arena *arena, const Transfer *transfer, LocalEntry *entry, int depth,
+                       CommError *error)
 {
     struct stat status;
 
@@ -79,10 +102,10 @@ static bool read_entry(Arena *arena, LocalEntry *entry, int depth, CommError *er
                          entry->path, TRANSFER_MAX_DEPTH);
 
     entry->kind = ENTRY_FOLDER;
-    if (!list_folder(arena, entry, error))
+    if (!list_folder(arena, transfer, entry, error))
         return false;
     for (size_t i = 0; i < entry->child_count; i++) {
-        if (!read_entry(arena, &entry->children[i], depth + 1, error))
+        if (!read_entry(arena, transfer, &entry->children[i], depth + 1, error))
             return false;
         entry->size += entry->children[i].size;
     }
@@ -100,7 +123,7 @@ const LocalEntry *local_tree_read(Arena *arena, const Transfer *transfer, CommEr
     }
     root->name = transfer_source_name(arena, transfer->source);
     root->path = transfer->source;
-    return read_entry(arena, root, 0, error) ? root : NULL;
+    return read_entry(arena, transfer, root, 0, error) ? root : NULL;
 }
 
 static bool pass_content(Str content, bool (*take)(void *context, Str bytes), void *context)

@@ -28,6 +28,10 @@ struct LocalEntry {
     size_t child_count;
 };
 
+/* Whether `omitted`, which is NULL or ends in NULL, has the entry `name` of `folder`. An item with
+ * a slash is the path of one file; any other is a name, in whichever folder. No file is opened. */
+bool local_is_omitted(const char *const *omitted, const char *folder, const char *name);
+
 /* The root is never a link: a source that is one is followed. NULL after an error. */
 const LocalEntry *local_tree_read(Arena *arena, const Transfer *transfer, CommError *error);
 

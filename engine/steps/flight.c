@@ -261,9 +261,11 @@ bool flight_prepare(Flight *flight, Diags *diags)
         .context = flight,
     };
     open_streams(flight);
-    return step->type->prepare(step->arena, arguments, &flight->job, diags) &&
-           (!is_remote ||
-            route_target(step->steps, step->arena, &step->connection, &flight->target, diags));
+    if (!step->type->prepare(step->arena, arguments, &flight->job, diags))
+        return false;
+    flight->job.transfer.omitted = step->steps->own_files;
+    return !is_remote ||
+           route_target(step->steps, step->arena, &step->connection, &flight->target, diags);
 }
 
 /* An upload changes nothing here that a later step's arguments could depend on. But all of a chain

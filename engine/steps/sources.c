@@ -1,5 +1,7 @@
 #include "engine/steps/sources.h"
 
+#include "comm/local_tree.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -33,6 +35,7 @@ typedef struct {
 typedef struct {
     SourceTree tree; /* the main thread's */
     Arena *arena;    /* holds the rest until the tree is hashed */
+    const char *const *omitted;
     Member *members;
     size_t member_count;
     uint64_t bytes;
@@ -45,14 +48,15 @@ typedef struct {
 
 struct Sources {
     Arena *arena;
+    const char *const *omitted;
     GHashTable *by_path;  /* -> SourceTree */
     GHashTable *by_stamp; /* -> SourceTree */
 };
 
-Sources *sources_new(Arena *arena)
+Sources *sources_new(Arena *arena, const char *const *omitted)
 {
     Sources *sources = ARENA_NEW(arena, Sources);
-    *sources = (Sources){arena, str_table_new(arena), str_table_new(arena)};
+    *sources = (Sources){arena, omitted, str_table_new(arena), str_table_new(arena)};
     return sources;
 }
 
@@ -90,6 +94,8 @@ static int list_folder(Listing *listing, Member folder)
     int error = count < 0 ? errno : 0;
 
     for (int i = 0; i < count; i++) {
+        if (local_is_omitted(listing->omitted, folder.path, entries[i]->d_name))
+            continue;
         Str path = str_printf(listing->arena, "%s/%s", folder.path, entries[i]->d_name);
         struct stat status;
         if (lstat(path.ptr, &status) == 0)
@@ -97,8 +103,9 @@ static int list_folder(Listing *listing, Member folder)
                        &status);
         else
             error = errno;
-        free(entries[i]);
     }
+    for (int i = 0; i < count; i++)
+        free(entries[i]);
     free(entries);
     return error;
 }
@@ -201,7 +208,7 @@ static void remember(Sources *sources, GHashTable *table, Str key, const SourceT
 const SourceTree *sources_look(Sources *sources, const char *path, Runner *runner)
 {
     g_autoptr(GChecksum) stamp = g_checksum_new(G_CHECKSUM_SHA256);
-    Listing found = {.arena = arena_new(), .stamp = stamp};
+    Listing found = {.arena = arena_new(), .omitted = sources->omitted, .stamp = stamp};
     found.result.error = list_tree(&found, path);
 
     Str key = str_of(g_checksum_get_string(stamp));

@@ -15,8 +15,8 @@ typedef struct {
 
 typedef struct Sources Sources;
 
-/* It and its trees live in `arena`. */
-Sources *sources_new(Arena *arena);
+/* It and its trees live in `arena`. They lack what is `omitted`; see local_is_omitted. */
+Sources *sources_new(Arena *arena, const char *const *omitted);
 
 /* Looks at each path only once, however many steps ask. Never pending. */
 const SourceTree *sources_recall(Sources *sources, const char *path);
