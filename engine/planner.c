@@ -28,8 +28,10 @@ bool plan_steps(Candidate *candidate, const Object *prior)
         return true;
 
     StepOwner owner = {decl, decl->resource, decl->in_prov, candidate->scope, candidate->ev.cache};
-    if (!steps_plan(run->steps, &owner, prior, change, run->diags))
+    if (!steps_plan(run->steps, &owner, &prior, change, run->diags))
         return false;
+    if (prior)
+        candidate->prior = prior;
     if (change->action == ACTION_NONE && change->step_count) {
         change->action = ACTION_UPDATE;
         change->reason = REASON_STEPS;

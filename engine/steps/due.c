@@ -301,7 +301,29 @@ static void check_tainted(Planner *planner)
     }
 }
 
-static bool plan_steps(Steps *steps, const Ledger *ledger, Change *change, Diags *diags)
+/* `ledger->prior`, or a copy that has the marks which its captures have gained. */
+static const Object *with_new_marks(Arena *arena, const Ledger *ledger)
+{
+    const Object *prior = ledger->prior;
+
+    for (size_t i = 0; prior && i < prior->step_count; i++) {
+        for (size_t j = 0; prior->steps[i].captured && j < ledger->count; j++) {
+            const StepRecord *now = &ledger->lines[j].record;
+            if (!now->captured || now->captured == prior->steps[i].captured ||
+                !str_equal(now->key, prior->steps[i].key))
+                continue;
+            StepRecord *records =
+                arena_copy(arena, prior->steps, prior->step_count * sizeof *records);
+            Object *copy = arena_copy(arena, prior, sizeof *prior);
+            records[i].captured = now->captured;
+            copy->steps = records;
+            prior = copy;
+        }
+    }
+    return prior;
+}
+
+static bool plan_steps(Steps *steps, Ledger *ledger, Change *change, Diags *diags)
 {
     Planner planner = {steps, *ledger, change};
     size_t errors = diags->error_count;
@@ -320,16 +342,19 @@ static bool plan_steps(Steps *steps, const Ledger *ledger, Change *change, Diags
                                    planner.planned_count * sizeof(PlannedStep));
         change->step_count = planner.planned_count;
     }
+    ledger->prior = with_new_marks(steps->options.arena, &planner.ledger);
     steps_forward(steps, &planner.found, diags, change->text, false);
     arena_reset(steps->scratch);
     return diags->error_count == errors;
 }
 
-bool steps_plan(Steps *steps, const StepOwner *owner, const Object *prior, Change *change,
+bool steps_plan(Steps *steps, const StepOwner *owner, const Object **prior, Change *change,
                 Diags *diags)
 {
-    Ledger ledger = {.owner = *owner, .value = change->after, .prior = prior};
-    return !owner->resource->provisioner_count || plan_steps(steps, &ledger, change, diags);
+    Ledger ledger = {.owner = *owner, .value = change->after, .prior = *prior};
+    bool ok = !owner->resource->provisioner_count || plan_steps(steps, &ledger, change, diags);
+    *prior = ledger.prior;
+    return ok;
 }
 
 static void warn_of_lost_steps(Steps *steps, const Object *prior, Diags *diags)

@@ -1,5 +1,6 @@
 #include "engine/steps/ledger.h"
 
+#include "engine/provisioners/fields.h"
 #include "engine/steps/capture.h"
 
 bool record_is_for_destroy(const StepRecord *record)
@@ -132,6 +133,11 @@ static void survey(Ledger *ledger, uint32_t number)
     Fingerprint print = step_fingerprint(step);
     line->digest = digest_text(step->arena, &print, ledger->salt);
     line->unknown = print.unknown;
+
+    /* A step may have been made sensitive since it ran. */
+    if (line->record.captured && step->evaluated &&
+        field_bool(&step->arguments, "sensitive", false))
+        line->record.captured = capture_mark(step->steps->options.arena, line->record.captured);
 }
 
 static void take(LedgerLine *line, const StepRecord *record)

@@ -3,8 +3,6 @@
  * Nothing is started before the commit that says so, and that commit also holds the end of the step
  * before and marks the later ones as due. A crash at any point then leaves the truth, or "outcome
  * unknown". */
-#include "engine/provisioners/fields.h"
-#include "engine/steps/capture.h"
 #include "engine/steps/flight.h"
 #include "engine/steps/ledger.h"
 
@@ -337,8 +335,6 @@ static void update_line(Sequence *sequence, LedgerLine *line)
         return;
     if (!record->digest.len && !line->unknown)
         record->digest = str_copy(lasting, line->digest);
-    if (record->captured && field_bool(&line->step.arguments, "sensitive", false))
-        record->captured = capture_mark(lasting, record->captured);
 }
 
 static void open_ledger(Sequence *sequence)

@@ -39,9 +39,10 @@ const Value *steps_attach(Arena *arena, const Resource *resource, const Value *v
                           const StepRecord *records, size_t record_count, const PlannedStep *due,
                           size_t due_count);
 
-/* Appends to `change->steps` the creation steps that will run on `change->after`. `prior` is NULL
- * for a new or replaced instance. False after an error. */
-bool steps_plan(Steps *steps, const StepOwner *owner, const Object *prior, Change *change,
+/* Appends to `change->steps` the creation steps that will run on `change->after`. `*prior` is NULL
+ * for a new or replaced instance. It becomes a copy with more sensitive marks if a step has been
+ * made sensitive since it captured. False after an error. */
+bool steps_plan(Steps *steps, const StepOwner *owner, const Object **prior, Change *change,
                 Diags *diags);
 
 /* The same for the destroy steps of `prior`. `owner` is NULL if its block is gone. */
