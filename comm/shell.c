@@ -208,6 +208,15 @@ static bool take_report(Shell *shell, const Listener *listener, Report *report)
     return true;
 }
 
+/* Only for a host that words its errors in English. */
+static const char *sudo_hint(const Job *job, const char *reason)
+{
+    bool is_refusal = strstr(reason, "Permission denied") || strstr(reason, "not permitted");
+
+    return is_refusal && !job->sudo ? "\nIf only root may do that, set sudo = true on the step."
+                                    : "";
+}
+
 static bool fail_with_complaint(Shell *shell)
 {
     const Job *job = chain_job(shell->chain, 0);
@@ -215,11 +224,11 @@ static bool fail_with_complaint(Shell *shell)
     const char *reason = *complaint ? complaint : "the host gave no reason";
 
     if (job->kind == JOB_UPLOAD)
-        return comm_fail(shell_error(shell), COMM_REMOTE, "cannot upload to %s: %s",
-                         job->transfer.destination, reason);
+        return comm_fail(shell_error(shell), COMM_REMOTE, "cannot upload to %s: %s%s",
+                         job->transfer.destination, reason, sudo_hint(job, reason));
     if (job->kind == JOB_DOWNLOAD)
-        return comm_fail(shell_error(shell), COMM_REMOTE, "cannot download %s: %s",
-                         job->transfer.source, reason);
+        return comm_fail(shell_error(shell), COMM_REMOTE, "cannot download %s: %s%s",
+                         job->transfer.source, reason, sudo_hint(job, reason));
     chain_result(shell->chain)->began = false;
     return comm_fail(shell_error(shell), COMM_REMOTE, "cannot put the script on the host: %s",
                      reason);
