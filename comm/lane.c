@@ -87,16 +87,23 @@ static bool become(Lane *lane, LaneState state, const char *reason)
     return true;
 }
 
+static size_t count_programs(const Link *link)
+{
+    size_t count = 0;
+
+    for (guint i = 0; i < link->lanes->len; i++) {
+        const Lane *lane = link->lanes->pdata[i];
+        count += is_program(lane) && lane->handle;
+    }
+    return count;
+}
+
 /* The lanes that queue behind it would get the same answer, a round trip each. */
 static bool crowd_out(Lane *refused)
 {
     const GPtrArray *lanes = refused->link->lanes;
-    size_t neighbours = 0;
+    size_t neighbours = count_programs(refused->link);
 
-    for (guint i = 0; i < lanes->len; i++) {
-        const Lane *lane = lanes->pdata[i];
-        neighbours += is_program(lane) && lane->handle;
-    }
     for (guint i = 0; i < lanes->len; i++) {
         Lane *lane = lanes->pdata[i];
         if (lane == refused || (is_program(lane) && lane->state == LANE_QUEUED)) {
@@ -113,6 +120,8 @@ static bool leave_queue(Lane *lane)
 
     if (is_released(lane))
         return become(lane, LANE_ENDED, NULL);
+    if (!link->opening && link->takes_one_program && is_program(lane) && count_programs(link))
+        return crowd_out(lane);
     if (!link->opening) {
         link->opening = lane;
         link->opening_since = instant_now();

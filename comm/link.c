@@ -208,6 +208,15 @@ static void destroy(Link *link)
     g_free(link);
 }
 
+/* From 2022.82 to 2024.85, Dropbear dies if one channel's program ends while another's has yet to
+ * start (its issue 321). Some builds give no version. */
+static bool mixes_up_channels(const Transport *transport)
+{
+    const char *banner = libssh2_session_banner_get(transport->session);
+    const char *server = banner ? strstr(banner, "dropbear") : NULL;
+    return server && strcmp(server, "dropbear_2024.86") < 0;
+}
+
 Link *link_new(Transport *transport, bool forwards_agent, int64_t silence_limit_ms)
 {
     Link *link = g_new0(Link, 1);
@@ -219,6 +228,7 @@ Link *link_new(Transport *transport, bool forwards_agent, int64_t silence_limit_
     link->forwards_agent = forwards_agent;
     link->silence_limit_ms = silence_limit_ms;
     link->transport = transport;
+    link->takes_one_program = mixes_up_channels(transport);
     transport->owner = link;
 
     /* libssh2's own interval is the shortest it takes, and only has to be below ours. */

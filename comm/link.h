@@ -69,6 +69,7 @@ struct Link {
     int64_t silence_limit_ms;
     /* Deep queues and wide windows are faster, but hundreds of links cannot afford them. */
     bool is_roomy;
+    bool takes_one_program; /* at a time, as if the server refused a second */
 
     /* The thread's own. */
     Transport *transport;
