@@ -4,7 +4,7 @@
 #include "cli/run_view.h"
 #include "cli/state_command.h"
 #include "cli/terminal.h"
-#include "cli/workspace.h"
+#include "cli/workdir.h"
 #include "engine/apply.h"
 #include "engine/catalog.h"
 #include "engine/plan_file.h"
@@ -40,19 +40,19 @@ static bool refuse_planning_flags(Invocation *call)
 }
 
 /* As in Terraform, -var may repeat what the plan holds but not change it. */
-static bool check_repeated_variables(Workspace *workspace, const Plan *plan)
+static bool check_repeated_variables(Workdir *workdir, const Plan *plan)
 {
-    Invocation *call = workspace->call;
+    Invocation *call = workdir->call;
     if (!flag_text(call, "var", NULL) && !flag_text(call, "var-file", NULL))
         return true;
-    if (!workspace_inputs(workspace, false))
+    if (!workdir_inputs(workdir, false))
         return false;
-    for (uint32_t i = 0; i < workspace->inputs->length; i++) {
-        Str name = workspace->inputs->keys[i];
-        const Value *given = workspace->inputs->items[i];
+    for (uint32_t i = 0; i < workdir->inputs->length; i++) {
+        Str name = workdir->inputs->keys[i];
+        const Value *given = workdir->inputs->items[i];
         const Value *planned = value_get(plan->inputs, name);
         const Value *fallback =
-            module_find(workspace->config->root, DECL_VARIABLE, STR(""), name)->variable.fallback;
+            module_find(workdir->config->root, DECL_VARIABLE, STR(""), name)->variable.fallback;
         if (!value_is_known(given) || !planned || value_identical(given, planned) ||
             (fallback && value_identical(given, fallback)))
             continue;
@@ -64,9 +64,9 @@ static bool check_repeated_variables(Workspace *workspace, const Plan *plan)
     return true;
 }
 
-static const Plan *load_saved_plan(Workspace *workspace, const char *path)
+static const Plan *load_saved_plan(Workdir *workdir, const char *path)
 {
-    Invocation *call = workspace->call;
+    Invocation *call = workdir->call;
     SavedPlan saved;
     if (!refuse_planning_flags(call) || !plan_file_read(call->arena, path, &saved, &call->diags))
         return NULL;
@@ -74,13 +74,13 @@ static const Plan *load_saved_plan(Workspace *workspace, const char *path)
                            .overlay = saved.files,
                            .overlay_count = saved.file_count,
                            .overlay_only = true};
-    workspace->config = config_load(call->arena, &options, &call->diags);
-    if (call->diags.error_count || !check_repeated_variables(workspace, saved.plan) ||
-        !workspace_open_state(workspace, workspace->operation))
+    workdir->config = config_load(call->arena, &options, &call->diags);
+    if (call->diags.error_count || !check_repeated_variables(workdir, saved.plan) ||
+        !workdir_open_state(workdir, workdir->operation))
         return NULL;
 
-    if (str_equal(saved.plan->lineage, state_lineage(workspace->state)) &&
-        saved.plan->serial == state_serial(workspace->state)) {
+    if (str_equal(saved.plan->lineage, state_lineage(workdir->state)) &&
+        saved.plan->serial == state_serial(workdir->state)) {
         run_view_saved_plan(call, saved.plan);
         return saved.plan;
     }
@@ -90,12 +90,12 @@ static const Plan *load_saved_plan(Workspace *workspace, const char *path)
     return NULL;
 }
 
-static bool is_approved(const Workspace *workspace, const Plan *plan)
+static bool is_approved(const Workdir *workdir, const Plan *plan)
 {
-    Invocation *call = workspace->call;
-    if (workspace->refreshing || flag_on(call, "auto-approve", false) || plan_is_empty(plan))
+    Invocation *call = workdir->call;
+    if (workdir->refreshing || flag_on(call, "auto-approve", false) || plan_is_empty(plan))
         return true;
-    if (!workspace_may_ask(workspace)) {
+    if (!workdir_may_ask(workdir)) {
         diag_hint(diag_error(&call->diags, NO_SPAN,
                              "The plan needs approval, and hclrun may not ask for it"),
                   "Add -auto-approve, or apply a saved plan.");
@@ -113,20 +113,20 @@ static bool is_approved(const Workspace *workspace, const Plan *plan)
     return false;
 }
 
-static const Plan *make_approved_plan(Workspace *workspace)
+static const Plan *make_approved_plan(Workdir *workdir)
 {
-    const Plan *plan = workspace_plan(workspace);
+    const Plan *plan = workdir_plan(workdir);
     if (!plan)
         return NULL;
-    run_view_plan(workspace->call, plan);
-    run_view_diagnostics(workspace->call);
-    return is_approved(workspace, plan) ? plan : NULL;
+    run_view_plan(workdir->call, plan);
+    run_view_diagnostics(workdir->call);
+    return is_approved(workdir, plan) ? plan : NULL;
 }
 
-static bool carry_out(Workspace *workspace, const Plan *plan, ApplyOptions *options)
+static bool carry_out(Workdir *workdir, const Plan *plan, ApplyOptions *options)
 {
-    Invocation *call = workspace->call;
-    if (flag_text(call, "backup", NULL) && !state_command_backup(call, workspace->state))
+    Invocation *call = workdir->call;
+    if (flag_text(call, "backup", NULL) && !state_command_backup(call, workdir->state))
         return false;
     options->interrupt_fd = interrupt_watch();
     if (options->interrupt_fd < 0) {
@@ -138,42 +138,42 @@ static bool carry_out(Workspace *workspace, const Plan *plan, ApplyOptions *opti
         plan, &(ProgressOptions){call->color, json, !json && terminal_is_capable(stdout)});
 
     Tally done;
-    bool succeeded = apply_plan(workspace_run(workspace), plan, options, &done);
+    bool succeeded = apply_plan(workdir_run(workdir), plan, options, &done);
     progress_stop(options->reporter);
     run_view_diagnostics(call);
     progress_end(options->reporter);
     if (succeeded)
-        run_view_result(call, workspace->destroying, done, state_outputs(workspace->state));
+        run_view_result(call, workdir->destroying, done, state_outputs(workdir->state));
     return succeeded;
 }
 
-static int apply_in(Workspace *workspace)
+static int apply_in(Workdir *workdir)
 {
-    Invocation *call = workspace->call;
+    Invocation *call = workdir->call;
     run_view_begin(call);
     ApplyOptions options = {0};
     const Plan *plan = NULL;
     if (read_parallelism(call, &options.parallelism))
-        plan = call->operand_count ? load_saved_plan(workspace, call->operands[0])
-                                   : make_approved_plan(workspace);
-    bool succeeded = plan && carry_out(workspace, plan, &options);
-    workspace_close(workspace);
+        plan = call->operand_count ? load_saved_plan(workdir, call->operands[0])
+                                   : make_approved_plan(workdir);
+    bool succeeded = plan && carry_out(workdir, plan, &options);
+    workdir_close(workdir);
     return run_view_diagnostics(call) && succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int run_apply(Invocation *call)
 {
-    return apply_in(&(Workspace){call, "apply"});
+    return apply_in(&(Workdir){call, "apply"});
 }
 
 static int run_destroy(Invocation *call)
 {
-    return apply_in(&(Workspace){call, "destroy", .destroying = true});
+    return apply_in(&(Workdir){call, "destroy", .destroying = true});
 }
 
 static int run_refresh(Invocation *call)
 {
-    return apply_in(&(Workspace){call, "refresh", .refreshing = true});
+    return apply_in(&(Workdir){call, "refresh", .refreshing = true});
 }
 
 static const Option own_options[] = {

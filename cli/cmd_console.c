@@ -48,15 +48,15 @@ static int run_piped(const Console *console, Invocation *call)
 
 static int run_console(Invocation *call)
 {
-    Workspace workspace = {call};
+    Workdir workdir = {call};
     Console console;
-    int status = console_open(&console, &workspace) ? EXIT_SUCCESS : EXIT_FAILURE;
+    int status = console_open(&console, &workdir) ? EXIT_SUCCESS : EXIT_FAILURE;
     console.at_terminal = isatty(STDOUT_FILENO);
     if (status == EXIT_SUCCESS && isatty(STDIN_FILENO))
         console_interact(&console);
     else if (status == EXIT_SUCCESS)
         status = run_piped(&console, call);
-    workspace_close(&workspace);
+    workdir_close(&workdir);
     return status;
 }
 

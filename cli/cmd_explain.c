@@ -1,7 +1,7 @@
 #include "cli/console.h"
 #include "cli/explanation.h"
 #include "cli/terminal.h"
-#include "cli/workspace.h"
+#include "cli/workdir.h"
 
 #include <stdlib.h>
 
@@ -19,22 +19,22 @@ static bool read_address(Arena *arena, Str text, Address *address)
     return valid;
 }
 
-static void explain(Explanation *explanation, Workspace *workspace)
+static void explain(Explanation *explanation, Workdir *workdir)
 {
-    Invocation *call = workspace->call;
+    Invocation *call = workdir->call;
     Str subject = str_of(explanation->subject);
     Address address;
     if (read_address(call->arena, subject, &address)) {
-        const Plan *plan = workspace_plan(workspace);
-        explanation->config = plan ? workspace->config : NULL;
+        const Plan *plan = workdir_plan(workdir);
+        explanation->config = plan ? workdir->config : NULL;
         if (plan)
-            explain_address(explanation, plan, workspace->state, &address, &call->diags);
+            explain_address(explanation, plan, workdir->state, &address, &call->diags);
         return;
     }
     Console console;
-    if (!console_open(&console, workspace))
+    if (!console_open(&console, workdir))
         return;
-    explanation->config = workspace->config;
+    explanation->config = workdir->config;
     Evaluator ev = {call->arena, &call->diags, console.host, console.scope};
     const Expr *expr = console_parse(&console, &ev, subject);
     if (expr)
@@ -49,9 +49,9 @@ static int run_explain(Invocation *call)
         diag_error(&call->diags, NO_SPAN, "Only one of -json and -html can be given");
         return EXIT_FAILURE;
     }
-    Workspace workspace = {call};
+    Workdir workdir = {call};
     Explanation explanation = {call->arena, call->operands[0]};
-    explain(&explanation, &workspace);
+    explain(&explanation, &workdir);
     bool failed = call->diags.error_count > 0 || explanation.count == 0 ||
                   explanation.moments[explanation.count - 1].kind == MOMENT_FAILURE;
 
@@ -67,7 +67,7 @@ static int run_explain(Invocation *call)
         g_string_append(out, failed && out->len ? "\n" : "");
     }
     terminal_write(stdout, out);
-    workspace_close(&workspace);
+    workdir_close(&workdir);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

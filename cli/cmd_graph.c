@@ -1,6 +1,6 @@
 #include "cli/needs.h"
 #include "cli/terminal.h"
-#include "cli/workspace.h"
+#include "cli/workdir.h"
 #include "engine/world.h"
 
 #include <stdlib.h>
@@ -94,12 +94,12 @@ static int run_graph(Invocation *call)
                   "Write -format=dot or -format=mermaid.");
         return EXIT_FAILURE;
     }
-    Workspace workspace = {call};
-    bool loaded = workspace_load(&workspace);
+    Workdir workdir = {call};
+    bool loaded = workdir_load(&workdir);
     bool all = flag_on(call, "all", flag_text(call, "type", NULL) != NULL);
     if (loaded)
-        write_graph(call->arena, workspace.config, notation, all);
-    workspace_close(&workspace);
+        write_graph(call->arena, workdir.config, notation, all);
+    workdir_close(&workdir);
     return loaded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

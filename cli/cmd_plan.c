@@ -1,5 +1,5 @@
 #include "cli/run_view.h"
-#include "cli/workspace.h"
+#include "cli/workdir.h"
 #include "config/inputs.h"
 #include "engine/plan_file.h"
 #include "engine/state/tfstate.h"
@@ -19,15 +19,15 @@ static bool is_precious(const char *path)
     return state_file_detect(path);
 }
 
-static void save(Workspace *workspace, const Plan *plan, const char *path)
+static void save(Workdir *workdir, const Plan *plan, const char *path)
 {
-    Invocation *call = workspace->call;
+    Invocation *call = workdir->call;
     if (is_precious(path)) {
         diag_hint(diag_error(&call->diags, NO_SPAN, "The plan would overwrite %s", path),
                   "Give it a name of its own, as in -out=release.plan.");
         return;
     }
-    SavedPlan saved = {(Plan *)plan, workspace->config->files, workspace->config->file_count};
+    SavedPlan saved = {(Plan *)plan, workdir->config->files, workdir->config->file_count};
     if (!plan_file_write(path, &saved, &call->diags) || flag_on(call, "json", false))
         return;
     bool is_plain = path[strspn(path, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "./_-")] == '\0';
@@ -38,14 +38,14 @@ static void save(Workspace *workspace, const Plan *plan, const char *path)
 static int run_plan(Invocation *call)
 {
     run_view_begin(call);
-    Workspace workspace = {call};
-    const Plan *plan = workspace_plan(&workspace);
+    Workdir workdir = {call};
+    const Plan *plan = workdir_plan(&workdir);
     const char *path = flag_text(call, "out", NULL);
     if (plan)
         run_view_plan(call, plan);
     if (plan && path)
-        save(&workspace, plan, path);
-    workspace_close(&workspace);
+        save(&workdir, plan, path);
+    workdir_close(&workdir);
 
     if (!run_view_diagnostics(call) || !plan)
         return EXIT_FAILURE;

@@ -1,7 +1,7 @@
 /* state list, state show and state rm. */
 #include "cli/state_command.h"
 #include "cli/state_view.h"
-#include "cli/workspace.h"
+#include "cli/workdir.h"
 
 static bool has_id(const Object *object, const char *id)
 {

@@ -1,7 +1,7 @@
 /* state pull and state push. */
 #include "cli/state_command.h"
 #include "cli/terminal.h"
-#include "cli/workspace.h"
+#include "cli/workdir.h"
 #include "engine/state/record.h"
 #include "engine/state/tfstate.h"
 

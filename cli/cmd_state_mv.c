@@ -1,5 +1,5 @@
 #include "cli/state_command.h"
-#include "cli/workspace.h"
+#include "cli/workdir.h"
 #include "engine/resources/resource.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "base/suggest.h"
 #include "cli/state_command.h"
 #include "cli/terminal.h"
-#include "cli/workspace.h"
+#include "cli/workdir.h"
 #include "engine/state/record.h"
 #include "engine/steps/steps.h"
 

@@ -1,6 +1,6 @@
 /* taint and untaint. */
 #include "cli/state_command.h"
-#include "cli/workspace.h"
+#include "cli/workdir.h"
 
 #include <stdio.h>
 

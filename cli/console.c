@@ -15,11 +15,10 @@ static const char help[] =
     "  :help           show this\n"
     "  exit            leave, as Ctrl-D does";
 
-bool console_open(Console *console, Workspace *workspace)
+bool console_open(Console *console, Workdir *workdir)
 {
-    Scope *scope = workspace_console_scope(workspace);
-    *console =
-        (Console){&workspace->host, scope, workspace->config, .color = workspace->call->color};
+    Scope *scope = workdir_console_scope(workdir);
+    *console = (Console){&workdir->host, scope, workdir->config, .color = workdir->call->color};
     for (size_t i = 0; scope && i < console->config->file_count; i++)
         console->prov |= path_is_prov(console->config->files[i]->name);
     return scope;

@@ -21,8 +21,8 @@ static void offer(const Completer *completer, Str start, Str end)
 static void offer_roots(const Completer *completer, const Module *module)
 {
     static const char *const fixed[] = {
-        "path.cwd", "path.module", "path.root", "terraform.workspace", "true",
-        "false",    "null",        ":type ",    ":explain ",           ":help",
+        "path.cwd", "path.module", "path.root", "terraform.workdir", "true",
+        "false",    "null",        ":type ",    ":explain ",         ":help",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
         offer(completer, str_of(fixed[i]), STR(""));

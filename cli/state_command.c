@@ -1,7 +1,7 @@
 #include "cli/state_command.h"
 
 #include "base/suggest.h"
-#include "cli/workspace.h"
+#include "cli/workdir.h"
 #include "engine/state/tfstate.h"
 
 #include <stdlib.h>
@@ -18,9 +18,9 @@ const Option backup_options[] = {
 
 int state_command_run(Invocation *call, const char *operation, StateAction *action)
 {
-    Workspace workspace = {.call = call};
-    bool ok = workspace_open_state(&workspace, operation) && action(call, workspace.state);
-    workspace_close(&workspace);
+    Workdir workdir = {.call = call};
+    bool ok = workdir_open_state(&workdir, operation) && action(call, workdir.state);
+    workdir_close(&workdir);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -1,4 +1,4 @@
-#include "cli/workspace.h"
+#include "cli/workdir.h"
 
 #include "cli/backend.h"
 #include "cli/diagnostics.h"
@@ -42,19 +42,18 @@ const Option plan_options[] = {
     {0},
 };
 
-bool workspace_may_ask(const Workspace *workspace)
+bool workdir_may_ask(const Workdir *workdir)
 {
     const char *wanted = getenv("TF_INPUT");
     bool by_default = g_strcmp0(wanted, "0") != 0 && g_strcmp0(wanted, "false") != 0;
-    return flag_on(workspace->call, "input", by_default) &&
-           !flag_on(workspace->call, "json", false);
+    return flag_on(workdir->call, "input", by_default) && !flag_on(workdir->call, "json", false);
 }
 
-bool workspace_load(Workspace *workspace)
+bool workdir_load(Workdir *workdir)
 {
-    Invocation *call = workspace->call;
+    Invocation *call = workdir->call;
     size_t errors = call->diags.error_count;
-    workspace->config =
+    workdir->config =
         config_load(call->arena, &(LoadOptions){.catalog = &engine_catalog}, &call->diags);
     return call->diags.error_count == errors;
 }
@@ -69,9 +68,9 @@ static bool ask_variable(Arena *arena, const Decl *variable, Str *answer)
     return terminal_ask(arena, question->str, variable->variable.sensitive, answer);
 }
 
-bool workspace_inputs(Workspace *workspace, bool required)
+bool workdir_inputs(Workdir *workdir, bool required)
 {
-    Invocation *call = workspace->call;
+    Invocation *call = workdir->call;
     InputFlag *flags = NULL;
     InputOptions options = {.missing_is_unknown = !required};
     for (size_t i = 0; i < call->flag_count; i++) {
@@ -81,23 +80,23 @@ bool workspace_inputs(Workspace *workspace, bool required)
             ARENA_APPEND(call->arena, flags, options.flag_count, flag);
     }
     options.flags = flags;
-    options.ask = required && workspace_may_ask(workspace) ? ask_variable : NULL;
-    workspace->inputs = inputs_collect(call->arena, workspace->config, &options, &call->diags);
-    return workspace->inputs;
+    options.ask = required && workdir_may_ask(workdir) ? ask_variable : NULL;
+    workdir->inputs = inputs_collect(call->arena, workdir->config, &options, &call->diags);
+    return workdir->inputs;
 }
 
-static bool open_state(Workspace *workspace, StateOptions options)
+static bool open_state(Workdir *workdir, StateOptions options)
 {
-    Invocation *call = workspace->call;
-    const Config *config = workspace->config ? workspace->config : backend_load(call);
+    Invocation *call = workdir->call;
+    const Config *config = workdir->config ? workdir->config : backend_load(call);
     if (config && backend_choose(call, config, &options))
-        workspace->state = state_open(call->arena, &options, &call->diags);
-    return workspace->state;
+        workdir->state = state_open(call->arena, &options, &call->diags);
+    return workdir->state;
 }
 
-bool workspace_open_state(Workspace *workspace, const char *operation)
+bool workdir_open_state(Workdir *workdir, const char *operation)
 {
-    return open_state(workspace, (StateOptions){.writing = operation, .operation = operation});
+    return open_state(workdir, (StateOptions){.writing = operation, .operation = operation});
 }
 
 static bool ask_secret(Arena *arena, const char *question, Str *answer)
@@ -105,17 +104,17 @@ static bool ask_secret(Arena *arena, const char *question, Str *answer)
     return terminal_ask(arena, question, true, answer);
 }
 
-const Run *workspace_run(Workspace *workspace)
+const Run *workdir_run(Workdir *workdir)
 {
-    Invocation *call = workspace->call;
-    Run *run = &workspace->run;
+    Invocation *call = workdir->call;
+    Run *run = &workdir->run;
     if (run->steps)
         return run;
-    workspace->host.arena = call->arena;
-    StepsOptions options = {call->arena, &workspace->host, workspace->state};
-    options.ask_secret = isatty(STDIN_FILENO) && workspace_may_ask(workspace) ? ask_secret : NULL;
-    *run = (Run){call->arena,      &call->diags,        workspace->config, workspace->state,
-                 &workspace->host, steps_new(&options), str_of(call->cwd)};
+    workdir->host.arena = call->arena;
+    StepsOptions options = {call->arena, &workdir->host, workdir->state};
+    options.ask_secret = isatty(STDIN_FILENO) && workdir_may_ask(workdir) ? ask_secret : NULL;
+    *run = (Run){call->arena,    &call->diags,        workdir->config,  workdir->state,
+                 &workdir->host, steps_new(&options), str_of(call->cwd)};
     return run;
 }
 
@@ -135,30 +134,30 @@ static bool has_content(const char *path)
 }
 
 /* Terraform's state is read only if it has something to tell. */
-static bool read_external(Workspace *workspace, PlanOptions *options)
+static bool read_external(Workdir *workdir, PlanOptions *options)
 {
-    Invocation *call = workspace->call;
+    Invocation *call = workdir->call;
     const char *named = flag_text(call, "external-state", NULL);
-    const char *path = named ? named : backend_terraform_path(call, workspace->config);
+    const char *path = named ? named : backend_terraform_path(call, workdir->config);
     options->external_path = path;
-    if (!named && !(uses_external_types(workspace->config) && has_content(path)))
+    if (!named && !(uses_external_types(workdir->config) && has_content(path)))
         return true;
     options->external = tfstate_read(call->arena, path, &call->diags);
     return options->external;
 }
 
-Scope *workspace_console_scope(Workspace *workspace)
+Scope *workdir_console_scope(Workdir *workdir)
 {
-    Invocation *call = workspace->call;
+    Invocation *call = workdir->call;
     PlanOptions found = {0};
-    if (!workspace_load(workspace) || !workspace_inputs(workspace, false) ||
-        !workspace_open_state(workspace, NULL) || !read_external(workspace, &found))
+    if (!workdir_load(workdir) || !workdir_inputs(workdir, false) ||
+        !workdir_open_state(workdir, NULL) || !read_external(workdir, &found))
         return NULL;
-    workspace->host.phase = PHASE_CONSOLE;
-    workspace->host.plan_time = time(NULL);
+    workdir->host.phase = PHASE_CONSOLE;
+    workdir->host.plan_time = time(NULL);
 
     /* A declaration that fails is reported, but spoils only the expressions that use it. */
-    Hindsight hindsight = {workspace_run(workspace), workspace->inputs, NULL, found.external,
+    Hindsight hindsight = {workdir_run(workdir), workdir->inputs, NULL, found.external,
                            &call->diags};
     ModuleScope *scope = ARENA_NEW(call->arena, ModuleScope);
     *scope = world_scope(hindsight_root(&hindsight));
@@ -182,14 +181,14 @@ static bool read_addresses(Invocation *call, const char *name, const Address **r
     return true;
 }
 
-static bool read_plan_flags(Workspace *workspace, PlanOptions *options)
+static bool read_plan_flags(Workdir *workdir, PlanOptions *options)
 {
-    Invocation *call = workspace->call;
+    Invocation *call = workdir->call;
     if (!read_addresses(call, "target", &options->targets, &options->target_count) ||
         !read_addresses(call, "replace", &options->replace, &options->replace_count))
         return false;
-    bool destroy = workspace->destroying || flag_on(call, "destroy", false);
-    bool refresh_only = workspace->refreshing || flag_on(call, "refresh-only", false);
+    bool destroy = workdir->destroying || flag_on(call, "destroy", false);
+    bool refresh_only = workdir->refreshing || flag_on(call, "refresh-only", false);
     options->mode = destroy ? PLAN_DESTROY : refresh_only ? PLAN_REFRESH_ONLY : PLAN_NORMAL;
     options->refresh = flag_on(call, "refresh", true);
     if (destroy + refresh_only + (options->replace_count > 0) > 1)
@@ -203,11 +202,11 @@ static bool read_plan_flags(Workspace *workspace, PlanOptions *options)
 }
 
 /* With no state of its own, hclrun would make again all that Terraform has made. */
-static bool check_takeover(Workspace *workspace, const PlanOptions *options)
+static bool check_takeover(Workdir *workdir, const PlanOptions *options)
 {
-    Invocation *call = workspace->call;
-    const char *path = backend_terraform_path(call, workspace->config);
-    if (state_lineage(workspace->state).len || !has_content(path))
+    Invocation *call = workdir->call;
+    const char *path = backend_terraform_path(call, workdir->config);
+    if (state_lineage(workdir->state).len || !has_content(path))
         return true;
     const Snapshot *applied = options->external && strcmp(path, options->external_path) == 0
                                   ? options->external
@@ -227,41 +226,41 @@ static bool check_takeover(Workspace *workspace, const PlanOptions *options)
     return applied;
 }
 
-static bool check_configuration(Workspace *workspace, PlanOptions *options)
+static bool check_configuration(Workdir *workdir, PlanOptions *options)
 {
-    Invocation *call = workspace->call;
-    if (workspace->config->file_count == 0 && options->mode != PLAN_DESTROY) {
+    Invocation *call = workdir->call;
+    if (workdir->config->file_count == 0 && options->mode != PLAN_DESTROY) {
         Diag *diag = diag_error(&call->diags, NO_SPAN, "There is no configuration here");
         diag_detail(diag, "This folder has no .prov, .tf or .tf.json file.");
         diag_hint(diag, "To work in another folder, write: hclrun -chdir=FOLDER COMMAND");
         return false;
     }
     size_t errors = call->diags.error_count;
-    options->settled = config_validate(call->arena, workspace->config, &call->diags);
+    options->settled = config_validate(call->arena, workdir->config, &call->diags);
     return call->diags.error_count == errors;
 }
 
-const Plan *workspace_plan(Workspace *workspace)
+const Plan *workdir_plan(Workdir *workdir)
 {
-    Invocation *call = workspace->call;
+    Invocation *call = workdir->call;
     PlanOptions options = {0};
     StateOptions access = {
-        .writing = workspace->operation, .at_rest = true, .operation = workspace->operation};
-    if (!read_plan_flags(workspace, &options) || !workspace_load(workspace) ||
-        !check_configuration(workspace, &options) || !workspace_inputs(workspace, true) ||
-        !open_state(workspace, access))
+        .writing = workdir->operation, .at_rest = true, .operation = workdir->operation};
+    if (!read_plan_flags(workdir, &options) || !workdir_load(workdir) ||
+        !check_configuration(workdir, &options) || !workdir_inputs(workdir, true) ||
+        !open_state(workdir, access))
         return NULL;
 
-    if (!backend_check_moved(call, workspace->state) || !read_external(workspace, &options) ||
-        !check_takeover(workspace, &options))
+    if (!backend_check_moved(call, workdir->state) || !read_external(workdir, &options) ||
+        !check_takeover(workdir, &options))
         return NULL;
-    options.inputs = workspace->inputs;
-    return plan_make(workspace_run(workspace), &options);
+    options.inputs = workdir->inputs;
+    return plan_make(workdir_run(workdir), &options);
 }
 
-void workspace_close(Workspace *workspace)
+void workdir_close(Workdir *workdir)
 {
-    if (workspace->run.steps)
-        steps_free(workspace->run.steps);
-    state_close(workspace->state);
+    if (workdir->run.steps)
+        steps_free(workdir->run.steps);
+    state_close(workdir->state);
 }
