@@ -9,9 +9,9 @@ enum {
     /* What a server may send ahead, and so what a command that floods us can occupy. */
     WINDOW_SIZE = 128 << 10,
     ROOMY_WINDOW_SIZE = 2 << 20,
-    /* A bastion answers only when it has reached the host, which may take minutes. After this
-     * long, the tunnels that queue behind that one go to another login. */
-    STALLED_OPEN_MS = 4000,
+    /* A bastion answers only when it has reached the host, and a closed channel lasts as long as
+     * its program. Either may take minutes, so after this long the queue goes to another login. */
+    STALL_MS = 4000,
 };
 
 /* RFC 4254, section 8: an opcode and a 32-bit value each. */
@@ -31,6 +31,7 @@ Lane *lane_new(Link *link, int relay)
 
     lane->link = link;
     lane->relay = relay;
+    lane->queued_since = instant_now();
     lane->outbox = g_string_new(NULL);
     lane->sending = g_string_new(NULL);
     lane->inbox[STREAM_STDOUT] = g_string_new(NULL);
@@ -114,20 +115,36 @@ static bool crowd_out(Lane *refused)
     return true;
 }
 
+/* The program that `lane` has to wait for or keep away from, or NULL. */
+static Lane *find_rival(const Lane *lane)
+{
+    const Link *link = lane->link;
+
+    for (guint i = 0; link->takes_one_program && is_program(lane) && i < link->lanes->len; i++) {
+        Lane *other = link->lanes->pdata[i];
+        if (is_program(other) && other->handle)
+            return other;
+    }
+    return NULL;
+}
+
 static bool leave_queue(Lane *lane)
 {
     Link *link = lane->link;
+    Lane *rival = find_rival(lane);
 
     if (is_released(lane))
         return become(lane, LANE_ENDED, NULL);
-    if (!link->opening && link->takes_one_program && is_program(lane) && count_programs(link))
+    if (rival && is_released(rival) && instant_now() - lane->queued_since < STALL_MS)
+        return false;
+    if (rival)
         return crowd_out(lane);
     if (!link->opening) {
         link->opening = lane;
         link->opening_since = instant_now();
         return become(lane, LANE_OPENING, NULL);
     }
-    if (link->opening->host && instant_now() - link->opening_since >= STALLED_OPEN_MS)
+    if (link->opening->host && instant_now() - link->opening_since >= STALL_MS)
         return become(lane, LANE_CROWDED, NULL);
     return false;
 }
@@ -338,6 +355,13 @@ static bool carry_relay(Lane *lane)
     return moved;
 }
 
+/* libssh2_channel_close returns at any packet, which need not be the server's close. */
+static bool server_has_closed(Lane *lane)
+{
+    return link_check(lane->link, libssh2_channel_wait_eof(lane->handle)) &&
+           link_check(lane->link, libssh2_channel_wait_closed(lane->handle));
+}
+
 static bool close_channel(Lane *lane)
 {
     Link *link = lane->link;
@@ -353,6 +377,8 @@ static bool close_channel(Lane *lane)
         link_check(link, libssh2_channel_read(lane->handle, (char[1]){0}, 0));
     lane->is_closing = true;
     if (!link_check(link, libssh2_channel_close(lane->handle)))
+        return false;
+    if (link->takes_one_program && is_program(lane) && !server_has_closed(lane))
         return false;
     if (link->spent)
         libssh2_channel_free(link->spent); /* it is closed, so this does not wait */

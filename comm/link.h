@@ -48,6 +48,7 @@ typedef struct {
 
     /* The link's thread's own. */
     LIBSSH2_CHANNEL *handle;
+    Instant queued_since;
     GString *sending; /* libssh2 wants the same bytes again after EAGAIN */
     size_t sent;
     int requests_done;
