@@ -1,11 +1,12 @@
 # One non-recursive build. Each folder's local.mk lists its own files.
 
-AM_CPPFLAGS = -include config.h -I$(srcdir) $(DEPS_CFLAGS) $(LIBPQ_CFLAGS) $(CMOCKA_CFLAGS)
+LIBRARY_CFLAGS = $(SSH_CFLAGS) $(DEPS_CFLAGS) $(LIBPQ_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CPPFLAGS = -include config.h -I$(srcdir) $(LIBRARY_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla -Wno-missing-field-initializers $(HARDEN_CFLAGS) $(WERROR)
 AM_LDFLAGS = $(HARDEN_LDFLAGS)
 ARFLAGS = cr
-LDADD = libhclrun.a $(DEPS_LIBS) -lm
+LDADD = libhclrun.a $(SSH_LIBS) $(DEPS_LIBS) -lm
 TEST_LIBS = $(LDADD) $(CMOCKA_LIBS)
 
 noinst_LIBRARIES = libhclrun.a

@@ -23,9 +23,25 @@ Older versions sign with SHA-1 only, so today's OpenSSH refuses their RSA logins
 On Debian, scripts/setup builds a private copy; elsewhere, point PKG_CONFIG_PATH at one.])])
 
 # libcrypto and zlib follow libssh2 because a static libssh2 needs them.
-PKG_CHECK_MODULES([DEPS], [libssh2 libcrypto >= 3.0 zlib glib-2.0 >= 2.74 sqlite3 yajl >= 2.1
-                           yaml-0.1 libpcre2-8 libutf8proc mpfr >= 4.0 gmp libedit libcrypt
-                           libargon2])
+PKG_CHECK_MODULES([SSH], [libssh2 libcrypto >= 3.0 zlib])
+modules='glib-2.0 >= 2.74 sqlite3 yajl >= 2.1 yaml-0.1 libpcre2-8 libutf8proc mpfr >= 4.0 gmp
+         libedit libcrypt libargon2'
+PKG_CHECK_MODULES([DEPS], [$modules])
+
+# Loading shared libraries is most of a short run. Those that face the network stay shared, so that
+# the system's security updates reach them.
+AC_ARG_ENABLE([static-deps],
+  [AS_HELP_STRING([--enable-static-deps], [start faster, by linking libraries statically])])
+AS_IF([test "x$enable_static_deps" = xyes],
+  [DEPS_LIBS=
+   for flag in $($PKG_CONFIG --static --libs "$modules"); do
+     archive=$($CC -print-file-name="lib${flag#-l}.a")
+     # These are the C library's, or would replace its functions, or are shared already.
+     AS_CASE([$flag], [-lm|-ldl|-lrt|-lpthread|-lbsd|-lmd|-lz], [],
+             [-l*], [test ! -f "$archive" || flag=$archive])
+     DEPS_LIBS="$DEPS_LIBS $flag"
+   done])
+
 # libpq is loaded only when a configuration asks for it, so only its header is needed here.
 PKG_CHECK_MODULES([LIBPQ], [libpq])
 AC_SEARCH_LIBS([dlopen], [dl])

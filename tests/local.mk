@@ -26,6 +26,6 @@ tidy: $(BUILT_SOURCES)
 	    xargs -0 -n 4 -P "$$(getconf _NPROCESSORS_ONLN)" sh -c \
 	    'clang-tidy --quiet "$$@" -- -std=c11 -fno-caret-diagnostics -include config.h -I. \
 	        -Xclang -analyzer-config -Xclang max-nodes=75000 \
-	        -I$(abs_builddir) $(DEPS_CFLAGS) $(LIBPQ_CFLAGS) $(CMOCKA_CFLAGS)' sh
+	        -I$(abs_builddir) $(LIBRARY_CFLAGS)' sh
 
 .PHONY: fuzzers fuzz-replay tidy
