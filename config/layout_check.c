@@ -301,8 +301,10 @@ static bool check_block(Check *outer, const Block *block)
     Layout inner = layout_of_block(layout, block);
 
     if (field ? !field->block : !layout->any_block) {
-        report_block(outer, block, block->type);
-        return true;
+        /* With a syntax error inside, it may be an argument that has lost its =. */
+        if (!block->body.damaged)
+            report_block(outer, block, block->type);
+        return !block->body.damaged;
     }
     if (field && !check_labels(field, block, outer->diags))
         return true;

@@ -110,7 +110,7 @@ static void check_step_name(Loader *loader, const Provisioner *step, GHashTable 
 {
     const Body *body = &step->block->body;
     const Attribute *name = body_attribute(body, "name");
-    if (step->captures && !name) {
+    if (step->captures && !name && !body->damaged) {
         Diag *diag = diag_error(loader->diags, body_attribute(body, "capture")->span,
                                 "A capturing step needs a name");
         diag_hint(diag, "Add name = \"NAME\", and read the output as steps.NAME.stdout.");

@@ -4,6 +4,7 @@
 #include "lexer/lexer.h"
 
 #include "base/unicode.h"
+#include "lexer/lines.h"
 #include "lexer/mistakes.h"
 #include "lexer/scanner.h"
 
@@ -86,19 +87,10 @@ static void shorten(Lexer *lexer, size_t length)
     lexer->end = lexer->start + (uint32_t)length;
 }
 
-static uint32_t indent_at(const Lexer *lexer, uint32_t line)
-{
-    Str text = lexer->tokens->text;
-    uint32_t at = line;
-    while (at < text.len && (text.ptr[at] == ' ' || text.ptr[at] == '\t'))
-        at++;
-    return at - line;
-}
-
 static void start_line(Lexer *lexer)
 {
     lexer->line = lexer->end;
-    lexer->indent = indent_at(lexer, lexer->line);
+    lexer->indent = line_indent(lexer->tokens->text, lexer->line);
 }
 
 static const Token *opener_of(const Lexer *lexer, const Frame *frame)
@@ -141,6 +133,12 @@ static TokenKind closer_of(TokenKind opener)
 {
     return token_opens_sequence(opener) ? TOKEN_CLOSE_SEQUENCE
                                         : opener + (TOKEN_CLOSE_BLOCK - TOKEN_OPEN_BLOCK);
+}
+
+/* Whether a brace here would start a block. */
+static bool in_header(const Lexer *lexer)
+{
+    return lexer->top->newline == TOKEN_NEWLINE && !lexer->assigned;
 }
 
 static void end_statement(Lexer *lexer)
@@ -196,13 +194,32 @@ static bool is_closed_by(const Frame *frame, char closer)
     return closer == '}' && (frame->kind == TOKEN_OPEN_BLOCK || frame->kind == TOKEN_OPEN_OBJECT);
 }
 
+static bool closes_later(const Lexer *lexer, const Frame *frame)
+{
+    return is_closed_by(frame,
+                        lines_indented(lexer->tokens->text, lexer->line, frame->indent).closer);
+}
+
+/* Whether the current lexeme plausibly closes `frame`, which began on an earlier line. */
+static bool may_close_from_afar(const Lexer *lexer, const Frame *frame)
+{
+    if (lexer->start <= lexer->line + lexer->indent)
+        return true;
+    if (lexer->guess < GUESS_BY_INDENT)
+        return frame == lexer->top;
+    /* A block's brace starts its line, and what is indented under an opener is still inside. */
+    if (frame->kind == TOKEN_OPEN_BLOCK)
+        return false;
+    return lexer->indent <= frame->indent ? frame == lexer->top || frame[1].line == frame->line
+                                          : frame == lexer->top && !closes_later(lexer, frame);
+}
+
 /* The frame that the current lexeme plausibly closes, or NULL. */
 static const Frame *frame_closed_here(const Lexer *lexer)
 {
-    bool starts_line = lexer->start <= lexer->line + lexer->indent;
     for (const Frame *frame = lexer->top; frame->mode == SCAN_CODE; frame--) {
         if (is_closed_by(frame, lexeme(lexer).ptr[0]))
-            return frame == lexer->top || starts_line || frame->line == lexer->line ? frame : NULL;
+            return frame->line == lexer->line || may_close_from_afar(lexer, frame) ? frame : NULL;
         if (frame->newline == TOKEN_NEWLINE || frame == lexer->frames)
             break;
     }
@@ -255,16 +272,6 @@ static void on_closer(Lexer *lexer)
     }
 }
 
-/* The first character of the line after the current lexeme; NUL if it starts no code. */
-static char next_line_lead(const Lexer *lexer, uint32_t *indent)
-{
-    *indent = indent_at(lexer, lexer->end);
-    Str rest = str_from(lexer->tokens->text, lexer->end + *indent);
-    if (rest.len == 0 || strchr("\r\n#/<", rest.ptr[0]))
-        return '\0';
-    return rest.ptr[0];
-}
-
 static bool frame_ends_with_line(const Lexer *lexer)
 {
     const Frame *frame = lexer->top;
@@ -272,23 +279,30 @@ static bool frame_ends_with_line(const Lexer *lexer)
         return true;
     if (lexer->guess < GUESS_BY_INDENT || frame == lexer->frames || frame->mode != SCAN_CODE)
         return false;
-    uint32_t indent;
-    char lead = next_line_lead(lexer, &indent);
-    if (!lead)
-        return false;
-    if (indent == frame->indent && frame[-1].indent == indent && strchr(")]}", lead))
-        return false;
-    return indent < frame->indent || (indent == frame->indent && !is_closed_by(frame, lead));
+    LineStart next = line_start(lexer->tokens->text, lexer->end);
+    if (!next.lead || next.indent != frame->indent)
+        return next.lead && next.indent < frame->indent;
+    return !is_closed_by(frame, next.lead) &&
+           !(frame[-1].indent == next.indent && strchr(")]}", next.lead));
 }
 
-/* Whether the line that ends here is a block's header, to judge by the indented line after it. */
-static bool lacks_open_brace(const Lexer *lexer)
+/* What the line that ends here should have opened, to judge by the lines indented under it and by
+ * the bracket that follows them. TOKEN_END if nothing. */
+static TokenKind missing_opener(const Lexer *lexer)
 {
-    uint32_t indent;
-    return lexer->guess == GUESS_BY_INDENT && lexer->top->newline == TOKEN_NEWLINE &&
-           !lexer->assigned &&
-           (lexer->previous == TOKEN_NAME || lexer->previous == TOKEN_CLOSE_QUOTE) &&
-           next_line_lead(lexer, &indent) && indent > lexer->indent;
+    TokenKind previous = lexer->previous;
+    if (token_is_newline(previous) || !line_start(lexer->tokens->text, lexer->line).lead)
+        return TOKEN_END;
+    Indented under = lines_indented(lexer->tokens->text, lexer->end, lexer->indent);
+    if (under.present && in_header(lexer) && (!under.closer || under.closer == '}') &&
+        (previous == TOKEN_NAME || previous == TOKEN_CLOSE_QUOTE))
+        return TOKEN_OPEN_BLOCK;
+    if (!under.closer ||
+        (lexer->top->indent == lexer->indent && is_closed_by(lexer->top, under.closer)))
+        return TOKEN_END;
+    return under.closer == '}'   ? TOKEN_OPEN_OBJECT
+           : under.closer == ']' ? TOKEN_OPEN_BRACKET
+                                 : TOKEN_OPEN_PAREN;
 }
 
 static void on_newline(Lexer *lexer)
@@ -299,10 +313,11 @@ static void on_newline(Lexer *lexer)
         shorten(lexer, 0);
         return;
     }
-    if (lacks_open_brace(lexer)) {
-        const Token *brace = imply(lexer, TOKEN_OPEN_BLOCK);
-        report_token(lexer->tokens, brace, "Missing brace", "A block's header ends with {.");
-        push(lexer, brace);
+    TokenKind missing = lexer->guess == GUESS_BY_INDENT ? missing_opener(lexer) : TOKEN_END;
+    if (missing != TOKEN_END) {
+        const Token *opener = imply(lexer, missing);
+        report_missing_opener(lexer->tokens, opener);
+        push(lexer, opener);
         lexer->repairs++;
     }
 
@@ -363,6 +378,18 @@ static void on_heredoc(Lexer *lexer, bool well_formed)
     push(lexer, opener);
     lexer->top->marker = marker;
     start_line(lexer);
+}
+
+/* Where a value must start, <EOT is no comparison. */
+static void on_short_heredoc(Lexer *lexer)
+{
+    TokenKind previous = lexer->previous;
+    if (previous == TOKEN_ASSIGN || previous == TOKEN_COMMA || token_opens(previous)) {
+        on_heredoc(lexer, false);
+        return;
+    }
+    shorten(lexer, 1);
+    emit(lexer, TOKEN_LESS);
 }
 
 static void on_unicode_name(Lexer *lexer)
@@ -471,6 +498,9 @@ static void on_lexeme(Lexer *lexer, int kind)
             lexer->top->newline = TOKEN_BREAK;
         emit(lexer, kind);
         break;
+    case LEXEME_SHORT_HEREDOC:
+        on_short_heredoc(lexer);
+        break;
     case TOKEN_LESS:
         if (starts_merge_conflict(lexer))
             stop(lexer, emit(lexer, TOKEN_INVALID), "Unresolved merge conflict",
@@ -490,7 +520,7 @@ static void on_lexeme(Lexer *lexer, int kind)
         pop(lexer, lexer->end);
         break;
     default:
-        if (kind == TOKEN_OPEN_OBJECT && lexer->top->newline == TOKEN_NEWLINE && !lexer->assigned)
+        if (kind == TOKEN_OPEN_OBJECT && in_header(lexer))
             push(lexer, emit(lexer, TOKEN_OPEN_BLOCK));
         else if (kind == TOKEN_OPEN_ANGLE && !lexer->tokens->prov)
             on_text(lexer);

@@ -1,6 +1,7 @@
 libhclrun_a_SOURCES += \
 	lexer/identifier.c \
 	lexer/lexer.c lexer/lexer.h \
+	lexer/lines.c lexer/lines.h \
 	lexer/mistakes.c lexer/mistakes.h \
 	lexer/scanner.h \
 	lexer/token.c lexer/token.h

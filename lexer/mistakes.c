@@ -215,9 +215,24 @@ void report_unclosed(Tokens *tokens, const Token *opener)
     }
 }
 
+void report_missing_opener(Tokens *tokens, const Token *opener)
+{
+    TokenKind kind = opener->kind;
+    Diag *diag = tokens_error(tokens, opener, token_span(tokens, opener),
+                              kind == TOKEN_OPEN_PAREN     ? "Missing parenthesis"
+                              : kind == TOKEN_OPEN_BRACKET ? "Missing bracket"
+                                                           : "Missing brace");
+    if (diag && kind == TOKEN_OPEN_BLOCK)
+        diag_detail(diag, "A block's header ends with {.");
+    else if (diag)
+        diag_detail(diag,
+                    "The lines indented under this one end with a %s that nothing here opens.",
+                    closer_text(kind));
+}
+
 void report_stray_closer(Tokens *tokens, const Token *closer, const Token *opener)
 {
-    Diag *diag = tokens_error(tokens, closer, token_span(tokens, closer), "Unmatched bracket");
+    Diag *diag = tokens_error(tokens, closer, token_span(tokens, closer), STRAY_CLOSER);
     if (!diag)
         return;
     Str text = token_text(tokens, closer);

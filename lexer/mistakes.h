@@ -17,6 +17,11 @@ void report_character(Tokens *tokens, const Token *token, NamedCauses *named);
 
 void report_unclosed(Tokens *tokens, const Token *opener);
 
+/* `opener` has been implied at the end of a line. */
+void report_missing_opener(Tokens *tokens, const Token *opener);
+
+#define STRAY_CLOSER "Unmatched bracket"
+
 /* `opener` is the innermost one still open, or NULL. */
 void report_stray_closer(Tokens *tokens, const Token *closer, const Token *opener);
 

@@ -14,6 +14,7 @@ typedef enum {
 enum {
     LEXEME_UNICODE_NAME = TOKEN_KIND_COUNT, /* its characters are still to be checked */
     LEXEME_BAD_HEREDOC,
+    LEXEME_SHORT_HEREDOC, /* <EOT at the end of a line, which may also be a comparison */
     LEXEME_ENDLESS_COMMENT,
 };
 

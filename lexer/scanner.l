@@ -75,6 +75,7 @@ CURLY_CLOSE  \xe2\x80[\x99\x9c\x9d]
 \"                              return TOKEN_OPEN_QUOTE;
 "<<"-?{UNICODE_NAME}{NEWLINE}   return TOKEN_OPEN_HEREDOC;
 "<<"[-~]?[ \t]*['"]?{NAME}[^\n]*\n? return LEXEME_BAD_HEREDOC;
+"<"-?{NAME}{NEWLINE}            return LEXEME_SHORT_HEREDOC;
 .                               return TOKEN_INVALID;
 
 <QUOTED,LINES>{

@@ -1,6 +1,8 @@
 /* Says what is wrong where the grammar meets a token that it cannot take. */
 #include "parser/build.h"
 
+#include "lexer/mistakes.h"
+
 /* The token that did not fit, and what surrounds it. */
 typedef struct {
     Parser *parser;
@@ -227,9 +229,37 @@ static void append_found(GString *text, const Surprise *surprise)
                                STR_ARG(token_text(surprise->parser->tokens, found)));
 }
 
+/* A newline is best shown where its line ends, and a heredoc by its first characters. */
+static Span span_to_show(const Tokens *tokens, const Token *token)
+{
+    uint32_t end = token_is_newline(token->kind)       ? token->start
+                   : token->kind == TOKEN_OPEN_HEREDOC ? token->start + 2
+                                                       : token->end;
+    return tokens_span(tokens, token->start, end);
+}
+
+/* The lexer notices that a bracket was never opened only where it is closed, which may be many
+ * lines on. The grammar stumbles nearer to the place, so the error moves there. */
+static void place_stray_closer(Tokens *tokens, const Token *found)
+{
+    for (size_t i = 0; i < tokens->diags.count; i++) {
+        Diag *diag = tokens->diags.items[i];
+        const Token *stray = token_at(tokens, diag->span.start);
+        if (stray->statement != found->statement || strcmp(diag->summary, STRAY_CLOSER) != 0 ||
+            source_line_at(tokens->source, stray->start) <=
+                source_line_at(tokens->source, found->start))
+            continue;
+        diag_detail(diag, "An opening bracket seems to be missing here, or just before.");
+        diag_related(diag, diag->span, "This closes nothing");
+        diag->span = span_to_show(tokens, found);
+    }
+}
+
 void report_unexpected(Parser *parser, const Token *found, TokenSet expected)
 {
     Tokens *tokens = parser->tokens;
+    if (parser->syntax == SYNTAX_FILE && tokens->diags.error_count < MAX_SYNTAX_ERRORS)
+        place_stray_closer(tokens, found);
     if (token_is_damaged(tokens, found) || tokens->diags.error_count >= MAX_SYNTAX_ERRORS) {
         tokens->items[found->statement].damaged = true;
         return;
@@ -239,13 +269,9 @@ void report_unexpected(Parser *parser, const Token *found, TokenSet expected)
                          opener ? opener->kind : TOKEN_END, expected};
     Words words = choose_words(&surprise);
 
-    /* A newline is best shown where its line ends, and a heredoc by its first characters. */
-    uint32_t end = token_is_newline(found->kind)       ? found->start
-                   : found->kind == TOKEN_OPEN_HEREDOC ? found->start + 2
-                                                       : found->end;
     /* What `found` itself opens is not the place of the mistake. */
     const Token *place = opener && opener->kind != TOKEN_OPEN_BLOCK ? opener : found;
-    Diag *diag = tokens_error(tokens, place, tokens_span(tokens, found->start, end), words.summary);
+    Diag *diag = tokens_error(tokens, place, span_to_show(tokens, found), words.summary);
 
     g_autoptr(GString) detail = g_string_new(words.detail);
     if (!words.detail) {
