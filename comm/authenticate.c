@@ -2,9 +2,12 @@
  * server hangs up after a few refusals. */
 #include "comm/login.h"
 
+#include "comm/agent.h"
 #include "keys/public_key.h"
+#include "keys/wire.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct {
     Login *login;
@@ -143,26 +146,57 @@ static Str read_identity(Arena *arena, const char *identity)
     return public_key_read(arena, str_of(text), &key, &ignored) ? key.blob : (Str){0};
 }
 
-/* Offers either the agent's keys that `agent_identity` names, or the others. Returns how many. */
-static unsigned offer_identities(Offer *offer, LIBSSH2_AGENT *agent, bool named)
+/* What is signed is the session's id and the request, which ends with the algorithm and the key
+ * (RFC 4252, section 7). */
+static LIBSSH2_USERAUTH_PUBLICKEY_SIGN_FUNC(sign_by_agent)
+{
+    Str text = {(const char *)data, data_len};
+    Wire request = {text};
+
+    (void)session;
+    wire_string(&request);
+    wire_u8(&request);
+    for (int i = 0; i < 3; i++)
+        wire_string(&request); /* the user, the service and the method */
+    wire_u8(&request);
+    Str algorithm = wire_string(&request);
+    Wire answer = {agent_sign(*abstract, wire_string(&request), algorithm, text)};
+
+    /* A security key's signature has further fields, and libssh2 wants those encoded. */
+    Str type = wire_string(&answer);
+    Str signature = str_starts_with(type, STR("sk-")) ? answer.rest : wire_string(&answer);
+    if (!signature.len)
+        return LIBSSH2_ERROR_AGENT_PROTOCOL;
+    if (str_is(type, "ssh-rsa") && !str_starts_with(algorithm, type))
+        return LIBSSH2_ERROR_ALGO_UNSUPPORTED; /* an old agent; libssh2 then offers SHA-1 */
+    *sig = g_memdup2(signature.ptr, signature.len);
+    *sig_len = signature.len;
+    return 0;
+}
+
+/* Those that `agent_identity` names go first. Returns how many were offered. */
+static unsigned offer_identities(Offer *offer, Agent *agent)
 {
     const char *identity = offer->credentials->agent_identity;
-    Str blob = is_set(identity) ? read_identity(offer->login->arena, identity) : (Str){0};
-    struct libssh2_agent_publickey *key = NULL;
-    unsigned count = 0;
+    Str blob = is_set(identity) ? read_identity(agent->arena, identity) : (Str){0};
+    size_t count;
+    const AgentKey *keys = agent_keys(agent, &count);
+    unsigned offered = 0;
     int status;
 
-    while (!is_settled(offer) && libssh2_agent_get_identity(agent, &key, key) == 0) {
-        bool is_named = str_equal(blob, (Str){(const char *)key->blob, key->blob_len}) ||
-                        (is_set(identity) && g_strcmp0(key->comment, identity) == 0);
-        if (is_named != named)
+    for (size_t i = 0; i < 2 * count && !is_settled(offer); i++) {
+        const AgentKey *key = &keys[i % count];
+        bool is_named =
+            is_set(identity) && (str_equal(key->blob, blob) || str_is(key->comment, identity));
+        if (is_named != (i < count))
             continue;
         do
-            status = libssh2_agent_userauth(agent, offer->user, key);
+            status = libssh2_userauth_publickey(offer->session, offer->user, bytes_of(key->blob),
+                                                key->blob.len, sign_by_agent, &(void *){agent});
         while (login_again(offer->login, status));
-        count++;
+        offered++;
     }
-    return count;
+    return offered;
 }
 
 static void offer_agent(Offer *offer)
@@ -170,16 +204,13 @@ static void offer_agent(Offer *offer)
     if (!offer->credentials->use_agent || is_settled(offer))
         return;
 
-    LIBSSH2_AGENT *agent = libssh2_agent_init(offer->session);
-    if (!agent)
+    Agent agent = {offer->login->arena, agent_connect(), offer->login->cancel_fd};
+    if (agent.fd < 0)
         return;
-    if (libssh2_agent_connect(agent) == 0 && libssh2_agent_list_identities(agent) == 0) {
-        unsigned count = offer_identities(offer, agent, true);
-        count += offer_identities(offer, agent, false);
-        if (count)
-            note(offer, str_printf(offer->login->arena, "%u of the agent's keys", count).ptr);
-    }
-    libssh2_agent_free(agent); /* which also disconnects */
+    unsigned count = offer_identities(offer, &agent);
+    if (count)
+        note(offer, str_printf(agent.arena, "%u of the agent's keys", count).ptr);
+    close(agent.fd);
 }
 
 static bool refused(const Offer *offer)

@@ -126,6 +126,11 @@ static Lane *make_tunnel(void *context, Link *link, Refusal *refusal, CommError 
 static int reach(const Route *route, Login *login, Session **via)
 {
     login->deadline = attempt_deadline(route);
+    if (route->hop->proxy_command) {
+        int fd = -1;
+        login->proxy = proxy_start(route->hop->proxy_command, &fd, login->error);
+        return fd;
+    }
     if (!route->hop->via)
         return login_dial(login);
 
@@ -141,8 +146,10 @@ static int reach(const Route *route, Login *login, Session **via)
     return wish.fd;
 }
 
-static void leave_via(const Route *route, Session **via)
+/* Undoes `reach`, once the socket is closed. */
+static void leave(const Route *route, Login *login, Session **via)
 {
+    proxy_stop(g_steal_pointer(&login->proxy), login->error);
     if (*via)
         pool_close(chain_pool(route->chain), (Seat){.session = *via});
     *via = NULL;
@@ -158,11 +165,11 @@ static bool fetch_certificate(const Route *route, Login *login)
     bool ok = host_certificate_fetch(login->arena, fd, login->cancel_fd, login->deadline * 1000,
                                      &login->certificate);
     close(fd);
-    leave_via(route, &via);
     if (!ok && chain_may_go_on(route->chain, login->error))
         comm_fail(login->error, COMM_UNREACHABLE,
                   "cannot connect to %s: the server does not get as far as its host key",
                   login->address);
+    leave(route, login, &via);
     return ok;
 }
 
@@ -184,11 +191,12 @@ static Link *log_in(const Route *route, Login *login, Session **via)
     Transport *transport = try_login(route, login, via, has_authority);
     if (!transport && is_pinned && login->error->kind == COMM_HOST_KEY) {
         comm_error_clear(login->error);
-        leave_via(route, via);
+        leave(route, login, via);
         transport = try_login(route, login, via, true);
     }
     if (!transport)
         return NULL;
+    transport->proxy = g_steal_pointer(&login->proxy);
 
     int64_t timeout_ms = target_of(route->chain)->timeout_ms;
     Link *link = link_new(transport, route->forwards_agent,
@@ -218,7 +226,7 @@ Link *connect_hop(const Route *route, KnownHosts *known_hosts, Session **via, Co
         chain_connected(route->chain,
                         str_printf(arena, "%s@%s", login.hop.user, login.address).ptr);
     else
-        leave_via(route, via);
+        leave(route, &login, via);
     arena_free(arena);
     return link;
 }

@@ -1,10 +1,9 @@
 #include "comm/link.h"
 
+#include "comm/agent.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
 
 enum {
     KEEPALIVE_INTERVAL_MS = 5000
@@ -26,25 +25,6 @@ bool link_check(Link *link, ssize_t status)
     return status >= 0;
 }
 
-static int connect_to_agent(void)
-{
-    const char *path = g_getenv("SSH_AUTH_SOCK");
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-
-    if (!path ||
-        g_strlcpy(address.sun_path, path, sizeof address.sun_path) >= sizeof address.sun_path)
-        return -1;
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (fd < 0)
-        return -1;
-    if (connect(fd, (struct sockaddr *)&address, sizeof address) != 0) {
-        close(fd);
-        return -1;
-    }
-    fcntl(fd, F_SETFL, O_NONBLOCK);
-    return fd;
-}
-
 static Lane *arrive(Lane *lane)
 {
     Link *link = lane->link;
@@ -58,7 +38,7 @@ static Lane *arrive(Lane *lane)
 
 static LIBSSH2_AUTHAGENT_FUNC(accept_agent_channel)
 {
-    Lane *lane = lane_new(((Transport *)*abstract)->owner, connect_to_agent());
+    Lane *lane = lane_new(((Transport *)*abstract)->owner, agent_connect());
 
     (void)session;
     lane->handle = channel;

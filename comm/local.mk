@@ -1,4 +1,5 @@
 libhclrun_a_SOURCES += \
+	comm/agent.c comm/agent.h \
 	comm/authenticate.c \
 	comm/chain.c comm/chain.h \
 	comm/channel.c comm/channel.h \
@@ -18,6 +19,7 @@ libhclrun_a_SOURCES += \
 	comm/posix_download.c \
 	comm/posix_upload.c \
 	comm/process.c comm/process.h \
+	comm/proxy.c comm/proxy.h \
 	comm/runner.c comm/runner.h \
 	comm/script.c comm/script.h \
 	comm/sftp.c comm/sftp.h \

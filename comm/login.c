@@ -162,7 +162,7 @@ static bool check_host(Login *login)
 
 Transport *login_run(Login *login, int fd)
 {
-    login->transport = transport_new(fd, login->cancel_fd);
+    login->transport = transport_new(fd);
     if (shake_hands(login) && check_host(login) && login_authenticate(login))
         return login->transport;
     transport_free(login->transport);

@@ -16,6 +16,7 @@ typedef struct {
     int cancel_fd;
     Arena *arena;
     CommError *error;     /* COMM_UNREACHABLE and COMM_LOGIN are worth another attempt */
+    Proxy *proxy;         /* behind the socket in use, or NULL */
     Transport *transport; /* during login_run */
 } Login;
 

@@ -42,16 +42,15 @@ static void close_end(int *fd)
     *fd = -1;
 }
 
-static int spawn(Child *child)
+bool process_spawn(const Process *process, const int streams[3], pid_t *pid, CommError *error)
 {
-    const Process *process = child->process;
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     sigset_t none, all;
 
     posix_spawn_file_actions_init(&actions);
     for (int fd = 0; fd < 3; fd++)
-        posix_spawn_file_actions_adddup2(&actions, child->pipes[fd][fd ? WRITE_END : READ_END], fd);
+        posix_spawn_file_actions_adddup2(&actions, streams[fd], fd);
     if (process->working_dir)
         posix_spawn_file_actions_addchdir_np(&actions, process->working_dir);
 
@@ -69,12 +68,13 @@ static int spawn(Child *child)
         const EnvVar *variable = &process->environment[i];
         environment = g_environ_setenv(environment, variable->name, variable->value, true);
     }
-    int status = posix_spawnp(&child->pid, process->argv[0], &actions, &attributes,
+    int status = posix_spawnp(pid, process->argv[0], &actions, &attributes,
                               (char *const *)process->argv, environment);
     g_strfreev(environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
-    return status;
+    errno = status;
+    return status == 0 || comm_fail_errno(error, "cannot run %s", process->argv[0]);
 }
 
 static bool start(Child *child)
@@ -88,9 +88,10 @@ static bool start(Child *child)
         if (pipe2(child->pipes[fd], O_CLOEXEC) != 0)
             return comm_fail_errno(child->error, "cannot run %s", process->argv[0]);
     }
-    errno = spawn(child);
-    if (errno)
-        return comm_fail_errno(child->error, "cannot run %s", process->argv[0]);
+    int streams[] = {child->pipes[STDIN_FILENO][READ_END], child->pipes[STDOUT_FILENO][WRITE_END],
+                     child->pipes[STDERR_FILENO][WRITE_END]};
+    if (!process_spawn(process, streams, &child->pid, child->error))
+        return false;
 
     /* The input's read end stays open here, so that writing never raises SIGPIPE. */
     fcntl(child->pipes[STDIN_FILENO][WRITE_END], F_SETFL, O_NONBLOCK);
@@ -153,11 +154,11 @@ static bool has_output(const Child *child)
 }
 
 /* It is left unreaped, so that its id cannot come to name another group. */
-static bool has_exited(const Child *child)
+static bool has_exited(pid_t pid)
 {
     siginfo_t info = {0};
 
-    return waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
 }
 
 static void await_exit(Child *child)
@@ -166,7 +167,7 @@ static void await_exit(Child *child)
     Instant deadline = timeout_ms ? instant_now() + timeout_ms : NEVER;
     int pause_ms = 0;
 
-    while (child->error->kind == COMM_OK && !has_exited(child)) {
+    while (child->error->kind == COMM_OK && !has_exited(child->pid)) {
         if (instant_now() >= deadline)
             comm_fail_timeout(child->error, timeout_ms);
         else if (has_output(child))
@@ -192,9 +193,23 @@ static void end_group(Child *child)
     Instant deadline = instant_now() + TERM_GRACE_MS;
 
     kill(-child->pid, SIGTERM);
-    while ((has_output(child) || !has_exited(child)) && instant_now() < deadline)
+    while ((has_output(child) || !has_exited(child->pid)) && instant_now() < deadline)
         pump(child, EXIT_CHECK_MS);
     kill(-child->pid, SIGKILL);
+}
+
+int process_hang_up(pid_t pid)
+{
+    Instant deadline = instant_now() + TERM_GRACE_MS;
+    int status = 0;
+
+    kill(-pid, SIGHUP);
+    while (!has_exited(pid) && instant_now() < deadline)
+        poll(NULL, 0, 1);
+    kill(-pid, SIGKILL);
+    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status;
 }
 
 static bool finish(Child *child, int *exit_code)

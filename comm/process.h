@@ -5,6 +5,8 @@
 
 #include "comm/job.h"
 
+#include <sys/types.h>
+
 typedef struct {
     const char *const *argv; /* ends in NULL; argv[0] is looked up in PATH */
     const char *working_dir; /* or NULL */
@@ -34,5 +36,10 @@ typedef struct {
 
 /* process_run, with the output gathered in `arena`. */
 bool process_capture(Arena *arena, const Process *process, ProcessResult *result, CommError *error);
+
+/* For a program that runs beside hclrun, on `streams` as its standard input, output and error. The
+ * second ends its group, by SIGHUP or else SIGKILL, and returns its status as waitpid gives it. */
+bool process_spawn(const Process *process, const int streams[3], pid_t *pid, CommError *error);
+int process_hang_up(pid_t pid);
 
 #endif

@@ -14,6 +14,10 @@ enum {
 /* Given as a key and as a user, it keeps ssh from filling in defaults of its own. */
 #define UNSET "hclrun-unset"
 
+/* Besides letters and digits, what a plain name may hold. None means anything to a shell. */
+#define HOST_PUNCTUATION "-_.:%+/"
+#define USER_PUNCTUATION "-_.@+"
+
 typedef struct {
     SshHostConfig config;
     const char *problem;
@@ -72,7 +76,7 @@ static const char *local_user(Arena *arena)
 }
 
 typedef struct {
-    const char *alias, *home, *user;
+    const char *home, *user;
     const SshHostConfig *host;
 } Tokens;
 
@@ -95,7 +99,7 @@ static const char *token_text(Arena *arena, const Tokens *tokens, char letter)
             .ptr;
     case 'k':
     case 'n':
-        return tokens->alias;
+        return tokens->host->alias;
     case 'p':
         return str_printf(arena, "%d", tokens->host->port ? tokens->host->port : SSH_PORT).ptr;
     case 'r':
@@ -133,6 +137,35 @@ static const char *expand(Arena *arena, const Tokens *tokens, const char *path)
     return str_take(arena, out).ptr;
 }
 
+/* A token may stand inside any kind of quotes, so no quoting would make every name safe there. */
+const char *ssh_config_proxy_command(Arena *arena, const SshHostConfig *host, const char *user,
+                                     const char **problem)
+{
+    Tokens tokens = {.user = user, .host = host};
+    GString *out = g_string_new(NULL);
+
+    *problem = host->proxy_passes_socket ? "ProxyUseFdpass is not supported" : NULL;
+    for (const char *c = host->proxy_command; !*problem && *c; c++) {
+        if (*c != '%') {
+            g_string_append_c(out, *c);
+            continue;
+        }
+        const char *text = *++c && strchr("%hknpr", *c) ? token_text(arena, &tokens, *c) : NULL;
+        if (!text)
+            *problem = str_printf(arena, "%%%.1s is none of %%h, %%n, %%p, %%r and %%%%", c).ptr;
+        else if (!is_plain(text, *c == 'r' ? USER_PUNCTUATION : HOST_PUNCTUATION))
+            *problem = str_printf(arena,
+                                  "the name for %%%c has a character that a shell or a program "
+                                  "could take for syntax",
+                                  *c)
+                           .ptr;
+        else
+            g_string_append(out, text);
+    }
+    const char *command = str_take(arena, out).ptr;
+    return *problem ? NULL : command;
+}
+
 static void read_jumps(Arena *arena, Str list, SshHostConfig *host)
 {
     for (Str hop; str_next(&list, ',', &hop);) {
@@ -142,10 +175,10 @@ static void read_jumps(Arena *arena, Str list, SshHostConfig *host)
     }
 }
 
-static void read_settings(const SshConfig *config, const char *alias, Str text, SshHostConfig *host)
+static void read_settings(const SshConfig *config, Str text, SshHostConfig *host)
 {
     Arena *arena = config->arena;
-    Tokens tokens = {alias, config->home, "", host};
+    Tokens tokens = {config->home, "", host};
     for (Str line, name; str_next(&text, '\n', &line) && str_next(&line, ' ', &name);) {
         if (str_is(name, "hostname"))
             host->host_name = str_copy(arena, line).ptr;
@@ -155,8 +188,10 @@ static void read_settings(const SshConfig *config, const char *alias, Str text, 
             host->port = (int)g_ascii_strtoll(str_copy(arena, line).ptr, NULL, 10);
         else if (str_is(name, "proxyjump"))
             read_jumps(arena, line, host);
-        else if (str_is(name, "proxycommand"))
-            host->has_proxy_command = !str_is(line, "none");
+        else if (str_is(name, "proxycommand") && !str_is(line, "none"))
+            host->proxy_command = str_copy(arena, line).ptr;
+        else if (str_is(name, "proxyusefdpass"))
+            host->proxy_passes_socket = str_is(line, "yes");
         else if (str_is(name, "identityfile") && !str_is(line, UNSET) && !str_is(line, "none"))
             ARENA_APPEND(arena, host->identity_files, host->identity_file_count,
                          str_copy(arena, line).ptr);
@@ -225,7 +260,7 @@ static void ask_ssh(SshConfig *config, const Question *question, Answer *answer)
     CommError error = {0};
     SshHostConfig *host = &answer->config;
     if (run_ssh(scratch, config->path, question, &settings, &error)) {
-        read_settings(config, question->host, settings, host);
+        read_settings(config, settings, host);
         if (!question->user && g_strcmp0(host->user, local_user(scratch)) == 0 &&
             user_is_default(scratch, config, question))
             host->user = NULL;
@@ -240,7 +275,7 @@ static void ask_ssh(SshConfig *config, const Question *question, Answer *answer)
 const SshHostConfig *ssh_config_lookup(SshConfig *config, const char *host, const char *user,
                                        int port, const char **problem)
 {
-    if (user && !is_plain(user, "-_.@+"))
+    if (user && !is_plain(user, USER_PUNCTUATION))
         user = NULL;
     char *text = g_strdup_printf("%d %s %s", port, user ? user : "", host);
 
@@ -250,8 +285,8 @@ const SshHostConfig *ssh_config_lookup(SshConfig *config, const char *host, cons
         Str *key = ARENA_NEW(config->arena, Str);
         *key = str_copy(config->arena, str_of(text));
         answer = ARENA_NEW(config->arena, Answer);
-        answer->config.host_name = str_copy(config->arena, str_of(host)).ptr;
-        if (config->path && is_plain(host, "-_.:%+/"))
+        answer->config.alias = answer->config.host_name = str_copy(config->arena, str_of(host)).ptr;
+        if (config->path && is_plain(host, HOST_PUNCTUATION))
             ask_ssh(config, &(Question){host, user, port}, answer);
         g_hash_table_insert(config->answers, key, answer);
     }

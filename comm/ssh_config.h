@@ -6,14 +6,16 @@
 
 /* ssh's own default user and keys are left out. */
 typedef struct {
-    const char *host_name;       /* never NULL: by default the name asked for */
+    const char *alias;           /* the name asked for */
+    const char *host_name;       /* never NULL: by default the alias */
     const char *user;            /* or NULL */
     int port;                    /* or 0 */
     const char **identity_files; /* with ~ and % tokens expanded; they need not exist */
     size_t identity_file_count;
     const char **jumps; /* each "[user@]host[:port]", in order; look each of them up in turn */
     size_t jump_count;
-    bool has_proxy_command; /* ssh would connect through a program, which hclrun cannot */
+    const char *proxy_command; /* as written, or NULL; see ssh_config_proxy_command */
+    bool proxy_passes_socket;  /* ProxyUseFdpass */
 } SshHostConfig;
 
 /* One for each run, which any thread may use. Each question is put to ssh once. */
@@ -28,5 +30,10 @@ void ssh_config_free(SshConfig *config);
  * long as `config`. */
 const SshHostConfig *ssh_config_lookup(SshConfig *config, const char *host, const char *user,
                                        int port, const char **problem);
+
+/* The ProxyCommand of `host` with its tokens expanded, for a login as `user`. NULL, with `*problem`
+ * set, if it cannot be used; a name that a shell could take for more than text is such a case. */
+const char *ssh_config_proxy_command(Arena *arena, const SshHostConfig *host, const char *user,
+                                     const char **problem);
 
 #endif

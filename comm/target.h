@@ -35,6 +35,7 @@ struct Hop {
     const char *known_hosts;      /* the path of hclrun.known_hosts, which takes new keys */
     const char *user_known_hosts; /* the path of the user's own file, which is only read */
     const Hop *via;               /* the bastion or jump host before this one, or NULL */
+    const char *proxy_command;    /* without `via`: a shell command that leads to it, or NULL */
 };
 
 /* A digest of every field, and of the hops before it. The caller frees it. */

@@ -17,18 +17,6 @@ void transport_end(Transport *transport, const char *reason)
         transport->ending = g_strdup(reason);
 }
 
-/* libssh2 talks to the agent through the session's callbacks too, on a socket that blocks. The
- * agent may wait long, for someone to touch a key. */
-static ssize_t receive_from_agent(const Transport *transport, int socket, void *buffer,
-                                  size_t length)
-{
-    struct pollfd fds[] = {{socket, POLLIN}, {transport->cancel_fd, POLLIN}};
-
-    poll(fds, G_N_ELEMENTS(fds), -1);
-    ssize_t count = fds[0].revents ? recv(socket, buffer, length, 0) : 0;
-    return count > 0 ? count : -ECONNRESET;
-}
-
 static void count_login_bytes(Transport *transport, const char *bytes, size_t count)
 {
     size_t kept = MIN(transport->login_bytes, sizeof transport->opening - 1);
@@ -43,8 +31,6 @@ static LIBSSH2_RECV_FUNC(receive)
 {
     Transport *transport = *abstract;
 
-    if (socket != transport->fd)
-        return receive_from_agent(transport, socket, buffer, length);
     if (transport->is_aborted)
         return -ECONNABORTED;
     if (!transport->is_readable || transport->ending)
@@ -79,10 +65,7 @@ static LIBSSH2_SEND_FUNC(transmit)
 {
     Transport *transport = *abstract;
 
-    if (socket != transport->fd) {
-        ssize_t count = send(socket, buffer, length, flags | MSG_NOSIGNAL);
-        return count < 0 ? -errno : count;
-    }
+    (void)socket, (void)flags;
     size_t sent = transport->backlog->len ? 0 : send_some(transport, buffer, length);
     g_string_append_len(transport->backlog, (const char *)buffer + sent, (gssize)(length - sent));
     return (ssize_t)length;
@@ -98,12 +81,11 @@ static LIBSSH2_DISCONNECT_FUNC(hear_goodbye)
     g_free(text);
 }
 
-Transport *transport_new(int fd, int cancel_fd)
+Transport *transport_new(int fd)
 {
     Transport *transport = g_new0(Transport, 1);
 
     transport->fd = fd;
-    transport->cancel_fd = cancel_fd;
     transport->backlog = g_string_new(NULL);
     transport->session = libssh2_session_init_ex(NULL, NULL, NULL, transport);
     g_assert(transport->session); /* only out of memory, which GLib treats the same way */
@@ -127,6 +109,7 @@ void transport_free(Transport *transport)
     transport->is_aborted = true; /* so that freeing cannot return EAGAIN */
     libssh2_session_free(transport->session);
     close(transport->fd);
+    proxy_stop(transport->proxy, NULL);
     g_string_free(transport->backlog, true);
     g_free(transport->ending);
     g_free(transport);

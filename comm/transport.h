@@ -7,6 +7,8 @@
 #ifndef HCLRUN_COMM_TRANSPORT_H
 #define HCLRUN_COMM_TRANSPORT_H
 
+#include "comm/proxy.h"
+
 #include <glib.h>
 #include <libssh2.h>
 #include <poll.h>
@@ -15,7 +17,8 @@
 
 typedef struct {
     LIBSSH2_SESSION *session;
-    int fd, cancel_fd;
+    int fd;
+    Proxy *proxy; /* the program behind `fd`, which ends with the transport; or NULL */
     GString *backlog;
     bool is_readable;
     char opening[64];       /* the first bytes from the peer, for a message */
@@ -27,7 +30,7 @@ typedef struct {
 } Transport;
 
 /* Takes over `fd`, which is connected and non-blocking. */
-Transport *transport_new(int fd, int cancel_fd);
+Transport *transport_new(int fd);
 
 /* Says goodbye without waiting. It accepts NULL. */
 void transport_free(Transport *transport);

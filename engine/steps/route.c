@@ -116,22 +116,25 @@ static void add_identities(const Route *route, Hop *hop, const SshHostConfig *co
 
 static bool add_jumps(Route *route, Hop *hop, const char *const *jumps, size_t count);
 
-/* Takes the way to `hop` that ~/.ssh/config gives. To pass over a ProxyCommand would be to connect
- * to what may be another machine. */
-static bool add_configured_jumps(Route *route, Hop *hop, const SshHostConfig *config)
+/* Takes the way to `hop` that ~/.ssh/config gives. */
+static bool add_configured_way(Route *route, Hop *hop, const SshHostConfig *config)
 {
-    if (!config->has_proxy_command)
+    if (!config->proxy_command)
         return add_jumps(route, hop, config->jumps, config->jump_count);
 
-    Diag *diag = diag_error(route->diags, span_of(route, "host"), "ProxyCommand is not supported");
-    diag_detail(diag, "~/.ssh/config reaches %s through a ProxyCommand, which hclrun does not run.",
-                hop->host);
+    const char *problem = NULL;
+    hop->proxy_command = ssh_config_proxy_command(route->arena, config, hop->user, &problem);
+    if (hop->proxy_command)
+        return true;
+    Diag *diag = diag_error(route->diags, span_of(route, "host"), "Unusable ProxyCommand");
+    diag_detail(diag, "~/.ssh/config reaches %s through a ProxyCommand, but %s.", config->alias,
+                problem);
     diag_hint(diag, "Name the hops in jump, or in a ProxyJump line. To connect without "
                     "~/.ssh/config, set ssh_config = false.");
     return false;
 }
 
-/* Puts a hop before `hop`. Only the first of a list follows its own ProxyJump, as in ssh. */
+/* Puts a hop before `hop`. Only the first of a list has a way of its own, as in ssh. */
 static Hop *add_hop(Route *route, Hop *hop, const Hop *wanted, bool is_first)
 {
     if (++route->hop_count > MAX_HOPS) {
@@ -147,7 +150,7 @@ static Hop *add_hop(Route *route, Hop *hop, const Hop *wanted, bool is_first)
         return NULL;
     add_identities(route, via, config);
     hop->via = via;
-    return !is_first || add_configured_jumps(route, via, config) ? via : NULL;
+    return !is_first || add_configured_way(route, via, config) ? via : NULL;
 }
 
 static bool add_jumps(Route *route, Hop *hop, const char *const *jumps, size_t count)
@@ -277,7 +280,7 @@ bool route_target(Steps *steps, Arena *arena, const Connection *connection, Targ
     const Arguments *level = NULL;
     const char *way = connection_choice(connection, route_arguments, &level);
     if (!way)
-        return add_configured_jumps(&route, hop, config);
+        return add_configured_way(&route, hop, config);
     if (strcmp(way, "jump") == 0)
         return add_listed_jumps(&route, hop, arguments_get(level, way));
     return add_bastion(&route, hop);
