@@ -1,6 +1,7 @@
 #include "cli/backend.h"
 
 #include "base/duration.h"
+#include "config/workspace.h"
 #include "engine/catalog.h"
 #include "eval/eval.h"
 
@@ -42,22 +43,6 @@ static const char *setting(Invocation *call, const Config *config, const char *n
     return value_is_present(value) ? str_copy(call->arena, value_text(value)).ptr : fallback;
 }
 
-/* With another of Terraform's workspaces selected, the one state would be taken for that one's. */
-static void check_workspace(Invocation *call)
-{
-    const char *origin = "TF_WORKSPACE", *wanted = getenv(origin);
-    Str name = str_of(wanted ? wanted : "");
-    if (!name.len && !file_read(call->arena, origin = ".terraform/environment", &name))
-        return;
-    name = str_trim(name);
-    if (!name.len || str_is(name, "default"))
-        return;
-    Diag *diag = diag_error(&call->diags, NO_SPAN, "hclrun has no workspaces");
-    diag_detail(diag, "%s selects \"%.*s\", but terraform.workspace is always \"default\".", origin,
-                STR_ARG(name));
-    diag_hint(diag, "Give each environment a state of its own with -state=FILE.");
-}
-
 bool backend_choose(Invocation *call, const Config *config, StateOptions *options)
 {
     size_t errors = call->diags.error_count;
@@ -68,9 +53,9 @@ bool backend_choose(Invocation *call, const Config *config, StateOptions *option
                   "Write one such as 30s or 5m.");
     options->lock_timeout_ms = nanoseconds / 1000000;
     options->skip_lock = !flag_on(call, "lock", true);
-    options->path = flag_text(call, "state", NULL);
-    if (!options->path)
-        check_workspace(call);
+    if (!options->workspace)
+        options->workspace = config->root->workspace;
+    workspace_check_name(options->workspace, &call->diags);
 
     /* Any other backend is where Terraform keeps its own state, which hclrun never writes. */
     if (backend_is(config, "pg") && !options->path) {
@@ -84,20 +69,27 @@ bool backend_choose(Invocation *call, const Config *config, StateOptions *option
     return call->diags.error_count == errors;
 }
 
-bool backend_check_moved(Invocation *call, const State *state)
+bool backend_check_moved(Invocation *call, const Config *config, const State *state)
 {
-    if (state_path(state) || state_lineage(state).len ||
-        !g_file_test(STATE_FILE, G_FILE_TEST_EXISTS))
+    const char *file = state_file_of(call->arena, config->root->workspace);
+    if (state_path(state) || !state_is_unused(state) || !g_file_test(file, G_FILE_TEST_EXISTS))
         return true;
     Diag *diag = diag_error(&call->diags, NO_SPAN, "The state has not moved to PostgreSQL yet");
-    diag_detail(diag, "There is none in the database, so hclrun would make again all that is "
-                      "recorded in " STATE_FILE ".");
-    diag_hint(diag, "Run \"hclrun state push " STATE_FILE "\", or delete that file to start anew.");
+    diag_detail(diag,
+                "There is none in the database, so hclrun would make again all that is "
+                "recorded in %s.",
+                file);
+    diag_hint(diag, "Run \"hclrun state push %s\", or delete that file to start anew.", file);
     return false;
 }
 
 const char *backend_terraform_path(Invocation *call, const Config *config)
 {
-    const char *usual = "terraform.tfstate";
-    return backend_is(config, "local") ? setting(call, config, "path", usual) : usual;
+    const char *workspace = config->root->workspace;
+    bool is_default = workspace_is_default(workspace);
+    const char *path = is_default ? "terraform.tfstate" : "terraform.tfstate.d";
+    if (backend_is(config, "local"))
+        path = setting(call, config, is_default ? "path" : "workspace_dir", path);
+    return is_default ? path
+                      : str_printf(call->arena, "%s/%s/terraform.tfstate", path, workspace).ptr;
 }

@@ -6,8 +6,6 @@
 #include "cli/terminal.h"
 #include "cli/workdir.h"
 #include "engine/apply.h"
-#include "engine/catalog.h"
-#include "engine/plan_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -64,25 +62,29 @@ static bool check_repeated_variables(Workdir *workdir, const Plan *plan)
     return true;
 }
 
+static bool check_workspace(const Workdir *workdir, const Plan *plan)
+{
+    const char *selected = workdir->config->root->workspace;
+    if (str_is(plan->workspace, selected))
+        return true;
+    Diag *diag = diag_error(&workdir->call->diags, NO_SPAN, "The plan is for another workspace");
+    diag_detail(diag, "It was made in \"%.*s\", and \"%s\" is selected.", STR_ARG(plan->workspace),
+                selected);
+    return false;
+}
+
 static const Plan *load_saved_plan(Workdir *workdir, const char *path)
 {
     Invocation *call = workdir->call;
-    SavedPlan saved;
-    if (!refuse_planning_flags(call) || !plan_file_read(call->arena, path, &saved, &call->diags))
-        return NULL;
-    LoadOptions options = {.catalog = &engine_catalog,
-                           .overlay = saved.files,
-                           .overlay_count = saved.file_count,
-                           .overlay_only = true};
-    workdir->config = config_load(call->arena, &options, &call->diags);
-    if (call->diags.error_count || !check_repeated_variables(workdir, saved.plan) ||
+    const Plan *plan = refuse_planning_flags(call) ? workdir_load_plan(workdir, path) : NULL;
+    if (!plan || !check_workspace(workdir, plan) || !check_repeated_variables(workdir, plan) ||
         !workdir_open_state(workdir, workdir->operation))
         return NULL;
 
-    if (str_equal(saved.plan->lineage, state_lineage(workdir->state)) &&
-        saved.plan->serial == state_serial(workdir->state)) {
-        run_view_saved_plan(call, saved.plan);
-        return saved.plan;
+    if (str_equal(plan->lineage, state_lineage(workdir->state)) &&
+        plan->serial == state_serial(workdir->state)) {
+        run_view_saved_plan(call, plan);
+        return plan;
     }
     Diag *diag = diag_error(&call->diags, NO_SPAN, "The saved plan is stale");
     diag_detail(diag, "The state has changed since %s was made.", path);
@@ -189,7 +191,7 @@ const Command command_apply = {
     .summary = "Make a plan and, once it is approved, carry it out; or carry out a saved one.",
     .example = "hclrun apply -var 'hosts=[\"web1\", \"web2\"]'",
     .options = {own_options, plan_options, variable_options, run_options, external_options,
-                state_options},
+                state_options, state_out_options, lock_options},
     .run = run_apply,
 };
 
@@ -198,7 +200,7 @@ const Command command_destroy = {
     .summary = "Run the destroy steps of what is recorded, and destroy it.",
     .example = "hclrun destroy -target='task.worker[\"b\"]'",
     .options = {own_options, plan_options, variable_options, run_options, external_options,
-                state_options},
+                state_options, state_out_options, lock_options},
     .run = run_destroy,
 };
 
@@ -206,6 +208,7 @@ const Command command_refresh = {
     .name = "refresh",
     .summary = "Bring the state and the outputs up to date, without asking. No step runs.",
     .example = "hclrun refresh",
-    .options = {plan_options, variable_options, run_options, external_options, state_options},
+    .options = {plan_options, variable_options, run_options, external_options, state_options,
+                state_out_options, lock_options},
     .run = run_refresh,
 };

@@ -64,6 +64,6 @@ const Command command_console = {
     .name = "console",
     .summary = "Evaluate expressions, with the configuration's names and the state's values.",
     .example = "echo 'cidrsubnet(\"10.0.0.0/16\", 8, 2)' | hclrun console",
-    .options = {variable_options, external_options, state_options},
+    .options = {variable_options, external_options, state_options, lock_options},
     .run = run_console,
 };

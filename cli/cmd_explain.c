@@ -85,6 +85,7 @@ const Command command_explain = {
     .summary = "Show how an expression is evaluated, or why an instance is in the plan.\n"
                "For the value of a resource, put its address in parentheses.",
     .example = "hclrun explain '[for n in [1, \"2\"] : n * 10]'",
-    .options = {own_options, variable_options, plan_options, external_options, state_options},
+    .options = {own_options, variable_options, plan_options, external_options, state_options,
+                lock_options},
     .run = run_explain,
 };

@@ -48,18 +48,30 @@ static const Notation notations[] = {
     {"mermaid", "flowchart RL\n", "", mermaid_node, mermaid_edge},
 };
 
-static void write_edges(GString *out, Arena *arena, const Notation *notation, const Decl *decl,
-                        NeedSearch *search)
+static void write_all_edges(GString *out, Arena *arena, const Notation *notation, const Decl *decl)
 {
-    if (!search) {
-        for (size_t i = 0; i < decl->need_count; i++)
-            notation->edge(out, arena, decl, decl->needs[i].decl, decl->needs[i].explicit);
-        return;
+    for (size_t i = 0; i < decl->need_count; i++)
+        notation->edge(out, arena, decl, decl->needs[i].decl, decl->needs[i].explicit);
+}
+
+/* To the nearest resources, but for those that one of the others waits for anyway. */
+static void write_resource_edges(GString *out, Arena *arena, const Notation *notation,
+                                 const Decl *decl, NeedSearch *nearest, NeedSearch *implied)
+{
+    g_autoptr(GArray) beyond = g_array_new(FALSE, FALSE, sizeof(Need));
+    size_t resources = 0;
+    needs_search(nearest, decl->needs, decl->need_count, false);
+    for (size_t i = 0; i < nearest->count; i++) {
+        const Decl *needed = nearest->reached[i].need->decl;
+        if (decl_is_resource(needed)) {
+            g_array_append_vals(beyond, needed->needs, (guint)needed->need_count);
+            resources++;
+        }
     }
-    needs_search(search, decl->needs, decl->need_count, false);
-    for (size_t i = 0; i < search->count; i++) {
-        const Reach *reach = &search->reached[i];
-        if (decl_is_resource(reach->need->decl))
+    needs_search(implied, (Need *)(void *)beyond->data, resources > 1 ? beyond->len : 0, true);
+    for (size_t i = 0; i < nearest->count; i++) {
+        const Reach *reach = &nearest->reached[i];
+        if (decl_is_resource(reach->need->decl) && !needs_reached(implied, reach->need->decl))
             notation->edge(out, arena, decl, reach->need->decl, reach->explicit);
     }
 }
@@ -72,10 +84,12 @@ static void write_graph(Arena *arena, const Config *config, const Notation *nota
         if (all || decl_is_resource(decl))
             notation->node(out, decl, decl_label(arena, decl));
     }
-    NeedSearch search = needs_prepare(arena, config);
+    NeedSearch nearest = needs_prepare(arena, config), implied = needs_prepare(arena, config);
     for (size_t i = 0; i < config->decl_count; i++) {
-        if (all || decl_is_resource(config->decls[i]))
-            write_edges(out, arena, notation, config->decls[i], all ? NULL : &search);
+        if (all)
+            write_all_edges(out, arena, notation, config->decls[i]);
+        else if (decl_is_resource(config->decls[i]))
+            write_resource_edges(out, arena, notation, config->decls[i], &nearest, &implied);
         terminal_write(stdout, out);
     }
     terminal_write(stdout, g_string_append(out, notation->end));
@@ -95,8 +109,9 @@ static int run_graph(Invocation *call)
         return EXIT_FAILURE;
     }
     Workdir workdir = {call};
-    bool loaded = workdir_load(&workdir);
-    bool all = flag_on(call, "all", flag_text(call, "type", NULL) != NULL);
+    const char *plan = flag_text(call, "plan", NULL);
+    bool loaded = plan ? workdir_load_plan(&workdir, plan) != NULL : workdir_load(&workdir);
+    bool all = flag_on(call, "all", plan || flag_text(call, "type", NULL));
     if (loaded)
         write_graph(call->arena, workdir.config, notation, all);
     workdir_close(&workdir);
@@ -107,7 +122,9 @@ static const Option own_options[] = {
     {"format", "NAME", "dot (the default) or mermaid."},
     {"all", NULL, "Draw variables, locals, outputs and modules too."},
     {"type", "TYPE", "Terraform's way to say -all, whatever the type."},
+    {"plan", "FILE", "Draw all of this saved plan's configuration."},
     {"draw-cycles", NULL, IGNORED_FLAG},
+    {"module-depth", "N", IGNORED_FLAG},
     {0},
 };
 
@@ -115,6 +132,6 @@ const Command command_graph = {
     .name = "graph",
     .summary = "Draw which resource waits for which.",
     .example = "hclrun graph | dot -Tsvg > graph.svg",
-    .options = {own_options},
+    .options = {own_options, ignored_options},
     .run = run_graph,
 };

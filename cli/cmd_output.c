@@ -101,6 +101,6 @@ const Command command_output = {
     .summary = "Print the outputs of the last apply.\n"
                "A sensitive output is printed only when it is named, or with -json.",
     .example = "hclrun output -raw join_token",
-    .options = {options, state_read_options},
+    .options = {options, state_options},
     .run = run_output,
 };

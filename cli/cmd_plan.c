@@ -64,6 +64,6 @@ const Command command_plan = {
     .summary = "Show what apply would do, without connecting to any host.",
     .example = "hclrun plan -var 'release=1.4' -out=release.plan",
     .options = {own_options, plan_options, variable_options, run_options, external_options,
-                state_options},
+                state_options, lock_options},
     .run = run_plan,
 };

@@ -1,7 +1,6 @@
 /* state list, state show and state rm. */
 #include "cli/state_command.h"
 #include "cli/state_view.h"
-#include "cli/workdir.h"
 
 static bool has_id(const Object *object, const char *id)
 {
@@ -19,9 +18,14 @@ static bool starts_instance(const Object *const *objects, size_t index)
 static bool list(Invocation *call, State *state)
 {
     const char *id = flag_text(call, "id", NULL);
+    if (!state_lineage(state).len) {
+        diag_hint(diag_error(&call->diags, NO_SPAN, "There is no state yet"),
+                  "\"hclrun apply\" makes one, and \"hclrun state push\" takes over Terraform's.");
+        return false;
+    }
     size_t count;
-    const Object **objects =
-        state_command_select(call, state, call->operands, call->operand_count, &count);
+    const Object **objects = state_command_select(call, state, call->operands, call->operand_count,
+                                                  SEVERITY_ERROR, &count);
     for (size_t i = 0; objects && i < count; i++) {
         if (starts_instance(objects, i) && (!id || has_id(objects[i], id)))
             puts(address_text(call->arena, &objects[i]->address).ptr);
@@ -45,7 +49,7 @@ const Command command_state_list = {
     .max_operands = SIZE_MAX,
     .summary = "List the recorded instances, or those within the addresses.",
     .example = "hclrun state list module.web",
-    .options = {list_options, state_read_options},
+    .options = {list_options, state_options},
     .run = run_list,
 };
 
@@ -69,7 +73,7 @@ const Command command_state_show = {
     .max_operands = 1,
     .summary = "Show one recorded instance.",
     .example = "hclrun state show 'task.web[\"blue\"]'",
-    .options = {state_read_options},
+    .options = {state_options},
     .run = run_show,
 };
 
@@ -77,8 +81,12 @@ static bool forget(Invocation *call, State *state)
 {
     bool dry_run = flag_on(call, "dry-run", false);
     size_t count, instances = 0;
-    const Object **objects =
-        state_command_select(call, state, call->operands, call->operand_count, &count);
+    const Object **objects = state_command_select(call, state, call->operands, call->operand_count,
+                                                  SEVERITY_WARNING, &count);
+    if (objects && count == 0 && !dry_run) {
+        diag_error(&call->diags, NO_SPAN, "There is nothing to remove");
+        return false;
+    }
     if (!objects || (!dry_run && !state_command_backup(call, state)))
         return false;
 
@@ -116,6 +124,6 @@ const Command command_state_rm = {
     .max_operands = SIZE_MAX,
     .summary = "Forget instances without destroying them.",
     .example = "hclrun state rm 'task.web[2]'",
-    .options = {rm_options, backup_options, state_options},
+    .options = {rm_options, backup_options, state_options, lock_options, ignored_options},
     .run = run_rm,
 };

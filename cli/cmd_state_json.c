@@ -1,7 +1,6 @@
 /* state pull and state push. */
 #include "cli/state_command.h"
 #include "cli/terminal.h"
-#include "cli/workdir.h"
 #include "engine/state/record.h"
 #include "engine/state/tfstate.h"
 
@@ -27,31 +26,9 @@ const Command command_state_pull = {
     .name = "state pull",
     .summary = "Print the state as Terraform's JSON, secrets too.",
     .example = "(umask 077; hclrun state pull > snapshot.json)",
-    .options = {state_read_options},
+    .options = {state_options, ignored_options},
     .run = run_pull,
 };
-
-/* Of what Terraform manages, only the id is kept: it says that the instance's steps have run. */
-static Snapshot keep_own(Arena *arena, const Snapshot *given)
-{
-    Snapshot kept = *given;
-    kept.objects = ARENA_ARRAY(arena, const Object *, given->object_count);
-    kept.object_count = 0;
-    for (size_t i = 0; i < given->object_count; i++) {
-        const Object *object = given->objects[i];
-        if (object->external) {
-            Entry id = {STR("id"), value_get(object->value, STR("id"))};
-            if (object->address.is_data || object->deposed.len || object->tainted)
-                continue;
-            Object *reduced = arena_copy(arena, object, sizeof *object);
-            reduced->value =
-                value_object(arena, arena_copy(arena, &id, sizeof id), id.value != NULL);
-            object = reduced;
-        }
-        kept.objects[kept.object_count++] = object;
-    }
-    return kept;
-}
 
 static bool same_content(const Snapshot *a, const Snapshot *b)
 {
@@ -103,16 +80,12 @@ static bool push(Invocation *call, State *state)
                     "It is empty, or has no \"lineage\".");
         return false;
     }
-    Snapshot given = keep_own(call->arena, read);
+    Snapshot given = snapshot_own_part(call->arena, read);
     const Snapshot *current = state_snapshot(state, call->arena);
     if (!check_succeeds(call, &given, current) || !state_command_backup(call, state))
         return false;
 
-    for (size_t i = 0; i < current->object_count; i++)
-        state_remove(state, current->objects[i]);
-    for (size_t i = 0; i < given.object_count; i++)
-        state_put(state, given.objects[i]);
-    state_set_outputs(state, given.outputs);
+    state_replace(state, &given);
     /* The serial never goes back, or a stale plan could come to match it. */
     state_set_identity(state, given.lineage, MAX(given.serial, current->serial + 1));
     return state_commit_edit(state, &call->diags);
@@ -136,6 +109,6 @@ const Command command_state_push = {
     .summary = "Replace the state with a file of Terraform's or hclrun's.\n"
                "The name - stands for standard input.",
     .example = "hclrun state push terraform.tfstate",
-    .options = {push_options, backup_options, state_options},
+    .options = {push_options, backup_options, state_options, lock_options, ignored_options},
     .run = run_push,
 };

@@ -1,12 +1,13 @@
 #include "cli/state_command.h"
-#include "cli/workdir.h"
 #include "engine/resources/resource.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 typedef struct {
     Invocation *call;
-    State *state;
+    State *source;
+    State *state; /* where they go; mostly the same */
     Address from;
     Address to;
     const Object **objects; /* those within `from` */
@@ -116,7 +117,7 @@ static void move_objects(const Move *move)
     Arena *arena = move->call->arena;
     GHashTable *new_blocks = str_table_new(arena);
     for (size_t i = 0; i < move->count; i++)
-        state_remove(move->state, move->objects[i]);
+        state_remove(move->source, move->objects[i]);
     for (size_t i = 0; i < move->count; i++) {
         Object object = *move->objects[i];
         Str *names = ARENA_ARRAY(arena, Str, 2);
@@ -130,10 +131,11 @@ static void move_objects(const Move *move)
     follow_needs(move, new_blocks);
 }
 
-static bool move_addresses(Invocation *call, State *state)
+static bool move_addresses(Invocation *call, State *state, State *target)
 {
-    Move move = {call, state};
-    move.objects = state_command_select(call, state, call->operands, 1, &move.count);
+    Move move = {call, state, target};
+    move.objects =
+        state_command_select(call, state, call->operands, 1, SEVERITY_ERROR, &move.count);
     if (!move.objects ||
         !address_parse(call->arena, str_of(call->operands[0]), &move.from, &call->diags) ||
         !address_parse(call->arena, str_of(call->operands[1]), &move.to, &call->diags))
@@ -162,7 +164,8 @@ static bool move_addresses(Invocation *call, State *state)
     if (!state_command_backup(call, state))
         return false;
     move_objects(&move);
-    if (!state_commit_edit(state, &call->diags))
+    /* In this order, a failure leaves the objects in both states rather than in neither. */
+    if (!state_commit_edit(target, &call->diags) || !state_commit_edit(state, &call->diags))
         return false;
     printf("Moved %s to %s\nSuccessfully moved %zu object(s).\n", from, to, move.count);
     return true;
@@ -170,11 +173,20 @@ static bool move_addresses(Invocation *call, State *state)
 
 static int run_mv(Invocation *call)
 {
-    return state_command_run(call, "state mv", move_addresses);
+    Workdir workdir = {call, .ignores_state_out = true};
+    const char *out = flag_text(call, "state-out", NULL);
+    State *target = NULL;
+    if (workdir_open_state(&workdir, "state mv"))
+        target = out ? workdir_other_state(&workdir, out) : workdir.state;
+    bool ok = target && move_addresses(call, workdir.state, target);
+    workdir_close(&workdir);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static const Option options[] = {
     {"dry-run", NULL, "Only check the move."},
+    {"state-out", "FILE", "Move it into this other state, which is made if need be."},
+    {"backup-out", "FILE", IGNORED_FLAG},
     {0},
 };
 
@@ -185,6 +197,6 @@ const Command command_state_mv = {
     .max_operands = 2,
     .summary = "Give a recorded instance, resource or module another address.",
     .example = "hclrun state mv 'task.web[0]' 'task.web[\"blue\"]'",
-    .options = {options, backup_options, state_options},
+    .options = {options, backup_options, state_options, lock_options, ignored_options},
     .run = run_mv,
 };

@@ -88,6 +88,6 @@ const Command command_state_step = {
     .max_operands = 3,
     .summary = "List an instance's steps, or say whether one has run.",
     .example = "hclrun state step task.disk format done",
-    .options = {state_options},
+    .options = {state_options, lock_options},
     .run = run_step,
 };

@@ -1,6 +1,5 @@
 /* taint and untaint. */
 #include "cli/state_command.h"
-#include "cli/workdir.h"
 
 #include <stdio.h>
 
@@ -74,7 +73,7 @@ const Command command_taint = {
     .max_operands = 1,
     .summary = "Have the next apply replace an instance.",
     .example = "hclrun taint 'task.web[0]'",
-    .options = {options, state_options},
+    .options = {options, state_options, state_out_options, lock_options, ignored_options},
     .run = run_taint,
 };
 
@@ -85,6 +84,6 @@ const Command command_untaint = {
     .max_operands = 1,
     .summary = "Keep a tainted instance as it is.",
     .example = "hclrun untaint 'task.web[0]'",
-    .options = {options, state_options},
+    .options = {options, state_options, state_out_options, lock_options, ignored_options},
     .run = run_untaint,
 };

@@ -14,6 +14,9 @@ typedef struct {
 /* The help of a flag that is there so that Terraform's scripts run. */
 #define IGNORED_FLAG "Accepted for Terraform's sake, and ignored."
 
+/* Such flags that Terraform has on many commands. */
+extern const Option ignored_options[];
+
 typedef struct {
     const Option *option;
     const char *value; /* "true" or "false" for a switch */
@@ -37,7 +40,7 @@ typedef struct {
     size_t max_operands;
     const char *summary;
     const char *example;
-    const Option *options[6]; /* lists that each end with a zeroed entry; -no-color is implied */
+    const Option *options[8]; /* lists that each end with a zeroed entry; -no-color is implied */
     int (*run)(Invocation *call); /* returns the exit status */
 } Command;
 

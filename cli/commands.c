@@ -24,6 +24,11 @@ extern const Command command_state_push;
 extern const Command command_state_step;
 extern const Command command_taint;
 extern const Command command_untaint;
+extern const Command command_workspace_list;
+extern const Command command_workspace_show;
+extern const Command command_workspace_new;
+extern const Command command_workspace_select;
+extern const Command command_workspace_delete;
 extern const Command command_console;
 extern const Command command_explain;
 extern const Command command_graph;
@@ -50,6 +55,11 @@ const Command *const commands[] = {
     &command_state_step,
     &command_taint,
     &command_untaint,
+    &command_workspace_list,
+    &command_workspace_show,
+    &command_workspace_new,
+    &command_workspace_select,
+    &command_workspace_delete,
     &command_console,
     &command_explain,
     &command_graph,

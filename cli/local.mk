@@ -34,3 +34,4 @@ libhclrun_a_SOURCES += cli/show_json.c cli/show_json.h
 libhclrun_a_SOURCES += cli/state_command.c cli/state_command.h cli/state_view.c cli/state_view.h
 libhclrun_a_SOURCES += cli/progress.c cli/progress.h cli/progress_board.c cli/progress_board.h cli/progress_json.c cli/progress_summary.c cli/progress_text.c cli/progress_views.h
 libhclrun_a_SOURCES += cli/cmd_init.c cli/cmd_validate.c
+libhclrun_a_SOURCES += cli/cmd_workspace.c

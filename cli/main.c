@@ -32,7 +32,7 @@ static void print_commands(FILE *stream, const char *prefix)
     for (const Command *const *command = commands; *command; command++) {
         const char *summary = (*command)->summary;
         if (g_str_has_prefix((*command)->name, prefix))
-            fprintf(stream, "  %-12s %.*s\n", (*command)->name, (int)strcspn(summary, "\n"),
+            fprintf(stream, "  %-17s %.*s\n", (*command)->name, (int)strcspn(summary, "\n"),
                     summary);
     }
     fputs("\nEach command has its own page, for example:\n  hclrun apply -help\n", stream);
@@ -58,7 +58,6 @@ static bool is_group(const char *prefix)
 static const char *terraform_advice(const char *name)
 {
     static const char *const advice[][2] = {
-        {"workspace", "Give each environment a state of its own with -state=FILE."},
         {"force-unlock", "A lock ends with the process that holds it. -lock-timeout waits for it."},
         {"import", "Import it with Terraform. hclrun reads other types from terraform.tfstate, and "
                    "\"hclrun state push\" takes over the built-in ones."},

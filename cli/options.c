@@ -9,6 +9,13 @@ static const Option common_options[] = {
     {0},
 };
 
+const Option ignored_options[] = {
+    {"ignore-remote-version", NULL, IGNORED_FLAG},
+    {"var", "NAME=VALUE", IGNORED_FLAG},
+    {"var-file", "FILE", IGNORED_FLAG},
+    {0},
+};
+
 /* The command's option lists by number, the common one last; NULL after that. */
 static const Option *option_list(const Command *command, size_t number)
 {

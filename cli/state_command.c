@@ -1,15 +1,9 @@
 #include "cli/state_command.h"
 
 #include "base/suggest.h"
-#include "cli/workdir.h"
 #include "engine/state/tfstate.h"
 
 #include <stdlib.h>
-
-const Option state_read_options[] = {
-    {"state", "FILE", "Use this file in place of hclrun.state."},
-    {0},
-};
 
 const Option backup_options[] = {
     {"backup", "FILE", "Save the state here first, not in hclrun.state.backup; - for nowhere."},
@@ -34,10 +28,12 @@ bool state_command_backup(Invocation *call, const State *state)
            tfstate_save(path, state_snapshot(state, call->arena), &call->diags);
 }
 
-static void report_missing(Invocation *call, const State *state, const Address *wanted)
+static void report_missing(Invocation *call, const State *state, const Address *wanted,
+                           Severity severity)
 {
     Str text = address_text(call->arena, wanted);
-    Diag *diag = diag_error(&call->diags, NO_SPAN, "The state has no instance %s", text.ptr);
+    Diag *diag = (severity == SEVERITY_ERROR ? diag_error : diag_warning)(
+        &call->diags, NO_SPAN, "The state has no instance %s", text.ptr);
     Suggestion suggestion = suggest_for(text);
     size_t count;
     const Object **objects = state_objects(state, call->arena, &count);
@@ -58,7 +54,7 @@ static void report_missing(Invocation *call, const State *state, const Address *
 
 const Object **state_command_select(Invocation *call, const State *state,
                                     const char *const *patterns, size_t pattern_count,
-                                    size_t *count)
+                                    Severity severity, size_t *count)
 {
     size_t total;
     const Object **objects = state_objects(state, call->arena, &total);
@@ -73,10 +69,10 @@ const Object **state_command_select(Invocation *call, const State *state,
             if (address_contains(&pattern, &objects[j]->address))
                 found = chosen[j] = true;
         }
-        if (!found) {
-            report_missing(call, state, &pattern);
+        if (!found)
+            report_missing(call, state, &pattern, severity);
+        if (!found && severity == SEVERITY_ERROR)
             return NULL;
-        }
     }
     *count = 0;
     for (size_t i = 0; i < total; i++) {
@@ -94,6 +90,6 @@ const Object *state_command_find(Invocation *call, const State *state, const cha
         return NULL;
     const Object *object = state_find(state, address_text(call->arena, &wanted), STR(""));
     if (!object && required)
-        report_missing(call, state, &wanted);
+        report_missing(call, state, &wanted, SEVERITY_ERROR);
     return object;
 }

@@ -2,11 +2,9 @@
 #ifndef HCLRUN_CLI_STATE_COMMAND_H
 #define HCLRUN_CLI_STATE_COMMAND_H
 
-#include "cli/command.h"
-#include "engine/state/state.h"
+#include "cli/workdir.h"
 
-extern const Option state_read_options[]; /* -state */
-extern const Option backup_options[];     /* -backup */
+extern const Option backup_options[]; /* -backup */
 
 typedef bool StateAction(Invocation *call, State *state);
 
@@ -16,11 +14,11 @@ int state_command_run(Invocation *call, const char *operation, StateAction *acti
 /* Saves the state as JSON where -backup says, before an edit that could not be undone otherwise. */
 bool state_command_backup(Invocation *call, const State *state);
 
-/* The objects within any of `patterns`, in order. Reports a pattern that has none, and then returns
- * NULL. With no pattern, all objects. */
+/* The objects within any of `patterns`, in order; with no pattern, all. A pattern that has none is
+ * reported as `severity`. NULL after an error. */
 const Object **state_command_select(Invocation *call, const State *state,
                                     const char *const *patterns, size_t pattern_count,
-                                    size_t *count);
+                                    Severity severity, size_t *count);
 
 /* The current object at `address`. If there is none, NULL, which is reported if `required`. */
 const Object *state_command_find(Invocation *call, const State *state, const char *address,

@@ -7,6 +7,7 @@
 #include "config/validate.h"
 #include "engine/catalog.h"
 #include "engine/hindsight.h"
+#include "engine/plan_file.h"
 #include "engine/planner.h"
 
 #include <glib/gstdio.h>
@@ -23,6 +24,15 @@ const Option variable_options[] = {
 
 const Option state_options[] = {
     {"state", "FILE", "Use this file in place of hclrun.state."},
+    {0},
+};
+
+const Option state_out_options[] = {
+    {"state-out", "FILE", "Write the new state here, and leave the old one as it is."},
+    {0},
+};
+
+const Option lock_options[] = {
     {"lock", NULL, "With =false, do not lock the state."},
     {"lock-timeout", "DURATION", "Wait this long for another run's lock."},
     {0},
@@ -58,6 +68,20 @@ bool workdir_load(Workdir *workdir)
     return call->diags.error_count == errors;
 }
 
+const Plan *workdir_load_plan(Workdir *workdir, const char *path)
+{
+    Invocation *call = workdir->call;
+    SavedPlan saved;
+    if (!plan_file_read(call->arena, path, &saved, &call->diags))
+        return NULL;
+    LoadOptions options = {.catalog = &engine_catalog,
+                           .overlay = saved.files,
+                           .overlay_count = saved.file_count,
+                           .overlay_only = true};
+    workdir->config = config_load(call->arena, &options, &call->diags);
+    return call->diags.error_count ? NULL : saved.plan;
+}
+
 static bool ask_variable(Arena *arena, const Decl *variable, Str *answer)
 {
     g_autoptr(GString) question = g_string_new(NULL);
@@ -85,13 +109,45 @@ bool workdir_inputs(Workdir *workdir, bool required)
     return workdir->inputs;
 }
 
+State *workdir_other_state(Workdir *workdir, const char *path)
+{
+    Invocation *call = workdir->call;
+    const char *own = state_path(workdir->state);
+    g_autofree char *first = own ? g_canonicalize_filename(own, NULL) : NULL;
+    g_autofree char *second = g_canonicalize_filename(path, NULL);
+    if (g_strcmp0(first, second) == 0)
+        return workdir->state;
+    StateOptions options = workdir->access;
+    options.path = path;
+    options.conn_str = NULL;
+    return workdir->other = state_open(call->arena, &options, &call->diags);
+}
+
+/* The run goes on in a copy, which is written with the first commit. The original stays locked. */
+static bool redirect_state(Workdir *workdir, const char *path)
+{
+    State *original = workdir->state, *copy = workdir_other_state(workdir, path);
+    if (copy && copy != original) {
+        const Snapshot *content = state_snapshot(original, workdir->call->arena);
+        state_replace(copy, content);
+        state_set_identity(copy, content->lineage, content->serial + 1);
+        workdir->state = copy;
+        workdir->other = original;
+    }
+    return copy;
+}
+
 static bool open_state(Workdir *workdir, StateOptions options)
 {
     Invocation *call = workdir->call;
     const Config *config = workdir->config ? workdir->config : backend_load(call);
-    if (config && backend_choose(call, config, &options))
-        workdir->state = state_open(call->arena, &options, &call->diags);
-    return workdir->state;
+    const char *out = workdir->ignores_state_out ? NULL : flag_text(call, "state-out", NULL);
+    options.path = flag_text(call, "state", NULL);
+    if (!config || !backend_choose(call, config, &options))
+        return false;
+    workdir->access = options;
+    workdir->state = state_open(call->arena, &options, &call->diags);
+    return workdir->state && (!out || redirect_state(workdir, out));
 }
 
 bool workdir_open_state(Workdir *workdir, const char *operation)
@@ -206,7 +262,7 @@ static bool check_takeover(Workdir *workdir, const PlanOptions *options)
 {
     Invocation *call = workdir->call;
     const char *path = backend_terraform_path(call, workdir->config);
-    if (state_lineage(workdir->state).len || !has_content(path))
+    if (!state_is_unused(workdir->state) || !has_content(path))
         return true;
     const Snapshot *applied = options->external && strcmp(path, options->external_path) == 0
                                   ? options->external
@@ -251,8 +307,8 @@ const Plan *workdir_plan(Workdir *workdir)
         !open_state(workdir, access))
         return NULL;
 
-    if (!backend_check_moved(call, workdir->state) || !read_external(workdir, &options) ||
-        !check_takeover(workdir, &options))
+    if (!backend_check_moved(call, workdir->config, workdir->state) ||
+        !read_external(workdir, &options) || !check_takeover(workdir, &options))
         return NULL;
     options.inputs = workdir->inputs;
     return plan_make(workdir_run(workdir), &options);
@@ -263,4 +319,5 @@ void workdir_close(Workdir *workdir)
     if (workdir->run.steps)
         steps_free(workdir->run.steps);
     state_close(workdir->state);
+    state_close(workdir->other);
 }

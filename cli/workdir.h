@@ -8,19 +8,24 @@
 #include "engine/run.h"
 
 /* For Command.options. */
-extern const Option variable_options[]; /* -var, -var-file, -input */
-extern const Option state_options[];    /* -state, -lock, -lock-timeout */
-extern const Option external_options[]; /* -external-state */
+extern const Option variable_options[];  /* -var, -var-file, -input */
+extern const Option state_options[];     /* -state */
+extern const Option state_out_options[]; /* -state-out */
+extern const Option lock_options[];      /* -lock, -lock-timeout */
+extern const Option external_options[];  /* -external-state */
 
 /* Start with only `call` set, and end with workdir_close. */
 typedef struct {
     Invocation *call;
-    const char *operation; /* set it for workdir_plan to lock the state */
-    bool destroying;       /* set it for workdir_plan to act as on -destroy */
-    bool refreshing;       /* likewise for -refresh-only */
+    const char *operation;  /* set it for workdir_plan to lock the state */
+    bool destroying;        /* set it for workdir_plan to act as on -destroy */
+    bool refreshing;        /* likewise for -refresh-only */
+    bool ignores_state_out; /* set it if -state-out has another meaning */
     const Config *config;
     const Value *inputs;
+    StateOptions access; /* how `state` was opened */
     State *state;
+    State *other; /* a second one that is open, or NULL */
     Host host;
     Run run;
 } Workdir;
@@ -31,12 +36,18 @@ bool workdir_may_ask(const Workdir *workdir);
 /* Loads the configuration, of which there may be none. */
 bool workdir_load(Workdir *workdir);
 
+/* Reads a saved plan, and loads the configuration that it holds. NULL after an error. */
+const Plan *workdir_load_plan(Workdir *workdir, const char *path);
+
 /* Collects the root variables. If not `required`, one that has no value is unknown. */
 bool workdir_inputs(Workdir *workdir, bool required);
 
 /* Opens the store that the configuration names. If none is loaded, it is read for that alone, and
  * its other mistakes do not matter. `operation` ("apply") asks for the lock; NULL only reads. */
 bool workdir_open_state(Workdir *workdir, const char *operation);
+
+/* Opens a second state file in the same way, unless `path` names the first. NULL after an error. */
+State *workdir_other_state(Workdir *workdir, const char *path);
 
 /* What the engine works with, once the configuration and the state are there. */
 const Run *workdir_run(Workdir *workdir);

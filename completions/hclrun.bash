@@ -15,18 +15,20 @@ _hclrun_operands() {
     taint | untaint | explain | state\ list | state\ show | state\ rm | state\ mv | state\ step)
         "${hclrun[@]}" state list 2>/dev/null
         ;;
+    workspace\ select | workspace\ delete) "${hclrun[@]}" workspace list 2>/dev/null | cut -c3- ;;
     esac
 }
 
 _hclrun() {
     local typed word candidate hclrun=("$1") command=() candidates current
+    local has_commands='^(state|workspace)?$'
     # COMP_WORDS is also split at "=".
     read -ra typed <<<"${COMP_LINE:0:COMP_POINT}."
     current=${typed[${#typed[@]} - 1]%.}
     for word in "${typed[@]:1:${#typed[@]}-2}"; do
         if [[ $word == -chdir=* ]]; then
             hclrun+=("$word")
-        elif [[ $word != -* && (${#command[@]} == 0 || ${command[*]} == state) ]]; then
+        elif [[ $word != -* && ${command[*]} =~ $has_commands ]]; then
             command+=("$word")
         fi
     done
@@ -36,7 +38,7 @@ _hclrun() {
     -*=*) return ;;
     -*) if ((${#command[@]})); then candidates=$(_hclrun_entries "${command[@]}"); else candidates=$'-chdir=\n-help'; fi ;;
     *)
-        if [[ ${command[*]} == "" || ${command[*]} == state ]]; then
+        if [[ ${command[*]} =~ $has_commands ]]; then
             candidates=$(_hclrun_entries "${command[@]}" | uniq)
         else
             candidates=$(_hclrun_operands)

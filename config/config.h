@@ -178,7 +178,8 @@ struct Module {
     const Module *parent; /* NULL at the root, like `call` */
     const Decl *call;
     uint32_t depth;
-    Str path; /* path.module */
+    Str path;              /* path.module */
+    const char *workspace; /* terraform.workspace */
     Decl **decls;
     size_t decl_count;
     Moved *moved;

@@ -1,6 +1,7 @@
 /* The tree of modules. */
 #include "base/suggest.h"
 #include "config/loader.h"
+#include "config/workspace.h"
 
 #include <errno.h>
 
@@ -138,6 +139,7 @@ static void call_module(Loader *loader, Module *caller, Decl *call)
         folder = &missing;
 
     Module *called = module_new(loader, caller, call, folder->path);
+    called->workspace = caller->workspace;
     call->called = called;
     load_module(loader, called, folder);
     module_declare(loader, called, DECL_END, STR(""), (Name){STR(""), call->span}, NULL);
@@ -162,6 +164,7 @@ Config *config_load(Arena *arena, const LoadOptions *options, Diags *diags)
     Loader loader = {arena, diags, config, str_table_new(arena), str_table_new(arena)};
 
     Module *root = module_new(&loader, NULL, NULL, STR("."));
+    root->workspace = workspace_selected(arena, options);
     config->root = root;
     const Folder *folder = folder_load(&loader, root->path);
     if (folder) {

@@ -12,10 +12,10 @@ static const Value *path_value(const ModuleScope *scope, Arena *arena, Str name)
     return scope->cwd.len ? value_string(arena, scope->cwd) : value_unknown(arena, &type_string);
 }
 
-static const Value *terraform_value(Evaluator *ev, Str name)
+static const Value *terraform_value(const ModuleScope *scope, Evaluator *ev, Str name)
 {
     if (str_is(name, "workspace"))
-        return value_string(ev->arena, STR("default"));
+        return value_string(ev->arena, str_of(scope->module->workspace));
     /* Known at plan time, it would make the plan and the apply disagree. */
     if (ev->host && ev->host->phase == PHASE_APPLY)
         return value_bool(true);
@@ -64,7 +64,7 @@ static const Value *resolve(Scope *base, Evaluator *ev, const Reference *referen
     case REFERENCE_PATH:
         return path_value(scope, ev->arena, reference->name);
     case REFERENCE_TERRAFORM:
-        return terraform_value(ev, reference->name);
+        return terraform_value(scope, ev, reference->name);
     case REFERENCE_COUNT:
         return repetition->index;
     case REFERENCE_EACH:

@@ -239,6 +239,7 @@ bool apply_plan(const Run *run, const Plan *plan, const ApplyOptions *options, T
     run_tasks(&applier);
 
     record_outputs(&applier, plan);
+    state_establish(run->state);
     bool committed = apply_commit(&applier);
     runner_free(applier.runner);
     *done = applier.done;

@@ -89,6 +89,7 @@ typedef struct {
     bool destroy;
     bool refresh_only;
     int64_t time;        /* seconds since 1970 */
+    Str workspace;       /* the one that it was made in */
     Str lineage;         /* of the state that it was made from */
     int64_t serial;      /* likewise */
     const Value *inputs; /* the root variables */

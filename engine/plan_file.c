@@ -2,6 +2,7 @@
 #include "engine/plan_file.h"
 
 #include "base/private_file.h"
+#include "config/workspace.h"
 #include "engine/state/codec.h"
 
 #include <errno.h>
@@ -115,6 +116,7 @@ static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
 {
     const Plan *plan = saved->plan;
     start_line(json, "lineage", plan->lineage);
+    json_field(json, "workspace", plan->workspace);
     json_field_int(json, "serial", plan->serial);
     json_field_int(json, "time", plan->time);
     json_field_bool(json, "destroy", plan->destroy);
@@ -296,6 +298,8 @@ static void read_line(Reader *reader)
         append_address(reader, "module", &plan->modules, &plan->module_count);
     } else if (str_is(kind, "lineage")) {
         plan->lineage = read_text(reader, line, "lineage");
+        plan->workspace = json_get(line, "workspace") ? read_text(reader, line, "workspace")
+                                                      : STR(DEFAULT_WORKSPACE);
         plan->serial = read_int(reader, line, "serial");
         plan->time = read_int(reader, line, "time");
         plan->destroy = json_get_as(line, "destroy", JSON_TRUE);

@@ -306,6 +306,7 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
         .destroy = options->mode == PLAN_DESTROY,
         .refresh_only = options->mode == PLAN_REFRESH_ONLY,
         .time = time(NULL),
+        .workspace = str_of(run->config->root->workspace),
         .lineage = str_copy(run->arena, state_lineage(run->state)),
         .serial = state_serial(run->state),
         .inputs = options->inputs,

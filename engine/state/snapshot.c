@@ -42,3 +42,37 @@ const Value *state_file_outputs(Arena *arena, const char *path, Diags *diags)
     const Snapshot *snapshot = state_file_read(arena, path, diags);
     return snapshot ? snapshot->outputs : NULL;
 }
+
+void state_replace(State *state, const Snapshot *content)
+{
+    Arena *scratch = arena_new();
+    size_t count;
+    const Object **old = state_objects(state, scratch, &count);
+    for (size_t i = 0; i < count; i++)
+        state_remove(state, old[i]);
+    arena_free(scratch);
+    for (size_t i = 0; i < content->object_count; i++)
+        state_put(state, content->objects[i]);
+    state_set_outputs(state, content->outputs);
+}
+
+Snapshot snapshot_own_part(Arena *arena, const Snapshot *given)
+{
+    Snapshot kept = *given;
+    kept.objects = ARENA_ARRAY(arena, const Object *, given->object_count);
+    kept.object_count = 0;
+    for (size_t i = 0; i < given->object_count; i++) {
+        const Object *object = given->objects[i];
+        if (object->external) {
+            Entry id = {STR("id"), value_get(object->value, STR("id"))};
+            if (object->address.is_data || object->deposed.len || object->tainted)
+                continue;
+            Object *reduced = arena_copy(arena, object, sizeof *object);
+            reduced->value =
+                value_object(arena, arena_copy(arena, &id, sizeof id), id.value != NULL);
+            object = reduced;
+        }
+        kept.objects[kept.object_count++] = object;
+    }
+    return kept;
+}

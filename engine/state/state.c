@@ -1,5 +1,6 @@
 #include "engine/state/state.h"
 
+#include "config/workspace.h"
 #include "engine/state/record.h"
 #include "engine/state/store.h"
 #include "engine/state/tfstate.h"
@@ -166,12 +167,30 @@ static bool lock(State *state, const StateOptions *options, Diags *diags)
     return result == LOCK_FREE;
 }
 
+const char *state_file_of(Arena *arena, const char *workspace)
+{
+    if (workspace_is_default(workspace))
+        return STATE_FILE;
+    return str_printf(arena, WORKSPACES_FOLDER "/%s" WORKSPACE_SUFFIX, workspace).ptr;
+}
+
+static const char *file_of(Arena *arena, const StateOptions *options)
+{
+    if (options->path)
+        return options->path;
+    /* A failure shows when the lock or the state is made there. */
+    if (options->writing && !workspace_is_default(options->workspace))
+        g_mkdir_with_parents(WORKSPACES_FOLDER, 0777);
+    return state_file_of(arena, options->workspace);
+}
+
 State *state_open(Arena *arena, const StateOptions *options, Diags *diags)
 {
-    const char *path = options->conn_str ? NULL : options->path ? options->path : STATE_FILE;
+    const char *path = options->conn_str ? NULL : file_of(arena, options);
+    const char *workspace = options->workspace ? options->workspace : DEFAULT_WORKSPACE;
     const char *schema = options->schema_name ? options->schema_name : "hclrun";
     Store *store = path ? store_open_sqlite(arena, path, options->writing)
-                        : store_open_pg(arena, options->conn_str, schema, diags);
+                        : store_open_pg(arena, options->conn_str, schema, workspace, diags);
     if (!store)
         return NULL;
 
@@ -220,6 +239,38 @@ Str state_lineage(const State *state)
 int64_t state_serial(const State *state)
 {
     return state->serial;
+}
+
+bool state_is_unused(const State *state)
+{
+    return state->serial == 0;
+}
+
+bool state_erase(State *state, Diags *diags)
+{
+    assert(state->writing);
+    return state->store->erase(state->store, diags);
+}
+
+static gint compare_names(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+const char **state_workspaces(State *state, Diags *diags)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    if (!state->store->list(state->store, found, diags))
+        return NULL;
+    g_ptr_array_sort(found, compare_names);
+    const char **names = ARENA_ARRAY(state->arena, const char *, found->len + 2);
+    size_t count = 0;
+    names[count++] = DEFAULT_WORKSPACE;
+    for (guint i = 0; i < found->len; i++) {
+        if (!workspace_is_default(found->pdata[i]))
+            names[count++] = found->pdata[i];
+    }
+    return names;
 }
 
 const Value *state_outputs(const State *state)
@@ -296,6 +347,23 @@ void state_set_identity(State *state, Str lineage, int64_t serial)
     state->header_changed = true;
 }
 
+static bool has_changes(const State *state)
+{
+    return state->changed->len || state->outputs_changed || state->header_changed;
+}
+
+static Str new_lineage(Arena *arena)
+{
+    g_autofree char *lineage = g_uuid_string_random();
+    return str_copy(arena, str_of(lineage));
+}
+
+void state_establish(State *state)
+{
+    if (!state->lineage.len)
+        state_set_identity(state, new_lineage(state->arena), has_changes(state));
+}
+
 /* Moves what has been written into a row. */
 static Row take_row(Arena *arena, Str key, GString *body)
 {
@@ -333,11 +401,6 @@ static Row *changed_rows(State *state, size_t *count)
     return rows;
 }
 
-static bool has_changes(const State *state)
-{
-    return state->changed->len || state->outputs_changed || state->header_changed;
-}
-
 static void forget_changes(State *state)
 {
     for (size_t i = 0; i < state->changed->len; i++)
@@ -350,10 +413,8 @@ bool state_commit_edit(State *state, Diags *diags)
 {
     assert(state->writing);
     if (!state->failed && has_changes(state)) {
-        if (!state->lineage.len) {
-            g_autofree char *lineage = g_uuid_string_random();
-            state->lineage = str_copy(state->arena, str_of(lineage));
-        }
+        if (!state->lineage.len)
+            state->lineage = new_lineage(state->arena);
         /* With every commit, or a plan made during a run would not be stale at its end. */
         state->serial++;
 

@@ -44,7 +44,8 @@ enum {
 typedef struct State State;
 
 typedef struct {
-    const char *path;        /* of the SQLite file; NULL for STATE_FILE */
+    const char *path;        /* of the SQLite file; NULL for the workspace's own */
+    const char *workspace;   /* a valid name; NULL for "default" */
     const char *conn_str;    /* if set, PostgreSQL is the store */
     const char *schema_name; /* NULL for "hclrun" */
     bool writing;            /* takes the lock; without it nothing is created or changed */
@@ -53,6 +54,9 @@ typedef struct {
     int64_t lock_timeout_ms;
     const char *operation; /* shown to whoever finds the state locked */
 } StateOptions;
+
+/* The SQLite file that a workspace has unless another is named. */
+const char *state_file_of(Arena *arena, const char *workspace);
 
 /* Loads everything. A store that does not exist yet is empty. NULL after a failure. */
 State *state_open(Arena *arena, const StateOptions *options, Diags *diags);
@@ -66,6 +70,18 @@ const char *state_path(const State *state);
 /* Empty until the first commit. The serial grows with each commit that changes something. */
 Str state_lineage(const State *state);
 int64_t state_serial(const State *state);
+
+/* Whether nothing has ever been recorded in it, though it may exist. */
+bool state_is_unused(const State *state);
+
+/* Just before a commit: has it make the state exist, even if that is empty and so unused. */
+void state_establish(State *state);
+
+/* Deletes a workspace's state, which is locked. Only state_close may follow. */
+bool state_erase(State *state, Diags *diags);
+
+/* The workspaces of this state's store: "default", the others sorted, and NULL. NULL on failure. */
+const char **state_workspaces(State *state, Diags *diags);
 
 /* `address` is as address_text spells it; `deposed` is empty for the current object. */
 const Object *state_find(const State *state, Str address, Str deposed);

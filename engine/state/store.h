@@ -36,11 +36,23 @@ struct Store {
     /* Writes all the rows durably, or none. No two have the same key. */
     bool (*commit)(Store *store, const Row *rows, size_t count, Diags *diags);
 
+    /* Removes the store's rows for good. Only `close` may follow. */
+    bool (*erase)(Store *store, Diags *diags);
+
+    /* Adds the names of the workspaces that are kept where this store is; "default" may be among
+     * them. Only after `load`. */
+    bool (*list)(Store *store, GPtrArray *names, Diags *diags);
+
     void (*close)(Store *store);
 };
 
+/* Where the SQLite files of the workspaces but "default" lie, each as NAME.state. */
+#define WORKSPACES_FOLDER "hclrun.state.d"
+#define WORKSPACE_SUFFIX ".state"
+
 /* A store lives in `arena`. The first touches no file yet; the second is NULL after a failure. */
 Store *store_open_sqlite(Arena *arena, const char *path, bool writing);
-Store *store_open_pg(Arena *arena, const char *conn_str, const char *schema, Diags *diags);
+Store *store_open_pg(Arena *arena, const char *conn_str, const char *schema, const char *workspace,
+                     Diags *diags);
 
 #endif

@@ -20,6 +20,7 @@ typedef struct {
 static const char setup_sql[] =
     "SELECT set_config('search_path', quote_ident($1), false),"
     "       set_config('hclrun.schema', $1, false),"
+    "       set_config('hclrun.workspace', $2, false),"
     "       set_config(name, wanted, false)"
     "  FROM pg_settings JOIN (VALUES"
     "       ('tcp_keepalives_idle', '20'), ('tcp_keepalives_interval', '10'),"
@@ -28,9 +29,13 @@ static const char setup_sql[] =
     "        replace(current_setting('synchronous_commit'), 'off', 'on'))"
     "       ) AS settings (name, wanted) USING (name)";
 
-/* A lock's number has two halves: "hclr", and a digest of the schema's name. */
+#define WORKSPACE "current_setting('hclrun.workspace')"
+
+/* A lock's number has two halves: "hclr", and a digest of the schema's and workspace's names. */
 #define LOCK_CLASS "1751346290"
-#define LOCK_OBJECT "('x' || left(encode(sha256(convert_to($1, 'UTF8')), 'hex'), 7))::bit(28)::int"
+#define LOCK_OBJECT                                                                                \
+    "('x' || left(encode(sha256(convert_to($1 || '/' || " WORKSPACE ", 'UTF8')), 'hex'), 7))"      \
+    "::bit(28)::int"
 
 static const char lock_sql[] = "SELECT pg_try_advisory_lock(" LOCK_CLASS ", " LOCK_OBJECT ")::text,"
                                "       set_config('application_name', $2, false)";
@@ -52,17 +57,23 @@ static const char create_sql[] =
     "  IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = current_setting('hclrun.schema'))"
     "  THEN EXECUTE format('CREATE SCHEMA %I', current_setting('hclrun.schema')); END IF;"
     "  CREATE TABLE IF NOT EXISTS hclrun_records"
-    "    (key_sha256 bytea PRIMARY KEY, key bytea NOT NULL, body bytea NOT NULL);"
+    "    (workspace text, key_sha256 bytea, key bytea NOT NULL, body bytea NOT NULL,"
+    "     PRIMARY KEY (workspace, key_sha256));"
     "END $$";
 
 /* One statement is one transaction and one round trip. */
 static const char commit_sql[] =
     "WITH changed AS (SELECT sha256(key) AS key_sha256, key, body"
     "                   FROM unnest($1::bytea[], $2::bytea[]) AS given (key, body)),"
-    "     dropped AS (DELETE FROM hclrun_records WHERE key_sha256 IN"
-    "                  (SELECT key_sha256 FROM changed WHERE body = ''))"
-    "INSERT INTO hclrun_records SELECT * FROM changed WHERE body <> ''"
-    "    ON CONFLICT (key_sha256) DO UPDATE SET body = excluded.body";
+    "     dropped AS (DELETE FROM hclrun_records WHERE workspace = " WORKSPACE
+    "                    AND key_sha256 IN (SELECT key_sha256 FROM changed WHERE body = ''))"
+    "INSERT INTO hclrun_records SELECT " WORKSPACE ", * FROM changed WHERE body <> ''"
+    "    ON CONFLICT (workspace, key_sha256) DO UPDATE SET body = excluded.body";
+
+static const char load_sql[] =
+    "SELECT key, body FROM hclrun_records WHERE workspace = " WORKSPACE " ORDER BY key";
+static const char erase_sql[] = "DELETE FROM hclrun_records WHERE workspace = " WORKSPACE;
+static const char list_sql[] = "SELECT DISTINCT workspace FROM hclrun_records";
 
 static bool run(PgStore *self, const char *verb, const char *sql, const Str *parameters,
                 size_t count, Diags *diags)
@@ -105,7 +116,7 @@ static bool load(Store *store, RowVisitor *visit, void *context, Diags *diags)
         return false;
     }
 
-    if (!run(self, "read", "SELECT key, body FROM hclrun_records ORDER BY key", NULL, 0, diags))
+    if (!run(self, "read", load_sql, NULL, 0, diags))
         return false;
     for (int i = 0; i < pg_row_count(self->pg); i++) {
         if (!visit(context, (Row){pg_cell(self->pg, i, 0), pg_cell(self->pg, i, 1)}))
@@ -149,6 +160,21 @@ static bool commit(Store *store, const Row *rows, size_t count, Diags *diags)
     return run(self, "write", commit_sql, parameters, 2, diags);
 }
 
+static bool erase(Store *store, Diags *diags)
+{
+    return run((PgStore *)store, "delete", erase_sql, NULL, 0, diags);
+}
+
+static bool list(Store *store, GPtrArray *names, Diags *diags)
+{
+    PgStore *self = (PgStore *)store;
+    if (self->has_table && !run(self, "read", list_sql, NULL, 0, diags))
+        return false;
+    for (int i = 0; self->has_table && i < pg_row_count(self->pg); i++)
+        g_ptr_array_add(names, (char *)str_copy(self->arena, pg_cell(self->pg, i, 0)).ptr);
+    return true;
+}
+
 static void close_store(Store *store)
 {
     /* The server frees the lock some time after a disconnection, and the next run may not wait. */
@@ -157,7 +183,8 @@ static void close_store(Store *store)
     pg_close(self->pg);
 }
 
-Store *store_open_pg(Arena *arena, const char *conn_str, const char *schema, Diags *diags)
+Store *store_open_pg(Arena *arena, const char *conn_str, const char *schema, const char *workspace,
+                     Diags *diags)
 {
     if (strlen(schema) > MAX_NAME_LENGTH) {
         diag_error(diags, NO_SPAN, "The schema_name is past PostgreSQL's limit of %d bytes",
@@ -170,8 +197,8 @@ Store *store_open_pg(Arena *arena, const char *conn_str, const char *schema, Dia
 
     const char *name = str_printf(arena, "schema \"%s\" of %s", schema, pg_name(pg)).ptr;
     PgStore *self = ARENA_NEW(arena, PgStore);
-    *self = (PgStore){{name, try_lock, load, commit, close_store}, arena, pg, schema};
-    if (run(self, "open", setup_sql, (Str[]){str_of(schema)}, 1, diags))
+    *self = (PgStore){{name, try_lock, load, commit, erase, list, close_store}, arena, pg, schema};
+    if (run(self, "open", setup_sql, (Str[]){str_of(schema), str_of(workspace)}, 2, diags))
         return &self->store;
     pg_close(pg);
     return NULL;

@@ -219,6 +219,31 @@ static bool commit(Store *store, const Row *rows, size_t count, Diags *diags)
     return false;
 }
 
+static bool erase(Store *store, Diags *diags)
+{
+    SqliteStore *self = (SqliteStore *)store;
+    /* The backup holds secrets, and nothing would ever replace it. */
+    unlink(str_printf(self->arena, "%s.backup", store->name).ptr);
+    return unlink(self->path) == 0 || fail_system(self, "delete", errno, diags);
+}
+
+static bool list(Store *store, GPtrArray *names, Diags *diags)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GDir) folder = g_dir_open(WORKSPACES_FOLDER, 0, &error);
+    for (const char *file; folder && (file = g_dir_read_name(folder));) {
+        if (g_str_has_suffix(file, WORKSPACE_SUFFIX))
+            g_ptr_array_add(names,
+                            (char *)str_copy(((SqliteStore *)store)->arena,
+                                             (Str){file, strlen(file) - strlen(WORKSPACE_SUFFIX)})
+                                .ptr);
+    }
+    if (folder || error->code == G_FILE_ERROR_NOENT)
+        return true;
+    diag_error(diags, NO_SPAN, "Cannot list the workspaces: %s", error->message);
+    return false;
+}
+
 static void close_store(Store *store)
 {
     SqliteStore *self = (SqliteStore *)store;
@@ -242,7 +267,7 @@ Store *store_open_sqlite(Arena *arena, const char *path, bool writing)
     SqliteStore *self = ARENA_NEW(arena, SqliteStore);
 
     *self = (SqliteStore){
-        .store = {path, try_lock, load, commit, close_store},
+        .store = {path, try_lock, load, commit, erase, list, close_store},
         .arena = arena,
         .path = real                       ? str_copy(arena, str_of(real)).ptr
                 : g_path_is_absolute(path) ? path

@@ -49,6 +49,13 @@ void tfstate_write_key(JsonWriter *json, const char *name, InstanceKey key);
 /* The type's provider, as registry.terraform.io/hashicorp/local. */
 Str tfstate_provider(Arena *arena, const Address *address);
 
+/* What hclrun records of a state that comes from elsewhere. Of what Terraform manages, that is only
+ * the id: it says that the instance's steps have run. */
+Snapshot snapshot_own_part(Arena *arena, const Snapshot *given);
+
+/* Replaces the objects and the outputs, from the next commit on. */
+void state_replace(State *state, const Snapshot *content);
+
 /* The state as it is now. */
 const Snapshot *state_snapshot(const State *state, Arena *arena);
 
