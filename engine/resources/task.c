@@ -5,6 +5,10 @@
 
 static const Value *plan_task(ResourceCall *call)
 {
+    /* As in Terraform, `id != null` is known before the id is, and so can decide a count. */
+    if (!value_is_known(attribute(call, "id")))
+        attribute_set(call, "id", value_unknown_not_null(call->arena, &type_string));
+
     const Value *input = attribute(call, "input");
     if (!call->prior && value_is_null(input))
         return attribute_set(call, "output", value_unmark(call->arena, input));
