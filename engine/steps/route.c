@@ -50,6 +50,30 @@ static bool is_known(const Route *route, const char *name)
     return value_is_known(arguments_get(connection_level(route->connection, name), name));
 }
 
+/* Refuses what no resolver can find, which would otherwise be tried until the timeout. */
+static bool check_host(const Route *route, const char *name)
+{
+    const char *host = text_of(route, name);
+    Endpoint endpoint;
+    if (!host)
+        return true;
+
+    bool has_space = strpbrk(host, " \t\r\n");
+    if (!has_space && !strchr(host, '/') && endpoint_parse(str_of(host), &endpoint) &&
+        !endpoint.user.len && !endpoint.port)
+        return true;
+
+    Diag *diag = diag_error(route->diags, span_of(route, name), "Invalid %s", name);
+    if (has_space) {
+        diag_detail(diag, "It holds a space or a line break.");
+        diag_hint(diag, "trimspace(...) takes those off the ends of a file or a captured output.");
+    } else {
+        diag_detail(diag, "It must be a name or an address, and nothing else.");
+        diag_hint(diag, "The user and the port have arguments of their own.");
+    }
+    return false;
+}
+
 /* Fills in what `hop` leaves unset from ~/.ssh/config, and returns the rest of what that says. */
 static const SshHostConfig *locate(const Route *route, Hop *hop, const char *default_user)
 {
@@ -87,7 +111,7 @@ static const SshHostConfig *locate_destination(const Route *route, Hop *hop)
     hop->host = text_of(route, "host");
     hop->user = text_of(route, "user");
     hop->port = (uint16_t)port_of(route, "port");
-    return locate(route, hop, "root");
+    return check_host(route, "host") ? locate(route, hop, "root") : NULL;
 }
 
 bool route_destination(Steps *steps, Arena *arena, const Connection *connection, Hop *hop,
@@ -230,7 +254,8 @@ static bool add_bastion(Route *route, Hop *hop)
     wanted.port = (uint16_t)(port ? port : port_of(route, "port"));
     if (password)
         wanted.credentials.password = password;
-    return read_private(route, bastion_key_arguments, &wanted.credentials) &&
+    return check_host(route, "bastion_host") &&
+           read_private(route, bastion_key_arguments, &wanted.credentials) &&
            read_public(route, "bastion_certificate", &wanted.credentials.certificate) &&
            read_public(route, "bastion_host_key", &wanted.host_key) &&
            (!wanted.host || add_hop(route, hop, &wanted, true));
