@@ -23,7 +23,6 @@
 #endif
 
 enum {
-    ALIGNMENT = 8,
     FIRST_CHUNK = 1 << 10,
     /* From here up a chunk is a mapping of huge pages, which saves 511 page faults in 512. */
     HUGE_PAGE = 2 << 20,
@@ -31,29 +30,36 @@ enum {
     LARGEST_CHUNK = 32 << 20,
 };
 
-/* The bytes from `used` on are always zero. */
-typedef struct Chunk {
-    struct Chunk *older;
+typedef struct ArenaChunk {
+    struct ArenaChunk *older;
     size_t size;
-    size_t used;
-    _Alignas(ALIGNMENT) char bytes[];
+    size_t used; /* of the newest chunk, only as of the last call of settle */
+    _Alignas(ARENA_ALIGNMENT) char bytes[];
 } Chunk;
 
-typedef struct Deferred {
-    struct Deferred *older;
+typedef struct ArenaDeferred {
+    struct ArenaDeferred *older;
     void (*release)(void *);
     void *data;
 } Deferred;
 
-struct Arena {
-    Chunk *newest;
-    Deferred *deferred;
-    size_t used;
-};
-
 Arena *arena_new(void)
 {
     return g_new0(Arena, 1);
+}
+
+static void settle(Arena *arena)
+{
+    if (arena->newest)
+        arena->newest->used = (size_t)(arena->next - arena->newest->bytes);
+}
+
+/* Under ASan no room is offered, so that each piece gets its red zone. */
+static void resume(Arena *arena)
+{
+    Chunk *chunk = arena->newest;
+    arena->next = chunk->bytes + chunk->used;
+    arena->room = RED_ZONE ? 0 : chunk->size - chunk->used;
 }
 
 static void wipe(Chunk *chunk)
@@ -92,6 +98,7 @@ static void run_deferred(Arena *arena)
 void arena_reset(Arena *arena)
 {
     run_deferred(arena);
+    settle(arena);
     arena->used = 0;
     Chunk *kept = arena->newest;
     if (!kept)
@@ -99,6 +106,7 @@ void arena_reset(Arena *arena)
     free_chunks(kept->older);
     kept->older = NULL;
     wipe(kept);
+    resume(arena);
 }
 
 void arena_free(Arena *arena)
@@ -106,6 +114,7 @@ void arena_free(Arena *arena)
     if (!arena)
         return;
     run_deferred(arena);
+    settle(arena);
     free_chunks(arena->newest);
     g_free(arena);
 }
@@ -121,7 +130,7 @@ static void *map_pages(size_t size)
     return pages;
 }
 
-G_GNUC_NO_INLINE static Chunk *add_chunk(Arena *arena, size_t needed)
+static Chunk *add_chunk(Arena *arena, size_t needed)
 {
     size_t whole = arena->newest ? MIN(sizeof(Chunk) + arena->newest->size, LARGEST_CHUNK / 2) * 2
                                  : FIRST_CHUNK;
@@ -138,27 +147,24 @@ G_GNUC_NO_INLINE static Chunk *add_chunk(Arena *arena, size_t needed)
     return chunk;
 }
 
-void *arena_alloc(Arena *arena, size_t count, size_t size)
+void *arena_alloc_slowly(Arena *arena, size_t count, size_t size)
 {
     size_t wanted;
     if (!g_size_checked_mul(&wanted, count, size) || wanted > SIZE_MAX / 2)
         g_error("arena_alloc: %zu items of %zu bytes", count, size);
-    size_t taken = (MAX(wanted, 1) + RED_ZONE + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    size_t taken =
+        (MAX(wanted, 1) + RED_ZONE + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
 
+    settle(arena);
     Chunk *chunk = arena->newest;
     if (!chunk || chunk->size - chunk->used < taken)
         chunk = add_chunk(arena, taken);
     void *memory = chunk->bytes + chunk->used;
     chunk->used += taken;
     arena->used += taken;
+    resume(arena);
     ASAN_UNPOISON_MEMORY_REGION(memory, wanted);
     return memory;
-}
-
-void *arena_copy(Arena *arena, const void *bytes, size_t size)
-{
-    void *copy = arena_alloc(arena, 1, size);
-    return size ? memcpy(copy, bytes, size) : copy;
 }
 
 void *arena_grow(Arena *arena, const void *items, size_t count, size_t size)
@@ -180,13 +186,8 @@ void arena_defer(Arena *arena, void (*release)(void *), void *data)
 bool arena_owns(const Arena *arena, const void *pointer)
 {
     for (const Chunk *chunk = arena->newest; chunk; chunk = chunk->older) {
-        if ((uintptr_t)pointer - (uintptr_t)chunk->bytes < chunk->used)
-            return true;
+        if ((uintptr_t)pointer - (uintptr_t)chunk->bytes < chunk->size)
+            return chunk != arena->newest || (const char *)pointer < arena->next;
     }
     return false;
-}
-
-size_t arena_used(const Arena *arena)
-{
-    return arena->used;
 }

@@ -3,18 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-int str_compare(Str a, Str b)
-{
-    size_t shared = MIN(a.len, b.len);
-    int order = shared ? memcmp(a.ptr, b.ptr, shared) : 0;
-    return order ? order : (a.len > b.len) - (a.len < b.len);
-}
-
-bool str_starts_with(Str text, Str prefix)
-{
-    return text.len >= prefix.len && str_equal(str_slice(text, 0, prefix.len), prefix);
-}
-
 bool str_ends_with(Str text, Str suffix)
 {
     return text.len >= suffix.len && str_equal(str_from(text, text.len - suffix.len), suffix);
@@ -58,6 +46,19 @@ Str str_copy(Arena *arena, Str text)
     if (text.len)
         memcpy(copy, text.ptr, text.len);
     return (Str){copy, text.len};
+}
+
+Str str_concat(Arena *arena, const Str *pieces, size_t count)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < count; i++)
+        length += pieces[i].len;
+    char *text = arena_alloc(arena, length + 1, 1);
+    for (size_t i = 0, at = 0; i < count; at += pieces[i++].len) {
+        if (pieces[i].len)
+            memcpy(text + at, pieces[i].ptr, pieces[i].len);
+    }
+    return (Str){text, length};
 }
 
 Str str_printf(Arena *arena, const char *format, ...)

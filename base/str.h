@@ -38,9 +38,12 @@ static inline Str str_from(Str text, size_t start)
     return str_slice(text, start, text.len);
 }
 
+/* Most names are short, or differ at once, which spares the call. */
 static inline bool str_equal(Str a, Str b)
 {
-    return a.len == b.len && (a.len == 0 || memcmp(a.ptr, b.ptr, a.len) == 0);
+    return a.len == b.len &&
+           (a.len == 0 || a.ptr == b.ptr ||
+            (a.ptr[0] == b.ptr[0] && (a.len == 1 || memcmp(a.ptr, b.ptr, a.len) == 0)));
 }
 
 static inline bool str_is(Str text, const char *other)
@@ -49,8 +52,20 @@ static inline bool str_is(Str text, const char *other)
 }
 
 /* Bytewise, which for UTF-8 is code point order. */
-int str_compare(Str a, Str b);
-bool str_starts_with(Str text, Str prefix);
+static inline int str_compare(Str a, Str b)
+{
+    size_t shared = MIN(a.len, b.len);
+    if (shared && a.ptr[0] != b.ptr[0])
+        return (unsigned char)a.ptr[0] - (unsigned char)b.ptr[0];
+    int order = shared > 1 ? memcmp(a.ptr, b.ptr, shared) : 0;
+    return order ? order : (a.len > b.len) - (a.len < b.len);
+}
+
+static inline bool str_starts_with(Str text, Str prefix)
+{
+    return text.len >= prefix.len && str_equal(str_slice(text, 0, prefix.len), prefix);
+}
+
 bool str_ends_with(Str text, Str suffix);
 bool str_has_nul(Str text);
 
@@ -66,13 +81,18 @@ bool str_next(Str *rest, char separator, Str *piece);
 
 /* These results live in `arena` and are followed by a NUL, so `.ptr` is also a C string. */
 Str str_copy(Arena *arena, Str text);
+Str str_concat(Arena *arena, const Str *pieces, size_t count);
 Str str_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 Str str_take(Arena *arena, GString *buffer); /* frees `buffer` */
 
 static inline void str_append(GString *buffer, Str text)
 {
-    if (text.len)
+    if (text.len >= buffer->allocated_len - buffer->len) {
         g_string_append_len(buffer, text.ptr, (gssize)text.len);
+    } else if (text.len) {
+        memcpy(buffer->str + buffer->len, text.ptr, text.len);
+        buffer->str[buffer->len += text.len] = '\0';
+    }
 }
 
 /* g_hash_table_new, for a table that dies with `arena`. */

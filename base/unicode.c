@@ -16,9 +16,19 @@ static size_t ascii_length(Str text)
     return length;
 }
 
+/* Every string and name is asked this, and most are short. Two reads that overlap cover one. */
 bool unicode_is_ascii(Str text)
 {
-    return ascii_length(text) == text.len;
+    if (text.len < sizeof(uint32_t))
+        return !text.len ||
+               !((text.ptr[0] | text.ptr[text.len / 2] | text.ptr[text.len - 1]) & 0x80);
+    uint32_t all, word;
+    memcpy(&all, text.ptr + text.len - sizeof all, sizeof all);
+    for (size_t i = 0; i + sizeof word < text.len; i += sizeof word) {
+        memcpy(&word, text.ptr + i, sizeof word);
+        all |= word;
+    }
+    return !(all & 0x80808080U);
 }
 
 /* The length of the first code point, or a negative number. */
@@ -73,7 +83,7 @@ static bool may_need_normalising(Str text)
     return false;
 }
 
-Str unicode_nfc(Arena *arena, Str text)
+G_GNUC_NO_INLINE static Str normalised(Arena *arena, Str text)
 {
     if (!may_need_normalising(text))
         return text;
@@ -89,6 +99,11 @@ Str unicode_nfc(Arena *arena, Str text)
         text = str_copy(arena, normal);
     free(bytes);
     return text;
+}
+
+Str unicode_nfc(Arena *arena, Str text)
+{
+    return unicode_is_ascii(text) ? text : normalised(arena, text);
 }
 
 Str unicode_next_grapheme(Str *rest)

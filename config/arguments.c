@@ -130,10 +130,9 @@ static const Value *eval_argument(Evaluator *ev, const Field *field, const Body 
     const Attribute *attribute = body_attribute(body, field->name);
     const Value *value = NULL;
     if (attribute) {
-        char what[80] = "the argument \"";
-        g_strlcat(what, field->name, sizeof what);
-        g_strlcat(what, "\"", sizeof what);
-        value = eval_as(ev, attribute->value, field->type, what);
+        Str what[] = {STR("the argument \""), attribute->name.text, STR("\"")};
+        value = eval_as(ev, attribute->value, field->type,
+                        str_concat(ev->arena, what, G_N_ELEMENTS(what)).ptr);
     }
     if (value && !value_is_null(value))
         return value_mark_if(ev->arena, value,

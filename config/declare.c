@@ -59,14 +59,9 @@ static Str address_of(Arena *arena, const Module *module, const Key *key)
     Str outer = module->call ? module->call->address : STR("");
     if (key->kind == DECL_END)
         return outer;
-    GString *text = g_string_sized_new(64);
-    str_append(text, outer);
-    g_string_append(text, outer.len ? "." : "");
-    g_string_append(text, kinds[key->kind].prefix);
-    str_append(text, key->type);
-    g_string_append(text, key->type.len ? "." : "");
-    str_append(text, key->name);
-    return str_take(arena, text);
+    Str pieces[] = {outer,     {".", outer.len > 0},     str_of(kinds[key->kind].prefix),
+                    key->type, {".", key->type.len > 0}, key->name};
+    return str_concat(arena, pieces, G_N_ELEMENTS(pieces));
 }
 
 static void check_name(Loader *loader, DeclKind kind, Name name)

@@ -9,7 +9,7 @@
 
 struct EvalCache {
     Arena *arena;
-    GHashTable *table; /* from Expr to Cached; made on first use */
+    Memo memo;
 };
 
 typedef struct {
@@ -20,8 +20,8 @@ typedef struct {
 static void release_cache(void *data)
 {
     EvalCache *cache = data;
-    if (cache->table)
-        g_hash_table_unref(cache->table);
+    if (cache->memo.table)
+        g_hash_table_unref(cache->memo.table);
 }
 
 EvalCache *eval_cache_new(Arena *arena)
@@ -43,24 +43,32 @@ static void add_reads(Pass *pass, Reads reads)
     pass->reads.outermost = MIN(pass->reads.outermost, reads.outermost);
 }
 
-static const Cached *recall(const Pass *pass, const Expr *expr)
+static uint64_t filter_bit(const Expr *expr)
 {
-    const Cached *cached = pass->loop_cache ? g_hash_table_lookup(pass->loop_cache, expr) : NULL;
-    const EvalCache *shared = pass->ev->cache;
-    if (cached || !shared || !shared->table)
-        return cached;
-    return g_hash_table_lookup(shared->table, expr);
+    return (uint64_t)1 << ((uintptr_t)expr / sizeof(void *) % 64);
 }
 
-static const Value *store(Pass *pass, GHashTable **table, Arena *arena, const Expr *expr,
+static const Cached *memo_find(const Memo *memo, const Expr *expr)
+{
+    return memo->filter & filter_bit(expr) ? g_hash_table_lookup(memo->table, expr) : NULL;
+}
+
+static const Cached *recall(const Pass *pass, const Expr *expr)
+{
+    const Cached *cached = memo_find(&pass->loop_cache, expr);
+    return cached || !pass->ev->cache ? cached : memo_find(&pass->ev->cache->memo, expr);
+}
+
+static const Value *store(Pass *pass, Memo *memo, Arena *arena, const Expr *expr,
                           const Value *value)
 {
     Cached *cached = ARENA_NEW(arena, Cached);
     *cached = (Cached){value_keep(arena, pass->arena, value), pass->reads};
     cached->reads.outermost = SIZE_MAX;
-    if (!*table)
-        *table = g_hash_table_new(NULL, NULL);
-    g_hash_table_insert(*table, (void *)expr, cached);
+    if (!memo->table)
+        memo->table = g_hash_table_new(NULL, NULL);
+    g_hash_table_insert(memo->table, (void *)expr, cached);
+    memo->filter |= filter_bit(expr);
     return cached->value;
 }
 
@@ -68,7 +76,7 @@ static const Value *remember(Pass *pass, const Expr *expr, const Value *value)
 {
     EvalCache *shared = pass->ev->cache;
     if (shared && pass->reads.variation == VARIES_NEVER)
-        return store(pass, &shared->table, shared->arena, expr, value);
+        return store(pass, &shared->memo, shared->arena, expr, value);
     if (pass->depth > 0 && pass->reads.variation != VARIES_ALWAYS)
         return store(pass, &pass->loop_cache, pass->arena, expr, value);
     return value;

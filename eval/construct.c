@@ -77,7 +77,8 @@ const Value *eval_object(Pass *pass, const Expr *expr)
             return eval_shaped_object(pass, pass->shapes[i]);
     }
     size_t count = expr->object.count;
-    g_autofree Entry *entries = g_new(Entry, count);
+    /* The second half is for sorting, since a warning needs the order as written. */
+    g_autofree Entry *entries = g_new(Entry, 2 * count + 1);
     bool known = true;
     bool sensitive = false;
     for (size_t i = 0; i < count; i++) {
@@ -87,11 +88,14 @@ const Value *eval_object(Pass *pass, const Expr *expr)
         sensitive |= key && value_is_sensitive(key);
         entries[i] = (Entry){key ? value_text(key) : (Str){0}, value};
     }
-    if (pass->ev->lint && !sensitive && !pass->secret)
+    const Value *object =
+        known ? value_object(pass->arena, memcpy(entries + count, entries, count * sizeof *entries),
+                             count)
+              : NULL;
+    if (pass->ev->lint && !sensitive && !pass->secret && (!object || object->length < count))
         lint_repeated_keys(pass, expr, entries);
-    if (!known)
+    if (!object)
         return pass_unknown(pass);
-    const Value *object = value_object(pass->arena, entries, count);
     if (pass->depth > 0)
         remember_shape(pass, expr, object->type);
     return value_mark_if(pass->arena, object, sensitive);

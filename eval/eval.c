@@ -24,8 +24,8 @@ Pass pass_start(Evaluator *ev)
 
 const Value *pass_finish(Pass *pass, const Value *result)
 {
-    if (pass->loop_cache)
-        g_hash_table_unref(pass->loop_cache);
+    if (pass->loop_cache.table)
+        g_hash_table_unref(pass->loop_cache.table);
     return pass->failures || pass->broken ? &value_error : result;
 }
 
@@ -88,16 +88,17 @@ static const Value *resolve(Pass *pass, const Reference *reference)
     return scope->resolve(scope, pass->ev, reference);
 }
 
-static const Value *eval_name(Pass *pass, const Expr *expr)
+G_GNUC_NO_INLINE static const Value *eval_reference(Pass *pass, const Expr *expr)
 {
-    const Value *bound = expr->kind == EXPR_NAME ? find_binding(pass, expr->name) : NULL;
-    if (bound)
-        return bound;
-    if (expr->kind == EXPR_ATTRIBUTE && expr->attribute.name.text.len == 0)
-        return &value_error;
     Reference reference;
     return reference_of(expr, pass->bindings, &reference) ? resolve(pass, &reference)
                                                           : eval_attribute(pass, expr);
+}
+
+static const Value *eval_name(Pass *pass, const Expr *expr)
+{
+    const Value *bound = find_binding(pass, expr->name);
+    return bound ? bound : eval_reference(pass, expr);
 }
 
 const char *pass_limit_memory(const Pass *pass, size_t more)
@@ -114,7 +115,7 @@ const char *pass_limit_memory(const Pass *pass, size_t more)
 }
 
 /* For the kinds that make a new value. */
-static const Value *build(Pass *pass, const Expr *expr, Evaluation *evaluate)
+G_GNUC_NO_INLINE static const Value *build(Pass *pass, const Expr *expr, Evaluation *evaluate)
 {
     const Value *value = pass_cached(pass, expr, evaluate);
     const char *limit = limit_value(value);
@@ -131,8 +132,9 @@ static const Value *dispatch(Pass *pass, const Expr *expr)
     case EXPR_LITERAL:
         return expr->literal;
     case EXPR_NAME:
-    case EXPR_ATTRIBUTE:
         return eval_name(pass, expr);
+    case EXPR_ATTRIBUTE:
+        return expr->attribute.name.text.len ? eval_reference(pass, expr) : &value_error;
     case EXPR_INDEX:
         return eval_index(pass, expr);
     case EXPR_SPLAT:
@@ -170,7 +172,7 @@ static const Value *dispatch(Pass *pass, const Expr *expr)
     return &value_error;
 }
 
-static const Value *observe(Pass *pass, const Expr *expr)
+G_GNUC_NO_INLINE static const Value *observe(Pass *pass, const Expr *expr)
 {
     Observer *observer = pass->observer;
     size_t failures = pass->failures;
@@ -183,7 +185,7 @@ static const Value *observe(Pass *pass, const Expr *expr)
     return value;
 }
 
-const Value *pass_eval_base(Pass *pass, const Expr *expr)
+static inline const Value *take_step(Pass *pass, const Expr *expr)
 {
     if (++pass->steps > MAX_EVAL_STEPS || pass->stopped)
         return pass_stop(pass, expr->span, "one expression may take at most 50,000,000 steps");
@@ -195,14 +197,17 @@ const Value *pass_eval_base(Pass *pass, const Expr *expr)
     return pass_unknown(pass);
 }
 
+const Value *pass_eval_base(Pass *pass, const Expr *expr)
+{
+    return take_step(pass, expr);
+}
+
 const Value *pass_eval(Pass *pass, const Expr *expr)
 {
     if (expr->kind == EXPR_LITERAL && !pass->observer)
         return expr->literal;
-    const Value *value = pass_eval_base(pass, expr);
-    bool fetched = expr->kind == EXPR_NAME || expr->kind == EXPR_ATTRIBUTE ||
-                   expr->kind == EXPR_INDEX || expr->kind == EXPR_SPLAT;
-    if (fetched && value_has_sensitive(value))
+    const Value *value = take_step(pass, expr);
+    if (value_has_sensitive(value) && (expr->kind == EXPR_NAME || expr_base(expr)))
         pass_saw(pass, value);
     return value;
 }
@@ -237,11 +242,9 @@ void pass_report(Pass *pass, const Expr *expr)
                   "It failed once and then succeeded, so it depends on a value that changes.");
 }
 
-const Value *pass_convert(Pass *pass, const Expr *expr, const Value *value, const Type *type,
-                          Str *why)
+const Value *pass_change_type(Pass *pass, const Expr *expr, const Value *value, const Type *type,
+                              Str *why)
 {
-    if (value->type == type)
-        return value;
     const Value *converted = value_convert(pass->arena, value, type, NULL);
     if (!converted && why)
         value_convert(pass->arena, pass_guard(pass, value), type, why);

@@ -52,8 +52,8 @@ static void fail_operand(Pass *pass, const Expr *expr, const Expr *operand, cons
 }
 
 /* NULL after a failure. */
-static const Value *operand_as(Pass *pass, const Expr *expr, const Expr *operand,
-                               const Value *value, const Type *type)
+static inline const Value *operand_as(Pass *pass, const Expr *expr, const Expr *operand,
+                                      const Value *value, const Type *type)
 {
     const Value *converted =
         value_is_null(value) ? NULL : pass_convert(pass, operand, value, type, NULL);

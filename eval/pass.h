@@ -22,6 +22,12 @@ typedef struct {
     size_t outermost; /* the lowest `depth` at which a binding that it read was made */
 } Reads;
 
+/* Values by the expression that gave them. Zeroed, it is empty. */
+typedef struct {
+    GHashTable *table;
+    uint64_t filter; /* a bit for each expression in it, which spares most searches */
+} Memo;
+
 /* The type that an object with constant keys last had. The rounds of a loop share it, and need not
  * sort the keys again. */
 typedef struct {
@@ -52,7 +58,7 @@ typedef struct {
     size_t memory_at_start;
     size_t memory_elsewhere; /* in the run's arena, if that is not `arena` */
     Reads reads;
-    GHashTable *loop_cache; /* the parts that stay the same from round to round */
+    Memo loop_cache; /* the parts that stay the same from round to round */
     Shape shapes[SHAPES_REMEMBERED];
     size_t shape_count; /* ever remembered; the oldest gives way */
 } Pass;
@@ -75,9 +81,15 @@ const Value *pass_attempt(Pass *pass, const Expr *expr, bool *failed);
 /* Evaluates again what pass_attempt saw fail, this time to report it. */
 void pass_report(Pass *pass, const Expr *expr);
 
+const Value *pass_change_type(Pass *pass, const Expr *expr, const Value *value, const Type *type,
+                              Str *why);
+
 /* value_convert for the value of `expr`, which the observer is told of. */
-const Value *pass_convert(Pass *pass, const Expr *expr, const Value *value, const Type *type,
-                          Str *why);
+static inline const Value *pass_convert(Pass *pass, const Expr *expr, const Value *value,
+                                        const Type *type, Str *why)
+{
+    return value->type == type ? value : pass_change_type(pass, expr, value, type, why);
+}
 
 /* `binding` must last until pass_unbind. */
 void pass_bind(Pass *pass, Binding *binding, Str name, const Value *value);

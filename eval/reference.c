@@ -80,7 +80,8 @@ static void walk(const Walker *walker, const Expr *expr, Use use);
 
 static void walk_child(void *walker, const Expr *expr)
 {
-    walk(walker, expr, (Use){0});
+    if (expr->kind != EXPR_LITERAL)
+        walk(walker, expr, (Use){0});
 }
 
 static void walk_loop(const Walker *walker, const Loop *loop)
@@ -117,7 +118,8 @@ static bool is_conversion(const Expr *expr)
 static void walk(const Walker *walker, const Expr *expr, Use use)
 {
     Reference reference;
-    if (reference_of(expr, walker->bound, &reference)) {
+    if ((expr->kind == EXPR_NAME || expr->kind == EXPR_ATTRIBUTE) &&
+        reference_of(expr, walker->bound, &reference)) {
         reference.attribute = use.attribute.text;
         reference.attribute_span = use.attribute.span;
         reference.indexed = use.indexed;

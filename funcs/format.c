@@ -20,8 +20,38 @@ typedef struct {
     int width;
     int precision;
     size_t argument; /* counts from 1, as the call's arguments after the format do */
-    char letter;
+    unsigned char letter;
 } Verb;
+
+typedef enum {
+    VERB_NONE,
+    VERB_ANY,
+    VERB_STRING,
+    VERB_BOOL,
+    VERB_INTEGER,
+    VERB_REAL,
+} VerbKind;
+
+static const struct {
+    VerbKind kind;
+    int base;   /* of an integer; a negative one gives capitals, as in GMP */
+    Str prefix; /* that the # flag adds */
+} letters['z' + 1] = {
+    ['v'] = {VERB_ANY},
+    ['s'] = {VERB_STRING},
+    ['q'] = {VERB_STRING},
+    ['t'] = {VERB_BOOL},
+    ['d'] = {VERB_INTEGER, 10},
+    ['b'] = {VERB_INTEGER, 2, STR_INIT("0b")},
+    ['o'] = {VERB_INTEGER, 8, STR_INIT("0")},
+    ['x'] = {VERB_INTEGER, 16, STR_INIT("0x")},
+    ['X'] = {VERB_INTEGER, -16, STR_INIT("0X")},
+    ['e'] = {VERB_REAL},
+    ['E'] = {VERB_REAL},
+    ['f'] = {VERB_REAL},
+    ['g'] = {VERB_REAL},
+    ['G'] = {VERB_REAL},
+};
 
 /* No digits give 0. */
 static int scan_width(Str *rest)
@@ -33,15 +63,17 @@ static int scan_width(Str *rest)
 
 static bool scan_flag(Str *rest, Verb *verb)
 {
-    bool *flag = scan_char(rest, '#')   ? &verb->sharp
-                 : scan_char(rest, '0') ? &verb->zero
-                 : scan_char(rest, '-') ? &verb->minus
-                 : scan_char(rest, '+') ? &verb->plus
-                 : scan_char(rest, ' ') ? &verb->space
-                                        : NULL;
-    if (flag)
-        *flag = true;
-    return flag;
+    int c = scan_peek(*rest);
+    bool *flag = c == '0'   ? &verb->zero
+                 : c == '#' ? &verb->sharp
+                 : c == '-' ? &verb->minus
+                 : c == '+' ? &verb->plus
+                 : c == ' ' ? &verb->space
+                            : NULL;
+    if (!flag)
+        return false;
+    scan_bytes(rest, 1);
+    return *flag = true;
 }
 
 /* `rest` starts at the percent sign, and `verb->argument` is the one that comes next. */
@@ -56,11 +88,13 @@ static bool scan_verb(Call *call, Str *rest, Verb *verb)
     bool ok = !scan_char(rest, '[') ||
               (!scan_char(rest, '0') && (verb->argument = (size_t)scan_width(rest)) &&
                scan_char(rest, ']'));
-    uint32_t letter = rest->len ? unicode_next(rest) : 0;
-    verb->letter = (char)letter;
+    int letter = scan_peek(*rest);
+    if (letter >= 0)
+        scan_code_point(rest);
+    verb->letter = (unsigned char)letter;
     verb->text = str_slice(start, 0, start.len - rest->len);
 
-    if (!ok || !letter || letter > 'z' || !strchr("vtbdoxXeEfgGsq", verb->letter)) {
+    if (!ok || verb->letter > 'z' || letters[verb->letter].kind == VERB_NONE) {
         arg_fail(call, 0, "%s is not a verb", call_quote(call, verb->text));
         call->failure.hint = "Write %% for a percent sign.";
         return false;
@@ -112,7 +146,7 @@ static bool append_string(Call *call, GString *out, const Verb *verb, Str text)
 /* A number in the order that it is written. */
 typedef struct {
     bool negative;
-    const char *prefix;
+    Str prefix;
     ptrdiff_t zeros;
     Str digits;
     bool fill_with_zeros;
@@ -120,39 +154,26 @@ typedef struct {
 
 static void append_numeral(GString *out, const Verb *verb, Numeral numeral)
 {
-    const char *sign = numeral.negative ? "-" : verb->plus ? "+" : verb->space ? " " : "";
+    char sign = numeral.negative ? '-' : verb->plus ? '+' : verb->space ? ' ' : 0;
     ptrdiff_t padding = verb->width - numeral.zeros -
-                        (ptrdiff_t)(strlen(sign) + strlen(numeral.prefix) + numeral.digits.len);
+                        (ptrdiff_t)((sign != 0) + numeral.prefix.len + numeral.digits.len);
     if (numeral.fill_with_zeros && padding > 0) {
         numeral.zeros += padding;
         padding = 0;
     }
     append_repeated(out, ' ', verb->minus ? 0 : padding);
-    if (*sign)
-        g_string_append_c(out, *sign);
-    if (*numeral.prefix)
-        g_string_append(out, numeral.prefix);
+    append_repeated(out, sign, sign != 0);
+    str_append(out, numeral.prefix);
     append_repeated(out, '0', numeral.zeros);
     str_append(out, numeral.digits);
     append_repeated(out, ' ', verb->minus ? padding : 0);
 }
 
-static Str decimal_digits(Arena *arena, uint64_t number)
-{
-    char *end = (char *)arena_alloc(arena, 20, 1) + 20;
-    char *start = end;
-    do
-        *--start = (char)('0' + number % 10);
-    while (number /= 10);
-    return (Str){start, (size_t)(end - start)};
-}
-
-/* Without the sign. A negative base gives capitals, as in GMP. */
+/* Without the sign. */
 static Str integer_digits(Arena *arena, const Value *number, int base)
 {
-    int64_t small;
-    if (base == 10 && number_to_int(number, &small))
-        return decimal_digits(arena, small < 0 ? -(uint64_t)small : (uint64_t)small);
+    if (base == 10 && number_prints_as_integer(number))
+        return str_from(number_text(arena, number), number->integer < 0);
 
     Real storage;
     mpz_t integer;
@@ -166,19 +187,12 @@ static Str integer_digits(Arena *arena, const Value *number, int base)
 
 static void append_integer(Call *call, GString *out, const Verb *verb, const Value *number)
 {
-    static const struct {
-        int base;
-        const char *prefix;
-    } notations[] = {{10, ""}, {2, "0b"}, {8, "0"}, {16, "0x"}, {-16, "0X"}};
-    static const char letters[] = "dboxX";
-    ptrdiff_t which = strchr(letters, verb->letter) - letters;
-
     if (verb->precision == 0 && number_sign(number) == 0)
         return;
     Numeral numeral = {
         .negative = number_sign(number) < 0,
-        .prefix = verb->sharp ? notations[which].prefix : "",
-        .digits = integer_digits(call->arena, number, notations[which].base),
+        .prefix = verb->sharp ? letters[verb->letter].prefix : STR(""),
+        .digits = integer_digits(call->arena, number, letters[verb->letter].base),
         .fill_with_zeros = verb->zero && !verb->minus && verb->precision == NO_PRECISION,
     };
     numeral.zeros = MAX(verb->precision - (ptrdiff_t)numeral.digits.len, 0);
@@ -226,15 +240,16 @@ static void append_real(Call *call, GString *out, Verb verb, const Value *number
 {
     bool infinite = number_is_infinite(number);
     Str text;
-    if (infinite || (g_ascii_tolower(verb.letter) == 'g' && verb.precision == NO_PRECISION))
+    if (infinite || (g_ascii_tolower((char)verb.letter) == 'g' && verb.precision == NO_PRECISION))
         text = shortest(call->arena, number, verb.letter == 'G' ? 'E' : 'e');
     else
-        text = rounded(call->arena, number, verb.letter, verb.precision < 0 ? 6 : verb.precision);
+        text = rounded(call->arena, number, (char)verb.letter,
+                       verb.precision < 0 ? 6 : verb.precision);
 
     if (scan_char(&text, '+'))
         verb.plus = !verb.space;
     bool negative = scan_char(&text, '-');
-    append_numeral(out, &verb, (Numeral){negative, "", 0, text, verb.zero && !infinite});
+    append_numeral(out, &verb, (Numeral){negative, STR(""), 0, text, verb.zero && !infinite});
 }
 
 static bool refuse(Call *call, const Verb *verb, const char *why)
@@ -262,23 +277,24 @@ static const Value *as_type(Call *call, const Value *value, const Type *type)
 
 static bool append_value(Call *call, GString *out, const Verb *verb, const Value *value)
 {
-    if (verb->letter == 'v')
+    VerbKind kind = letters[verb->letter].kind;
+    if (kind == VERB_ANY)
         return append_any(call, out, verb, value);
     if (value_is_null(value))
         return refuse(call, verb, "cannot format null");
 
-    if (verb->letter == 's' || verb->letter == 'q') {
+    if (kind == VERB_STRING) {
         if (!(value = as_type(call, value, &type_string)))
             return refuse(call, verb, "needs a string; %v formats any value");
         return append_string(call, out, verb, value_text(value));
     }
-    if (verb->letter == 't') {
+    if (kind == VERB_BOOL) {
         if (!(value = as_type(call, value, &type_bool)))
             return refuse(call, verb, "needs a bool");
         g_string_append(out, value->boolean ? "true" : "false");
     } else if (!(value = as_type(call, value, &type_number))) {
         return refuse(call, verb, "needs a number");
-    } else if (strchr("eEfgG", verb->letter)) {
+    } else if (kind == VERB_REAL) {
         append_real(call, out, *verb, value);
     } else if (number_is_whole(value)) {
         append_integer(call, out, verb, value);

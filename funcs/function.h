@@ -80,7 +80,12 @@ const Function *function_find(Host *host, Str name);
 size_t function_param_count(const Function *function); /* without `rest` */
 
 /* The parameter that takes argument number `index`, or NULL. */
-const Param *function_param(const Function *function, size_t index);
+static inline const Param *function_param(const Function *function, size_t index)
+{
+    if (index < MAX_PARAMS && function->params[index].name)
+        return &function->params[index];
+    return function->rest.name ? &function->rest : NULL;
+}
 
 /* "join(separator string, ...lists list(string)) string" */
 Str function_signature(Arena *arena, const Function *function);

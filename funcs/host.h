@@ -18,9 +18,9 @@ typedef struct {
     const char *folder;    /* that relative paths start from; NULL for the working folder */
     int64_t plan_time;     /* seconds since 1970, for plantimestamp() */
     GHashTable *templates; /* the evaluator's parsed templates */
-    GHashTable *functions; /* by name */
-    GHashTable *matchers;  /* compiled regular expressions, by pattern */
-    GString *buffer;       /* for format */
+    struct FunctionSlot *functions; /* by name */
+    GHashTable *matchers;           /* compiled regular expressions, by pattern */
+    GString *buffer;                /* for format */
 
     /* If set, is shown each sensitive value that a reference, an attribute or a function yields,
      * so that its text can be masked in the output of commands. */

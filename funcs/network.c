@@ -139,12 +139,16 @@ static const Value *network_value(Call *call, Network network, bool with_length)
 
 static bool insert_small(Network *network, int width, uint64_t number)
 {
-    for (int bit = network->length + width - 1; number && bit >= network->length; bit--) {
-        if (number & 1)
-            set_bit(network, bit);
-        number >>= 1;
+    if (width < 64 && number >> width)
+        return false;
+    /* A byte at a time, from the one that holds the last bit. */
+    for (int end = network->length + width; number;) {
+        int taken = (end - 1) % 8 + 1;
+        network->address[(end - 1) / 8] |= (uint8_t)(number << (8 - taken));
+        number >>= taken;
+        end -= taken;
     }
-    return number == 0;
+    return true;
 }
 
 /* Two's complement makes a negative number count back from the end. */

@@ -21,7 +21,7 @@ static inline Str scan_bytes(Str *rest, size_t count)
 
 static inline bool scan_char(Str *rest, char c)
 {
-    return scan_bytes(rest, scan_peek(*rest) == (unsigned char)c).len;
+    return scan_peek(*rest) == (unsigned char)c && scan_bytes(rest, 1).len;
 }
 
 static inline bool scan_text(Str *rest, const char *text)
@@ -31,6 +31,8 @@ static inline bool scan_text(Str *rest, const char *text)
 
 static inline Str scan_code_point(Str *rest)
 {
+    if (scan_peek(*rest) < 0x80)
+        return scan_bytes(rest, 1);
     Str after = *rest;
     unicode_next(&after);
     return scan_bytes(rest, rest->len - after.len);
@@ -49,8 +51,10 @@ static inline Str scan_span(Str *rest, const char *accepted)
 static inline size_t scan_number(Str *rest, int ceiling, int *number)
 {
     size_t count = 0;
-    for (*number = 0; count < rest->len && g_ascii_isdigit(rest->ptr[count]); count++)
-        *number = MIN(*number * 10 + (rest->ptr[count] - '0'), ceiling);
+    int sum = 0;
+    for (; count < rest->len && rest->ptr[count] >= '0' && rest->ptr[count] <= '9'; count++)
+        sum = MIN(sum * 10 + (rest->ptr[count] - '0'), ceiling);
+    *number = sum;
     return scan_bytes(rest, count).len;
 }
 

@@ -29,14 +29,32 @@ const FunctionTopic function_topics[] = {
     {0},
 };
 
-static GHashTable *index_functions(Arena *arena)
+/* Open addressing. Every call looks its function up, for which GLib's table is too slow. */
+enum {
+    INDEX_SIZE = 512
+};
+
+typedef struct FunctionSlot {
+    Str name;
+    const Function *function;
+} FunctionSlot;
+
+static FunctionSlot *slot_for(FunctionSlot *index, Str name)
 {
-    GHashTable *index = str_table_new(arena);
+    size_t at =
+        name.len ? name.len + 7U * (uint8_t)name.ptr[0] + 61U * (uint8_t)name.ptr[name.len - 1] : 0;
+    while (index[at % INDEX_SIZE].function && !str_equal(index[at % INDEX_SIZE].name, name))
+        at++;
+    return &index[at % INDEX_SIZE];
+}
+
+static FunctionSlot *index_functions(Arena *arena)
+{
+    FunctionSlot *index = ARENA_ARRAY(arena, FunctionSlot, INDEX_SIZE);
     for (const FunctionTopic *topic = function_topics; topic->title; topic++)
-        for (const Function *function = topic->functions; function->name; function++) {
-            Str name = str_of(function->name);
-            g_hash_table_insert(index, arena_copy(arena, &name, sizeof name), (void *)function);
-        }
+        for (const Function *function = topic->functions; function->name; function++)
+            *slot_for(index, str_of(function->name)) =
+                (FunctionSlot){str_of(function->name), function};
     return index;
 }
 
@@ -47,7 +65,7 @@ const Function *function_find(Host *host, Str name)
     if (host) {
         if (!host->functions)
             host->functions = index_functions(host->arena);
-        return g_hash_table_lookup(host->functions, &name);
+        return slot_for(host->functions, name)->function;
     }
     for (const FunctionTopic *topic = function_topics; topic->title; topic++)
         for (const Function *function = topic->functions; function->name; function++)
@@ -62,13 +80,6 @@ size_t function_param_count(const Function *function)
     while (count < MAX_PARAMS && function->params[count].name)
         count++;
     return count;
-}
-
-const Param *function_param(const Function *function, size_t index)
-{
-    if (index < MAX_PARAMS && function->params[index].name)
-        return &function->params[index];
-    return function->rest.name ? &function->rest : NULL;
 }
 
 Str function_signature(Arena *arena, const Function *function)

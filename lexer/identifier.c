@@ -14,9 +14,11 @@ static bool starts_identifier(uint32_t c)
 
 static bool continues_identifier(uint32_t c)
 {
+    if (c < 0x80)
+        return g_ascii_isalnum(c) || c == '_' || c == '-';
     GUnicodeType type = g_unichar_type(c);
     bool grandfathered = c == 0xb7 || c == 0x387 || (c >= 0x1369 && c <= 0x1371) || c == 0x19da;
-    return starts_identifier(c) || c == '-' || type == G_UNICODE_DECIMAL_NUMBER ||
+    return starts_identifier(c) || type == G_UNICODE_DECIMAL_NUMBER ||
            type == G_UNICODE_NON_SPACING_MARK || type == G_UNICODE_SPACING_MARK ||
            type == G_UNICODE_CONNECT_PUNCTUATION || grandfathered;
 }

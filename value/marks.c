@@ -15,11 +15,6 @@ const Value *value_mark(Arena *arena, const Value *value)
     return with_flags(arena, value, value->flags | VALUE_SENSITIVE);
 }
 
-const Value *value_mark_if(Arena *arena, const Value *value, bool sensitive)
-{
-    return sensitive ? value_mark(arena, value) : value;
-}
-
 const Value *value_unmark(Arena *arena, const Value *value)
 {
     return with_flags(arena, value, value->flags & ~VALUE_SENSITIVE);

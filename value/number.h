@@ -25,6 +25,12 @@ bool number_is_decimal(Str text);
 Str number_text(Arena *arena, const Value *number);
 void number_append(GString *out, const Value *number);
 
+/* A whole number that came from a double prints only the digits that the double had. */
+static inline bool number_prints_as_integer(const Value *number)
+{
+    return !(number->flags & VALUE_BIG) && number->precision >= INTEGER_PRECISION;
+}
+
 /* False if the number is not whole, or does not fit. */
 bool number_to_int(const Value *number, int64_t *integer);
 

@@ -174,12 +174,6 @@ static void append_decimal(GString *out, const Decimal *decimal)
     }
 }
 
-/* A whole number that came from a double prints only the digits that the double had. */
-static bool prints_as_integer(const Value *number)
-{
-    return !(number->flags & VALUE_BIG) && number->precision >= INTEGER_PRECISION;
-}
-
 /* Fills a buffer backwards from `end`, which is several times faster than printf. */
 static Str integer_text(char *end, int64_t integer)
 {
@@ -195,7 +189,7 @@ static Str integer_text(char *end, int64_t integer)
 
 void number_append(GString *out, const Value *number)
 {
-    if (prints_as_integer(number)) {
+    if (number_prints_as_integer(number)) {
         char buffer[INTEGER_SIZE];
         str_append(out, integer_text(buffer + sizeof buffer, number->integer));
         return;
@@ -216,7 +210,7 @@ void number_append(GString *out, const Value *number)
 Str number_text(Arena *arena, const Value *number)
 {
     char buffer[INTEGER_SIZE];
-    if (prints_as_integer(number))
+    if (number_prints_as_integer(number))
         return str_copy(arena, integer_text(buffer + sizeof buffer, number->integer));
     GString *out = g_string_new(NULL);
     number_append(out, number);

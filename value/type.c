@@ -115,10 +115,8 @@ bool type_same_members(const Type *a, const Type *b)
     return true;
 }
 
-bool type_equal(const Type *a, const Type *b)
+bool type_equal_apart(const Type *a, const Type *b)
 {
-    if (a == b)
-        return true;
     if (a->kind != b->kind)
         return false;
     if (a->kind < TYPE_LIST)

@@ -54,8 +54,13 @@ const Type *type_object(Arena *arena, TypeMember *members, size_t count);
 /* An object's attribute, or NULL. */
 const TypeMember *type_member(const Type *type, Str name);
 
+bool type_equal_apart(const Type *a, const Type *b);
+
 /* A constraint with optional attributes is not equal to the type of any value. */
-bool type_equal(const Type *a, const Type *b);
+static inline bool type_equal(const Type *a, const Type *b)
+{
+    return a == b || type_equal_apart(a, b);
+}
 
 /* Whether both are tuples of one length, or objects with the same attribute names. */
 bool type_same_members(const Type *a, const Type *b);

@@ -8,6 +8,11 @@
 
 #include <stdlib.h>
 
+/* Most objects are this small, and are sorted sooner than a general sort gets started. */
+enum {
+    MAX_INSERTION_SORT = 12
+};
+
 const Value value_error = {&type_dynamic, VALUE_UNKNOWN | VALUE_ERROR};
 
 static Value *make(Arena *arena, const Type *type, uint16_t flags)
@@ -154,12 +159,19 @@ static int compare_entries(const void *a, const void *b, void *unused)
 
 void entries_sort(Entry *entries, size_t count)
 {
-    size_t ordered = 1;
-    while (ordered < count && str_compare(entries[ordered - 1].key, entries[ordered].key) <= 0)
-        ordered++;
-    /* Unlike qsort, this one is stable. */
-    if (ordered < count)
-        g_qsort_with_data(entries, (int)count, sizeof *entries, compare_entries, NULL);
+    for (size_t next = 1; next < count; next++) {
+        Entry entry = entries[next];
+        size_t at = next;
+        for (; at > 0 && str_compare(entries[at - 1].key, entry.key) > 0; at--) {
+            if (count > MAX_INSERTION_SORT) {
+                /* Unlike qsort, this one is stable. */
+                g_qsort_with_data(entries, (int)count, sizeof *entries, compare_entries, NULL);
+                return;
+            }
+            entries[at] = entries[at - 1];
+        }
+        entries[at] = entry;
+    }
 }
 
 /* Sorts by key and keeps the last of equal keys. Returns how many are left. */

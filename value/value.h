@@ -160,9 +160,13 @@ const Value *value_key(Arena *arena, const Value *mapping, size_t index);
 const Value *value_get(const Value *mapping, Str key);
 
 const Value *value_mark(Arena *arena, const Value *value);
-const Value *value_mark_if(Arena *arena, const Value *value, bool sensitive);
 const Value *value_unmark(Arena *arena, const Value *value);
 const Value *value_unmark_deep(Arena *arena, const Value *value);
+
+static inline const Value *value_mark_if(Arena *arena, const Value *value, bool sensitive)
+{
+    return sensitive ? value_mark(arena, value) : value;
+}
 
 /* `value`, also sensitive wherever `model` is at the same path. */
 const Value *value_mark_like(Arena *arena, const Value *value, const Value *model);
