@@ -27,6 +27,8 @@ PKG_CHECK_MODULES([SSH], [libssh2 libcrypto >= 3.0 zlib])
 modules='glib-2.0 >= 2.74 sqlite3 yajl >= 2.1 yaml-0.1 libpcre2-8 libutf8proc mpfr >= 4.0 gmp
          libedit libcrypt libargon2'
 PKG_CHECK_MODULES([DEPS], [$modules])
+AC_DEFINE([GLIB_VERSION_MIN_REQUIRED], [GLIB_VERSION_2_74], [Ignore what a later GLib deprecates.])
+AC_DEFINE([GLIB_VERSION_MAX_ALLOWED], [GLIB_VERSION_2_74], [Warn of what only a later GLib has.])
 
 # Loading shared libraries is most of a short run. Those that face the network stay shared, so that
 # the system's security updates reach them.
