@@ -1,85 +1,9 @@
-/* Follows the nesting with one stack of frames. The top frame chooses the scanner's mode and says
- * whether a newline means something. What a text leaves open is closed here, with an error, so the
- * parser only ever sees balanced brackets. */
+/* Turns the scanner's lexemes into tokens, each by the frame that it stands in. */
 #include "lexer/lexer.h"
 
 #include "base/unicode.h"
+#include "lexer/frames.h"
 #include "lexer/lines.h"
-#include "lexer/mistakes.h"
-#include "lexer/scanner.h"
-
-typedef struct {
-    TokenKind kind; /* of the opener; TOKEN_END for the text as a whole */
-    ScanMode mode;
-    TokenKind newline; /* what a newline is here */
-    bool in_angle;
-    uint32_t opener;
-    uint32_t line;   /* the offset of the opener's line */
-    uint32_t indent; /* of that line */
-    Str marker;      /* of a heredoc */
-} Frame;
-
-/* How far to guess at what a text with unpaired brackets means. Each includes those before it. */
-typedef enum {
-    GUESS_NOTHING,
-    GUESS_COMMENTS,  /* a comment inside ${...} may be a shell's text */
-    GUESS_BY_INDENT, /* a frame ends where the indentation says so */
-} Guess;
-
-typedef struct {
-    Tokens *tokens;
-    uint32_t capacity;
-    Scanner *scanner;
-    bool trivia;
-    Guess guess;
-    bool is_utf8;
-    size_t repairs; /* brackets that were added or dropped */
-    bool stopped;
-    NamedCauses named;
-
-    uint32_t start, end; /* of the current lexeme */
-    uint32_t line, indent;
-    TokenKind previous; /* trivia aside */
-    uint32_t statement;
-    bool assigned; /* the statement has had its `=` */
-
-    Frame *frames;
-    Frame *top;
-} Lexer;
-
-static inline Token *add(Lexer *lexer, TokenKind kind, uint32_t start, uint32_t end)
-{
-    Tokens *tokens = lexer->tokens;
-    if (tokens->count == lexer->capacity) {
-        lexer->capacity *= 2;
-        tokens_reserve(tokens, lexer->capacity);
-    }
-    Token *token = &tokens->items[tokens->count++];
-    *token = (Token){(uint8_t)kind, lexer->top->in_angle, false, lexer->statement, start, end};
-    if (kind != TOKEN_COMMENT && kind != TOKEN_BREAK)
-        lexer->previous = kind;
-    if (kind == TOKEN_NEWLINE || kind == TOKEN_OPEN_BLOCK) {
-        lexer->statement = tokens->count;
-        lexer->assigned = false;
-    }
-    return token;
-}
-
-static Token *emit(Lexer *lexer, TokenKind kind)
-{
-    return add(lexer, kind, lexer->start, lexer->end);
-}
-
-/* Adds a token that the text lacks, just before the current lexeme. */
-static Token *imply(Lexer *lexer, TokenKind kind)
-{
-    return add(lexer, kind, lexer->start, lexer->start);
-}
-
-static Str lexeme(const Lexer *lexer)
-{
-    return str_slice(lexer->tokens->text, lexer->start, lexer->end);
-}
 
 static void shorten(Lexer *lexer, size_t length)
 {
@@ -93,233 +17,16 @@ static void start_line(Lexer *lexer)
     lexer->indent = line_indent(lexer->tokens->text, lexer->line);
 }
 
-static const Token *opener_of(const Lexer *lexer, const Frame *frame)
-{
-    return frame == lexer->frames ? NULL : &lexer->tokens->items[frame->opener];
-}
-
-/* Reports what leaves the rest of the text unreadable. */
-static void stop(Lexer *lexer, const Token *token, const char *summary, const char *detail)
-{
-    report_token(lexer->tokens, token, summary, detail);
-    lexer->stopped = true;
-}
-
-static void push(Lexer *lexer, const Token *opener)
-{
-    TokenKind kind = opener->kind;
-    Frame *frame = ++lexer->top;
-    *frame = (Frame){
-        .kind = kind,
-        .mode = kind == TOKEN_OPEN_QUOTE     ? SCAN_QUOTED
-                : kind == TOKEN_OPEN_HEREDOC ? SCAN_LINES
-                                             : SCAN_CODE,
-        .newline = kind == TOKEN_OPEN_BLOCK    ? TOKEN_NEWLINE
-                   : kind == TOKEN_OPEN_OBJECT ? TOKEN_ITEM_NEWLINE
-                                               : TOKEN_BREAK,
-        .in_angle = kind == TOKEN_OPEN_ANGLE || frame[-1].in_angle,
-        .opener = lexer->tokens->count - 1,
-        .line = lexer->line,
-        .indent = lexer->indent,
-    };
-    if (frame - lexer->frames > MAX_NESTING) {
-        g_autofree char *detail = g_strdup_printf(
-            "Blocks, brackets and strings may be nested at most %d deep.", MAX_NESTING);
-        stop(lexer, opener, "Nesting is too deep", detail);
-    }
-}
-
-static TokenKind closer_of(TokenKind opener)
-{
-    return token_opens_sequence(opener) ? TOKEN_CLOSE_SEQUENCE
-                                        : opener + (TOKEN_CLOSE_BLOCK - TOKEN_OPEN_BLOCK);
-}
-
-/* Whether a brace here would start a block. */
-static bool in_header(const Lexer *lexer)
-{
-    return lexer->top->newline == TOKEN_NEWLINE && !lexer->assigned;
-}
-
-static void end_statement(Lexer *lexer)
-{
-    if (lexer->previous != TOKEN_NEWLINE)
-        imply(lexer, TOKEN_NEWLINE);
-}
-
-/* Closes the top frame with the current lexeme up to `end`. */
-static Token *pop(Lexer *lexer, uint32_t end)
-{
-    const Frame *frame = lexer->top;
-    if (frame->kind == TOKEN_OPEN_BLOCK) {
-        end_statement(lexer);
-        lexer->statement = opener_of(lexer, frame)->statement;
-    }
-    /* After `}, {`, the new frame is as deep as the one that it follows. */
-    lexer->indent = MIN(lexer->indent, frame->indent);
-    lexer->top--;
-    return add(lexer, closer_of(frame->kind), lexer->start, end);
-}
-
-static void pop_unclosed(Lexer *lexer)
-{
-    const Frame *frame = lexer->top;
-    /* In "${a", the second quote was meant to end the string, not to start another. */
-    if (frame->kind == TOKEN_OPEN_QUOTE && token_opens_sequence(frame[-1].kind) &&
-        frame[-1].line == frame->line)
-        frame--;
-
-    /* An error on the opener's line, such as an unclosed string, may have swallowed the closer. */
-    const Token *opener = opener_of(lexer, frame);
-    bool explained = frame->kind == TOKEN_OPEN_BLOCK && frame->opener + 1 < lexer->tokens->count &&
-                     opener[1].damaged;
-    if (lexer->stopped || explained)
-        lexer->tokens->items[opener->statement].damaged = true;
-    else
-        report_unclosed(lexer->tokens, opener);
-
-    lexer->repairs++;
-    while (lexer->top >= frame)
-        pop(lexer, lexer->start);
-}
-
-static bool is_closed_by(const Frame *frame, char closer)
-{
-    if (frame->kind == TOKEN_OPEN_PAREN)
-        return closer == ')';
-    if (frame->kind == TOKEN_OPEN_BRACKET)
-        return closer == ']';
-    if (frame->kind == TOKEN_OPEN_INTERPOLATION || frame->kind == TOKEN_OPEN_DIRECTIVE)
-        return closer == '}' || closer == '~';
-    return closer == '}' && (frame->kind == TOKEN_OPEN_BLOCK || frame->kind == TOKEN_OPEN_OBJECT);
-}
-
-static bool closes_later(const Lexer *lexer, const Frame *frame)
-{
-    return is_closed_by(frame,
-                        lines_indented(lexer->tokens->text, lexer->line, frame->indent).closer);
-}
-
-/* Whether the current lexeme plausibly closes `frame`, which began on an earlier line. */
-static bool may_close_from_afar(const Lexer *lexer, const Frame *frame)
-{
-    if (lexer->start <= lexer->line + lexer->indent)
-        return true;
-    if (lexer->guess < GUESS_BY_INDENT)
-        return frame == lexer->top;
-    /* A block's brace starts its line, and what is indented under an opener is still inside. */
-    if (frame->kind == TOKEN_OPEN_BLOCK)
-        return false;
-    return lexer->indent <= frame->indent ? frame == lexer->top || frame[1].line == frame->line
-                                          : frame == lexer->top && !closes_later(lexer, frame);
-}
-
-/* The frame that the current lexeme plausibly closes, or NULL. */
-static const Frame *frame_closed_here(const Lexer *lexer)
-{
-    for (const Frame *frame = lexer->top; frame->mode == SCAN_CODE; frame--) {
-        if (is_closed_by(frame, lexeme(lexer).ptr[0]))
-            return frame->line == lexer->line || may_close_from_afar(lexer, frame) ? frame : NULL;
-        if (frame->newline == TOKEN_NEWLINE || frame == lexer->frames)
-            break;
-    }
-    return NULL;
-}
-
-/* Terraform reads the * and ] of [*] by the newline rule of what surrounds them. */
-static void check_splat(Lexer *lexer)
-{
-    const Frame *frame = lexer->top;
-    const Token *opener = opener_of(lexer, frame);
-    if (frame->line != lexer->line && frame[-1].newline != TOKEN_BREAK)
-        report_token(lexer->tokens, opener, "Broken splat", "Write [*] on one line.");
-}
-
-/* Whether the top frame began on this line, and nothing on the rest of it will close it. */
-static bool is_mistyped_closer(const Lexer *lexer)
-{
-    const Frame *frame = lexer->top;
-    if (frame == lexer->frames || frame->kind == TOKEN_OPEN_BLOCK || frame->line != lexer->line)
-        return false;
-    Str text = lexer->tokens->text;
-    for (size_t i = lexer->end; i < text.len && text.ptr[i] != '\n'; i++) {
-        if (is_closed_by(frame, text.ptr[i]))
-            return false;
-    }
-    return true;
-}
-
-static void on_closer(Lexer *lexer)
-{
-    const Frame *frame = frame_closed_here(lexer);
-    if (frame) {
-        while (lexer->top > frame)
-            pop_unclosed(lexer);
-        if (frame->kind == TOKEN_OPEN_BRACKET && lexer->previous == TOKEN_STAR)
-            check_splat(lexer);
-        pop(lexer, lexer->end);
-        return;
-    }
-
-    lexer->repairs++;
-    frame = lexer->top;
-    const Token *closer = emit(lexer, TOKEN_INVALID);
-    bool replaces = !token_is_damaged(lexer->tokens, closer) && is_mistyped_closer(lexer);
-    report_stray_closer(lexer->tokens, closer, opener_of(lexer, frame));
-    if (replaces) {
-        lexer->start = lexer->end;
-        pop(lexer, lexer->end);
-    }
-}
-
-static bool frame_ends_with_line(const Lexer *lexer)
-{
-    const Frame *frame = lexer->top;
-    if (frame->kind == TOKEN_OPEN_QUOTE || frame->kind == TOKEN_OPEN_ANGLE)
-        return true;
-    if (lexer->guess < GUESS_BY_INDENT || frame == lexer->frames || frame->mode != SCAN_CODE)
-        return false;
-    LineStart next = line_start(lexer->tokens->text, lexer->end);
-    if (!next.lead || next.indent != frame->indent)
-        return next.lead && next.indent < frame->indent;
-    return !is_closed_by(frame, next.lead) &&
-           !(frame[-1].indent == next.indent && strchr(")]}", next.lead));
-}
-
-/* What the line that ends here should have opened, to judge by the lines indented under it and by
- * the bracket that follows them. TOKEN_END if nothing. */
-static TokenKind missing_opener(const Lexer *lexer)
-{
-    TokenKind previous = lexer->previous;
-    if (token_is_newline(previous) || !line_start(lexer->tokens->text, lexer->line).lead)
-        return TOKEN_END;
-    Indented under = lines_indented(lexer->tokens->text, lexer->end, lexer->indent);
-    if (under.present && in_header(lexer) && (!under.closer || under.closer == '}') &&
-        (previous == TOKEN_NAME || previous == TOKEN_CLOSE_QUOTE))
-        return TOKEN_OPEN_BLOCK;
-    if (!under.closer ||
-        (lexer->top->indent == lexer->indent && is_closed_by(lexer->top, under.closer)))
-        return TOKEN_END;
-    return under.closer == '}'   ? TOKEN_OPEN_OBJECT
-           : under.closer == ']' ? TOKEN_OPEN_BRACKET
-                                 : TOKEN_OPEN_PAREN;
-}
-
 static void on_newline(Lexer *lexer)
 {
     while (frame_ends_with_line(lexer))
-        pop_unclosed(lexer);
+        frame_pop_unclosed(lexer);
     if (lexer->top->mode == SCAN_LINES) {
         shorten(lexer, 0);
         return;
     }
-    TokenKind missing = lexer->guess == GUESS_BY_INDENT ? missing_opener(lexer) : TOKEN_END;
-    if (missing != TOKEN_END) {
-        const Token *opener = imply(lexer, missing);
-        report_missing_opener(lexer->tokens, opener);
-        push(lexer, opener);
-        lexer->repairs++;
-    }
+    if (lexer->guess == GUESS_BY_INDENT)
+        frame_push_missing(lexer);
 
     TokenKind kind = lexer->top->newline;
     if (kind == TOKEN_ITEM_NEWLINE &&
@@ -349,7 +56,7 @@ static void on_text(Lexer *lexer)
     bool ends_line = text.ptr[text.len - 1] == '\n';
     if (closes_heredoc(lexer)) {
         shorten(lexer, text.len - ends_line - str_ends_with(text, STR("\r\n")));
-        pop(lexer, lexer->end);
+        frame_pop(lexer, lexer->end);
         return;
     }
 
@@ -375,7 +82,7 @@ static void on_heredoc(Lexer *lexer, bool well_formed)
             diag_detail(diag, "Write <<NAME or <<-NAME, with no quotes or spaces, and with nothing "
                               "after it on its line, not even a space.");
     }
-    push(lexer, opener);
+    frame_push(lexer, opener);
     lexer->top->marker = marker;
     start_line(lexer);
 }
@@ -416,7 +123,7 @@ static void on_greater(Lexer *lexer, TokenKind kind)
     }
     shorten(lexer, 1);
     const Frame *frame = lexer->top;
-    const Token *closer = pop(lexer, lexer->end);
+    const Token *closer = frame_pop(lexer, lexer->end);
     warn_of_comparison(lexer->tokens, opener_of(lexer, frame), closer);
 }
 
@@ -517,17 +224,17 @@ static void on_lexeme(Lexer *lexer, int kind)
         on_heredoc(lexer, kind == TOKEN_OPEN_HEREDOC);
         break;
     case TOKEN_CLOSE_QUOTE:
-        pop(lexer, lexer->end);
+        frame_pop(lexer, lexer->end);
         break;
     default:
         if (kind == TOKEN_OPEN_OBJECT && in_header(lexer))
-            push(lexer, emit(lexer, TOKEN_OPEN_BLOCK));
+            frame_push(lexer, emit(lexer, TOKEN_OPEN_BLOCK));
         else if (kind == TOKEN_OPEN_ANGLE && !lexer->tokens->prov)
             on_text(lexer);
         else if (token_opens(kind))
-            push(lexer, emit(lexer, kind));
+            frame_push(lexer, emit(lexer, kind));
         else if (token_closes(kind))
-            on_closer(lexer);
+            frame_close(lexer);
         else
             emit(lexer, kind);
     }
@@ -563,7 +270,7 @@ static void finish(Lexer *lexer)
     while (lexer->top > lexer->frames) {
         /* The closers of what surrounds a heredoc have become its text. */
         bool swallowed = lexer->top->kind == TOKEN_OPEN_HEREDOC;
-        pop_unclosed(lexer);
+        frame_pop_unclosed(lexer);
         lexer->stopped |= swallowed;
     }
     if (lexer->top->newline == TOKEN_NEWLINE)

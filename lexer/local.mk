@@ -1,4 +1,5 @@
 libhclrun_a_SOURCES += \
+	lexer/frames.c lexer/frames.h \
 	lexer/identifier.c \
 	lexer/lexer.c lexer/lexer.h \
 	lexer/lines.c lexer/lines.h \
