@@ -61,6 +61,17 @@ static inline int str_compare(Str a, Str b)
     return order ? order : (a.len > b.len) - (a.len < b.len);
 }
 
+/* For qsort and bsearch, on arrays of Str and of C strings. */
+static inline int str_order(const void *a, const void *b)
+{
+    return str_compare(*(const Str *)a, *(const Str *)b);
+}
+
+static inline int cstring_order(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 static inline bool str_starts_with(Str text, Str prefix)
 {
     return text.len >= prefix.len && str_equal(str_slice(text, 0, prefix.len), prefix);

@@ -82,11 +82,6 @@ static void format_file(Run *run, const char *path, const char *name, bool prov)
     terminal_write(stdout, out);
 }
 
-static int by_name(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static const char *path_in(Run *run, const char *folder, const char *name)
 {
     if (strcmp(folder, ".") == 0)
@@ -107,7 +102,7 @@ static void format_folder(Run *run, const char *folder)
         if (name[0] != '.')
             g_ptr_array_add(paths, (void *)path_in(run, folder, name));
     }
-    g_ptr_array_sort(paths, by_name);
+    g_ptr_array_sort(paths, cstring_order);
 
     for (size_t i = 0; i < paths->len; i++) {
         const char *path = paths->pdata[i];

@@ -14,11 +14,6 @@ typedef struct {
     size_t count;
 } Move;
 
-static InstanceKey last_key(const Address *address)
-{
-    return address->type.len ? address->key : address->modules[address->depth - 1].key;
-}
-
 /* The key that `address` has where `from` ends. */
 static InstanceKey key_within(const Address *from, const Address *address)
 {
@@ -29,8 +24,9 @@ static InstanceKey key_within(const Address *from, const Address *address)
 static Address destination(const Move *move, const Address *address)
 {
     const Address *from = &move->from, *to = &move->to;
-    bool keeps_key = last_key(from).kind == KEY_NONE && last_key(to).kind == KEY_NONE;
-    InstanceKey key = keeps_key ? key_within(from, address) : last_key(to);
+    bool keeps_key =
+        address_last_key(from).kind == KEY_NONE && address_last_key(to).kind == KEY_NONE;
+    InstanceKey key = keeps_key ? key_within(from, address) : address_last_key(to);
     Address result = from->type.len ? *to : *address;
     if (from->type.len) {
         result.key = key;
@@ -63,7 +59,8 @@ static const char *check_shapes(const Move *move)
         return "A module can move only to another module's address.";
     if (!same_type(&move->from, &move->to))
         return "A resource cannot change its type.";
-    if (last_key(&move->from).kind != KEY_NONE || last_key(&move->to).kind == KEY_NONE)
+    if (address_last_key(&move->from).kind != KEY_NONE ||
+        address_last_key(&move->to).kind == KEY_NONE)
         return NULL;
     for (size_t i = 0; i < move->count; i++) {
         if (key_within(&move->from, &move->objects[i]->address).kind != KEY_NONE)
@@ -75,7 +72,8 @@ static const char *check_shapes(const Move *move)
 static const char *check_vacant(const Move *move)
 {
     /* One instance may take the keyless place in a block that has others. */
-    bool exact = last_key(&move->from).kind != KEY_NONE && last_key(&move->to).kind == KEY_NONE;
+    bool exact = address_last_key(&move->from).kind != KEY_NONE &&
+                 address_last_key(&move->to).kind == KEY_NONE;
     size_t count;
     const Object **objects = state_objects(move->state, move->call->arena, &count);
     for (size_t i = 0; i < count; i++) {

@@ -73,11 +73,6 @@ static Str last_word(Str line)
     return str_from(line, start);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *console_complete(const Console *console, Str line, size_t *typed)
 {
     Completer completer = {last_word(line), g_ptr_array_new_with_free_func(g_free)};
@@ -86,7 +81,7 @@ GPtrArray *console_complete(const Console *console, Str line, size_t *typed)
     if (dot && completer.found->len == 0)
         offer_attributes(&completer, console,
                          str_slice(completer.typed, 0, (size_t)(dot - completer.typed.ptr) + 1));
-    g_ptr_array_sort(completer.found, compare_names);
+    g_ptr_array_sort(completer.found, cstring_order);
     *typed = completer.typed.len;
     return completer.found;
 }

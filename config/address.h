@@ -55,6 +55,12 @@ Str address_module(Arena *arena, const Address *address);
 /* Whether `address` is `pattern` or lies within it. */
 bool address_contains(const Address *pattern, const Address *address);
 
+/* The key of the instance, or of the innermost module if `address` names no resource. */
+static inline InstanceKey address_last_key(const Address *address)
+{
+    return address->type.len ? address->key : address->modules[address->depth - 1].key;
+}
+
 /* Both report what is wrong and return false. The result lives in `arena`. */
 bool address_parse(Arena *arena, Str text, Address *address, Diags *diags);
 bool address_from_expr(Arena *arena, const Expr *expr, Address *address, Diags *diags);

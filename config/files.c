@@ -35,11 +35,6 @@ static int list_disk(Arena *arena, const LoadOptions *options, Str folder,
     return 0;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 const char **files_list(Arena *arena, const LoadOptions *options, Str folder,
                         bool (*wanted)(const char *))
 {
@@ -60,7 +55,7 @@ const char **files_list(Arena *arena, const LoadOptions *options, Str folder,
         errno = error;
         return NULL;
     }
-    qsort(found, count, sizeof *found, compare_names);
+    qsort(found, count, sizeof *found, cstring_order);
     return arena_copy(arena, found, (count + 1) * sizeof *found);
 }
 

@@ -1,10 +1,5 @@
 #include "engine/ancestry.h"
 
-static int compare_addresses(const void *a, const void *b)
-{
-    return str_compare(*(const Str *)a, *(const Str *)b);
-}
-
 static void find_needs(Arena *arena, const Decl *decl, Ancestry *all, GArray *found)
 {
     Ancestry *own = &all[decl->order];
@@ -16,7 +11,7 @@ static void find_needs(Arena *arena, const Decl *decl, Ancestry *all, GArray *fo
         else
             g_array_append_vals(found, all[need->order].needs, (guint)all[need->order].need_count);
     }
-    g_array_sort(found, compare_addresses);
+    g_array_sort(found, str_order);
 
     Str *needs = (Str *)(void *)found->data;
     for (guint i = 0; i < found->len; i++) {

@@ -40,15 +40,11 @@ static Statements *index_statements(const Run *run)
     return statements;
 }
 
-static InstanceKey last_key(const Address *address)
-{
-    return address->type.len ? address->key : address->modules[address->depth - 1].key;
-}
-
 /* With no key on either side, a block moves with all its instances. */
 static bool moves_whole_block(const Moved *moved)
 {
-    return last_key(&moved->from).kind == KEY_NONE && last_key(&moved->to).kind == KEY_NONE;
+    return address_last_key(&moved->from).kind == KEY_NONE &&
+           address_last_key(&moved->to).kind == KEY_NONE;
 }
 
 static bool is_source(const Statement *statement, const Address *address)

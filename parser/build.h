@@ -88,8 +88,7 @@ Name name_of(Parser *parser, const Token *token);
 const Expr *build_number(Parser *parser, const Token *token);
 const Expr *build_name(Parser *parser, const Token *token);
 const Expr *build_unary(Parser *parser, Operator op, const Token *sign, const Expr *operand);
-const Expr *build_binary(Parser *parser, Operator op, const Expr *left, const Token *sign,
-                         const Expr *right);
+const Expr *build_binary(Parser *parser, Operator op, const Expr *left, const Expr *right);
 const Expr *build_conditional(Parser *parser, const Expr *condition, const Expr *then,
                               const Expr *otherwise);
 const Expr *build_parens(Parser *parser, const Token *open, const Expr *inner, const Token *close);

@@ -81,12 +81,10 @@ const Expr *build_unary(Parser *parser, Operator op, const Token *sign, const Ex
     return node_finish(parser, expr);
 }
 
-const Expr *build_binary(Parser *parser, Operator op, const Expr *left, const Token *sign,
-                         const Expr *right)
+const Expr *build_binary(Parser *parser, Operator op, const Expr *left, const Expr *right)
 {
     Expr *expr = node_new(parser, EXPR_BINARY, span_join(left->span, right->span));
     expr->binary.op = op;
-    expr->binary.op_span = token_span(parser->tokens, sign);
     expr->binary.left = left;
     expr->binary.right = right;
     return node_finish(parser, expr);

@@ -97,19 +97,19 @@ expr
     | term steps                    { $$ = build_traversal(parser, $1, $2); }
     | "!" expr                      { $$ = build_unary(parser, OP_NOT, $1, $2); }
     | "-" expr %prec "!"            { $$ = build_unary(parser, OP_NEGATE, $1, $2); }
-    | expr "||" expr                { $$ = build_binary(parser, OP_OR, $1, $2, $3); }
-    | expr "&&" expr                { $$ = build_binary(parser, OP_AND, $1, $2, $3); }
-    | expr "==" expr                { $$ = build_binary(parser, OP_EQUAL, $1, $2, $3); }
-    | expr "!=" expr                { $$ = build_binary(parser, OP_NOT_EQUAL, $1, $2, $3); }
-    | expr "<" expr                 { $$ = build_binary(parser, OP_LESS, $1, $2, $3); }
-    | expr "<=" expr                { $$ = build_binary(parser, OP_LESS_EQUAL, $1, $2, $3); }
-    | expr ">" expr                 { $$ = build_binary(parser, OP_GREATER, $1, $2, $3); }
-    | expr ">=" expr                { $$ = build_binary(parser, OP_GREATER_EQUAL, $1, $2, $3); }
-    | expr "+" expr                 { $$ = build_binary(parser, OP_ADD, $1, $2, $3); }
-    | expr "-" expr                 { $$ = build_binary(parser, OP_SUBTRACT, $1, $2, $3); }
-    | expr "*" expr                 { $$ = build_binary(parser, OP_MULTIPLY, $1, $2, $3); }
-    | expr "/" expr                 { $$ = build_binary(parser, OP_DIVIDE, $1, $2, $3); }
-    | expr "%" expr                 { $$ = build_binary(parser, OP_MODULO, $1, $2, $3); }
+    | expr "||" expr                { $$ = build_binary(parser, OP_OR, $1, $3); }
+    | expr "&&" expr                { $$ = build_binary(parser, OP_AND, $1, $3); }
+    | expr "==" expr                { $$ = build_binary(parser, OP_EQUAL, $1, $3); }
+    | expr "!=" expr                { $$ = build_binary(parser, OP_NOT_EQUAL, $1, $3); }
+    | expr "<" expr                 { $$ = build_binary(parser, OP_LESS, $1, $3); }
+    | expr "<=" expr                { $$ = build_binary(parser, OP_LESS_EQUAL, $1, $3); }
+    | expr ">" expr                 { $$ = build_binary(parser, OP_GREATER, $1, $3); }
+    | expr ">=" expr                { $$ = build_binary(parser, OP_GREATER_EQUAL, $1, $3); }
+    | expr "+" expr                 { $$ = build_binary(parser, OP_ADD, $1, $3); }
+    | expr "-" expr                 { $$ = build_binary(parser, OP_SUBTRACT, $1, $3); }
+    | expr "*" expr                 { $$ = build_binary(parser, OP_MULTIPLY, $1, $3); }
+    | expr "/" expr                 { $$ = build_binary(parser, OP_DIVIDE, $1, $3); }
+    | expr "%" expr                 { $$ = build_binary(parser, OP_MODULO, $1, $3); }
     | expr "?" expr ":" expr        { $$ = build_conditional(parser, $1, $3, $5); }
     ;
 

@@ -117,7 +117,6 @@ struct Expr {
         } unary;
         struct {
             Operator op;
-            Span op_span;
             const Expr *left;
             const Expr *right;
         } binary;

@@ -264,16 +264,11 @@ const Value *value_collect(Arena *arena, TypeKind kind, const Str *keys, const V
                       items, count);
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    return str_compare(*(const Str *)a, *(const Str *)b);
-}
-
 static const Str *find_key(const Value *mapping, Str key)
 {
     if (mapping->length == 0)
         return NULL;
-    return bsearch(&key, mapping->keys, mapping->length, sizeof key, compare_keys);
+    return bsearch(&key, mapping->keys, mapping->length, sizeof key, str_order);
 }
 
 const Value *value_get(const Value *mapping, Str key)

@@ -52,11 +52,6 @@ const Value *tfstate_attributes(Arena *arena, const Schema *schema, const Json *
     return value_object_of(arena, type, items);
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    return str_compare(*(const Str *)a, *(const Str *)b);
-}
-
 /* Which item of `collection` a path's step names; its length if none. */
 static size_t step_index(const Value *collection, const Json *step)
 {
@@ -67,7 +62,7 @@ static size_t step_index(const Value *collection, const Json *step)
 
     if (key && collection->length && type_is_mapping(collection->type)) {
         const Str *found =
-            bsearch(&key->text, collection->keys, collection->length, sizeof(Str), compare_keys);
+            bsearch(&key->text, collection->keys, collection->length, sizeof(Str), str_order);
         return found ? (size_t)(found - collection->keys) : collection->length;
     }
     bool in_range = json_to_int(key, &index) && index >= 0 && index < collection->length;

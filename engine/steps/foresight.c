@@ -11,18 +11,11 @@ struct Foresight {
 
 static const Str nobody = STR_INIT("");
 
-static GHashTable *decl_table(Arena *arena)
-{
-    GHashTable *table = g_hash_table_new(NULL, NULL);
-    arena_defer(arena, (GDestroyNotify)g_hash_table_unref, table);
-    return table;
-}
-
 Foresight *foresight_new(Arena *arena)
 {
     Foresight *foresight = ARENA_NEW(arena, Foresight);
-    *foresight = (Foresight){arena, str_table_new(arena), str_table_new(arena), decl_table(arena),
-                             decl_table(arena)};
+    *foresight = (Foresight){arena, str_table_new(arena), str_table_new(arena),
+                             table_new(arena, NULL, NULL), table_new(arena, NULL, NULL)};
     return foresight;
 }
 
