@@ -5,6 +5,7 @@
 #include "cli/state_command.h"
 #include "cli/terminal.h"
 #include "cli/workdir.h"
+#include "config/inputs.h"
 #include "engine/apply.h"
 
 #include <errno.h>
@@ -47,12 +48,10 @@ static bool check_repeated_variables(Workdir *workdir, const Plan *plan)
         return false;
     for (uint32_t i = 0; i < workdir->inputs->length; i++) {
         Str name = workdir->inputs->keys[i];
-        const Value *given = workdir->inputs->items[i];
-        const Value *planned = value_get(plan->inputs, name);
-        const Value *fallback =
-            module_find(workdir->config->root, DECL_VARIABLE, STR(""), name)->variable.fallback;
-        if (!value_is_known(given) || !planned || value_identical(given, planned) ||
-            (fallback && value_identical(given, fallback)))
+        const Decl *decl = module_find(workdir->config->root, DECL_VARIABLE, STR(""), name);
+        const Value *given = workdir->inputs->items[i], *planned = value_get(plan->inputs, name);
+        if (!value_is_known(given) || !planned || !value_is_known(planned) ||
+            value_identical(given, planned) || variable_has_default(decl, given))
             continue;
         diag_hint(diag_error(&call->diags, NO_SPAN, "var.%.*s differs from the saved plan's",
                              STR_ARG(name)),
@@ -60,6 +59,34 @@ static bool check_repeated_variables(Workdir *workdir, const Plan *plan)
         return false;
     }
     return true;
+}
+
+/* They come from wherever variables do, so also from files, which the plan does not hold. */
+static bool supply_ephemeral_variables(Workdir *workdir, Plan *plan)
+{
+    Invocation *call = workdir->call;
+    if (value_is_wholly_known(plan->inputs))
+        return true;
+    Config with_files = *workdir->config;
+    with_files.options.overlay_only = false;
+    Workdir here = {call, .config = &with_files};
+    if (!workdir_inputs(&here, false))
+        return false;
+
+    for (uint32_t i = 0; i < plan->inputs->length; i++) {
+        Str name = plan->inputs->keys[i];
+        const Decl *decl = module_find(with_files.root, DECL_VARIABLE, STR(""), name);
+        const Value *given = value_get(here.inputs, name);
+        if (value_is_known(plan->inputs->items[i]) || !decl)
+            continue;
+        if (value_is_known(given) && !variable_has_default(decl, given))
+            plan->inputs = value_with(call->arena, plan->inputs, name, given);
+        else
+            diag_detail(
+                diag_error(&call->diags, decl->span, "var.%.*s must be set again", STR_ARG(name)),
+                "It is ephemeral, so the saved plan does not hold the value that it was given.");
+    }
+    return call->diags.error_count == 0;
 }
 
 static bool check_workspace(const Workdir *workdir, const Plan *plan)
@@ -76,8 +103,9 @@ static bool check_workspace(const Workdir *workdir, const Plan *plan)
 static const Plan *load_saved_plan(Workdir *workdir, const char *path)
 {
     Invocation *call = workdir->call;
-    const Plan *plan = refuse_planning_flags(call) ? workdir_load_plan(workdir, path) : NULL;
+    Plan *plan = refuse_planning_flags(call) ? workdir_load_plan(workdir, path) : NULL;
     if (!plan || !check_workspace(workdir, plan) || !check_repeated_variables(workdir, plan) ||
+        !supply_ephemeral_variables(workdir, plan) ||
         !workdir_open_state(workdir, workdir->operation))
         return NULL;
 

@@ -49,7 +49,7 @@ static int run_piped(const Console *console, Invocation *call)
 static int run_console(Invocation *call)
 {
     Workdir workdir = {call};
-    Console console;
+    Console console = {0};
     int status = console_open(&console, &workdir) ? EXIT_SUCCESS : EXIT_FAILURE;
     console.at_terminal = isatty(STDOUT_FILENO);
     if (status == EXIT_SUCCESS && isatty(STDIN_FILENO))
@@ -60,10 +60,15 @@ static int run_console(Invocation *call)
     return status;
 }
 
+static const Option options[] = {
+    {"plan", NULL, "Make a plan first, and see resources as it would leave them."},
+    {0},
+};
+
 const Command command_console = {
     .name = "console",
     .summary = "Evaluate expressions, with the configuration's names and the state's values.",
     .example = "echo 'cidrsubnet(\"10.0.0.0/16\", 8, 2)' | hclrun console",
-    .options = {variable_options, external_options, state_options, lock_options},
+    .options = {options, variable_options, external_options, state_options, lock_options},
     .run = run_console,
 };

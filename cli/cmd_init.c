@@ -1,11 +1,26 @@
 #include "cli/command.h"
-#include "cli/diagnostics.h"
+#include "cli/json_log.h"
+#include "cli/run_view.h"
 #include "cli/terminal.h"
 #include "config/config.h"
 #include "engine/catalog.h"
 
+static void say(const Invocation *call, const char *code, Str message)
+{
+    if (flag_on(call, "json", false)) {
+        JsonWriter json = json_log_open("info", "init_output", "%.*s", STR_ARG(message));
+        json_field(&json, "message_code", str_of(code));
+        json_log_close(&json);
+        return;
+    }
+    g_autoptr(GString) out = g_string_new(NULL);
+    terminal_append(out, message);
+    terminal_write(stdout, g_string_append_c(out, '\n'));
+}
+
 static int run(Invocation *call)
 {
+    run_view_begin(call);
     bool fetch = flag_on(call, "get", true);
     bool again = flag_on(call, "upgrade", false) || flag_on(call, "update", false);
     LoadOptions options = {.catalog = &engine_catalog, .fetch = fetch, .refetch = fetch && again};
@@ -16,31 +31,27 @@ static int run(Invocation *call)
     if (flag_on(call, "migrate-state", false))
         diag_hint(diag_warning(&call->diags, NO_SPAN, "-migrate-state moves nothing"),
                   "To change stores, use \"hclrun state pull\" and \"hclrun state push\".");
-    if (!diagnostics_flush(&call->diags, call->color))
+    if (!run_view_diagnostics(call))
         return 1;
 
-    g_autoptr(GString) out = g_string_new(NULL);
     for (size_t i = 1; i < config->module_count; i++) {
         const Module *module = config->modules[i];
-        g_string_append_printf(out, "- %s in ", module->call->address.ptr);
-        terminal_append(out, module->path);
-        g_string_append_c(out, '\n');
+        say(call, "module_message", str_printf(call->arena, "- %s in %.*s", module->call->address.ptr, STR_ARG(module->path)));
     }
-    g_string_append(
-        out, config->file_count
-                 ? "hclrun has been successfully initialized.\n"
-                 : "This folder has no .prov or .tf files yet, so there is nothing to do.\n");
-    terminal_write(stdout, out);
+    if (config->file_count)
+        say(call, "output_init_success_message", STR("hclrun has been successfully initialized."));
+    else
+        say(call, "output_init_empty_message", STR("This folder has no .prov or .tf files yet, so there is nothing to do."));
     return 0;
 }
 
 static const Option options[] = {
     {"upgrade", NULL, "Fetch git modules again, even those that are there."},
     {"get", NULL, "With -get=false, fetch nothing."},
+    {"json", NULL, "Print one JSON event a line."},
     {"backend", NULL, IGNORED_FLAG},
     {"backend-config", "SETTING", IGNORED_FLAG},
     {"force-copy", NULL, IGNORED_FLAG},
-    {"ignore-remote-version", NULL, IGNORED_FLAG},
     {"input", NULL, IGNORED_FLAG},
     {"lock", NULL, IGNORED_FLAG},
     {"lock-timeout", "DURATION", IGNORED_FLAG},
@@ -49,8 +60,6 @@ static const Option options[] = {
     {"plugin-dir", "FOLDER", IGNORED_FLAG},
     {"reconfigure", NULL, IGNORED_FLAG},
     {"test-directory", "FOLDER", IGNORED_FLAG},
-    {"var", "NAME=VALUE", IGNORED_FLAG},
-    {"var-file", "FILE", IGNORED_FLAG},
     {0},
 };
 
@@ -58,7 +67,7 @@ const Command command_init = {
     .name = "init",
     .summary = "Fetch the modules that come from git; with only local ones it is never needed.",
     .example = "hclrun init -upgrade",
-    .options = {options},
+    .options = {options, ignored_options},
     .run = run,
 };
 
@@ -72,6 +81,6 @@ const Command command_get = {
     .name = "get",
     .summary = "The same as init.",
     .example = "hclrun get -update",
-    .options = {get_options},
+    .options = {get_options, ignored_options},
     .run = run,
 };

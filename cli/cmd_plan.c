@@ -19,6 +19,18 @@ static bool is_precious(const char *path)
     return state_file_detect(path);
 }
 
+/* Only a default stays, which the configuration's text gives away anyway. */
+static const Value *without_ephemeral(Arena *arena, const Module *root, const Value *inputs)
+{
+    const Value **items = ARENA_ARRAY(arena, const Value *, inputs->length);
+    for (uint32_t i = 0; i < inputs->length; i++) {
+        const Decl *decl = module_find(root, DECL_VARIABLE, STR(""), inputs->keys[i]);
+        bool is_secret = decl->ephemeral && !variable_has_default(decl, inputs->items[i]);
+        items[i] = is_secret ? value_unknown(arena, &type_dynamic) : inputs->items[i];
+    }
+    return value_like(arena, inputs, items);
+}
+
 static void save(Workdir *workdir, const Plan *plan, const char *path)
 {
     Invocation *call = workdir->call;
@@ -27,7 +39,9 @@ static void save(Workdir *workdir, const Plan *plan, const char *path)
                   "Give it a name of its own, as in -out=release.plan.");
         return;
     }
-    SavedPlan saved = {(Plan *)plan, workdir->config->files, workdir->config->file_count};
+    Plan kept = *plan;
+    kept.inputs = without_ephemeral(call->arena, workdir->config->root, plan->inputs);
+    SavedPlan saved = {&kept, workdir->config->files, workdir->config->file_count};
     if (!plan_file_write(path, &saved, &call->diags) || flag_on(call, "json", false))
         return;
     bool is_plain = path[strspn(path, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "./_-")] == '\0';

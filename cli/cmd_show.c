@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* Shows `plan`, or if that is NULL, `snapshot`. */
-static void show(Invocation *call, const Plan *plan, const Snapshot *snapshot)
+static void show(Invocation *call, const Plan *plan, const Config *config, const Snapshot *snapshot)
 {
     if (!flag_on(call, "json", false)) {
         if (plan)
@@ -20,7 +20,7 @@ static void show(Invocation *call, const Plan *plan, const Snapshot *snapshot)
     g_autoptr(GString) text = g_string_new(NULL);
     JsonWriter json = {.out = text};
     if (plan)
-        show_json_plan(&json, call->arena, plan);
+        show_json_plan(&json, call->arena, plan, config);
     else
         show_json_state(&json, call->arena, snapshot);
     terminal_write(stdout, g_string_append_c(text, '\n'));
@@ -28,7 +28,7 @@ static void show(Invocation *call, const Plan *plan, const Snapshot *snapshot)
 
 static bool show_state(Invocation *call, State *state)
 {
-    show(call, NULL, state_snapshot(state, call->arena));
+    show(call, NULL, NULL, state_snapshot(state, call->arena));
     return true;
 }
 
@@ -38,16 +38,18 @@ static int run_show(Invocation *call)
         return state_command_run(call, NULL, show_state);
 
     const char *path = call->operands[0];
-    SavedPlan saved;
     if (plan_file_detect(path)) {
-        if (!plan_file_read(call->arena, path, &saved, &call->diags))
+        Workdir workdir = {call};
+        const Plan *plan = workdir_load_plan(&workdir, path);
+        if (!plan)
             return EXIT_FAILURE;
-        show(call, saved.plan, NULL);
+        diags_clear(&call->diags); /* plan has given these warnings */
+        show(call, plan, workdir.config, NULL);
     } else {
         const Snapshot *snapshot = state_file_read(call->arena, path, &call->diags);
         if (!snapshot)
             return EXIT_FAILURE;
-        show(call, NULL, snapshot);
+        show(call, NULL, NULL, snapshot);
     }
     return EXIT_SUCCESS;
 }

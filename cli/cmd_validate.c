@@ -1,6 +1,6 @@
-#include "cli/command.h"
 #include "cli/diagnostics.h"
 #include "cli/terminal.h"
+#include "cli/workdir.h"
 #include "config/inputs.h"
 #include "config/validate.h"
 #include "engine/catalog.h"
@@ -65,7 +65,10 @@ static int run(Invocation *call)
     LoadOptions options = {call->operand_count ? call->operands[0] : NULL, &engine_catalog};
     const Config *config = config_load(call->arena, &options, diags);
     config_validate(call->arena, config, diags);
-    if (diags->error_count == 0)
+    bool has_values = flag_text(call, "var", NULL) || flag_text(call, "var-file", NULL);
+    if (diags->error_count == 0 && has_values)
+        workdir_inputs(&(Workdir){call, .config = config}, false);
+    else if (diags->error_count == 0)
         inputs_review(call->arena, config, diags);
     if (diags->count)
         g_qsort_with_data(diags->items, (gint)diags->count, sizeof *diags->items, compare_places,
@@ -94,8 +97,6 @@ static const Option options[] = {
     {"no-tests", NULL, IGNORED_FLAG},
     {"query", NULL, IGNORED_FLAG},
     {"test-directory", "FOLDER", IGNORED_FLAG},
-    {"var", "NAME=VALUE", IGNORED_FLAG},
-    {"var-file", "FILE", IGNORED_FLAG},
     {0},
 };
 
@@ -105,6 +106,6 @@ const Command command_validate = {
     .max_operands = 1,
     .summary = "Check the configuration, with no variable values, state or hosts.",
     .example = "hclrun validate -strict -format=short",
-    .options = {options},
+    .options = {options, variable_options},
     .run = run,
 };

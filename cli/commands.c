@@ -22,6 +22,7 @@ extern const Command command_state_mv;
 extern const Command command_state_pull;
 extern const Command command_state_push;
 extern const Command command_state_step;
+extern const Command command_import;
 extern const Command command_taint;
 extern const Command command_untaint;
 extern const Command command_workspace_list;
@@ -53,6 +54,7 @@ const Command *const commands[] = {
     &command_state_pull,
     &command_state_push,
     &command_state_step,
+    &command_import,
     &command_taint,
     &command_untaint,
     &command_workspace_list,

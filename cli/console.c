@@ -17,11 +17,17 @@ static const char help[] =
 
 bool console_open(Console *console, Workdir *workdir)
 {
-    Scope *scope = workdir_console_scope(workdir);
-    *console = (Console){&workdir->host, scope, workdir->config, .color = workdir->call->color};
-    for (size_t i = 0; scope && i < console->config->file_count; i++)
+    Invocation *call = workdir->call;
+    ModuleInstance *root = workdir_recall(workdir, flag_on(call, "plan", false));
+    if (!root)
+        return false;
+    diagnostics_flush(&call->diags, call->color);
+    ModuleScope *scope = ARENA_NEW(call->arena, ModuleScope);
+    *scope = world_scope(root);
+    *console = (Console){&workdir->host, &scope->base, workdir->config, .color = call->color};
+    for (size_t i = 0; i < console->config->file_count; i++)
         console->prov |= path_is_prov(console->config->files[i]->name);
-    return scope;
+    return true;
 }
 
 static void check_reference(void *context, const Reference *reference)

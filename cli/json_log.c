@@ -1,6 +1,8 @@
 #include "cli/json_log.h"
 
 #include "cli/diagnostics.h"
+#include "cli/plan_view.h"
+#include "cli/show_json.h"
 #include "cli/terminal.h"
 #include "value/json.h"
 
@@ -42,6 +44,9 @@ void json_log_resource(JsonWriter *json, const char *name, const Address *addres
     json_field(json, "addr", address_text(arena, address));
     json_field(json, "module", address_module(arena, address));
     json_field(json, "resource", address_text(arena, &local));
+    Str rest = address->type, provider = rest;
+    str_next(&rest, '_', &provider);
+    json_field(json, "implied_provider", provider);
     json_field(json, "resource_type", address->type);
     json_field(json, "resource_name", address->name);
     json_key(json, STR("resource_key"));
@@ -78,33 +83,83 @@ void json_log_version(void)
     json_log_close(&json);
 }
 
+/* The stream has shorter names than show -json for the reasons to replace. */
+static const char *reason_name(Reason reason)
+{
+    static const char *const own[] = {
+        [REASON_TAINTED] = "tainted",
+        [REASON_REQUESTED] = "requested",
+        [REASON_TRIGGERED] = "replace_triggered_by",
+        [REASON_CANNOT_UPDATE] = "cannot_update",
+    };
+    return reason < G_N_ELEMENTS(own) ? own[reason] : show_json_reason(reason);
+}
+
+static void log_drift(const Change *change)
+{
+    JsonWriter json = json_log_open("info", "resource_drift", "%.*s: Drift detected (delete)", STR_ARG(change->text));
+    json_field_open(&json, "change", '{');
+    json_log_resource(&json, "resource", &change->address);
+    json_field(&json, "action", STR("delete"));
+    json_close(&json, '}');
+    json_log_close(&json);
+}
+
+static void log_change(const Change *change)
+{
+    const char *action = change->action != ACTION_NONE ? json_log_action(change->action)
+                         : change->moved_from          ? "move"
+                                                       : "import";
+    JsonWriter json = json_log_open("info", "planned_change", "%.*s: Plan to %s",
+                                    STR_ARG(change->text), action);
+    json_field_open(&json, "change", '{');
+    json_log_resource(&json, "resource", &change->address);
+    if (change->moved_from)
+        json_log_resource(&json, "previous_resource", change->moved_from);
+    json_field(&json, "action", str_of(action));
+    if (reason_name(change->reason))
+        json_field(&json, "reason", str_of(reason_name(change->reason)));
+    json_close(&json, '}');
+    json_log_close(&json);
+}
+
 void json_log_changes(const Plan *plan)
 {
     for (size_t i = 0; i < plan->change_count; i++) {
-        const Change *change = &plan->changes[i];
-        if (change->action == ACTION_NONE && !change->moved_from)
-            continue;
-        const char *action =
-            change->action == ACTION_NONE ? "move" : json_log_action(change->action);
-        JsonWriter json = json_log_open("info", "planned_change", "%.*s: Plan to %s",
-                                        STR_ARG(change->text), action);
-        json_field_open(&json, "change", '{');
-        json_log_resource(&json, "resource", &change->address);
-        if (change->moved_from)
-            json_log_resource(&json, "previous_resource", change->moved_from);
-        json_field(&json, "action", str_of(action));
-        json_close(&json, '}');
-        json_log_close(&json);
+        if (plan->changes[i].reason == REASON_VANISHED)
+            log_drift(&plan->changes[i]);
     }
+    for (size_t i = 0; i < plan->change_count && !plan->refresh_only; i++) {
+        if (change_does_something(&plan->changes[i]))
+            log_change(&plan->changes[i]);
+    }
+}
+
+static void log_output_changes(const Plan *plan)
+{
+    JsonWriter json = json_log_open("info", "outputs", "Outputs: %zu", plan->output_count);
+    json_field_open(&json, "outputs", '{');
+    for (size_t i = 0; i < plan->output_count; i++) {
+        const OutputChange *output = &plan->outputs[i];
+        json_key(&json, output->name);
+        json_open(&json, '{');
+        json_field_bool(&json, "sensitive", output_change_is_sensitive(output));
+        json_field(&json, "action", str_of(json_log_action(output->action)));
+        json_close(&json, '}');
+    }
+    json_close(&json, '}');
+    json_log_close(&json);
 }
 
 void json_log_plan(const Plan *plan)
 {
     json_log_changes(plan);
+    Arena *arena = arena_new();
     Tally tally = plan_tally(plan);
-    g_autofree char *message = g_strdup_printf("Plan: %zu to add, %zu to change, %zu to destroy.",
-                                               tally.add, tally.change, tally.destroy);
-    json_log_summary("plan", tally, message);
+    json_log_summary("plan", tally, str_printf(arena, "Plan: %s", plan_summary(arena, tally)).ptr);
+    arena_free(arena);
+    if (plan->output_count)
+        log_output_changes(plan);
 }
 
 void json_log_summary(const char *operation, Tally tally, const char *message)
@@ -113,7 +168,7 @@ void json_log_summary(const char *operation, Tally tally, const char *message)
     json_field_open(&json, "changes", '{');
     json_field_int(&json, "add", (int64_t)tally.add);
     json_field_int(&json, "change", (int64_t)tally.change);
-    json_field_int(&json, "import", 0);
+    json_field_int(&json, "import", (int64_t)tally.import);
     json_field_int(&json, "remove", (int64_t)tally.destroy);
     json_field(&json, "operation", str_of(operation));
     json_close(&json, '}');

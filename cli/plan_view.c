@@ -32,7 +32,7 @@ static const ActionLook looks[] = {
 
 static bool is_shown(const Change *change)
 {
-    return change->action != ACTION_NONE || (change->moved_from && change->after);
+    return change->action != ACTION_NONE || (change_does_something(change) && change->after);
 }
 
 static void show_legend_line(DiffView *view, const char *symbol, const char *style,
@@ -99,6 +99,8 @@ const char *change_reason(const Change *change)
         return "some of its arguments are not known yet";
     case REASON_DEPENDENCY_PENDING:
         return "something that it depends on will change";
+    case REASON_IN_CHECK:
+        return "its check block needs it fresh";
     }
     return NULL;
 }
@@ -109,7 +111,7 @@ static void show_heading(DiffView *view, const Change *change)
     const char *reason = change_reason(change);
 
     diff_put(view, "\n  # ");
-    if (change->action == ACTION_NONE) {
+    if (change->action == ACTION_NONE && origin.len) {
         diff_put_styled(view, STYLE_BOLD, origin);
         diff_put(view, " has moved to ");
     }
@@ -117,16 +119,18 @@ static void show_heading(DiffView *view, const Change *change)
     if (change->deposed.len)
         terminal_append(view->out, str_printf(view->scratch, " (deposed object %.*s)",
                                               STR_ARG(change->deposed)));
-    if (change->action != ACTION_NONE) {
-        diff_put(view, " ");
-        diff_put(view, change_fate(change));
-    }
+    if (change->action != ACTION_NONE)
+        g_string_append_printf(view->out, " %s", change_fate(change));
+    else if (change->import_id.len)
+        diff_put(view, " will be imported");
     diff_put(view, "\n");
 
     if (change->deposed.len)
         diff_put(view, "  # (left over from a replacement that did not finish)\n");
     else if (reason)
         g_string_append_printf(view->out, "  # (because %s)\n", reason);
+    if (change->import_id.len && change->action != ACTION_NONE)
+        diff_put(view, "  # (after it is imported)\n");
     if (change->external)
         diff_put(view, "  # (Terraform manages it; hclrun only runs its steps)\n");
     if (origin.len && change->action != ACTION_NONE)
@@ -190,6 +194,14 @@ static void show_change(DiffView *view, const Change *change)
     diff_put(view, "    }\n");
 }
 
+const char *plan_summary(Arena *arena, Tally tally)
+{
+    return str_printf(arena, "%s%zu to add, %zu to change, %zu to destroy.",
+                      tally.import ? str_printf(arena, "%zu to import, ", tally.import).ptr : "",
+                      tally.add, tally.change, tally.destroy)
+        .ptr;
+}
+
 static void show_changes(FILE *out, DiffView *view, const Plan *plan)
 {
     size_t shown = 0;
@@ -205,10 +217,8 @@ static void show_changes(FILE *out, DiffView *view, const Plan *plan)
     }
     if (shown == 0)
         return;
-    Tally tally = plan_tally(plan);
     diff_put_styled(view, STYLE_BOLD, STR("\nPlan:"));
-    g_string_append_printf(view->out, " %zu to add, %zu to change, %zu to destroy.\n", tally.add,
-                           tally.change, tally.destroy);
+    g_string_append_printf(view->out, " %s\n", plan_summary(view->scratch, plan_tally(plan)));
 }
 
 static void show_outputs(DiffView *view, const Plan *plan)

@@ -16,4 +16,7 @@ const char *change_fate(const Change *change);
 /* What change_fate leaves unsaid, to follow "because"; or NULL. */
 const char *change_reason(const Change *change);
 
+/* "1 to add, 0 to change, 0 to destroy." */
+const char *plan_summary(Arena *arena, Tally tally);
+
 #endif

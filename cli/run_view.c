@@ -44,7 +44,9 @@ void run_view_result(const Invocation *call, bool destroyed, Tally done, const V
         destroyed
             ? str_printf(call->arena, "Destroy complete! Resources: %zu destroyed.", done.destroy)
             : str_printf(call->arena,
-                         "Apply complete! Resources: %zu added, %zu changed, %zu destroyed.",
+                         "Apply complete! Resources: %s%zu added, %zu changed, %zu destroyed.",
+                         done.import ? str_printf(call->arena, "%zu imported, ", done.import).ptr
+                                     : "",
                          done.add, done.change, done.destroy);
     if (wants_json(call)) {
         json_log_summary(destroyed ? "destroy" : "apply", done, message.ptr);

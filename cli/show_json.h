@@ -3,12 +3,16 @@
 #ifndef HCLRUN_CLI_SHOW_JSON_H
 #define HCLRUN_CLI_SHOW_JSON_H
 
+#include "config/config.h"
 #include "engine/plan.h"
 #include "engine/state/tfstate.h"
 
 /* Each writes one object. */
 void show_json_state(JsonWriter *json, Arena *arena, const Snapshot *snapshot);
-void show_json_plan(JsonWriter *json, Arena *arena, const Plan *plan);
+void show_json_plan(JsonWriter *json, Arena *arena, const Plan *plan, const Config *config);
+
+/* As an action_reason, or NULL. */
+const char *show_json_reason(Reason reason);
 void show_json_outputs(JsonWriter *json, const Value *outputs);
 
 #endif

@@ -68,7 +68,7 @@ bool workdir_load(Workdir *workdir)
     return call->diags.error_count == errors;
 }
 
-const Plan *workdir_load_plan(Workdir *workdir, const char *path)
+Plan *workdir_load_plan(Workdir *workdir, const char *path)
 {
     Invocation *call = workdir->call;
     SavedPlan saved;
@@ -202,23 +202,23 @@ static bool read_external(Workdir *workdir, PlanOptions *options)
     return options->external;
 }
 
-Scope *workdir_console_scope(Workdir *workdir)
+ModuleInstance *workdir_recall(Workdir *workdir, bool planned)
 {
     Invocation *call = workdir->call;
     PlanOptions found = {0};
-    if (!workdir_load(workdir) || !workdir_inputs(workdir, false) ||
-        !workdir_open_state(workdir, NULL) || !read_external(workdir, &found))
+    const Plan *plan = planned ? workdir_plan(workdir) : NULL;
+    bool ready = planned ? plan != NULL
+                         : workdir_load(workdir) && workdir_inputs(workdir, false) &&
+                               workdir_open_state(workdir, workdir->operation);
+    if (!ready || !read_external(workdir, &found))
         return NULL;
     workdir->host.phase = PHASE_CONSOLE;
     workdir->host.plan_time = time(NULL);
 
-    /* A declaration that fails is reported, but spoils only the expressions that use it. */
-    Hindsight hindsight = {workdir_run(workdir), workdir->inputs, NULL, found.external,
+    Hindsight hindsight = {workdir_run(workdir), workdir->inputs,
+                           plan ? plan_outcome(call->arena, plan) : NULL, found.external,
                            &call->diags};
-    ModuleScope *scope = ARENA_NEW(call->arena, ModuleScope);
-    *scope = world_scope(hindsight_root(&hindsight));
-    diagnostics_flush(&call->diags, call->color);
-    return &scope->base;
+    return hindsight_root(&hindsight);
 }
 
 static bool read_addresses(Invocation *call, const char *name, const Address **result,
@@ -258,15 +258,13 @@ static bool read_plan_flags(Workdir *workdir, PlanOptions *options)
 }
 
 /* With no state of its own, hclrun would make again all that Terraform has made. */
-static bool check_takeover(Workdir *workdir, const PlanOptions *options)
+static bool check_terraform_state(Workdir *workdir)
 {
     Invocation *call = workdir->call;
     const char *path = backend_terraform_path(call, workdir->config);
     if (!state_is_unused(workdir->state) || !has_content(path))
         return true;
-    const Snapshot *applied = options->external && strcmp(path, options->external_path) == 0
-                                  ? options->external
-                                  : tfstate_read(call->arena, path, &call->diags);
+    const Snapshot *applied = tfstate_read(call->arena, path, &call->diags);
     for (size_t i = 0; applied && i < applied->object_count; i++) {
         const Object *object = applied->objects[i];
         if (object->external || object->address.is_data)
@@ -280,6 +278,12 @@ static bool check_takeover(Workdir *workdir, const PlanOptions *options)
         return false;
     }
     return applied;
+}
+
+bool workdir_check_takeover(Workdir *workdir)
+{
+    return backend_check_moved(workdir->call, workdir->config, workdir->state) &&
+           check_terraform_state(workdir);
 }
 
 static bool check_configuration(Workdir *workdir, PlanOptions *options)
@@ -307,10 +311,10 @@ const Plan *workdir_plan(Workdir *workdir)
         !open_state(workdir, access))
         return NULL;
 
-    if (!backend_check_moved(call, workdir->config, workdir->state) ||
-        !read_external(workdir, &options) || !check_takeover(workdir, &options))
+    if (!workdir_check_takeover(workdir) || !read_external(workdir, &options))
         return NULL;
     options.inputs = workdir->inputs;
+    options.for_saving = flag_text(call, "out", NULL);
     return plan_make(workdir_run(workdir), &options);
 }
 

@@ -4,8 +4,7 @@
 #define HCLRUN_CLI_WORKDIR_H
 
 #include "cli/command.h"
-#include "config/scope.h"
-#include "engine/run.h"
+#include "engine/world.h"
 
 /* For Command.options. */
 extern const Option variable_options[];  /* -var, -var-file, -input */
@@ -17,7 +16,7 @@ extern const Option external_options[];  /* -external-state */
 /* Start with only `call` set, and end with workdir_close. */
 typedef struct {
     Invocation *call;
-    const char *operation;  /* set it for workdir_plan to lock the state */
+    const char *operation;  /* set it to lock the state */
     bool destroying;        /* set it for workdir_plan to act as on -destroy */
     bool refreshing;        /* likewise for -refresh-only */
     bool ignores_state_out; /* set it if -state-out has another meaning */
@@ -37,7 +36,7 @@ bool workdir_may_ask(const Workdir *workdir);
 bool workdir_load(Workdir *workdir);
 
 /* Reads a saved plan, and loads the configuration that it holds. NULL after an error. */
-const Plan *workdir_load_plan(Workdir *workdir, const char *path);
+Plan *workdir_load_plan(Workdir *workdir, const char *path);
 
 /* Collects the root variables. If not `required`, one that has no value is unknown. */
 bool workdir_inputs(Workdir *workdir, bool required);
@@ -52,9 +51,13 @@ State *workdir_other_state(Workdir *workdir, const char *path);
 /* What the engine works with, once the configuration and the state are there. */
 const Run *workdir_run(Workdir *workdir);
 
-/* All that a console needs, in one call: the root module's names, with resources as the state has
- * them and whatever is missing unknown. Sets up `host`. NULL after an error. */
-Scope *workdir_console_scope(Workdir *workdir);
+/* Does all of the above, and evaluates the root module with resources as the state has them, or as
+ * they are `planned`. Whatever is missing is unknown. A declaration that fails is reported, but
+ * spoils only what uses it. NULL after any other error. */
+ModuleInstance *workdir_recall(Workdir *workdir, bool planned);
+
+/* Refuses to start a state of hclrun's own while another store has what the configuration made. */
+bool workdir_check_takeover(Workdir *workdir);
 
 /* All that `hclrun plan` does before it prints, for a command that takes plan_options too. */
 extern const Option plan_options[]; /* -destroy, -target, -replace, -refresh, ... */

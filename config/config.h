@@ -87,6 +87,14 @@ typedef struct {
     Span span;
 } Lifecycle;
 
+/* An import block. Its expressions see the root module's names. */
+typedef struct {
+    const Expr *to;
+    const Expr *id;
+    const Expr *for_each; /* or NULL */
+    Span span;
+} Import;
+
 /* A resource or data block. */
 typedef struct {
     Str type;
@@ -96,6 +104,8 @@ typedef struct {
     Provisioner *provisioners;
     size_t provisioner_count;
     Lifecycle lifecycle;
+    Import *imports; /* those that lead to its instances */
+    size_t import_count;
     const Decl *check; /* the check block that holds this data source, or NULL */
 } Resource;
 
@@ -136,6 +146,7 @@ struct Decl {
     Span name_span;     /* a label's takes in the quotes */
     const Block *block; /* with overrides merged in; NULL for DECL_END */
     bool in_prov;
+    bool ephemeral;    /* declared so; or a local or call that may hold such a value */
     bool broken;       /* loading reported an error in it */
     const Expr *count; /* resource, data, call; or NULL */
     const Expr *for_each;
@@ -188,8 +199,11 @@ struct Module {
     size_t removed_count;
     const Block **providers; /* never evaluated */
     size_t provider_count;
+    const Block **imports;
+    size_t import_count;
     Use *uses; /* in this module's files */
     size_t use_count;
+    bool has_ephemeral; /* some declaration is */
     bool damaged; /* an error may have cost it a declaration, so a missing one is not reported */
     GHashTable *names;
 };
@@ -226,6 +240,9 @@ Config *config_load(Arena *arena, const LoadOptions *options, Diags *diags);
 
 /* `type` is empty but for resources and data sources. NULL if there is none. */
 const Decl *module_find(const Module *module, DeclKind kind, Str type, Str name);
+
+/* The block that declares the resource at `address`, whatever its keys; or NULL. */
+const Decl *decl_at(const Config *config, const Address *address);
 
 /* "local value", "data source". */
 const char *decl_kind_name(DeclKind kind);

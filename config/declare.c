@@ -54,6 +54,19 @@ const Decl *module_find(const Module *module, DeclKind kind, Str type, Str name)
     return g_hash_table_lookup(module->names, &(Key){kind, type, name});
 }
 
+const Decl *decl_at(const Config *config, const Address *address)
+{
+    const Module *module = config->root;
+    for (uint32_t i = 0; i < address->depth; i++) {
+        const Decl *call = module_find(module, DECL_CALL, STR(""), address->modules[i].name);
+        if (!call)
+            return NULL;
+        module = call->called;
+    }
+    return module_find(module, address->is_data ? DECL_DATA : DECL_RESOURCE, address->type,
+                       address->name);
+}
+
 static Str address_of(Arena *arena, const Module *module, const Key *key)
 {
     Str outer = module->call ? module->call->address : STR("");

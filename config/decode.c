@@ -52,15 +52,8 @@ static bool decode_notes(Loader *loader, Decl *decl)
     const Body *body = &decl->block->body;
     decl->description = constant_text(loader, body, "description");
     decl->deprecation = constant_text(loader, body, "deprecated");
-
-    bool ephemeral = constant_bool(loader, body, "ephemeral", false);
-    if (ephemeral) {
-        Diag *diag = diag_warning(loader->diags, body_attribute(body, "ephemeral")->span,
-                                  "Ephemeral value taken as sensitive");
-        diag_detail(diag, "hclrun hides it in all that it prints, but a saved plan holds it, and "
-                          "so does the state if a resource's argument does.");
-    }
-    return constant_bool(loader, body, "sensitive", false) || ephemeral;
+    decl->ephemeral = constant_bool(loader, body, "ephemeral", false);
+    return constant_bool(loader, body, "sensitive", false) || decl->ephemeral;
 }
 
 static void decode_default(Loader *loader, Decl *decl, const Expr *expr)
@@ -124,6 +117,9 @@ static Decl *decode_output(Loader *loader, Module *module, const Block *block)
     decl->output.value = value ? value : expr_new(loader->arena, EXPR_ERROR, block->header);
     decl->output.type = type ? constant_type(loader, type) : &type_dynamic;
     decl->output.sensitive = decode_notes(loader, decl);
+    if (decl->ephemeral && !module->parent)
+        diag_detail(diag_error(loader->diags, block->header, "A root output cannot be ephemeral"),
+                    "The root module's outputs are kept in the state.");
     decl->output.preconditions = decode_conditions(loader, &block->body, "precondition");
     return decl;
 }
@@ -256,35 +252,9 @@ static Decl *decode_provider(Loader *loader, Module *module, const Block *block)
     return NULL;
 }
 
-/* The TYPE in module.m[each.key].TYPE.NAME[0]. */
-static Str imported_type(const Expr *to)
-{
-    if (to->kind == EXPR_INDEX)
-        to = to->index.collection;
-    if (to->kind != EXPR_ATTRIBUTE)
-        return STR("");
-    const Expr *type = to->attribute.object;
-    if (type->kind == EXPR_ATTRIBUTE)
-        return type->attribute.name.text;
-    return type->kind == EXPR_NAME ? type->name : STR("");
-}
-
 static Decl *decode_import(Loader *loader, Module *module, const Block *block)
 {
-    (void)module;
-    const Expr *to = argument(&block->body, "to");
-    if (!to)
-        return NULL;
-    if (schema_find(loader->config->catalog->resources, imported_type(to))) {
-        Diag *diag = diag_error(loader->diags, block->header, "Cannot import");
-        diag_detail(diag, "hclrun imports nothing, and would create this resource anew.");
-        diag_hint(diag, "Import it with Terraform, remove this block, and run: "
-                        "hclrun state push terraform.tfstate");
-    } else {
-        diag_detail(diag_warning(loader->diags, block->header, "Import left to Terraform"),
-                    "hclrun imports nothing. It reads this resource from Terraform's state, once "
-                    "Terraform has imported it.");
-    }
+    ARENA_APPEND(loader->arena, module->imports, module->import_count, block);
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 /* Variables, outputs and conditions. */
 #include "config/evaluate.h"
 
+#include "config/ephemeral.h"
 #include "value/convert.h"
 
 static const Value *report_missing(Evaluator *ev, const Decl *decl, Span where, bool is_null)
@@ -26,6 +27,9 @@ const Value *variable_accept(Evaluator *ev, const Decl *decl, const Value *given
         return report_missing(ev, decl, where, given != NULL);
     if (value_is_error(value))
         return value;
+    if (given && variable->argument && !decl->ephemeral &&
+        !ephemeral_refuse(ev, decl->module->parent, variable->argument, "A plain variable"))
+        return &value_error;
 
     /* Marked first, so that the reason for a failure tells nothing of it. */
     Str why;
@@ -150,6 +154,8 @@ const Value *output_eval(Evaluator *ev, const Decl *decl)
     if (value_is_error(value))
         return value;
 
+    if (!decl->ephemeral && !ephemeral_refuse(ev, decl->module, output->value, "A plain output"))
+        return &value_error;
     if (!output->sensitive && !decl->module->parent && value_has_sensitive(value)) {
         Diag *diag = diag_error(ev->diags, decl->span, "Output holds a sensitive value");
         diag_detail(diag, "An output is printed unless it is declared sensitive.");
@@ -157,4 +163,11 @@ const Value *output_eval(Evaluator *ev, const Decl *decl)
         return &value_error;
     }
     return value_mark_if(ev->arena, value, output->sensitive);
+}
+
+bool resource_arguments_eval(Evaluator *ev, const Decl *decl, Arguments *arguments)
+{
+    const Resource *resource = decl->resource;
+    return arguments_eval(ev, resource->schema, resource->body, decl->span, arguments) &&
+           ephemeral_refuse_arguments(ev, decl);
 }

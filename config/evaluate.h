@@ -48,6 +48,9 @@ bool variable_check(Evaluator *ev, const Decl *decl, Span where);
 bool arguments_eval(Evaluator *ev, const Schema *schema, const Body *body, Span header,
                     Arguments *arguments);
 
+/* The same for a resource or data block of a built-in type, where none may be ephemeral. */
+bool resource_arguments_eval(Evaluator *ev, const Decl *decl, Arguments *arguments);
+
 /* Evaluates a body that has no schema, for the errors in it. */
 void arguments_try(Evaluator *ev, const Body *body);
 

@@ -1,4 +1,5 @@
 /* count and for_each. */
+#include "config/ephemeral.h"
 #include "config/evaluate.h"
 #include "value/number.h"
 
@@ -145,11 +146,13 @@ bool expansion_eval(Evaluator *ev, const Decl *decl, bool must_be_known, Expansi
 {
     if (decl->count) {
         *expansion = (Expansion){KEY_INDEX};
-        return eval_count(ev, decl->count, must_be_known, expansion);
+        return eval_count(ev, decl->count, must_be_known, expansion) &&
+               ephemeral_refuse(ev, decl->module, decl->count, "count");
     }
     if (decl->for_each) {
         *expansion = (Expansion){KEY_NAME};
-        return eval_for_each(ev, decl->for_each, must_be_known, expansion);
+        return eval_for_each(ev, decl->for_each, must_be_known, expansion) &&
+               ephemeral_refuse(ev, decl->module, decl->for_each, "for_each");
     }
     *expansion = (Expansion){KEY_NONE, true, 1};
     return true;

@@ -22,6 +22,12 @@ typedef struct {
 const Value *inputs_collect(Arena *arena, const Config *config, const InputOptions *options,
                             Diags *diags);
 
+/* Whether `value` is just the variable's default, as if nothing had set it. */
+static inline bool variable_has_default(const Decl *variable, const Value *value)
+{
+    return variable->variable.fallback && value_identical(value, variable->variable.fallback);
+}
+
 /* Whether this is a variable file's name: *.tfvars, *.tfvars.json or *.provvars. */
 bool inputs_is_file(const char *path);
 

@@ -24,7 +24,7 @@ enum {
 #define PROVIDER \
     {"provider", &type_dynamic, KEYWORD, "Terraform's provider configuration; not used by hclrun."}
 #define DESCRIPTION {"description", &type_string, CONSTANT, "What it is for."}
-#define EPHEMERAL {"ephemeral", &type_bool, CONSTANT, "Taken as sensitive."}
+#define EPHEMERAL {"ephemeral", &type_bool, CONSTANT, "Keeps the value out of plans and the state."}
 #define DEPRECATED {"deprecated", &type_string, CONSTANT, "A warning for modules that use it."}
 #define PRECONDITION \
     BLOCK("precondition", condition, OPTIONAL, "Must hold before the block is evaluated.")
@@ -134,7 +134,11 @@ static const Schema terraform = {"terraform", .fields = FIELDS(
     BLOCK("cloud", unread, SINGLE, "For Terraform; not used by hclrun."))};
 
 static const Schema import = {"import", .fields = FIELDS(
-    {"to", &type_dynamic, REQUIRED | FIELD_KEYWORD, "The resource that Terraform imports."})};
+    {"to", &type_dynamic, REQUIRED | FIELD_KEYWORD, "The instance that exists already."},
+    {"id", &type_string, OPTIONAL, "What it is known by; the form depends on its type."},
+    {"identity", &type_dynamic, OPTIONAL, "In place of id, for a type that Terraform imports."},
+    {"for_each", &type_dynamic, OPTIONAL, "A collection with one import for each element."},
+    PROVIDER)};
 
 static const Schema file = {"file", .fields = FIELDS(
     BLOCK("resource", resource, OPTIONAL, "Something to create and provision."),
@@ -148,7 +152,7 @@ static const Schema file = {"file", .fields = FIELDS(
     BLOCK("check", check, OPTIONAL, "Assertions that warn, and never stop a run."),
     BLOCK("terraform", terraform, OPTIONAL, "Settings, such as where the state is kept."),
     BLOCK("provider", unread_named, OPTIONAL, "For Terraform; not used by hclrun."),
-    BLOCK("import", import, OPTIONAL, "For Terraform; hclrun imports nothing."))};
+    BLOCK("import", import, OPTIONAL, "Records an instance as made already."))};
 // clang-format on
 
 Layout layout_of_file(const Catalog *catalog)
@@ -192,8 +196,7 @@ Layout layout_enter(const Layout *outer, Str type, Str label)
     }
     if (outer->own && field == schema_field(outer->own, type))
         return typed(catalog, &nested, schema);
-    return (Layout){catalog, schema,
-                    .any_argument = schema == &locals || schema == &module || schema == &import};
+    return (Layout){catalog, schema, .any_argument = schema == &locals || schema == &module};
 }
 
 Layout layout_of_block(const Layout *outer, const Block *block)

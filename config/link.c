@@ -263,12 +263,30 @@ static void link_repetition(Linker *linker)
     link_depends_on(linker);
 }
 
+/* They are written in the root module, and the resource waits for what they name. */
+static void link_imports(Linker *linker, const Resource *resource)
+{
+    Module *own = linker->module;
+    linker->module = (Module *)linker->loader->config->root;
+    for (size_t i = 0; i < resource->import_count; i++) {
+        const Import *import = &resource->imports[i];
+        link_expr(linker, import->for_each);
+        linker->around.each = import->for_each != NULL;
+        link_expr(linker, import->id);
+        for (const Expr *part = import->to; part; part = expr_base(part))
+            link_expr(linker, part->kind == EXPR_INDEX ? part->index.key : NULL);
+        linker->around.each = false;
+    }
+    linker->module = own;
+}
+
 static void link_resource(Linker *linker, const Decl *decl)
 {
     Resource *resource = decl->resource;
     Lifecycle *lifecycle = &resource->lifecycle;
     link_repetition(linker);
     link_expr(linker, lifecycle->parallelism);
+    link_imports(linker, resource);
 
     linker->around = surroundings_of(decl);
     body_references_walk(resource->body, link_reference, linker);

@@ -175,8 +175,10 @@ Config *config_load(Arena *arena, const LoadOptions *options, Diags *diags)
                    options->folder ? options->folder : ".", why);
     }
 
+    imports_resolve(&loader);
     link_modules(&loader);
     order_declarations(&loader);
+    ephemeral_spread(config);
     destroy_steps_check(&loader);
     return config;
 }

@@ -92,6 +92,12 @@ Str early_text(Loader *loader, const Decl *call, const char *name);
 /* module_source.c: the folder that a module block calls, or an empty text after an error. */
 Str module_source_folder(Loader *loader, const Module *module, const Decl *call);
 
+/* import.c: gives each import block to its resource, once all modules are loaded. */
+void imports_resolve(Loader *loader);
+
+/* ephemeral.c: completes Decl.ephemeral, once the declarations are in order. */
+void ephemeral_spread(const Config *config);
+
 /* link.c: resolves the references of every module into Decl.needs and Module.uses. */
 void link_modules(Loader *loader);
 

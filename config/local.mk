@@ -37,3 +37,4 @@ tests_unit_address_test_LDADD = $(TEST_LIBS)
 check_PROGRAMS += tests/unit/config_test
 tests_unit_config_test_LDADD = $(TEST_LIBS)
 libhclrun_a_SOURCES += config/workspace.c config/workspace.h
+libhclrun_a_SOURCES += config/ephemeral.c config/ephemeral.h config/import.c config/import.h

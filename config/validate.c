@@ -4,6 +4,7 @@
 #include "config/validate.h"
 
 #include "config/evaluate.h"
+#include "config/import.h"
 #include "config/warnings.h"
 #include "value/convert.h"
 
@@ -232,7 +233,7 @@ static void validate_resource(Preview *pass, const Decl *decl, const Catalog *ca
     Evaluator ev = evaluator(pass, &scope);
     Arguments arguments;
     if (resource->schema)
-        arguments_eval(&ev, resource->schema, resource->body, decl->span, &arguments);
+        resource_arguments_eval(&ev, decl, &arguments);
     else
         arguments_try(&ev, resource->body);
 
@@ -341,6 +342,15 @@ static const Value *evaluate(Preview *pass, const Decl *decl, const Catalog *cat
     return NULL;
 }
 
+static void validate_imports(Preview *pass, const Config *config, const Resource *resource)
+{
+    ModuleScope scope = scope_in(pass, config->root);
+    Evaluator ev = evaluator(pass, &scope);
+    g_autoptr(GArray) requests = g_array_new(FALSE, FALSE, sizeof(ImportRequest));
+    for (size_t i = 0; i < resource->import_count; i++)
+        import_eval(&ev, &scope, &resource->imports[i], false, requests);
+}
+
 static void validate_removed(Preview *pass, const Module *module, const Catalog *catalog)
 {
     for (size_t i = 0; i < module->removed_count; i++) {
@@ -361,7 +371,11 @@ static Preview *run_pass(Arena *arena, const Config *config, Preview settings)
     pass->blanks = table_new(arena, NULL, NULL);
 
     for (size_t i = 0; i < config->decl_count; i++) {
-        const Value *value = evaluate(pass, config->decls[i], config->catalog);
+        const Decl *decl = config->decls[i];
+        if (decl->kind == DECL_RESOURCE && decl->resource->import_count && !decl->broken &&
+            !pass->previews)
+            validate_imports(pass, config, decl->resource);
+        const Value *value = evaluate(pass, decl, config->catalog);
         pass->values[i] = value ? value_keep(arena, pass->scratch, value) : NULL;
         arena_reset(pass->scratch);
     }

@@ -188,6 +188,16 @@ static void apply_moves(const Run *run, const Plan *plan)
         state_put(run->state, &g_array_index(moved, Object, i));
 }
 
+static void apply_imports(const Run *run, const Plan *plan)
+{
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const Change *change = &plan->changes[i];
+        if (change->import_id.len)
+            state_put(run->state,
+                      &(Object){change->address, .value = change->before, .steps_adopted = true});
+    }
+}
+
 /* An output that could not be evaluated keeps its recorded value. */
 static void record_outputs(const Applier *applier, const Plan *plan)
 {
@@ -223,6 +233,7 @@ bool apply_plan(const Run *run, const Plan *plan, const ApplyOptions *options, T
     run->host->phase = PHASE_APPLY;
     run->host->plan_time = plan->time;
     apply_moves(run, plan);
+    apply_imports(run, plan);
 
     Applier applier = {
         .run = run,
@@ -243,6 +254,7 @@ bool apply_plan(const Run *run, const Plan *plan, const ApplyOptions *options, T
     bool committed = apply_commit(&applier);
     runner_free(applier.runner);
     *done = applier.done;
+    done->import = plan_tally(plan).import;
     if (run->diags->error_count == errors && !graph_is_finished(applier.schedule->graph))
         diag_error(run->diags, NO_SPAN, "The plan was not carried out in full");
     return committed && run->diags->error_count == errors;

@@ -240,7 +240,7 @@ static bool final_arguments(Work *work, Evaluator *ev, Arguments *arguments)
 {
     const Decl *decl = work->task.decl;
     const Change *change = work->task.change;
-    if (!arguments_eval(ev, decl->resource->schema, decl->resource->body, decl->span, arguments))
+    if (!resource_arguments_eval(ev, decl, arguments))
         return false;
     if (!value_is_wholly_known(arguments->value)) {
         Diag *diag = diag_error(ev->diags, decl->span, "An argument is still unknown");

@@ -18,3 +18,5 @@ libhclrun_a_SOURCES += \
 
 check_PROGRAMS += tests/unit/engine_test
 tests_unit_engine_test_LDADD = $(TEST_LIBS)
+libhclrun_a_SOURCES += engine/plan_import.c
+libhclrun_a_SOURCES += engine/plan_checks.c

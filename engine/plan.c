@@ -1,5 +1,12 @@
 #include "engine/plan.h"
 
+const char *const check_status_names[] = {
+    [CHECK_PASS] = "pass",
+    [CHECK_UNKNOWN] = "unknown",
+    [CHECK_FAIL] = "fail",
+    [CHECK_ERROR] = "error",
+};
+
 Tally plan_tally(const Plan *plan)
 {
     Tally tally = {0};
@@ -8,6 +15,7 @@ Tally plan_tally(const Plan *plan)
         tally.add += action_creates(action);
         tally.change += action == ACTION_UPDATE;
         tally.destroy += action_deletes(action);
+        tally.import += plan->changes[i].import_id.len > 0;
     }
     return tally;
 }
@@ -15,7 +23,7 @@ Tally plan_tally(const Plan *plan)
 bool plan_is_empty(const Plan *plan)
 {
     for (size_t i = 0; i < plan->change_count; i++) {
-        if (plan->changes[i].action != ACTION_NONE || plan->changes[i].moved_from)
+        if (change_does_something(&plan->changes[i]))
             return false;
     }
     for (size_t i = 0; i < plan->output_count; i++) {
@@ -23,4 +31,29 @@ bool plan_is_empty(const Plan *plan)
             return false;
     }
     return true;
+}
+
+const Snapshot *plan_outcome(Arena *arena, const Plan *plan)
+{
+    Snapshot *outcome = ARENA_NEW(arena, Snapshot);
+    outcome->objects = ARENA_ARRAY(arena, const Object *, plan->change_count);
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const Change *change = &plan->changes[i];
+        Object object = {change->address, change->deposed, change->after,
+                         .external = change->external};
+        if (object.value)
+            outcome->objects[outcome->object_count++] = arena_copy(arena, &object, sizeof object);
+    }
+
+    Entry *entries = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < plan->output_count; i++) {
+        const OutputChange *output = &plan->outputs[i];
+        if (output->action != ACTION_DELETE)
+            ARENA_APPEND(arena, entries, count,
+                         ((Entry){output->name, output->after ? output->after
+                                                              : value_null(arena, &type_dynamic)}));
+    }
+    outcome->outputs = value_object(arena, entries, count);
+    return outcome;
 }

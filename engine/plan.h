@@ -3,7 +3,7 @@
 #ifndef HCLRUN_ENGINE_PLAN_H
 #define HCLRUN_ENGINE_PLAN_H
 
-#include "engine/state/state.h"
+#include "engine/state/tfstate.h"
 
 typedef enum {
     ACTION_NONE,
@@ -46,6 +46,7 @@ typedef enum {
     REASON_WRONG_REPETITION,
     REASON_CONFIG_UNKNOWN,
     REASON_DEPENDENCY_PENDING,
+    REASON_IN_CHECK, /* it has been read, and is read again for its check block */
 } Reason;
 
 /* A step that will run. Its text is ready to show: secrets are masked. */
@@ -66,6 +67,7 @@ typedef struct {
     Str text;                  /* address_text */
     Str deposed;               /* as in Object */
     const Address *moved_from; /* its address in the state, if that differs */
+    Str import_id; /* if not empty, `before` is imported from it and is not in the state */
     Action action;
     Reason reason;
     bool external;
@@ -78,6 +80,11 @@ typedef struct {
     size_t step_count;
 } Change;
 
+static inline bool change_does_something(const Change *change)
+{
+    return change->action != ACTION_NONE || change->moved_from || change->import_id.len;
+}
+
 typedef struct {
     Str name;
     Action action;       /* none, create, update or delete */
@@ -85,14 +92,39 @@ typedef struct {
     const Value *after;
 } OutputChange;
 
+static inline bool output_change_is_sensitive(const OutputChange *output)
+{
+    return (output->before && value_has_sensitive(output->before)) || (output->after && value_has_sensitive(output->after));
+}
+
+/* Of several, the later one counts. */
+typedef enum {
+    CHECK_PASS,
+    CHECK_UNKNOWN,
+    CHECK_FAIL,
+    CHECK_ERROR,
+} CheckStatus;
+
+extern const char *const check_status_names[CHECK_ERROR + 1];
+
+/* What the conditions of one instance of a declaration came to. */
+typedef struct {
+    Str decl;      /* Decl.address */
+    Address where; /* a resource's instance, or else the module's */
+    CheckStatus status;
+    const Str *problems; /* the messages of those that failed */
+    size_t problem_count;
+} CheckResult;
+
 typedef struct {
     bool destroy;
     bool refresh_only;
-    int64_t time;        /* seconds since 1970 */
-    Str workspace;       /* the one that it was made in */
-    Str lineage;         /* of the state that it was made from */
-    int64_t serial;      /* likewise */
-    const Value *inputs; /* the root variables */
+    int64_t time;   /* seconds since 1970 */
+    Str workspace;  /* the one that it was made in */
+    Str lineage;    /* of the state that it was made from */
+    int64_t serial; /* likewise */
+    const Value
+        *inputs; /* the root variables; in a saved plan, an ephemeral one that was set is unknown */
     const Address *targets;
     size_t target_count;
     const Address *modules; /* the module instances but the root, parents first */
@@ -101,17 +133,26 @@ typedef struct {
     size_t change_count;
     OutputChange *outputs; /* by name */
     size_t output_count;
+
+    /* Only show -json needs these. */
+    Snapshot records;    /* the state's objects at their new addresses, and its outputs */
+    CheckResult *checks; /* a declaration's lie together */
+    size_t check_count;
 } Plan;
 
 typedef struct {
     size_t add;
     size_t change;
     size_t destroy;
+    size_t import;
 } Tally;
+
+/* The objects and outputs as the plan would leave them, with the data that it has read. */
+const Snapshot *plan_outcome(Arena *arena, const Plan *plan);
 
 Tally plan_tally(const Plan *plan);
 
-/* Whether there is nothing to show: no action, move or changed output. */
+/* Whether there is nothing to show: no action, move, import or changed output. */
 bool plan_is_empty(const Plan *plan);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "base/private_file.h"
 #include "config/workspace.h"
-#include "engine/state/codec.h"
+#include "engine/state/record.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -42,6 +42,7 @@ static const char *const reason_names[] = {
     [REASON_WRONG_REPETITION] = "wrong_repetition",
     [REASON_CONFIG_UNKNOWN] = "config_unknown",
     [REASON_DEPENDENCY_PENDING] = "dependency_pending",
+    [REASON_IN_CHECK] = "in_check",
 };
 
 static void start_line(JsonWriter *json, const char *kind, Str name)
@@ -84,6 +85,7 @@ static void write_change(JsonWriter *json, Arena *arena, const Change *change)
 {
     start_line(json, "change", change->text);
     write_text(json, "deposed", change->deposed);
+    write_text(json, "import_id", change->import_id);
     if (change->moved_from)
         json_field(json, "moved_from", address_text(arena, change->moved_from));
     json_field(json, "action", str_of(action_names[change->action]));
@@ -112,6 +114,23 @@ static void write_addresses(JsonWriter *json, Arena *arena, const char *kind,
     }
 }
 
+static void write_records_and_checks(JsonWriter *json, Arena *arena, const Plan *plan)
+{
+    for (size_t i = 0; i < plan->records.object_count; i++) {
+        start_line(json, "record", address_text(arena, &plan->records.objects[i]->address));
+        record_encode(json, plan->records.objects[i]);
+        end_line(json);
+    }
+    for (size_t i = 0; i < plan->check_count; i++) {
+        const CheckResult *check = &plan->checks[i];
+        start_line(json, "check", check->decl);
+        write_text(json, "where", address_text(arena, &check->where));
+        json_field(json, "status", str_of(check_status_names[check->status]));
+        json_field_strings(json, "problems", check->problems, check->problem_count);
+        end_line(json);
+    }
+}
+
 static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
 {
     const Plan *plan = saved->plan;
@@ -123,6 +142,7 @@ static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
     if (plan->refresh_only)
         json_field_bool(json, "refresh_only", true);
     value_encode_field(json, "inputs", plan->inputs);
+    value_encode_field(json, "recorded_outputs", plan->records.outputs);
     end_line(json);
 
     for (size_t i = 0; i < saved->file_count; i++) {
@@ -142,6 +162,7 @@ static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
         value_encode_field(json, "after", output->after);
         end_line(json);
     }
+    write_records_and_checks(json, arena, plan);
 }
 
 static int64_t checksum(Str text)
@@ -249,6 +270,7 @@ static void read_change(Reader *reader)
         .address = read_address(reader, "change"),
         .text = read_text(reader, line, "change"),
         .deposed = read_text(reader, line, "deposed"),
+        .import_id = read_text(reader, line, "import_id"),
         .action = read_action(reader),
         .reason = (Reason)read_name(reader, "reason", reason_names, G_N_ELEMENTS(reason_names)),
         .external = json_get_as(line, "external", JSON_TRUE),
@@ -266,6 +288,47 @@ static void read_change(Reader *reader)
     if (steps)
         read_steps(reader, steps, &change);
     ARENA_APPEND(reader->arena, plan->changes, plan->change_count, change);
+}
+
+static void read_record(Reader *reader)
+{
+    Snapshot *records = &reader->plan->records;
+    Object *object = ARENA_NEW(reader->arena, Object);
+    const Value *like =
+        records->object_count ? records->objects[records->object_count - 1]->value : NULL;
+    reader->damaged |= !record_decode(reader->arena, reader->scratch, reader->line, like, object);
+    object->address = read_address(reader, "record");
+    ARENA_APPEND(reader->arena, records->objects, records->object_count, object);
+}
+
+static void read_check(Reader *reader)
+{
+    const Json *line = reader->line;
+    CheckResult check = {
+        read_text(reader, line, "check"),
+        json_get(line, "where") ? read_address(reader, "where") : (Address){0},
+        (CheckStatus)read_name(reader, "status", check_status_names,
+                               G_N_ELEMENTS(check_status_names)),
+    };
+    reader->damaged |= !strings_decode(reader->arena, json_get(line, "problems"), &check.problems,
+                                       &check.problem_count);
+    ARENA_APPEND(reader->arena, reader->plan->checks, reader->plan->check_count, check);
+}
+
+static void read_header(Reader *reader)
+{
+    const Json *line = reader->line;
+    Plan *plan = reader->plan;
+    plan->lineage = read_text(reader, line, "lineage");
+    plan->workspace =
+        json_get(line, "workspace") ? read_text(reader, line, "workspace") : STR(DEFAULT_WORKSPACE);
+    plan->serial = read_int(reader, line, "serial");
+    plan->time = read_int(reader, line, "time");
+    plan->destroy = json_get_as(line, "destroy", JSON_TRUE);
+    plan->refresh_only = json_get_as(line, "refresh_only", JSON_TRUE);
+    plan->inputs = read_value(reader, "inputs", NULL);
+    const Value *outputs = read_value(reader, "recorded_outputs", NULL);
+    plan->records.outputs = outputs ? outputs : value_object(reader->arena, NULL, 0);
 }
 
 static void append_address(Reader *reader, const char *kind, const Address **list, size_t *count)
@@ -288,6 +351,10 @@ static void read_line(Reader *reader)
                                read_value(reader, "before", NULL),
                                read_value(reader, "after", NULL)};
         ARENA_APPEND(reader->arena, plan->outputs, plan->output_count, output);
+    } else if (str_is(kind, "record")) {
+        read_record(reader);
+    } else if (str_is(kind, "check")) {
+        read_check(reader);
     } else if (str_is(kind, "file")) {
         const Source *file =
             source_new(reader->arena, json_get_text(line, "file").ptr, json_get_text(line, "text"));
@@ -297,14 +364,7 @@ static void read_line(Reader *reader)
     } else if (str_is(kind, "module")) {
         append_address(reader, "module", &plan->modules, &plan->module_count);
     } else if (str_is(kind, "lineage")) {
-        plan->lineage = read_text(reader, line, "lineage");
-        plan->workspace = json_get(line, "workspace") ? read_text(reader, line, "workspace")
-                                                      : STR(DEFAULT_WORKSPACE);
-        plan->serial = read_int(reader, line, "serial");
-        plan->time = read_int(reader, line, "time");
-        plan->destroy = json_get_as(line, "destroy", JSON_TRUE);
-        plan->refresh_only = json_get_as(line, "refresh_only", JSON_TRUE);
-        plan->inputs = read_value(reader, "inputs", NULL);
+        read_header(reader);
     } else {
         reader->damaged = true;
     }

@@ -159,7 +159,7 @@ bool plan_managed(Candidate *candidate)
     }
 
     Arguments arguments;
-    if (!arguments_eval(&candidate->ev, resource->schema, resource->body, decl->span, &arguments))
+    if (!resource_arguments_eval(&candidate->ev, decl, &arguments))
         return false;
     if (!change->before)
         change->action = ACTION_CREATE;
@@ -183,7 +183,7 @@ bool plan_data(Candidate *candidate)
     Change *change = &candidate->change;
 
     Arguments arguments;
-    if (!arguments_eval(ev, resource->schema, resource->body, decl->span, &arguments))
+    if (!resource_arguments_eval(ev, decl, &arguments))
         return false;
     const Value *configured = arguments.value;
     const Value *value = proposal_make(ev, resource, &arguments, NULL, NULL);
@@ -198,6 +198,10 @@ bool plan_data(Candidate *candidate)
         arguments.value = value;
         value = resource_type_of(resource)->create(
             &(ResourceCall){ev->arena, ev->diags, arguments, .cancel_fd = -1});
+        if (value && resource->check && candidate->planner->options->mode == PLAN_NORMAL) {
+            change->action = ACTION_READ;
+            change->reason = REASON_IN_CHECK;
+        }
     }
     if (!value)
         return false;

@@ -87,8 +87,10 @@ static void decide_removal(Planner *planner, const Decl *decl, const Object *obj
         return;
     }
     const Value *current = plan_refresh(planner, object, decl ? decl->span : NO_SPAN);
-    if (!current || value_is_null(current))
+    if (!current || value_is_null(current)) {
+        change->reason = REASON_VANISHED;
         return;
+    }
     change->action = ACTION_DELETE;
     change->before = current;
     change->reason =

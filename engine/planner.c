@@ -128,6 +128,8 @@ static const Value *plan_key(Candidate *candidate, InstanceKey key)
     }
     if (prior)
         prior->claimed = true;
+    if (decl->resource->import_count && !plan_import(candidate))
+        return NULL;
 
     size_t first_diag = run->diags->count;
     candidate->scope = world_block_scope(planner->world->scratch, candidate->module, decl, key);
@@ -135,6 +137,9 @@ static const Value *plan_key(Candidate *candidate, InstanceKey key)
     const Value *value =
         decl->resource->check ? plan_checked_instance(candidate) : plan_instance(candidate);
     diags_set_address(run->diags, first_diag, change->text);
+    candidate->scope.self = value;
+    if (value)
+        plan_note_checks(planner, decl, &change->address, &candidate->scope);
     arena_reset(planner->world->scratch);
     if (!value || (!change->before && !change->after))
         return value;
@@ -181,6 +186,16 @@ static bool plan_block(Planner *planner, ModuleInstance *instance, const Decl *d
     return ok;
 }
 
+static bool plan_value(Planner *planner, ModuleInstance *instance, const Decl *decl)
+{
+    if (!world_evaluate(instance, decl))
+        return false;
+    ModuleScope scope = world_scope(instance);
+    if (planner->options->mode != PLAN_DESTROY)
+        plan_note_checks(planner, decl, &instance->address, &scope);
+    return true;
+}
+
 static void plan_decl(Planner *planner, Progress *progress, const Decl *decl)
 {
     Progress *own = &progress[decl->order];
@@ -190,6 +205,10 @@ static void plan_decl(Planner *planner, Progress *progress, const Decl *decl)
     }
     if (own->failed || !planner->selection.selected[decl->order])
         return;
+    if (decl->kind == DECL_RESOURCE && !plan_read_imports(planner, decl->resource)) {
+        own->failed = true;
+        return;
+    }
 
     const ModuleInstances *instances = world_instances(planner->world, decl->module);
     for (size_t i = 0; i < instances->count; i++) {
@@ -201,7 +220,7 @@ static void plan_decl(Planner *planner, Progress *progress, const Decl *decl)
         bool waits = (decl->kind == DECL_DATA || decl->kind == DECL_CALL) &&
                      waits_for_changes(progress, instance, decl);
         bool ok = decl_is_resource(decl) ? plan_block(planner, instance, decl, waits)
-                                         : world_evaluate(instance, decl);
+                                         : plan_value(planner, instance, decl);
         own->failed = own->failed || !ok;
         own->held = own->held || waits;
         own->pending =
@@ -209,6 +228,8 @@ static void plan_decl(Planner *planner, Progress *progress, const Decl *decl)
         if (decl->kind == DECL_OUTPUT && instance->parent)
             world_publish_outputs(instance->parent, decl->module->call);
     }
+    if (decl->kind == DECL_RESOURCE && !own->failed)
+        own->failed = !plan_check_imports(planner);
     own->upstream = own->upstream || own->pending;
 }
 
@@ -323,6 +344,7 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
         .selection = selection_new(run, plan),
         .ancestry = ancestry_of(run),
         .changes = g_array_new(FALSE, FALSE, sizeof(Change)),
+        .wishes = str_table_new(run->arena),
     };
     arena_defer(run->arena, release_changes, planner.changes);
     if (!moves_resolve(run, &planner.priors))
@@ -344,6 +366,10 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
     g_array_sort(planner.changes, compare_changes);
     plan->changes = (Change *)(void *)planner.changes->data;
     plan->change_count = planner.changes->len;
+    plan->records = planner.priors.snapshot;
+    plan->records.outputs = state_outputs(run->state);
+    plan->checks = planner.checks;
+    plan->check_count = planner.check_count;
     list_modules(&planner, plan);
     plan_outputs(&planner, plan);
     moves_check_sources(run, plan);

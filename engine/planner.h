@@ -13,7 +13,8 @@ typedef enum {
 
 typedef struct {
     PlanMode mode;
-    bool refresh; /* look at what the recorded objects are now */
+    bool refresh;    /* look at what the recorded objects are now */
+    bool for_saving; /* fill in Plan.checks */
     const Value *inputs;
     const Value *const *settled; /* what config_validate returned */
     const Address *targets;

@@ -2,11 +2,20 @@
 #ifndef HCLRUN_ENGINE_PLANNING_H
 #define HCLRUN_ENGINE_PLANNING_H
 
+#include "config/import.h"
 #include "engine/ancestry.h"
 #include "engine/hindsight.h"
 #include "engine/moves.h"
 #include "engine/planner.h"
 #include "engine/selection.h"
+
+/* What an import block asks for one instance. */
+typedef struct {
+    Str address;
+    Str id;
+    const Import *block;
+    bool met; /* the configuration has that instance */
+} Wish;
 
 typedef struct {
     const Run *run;
@@ -16,7 +25,12 @@ typedef struct {
     Priors priors;
     Selection selection;
     const Ancestry *ancestry;
-    GArray *changes; /* of Change; a slot's lie together */
+    GArray *changes;    /* of Change; a slot's lie together */
+    GHashTable *wishes; /* by address */
+    Wish **open_wishes; /* those of the block that is being planned */
+    size_t open_wish_count;
+    CheckResult *checks;
+    size_t check_count;
 } Planner;
 
 /* One instance of a resource or data block, as it is being planned. */
@@ -36,6 +50,15 @@ typedef struct {
 bool plan_managed(Candidate *candidate);
 bool plan_data(Candidate *candidate);
 bool plan_external(Candidate *candidate);
+
+/* A block's imports: before its instances, for each of them, and after all. False after an error.
+ */
+bool plan_read_imports(Planner *planner, const Resource *resource);
+bool plan_import(Candidate *candidate);
+bool plan_check_imports(Planner *planner);
+
+/* Adds to Planner.checks, once `decl` has been evaluated in `scope`. */
+void plan_note_checks(Planner *planner, const Decl *decl, const Address *where, ModuleScope *scope);
 
 /* Whether -replace names the instance. */
 bool plan_is_asked_to_replace(const Candidate *candidate);

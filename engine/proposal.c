@@ -1,5 +1,6 @@
 #include "engine/proposal.h"
 
+#include "base/unicode.h"
 #include "config/evaluate.h"
 #include "value/convert.h"
 #include "value/number.h"
@@ -150,15 +151,36 @@ Difference proposal_compare(Arena *arena, const Schema *schema, const Value *pri
     return difference;
 }
 
-static const Value *keep_planned(Arena *arena, const Value *planned, const Value *proposed)
+/* Its type alone may differ, as that of a conditional does once its other branch is known. */
+static bool has_changed(Arena *arena, const Value *shown, const Value *now)
 {
-    const Value **items = copy_items(arena, proposed);
+    if (!value_is_present(now) || value_identical(shown, now))
+        return false;
+    now = value_convert(arena, now, shown->type, NULL);
+    return !now || value_equals(shown, now) == EQUALITY_FALSE;
+}
+
+/* Results stay as planned. NULL if an argument that the plan showed has come out otherwise. */
+static const Value *keep_planned(const ResourceCall *call, const Value *planned,
+                                 const Value *proposed)
+{
+    const Value **items = copy_items(call->arena, proposed);
     for (uint32_t i = 0; i < proposed->length; i++) {
         const Value *shown = value_get(planned, proposed->keys[i]);
-        if (shown && value_is_wholly_known(shown))
-            items[i] = shown;
+        if (!shown || !value_is_wholly_known(shown))
+            continue;
+        const Field *field = schema_field(call->arguments.schema, proposed->keys[i]);
+        if (is_argument(field) && has_changed(call->arena, shown, items[i])) {
+            Diag *diag = diag_error(call->diags, arguments_span(&call->arguments, field->name),
+                                    "The argument \"%s\" is not what the plan showed", field->name);
+            diag_detail(diag,
+                        "Something that it is made from, most likely a file, has changed since.");
+            diag_hint(diag, "Plan again.");
+            return NULL;
+        }
+        items[i] = shown;
     }
-    return value_object_of(arena, proposed->type, items);
+    return value_object_of(call->arena, proposed->type, items);
 }
 
 const Value *proposal_make(const Evaluator *ev, const Resource *resource,
@@ -168,10 +190,10 @@ const Value *proposal_make(const Evaluator *ev, const Resource *resource,
     const Value *value =
         prior ? ignore_changes(ev->arena, resource, arguments->value, prior) : arguments->value;
     value = add_results(ev->arena, resource->schema, value, prior);
-    call.arguments.value = planned ? keep_planned(ev->arena, planned, value) : value;
+    call.arguments.value = planned ? keep_planned(&call, planned, value) : value;
 
     ResourceAction *adjust = resource_type_of(resource)->plan;
-    return adjust ? adjust(&call) : call.arguments.value;
+    return adjust && call.arguments.value ? adjust(&call) : call.arguments.value;
 }
 
 const Value *proposal_mark(Arena *arena, const Schema *schema, const Value *value,
@@ -185,6 +207,44 @@ const Value *proposal_mark(Arena *arena, const Schema *schema, const Value *valu
             value = value_with(arena, value, str_of(field->name), value_mark(arena, item));
     }
     return value;
+}
+
+static const Value *default_object(Arena *arena, const Schema *schema)
+{
+    const Type *type = schema_type(arena, schema);
+    const Value **items = ARENA_ARRAY(arena, const Value *, type->count);
+    for (size_t i = 0; i < type->count; i++) {
+        const Field *field = schema_field(schema, type->members[i].name);
+        items[i] = field->fallback
+                       ? value_convert(arena, value_string(arena, str_of(field->fallback)),
+                                       field->type, NULL)
+                       : value_null(arena, type->members[i].type);
+    }
+    return value_object_of(arena, type, items);
+}
+
+const Object *import_object(Arena *arena, const Address *address, Str id, Span span, Diags *diags)
+{
+    const ResourceType *type = resource_type_find(address->type, false);
+    if (!type || !type->import) {
+        diag_detail(diag_error(diags, span, "%.*s cannot be imported", STR_ARG(address->type)),
+                    "%s",
+                    type ? "An id would not say what it is made of."
+                         : "hclrun reads it from Terraform's state, so import it with Terraform.");
+        return NULL;
+    }
+    size_t errors = diags->error_count;
+    const Value *blank = default_object(arena, &type->schema);
+    ResourceCall call = {arena, diags, {&type->schema, NULL, span, blank}, .cancel_fd = -1};
+    const Value *value = id.len && unicode_is_valid(id) ? type->import(&call, id) : NULL;
+    if (!value && diags->error_count == errors)
+        diag_detail(diag_error(diags, span, "Invalid id for a %s", type->schema.name),
+                    "It must be %s.", type->import_form);
+    if (!value)
+        return NULL;
+    Object object = {*address, .value = proposal_mark(arena, &type->schema, value, blank),
+                     .steps_adopted = true};
+    return arena_copy(arena, &object, sizeof object);
 }
 
 bool resource_conditions_hold(Evaluator *ev, const Conditions *conditions, bool refresh_only,

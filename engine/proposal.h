@@ -4,6 +4,7 @@
 
 #include "config/scope.h"
 #include "engine/resources/resource.h"
+#include "engine/state/state.h"
 
 static inline const ResourceType *resource_type_of(const Resource *resource)
 {
@@ -16,8 +17,8 @@ const Value *attribute_path_get(const Value *value, const AttributePath *path);
 /* The object that `arguments` ask for. Results are as in `prior`, as is whatever ignore_changes
  * names; with no `prior` they are unknown. NULL after an error.
  *
- * During apply, `planned` is the plan's object, and what it knows stands: what the plan showed is
- * what is applied, even if a file that it read has changed since. */
+ * During apply, `planned` is the plan's object, and it is an error if an argument
+ * that it knew has changed. */
 const Value *proposal_make(const Evaluator *ev, const Resource *resource,
                            const Arguments *arguments, const Value *prior, const Value *planned);
 
@@ -34,6 +35,10 @@ Difference proposal_compare(Arena *arena, const Schema *schema, const Value *pri
 /* `value` with the marks of the schema, and those of `model` at the same paths. */
 const Value *proposal_mark(Arena *arena, const Schema *schema, const Value *value,
                            const Value *model);
+
+/* The record of an instance that is imported from `id`, which is written at `span`. Its steps count
+ * as done. NULL after an error. */
+const Object *import_object(Arena *arena, const Address *address, Str id, Span span, Diags *diags);
 
 /* A resource's pre- or postconditions. A refresh only takes note of what there is, so there a
  * failed one is a warning, and the result is true. */

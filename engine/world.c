@@ -91,17 +91,20 @@ ModuleInstance *world_enter(World *world, const Address *address)
     return instance;
 }
 
-const Decl *decl_at(const Config *config, const Address *address)
+bool decl_conditions(const Decl *decl, Conditions sets[2])
 {
-    const Module *module = config->root;
-    for (uint32_t i = 0; i < address->depth; i++) {
-        const Decl *call = module_find(module, DECL_CALL, STR(""), address->modules[i].name);
-        if (!call)
-            return NULL;
-        module = call->called;
+    sets[0] = sets[1] = (Conditions){0};
+    if (decl->kind == DECL_VARIABLE) {
+        sets[0] = decl->variable.validations;
+    } else if (decl->kind == DECL_OUTPUT) {
+        sets[0] = decl->output.preconditions;
+    } else if (decl->kind == DECL_CHECK) {
+        sets[0] = decl->assertions;
+    } else if (decl_is_resource(decl)) {
+        sets[0] = decl->resource->lifecycle.preconditions;
+        sets[1] = decl->resource->lifecycle.postconditions;
     }
-    return module_find(module, address->is_data ? DECL_DATA : DECL_RESOURCE, address->type,
-                       address->name);
+    return sets[0].count || sets[1].count;
 }
 
 Address world_address(const ModuleInstance *instance, const Decl *decl, InstanceKey key)

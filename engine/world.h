@@ -102,7 +102,7 @@ static inline bool decl_is_resource(const Decl *decl)
     return decl->kind == DECL_RESOURCE || decl->kind == DECL_DATA;
 }
 
-/* The block that declares the resource at `address`, whatever its keys; or NULL. */
-const Decl *decl_at(const Config *config, const Address *address);
+/* Stores its validations, assertions, or pre- and postconditions. False if it has none. */
+bool decl_conditions(const Decl *decl, Conditions sets[2]);
 
 #endif

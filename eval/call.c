@@ -149,6 +149,31 @@ static void observe_conversions(Pass *pass, const Expr *expr, const Call *call)
     }
 }
 
+static const Value *sensitive_as_null(Arena *arena, const Value *value)
+{
+    if (value_is_sensitive(value))
+        return value_null(arena, value->type);
+    if (!value_has_sensitive(value))
+        return value;
+    const Value **items = ARENA_ARRAY(arena, const Value *, value->length);
+    for (uint32_t i = 0; i < value->length; i++)
+        items[i] = sensitive_as_null(arena, value->items[i]);
+    return value_like(arena, value, items);
+}
+
+static const Value *ephemeral_as_null(Call *call)
+{
+    return sensitive_as_null(call->arena, call->args[0]);
+}
+
+static void notice_ephemeral(void *context, const Reference *reference)
+{
+    Call *call = context;
+    const Scope *scope = call->context;
+    if (scope && scope->is_ephemeral && scope->is_ephemeral(scope, reference))
+        call->body = ephemeral_as_null;
+}
+
 static const Value *call_function(Pass *pass, const Expr *expr, const Function *function)
 {
     Host *host = pass->ev->host;
@@ -157,6 +182,10 @@ static const Value *call_function(Pass *pass, const Expr *expr, const Function *
     if (is_rendering(function)) {
         call.body = render_template;
         call.context = &rendering;
+    } else if (strcmp(function->name, "ephemeralasnull") == 0) {
+        /* Only the references tell an ephemeral value from a sensitive one. */
+        call.context = pass->ev->scope;
+        references_walk(expr, pass->bindings, notice_ephemeral, &call);
     }
     if (!eval_arguments(pass, expr, &call))
         return pass_unknown(pass);

@@ -55,7 +55,7 @@ const Function conversion_functions[] = {
         .name = "ephemeralasnull",
         .params = {{"value", &type_dynamic, TAKES_ANYTHING}},
         .result = &type_dynamic,
-        .summary = "Gives value back, since no value is ephemeral in hclrun.",
+        .summary = "Gives value with null in place of its ephemeral parts.",
         .example = {"ephemeralasnull(\"web\")", "\"web\""},
         .body = fn_ephemeralasnull,
     },

@@ -37,10 +37,9 @@ static void set_prefixed(ResourceCall *call, const char *name, Str text)
     attribute_set_text(call, name, str_take(call->arena, out));
 }
 
-static const Value *create_id(ResourceCall *call)
+static const Value *spell_id(ResourceCall *call, Str bytes)
 {
     Arena *arena = call->arena;
-    Str bytes = chance_bytes(arena, (size_t)attribute_int(call, "byte_length"));
     Str standard = base64_encode(arena, bytes);
     char *url = arena_copy(arena, standard.ptr, standard.len + 1);
     g_strdelimit(g_strdelimit(url, "+", '-'), "/", '_');
@@ -51,6 +50,30 @@ static const Value *create_id(ResourceCall *call)
     set_prefixed(call, "hex", hex_encode(arena, bytes));
     set_prefixed(call, "dec", decimal_of(arena, bytes));
     return attribute_set_text(call, "id", id);
+}
+
+static const Value *create_id(ResourceCall *call)
+{
+    return spell_id(call, chance_bytes(call->arena, (size_t)attribute_int(call, "byte_length")));
+}
+
+static const Value *import_id(ResourceCall *call, Str id)
+{
+    size_t start = id.len;
+    while (start > 0 && id.ptr[start - 1] != ',')
+        start--;
+    Str url = str_from(id, start), bytes;
+    char *standard =
+        (char *)str_printf(call->arena, "%.*s%.*s", STR_ARG(url), (int)(-url.len % 4), "===").ptr;
+    if (strcspn(standard, "+/=") != url.len)
+        return NULL;
+    g_strdelimit(g_strdelimit(standard, "-", '+'), "_", '/');
+    if (!base64_decode(call->arena, str_of(standard), &bytes) || bytes.len > MAX_ID_BYTES)
+        return NULL;
+    if (start > 1)
+        attribute_set_text(call, "prefix", str_slice(id, 0, start - 1));
+    attribute_set(call, "byte_length", value_int(call->arena, (int64_t)bytes.len));
+    return spell_id(call, bytes);
 }
 
 static const Field id_fields[] = {
@@ -69,6 +92,8 @@ const ResourceType resource_random_id = {
     .schema = {"random_id", "Random bytes, in several spellings.", id_fields, check_id},
     .provider = HASHICORP_PROVIDER("random"),
     .create = create_id,
+    .import = import_id,
+    .import_form = "the bytes in base64 for URLs, without padding, or PREFIX,BYTES",
 };
 
 static void check_integer(Arena *arena, const Arguments *arguments, Diags *diags)
@@ -100,6 +125,24 @@ static const Value *create_integer(ResourceCall *call)
     return attribute_set_text(call, "id", str_printf(call->arena, "%" PRId64, result));
 }
 
+static const Value *import_integer(ResourceCall *call, Str id)
+{
+    static const char *const names[] = {"result", "min", "max"};
+    g_auto(GStrv) parts = g_strsplit(str_copy(call->arena, id).ptr, ",", 0);
+    guint count = g_strv_length(parts);
+    if (count != 3 && count != 4)
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        gint64 number;
+        if (!g_ascii_string_to_signed(parts[i], 10, G_MININT64, G_MAXINT64, &number, NULL))
+            return NULL;
+        attribute_set(call, names[i], value_int(call->arena, number));
+    }
+    if (count == 4)
+        attribute_set_text(call, "seed", str_copy(call->arena, str_of(parts[3])));
+    return attribute_set_text(call, "id", str_copy(call->arena, str_of(parts[0])));
+}
+
 static const Field integer_fields[] = {
     {"min", &type_number, FIXED_REQUIRED, "The least that it may be."},
     {"max", &type_number, FIXED_REQUIRED, "The most that it may be."},
@@ -115,6 +158,8 @@ const ResourceType resource_random_integer = {
     .schema = {"random_integer", "A random whole number.", integer_fields, check_integer},
     .provider = HASHICORP_PROVIDER("random"),
     .create = create_integer,
+    .import = import_integer,
+    .import_form = "RESULT,MIN,MAX or RESULT,MIN,MAX,SEED",
 };
 
 static const Value *create_uuid(ResourceCall *call)
@@ -123,6 +168,16 @@ static const Value *create_uuid(ResourceCall *call)
     const char *hex = hex_encode(call->arena, chance_bytes(call->arena, 16)).ptr;
     Str uuid = str_printf(call->arena, "%.8s-%.4s-%.4s-%.4s-%s", hex, hex + 8, hex + 12, hex + 16,
                           hex + 20);
+    attribute_set_text(call, "result", uuid);
+    return attribute_set_text(call, "id", uuid);
+}
+
+static const Value *import_uuid(ResourceCall *call, Str id)
+{
+    g_autofree char *lower = g_ascii_strdown(id.ptr, (gssize)id.len);
+    if (!g_uuid_string_is_valid(lower))
+        return NULL;
+    Str uuid = str_copy(call->arena, str_of(lower));
     attribute_set_text(call, "result", uuid);
     return attribute_set_text(call, "id", uuid);
 }
@@ -138,4 +193,6 @@ const ResourceType resource_random_uuid = {
     .schema = {"random_uuid", "A random UUID.", uuid_fields},
     .provider = HASHICORP_PROVIDER("random"),
     .create = create_uuid,
+    .import = import_uuid,
+    .import_form = "a UUID",
 };

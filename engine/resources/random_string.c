@@ -124,16 +124,15 @@ static const Value *plan_string(ResourceCall *call)
     return attribute_set(call, "numeric", numeric);
 }
 
-static const Value *create_string(ResourceCall *call)
+static const Value *finish_string(ResourceCall *call, Str result)
 {
-    Str result = generate(call);
     attribute_set_text(call, "result", result);
     return attribute_set_text(call, "id", result);
 }
 
-static const Value *create_password(ResourceCall *call)
+static const Value *finish_password(ResourceCall *call, Str password)
 {
-    attribute_set_text(call, "result", generate(call));
+    attribute_set_text(call, "result", password);
     Str result = attribute_text(call, "result");
     result.len = MIN(result.len, BCRYPT_INPUT_SIZE);
 
@@ -149,6 +148,30 @@ static const Value *create_password(ResourceCall *call)
     }
     attribute_set_text(call, "bcrypt_hash", str_of(hash));
     return attribute_set_text(call, "id", STR("none"));
+}
+
+static const Value *create_string(ResourceCall *call)
+{
+    return finish_string(call, generate(call));
+}
+
+static const Value *create_password(ResourceCall *call)
+{
+    return finish_password(call, generate(call));
+}
+
+/* As in Terraform, the length is in bytes, and the other arguments have their defaults. */
+static const Value *import_string(ResourceCall *call, Str id)
+{
+    attribute_set(call, "length", value_int(call->arena, (int64_t)id.len));
+    plan_string(call);
+    return finish_string(call, id);
+}
+
+static const Value *import_password(ResourceCall *call, Str id)
+{
+    import_string(call, id);
+    return finish_password(call, id);
 }
 
 // clang-format off
@@ -190,6 +213,8 @@ const ResourceType resource_random_string = {
     .schema_version = 2,
     .plan = plan_string,
     .create = create_string,
+    .import = import_string,
+    .import_form = "the string itself",
 };
 
 const ResourceType resource_random_password = {
@@ -200,4 +225,6 @@ const ResourceType resource_random_password = {
     .is_slow = true,
     .plan = plan_string,
     .create = create_password,
+    .import = import_password,
+    .import_form = "the password itself",
 };

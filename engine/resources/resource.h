@@ -30,6 +30,10 @@ typedef struct {
     ResourceAction *update;  /* optional: by default the planned object is the result */
     ResourceAction *refresh; /* optional: the object as it is now, or a null value if it is gone */
     bool (*destroy)(ResourceCall *call); /* optional */
+
+    /* Optional: fills in an object of defaults from `id`. NULL if that is not of `import_form`. */
+    const Value *(*import)(ResourceCall *call, Str id);
+    const char *import_form;
 } ResourceType;
 
 /* NULL for an external type. */

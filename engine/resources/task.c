@@ -52,6 +52,11 @@ static const Value *create_terraform_data(ResourceCall *call)
     return update_terraform_data(call);
 }
 
+static const Value *import_task(ResourceCall *call, Str id)
+{
+    return attribute_set_text(call, "id", id);
+}
+
 static const Field task_fields[] = {
     {"input", &type_dynamic, FIELD_OPTIONAL, "Any value, to keep in the state."},
     {"triggers_replace", &type_dynamic, FIXED_OPTIONAL,
@@ -67,6 +72,8 @@ const ResourceType resource_task = {
     .plan = plan_task,
     .create = create_task,
     .update = update_task,
+    .import = import_task,
+    .import_form = "any text",
 };
 
 const ResourceType resource_terraform_data = {
@@ -75,6 +82,8 @@ const ResourceType resource_terraform_data = {
     .plan = plan_task,
     .create = create_terraform_data,
     .update = update_terraform_data,
+    .import = import_task,
+    .import_form = "any text",
 };
 
 static const Value *create_null(ResourceCall *call)

@@ -54,6 +54,25 @@ static const Value *create_sleep(ResourceCall *call)
     return pause_for(call, "create_duration") ? attribute_set_time(call, "id", time(NULL)) : NULL;
 }
 
+static bool import_pause(ResourceCall *call, const char *name, Str text)
+{
+    if (text.len)
+        attribute_set_text(call, name, text);
+    return !text.len || parse_pause(text, &(int64_t){0});
+}
+
+static const Value *import_sleep(ResourceCall *call, Str id)
+{
+    size_t comma = str_find(id, STR(","));
+    if (comma == STR_NOT_FOUND || id.len == 1 ||
+        !import_pause(call, "create_duration", str_slice(id, 0, comma)) ||
+        !import_pause(call, "destroy_duration", str_from(id, comma + 1)))
+        return NULL;
+    /* As in Terraform, empty rather than null. */
+    attribute_set(call, "triggers", value_map(call->arena, &type_string, NULL, 0));
+    return attribute_set_time(call, "id", time(NULL));
+}
+
 static bool destroy_sleep(ResourceCall *call)
 {
     return pause_for(call, "destroy_duration");
@@ -74,4 +93,6 @@ const ResourceType resource_time_sleep = {
     .is_slow = true,
     .create = create_sleep,
     .destroy = destroy_sleep,
+    .import = import_sleep,
+    .import_form = "CREATE_DURATION,DESTROY_DURATION, of which one may be empty",
 };

@@ -1,0 +1,130 @@
+#include "config/import.h"
+
+#include "config/ephemeral.h"
+#include "config/loader.h"
+
+/* `to` with its keys evaluated, or with no `ev` left out. NULL if one is not plainly known. */
+static const Expr *with_keys(Arena *arena, Evaluator *ev, const Expr *to)
+{
+    if (to->kind != EXPR_ATTRIBUTE && to->kind != EXPR_INDEX)
+        return to;
+    const Expr *base = with_keys(arena, ev, expr_base(to));
+    if (!base || (to->kind == EXPR_INDEX && !ev))
+        return base;
+
+    Expr *copy = arena_copy(arena, to, sizeof *to);
+    if (to->kind == EXPR_ATTRIBUTE) {
+        copy->attribute.object = base;
+        return copy;
+    }
+    const Value *key = eval_expr(ev, to->index.key);
+    copy->index.collection = base;
+    copy->index.key = expr_literal(arena, key, to->index.key->span);
+    return value_is_present(key) && !value_is_sensitive(key) ? copy : NULL;
+}
+
+static const Expr *argument(const Block *block, const char *name)
+{
+    const Attribute *attribute = body_attribute(&block->body, name);
+    return attribute ? attribute->value : NULL;
+}
+
+static void attach_import(Loader *loader, const Block *block, const Address *to)
+{
+    Import import = {argument(block, "to"), argument(block, "id"), argument(block, "for_each"),
+                     block->header};
+    const Decl *decl = decl_at(loader->config, to);
+    if (!import.id) {
+        diag_detail(diag_error(loader->diags, block->header, "Missing required argument \"id\""),
+                    "A built-in type is imported by its id.");
+    } else if (decl) {
+        ARENA_APPEND(loader->arena, decl->resource->imports, decl->resource->import_count, import);
+    } else if (loader->diags->error_count == 0) {
+        Diag *diag = diag_error(loader->diags, import.to->span, "Nothing to import into");
+        diag_hint(diag, "Write its block: resource \"%.*s\" \"%.*s\" { ... }", STR_ARG(to->type),
+                  STR_ARG(to->name));
+    }
+}
+
+static void resolve_import(Loader *loader, const Module *module, const Block *block)
+{
+    const Expr *written = argument(block, "to");
+    Address to;
+    if (!written || !address_from_expr(loader->arena, with_keys(loader->arena, NULL, written), &to,
+                                       loader->diags))
+        return;
+    if (to.is_data || to.type.len == 0)
+        diag_error(loader->diags, written->span, "Only a resource can be imported");
+    else if (!schema_find(loader->config->catalog->resources, to.type))
+        diag_detail(diag_warning(loader->diags, block->header, "Import left to Terraform"),
+                    "hclrun reads this resource from Terraform's state, once Terraform has "
+                    "imported it.");
+    else if (module->parent)
+        diag_error(loader->diags, block->header, "An import block belongs in the root module");
+    else
+        attach_import(loader, block, &to);
+}
+
+void imports_resolve(Loader *loader)
+{
+    for (size_t i = 0; i < loader->config->module_count; i++) {
+        const Module *module = loader->config->modules[i];
+        for (size_t j = 0; j < module->import_count; j++)
+            resolve_import(loader, module, module->imports[j]);
+    }
+}
+
+static bool report_unusable(Evaluator *ev, const Expr *expr, const char *name, const char *rule)
+{
+    Diag *diag = diag_error(ev->diags, expr->span, "Invalid %s in an import block", name);
+    diag_detail(diag, "It must be %s, known when the plan is made.", rule);
+    return false;
+}
+
+static bool request_one(Evaluator *ev, const Module *root, const Import *block, bool must_be_known,
+                        GArray *requests)
+{
+    size_t errors = ev->diags->error_count;
+    const Value *id = eval_as(ev, block->id, &type_string, "the argument \"id\"");
+    const Expr *to = with_keys(ev->arena, ev, block->to);
+    if (value_is_error(id) || ev->diags->error_count > errors ||
+        !ephemeral_refuse(ev, root, block->id, "An import block"))
+        return false;
+    if (!must_be_known && (!to || !value_is_known(id)))
+        return true;
+    if (!value_is_present(id) || id->length == 0)
+        return report_unusable(ev, block->id, "id", "a string that is not empty");
+    if (!to)
+        return report_unusable(ev, block->to, "key", "a string or number that is not sensitive");
+
+    ImportRequest request = {.id = value_text(id), .block = block};
+    if (!address_from_expr(ev->arena, to, &request.to, ev->diags))
+        return false;
+    g_array_append_val(requests, request);
+    return true;
+}
+
+bool import_eval(Evaluator *ev, ModuleScope *scope, const Import *block, bool must_be_known,
+                 GArray *requests)
+{
+    scope->repetition = (Repetition){0};
+    if (!block->for_each)
+        return request_one(ev, scope->module, block, must_be_known, requests);
+
+    /* Unlike a resource's, it may be a list. */
+    const Value *each = eval_expr(ev, block->for_each);
+    if (value_is_error(each) || (!value_is_known(each) && !must_be_known))
+        return !value_is_error(each);
+    if (!value_has_items(each) || value_is_sensitive(each))
+        return report_unusable(ev, block->for_each, "for_each",
+                               "a collection that is not sensitive");
+    bool ok = ephemeral_refuse(ev, scope->module, block->for_each, "An import block");
+    for (uint32_t i = 0; ok && i < each->length; i++) {
+        scope->repetition.value = each->items[i];
+        scope->repetition.key = type_is_mapping(each->type)    ? value_key(ev->arena, each, i)
+                                : each->type->kind == TYPE_SET ? each->items[i]
+                                                               : value_int(ev->arena, i);
+        ok = request_one(ev, scope->module, block, must_be_known, requests);
+    }
+    return ok;
+}

@@ -1,0 +1,19 @@
+/* import blocks: which instances start from something that exists, and from what. */
+#ifndef HCLRUN_CONFIG_IMPORT_H
+#define HCLRUN_CONFIG_IMPORT_H
+
+#include "config/scope.h"
+
+typedef struct {
+    Address to;
+    Str id; /* never empty */
+    const Import *block;
+} ImportRequest;
+
+/* Appends what the block asks for to `requests`, in `ev->arena`. `scope` is the root module's and
+ * the one that `ev` uses. What is unknown is an error if `must_be_known`, and otherwise left out.
+ * False after an error. */
+bool import_eval(Evaluator *ev, ModuleScope *scope, const Import *block, bool must_be_known,
+                 GArray *requests);
+
+#endif

@@ -1,0 +1,38 @@
+/* What the conditions came to, for a saved plan. Failures have been reported where they count. */
+#include "engine/planning.h"
+
+static void judge(Arena *arena, Evaluator *ev, const Conditions *conditions, CheckResult *result)
+{
+    for (size_t i = 0; i < conditions->count; i++) {
+        const Condition *condition = &conditions->items[i];
+        const Value *holds = eval_as(ev, condition->condition, &type_bool, "the condition");
+        CheckStatus status = value_is_error(holds) || value_is_null(holds) ? CHECK_ERROR
+                             : !value_is_known(holds)                      ? CHECK_UNKNOWN
+                             : holds->boolean                              ? CHECK_PASS
+                                                                           : CHECK_FAIL;
+        result->status = MAX(result->status, status);
+        if (status != CHECK_FAIL)
+            continue;
+        const Value *message = eval_as(ev, condition->message, &type_string, "the error message");
+        Str *problems = (Str *)result->problems;
+        if (value_is_present(message) && !value_is_sensitive(message))
+            ARENA_APPEND(arena, problems, result->problem_count,
+                         str_copy(arena, str_trim(value_text(message))));
+        result->problems = problems;
+    }
+}
+
+void plan_note_checks(Planner *planner, const Decl *decl, const Address *where, ModuleScope *scope)
+{
+    const Run *run = planner->run;
+    Conditions sets[2];
+    if (!planner->options->for_saving || !decl_conditions(decl, sets))
+        return;
+    Diags dropped = {0};
+    Evaluator ev = {planner->world->scratch, &dropped, run->host, &scope->base};
+    CheckResult result = {decl->address, *where};
+    judge(run->arena, &ev, &sets[0], &result);
+    judge(run->arena, &ev, &sets[1], &result);
+    diags_clear(&dropped);
+    ARENA_APPEND(run->arena, planner->checks, planner->check_count, result);
+}
