@@ -2,6 +2,7 @@
 #include "eval/pass.h"
 
 #include "eval/rewrite.h"
+#include "value/limits.h"
 #include "value/number.h"
 #include "value/print.h"
 
@@ -84,10 +85,9 @@ static const Value *index_mapping(Pass *pass, const Expr *expr, const Value *bas
     if (item)
         return base->type->kind == TYPE_MAP ? marked_like(pass, item, key) : item;
 
-    Str detail = str_printf(pass->arena, "This %s has no key %s.", type_kind_name(base->type->kind),
-                            key_text(pass, key));
-    advise_missing(pass, fail_index(pass, expr, detail.ptr), expr, base,
-                   value_is_sensitive(key) ? STR("") : value_text(key));
+    Diag *diag = pass_fail(pass, step_span(expr), expr, "Invalid index", "This %s has no key %s.",
+                           type_kind_name(base->type->kind), key_text(pass, key));
+    advise_missing(pass, diag, expr, base, value_is_sensitive(key) ? STR("") : value_text(key));
     return NULL;
 }
 
@@ -180,6 +180,7 @@ const Value *eval_index(Pass *pass, const Expr *expr)
         fail_index(pass, expr, "The key is null.");
         return pass_unknown(pass);
     }
+    pass_spend(pass, key->bytes / BYTES_PER_STEP);
     const Value *item = index_value(pass, expr, base, key);
     return item ? marked_like(pass, item, base) : pass_unknown(pass);
 }

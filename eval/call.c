@@ -3,6 +3,11 @@
 
 #include "value/convert.h"
 
+/* What the lightest call costs. */
+enum {
+    CALL_STEPS = 4
+};
+
 static const Value *eval_try(Pass *pass, const Expr *expr)
 {
     for (size_t i = 0; i < expr->call.count; i++) {
@@ -194,6 +199,7 @@ static const Value *call_function(Pass *pass, const Expr *expr, const Function *
         pass_varies(pass, VARIES_ALWAYS);
 
     const Value *result = function_call(&call);
+    pass_spend(pass, CALL_STEPS + call.steps);
     if (pass->observer)
         observe_conversions(pass, expr, &call);
     if (!result) {

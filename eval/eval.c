@@ -9,6 +9,15 @@ enum {
     SMALL_EVALUATION = 1 << 10
 };
 
+enum {
+    /* For finding the digits of a number that is no int64_t. */
+    FRACTION_STEPS = 200,
+    /* Fresh memory takes time too, to get and to fill. */
+    MEMORY_PER_STEP = 32,
+};
+
+static const char too_many_steps[] = "one expression may take at most 50,000,000 steps";
+
 Pass pass_start(Evaluator *ev)
 {
     return (Pass){
@@ -109,6 +118,8 @@ const char *pass_limit_memory(const Pass *pass, size_t more)
         return NULL;
     if (grown > MAX_EVAL_MEMORY)
         return "one expression may use at most 1 GiB of memory";
+    if (pass->steps + grown / MEMORY_PER_STEP > MAX_EVAL_STEPS)
+        return too_many_steps;
     return used + pass->memory_elsewhere > MAX_RUN_MEMORY
                ? "all values together may use at most 2 GiB of memory"
                : NULL;
@@ -188,7 +199,7 @@ G_GNUC_NO_INLINE static const Value *observe(Pass *pass, const Expr *expr)
 static inline const Value *take_step(Pass *pass, const Expr *expr)
 {
     if (++pass->steps > MAX_EVAL_STEPS || pass->stopped)
-        return pass_stop(pass, expr->span, "one expression may take at most 50,000,000 steps");
+        return pass_stop(pass, expr->span, too_many_steps);
     const Value *value = pass->observer ? observe(pass, expr) : dispatch(pass, expr);
     if (!value_is_error(value))
         return value;
@@ -245,6 +256,9 @@ void pass_report(Pass *pass, const Expr *expr)
 const Value *pass_change_type(Pass *pass, const Expr *expr, const Value *value, const Type *type,
                               Str *why)
 {
+    if (type->kind == TYPE_DYNAMIC)
+        return value;
+    pass_spend(pass, value->flags & VALUE_BIG ? FRACTION_STEPS : value_weight(value));
     const Value *converted = value_convert(pass->arena, value, type, NULL);
     if (!converted && why)
         value_convert(pass->arena, pass_guard(pass, value), type, why);

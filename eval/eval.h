@@ -59,7 +59,8 @@ typedef struct Binding {
 } Binding;
 
 /* The budgets of one eval_expr. They are far above what real configurations use, and are reached
- * within seconds. Neither try nor can hides the error. */
+ * within seconds. A step is a node evaluated, or about as much other work: see pass_spend. Neither
+ * try nor can hides the error. */
 enum {
     MAX_EVAL_STEPS = 50 * 1000 * 1000,
     MAX_EVAL_MEMORY = 1 << 30,

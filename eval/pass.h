@@ -95,6 +95,13 @@ static inline const Value *pass_convert(Pass *pass, const Expr *expr, const Valu
 void pass_bind(Pass *pass, Binding *binding, Str name, const Value *value);
 void pass_unbind(Pass *pass, size_t count);
 
+/* Counts work that took more than one step. The next step stops the pass if that was too much. No
+ * one piece of work counts for enough to be refused, since the limits on values bound it. */
+static inline void pass_spend(Pass *pass, size_t steps)
+{
+    pass->steps += MIN(steps, MAX_EVAL_STEPS / 8);
+}
+
 /* The budget that allocating `more` bytes would pass, as a phrase for pass_stop; or NULL. */
 const char *pass_limit_memory(const Pass *pass, size_t more);
 

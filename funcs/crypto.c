@@ -23,13 +23,15 @@ enum {
 };
 
 /* A piece at a time, so a file of any size will do. Returns 0 or an errno value. */
-static int digest_descriptor(EVP_MD_CTX *context, int fd)
+static int digest_descriptor(Call *call, EVP_MD_CTX *context, int fd)
 {
     struct stat info;
     if (fstat(fd, &info) != 0)
         return errno;
     if (S_ISCHR(info.st_mode) || S_ISBLK(info.st_mode))
         return ENODEV;
+    /* Far less than it takes, since one expression may well hash gigabytes of files. */
+    call->steps += (size_t)info.st_size >> 10;
     char buffer[1 << 16];
     for (ssize_t got; (got = read(fd, buffer, sizeof buffer));) {
         if (got < 0 && errno != EINTR)
@@ -45,7 +47,7 @@ static bool digest_file(Call *call, EVP_MD_CTX *context)
     if (!path)
         return false;
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    int error = fd < 0 ? errno : digest_descriptor(context, fd);
+    int error = fd < 0 ? errno : digest_descriptor(call, context, fd);
     if (fd >= 0)
         close(fd);
     if (error)

@@ -116,6 +116,7 @@ const Function data_functions[] = {
         .summary = "Reads JSON.",
         .example = {"jsondecode(\"{\\\"ports\\\": [80]}\")", "{ \"ports\" = [ 80, ] }"},
         .body = fn_jsondecode,
+        .effort = EFFORT_HEAVY,
     },
     {
         .name = "jsonencode",
@@ -132,6 +133,7 @@ const Function data_functions[] = {
         .summary = "Reads one YAML document. Unquoted yes, no, on, off, y and n are bools.",
         .example = {"yamldecode(\"ports: [80]\")", "{ \"ports\" = [ 80, ] }"},
         .body = fn_yamldecode,
+        .effort = EFFORT_HEAVY,
     },
     {
         .name = "yamlencode",
@@ -141,6 +143,7 @@ const Function data_functions[] = {
         .summary = "Writes YAML in block style, with sorted keys and quoted strings.",
         .example = {"chomp(yamlencode({ port = 80 }))", "\"\\\"port\\\": 80\""},
         .body = fn_yamlencode,
+        .effort = EFFORT_HEAVY,
     },
     {0},
 };

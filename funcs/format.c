@@ -238,6 +238,7 @@ static Str rounded(Arena *arena, const Value *number, char letter, int precision
 
 static void append_real(Call *call, GString *out, Verb verb, const Value *number)
 {
+    call->steps += SLOW_STEPS + (size_t)MAX(verb.precision, 0);
     bool infinite = number_is_infinite(number);
     Str text;
     if (infinite || (g_ascii_tolower((char)verb.letter) == 'g' && verb.precision == NO_PRECISION))
@@ -451,7 +452,7 @@ const Function format_functions[] = {
     {
         .name = "templatefile",
         .params = {{"path", &type_string, TAKES_UNKNOWN | TAKES_MARKED_ITEMS},
-                   {"vars", &type_dynamic, TAKES_UNKNOWN}},
+                   {"vars", &type_dynamic, TAKES_UNKNOWN | TAKES_UNREAD}},
         .result = &type_dynamic,
         .summary =
             "Reads a file as a template, in which the attributes of vars are the only names.",
@@ -462,7 +463,7 @@ const Function format_functions[] = {
     },
     {
         .name = "templatestring",
-        .params = {{"template", &type_string}, {"vars", &type_dynamic}},
+        .params = {{"template", &type_string}, {"vars", &type_dynamic, TAKES_UNREAD}},
         .result = &type_string,
         .summary = "Renders a string as a template. The first argument must be a reference to it.",
         .example =

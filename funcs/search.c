@@ -65,6 +65,28 @@ static const Value *fn_coalescelist(Call *call)
     return call_fail(call, "no argument is a list with an element");
 }
 
+/* Most comparisons end at once, so several fit in a step. */
+static void count_comparisons(Call *call, size_t count)
+{
+    size_t most = (uint64_t)count * (1 + value_weight(call->args[1]));
+    call->steps += MIN(most, value_weight(call->args[0])) / 4;
+}
+
+/* The place of the first item that equals the second argument, or the list's length. An item that
+ * may equal it sets `unknown`. */
+static size_t find_item(Call *call, bool *unknown)
+{
+    const Value *list = call->args[0];
+    size_t at = 0;
+    for (Equality equality; at < list->length; at++) {
+        if ((equality = value_equals(list->items[at], call->args[1])) == EQUALITY_TRUE)
+            break;
+        *unknown |= equality == EQUALITY_UNKNOWN;
+    }
+    count_comparisons(call, at);
+    return at;
+}
+
 static const Value *fn_contains(Call *call)
 {
     const Value *list = call->args[0];
@@ -77,12 +99,8 @@ static const Value *fn_contains(Call *call)
         return value_bool(value_set_has(list, wanted) == EQUALITY_TRUE);
 
     bool unknown = false;
-    for (size_t i = 0; i < list->length; i++) {
-        Equality equality = value_equals(wanted, list->items[i]);
-        if (equality == EQUALITY_TRUE)
-            return value_bool(true);
-        unknown |= equality == EQUALITY_UNKNOWN;
-    }
+    if (find_item(call, &unknown) < list->length)
+        return value_bool(true);
     return unknown ? call_unknown(call) : value_bool(false);
 }
 
@@ -139,14 +157,12 @@ static const Value *fn_index(Call *call)
     if (!type_is_indexed(list->type))
         return arg_fail_not_indexed(call, 0);
 
-    for (size_t i = 0; i < list->length; i++) {
-        Equality equality = value_equals(list->items[i], call->args[1]);
-        if (equality == EQUALITY_TRUE)
-            return value_int(call->arena, (int64_t)i);
-        if (equality == EQUALITY_UNKNOWN)
-            return call_unknown(call);
-    }
-    return arg_fail(call, 1, "the list has no such element");
+    bool unknown = false;
+    size_t at = find_item(call, &unknown);
+    if (unknown)
+        return call_unknown(call);
+    return at < list->length ? value_int(call->arena, (int64_t)at)
+                             : arg_fail(call, 1, "the list has no such element");
 }
 
 static const Type *key_list_type(Call *call)
@@ -255,7 +271,7 @@ const Function search_functions[] = {
     },
     {
         .name = "contains",
-        .params = {{"list", &type_dynamic}, {"value", &type_dynamic}},
+        .params = {{"list", &type_dynamic, TAKES_UNREAD}, {"value", &type_dynamic}},
         .result = &type_bool,
         .summary = "Tells whether a list or a set has an element equal to value.",
         .example = {"contains([\"a\", \"b\"], \"b\")", "true"},
@@ -269,10 +285,11 @@ const Function search_functions[] = {
         .example = {"distinct([2, 1, 2])", "tolist([ 2, 1, ])"},
         .result_type = type_of_first,
         .body = fn_distinct,
+        .effort = EFFORT_HEAVY,
     },
     {
         .name = "index",
-        .params = {{"list", &type_dynamic}, {"value", &type_dynamic}},
+        .params = {{"list", &type_dynamic, TAKES_UNREAD}, {"value", &type_dynamic}},
         .result = &type_number,
         .summary = "Finds where value first is in a list. Its absence is an error.",
         .example = {"index([\"a\", \"b\"], \"b\")", "1"},
@@ -288,6 +305,7 @@ const Function search_functions[] = {
         .example = {"matchkeys([\"a\", \"b\"], [\"eu\", \"us\"], [\"us\"])", "tolist([ \"b\", ])"},
         .result_type = matchkeys_type,
         .body = fn_matchkeys,
+        .effort = EFFORT_HEAVY,
     },
     {
         .name = "one",

@@ -156,6 +156,7 @@ const Function set_functions[] = {
         .example = {"setintersection([1, 2], [2, 3])", "toset([ 2, ])"},
         .result_type = common_set_type,
         .body = fn_setintersection,
+        .effort = EFFORT_HEAVY,
     },
     {
         .name = "setproduct",
@@ -175,6 +176,7 @@ const Function set_functions[] = {
         .example = {"setsubtract([1, 2], [2, 3])", "toset([ 1, ])"},
         .result_type = common_set_type,
         .body = fn_setsubtract,
+        .effort = EFFORT_HEAVY,
     },
     {
         .name = "setunion",
@@ -185,6 +187,7 @@ const Function set_functions[] = {
         .example = {"setunion([1], [1, 2])", "toset([ 1, 2, ])"},
         .result_type = common_set_type,
         .body = fn_setunion,
+        .effort = EFFORT_HEAVY,
     },
     {0},
 };

@@ -361,6 +361,7 @@ const Function string_functions[] = {
         .summary = "Removes the characters of cutset from both ends of str.",
         .example = {"trim(\"[web]\", \"][\")", "\"web\""},
         .body = fn_trim,
+        .effort = EFFORT_HEAVY,
     },
     {
         .name = "trimprefix",

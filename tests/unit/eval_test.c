@@ -185,6 +185,65 @@ static void test_budgets(void **state)
     assert_stops(fixture, &pass, "2 GiB of memory");
 }
 
+/* An arena that claims to be full stands in for a run that holds 2 GiB. */
+static void test_a_full_run_makes_only_small_values(void **state)
+{
+    Fixture *fixture = *state;
+    Arena *scratch = arena_new();
+    Evaluator ev = {scratch, &fixture->diags, &fixture->host};
+    const Expr *large = parse(fixture, "range(1000)");
+    assert_false(value_is_error(eval_expr(&ev, large)));
+
+    fixture->host.arena->used += MAX_RUN_MEMORY;
+    assert_false(value_is_error(eval_expr(&ev, parse(fixture, "[1 + 1, upper(\"a\")]"))));
+    assert_true(value_is_error(eval_expr(&ev, large)));
+    assert_non_null(strstr(fixture->diags.items[0]->detail, "2 GiB of memory"));
+    arena_free(scratch);
+}
+
+/* The steps that `round` takes each time, given a list, a map and a text that are all large. */
+static size_t steps_of_round(Fixture *fixture, const char *round)
+{
+    static const char loop[] =
+        "[for l in [range(1000)] : [for m in [zipmap(l, l)] : [for s in [format(\"%%16000s\", 1)] :"
+        " [for i in range(%d) : %s]]]]";
+    size_t steps[2];
+    for (int i = 0; i < 2; i++) {
+        Evaluator ev = {fixture->arena, &fixture->diags, &fixture->host};
+        Pass pass = pass_start(&ev);
+        const Expr *expr = parse(fixture, str_printf(fixture->arena, loop, i + 1, round).ptr);
+        assert_false(value_is_error(pass_finish(&pass, pass_eval(&pass, expr))));
+        steps[i] = pass.steps;
+    }
+    return steps[1] - steps[0];
+}
+
+static void test_work_counts_as_steps(void **state)
+{
+    static const char *const costly[] = {
+        "contains(l, -1 - i)",
+        "toset([l][i * 0])",
+        "can(index(l, -1 - i))",
+        "distinct([l][i * 0])",
+        "[s][i * 0] == \"${s}x\"",
+        "sha256([s][i * 0])",
+        "can(regex(\"a${i}\", s))",
+        "can(m[[s][i * 0]])",
+        "i < 0 ? m : merge(m, { a = 1 })",
+        "can(regex(\"( +)+y${i}\", substr(s, 0, 14)))",
+    };
+    static const char *const cheap[] = {
+        "length([m][i * 0])", "lookup(m, i, 0)",
+        "element(l, i)",      "contains(toset(range(1000)), 999 - i)",
+        "contains(l, i)",     "i < 0 ? null : m",
+        "[l][i * 0] == []",   "try(m[i], m)",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(costly); i++)
+        assert_in_range(steps_of_round(*state, costly[i]), 250, SIZE_MAX);
+    for (size_t i = 0; i < G_N_ELEMENTS(cheap); i++)
+        assert_in_range(steps_of_round(*state, cheap[i]), 1, 25);
+}
+
 #define FIXTURE_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -196,6 +255,8 @@ int main(void)
         FIXTURE_TEST(test_secrets_and_what_is_made_of_them_are_seen),
         FIXTURE_TEST(test_references),
         FIXTURE_TEST(test_budgets),
+        FIXTURE_TEST(test_a_full_run_makes_only_small_values),
+        FIXTURE_TEST(test_work_counts_as_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
