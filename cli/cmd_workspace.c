@@ -93,11 +93,10 @@ static bool refuse_override(Invocation *call)
 
 static bool switch_to(Invocation *call, const char *what_happened)
 {
-    const char *name = call->operands[0];
-    g_autofree char *folder = g_path_get_dirname(WORKSPACE_FILE);
-    if (g_mkdir_with_parents(folder, 0777) != 0 ||
-        !private_file_write(WORKSPACE_FILE, str_of(name))) {
-        diag_error(&call->diags, NO_SPAN, "Cannot write " WORKSPACE_FILE ": %s", g_strerror(errno));
+    const char *name = call->operands[0], *file = workspace_file(call->arena);
+    g_autofree char *folder = g_path_get_dirname(file);
+    if (g_mkdir_with_parents(folder, 0777) != 0 || !private_file_write(file, str_of(name))) {
+        diag_error(&call->diags, NO_SPAN, "Cannot write %s: %s", file, g_strerror(errno));
         return false;
     }
     printf("%s to workspace \"%s\".\n", what_happened, name);

@@ -1,11 +1,18 @@
 /* A plan as JSON. */
 #include "cli/show_parts.h"
 
+#include <stdlib.h>
+
 /* Whether resource_changes has it. */
 static bool is_listed(const Plan *plan, const Change *change)
 {
     return !plan->refresh_only &&
            (change->action != ACTION_NONE || (change->after && !change->address.is_data));
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return str_compare(((const Change *)a)->text, ((const Change *)b)->text);
 }
 
 static Snapshot planned_values(Arena *arena, const Plan *plan)
@@ -17,6 +24,9 @@ static Snapshot planned_values(Arena *arena, const Plan *plan)
         if (is_listed(plan, &plan->changes[i]))
             ARENA_APPEND(arena, listed.changes, listed.change_count, plan->changes[i]);
     }
+    /* Terraform orders these by their text, so [10] comes before [2]. */
+    if (listed.change_count)
+        qsort(listed.changes, listed.change_count, sizeof *listed.changes, compare_texts);
     return *plan_outcome(arena, &listed);
 }
 
@@ -42,8 +52,7 @@ static const Value *value_found(const Plan *plan, const Change *change)
     if (change->reason == REASON_VANISHED)
         return NULL;
     if (change->address.is_data && !plan->destroy)
-        return change->action == ACTION_NONE || change->reason == REASON_IN_CHECK ? change->after
-                                                                                  : NULL;
+        return change->after && value_is_wholly_known(change->after) ? change->after : NULL;
     return plan->refresh_only ? change->after : change->before;
 }
 

@@ -4,6 +4,12 @@
 #include <errno.h>
 #include <stdlib.h>
 
+const char *files_in_data_folder(Arena *arena, const char *name)
+{
+    const char *folder = g_getenv("TF_DATA_DIR");
+    return str_printf(arena, "%s/%s", folder && *folder ? folder : ".terraform", name).ptr;
+}
+
 const char *files_on_disk(Arena *arena, const LoadOptions *options, const char *name)
 {
     if (!options->folder || name[0] == '/')

@@ -7,7 +7,7 @@
 #include "config/version.h"
 
 #define CLONES ".hclrun/modules"
-#define TERRAFORM_MANIFEST ".terraform/modules/modules.json"
+#define TERRAFORM_MANIFEST "modules/modules.json"
 
 typedef struct {
     Loader *loader;
@@ -31,7 +31,8 @@ static GHashTable *installed_modules(Loader *loader)
     loader->installed = str_table_new(loader->arena);
 
     JsonError error;
-    const Source *source = loader_read(loader, TERRAFORM_MANIFEST);
+    const Source *source =
+        loader_read(loader, files_in_data_folder(loader->arena, TERRAFORM_MANIFEST));
     const Json *list =
         source ? json_get(json_parse(loader->arena, source->text, &error), "Modules") : NULL;
     for (size_t i = 0; list && i < list->count; i++) {

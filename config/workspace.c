@@ -9,6 +9,11 @@ enum {
     MAX_WORKSPACE_NAME = 200
 };
 
+const char *workspace_file(Arena *arena)
+{
+    return files_in_data_folder(arena, "environment");
+}
+
 const char *workspace_override(void)
 {
     const char *name = getenv("TF_WORKSPACE");
@@ -20,7 +25,7 @@ const char *workspace_selected(Arena *arena, const LoadOptions *options)
     Str text = STR("");
     if (workspace_override())
         text = str_of(workspace_override());
-    else if (file_read(arena, files_on_disk(arena, options, WORKSPACE_FILE), &text))
+    else if (file_read(arena, files_on_disk(arena, options, workspace_file(arena)), &text))
         text = str_trim(text);
     if (text.len == 0)
         return DEFAULT_WORKSPACE;

@@ -6,9 +6,11 @@
 #include "config/config.h"
 
 #define DEFAULT_WORKSPACE "default"
-#define WORKSPACE_FILE ".terraform/environment"
 
-/* What TF_WORKSPACE says, which overrides WORKSPACE_FILE; or NULL. */
+/* The file that holds the selection. */
+const char *workspace_file(Arena *arena);
+
+/* What TF_WORKSPACE says, which overrides that file; or NULL. */
 const char *workspace_override(void);
 
 /* Never empty, though it may be no valid name. */

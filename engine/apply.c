@@ -111,6 +111,8 @@ static bool perform(Applier *applier, NodeId node)
         /* What has nothing to do need not wait for a turn. */
         if (task->change->action == ACTION_NONE)
             start_instance(applier, node);
+        else if (task->decl && task->decl->resource->check)
+            queue_push(applier->run->arena, &applier->checks, node);
         else
             queue_push(applier->run->arena, &applier->waiting, node);
         break;
@@ -126,6 +128,10 @@ static bool advance(Applier *applier)
     NodeId node = graph_take_ready(applier->schedule->graph);
     if (node && perform(applier, node))
         graph_finish(applier->schedule->graph, node);
+    if (!node && applier->running == 0 && applier->waiting.count == 0) {
+        applier->waiting = applier->checks;
+        applier->checks = (NodeQueue){0};
+    }
     if (!node && applier->running < applier->options->parallelism &&
         (node = queue_pop(&applier->waiting)))
         start_instance(applier, node);

@@ -23,6 +23,7 @@ typedef struct {
     GHashTable *results; /* by address: each instance's value as other blocks see it */
     Str *deposed;        /* by the change's number: the key that its old object was given */
     NodeQueue waiting;   /* instances that are ready, but for the limits on parallelism */
+    NodeQueue checks;    /* their data sources, which wait until nothing else is left */
     Gate *gates;         /* by Decl.order */
     size_t running;
     bool stopping;

@@ -46,7 +46,7 @@ typedef enum {
     REASON_WRONG_REPETITION,
     REASON_CONFIG_UNKNOWN,
     REASON_DEPENDENCY_PENDING,
-    REASON_IN_CHECK, /* it has been read, and is read again for its check block */
+    REASON_IN_CHECK, /* a check block's data source, which is read again when all else is done */
 } Reason;
 
 /* A step that will run. Its text is ready to show: secrets are masked. */
@@ -94,7 +94,8 @@ typedef struct {
 
 static inline bool output_change_is_sensitive(const OutputChange *output)
 {
-    return (output->before && value_has_sensitive(output->before)) || (output->after && value_has_sensitive(output->after));
+    return (output->before && value_has_sensitive(output->before)) ||
+           (output->after && value_has_sensitive(output->after));
 }
 
 /* Of several, the later one counts. */

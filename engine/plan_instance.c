@@ -118,9 +118,9 @@ static bool compare_with_prior(Candidate *candidate, const Arguments *arguments)
 
     Difference difference =
         proposal_compare(planner->run->arena, resource->schema, change->before, proposed);
-    change->forcing = difference.forcing;
-    change->forcing_count = difference.forcing_count;
     change->reason = outside_reason(candidate);
+    change->forcing = difference.forcing;
+    change->forcing_count = change->reason == REASON_TAINTED ? 0 : difference.forcing_count;
     if (change->reason == REASON_NONE && difference.forcing_count)
         change->reason = REASON_CANNOT_UPDATE;
 
@@ -198,9 +198,11 @@ bool plan_data(Candidate *candidate)
         arguments.value = value;
         value = resource_type_of(resource)->create(
             &(ResourceCall){ev->arena, ev->diags, arguments, .cancel_fd = -1});
-        if (value && resource->check && candidate->planner->options->mode == PLAN_NORMAL) {
+        /* What a check cannot read yet, the apply may well bring about. */
+        if (resource->check && candidate->planner->options->mode == PLAN_NORMAL) {
             change->action = ACTION_READ;
             change->reason = REASON_IN_CHECK;
+            value = value ? value : arguments.value;
         }
     }
     if (!value)
