@@ -88,10 +88,12 @@ static void check_resource(Linker *linker, const Decl *target, const Reference *
     names_check_instance(target, reference, diags);
 }
 
-static bool is_per_instance(const Reference *reference)
+/* Whether a misspelt for_each or block may be all that is wrong with it. A bare name is then a
+ * keyword, as in `when = destroy`. */
+static bool rests_on_context(const Reference *reference)
 {
     return reference->kind == REFERENCE_COUNT || reference->kind == REFERENCE_EACH ||
-           reference->kind == REFERENCE_SELF;
+           reference->kind == REFERENCE_SELF || reference->kind == REFERENCE_BARE;
 }
 
 static void link_reference(void *context, const Reference *reference)
@@ -101,7 +103,7 @@ static void link_reference(void *context, const Reference *reference)
     linker->seen++;
     if (target)
         add_use(linker, target, reference->name_span);
-    bool doubtful = linker->misread && is_per_instance(reference);
+    bool doubtful = linker->misread && rests_on_context(reference);
     if (!target && linker->decl &&
         (doubtful || reference_continues_shell_text(reference, &linker->shell_text) ||
          !names_check(linker->module, reference, linker->around, linker->loader->diags)))
