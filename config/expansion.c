@@ -183,11 +183,10 @@ Repetition expansion_repetition(Arena *arena, const Expansion *expansion, Instan
 
     const Value *each = expansion ? expansion->each : NULL;
     const Value *name = value_string(arena, key.name);
-    const Value *value = NULL;
-    if (each && each->type->kind != TYPE_SET)
-        value = value_get(each, key.name);
-    else if (each && each->length && value_set_has(each, name) == EQUALITY_TRUE)
-        value = name;
+    /* A key that has left a set is still its own value, which its destroy steps may need. */
+    const Value *value = !each                          ? NULL
+                         : each->type->kind == TYPE_SET ? name
+                                                        : value_get(each, key.name);
     return (Repetition){.key = name, .value = value ? value : value_unknown(arena, &type_dynamic)};
 }
 

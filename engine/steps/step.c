@@ -137,15 +137,27 @@ bool step_evaluate(StepScope *scope, uint32_t number, Step *step, Diags *diags)
     return true;
 }
 
-static bool arguments_are_known(const Arguments *arguments, Diags *diags)
+static void report_unknown(const Step *step, Span span, const char *name, Diags *diags)
+{
+    Diag *diag = diag_error(diags, span, "Unknown %s", name);
+    if (!step->provisioner->on_destroy) {
+        diag_detail(diag, "It depends on something that this apply has not made.");
+        return;
+    }
+    diag_detail(diag, "It depends on something that is gone, such as the each.value of a module "
+                      "instance that is no longer asked for.");
+    diag_hint(diag, "Put that back, and use destroy -target. To spare the need, keep the value in "
+                    "the resource's input, and read self.input.");
+}
+
+static bool arguments_are_known(const Step *step, const Arguments *arguments, Diags *diags)
 {
     for (size_t i = 0; !value_is_wholly_known(arguments->value); i++) {
         if (value_is_wholly_known(arguments->value->items[i]))
             continue;
         g_autofree char *name =
             g_strndup(arguments->value->keys[i].ptr, arguments->value->keys[i].len);
-        diag_detail(diag_error(diags, arguments_span(arguments, name), "Unknown %s", name),
-                    "It depends on something that this apply has not made.");
+        report_unknown(step, arguments_span(arguments, name), name, diags);
         return false;
     }
     return true;
@@ -153,9 +165,9 @@ static bool arguments_are_known(const Arguments *arguments, Diags *diags)
 
 bool step_is_known(const Step *step, Diags *diags)
 {
-    bool known = arguments_are_known(&step->arguments, diags);
+    bool known = arguments_are_known(step, &step->arguments, diags);
     for (size_t i = 0; known && i < step->connection.count; i++)
-        known = arguments_are_known(&step->connection.levels[i], diags);
+        known = arguments_are_known(step, &step->connection.levels[i], diags);
     return known;
 }
 
