@@ -68,12 +68,16 @@ typedef struct {
     size_t drift_count;
 } Prior;
 
+/* Either `record` or `change` may be NULL. */
 static void add_found(Arena *arena, Prior *prior, const Plan *plan, const Object *record,
                       const Change *change)
 {
-    Object object = record ? *record : (Object){change->address, .external = change->external};
-    if (change)
+    Object object = record ? *record : (Object){0};
+    if (change) {
+        object.address = change->address;
+        object.external = change->external;
         object.value = value_found(plan, change);
+    }
     if (object.value)
         ARENA_APPEND(arena, prior->state.objects, prior->state.object_count,
                      arena_copy(arena, &object, sizeof object));

@@ -29,10 +29,10 @@ static const Expr *argument(const Block *block, const char *name)
     return attribute ? attribute->value : NULL;
 }
 
-static void attach_import(Loader *loader, const Block *block, const Address *to)
+static void attach_import(Loader *loader, const Block *block, const Expr *written,
+                          const Address *to)
 {
-    Import import = {argument(block, "to"), argument(block, "id"), argument(block, "for_each"),
-                     block->header};
+    Import import = {written, argument(block, "id"), argument(block, "for_each"), block->header};
     const Decl *decl = decl_at(loader->config, to);
     if (!import.id) {
         diag_detail(diag_error(loader->diags, block->header, "Missing required argument \"id\""),
@@ -62,7 +62,7 @@ static void resolve_import(Loader *loader, const Module *module, const Block *bl
     else if (module->parent)
         diag_error(loader->diags, block->header, "An import block belongs in the root module");
     else
-        attach_import(loader, block, &to);
+        attach_import(loader, block, written, &to);
 }
 
 void imports_resolve(Loader *loader)
