@@ -27,6 +27,12 @@ static void check_download(G_GNUC_UNUSED Arena *arena, const Arguments *argument
                     "A mode is up to four octal digits, such as \"0644\".");
 }
 
+/* "folder/.", as people write it for cp, means "folder/". */
+static Str without_final_dot(Str destination)
+{
+    return str_slice(destination, 0, destination.len - str_ends_with(destination, STR("/.")));
+}
+
 static void check_file(Arena *arena, const Arguments *arguments, Diags *diags)
 {
     check_download(arena, arguments, diags);
@@ -34,7 +40,7 @@ static void check_file(Arena *arena, const Arguments *arguments, Diags *diags)
 
     const Value *destination = field_value(arguments, "destination");
     if (field_value(arguments, "content") && destination &&
-        str_ends_with(value_text(destination), STR("/"))) {
+        str_ends_with(without_final_dot(value_text(destination)), STR("/"))) {
         Diag *diag = argument_error(arguments, "destination", diags);
         diag_detail(diag, "It names a folder, and content has no name to take there.");
         diag_hint(diag, "End the destination with the file's name.");
@@ -68,11 +74,12 @@ static bool prepare(Arena *arena, const Arguments *arguments, Job *job, G_GNUC_U
     Transfer *transfer = &job->transfer;
     const Value *content = field_value(arguments, "content");
     const Value *mode = field_value(arguments, "mode");
+    Str destination = value_text(field_value(arguments, "destination"));
 
     *transfer = (Transfer){
         .source = field_text(arena, arguments, "source"),
         .content = content ? value_text(content) : STR(""),
-        .destination = field_text(arena, arguments, "destination"),
+        .destination = str_copy(arena, without_final_dot(destination)).ptr,
         .source_mode_wins = arguments->body->in_prov,
         .owner = field_text(arena, arguments, "owner"),
         .group = field_text(arena, arguments, "group"),
