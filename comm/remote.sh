@@ -226,6 +226,7 @@ _stage_script() {
     _wanted=${1:-${TMPDIR:-/tmp}/hclrun-$_tag.sh}
     [ -n "$1" ] || [ -w "${_wanted%/*}" ] || _wanted=$_home/.hclrun-$_tag.sh
     case $_wanted in /*) ;; *) _wanted=$PWD/${_wanted#./} ;; esac
+    [ -d "${_wanted%/*}/" ] || _refuse "there is no folder ${_wanted%/*} for script_path" || return
     umask 077
     if ! _claim "$_wanted" 2>/dev/null; then
         [ ! -w "${_wanted%/*}/" ] || _wanted=${_wanted%/*}/$_tag-${_wanted##*/}

@@ -111,7 +111,7 @@ static void pass_on(Shell *shell, const Listener *listener, Stream stream, size_
         return;
     if (listener && (stream == STREAM_STDOUT || listener->wants_stderr))
         listener->take(listener->context, stream, bytes);
-    else
+    if (!listener || stream == STREAM_STDERR)
         str_append(shell->complaint,
                    str_slice(bytes, 0, MIN(count, MAX_COMPLAINT - shell->complaint->len)));
     channel_consume(shell->channel, stream, count);

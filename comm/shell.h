@@ -44,7 +44,7 @@ typedef struct {
 typedef struct {
     void (*take)(void *context, Stream stream, Str bytes);
     void *context;
-    bool wants_stderr; /* or else that is the host's complaint */
+    bool wants_stderr; /* which is also kept as the host's complaint */
 } Listener;
 
 static inline CommError *shell_error(const Shell *shell)
