@@ -5,6 +5,7 @@
 #include "value/limits.h"
 #include "value/number.h"
 #include "value/print.h"
+#include "value/range.h"
 
 enum {
     KEY_WIDTH = 60
@@ -259,9 +260,14 @@ const Value *eval_splat(Pass *pass, const Expr *expr)
         return fail_null(pass, expr, "Splat of a null value", "elements");
     if (given->type->kind == TYPE_DYNAMIC)
         return given;
-    if (!value_is_known(given) && !single)
-        return marked_like(pass, value_unknown_not_null(arena, splat_type(pass, expr, given->type)),
+    if (!value_is_known(given) && !single) {
+        const Type *type = splat_type(pass, expr, given->type);
+        return marked_like(pass,
+                           type->kind == TYPE_LIST
+                               ? value_unknown_within(arena, type, value_range(given), true)
+                               : value_unknown_not_null(arena, type),
                            given);
+    }
 
     const Value *source =
         single ? value_tuple(arena, arena_copy(arena, &given, sizeof given), 1) : given;

@@ -104,9 +104,7 @@ static const Value *undecided(Arena *arena, const Type *type, const Value *a, co
 {
     if (value_is_null(a) && value_is_null(b))
         return value_null(arena, type);
-    return value_is_never_null(a) && value_is_never_null(b)
-               ? value_unknown_either(arena, type, a, b)
-               : value_unknown(arena, type);
+    return value_unknown_either(arena, type, a, b);
 }
 
 static const Value *decided(Pass *pass, const Expr *branch, const Value *value, const Type *type)

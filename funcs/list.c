@@ -23,28 +23,19 @@ static const Value **copy_items(Call *call, const Value *list, size_t start, siz
 static const Value *fn_length(Call *call)
 {
     const Value *value = call->args[0];
-    switch (value->type->kind) {
-    case TYPE_BOOL:
-    case TYPE_NUMBER:
+    TypeKind kind = value->type->kind;
+    if (kind == TYPE_BOOL || kind == TYPE_NUMBER)
         return arg_fail_type(call, 0, "a string or a collection");
-    case TYPE_TUPLE:
-    case TYPE_OBJECT:
-        return value_int(call->arena, value->type->count);
-    case TYPE_STRING:
-        if (value_is_known(value))
-            return value_int(call->arena, (int64_t)unicode_grapheme_count(value_text(value)));
-        break;
-    case TYPE_LIST:
-    case TYPE_SET:
-    case TYPE_MAP: {
-        Range range = value_range(value);
-        return range.least == range.most ? value_int(call->arena, range.least)
-                                         : value_unknown_within(call->arena, &type_number, range);
+    if (kind == TYPE_DYNAMIC)
+        return call_unknown(call);
+
+    Range range = value_range(value);
+    if (kind == TYPE_STRING) {
+        range.least = (double)unicode_grapheme_count(value_text(value));
+        range.most = value_is_known(value) ? range.least : range.most;
     }
-    case TYPE_DYNAMIC:
-        break;
-    }
-    return call_unknown(call);
+    return range.least == range.most ? value_int(call->arena, (int64_t)range.least)
+                                     : value_unknown_within(call->arena, &type_number, range, true);
 }
 
 static const Type *chunklist_type(Call *call)
@@ -329,16 +320,14 @@ static int compare_strings(const void *a, const void *b)
 static const Value *fn_sort(Call *call)
 {
     const Value *list = call->args[0];
+    if (!value_is_wholly_known(list))
+        return value_unknown_within(call->arena, call->result, value_range(list), true);
     const Value **items = copy_items(call, list, 0, list->length);
-    bool known = value_is_wholly_known(list);
     for (size_t i = 0; i < list->length; i++) {
-        if (!known)
-            items[i] = value_unknown(call->arena, &type_string);
-        else if (value_is_null(items[i]))
+        if (value_is_null(items[i]))
             return arg_fail(call, 0, "element %zu is null", i);
     }
-    if (known)
-        qsort(items, list->length, sizeof *items, compare_strings);
+    qsort(items, list->length, sizeof *items, compare_strings);
     return call_sequence(call, items, list->length);
 }
 
@@ -427,7 +416,7 @@ const Function list_functions[] = {
     },
     {
         .name = "sort",
-        .params = {{"list", &type_string_list}},
+        .params = {{"list", &type_string_list, TAKES_UNKNOWN}},
         .result = &type_string_list,
         .summary = "Sorts strings by code point, so \"10\" comes before \"9\".",
         .example = {"sort([\"b\", \"a\"])", "tolist([ \"a\", \"b\", ])"},

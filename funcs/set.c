@@ -1,6 +1,9 @@
 /* Sets. Arguments are first converted to one element type. */
 #include "funcs/builtin.h"
 #include "value/convert.h"
+#include "value/range.h"
+
+#include <math.h>
 
 static const Type *common_set_type(Call *call)
 {
@@ -122,12 +125,24 @@ static bool convert_factor(Call *call, size_t index)
     return true;
 }
 
+static const Value *unknown_product(Call *call)
+{
+    Range range = {1, 1};
+    for (size_t i = 0; i < call->count; i++) {
+        Range factor = value_range(call->args[i]);
+        if (isinf(factor.most))
+            return call_unknown(call);
+        range = (Range){MIN(range.least, factor.least), MIN(range.most * factor.most, UINT32_MAX)};
+    }
+    return value_unknown_within(call->arena, call->result, range, true);
+}
+
 static const Value *fn_setproduct(Call *call)
 {
     uint64_t total = 1;
     for (size_t i = 0; i < call->count; i++) {
         if (!length_is_known(call->args[i]))
-            return call_unknown(call);
+            return unknown_product(call);
         total = MIN(total * call->args[i]->length, UINT32_MAX);
     }
     if (!call_within(call, limit_parts(total * (call->count + 1))))

@@ -3,6 +3,7 @@
 #include "value/limits.h"
 #include "value/number.h"
 #include "value/print.h"
+#include "value/range.h"
 
 #include <stdarg.h>
 
@@ -97,10 +98,7 @@ static const Value *convert_absent(Converter *converter, const Value *value, con
     if (!type_converts(arena, value->type, type))
         return refuse_type(converter, value->type, type);
     type = fill_dynamic(arena, value->type, type_plain(arena, type));
-    if (value_is_null(value))
-        return value_null(arena, type);
-    return value_is_never_null(value) ? value_unknown_not_null(arena, type)
-                                      : value_unknown(arena, type);
+    return value_is_null(value) ? value_null(arena, type) : value_unknown_from(arena, type, value);
 }
 
 static const Value *convert_to_string(Converter *converter, const Value *value)

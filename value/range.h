@@ -5,13 +5,17 @@
 
 #include "value/value.h"
 
-/* The bounds of a number, or of the length of a list, set or map. `value` may be unknown. */
+/* The bounds of a number, or of the length of a collection. `value` may be unknown. */
 Range value_range(const Value *value);
 
-/* An unknown number, list, set or map that is not null and lies within `range`. */
-const Value *value_unknown_within(Arena *arena, const Type *type, Range range);
+/* An unknown number, list, set or map within `range`. A list that is not null and has an exact
+ * length is known, with unknown items, and so is whatever must be empty. */
+const Value *value_unknown_within(Arena *arena, const Type *type, Range range, bool not_null);
 
-/* An unknown of `type` that will turn out to be `a` or `b`. Neither may be null. */
+/* An unknown of `type` that is null if `source` is, and has an item for each of its items. */
+const Value *value_unknown_from(Arena *arena, const Type *type, const Value *source);
+
+/* A value of `type` that will turn out to be `a` or `b`. */
 const Value *value_unknown_either(Arena *arena, const Type *type, const Value *a, const Value *b);
 
 /* Whether all of `a` is less than all of `b`. */

@@ -17,10 +17,10 @@ enum {
     VALUE_BOUNDED = 1 << 8,  /* an unknown that has a `range`; see value/range.h */
 };
 
-/* Both ends are included. The ends of int64_t stand for no bound. */
+/* Both ends are included, and are rounded outwards. An infinity stands for no bound. */
 typedef struct {
-    int64_t least;
-    int64_t most;
+    double least;
+    double most;
 } Range;
 
 struct Value {
