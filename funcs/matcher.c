@@ -1,6 +1,7 @@
 /* PCRE2 backtracks, where RE2 takes linear time. So a search has a budget of steps, and one that
  * runs out is tried again, refusing to visit any place in the pattern twice at one place in the
- * text. With no back-references, the second visit would fail as the first did. */
+ * text. With no back-references, the second visit would fail as the first did.
+ * The same rule keeps a loop from ending with an empty round, which RE2 never takes. */
 #include "funcs/matcher.h"
 #include "base/unicode.h"
 #include "funcs/builtin.h"
@@ -175,6 +176,7 @@ static int run_watched(Call *call, const Search *search, size_t from)
     if (!matcher->watched_code || size > MAX_MATCH_MEMORY)
         return PCRE2_ERROR_MATCHLIMIT;
 
+    call->steps += size / 1024;
     visits.bits = g_malloc0(size);
     pcre2_set_callout(matcher->context, refuse_second_visit, &visits);
     status = run(call, search, matcher->watched_code, from, most_steps(search, from));
@@ -185,7 +187,10 @@ static int run_watched(Call *call, const Search *search, size_t from)
 
 static bool search_from(Call *call, Search *search, size_t from)
 {
-    int status = run_counted(call, search, from);
+    int status = search->matcher->syntax.repeats_empty ? run_watched(call, search, from)
+                                                       : PCRE2_ERROR_MATCHLIMIT;
+    if (status == PCRE2_ERROR_MATCHLIMIT)
+        status = run_counted(call, search, from);
     if (status == PCRE2_ERROR_MATCHLIMIT)
         status = run_watched(call, search, from);
     if (status == PCRE2_ERROR_NOMATCH) {

@@ -23,6 +23,7 @@ typedef struct {
     } kind;
     int copies;   /* the product of the counts within */
     size_t start; /* in the output */
+    bool may_be_empty;
 } Atom;
 
 static bool fail(Translator *t, const char *error)
@@ -94,6 +95,58 @@ static bool read_character(Translator *t, uint32_t *code)
     return true;
 }
 
+/* PCRE2 knows the general categories only by their short names. */
+static Str short_category(Str name)
+{
+    static const char *const names[][2] = {
+        {"Letter", "L"},
+        {"Cased_Letter", "L&"},
+        {"Uppercase_Letter", "Lu"},
+        {"Lowercase_Letter", "Ll"},
+        {"Titlecase_Letter", "Lt"},
+        {"Modifier_Letter", "Lm"},
+        {"Other_Letter", "Lo"},
+        {"Mark", "M"},
+        {"Nonspacing_Mark", "Mn"},
+        {"Spacing_Mark", "Mc"},
+        {"Enclosing_Mark", "Me"},
+        {"Number", "N"},
+        {"Decimal_Number", "Nd"},
+        {"Letter_Number", "Nl"},
+        {"Other_Number", "No"},
+        {"Punctuation", "P"},
+        {"Connector_Punctuation", "Pc"},
+        {"Dash_Punctuation", "Pd"},
+        {"Open_Punctuation", "Ps"},
+        {"Close_Punctuation", "Pe"},
+        {"Initial_Punctuation", "Pi"},
+        {"Final_Punctuation", "Pf"},
+        {"Other_Punctuation", "Po"},
+        {"Symbol", "S"},
+        {"Math_Symbol", "Sm"},
+        {"Currency_Symbol", "Sc"},
+        {"Modifier_Symbol", "Sk"},
+        {"Other_Symbol", "So"},
+        {"Separator", "Z"},
+        {"Space_Separator", "Zs"},
+        {"Line_Separator", "Zl"},
+        {"Paragraph_Separator", "Zp"},
+        {"Other", "C"},
+        {"Control", "Cc"},
+        {"Format", "Cf"},
+        {"Surrogate", "Cs"},
+        {"Private_Use", "Co"},
+        {"Unassigned", "Cn"},
+        {"Assigned", "^Cn"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (strlen(names[i][0]) == name.len &&
+            g_ascii_strncasecmp(names[i][0], name.ptr, name.len) == 0)
+            return str_of(names[i][1]);
+    }
+    return name;
+}
+
 /* After \p or \P. */
 static bool translate_property(Translator *t, bool negated)
 {
@@ -107,9 +160,11 @@ static bool translate_property(Translator *t, bool negated)
     if (length == 0 || (braced && !scan_char(&t->rest, '}')))
         return fail(t, "\\p must be followed by a letter, or by a name in braces");
 
+    name = short_category(name);
+    negated ^= scan_char(&name, '^');
     /* Without "sc:", PCRE2 would add the characters that a script shares with others. */
     bool is_script =
-        (length > 2 && !str_is(name, "Any") && !str_is(name, "ASCII")) || str_is(name, "Yi");
+        (name.len > 2 && !str_is(name, "Any") && !str_is(name, "ASCII")) || str_is(name, "Yi");
     g_string_append_printf(t->out, "\\%c{%s%.*s}", negated ? 'P' : 'p', is_script ? "sc:" : "",
                            STR_ARG(name));
     return true;
@@ -188,7 +243,7 @@ static bool translate_class(Translator *t)
     return true;
 }
 
-static bool translate_alternatives(Translator *t, int depth, int *copies);
+static bool translate_alternatives(Translator *t, int depth, Atom *whole);
 
 /* After "(?". Stops at the ":" or ")". */
 static bool translate_flags(Translator *t)
@@ -244,10 +299,10 @@ static bool translate_group(Translator *t, int depth, Atom *atom)
     } else {
         str_append(t->out, scan_bytes(&t->rest, 1));
         atom->kind = ATOM_NONE;
-        return true;
+        return atom->may_be_empty = true;
     }
 
-    if (!translate_alternatives(t, depth + 1, &atom->copies))
+    if (!translate_alternatives(t, depth + 1, atom))
         return false;
     g_string_append_c(t->out, ')');
     return scan_char(&t->rest, ')') || fail(t, "a ( is not closed");
@@ -283,7 +338,7 @@ static bool translate_atom(Translator *t, int depth, Atom *atom)
     for (size_t i = 0; i < G_N_ELEMENTS(assertions); i++)
         if (scan_text(&t->rest, assertions[i])) {
             g_string_append_printf(t->out, "(?:%s)", assertions[i]);
-            return true;
+            return atom->may_be_empty = true;
         }
 
     if (at_class_escape(t)) {
@@ -307,11 +362,12 @@ static bool read_count(Str *rest, int *count)
 }
 
 /* The length of the repetition operator at the start of `text`, or 0: a "{" that starts none is
- * literal. Counts are 1 for *, + and ?, and `high` is `low` where there is no bound. */
+ * literal. Where there is no bound, `high` is `low`, or 1 for a *. */
 static size_t repetition_length(Str text, int *low, int *high)
 {
     Str rest = text;
-    *low = *high = 1;
+    *low = scan_peek(rest) == '+';
+    *high = 1;
     if (scan_char(&rest, '{')) {
         if (!read_count(&rest, low))
             return 0;
@@ -333,11 +389,11 @@ static void place_callouts(Translator *t, const Atom *atom, bool counted)
     if (counted)
         g_string_replace(body, CALLOUT, "", 0);
     g_string_truncate(t->out, atom->start);
-    g_string_append_printf(t->out, counted ? "%s" : "(?:" CALLOUT "%s)", body->str);
+    g_string_append_printf(t->out, counted ? "%s" : "(?:" CALLOUT "%s" CALLOUT ")", body->str);
     g_string_free(body, TRUE);
 }
 
-static bool repeat(Translator *t, Atom *atom, int low, int high)
+static bool repeat(Translator *t, Atom *atom, int low, int high, bool optional)
 {
     if (atom->kind == ATOM_NONE)
         return fail(t, "a *, + or ? has nothing before it to repeat");
@@ -347,30 +403,39 @@ static bool repeat(Translator *t, Atom *atom, int low, int high)
         return fail(t, "the counts in braces run backwards");
     if (t->callouts)
         place_callouts(t, atom, high > 1);
-    *atom = (Atom){ATOM_REPEATED, MAX(atom->copies * high, 1)};
+    t->result->repeats_empty |= atom->may_be_empty && !optional;
+    *atom = (Atom){ATOM_REPEATED, MAX(atom->copies * high, 1),
+                   .may_be_empty = atom->may_be_empty || low == 0};
     return atom->copies <= MAX_REGEX_REPEAT || fail(t, "a count in braces may be at most 1000");
 }
 
-/* Stops at a ")". */
-static bool translate_alternatives(Translator *t, int depth, int *copies)
+/* Stops at a ")". Adds to `whole` what it finds of the group. */
+static bool translate_alternatives(Translator *t, int depth, Atom *whole)
 {
-    Atom atom = {ATOM_NONE, 1};
+    static const Atom nothing = {ATOM_NONE, 1, .may_be_empty = true};
+    Atom atom = nothing;
+    bool empty_so_far = true; /* this alternative may be, before `atom` */
     while (t->rest.len && scan_peek(t->rest) != ')') {
         int low;
         int high;
         Str repetition = scan_bytes(&t->rest, repetition_length(t->rest, &low, &high));
         if (repetition.len) {
-            if (!repeat(t, &atom, low, high))
+            if (!repeat(t, &atom, low, high, repetition.ptr[0] == '?'))
                 return false;
             str_append(t->out, repetition);
         } else if (scan_char(&t->rest, '|')) {
             g_string_append_c(t->out, '|');
-            atom.kind = ATOM_NONE;
-        } else if (!translate_atom(t, depth, &atom)) {
-            return false;
+            whole->may_be_empty |= empty_so_far && atom.may_be_empty;
+            empty_so_far = true;
+            atom = nothing;
+        } else {
+            empty_so_far &= atom.may_be_empty;
+            if (!translate_atom(t, depth, &atom))
+                return false;
         }
-        *copies = MAX(*copies, atom.copies);
+        whole->copies = MAX(whole->copies, atom.copies);
     }
+    whole->may_be_empty |= empty_so_far && atom.may_be_empty;
     return true;
 }
 
@@ -378,8 +443,7 @@ const char *regex_translate(Arena *arena, Str pattern, bool callouts, Translatio
 {
     *translation = (Translation){0};
     Translator t = {arena, callouts, pattern, g_string_new(NULL), translation, NULL};
-    int copies = 1;
-    if (translate_alternatives(&t, 0, &copies) && t.rest.len)
+    if (translate_alternatives(&t, 0, &(Atom){0}) && t.rest.len)
         fail(&t, "a ) has no ( before it");
     translation->pattern = str_take(arena, t.out);
     return t.error;

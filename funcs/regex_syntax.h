@@ -15,6 +15,7 @@ typedef struct {
     Str pattern; /* PCRE2's, for UTF mode; its groups have no names */
     Str *names;  /* one for each capturing group, empty where it has none */
     size_t group_count;
+    bool repeats_empty; /* a group that can match nothing is repeated, as in (a*)* */
 } Translation;
 
 /* Returns NULL, or a phrase that says why RE2 would refuse the pattern. The result does not point

@@ -215,6 +215,7 @@ static const Value *fn_trim(Call *call)
     for (Str rest = arg_string(call, 1); rest.len;)
         g_hash_table_add(cutset, GUINT_TO_POINTER(unicode_next(&rest)));
     const Value *result = trim(call, cutset);
+    call->steps += call->args[0]->length - result->length;
     g_hash_table_unref(cutset);
     return result;
 }
@@ -361,7 +362,6 @@ const Function string_functions[] = {
         .summary = "Removes the characters of cutset from both ends of str.",
         .example = {"trim(\"[web]\", \"][\")", "\"web\""},
         .body = fn_trim,
-        .effort = EFFORT_HEAVY,
     },
     {
         .name = "trimprefix",
