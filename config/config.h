@@ -68,8 +68,9 @@ typedef struct {
 /* An entry of replace_triggered_by. */
 typedef struct {
     const Decl *resource;
-    const Expr *key; /* which instance, or NULL for any */
-    AttributePath path;
+    const Expr *key;    /* which instance, or NULL for any */
+    const Expr **steps; /* each gives a step of an AttributePath */
+    size_t step_count;
     Span span;
 } ReplaceTrigger;
 

@@ -203,16 +203,17 @@ static bool read_trigger(const Linker *linker, const Expr *expr, ReplaceTrigger 
     /* Terraform takes task.a[*].id for task.a. */
     if (expr->kind == EXPR_SPLAT)
         return true;
-    if (expr->kind == EXPR_INDEX && !trigger->key && trigger->path.count == 0) {
+    if (expr->kind == EXPR_INDEX && !trigger->key && trigger->step_count == 0) {
         trigger->key = expr->index.key;
         return true;
     }
-    if (expr->kind == EXPR_INDEX && expr->index.key->kind != EXPR_LITERAL)
-        return false;
-    const Value *step = expr->kind == EXPR_INDEX ? expr->index.key->literal
-                                                 : value_string(arena, expr->attribute.name.text);
-    ARENA_APPEND(arena, trigger->path.steps, trigger->path.count, step);
-    return step->type->kind == TYPE_STRING || step->type->kind == TYPE_NUMBER;
+    const Expr *step = expr->kind == EXPR_INDEX
+                           ? expr->index.key
+                           : expr_literal(arena, value_string(arena, expr->attribute.name.text),
+                                          expr->attribute.name.span);
+    ARENA_APPEND(arena, trigger->steps, trigger->step_count, step);
+    return step->kind != EXPR_LITERAL || step->literal->type->kind == TYPE_STRING ||
+           step->literal->type->kind == TYPE_NUMBER;
 }
 
 static void link_triggers(Linker *linker, const Body *body, Lifecycle *lifecycle)

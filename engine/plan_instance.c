@@ -29,18 +29,19 @@ static int compare_to_key(const void *key, const void *change)
     return key_compare(*(const InstanceKey *)key, ((const Change *)change)->address.key);
 }
 
-static bool alters(Arena *arena, const Change *change, const ReplaceTrigger *trigger)
+static bool alters(Arena *arena, const Change *change, const ReplaceTrigger *trigger,
+                   const AttributePath *path)
 {
     if (!change || !(change->action == ACTION_UPDATE || action_replaces(change->action)))
         return false;
     /* What a step captures changes just when the step is due, so no record is needed. */
     const Resource *resource = trigger->resource->resource;
-    const Value *before = attribute_path_get(
-        steps_attach(arena, resource, change->before, NULL, 0, NULL, 0), &trigger->path);
+    const Value *before =
+        attribute_path_get(steps_attach(arena, resource, change->before, NULL, 0, NULL, 0), path);
     const Value *after = attribute_path_get(
         steps_attach(arena, resource, change->after, NULL, 0, change->steps, change->step_count),
-        &trigger->path);
-    return trigger->path.count == 0 ||
+        path);
+    return path->count == 0 ||
            (before && after ? !value_identical(before, after) : before != after);
 }
 
@@ -54,10 +55,23 @@ static bool eval_key(Evaluator *ev, const Expr *expr, KeyKind kind, InstanceKey 
     return value_is_present(value) && (kind == KEY_NAME || number_to_int(value, &key->index));
 }
 
+static bool eval_path(Evaluator *ev, const ReplaceTrigger *trigger, AttributePath *path)
+{
+    *path = (AttributePath){ARENA_ARRAY(ev->arena, const Value *, trigger->step_count),
+                            trigger->step_count};
+    for (size_t i = 0; i < path->count; i++) {
+        path->steps[i] = eval_expr(ev, trigger->steps[i]);
+        if (!value_is_present(path->steps[i]))
+            return false;
+    }
+    return true;
+}
+
 static bool is_triggered(Candidate *candidate, const ReplaceTrigger *trigger)
 {
     const Slot *slot = world_slot(candidate->module, trigger->resource);
-    if (!slot->altered)
+    AttributePath path;
+    if (!slot->altered || !eval_path(&candidate->ev, trigger, &path))
         return false;
     const Change *changes = &g_array_index(candidate->planner->changes, Change, slot->first_change);
     InstanceKey key;
@@ -65,12 +79,12 @@ static bool is_triggered(Candidate *candidate, const ReplaceTrigger *trigger)
         return eval_key(&candidate->ev, trigger->key, slot->expansion.kind, &key) &&
                alters(candidate->ev.arena,
                       bsearch(&key, changes, slot->change_count, sizeof *changes, compare_to_key),
-                      trigger);
-    for (size_t i = 0; trigger->path.count && i < slot->change_count; i++) {
-        if (alters(candidate->ev.arena, &changes[i], trigger))
+                      trigger, &path);
+    for (size_t i = 0; path.count && i < slot->change_count; i++) {
+        if (alters(candidate->ev.arena, &changes[i], trigger, &path))
             return true;
     }
-    return trigger->path.count == 0;
+    return path.count == 0;
 }
 
 bool plan_is_asked_to_replace(const Candidate *candidate)
