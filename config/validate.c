@@ -192,8 +192,51 @@ static void check_host(const Resource *resource, const Provisioner *step, Diags 
     }
 }
 
+static bool may_have_no_instance(const Decl *decl)
+{
+    return decl && (decl->count || decl->for_each || may_have_no_instance(decl->module->call));
+}
+
+/* `arguments` with an unknown for each value that is computed, rather than written out. */
+static Arguments as_written(Arena *arena, Arguments arguments)
+{
+    for (size_t i = 0; i < arguments.body->attribute_count; i++) {
+        const Attribute *attribute = &arguments.body->attributes[i];
+        const Value *value = value_get(arguments.value, attribute->name.text);
+        if (value && attribute->value->kind != EXPR_LITERAL && attribute->value->kind != EXPR_TUPLE)
+            arguments.value = value_with(arena, arguments.value, attribute->name.text,
+                                         value_unknown(arena, value->type));
+    }
+    return arguments;
+}
+
+/* A count may rule a step out just when what it computes is of no use, as with an empty command.
+ * So there such a value gets only a warning. */
+static void validate_step(Evaluator *ev, const Provisioner *step, bool may_not_run)
+{
+    const Schema *schema = step->schema;
+    Schema unchecked = *schema;
+    unchecked.check = NULL;
+    Arguments arguments;
+    if (!arguments_eval(ev, &unchecked, &step->block->body, step->block->header, &arguments))
+        return;
+    arguments.schema = schema;
+
+    Diags found = {0}, certain = {0};
+    schema->check(ev->arena, &arguments, &found);
+    if (found.error_count && may_not_run) {
+        arguments = as_written(ev->arena, arguments);
+        schema->check(ev->arena, &arguments, &certain);
+        if (certain.error_count == 0)
+            diags_soften(&found);
+    }
+    diags_append(ev->diags, &found);
+    diags_clear(&found);
+    diags_clear(&certain);
+}
+
 static void validate_steps(Preview *pass, ModuleScope *scope, const Resource *resource,
-                           const Schema *connection_schema)
+                           const Schema *connection_schema, bool may_not_run)
 {
     Evaluator ev = evaluator(pass, scope);
     Arguments arguments;
@@ -206,7 +249,7 @@ static void validate_steps(Preview *pass, ModuleScope *scope, const Resource *re
 
         scope->self =
             blank_instance(pass, pass->scratch, resource, step->on_destroy ? SIZE_MAX : i);
-        arguments_eval(&ev, step->schema, &step->block->body, step->block->header, &arguments);
+        validate_step(&ev, step, may_not_run);
         if (step->connection)
             arguments_eval(&ev, connection_schema, &step->connection->body,
                            step->connection->header, &arguments);
@@ -241,7 +284,7 @@ static void validate_resource(Preview *pass, const Decl *decl, const Catalog *ca
     if (resource->lifecycle.postconditions.count)
         scope.self = blank_instance(pass, pass->scratch, resource, SIZE_MAX);
     try_conditions(&ev, &resource->lifecycle.postconditions);
-    validate_steps(pass, &scope, resource, catalog->connection);
+    validate_steps(pass, &scope, resource, catalog->connection, may_have_no_instance(decl));
 }
 
 static const Value *resource_value(Preview *pass, const Decl *decl)
@@ -357,7 +400,7 @@ static void validate_removed(Preview *pass, const Module *module, const Catalog 
         const Value *unknown = value_unknown(pass->scratch, &type_dynamic);
         ModuleScope scope = scope_in(pass, module);
         scope.repetition = (Repetition){unknown, unknown, unknown};
-        validate_steps(pass, &scope, &module->removed[i].steps, catalog->connection);
+        validate_steps(pass, &scope, &module->removed[i].steps, catalog->connection, false);
     }
 }
 
