@@ -33,7 +33,7 @@ void lines_feed(Lines *lines, Str bytes)
     for (;;) {
         /* The filter has dropped every NUL, so the first is the end of the buffer. */
         size_t length = searched + strcspn(rest.ptr + searched, "\r\n");
-        while (length >= MAX_OUTPUT_LINE + MAX_SECRET_PIECE) {
+        while (length >= MAX_OUTPUT_LINE + MAX_SECRET_SPELLING) {
             size_t cut = cut_point(rest);
             emit(lines, str_slice(rest, 0, length), cut);
             rest = str_from(rest, cut);

@@ -10,10 +10,12 @@ libhclrun_a_SOURCES += \
 	engine/steps/keyring.c engine/steps/keyring.h \
 	engine/steps/ledger.c engine/steps/ledger.h \
 	engine/steps/lines.c engine/steps/lines.h \
+	engine/steps/pieces.c engine/steps/pieces.h \
 	engine/steps/route.c engine/steps/route.h \
 	engine/steps/run.c \
 	engine/steps/secrets.c engine/steps/secrets.h \
 	engine/steps/sources.c engine/steps/sources.h \
+	engine/steps/spellings.c engine/steps/spellings.h \
 	engine/steps/step.c engine/steps/step.h \
 	engine/steps/steps.c engine/steps/steps.h
 

@@ -1,59 +1,43 @@
 #include "engine/steps/secrets.h"
 
 #include "engine/steps/controls.h"
+#include "engine/steps/pieces.h"
+#include "engine/steps/spellings.h"
 #include "value/number.h"
 
 enum {
-    FILTER_BITS = 16,
     /* A shorter string is learnt again faster than it is remembered. */
     REMEMBERED_LENGTH = 256,
+    /* Base64 is often wrapped, so its pieces are short enough for each line to hold one; yet long
+     * enough that not every PEM file has them. The last line may be shorter still. */
+    BASE64_PIECE = 16,
+    BASE64_LAST_PIECE = 8,
 };
-
-/* The pieces that start with the same four bytes. */
-typedef struct {
-    uint64_t lengths; /* bit N - 1 is set if one has length N */
-} Family;
 
 struct Secrets {
-    Arena *arena;
-    GHashTable *pieces;   /* of Str */
-    GHashTable *families; /* first four bytes -> Family */
-    GHashTable *shorts;   /* of Str */
-    GHashTable *loose;    /* those of them that were met alone, and so may stand anywhere */
-    GHashTable *learnt;   /* the items or text of lasting values */
-    /* Rules out most positions without a lookup. */
-    uint8_t filter[(1 << FILTER_BITS) / 8];
+    Arena *arena, *scratch;
+    bool any;
+    Pieces *plain; /* as they are, and as spelling_reduce leaves them */
+    Pieces *base64;
+    GHashTable *shorts; /* of Str */
+    GHashTable *loose;  /* those of them that were met alone, and so may stand anywhere */
+    GHashTable *learnt; /* the items or text of lasting values */
 };
-
-static GHashTable *pointer_table(Arena *arena)
-{
-    GHashTable *table = g_hash_table_new(NULL, NULL);
-    arena_defer(arena, (GDestroyNotify)g_hash_table_unref, table);
-    return table;
-}
 
 Secrets *secrets_new(Arena *lasting)
 {
     Secrets *secrets = ARENA_NEW(lasting, Secrets);
-    secrets->arena = lasting;
-    secrets->pieces = str_table_new(lasting);
-    secrets->shorts = str_table_new(lasting);
-    secrets->loose = str_table_new(lasting);
-    secrets->families = pointer_table(lasting);
-    secrets->learnt = pointer_table(lasting);
+    *secrets = (Secrets){
+        .arena = lasting,
+        .scratch = arena_new(),
+        .plain = pieces_new(lasting),
+        .base64 = pieces_new(lasting),
+        .shorts = str_table_new(lasting),
+        .loose = str_table_new(lasting),
+        .learnt = table_new(lasting, NULL, NULL),
+    };
+    arena_defer(lasting, (GDestroyNotify)arena_free, secrets->scratch);
     return secrets;
-}
-
-static uint32_t head_of(const char *text)
-{
-    uint32_t head;
-    memcpy(&head, text, sizeof head);
-    return head;
-}
-
-static uint32_t filter_bit(uint32_t head)
-{
-    return head * 2654435761U >> (32 - FILTER_BITS);
 }
 
 static void add_copy(Arena *arena, GHashTable *set, Str text)
@@ -64,25 +48,36 @@ static void add_copy(Arena *arena, GHashTable *set, Str text)
     g_hash_table_add(set, arena_copy(arena, &copy, sizeof copy));
 }
 
-static void add_piece(Secrets *secrets, Str piece)
+/* A %41 in a secret stays so in JSON, and is then decoded; in a URL it is %2541, and is not. */
+static bool add_line(Secrets *secrets, Str line)
 {
-    uint32_t head = head_of(piece.ptr);
-    Family *family = g_hash_table_lookup(secrets->families, GUINT_TO_POINTER(head));
-    if (!family) {
-        family = ARENA_NEW(secrets->arena, Family);
-        g_hash_table_insert(secrets->families, GUINT_TO_POINTER(head), family);
+    secrets->any = true;
+    bool is_new = pieces_cover(secrets->plain, line, MAX_PIECE);
+    for (int decodes = 0; is_new && decodes < 2 && spelling_may_reduce(line); decodes++) {
+        Str reduced =
+            spelling_reduce(line, decodes, arena_alloc(secrets->scratch, line.len, 1), NULL);
+        if (reduced.len >= MIN_SECRET_LENGTH)
+            pieces_cover(secrets->plain, reduced, MAX_PIECE);
     }
-    family->lengths |= UINT64_C(1) << (piece.len - 1);
-    secrets->filter[filter_bit(head) / 8] |= 1U << filter_bit(head) % 8;
-    add_copy(secrets->arena, secrets->pieces, piece);
+    return is_new;
 }
 
-static void add_line(Secrets *secrets, Str line)
+static void cover_base64(Secrets *secrets, Str coded)
 {
-    size_t length = MIN(line.len, MAX_SECRET_PIECE);
-    for (size_t start = 0; start + length < line.len; start += length)
-        add_piece(secrets, str_slice(line, start, start + length));
-    add_piece(secrets, str_from(line, line.len - length));
+    pieces_cover(secrets->base64, coded, BASE64_PIECE);
+    if (coded.len > BASE64_PIECE)
+        pieces_cover(secrets->base64, str_from(coded, coded.len - BASE64_LAST_PIECE), MAX_PIECE);
+}
+
+static void add_base64(Secrets *secrets, Str text)
+{
+    text.len = MIN(text.len, MAX_BASE64_SECRET);
+    for (size_t shift = 0; shift < 3; shift++) {
+        Str coded = spelling_base64(secrets->scratch, text, shift);
+        cover_base64(secrets, coded);
+        g_strdelimit(g_strdelimit((char *)coded.ptr, "+", '-'), "/", '_'); /* as in URLs */
+        cover_base64(secrets, coded);
+    }
 }
 
 /* The length of one of `shorts` at `at`, or 0. */
@@ -118,14 +113,18 @@ static bool add_text(Secrets *secrets, Str text, bool is_item)
     g_strdelimit(clean->str, "\r", '\n');
 
     Str whole = str_trim((Str){clean->str, clean->len});
-    bool maskable = whole.len == 0;
+    bool maskable = whole.len == 0, is_new = false;
     Str line;
     for (Str rest = whole; str_next(&rest, '\n', &line);) {
         if (str_trim(line).len >= MIN_SECRET_LENGTH) {
-            add_line(secrets, str_trim(line));
+            is_new |= add_line(secrets, str_trim(line));
             maskable = true;
         }
     }
+    if (is_new)
+        add_base64(secrets, str_trim(text));
+    arena_reset(secrets->scratch);
+
     /* Beside longer lines, a short one is only punctuation, such as "}" or "fi", unless it holds a
      * secret that is known. */
     for (Str rest = whole; str_next(&rest, '\n', &line);) {
@@ -184,53 +183,88 @@ void secrets_add_value(Secrets *secrets, const Value *value)
     add_value(secrets, value, false, false);
 }
 
-/* The length of the longest piece that `text` starts with, or 0. */
-static size_t match(const Secrets *secrets, Str text)
+static void note(GArray **found, Stretch stretch)
 {
-    if (text.len < MIN_SECRET_LENGTH)
-        return 0;
-    uint32_t head = head_of(text.ptr);
-    if (!(secrets->filter[filter_bit(head) / 8] & 1U << filter_bit(head) % 8))
-        return 0;
+    if (!*found)
+        *found = g_array_new(false, false, sizeof(Stretch));
+    g_array_append_val(*found, stretch);
+}
 
-    const Family *family = g_hash_table_lookup(secrets->families, GUINT_TO_POINTER(head));
-    for (size_t length = MIN(text.len, MAX_SECRET_PIECE); family && length; length--) {
-        Str piece = str_slice(text, 0, length);
-        if (family->lengths >> (length - 1) & 1 && g_hash_table_contains(secrets->pieces, &piece))
-            return length;
+static void find_escaped(const Secrets *secrets, Str text, size_t end, GArray **found)
+{
+    g_autofree char *buffer = g_malloc(text.len);
+    g_autofree Stretch *origins = NULL;
+    Str reduced = spelling_reduce(text, true, buffer, NULL);
+
+    for (size_t at = 0, length;
+         (at = pieces_find(secrets->plain, reduced, at, reduced.len, &length)) < reduced.len;
+         at++) {
+        if (!origins)
+            spelling_reduce(text, true, buffer, origins = g_new(Stretch, text.len));
+        if (origins[at].start < end)
+            note(found, (Stretch){origins[at].start, origins[at + length - 1].end});
     }
-    return 0;
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const Stretch *a = left, *b = right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+/* Each Stretch of `text` that spells a secret and starts before `end`, in order; NULL for none. */
+static GArray *find(const Secrets *secrets, Str text, size_t end)
+{
+    GArray *found = NULL;
+    size_t length;
+
+    if (!secrets->any)
+        return NULL;
+    for (size_t at = 0; (at = pieces_find(secrets->plain, text, at, end, &length)) < end; at++)
+        note(&found, (Stretch){at, at + length});
+    /* The characters on either side hold some of the secret's bits, so the whole run goes. */
+    for (size_t at = 0; (at = pieces_find(secrets->base64, text, at, end, &length)) < end;) {
+        Stretch run = spelling_base64_run(text, (Stretch){at, at + length});
+        note(&found, run);
+        at = run.end;
+    }
+    if (spelling_may_reduce(text))
+        find_escaped(secrets, text, end, &found);
+    if (found)
+        g_array_sort(found, compare_starts);
+    return found;
 }
 
 void secrets_mask_part(const Secrets *secrets, GString *out, Str text, size_t end, size_t *hidden)
 {
+    g_autoptr(GArray) found = find(secrets, text, end);
     size_t done = *hidden; /* all before it is written or masked */
     bool in_mask = *hidden > 0;
-    bool any = g_hash_table_size(secrets->pieces) > 0;
 
-    for (size_t at = 0; any && at < end; at++) {
-        size_t length = match(secrets, str_from(text, at));
-        if (!length)
-            continue;
-        if (at > done || !in_mask) {
-            str_append(out, str_slice(text, done, at));
+    for (guint i = 0; found && i < found->len; i++) {
+        Stretch secret = g_array_index(found, Stretch, i);
+        if (secret.start > done || !in_mask) {
+            str_append(out, str_slice(text, done, secret.start));
             g_string_append(out, MASK);
         }
         in_mask = true;
-        done = MAX(done, at + length);
+        done = MAX(done, secret.end);
     }
     if (done < end)
         str_append(out, str_slice(text, done, end));
     *hidden = done > end ? done - end : 0;
 }
 
+static bool has_piece(const Pieces *pieces, Str text)
+{
+    return pieces_find(pieces, text, 0, text.len, &(size_t){0}) < text.len;
+}
+
 bool secrets_occur_in(const Secrets *secrets, Str text)
 {
-    for (size_t at = 0; at < text.len; at++) {
-        if (match(secrets, str_from(text, at)))
-            return true;
-    }
-    return false;
+    g_autofree char *buffer = g_malloc(text.len);
+    return has_piece(secrets->plain, text) || has_piece(secrets->base64, text) ||
+           has_piece(secrets->plain, spelling_reduce(text, true, buffer, NULL));
 }
 
 bool secrets_escape_from(const Secrets *secrets, Str text)
@@ -239,8 +273,8 @@ bool secrets_escape_from(const Secrets *secrets, Str text)
     size_t masked_to = 0;
 
     for (size_t at = 0; at < text.len; at++) {
-        size_t length = match(secrets, str_from(text, at));
-        if (length)
+        size_t length;
+        if (pieces_find(secrets->plain, text, at, at + 1, &length) == at)
             masked_to = MAX(masked_to, at + length);
         /* Inside a longer secret, a few equal characters are chance unless they are a word. */
         bool inside = at < masked_to;

@@ -13,9 +13,11 @@ enum {
     /* Masking anything shorter would blot out ordinary words and numbers, and the blots would give
      * the secret away. */
     MIN_SECRET_LENGTH = 5,
-    /* A secret is sought line by line, and a long line in pieces of this length. That bounds the
-     * work for each byte of output, and how much of it must be held back. */
-    MAX_SECRET_PIECE = 64,
+    /* A secret is sought line by line, and a long line in pieces. This is the most that a piece
+     * takes when it is escaped, and so how much of the output must be held back. */
+    MAX_SECRET_SPELLING = 1024,
+    /* The base64 of a secret costs 20 times its size to know. This is more than any private key. */
+    MAX_BASE64_SECRET = 4096,
 };
 
 typedef struct Secrets Secrets;
@@ -29,9 +31,9 @@ void secrets_add_value(Secrets *secrets, const Value *value);
 /* False if `text` is too short to mask. */
 bool secrets_add_text(Secrets *secrets, Str text);
 
-/* Appends `text` up to `end`, with MASK for each run of secrets. One that starts before `end` may
- * reach past it. `*hidden` is how many leading bytes belong to a secret that is masked already; it
- * is set to the same for the text after `end`. */
+/* Appends `text` up to `end`, with MASK for each run of secrets, in any of the spellings of
+ * spellings.h. One that starts before `end` may reach past it. `*hidden` is how many leading bytes
+ * belong to a secret that is masked already; it is set to the same for the text after `end`. */
 void secrets_mask_part(const Secrets *secrets, GString *out, Str text, size_t end, size_t *hidden);
 
 bool secrets_occur_in(const Secrets *secrets, Str text);

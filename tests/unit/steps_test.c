@@ -1,9 +1,11 @@
 #include "tests/unit/unit.h"
 
+#include "base/base64.h"
 #include "base/duration.h"
 #include "engine/provisioners/connection.h"
 #include "engine/steps/foresight.h"
 #include "engine/steps/lines.h"
+#include "engine/steps/pieces.h"
 
 static void add_line(void *out, Str line)
 {
@@ -52,7 +54,7 @@ static void output_is_the_same_however_it_is_cut(void **state)
 
 static void a_long_line_is_cut_between_characters_and_never_shows_a_secret(void **state)
 {
-    char secret[3 * MAX_SECRET_PIECE];
+    char secret[3 * MAX_PIECE];
     for (size_t i = 0; i < sizeof secret; i++)
         secret[i] = (char)('A' + i * i % 23);
     Secrets *secrets = secrets_new(*state);
@@ -63,7 +65,7 @@ static void a_long_line_is_cut_between_characters_and_never_shows_a_secret(void 
         while (text->len < MAX_OUTPUT_LINE - before)
             g_string_append(text, "é");
         g_string_append_len(text, secret, sizeof secret - 7);
-        for (size_t i = 0; i < MAX_SECRET_PIECE * 2; i++)
+        for (size_t i = 0; i < MAX_SECRET_SPELLING; i++)
             g_string_append(text, "é");
 
         Str result = shown(*state, secrets, str_take(*state, text), 1000);
@@ -72,6 +74,36 @@ static void a_long_line_is_cut_between_characters_and_never_shows_a_secret(void 
         assert_null(strpbrk(result.ptr, "ABCDEFGHIJKLMNOPQRSTUVW"));
         assert_null(strstr(result.ptr, "\ufffd"));
     }
+}
+
+static void an_escaped_secret_is_masked_wherever_a_long_line_is_cut(void **state)
+{
+    Str secret = str_take(*state, g_string_append(g_string_new("é"), "<&>\"%41 "));
+    for (int i = 0; i < 4; i++)
+        secret = str_printf(*state, "%s%d%s", secret.ptr, i, secret.ptr);
+    g_autofree char *escaped = g_uri_escape_string(secret.ptr, NULL, false);
+    Secrets *secrets = secrets_new(*state);
+    secrets_add_text(secrets, secret);
+
+    for (size_t before = 0; before < strlen(escaped); before += 13) {
+        Str text = str_printf(*state, "%*s%s%*s", MAX_OUTPUT_LINE - (int)before, "", escaped,
+                              MAX_SECRET_SPELLING, "");
+        Str result = shown(*state, secrets, text, 1000);
+        assert_non_null(strstr(result.ptr, MASK));
+        assert_null(strpbrk(result.ptr, "ABCDEF3456789"));
+    }
+}
+
+static void base64_is_known_for_the_start_of_a_long_secret(void **state)
+{
+    Str secret =
+        str_printf(*state, "%-*s%s", MAX_BASE64_SECRET - 24, "s", "what lies before the end");
+    Str beyond = STR("and what lies beyond the limit");
+    Secrets *secrets = secrets_new(*state);
+    secrets_add_text(secrets, str_printf(*state, "%s%s", secret.ptr, beyond.ptr));
+    assert_true(
+        secrets_occur_in(secrets, base64_encode(*state, str_from(secret, secret.len - 24))));
+    assert_false(secrets_occur_in(secrets, base64_encode(*state, beyond)));
 }
 
 static void a_secret_is_maskable_from_its_least_length(void **state)
@@ -173,6 +205,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(output_is_the_same_however_it_is_cut),
         ARENA_TEST(a_long_line_is_cut_between_characters_and_never_shows_a_secret),
+        ARENA_TEST(an_escaped_secret_is_masked_wherever_a_long_line_is_cut),
+        ARENA_TEST(base64_is_known_for_the_start_of_a_long_secret),
         ARENA_TEST(a_secret_is_maskable_from_its_least_length),
         ARENA_TEST(only_the_marked_parts_of_a_value_are_secret),
         ARENA_TEST(a_writer_is_found_through_a_deep_chain),
