@@ -54,6 +54,7 @@ typedef struct {
     const char *owner; /* a name or a number */
     const char *group;
     const char *const *omitted; /* from an uploaded folder; see local_is_omitted */
+    Str omitted_opening; /* and so is each file in it that starts with this, unless it is empty */
 } Transfer;
 
 typedef enum {
@@ -95,6 +96,10 @@ struct Job {
     int64_t timeout_ms; /* from `started`; 0 for none */
     bool sudo;
     const char *sudo_password;
+    /* Over SFTP nothing cleans up after a lost connection. So the names of temporary files hold
+     * `tag`, which no job that runs at the same time has, and a later job removes what has it. */
+    char tag[17];
+    bool may_find_leftovers;
 
     const JobCallbacks *callbacks;
     void *context; /* the caller's */

@@ -1,5 +1,7 @@
 #include "comm/local_tree.h"
 
+#include "base/source.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -104,11 +106,17 @@ static bool read_entry(Arena *arena, const Transfer *transfer, LocalEntry *entry
     entry->kind = ENTRY_FOLDER;
     if (!list_folder(arena, transfer, entry, error))
         return false;
+    size_t kept = 0;
     for (size_t i = 0; i < entry->child_count; i++) {
-        if (!read_entry(arena, transfer, &entry->children[i], depth + 1, error))
+        LocalEntry *child = &entry->children[i];
+        if (!read_entry(arena, transfer, child, depth + 1, error))
             return false;
-        entry->size += entry->children[i].size;
+        if (child->kind == ENTRY_FILE && file_starts_with(child->path, transfer->omitted_opening))
+            continue;
+        entry->size += child->size;
+        entry->children[kept++] = *child;
     }
+    entry->child_count = kept;
     return true;
 }
 

@@ -34,11 +34,56 @@ const char *sftp_join(Sftp *sftp, const char *folder, const char *name)
     return str_printf(sftp->arena, "%s%s%s", folder, slash, name).ptr;
 }
 
+const char *sftp_beside(Sftp *sftp, const char *path, const char *name)
+{
+    const char *slash = strrchr(path, '/');
+    return str_printf(sftp->arena, "%.*s%s", slash ? (int)(slash - path) + 1 : 0, path, name).ptr;
+}
+
+const char *sftp_link_target(Sftp *sftp, const char *path, SftpReply reply)
+{
+    wire_u32(&reply.body); /* one name follows */
+    const char *target = str_copy(sftp->arena, wire_string(&reply.body)).ptr;
+    if (reply.status != SFTP_OK || !*target)
+        return NULL;
+    if (target[0] != '/' && !(sftp->is_windows && has_drive(target)))
+        target = sftp_beside(sftp, path, target);
+    return sftp->is_windows ? sftp_path(sftp, target) : target;
+}
+
 const char *sftp_random_name(Sftp *sftp)
 {
-    GString *name = g_string_new(NULL);
-    append_random_name(name, 16);
+    GString *name = g_string_new(chain_job(sftp->chain, 0)->tag);
+    append_random_name(name, 12);
     return str_take(sftp->arena, name).ptr;
+}
+
+void sftp_sweep_beside(Sftp *sftp, const char *path)
+{
+    const Job *job = chain_job(sftp->chain, 0);
+    if (!job->may_find_leftovers)
+        return;
+    Str folder = str_of(sftp_beside(sftp, path, ".")), handle;
+    if (sftp_await_handle(sftp, sftp_ask(sftp, SFTP_OPENDIR, folder), &handle).status != SFTP_OK)
+        return;
+
+    while (sftp_is_ok(sftp)) {
+        SftpReply reply = sftp_await(sftp, sftp_ask(sftp, SFTP_READDIR, handle));
+        if (reply.status != SFTP_OK)
+            break;
+        for (uint32_t left = wire_u32(&reply.body); left && !reply.body.failed; left--) {
+            Str name = wire_string(&reply.body);
+            wire_string(&reply.body); /* as ls -l shows it */
+            sftp_take_attributes(&reply.body);
+            if (str_find(name, str_of(job->tag)) == STR_NOT_FOUND)
+                continue;
+            name = str_copy(sftp->arena, name);
+            if (!strpbrk(name.ptr, "/\\"))
+                sftp_ignore(sftp,
+                            sftp_ask(sftp, SFTP_REMOVE, str_of(sftp_beside(sftp, path, name.ptr))));
+        }
+    }
+    sftp_ignore(sftp, sftp_ask(sftp, SFTP_CLOSE, handle));
 }
 
 /* Another job may make it at the same moment, so what counts is whether it is there afterwards. */

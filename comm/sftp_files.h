@@ -11,8 +11,17 @@ const char *sftp_path(Sftp *sftp, const char *path);
 
 const char *sftp_join(Sftp *sftp, const char *folder, const char *name);
 
-/* Part of a name that no other job will choose. */
+/* The path of `name` in the folder that holds `path`. */
+const char *sftp_beside(Sftp *sftp, const char *path, const char *name);
+
+/* Where `path` leads, by the reply to its SFTP_READLINK; NULL if it is no link. */
+const char *sftp_link_target(Sftp *sftp, const char *path, SftpReply reply);
+
+/* Part of a name that no other job will choose. It holds the job's tag. */
 const char *sftp_random_name(Sftp *sftp);
+
+/* If the job may find leftovers, removes those in the folder that holds `path`, where it can. */
+void sftp_sweep_beside(Sftp *sftp, const char *path);
 
 /* Makes the folders above `path`, and with a final slash `path` itself, where they are missing. */
 bool sftp_make_parents(Sftp *sftp, const char *path);

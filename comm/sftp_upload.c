@@ -7,6 +7,7 @@
 enum {
     MODE_BITS = 07777,
     PRIVATE_MODE = 0600,
+    MAX_LINKS = 40, /* in a row, as in Linux */
 };
 
 typedef struct {
@@ -33,10 +34,8 @@ typedef struct {
 
 static const char *draft_beside(Sftp *sftp, const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    int folder_length = slash ? (int)(slash - path) + 1 : 0;
-    return str_printf(sftp->arena, "%.*s.hclrun-%s", folder_length, path, sftp_random_name(sftp))
-        .ptr;
+    return sftp_beside(sftp, path,
+                       str_printf(sftp->arena, ".hclrun-%s", sftp_random_name(sftp)).ptr);
 }
 
 static SftpRequest ask_for_two(Sftp *sftp, SftpVerb verb, const char *first, const char *second)
@@ -48,9 +47,8 @@ static SftpRequest ask_for_two(Sftp *sftp, SftpVerb verb, const char *first, con
 static void begin_draft(Sftp *sftp, Item *item)
 {
     item->draft = draft_beside(sftp, item->path);
-    bool is_link = item->entry->kind == ENTRY_LINK;
-    item->looking = sftp_ask(sftp, is_link ? SFTP_LSTAT : SFTP_STAT, str_of(item->path));
-    if (is_link) {
+    item->looking = sftp_ask(sftp, SFTP_LSTAT, str_of(item->path));
+    if (item->entry->kind == ENTRY_LINK) {
         /* OpenSSH has these two the other way round from the draft, and others follow it. */
         item->making = ask_for_two(sftp, SFTP_SYMLINK, item->entry->content.ptr, item->draft);
         return;
@@ -117,7 +115,9 @@ static void fill_draft(Upload *upload, const Item *item)
     Sftp *sftp = upload->sftp;
     SftpAttributes old;
     sftp_await_attributes(sftp, item->looking, &old);
-    if (old.has_mode && !S_ISREG(old.mode) && !S_ISLNK(old.mode))
+    if (S_ISLNK(old.mode))
+        old = (SftpAttributes){0}; /* it has no mode or owner to pass on */
+    if (old.has_mode && !S_ISREG(old.mode))
         comm_fail(sftp->error, COMM_REMOTE, "cannot replace %s: it is %s", item->path,
                   S_ISDIR(old.mode) ? "a folder" : "not a regular file");
     if (item->entry->kind == ENTRY_LINK) {
@@ -213,6 +213,7 @@ static void make_folders(Sftp *sftp, Item *folders, size_t count)
 
 static void add_children(Sftp *sftp, Item folder, Items *folders, Items *files)
 {
+    sftp_sweep_beside(sftp, sftp_join(sftp, folder.path, ""));
     for (size_t i = 0; i < folder.entry->child_count; i++) {
         const LocalEntry *child = &folder.entry->children[i];
         Item item = {child, sftp_join(sftp, folder.path, child->name)};
@@ -249,24 +250,47 @@ static void send_folder(Upload *upload, const LocalEntry *root, const char *dest
         send_batch(upload, files.items + i, MIN(SFTP_FILES_AT_ONCE, files.count - i));
 }
 
+/* `reading` is the SFTP_READLINK of `path`. The last link need not lead to a file that exists. */
+static const char *follow_links(Sftp *sftp, const char *path, SftpRequest reading)
+{
+    const char *start = path;
+    for (int count = 0;; count++) {
+        const char *target = sftp_link_target(sftp, path, sftp_await(sftp, reading));
+        if (target && count == MAX_LINKS)
+            comm_fail(sftp->error, COMM_REMOTE, "cannot write %s: it is a link that leads nowhere",
+                      start);
+        if (!target || !sftp_is_ok(sftp))
+            return path;
+        path = target;
+        reading = sftp_ask(sftp, SFTP_READLINK, str_of(path));
+    }
+}
+
 static void send_file(Upload *upload, const LocalEntry *file, const char *destination)
 {
     Sftp *sftp = upload->sftp;
     bool is_folder = g_str_has_suffix(destination, "/");
     SftpRequest looking = sftp_ask(sftp, SFTP_STAT, str_of(destination));
+    SftpRequest reading = sftp_ask(sftp, SFTP_READLINK, str_of(destination));
     if (file->name || !is_folder)
         sftp_make_parents(sftp, destination);
     SftpAttributes found;
     sftp_await_attributes(sftp, looking, &found);
     is_folder |= S_ISDIR(found.mode);
 
-    if (is_folder && !file->name)
+    if (is_folder && !file->name) {
         comm_fail(sftp->error, COMM_REMOTE, "%s is a folder, and content needs the name of a file",
                   destination);
+    } else if (is_folder) {
+        sftp_ignore(sftp, reading);
+        destination = sftp_join(sftp, destination, file->name);
+        reading = sftp_ask(sftp, SFTP_READLINK, str_of(destination));
+    }
+    Item *item = ARENA_NEW(sftp->arena, Item);
+    *item = (Item){file, follow_links(sftp, destination, reading)};
     if (!sftp_is_ok(sftp))
         return;
-    Item *item = ARENA_NEW(sftp->arena, Item);
-    *item = (Item){file, is_folder ? sftp_join(sftp, destination, file->name) : destination};
+    sftp_sweep_beside(sftp, item->path);
     send_batch(upload, item, 1);
 }
 

@@ -164,6 +164,7 @@ static void run_script(Run *run, Str text)
     const char *setup = str_printf(arena, "%s.setup%s", script, language->extension).ptr;
     const char *entry = str_printf(arena, "%s" ENTRY_FILE_SUFFIX, script).ptr;
 
+    sftp_sweep_beside(sftp, script);
     if (sftp_put(sftp, script, language->encode(arena, text)) && run->setup.len)
         sftp_put(sftp, setup, language->encode(arena, run->setup));
     if (sftp_settle(sftp)) {

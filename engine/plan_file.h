@@ -4,6 +4,9 @@
 
 #include "engine/plan.h"
 
+/* How the file starts. */
+#define PLAN_MAGIC STR("{\"hclrun_plan\":")
+
 typedef struct {
     Plan *plan;
     const Source *const *files; /* Config.files, for LoadOptions.overlay */

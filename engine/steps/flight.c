@@ -1,5 +1,6 @@
 #include "engine/steps/flight.h"
 
+#include "engine/plan_file.h"
 #include "engine/provisioners/fields.h"
 #include "engine/steps/capture.h"
 #include "engine/steps/describe.h"
@@ -264,6 +265,7 @@ bool flight_prepare(Flight *flight, Diags *diags)
     if (!step->type->prepare(step->arena, arguments, &flight->job, diags))
         return false;
     flight->job.transfer.omitted = step->steps->own_files;
+    flight->job.transfer.omitted_opening = PLAN_MAGIC;
     return !is_remote ||
            route_target(step->steps, step->arena, &step->connection, &flight->target, diags);
 }
@@ -283,12 +285,24 @@ bool flight_can_follow(const Flight *flight, const Flight *next)
            job_can_follow(&flight->job, &next->job);
 }
 
+/* The same for all steps of an instance, in every run. The state has a lineage by now. */
+static void set_tag(Flight *flight)
+{
+    Str lineage = state_lineage(flight->step.steps->options.state);
+    Str instance = str_printf(flight->step.arena, "%.*s %.*s", STR_ARG(lineage),
+                              STR_ARG(flight->model.change->text));
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, instance.ptr, -1);
+    g_strlcpy(flight->job.tag, digest, sizeof flight->job.tag);
+}
+
 void flights_start(Flight *const *flights, size_t count)
 {
     g_autofree Job **jobs = g_new(Job *, count);
     for (size_t i = 0; i < count; i++) {
         Flight *flight = flights[i];
         jobs[i] = &flight->job;
+        set_tag(flight);
+        flight->job.may_find_leftovers |= flight->attempts > 0;
         flight->attempts++;
         for (size_t j = 0; j < G_N_ELEMENTS(flight->streams); j++) {
             if (flight->streams[j].captured)

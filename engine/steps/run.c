@@ -21,7 +21,8 @@ struct Sequence {
     size_t chain_length;
     size_t in_flight;
     bool failed;
-    bool queued;                              /* for the next commit */
+    bool was_cut_off; /* some step of the instance may have ended without cleaning up */
+    bool queued;      /* for the next commit */
     void (*after_commit)(Sequence *sequence); /* or NULL */
 };
 
@@ -147,6 +148,7 @@ static void record_failure(Sequence *sequence, Flight *flight)
     bool unsettled = flight->runs_once && (unknown || flight->overflowed);
     Sequel sequel = sequel_of(sequence, flight, unsettled);
 
+    sequence->was_cut_off = true;
     if (sequel == SEQUEL_IGNORED)
         record_end(sequence, flight, unsettled ? STEP_STARTED : STEP_DONE);
     else
@@ -237,6 +239,8 @@ static bool skip_to_planned(Sequence *sequence)
 
 static void add_to_chain(Sequence *sequence, Flight *flight)
 {
+    flight->job.may_find_leftovers = sequence->was_cut_off;
+    sequence->was_cut_off |= flight->job.command.expect_disconnect;
     record(sequence, flight, STEP_STARTED);
     ARENA_APPEND(sequence->chain_arena, sequence->chain, sequence->chain_length, flight);
 }
@@ -331,6 +335,7 @@ static void update_line(Sequence *sequence, LedgerLine *line)
 
     record->key = str_copy(lasting, record->key);
     line->recorded |= line->planned != NULL;
+    sequence->was_cut_off |= record->status == STEP_STARTED || record->status == STEP_FAILED;
     if (record->status != STEP_DONE || !line->step.evaluated)
         return;
     if (!record->digest.len && !line->unknown)
@@ -371,6 +376,7 @@ void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequ
     Object *object = &sequence->request.object;
 
     steps->reporter = reporter;
+    sequence->was_cut_off = request->change->reason == REASON_TAINTED;
     open_ledger(sequence);
     object->steps_adopted &= request->destroying;
     if (!skip_to_planned(sequence)) {

@@ -1,6 +1,7 @@
 #include "engine/steps/sources.h"
 
 #include "comm/local_tree.h"
+#include "engine/plan_file.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -154,6 +155,9 @@ static int hash_file(EVP_MD_CTX *sum, const char *path, char *buffer, int cancel
 
 static int hash_member(EVP_MD_CTX *sum, const Member *member, char *buffer, int cancel_fd)
 {
+    if (member->name.len && S_ISREG(member->mode) && file_starts_with(member->path, PLAN_MAGIC))
+        return 0;
+
     bool is_link = S_ISLNK(member->mode);
     int length = snprintf(buffer, READ_SIZE, "%c%04o %s", S_ISDIR(member->mode) ? 'd' : '-',
                           is_link ? 0 : (unsigned)member->mode & 07777, member->name.ptr);

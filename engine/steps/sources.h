@@ -15,7 +15,8 @@ typedef struct {
 
 typedef struct Sources Sources;
 
-/* It and its trees live in `arena`. They lack what is `omitted`; see local_is_omitted. */
+/* It and its trees live in `arena`. A folder lacks saved plans, and what is `omitted`; see
+ * local_is_omitted. */
 Sources *sources_new(Arena *arena, const char *const *omitted);
 
 /* Looks at each path only once, however many steps ask. Never pending. */
