@@ -14,7 +14,9 @@ libhclrun_a_SOURCES += \
 	editor/lsp/hover.c \
 	editor/lsp/navigation.c \
 	editor/lsp/outline.c \
+	editor/lsp/places.c editor/lsp/places.h \
 	editor/lsp/protocol.c editor/lsp/protocol.h \
+	editor/lsp/rename.c \
 	editor/lsp/server.c editor/lsp/server.h \
 	editor/lsp/session.c editor/lsp/session.h
 

@@ -1,0 +1,161 @@
+/* Rename. A resource's or a module's name is its address in the state, so it gets a moved block. */
+#include "editor/lsp/places.h"
+#include "parser/parse.h"
+
+typedef struct {
+    Str name;
+    bool found;
+} BinderSearch;
+
+static void find_binder(void *context, const Expr *expr)
+{
+    BinderSearch *search = context;
+    if (expr->kind == EXPR_FOR || expr->kind == EXPR_TEMPLATE_FOR)
+        search->found |= str_equal(expr->loop->key_name.text, search->name) ||
+                         str_equal(expr->loop->value_name.text, search->name);
+    expr_each_child(expr, find_binder, search);
+}
+
+static bool is_taken_in_loop(const Loop *loop, Str name)
+{
+    BinderSearch search = {name};
+    find_binder(&search, &(Expr){.kind = EXPR_FOR, .loop = loop});
+    return search.found || loop_uses(loop, name);
+}
+
+/* Why the symbol cannot have that name, which is not its own; or NULL. */
+static const char *objection(const Symbol *symbol, Str name)
+{
+    const Decl *decl = symbol->decl;
+    if (!is_identifier(name))
+        return "A name starts with a letter or _, and goes on with letters, digits, _ and -";
+    if (!decl)
+        return is_taken_in_loop(symbol->loop, name) ? "That name is already used in this loop"
+                                                    : NULL;
+
+    Str path = decl->module->path;
+    if (str_starts_with(path, STR(".terraform/")) || str_starts_with(path, STR(".hclrun/")))
+        return "It belongs to a module that was downloaded";
+    bool is_typed = decl->kind == DECL_RESOURCE || decl->kind == DECL_DATA;
+    if (module_find(decl->module, decl->kind, is_typed ? decl->resource->type : STR(""), name))
+        return "That name is already declared";
+    return NULL;
+}
+
+/* The edits, all in one file, that record a change of address. */
+typedef struct {
+    Span spans[2];
+    Str texts[2];
+    size_t count;
+} Move;
+
+/* After the block; in JSON, before the key that its type stands under, since a key may repeat. */
+static Move new_move(Arena *arena, const Block *block, Str from, Str to)
+{
+    const Source *file = block->span.source;
+    bool is_json = g_str_has_suffix(file->name, ".json");
+    uint32_t at = is_json ? block->type.span.start : block->span.end;
+    GString *text = g_string_new(NULL);
+
+    if (is_json)
+        g_string_printf(text, "\"moved\": {\"from\": \"%s\", \"to\": \"%s\"}, ", from.ptr, to.ptr);
+    else
+        g_string_printf(text, "\n\nmoved {\n  from = %s\n  to   = %s\n}", from.ptr, to.ptr);
+    if (str_find(file->text, STR("\r\n")) != STR_NOT_FOUND)
+        g_string_replace(text, "\n", "\r\n", 0);
+    return (Move){{{file, at, at}}, {str_take(arena, text)}, 1};
+}
+
+/* Turns `moved` round, since a second block that led back would make a cycle. */
+static Move reversed_move(const Request *request, const Moved *moved, Str from, Str to)
+{
+    Diags ignored = {0};
+    const Body *file = places_parse(request, moved->span.source, &ignored);
+    diags_clear(&ignored);
+    for (size_t i = 0; i < file->block_count; i++) {
+        const Block *block = &file->blocks[i];
+        const Attribute *first = body_attribute(&block->body, "from");
+        const Attribute *second = body_attribute(&block->body, "to");
+        if (first && second && str_equal(span_text(first->value->span), to) &&
+            str_equal(span_text(second->value->span), from))
+            return (Move){{first->value->span, second->value->span}, {from, to}, 2};
+    }
+    return (Move){0};
+}
+
+/* False if the new address is one that a moved block leads away from, to some third one. */
+static bool find_move(const Request *request, const Decl *decl, Str name, Move *move)
+{
+    Arena *arena = request->arena;
+    Str from = decl_reference(arena, decl);
+    Str to = str_printf(arena, "%.*s%s", (int)(from.len - decl->name.len), from.ptr, name.ptr);
+
+    for (size_t i = 0; i < decl->module->moved_count; i++) {
+        const Moved *moved = &decl->module->moved[i];
+        if (str_equal(address_text(arena, &moved->from), to)) {
+            *move = reversed_move(request, moved, from, to);
+            return move->count;
+        }
+    }
+    *move = new_move(arena, decl->block, from, to);
+    return true;
+}
+
+/* The file of `move` has a place too: the declaration, or the end of the block that is turned. */
+static void write_changes(Request *request, const Symbol *symbol, const char *name, Move move)
+{
+    JsonWriter *json = request->json;
+    g_autoptr(GArray) list = places_find(request, symbol);
+    const Place *places = (const Place *)(void *)list->data;
+    const char *move_uri = move.count ? session_uri(request->session, request->arena,
+                                                    symbol->cursor.project, move.spans[0].source)
+                                      : NULL;
+    json_open(json, '{');
+    json_field_open(json, "changes", '{');
+    for (guint i = 0; i < list->len;) {
+        const char *uri = places[i].uri;
+        json_field_open(json, uri, '[');
+        for (size_t j = 0; j < move.count && strcmp(uri, move_uri) == 0; j++)
+            text_edit_write(json, move.spans[j], move.texts[j]);
+        for (; i < list->len && strcmp(places[i].uri, uri) == 0; i++) {
+            if (places[i].kind != PLACE_HISTORY)
+                place_write(json, &places[i], "newText", name);
+        }
+        json_close(json, ']');
+    }
+    json_close(json, '}');
+    json_close(json, '}');
+}
+
+void answer_prepare_rename(Request *request)
+{
+    Symbol symbol;
+    if (!symbol_find(request, &symbol))
+        return;
+    json_open(request->json, '{');
+    range_write(request->json, "range", symbol.here);
+    json_field(request->json, "placeholder", span_text(symbol.here));
+    json_close(request->json, '}');
+}
+
+void answer_rename(Request *request)
+{
+    Str name = str_of(json_get_text(request->params, "newName").ptr);
+    Symbol symbol;
+    if (!symbol_find(request, &symbol)) {
+        request_fail(request, RPC_REQUEST_FAILED, "There is nothing to rename here");
+        return;
+    }
+
+    const Decl *decl = symbol.decl;
+    bool is_new = !str_equal(name, decl ? decl->name : symbol.variable.text);
+    bool has_address = decl && (decl->kind == DECL_RESOURCE || decl->kind == DECL_CALL);
+    const char *why = is_new ? objection(&symbol, name) : NULL;
+    Move move = {0};
+    if (!why && is_new && has_address && !find_move(request, decl, name, &move))
+        why = "A moved block still leads away from that name";
+    if (why)
+        request_fail(request, RPC_REQUEST_FAILED, why);
+    else
+        write_changes(request, &symbol, name.ptr, move);
+}
