@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
     const char *why; /* NULL if the step is not due */
-    bool doubtful;   /* apply decides, once it knows more */
+    bool doubtful;   /* apply decides, once it knows more; `why` starts with "if" to say so */
 } Verdict;
 
 static const char *aspect_name(const Step *step, Aspects aspects)

@@ -222,11 +222,11 @@ static Flight *flight_for(Sequence *sequence, uint32_t number, bool decided, Dia
     return flight;
 }
 
-/* Whether the step runs whatever its arguments turn out to be. */
+/* Whether the step runs whatever its arguments turn out to be. The plan says where it was in doubt.
+ */
 static bool is_decided(const LedgerLine *line)
 {
-    return line->record.status != STEP_DONE || line->rerun != RERUN_ON_CHANGE ||
-           (line->provisioner->captures && !line->record.captured);
+    return line->record.status != STEP_DONE || !str_starts_with(line->planned->why, STR("if "));
 }
 
 static bool skip_to_planned(Sequence *sequence)
