@@ -1,5 +1,6 @@
 #include "engine/steps/context.h"
 
+#include "engine/state/store.h"
 #include "engine/steps/lines.h"
 
 #include <stdlib.h>
@@ -26,6 +27,7 @@ static const char *const *list_own_files(Arena *arena, const State *state)
         for (size_t j = 0; stems[i] && j < G_N_ELEMENTS(suffixes); j++)
             ARENA_APPEND(arena, files, count, str_printf(arena, "%s%s", stems[i], suffixes[j]).ptr);
     }
+    ARENA_APPEND(arena, files, count, WORKSPACES_FOLDER);
     ARENA_APPEND(arena, files, count, KNOWN_HOSTS_FILE);
     ARENA_APPEND(arena, files, count, NULL);
     return files;
