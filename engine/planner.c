@@ -1,5 +1,6 @@
 /* The walk: every declaration in dependency order, in each instance of its module. */
 #include "engine/planning.h"
+#include "engine/schedule.h"
 
 #include "engine/proposal.h"
 
@@ -373,6 +374,7 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
     list_modules(&planner, plan);
     plan_outputs(&planner, plan);
     moves_check_sources(run, plan);
+    teardown_warn(planner.world, plan, planner.ancestry, &planner.priors.snapshot);
     check_addresses(run, plan, "target", options->targets, options->target_count);
     check_addresses(run, plan, "replace", options->replace, options->replace_count);
     return run->diags->error_count > errors ? NULL : plan;

@@ -5,6 +5,7 @@
 
 #include "engine/ancestry.h"
 #include "engine/graph.h"
+#include "engine/state/tfstate.h"
 
 typedef enum {
     TASK_WAIT,     /* only a meeting point */
@@ -47,5 +48,9 @@ NodeId schedule_add(Schedule *schedule, Task task);
 
 /* Adds the edges that order destruction. */
 void teardown_order(Schedule *schedule);
+
+/* Warns of each rolling block that this order takes down whole. `recorded` has had the moves. */
+void teardown_warn(const World *world, const Plan *plan, const Ancestry *ancestry,
+                   const Snapshot *recorded);
 
 #endif

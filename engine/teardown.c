@@ -6,7 +6,8 @@
  * for what is late, so no cycle can form between the three.
  *
  * A rolling replacement would take its whole block down if it went early and then waited for a
- * dependency. So unless a dependency is destroyed too, both its halves count as making. */
+ * dependency. So unless a dependency is destroyed too, both its halves count as making. If one
+ * is, every old instance must go before it, and every new one waits for that, so the plan warns. */
 #include "engine/schedule.h"
 
 typedef struct Group Group;
@@ -23,10 +24,11 @@ struct Group {
         SORTED
     } mark;
     bool late;
-    bool destroys_early;
-    bool undermined; /* something that it needs, however indirectly, destroys early */
-    NodeId clear;    /* its dependents' early destruction is over */
-    NodeId gone;     /* and so is its own */
+    const Change *early;      /* one of its own that destroys early, or NULL */
+    const Change *undermined; /* the same of something that it needs, however indirectly */
+    size_t rolling;           /* how many of its instances are replaced under a parallelism */
+    NodeId clear;             /* its dependents' early destruction is over */
+    NodeId gone;              /* and so is its own */
     NodeId may_make;
     NodeId settled; /* it and its dependents are made, and the dependents' old objects are gone */
     NodeId ended;   /* and so are its own */
@@ -37,6 +39,7 @@ typedef struct {
     GHashTable *by_address;
     Group **all;
     size_t count;
+    Group **owners; /* by the change's number */
 } Groups;
 
 static Group *group_named(Groups *groups, Str address)
@@ -62,12 +65,11 @@ static void add_needs(Groups *groups, Group *group, const Str *needs, size_t cou
         ARENA_APPEND(groups->arena, group->needs, group->need_count, group_named(groups, needs[i]));
 }
 
-static void collect_groups(Groups *groups, const Schedule *schedule)
+static void collect_groups(Groups *groups, const Config *config, const Ancestry *ancestry,
+                           const Snapshot *recorded)
 {
-    const Run *run = schedule->world->run;
-    size_t count;
-    const Object **objects = state_objects(run->state, groups->arena, &count);
-    for (size_t i = 0; i < count; i++) {
+    const Object **objects = recorded->objects;
+    for (size_t i = 0; i < recorded->object_count; i++) {
         const Object *object = objects[i];
         bool repeats = i > 0 &&
                        address_compare_resources(&objects[i - 1]->address, &object->address) == 0 &&
@@ -76,11 +78,10 @@ static void collect_groups(Groups *groups, const Schedule *schedule)
             add_needs(groups, group_of(groups, &object->address), object->needs,
                       object->need_count);
     }
-    for (size_t i = 0; i < run->config->decl_count; i++) {
-        const Ancestry *ancestry = &schedule->ancestry[i];
-        if (decl_is_resource(run->config->decls[i]))
-            add_needs(groups, group_named(groups, run->config->decls[i]->address), ancestry->needs,
-                      ancestry->need_count);
+    for (size_t i = 0; i < config->decl_count; i++) {
+        if (decl_is_resource(config->decls[i]))
+            add_needs(groups, group_named(groups, config->decls[i]->address), ancestry[i].needs,
+                      ancestry[i].need_count);
     }
 }
 
@@ -116,11 +117,11 @@ static void sort_groups(Groups *groups)
     groups->all = sorted;
 }
 
-static bool outlives_successor(const Schedule *schedule, const Change *change)
+static bool outlives_successor(const Snapshot *recorded, const Change *change)
 {
     if (change->action != ACTION_DELETE)
         return change->action == ACTION_CREATE_THEN_DELETE;
-    const Object *object = state_find(schedule->world->run->state, change->text, change->deposed);
+    const Object *object = snapshot_find(recorded, &change->address);
     return change->deposed.len || (object && object->create_before_destroy);
 }
 
@@ -143,18 +144,91 @@ static bool goes_late(const Group *group, const Change *change)
     return group->late && change->action != ACTION_DELETE_THEN_CREATE;
 }
 
-static void find_early(const Groups *groups, const Plan *plan, Group *const *owners)
+static bool rolls(const Change *change)
+{
+    return change->action == ACTION_DELETE_THEN_CREATE && change->parallelism;
+}
+
+static void find_early(const Groups *groups, const Plan *plan)
 {
     for (size_t i = 0; i < plan->change_count; i++) {
         const Change *change = &plan->changes[i];
-        if (action_deletes(change->action) && !goes_late(owners[i], change))
-            owners[i]->destroys_early = true;
+        Group *group = groups->owners[i];
+        if (action_deletes(change->action) && !goes_late(group, change) && !group->early)
+            group->early = change;
     }
     for (size_t i = 0; i < groups->count; i++) {
         Group *group = groups->all[i];
-        for (size_t j = 0; j < group->need_count; j++)
-            group->undermined |= group->needs[j]->undermined || group->needs[j]->destroys_early;
+        for (size_t j = 0; j < group->need_count && !group->undermined; j++) {
+            const Group *need = group->needs[j];
+            group->undermined = need->early ? need->early : need->undermined;
+        }
     }
+}
+
+/* Finds what goes early and what late. `recorded` has had the plan's moves. */
+static Groups survey(const World *world, const Plan *plan, const Ancestry *ancestry,
+                     const Snapshot *recorded)
+{
+    Groups groups = {world->scratch, str_table_new(world->scratch),
+                     .owners = ARENA_ARRAY(world->scratch, Group *, plan->change_count)};
+    collect_groups(&groups, world->run->config, ancestry, recorded);
+    for (size_t i = 0; i < plan->change_count; i++) {
+        Group *group = groups.owners[i] = group_of(&groups, &plan->changes[i].address);
+        group->late = group->late || outlives_successor(recorded, &plan->changes[i]);
+    }
+    sort_groups(&groups);
+    for (size_t i = groups.count; i-- > 0;) {
+        const Group *group = groups.all[i];
+        for (size_t j = 0; group->late && j < group->need_count; j++)
+            group->needs[j]->late = true;
+    }
+    find_early(&groups, plan);
+    return groups;
+}
+
+static void warn_of_outage(const Run *run, const Group *group, const Change *change)
+{
+    const Change *cause = group->undermined;
+    Diag *diag = diag_warning(
+        run->diags, decl_at(run->config, &change->address)->resource->lifecycle.parallelism->span,
+        "%.*s will not be replaced %u at a time", STR_ARG(group->address),
+        (unsigned)change->parallelism);
+    diag_detail(
+        diag,
+        "It depends on %.*s, which is %s too. The %zu instances to replace are all destroyed "
+        "before that is, and only then is the first made again.",
+        STR_ARG(cause->text), action_replaces(cause->action) ? "replaced" : "destroyed",
+        group->rolling);
+    if (action_replaces(cause->action))
+        diag_hint(diag,
+                  "If the old and the new %.*s can exist together, give it create_before_destroy.",
+                  STR_ARG(cause->text));
+    else
+        diag_hint(diag, "Destroy %.*s in an apply of its own.", STR_ARG(cause->text));
+}
+
+void teardown_warn(const World *world, const Plan *plan, const Ancestry *ancestry,
+                   const Snapshot *recorded)
+{
+    bool any_rolls = false;
+    for (size_t i = 0; i < plan->change_count; i++)
+        any_rolls = any_rolls || rolls(&plan->changes[i]);
+    if (!any_rolls)
+        return;
+
+    Groups groups = survey(world, plan, ancestry, recorded);
+    for (size_t i = 0; i < plan->change_count; i++)
+        groups.owners[i]->rolling += rolls(&plan->changes[i]);
+    for (size_t i = 0; i < plan->change_count; i++) {
+        Group *group = groups.owners[i];
+        const Change *change = &plan->changes[i];
+        if (rolls(change) && group->undermined && group->rolling > change->parallelism) {
+            warn_of_outage(world->run, group, change);
+            group->rolling = 0; /* once for the block */
+        }
+    }
+    arena_reset(world->scratch);
 }
 
 static void connect_change(Schedule *schedule, const Group *group, size_t number)
@@ -166,7 +240,7 @@ static void connect_change(Schedule *schedule, const Group *group, size_t number
         graph_add_edge(graph, nodes.make, group->may_make);
     graph_add_edge(graph, group->settled, nodes.make);
 
-    if (change->action == ACTION_DELETE_THEN_CREATE && change->parallelism && !group->undermined) {
+    if (rolls(change) && !group->undermined) {
         graph_add_edge(graph, nodes.destroy, group->may_make);
         graph_add_edge(graph, nodes.destroy, nodes.ready);
     } else if (action_deletes(change->action)) {
@@ -182,31 +256,19 @@ void teardown_order(Schedule *schedule)
     if (plan_tally(plan).destroy == 0)
         return;
     Arena *scratch = schedule->world->scratch;
-    Groups groups = {scratch, str_table_new(scratch)};
-    collect_groups(&groups, schedule);
-    Group **owners = ARENA_ARRAY(scratch, Group *, plan->change_count);
-    for (size_t i = 0; i < plan->change_count; i++) {
-        owners[i] = group_of(&groups, &plan->changes[i].address);
-        owners[i]->late = owners[i]->late || outlives_successor(schedule, &plan->changes[i]);
-    }
-    sort_groups(&groups);
-
-    for (size_t i = groups.count; i-- > 0;) {
-        Group *group = groups.all[i];
-        add_meeting_points(schedule, group);
-        for (size_t j = 0; group->late && j < group->need_count; j++)
-            group->needs[j]->late = true;
-    }
-    find_early(&groups, plan, owners);
+    Groups groups = survey(schedule->world, plan, schedule->ancestry,
+                           state_snapshot(schedule->world->run->state, scratch));
+    for (size_t i = groups.count; i-- > 0;)
+        add_meeting_points(schedule, groups.all[i]);
     for (size_t i = 0; i < plan->change_count; i++)
-        connect_change(schedule, owners[i], i);
+        connect_change(schedule, groups.owners[i], i);
     for (size_t i = 0; i < groups.count; i++) {
         const Group *group = groups.all[i];
         for (size_t j = 0; j < group->need_count; j++) {
             const Group *need = group->needs[j];
             graph_add_edge(schedule->graph, need->clear, group->gone);
             graph_add_edge(schedule->graph, need->settled, group->ended);
-            if (need->destroys_early)
+            if (need->early)
                 graph_add_edge(schedule->graph, group->may_make, need->gone);
         }
     }
