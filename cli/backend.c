@@ -5,6 +5,7 @@
 #include "engine/catalog.h"
 #include "eval/eval.h"
 
+#include <glib/gstdio.h>
 #include <stdlib.h>
 
 const Config *backend_load(Invocation *call)
@@ -83,7 +84,7 @@ bool backend_check_moved(Invocation *call, const Config *config, const State *st
     return false;
 }
 
-const char *backend_terraform_path(Invocation *call, const Config *config)
+static const char *terraform_path(Invocation *call, const Config *config)
 {
     const char *workspace = config->root->workspace;
     bool is_default = workspace_is_default(workspace);
@@ -92,4 +93,25 @@ const char *backend_terraform_path(Invocation *call, const Config *config)
         path = setting(call, config, is_default ? "path" : "workspace_dir", path);
     return is_default ? path
                       : str_printf(call->arena, "%s/%s/terraform.tfstate", path, workspace).ptr;
+}
+
+bool backend_read_terraform(Invocation *call, const Config *config, const StateOptions *options,
+                            State *state, TerraformState *found)
+{
+    const char *schema = options->schema_name ? options->schema_name : "terraform_remote_state";
+    Str text;
+    if (!state_read_terraform(state, schema, &text, &call->diags))
+        return false;
+    if (text.len) {
+        const char *name = str_printf(call->arena, "the table %s.states", schema).ptr;
+        *found = (TerraformState){name, true, tfstate_parse(call->arena, name, text, &call->diags)};
+        return found->snapshot;
+    }
+
+    GStatBuf info;
+    *found = (TerraformState){terraform_path(call, config)};
+    if (g_stat(found->name, &info) != 0 || info.st_size == 0)
+        return true;
+    found->snapshot = tfstate_read(call->arena, found->name, &call->diags);
+    return found->snapshot;
 }

@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "config/config.h"
-#include "engine/state/state.h"
+#include "engine/state/tfstate.h"
 
 /* Loads the configuration for its backend block alone. Its mistakes are reported, and the result is
  * NULL, only if one of them may hide that block. */
@@ -17,7 +17,15 @@ bool backend_choose(Invocation *call, const Config *config, StateOptions *option
 /* Refuses a shared state that is new while the local one has not been pushed to it. */
 bool backend_check_moved(Invocation *call, const Config *config, const State *state);
 
-/* Where Terraform keeps this configuration's state, if that is a file. */
-const char *backend_terraform_path(Invocation *call, const Config *config);
+typedef struct {
+    const char *name; /* for messages: a path, unless `in_database` */
+    bool in_database;
+    const Snapshot *snapshot; /* NULL if Terraform has none */
+} TerraformState;
+
+/* Reads what Terraform has recorded of this configuration: in the database of `state`, which was
+ * opened with `options`, or else in a local file. False after an error. */
+bool backend_read_terraform(Invocation *call, const Config *config, const StateOptions *options,
+                            State *state, TerraformState *found);
 
 #endif

@@ -1,6 +1,5 @@
 #include "cli/workdir.h"
 
-#include "cli/backend.h"
 #include "cli/diagnostics.h"
 #include "cli/terminal.h"
 #include "config/inputs.h"
@@ -10,7 +9,6 @@
 #include "engine/plan_file.h"
 #include "engine/planner.h"
 
-#include <glib/gstdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -183,23 +181,27 @@ static bool uses_external_types(const Config *config)
     return false;
 }
 
-static bool has_content(const char *path)
+/* Terraform's state is read only if it has something to tell, and then once. */
+static bool read_terraform(Workdir *workdir)
 {
-    GStatBuf info;
-    return g_stat(path, &info) == 0 && info.st_size > 0;
+    return workdir->terraform.name ||
+           backend_read_terraform(workdir->call, workdir->config, &workdir->access, workdir->state,
+                                  &workdir->terraform);
 }
 
-/* Terraform's state is read only if it has something to tell. */
 static bool read_external(Workdir *workdir, PlanOptions *options)
 {
     Invocation *call = workdir->call;
-    const char *named = flag_text(call, "external-state", NULL);
-    const char *path = named ? named : backend_terraform_path(call, workdir->config);
-    options->external_path = path;
-    if (!named && !(uses_external_types(workdir->config) && has_content(path)))
-        return true;
-    options->external = tfstate_read(call->arena, path, &call->diags);
-    return options->external;
+    options->external_path = flag_text(call, "external-state", NULL);
+    if (options->external_path) {
+        options->external = tfstate_read(call->arena, options->external_path, &call->diags);
+        return options->external;
+    }
+    if (uses_external_types(workdir->config) && !read_terraform(workdir))
+        return false;
+    options->external_path = workdir->terraform.name;
+    options->external = workdir->terraform.snapshot;
+    return true;
 }
 
 ModuleInstance *workdir_recall(Workdir *workdir, bool planned)
@@ -261,23 +263,32 @@ static bool read_plan_flags(Workdir *workdir, PlanOptions *options)
 static bool check_terraform_state(Workdir *workdir)
 {
     Invocation *call = workdir->call;
-    const char *path = backend_terraform_path(call, workdir->config);
-    if (!state_is_unused(workdir->state) || !has_content(path))
+    if (!state_is_unused(workdir->state))
         return true;
-    const Snapshot *applied = tfstate_read(call->arena, path, &call->diags);
+    if (!read_terraform(workdir))
+        return false;
+    const TerraformState *found = &workdir->terraform;
+    const Snapshot *applied = found->snapshot;
     for (size_t i = 0; applied && i < applied->object_count; i++) {
         const Object *object = applied->objects[i];
         if (object->external || object->address.is_data)
             continue;
         Diag *diag =
             diag_error(&call->diags, NO_SPAN, "Terraform has already applied this configuration");
-        diag_detail(diag,
-                    "%s holds %s, and hclrun has no state yet, so it would make everything again.",
-                    path, address_text(call->arena, &object->address).ptr);
-        diag_hint(diag, "To carry on from there, run: hclrun state push %s", path);
+        diag_detail(
+            diag,
+            "It has recorded %s in %s. hclrun has no state yet, so it would make everything again.",
+            address_text(call->arena, &object->address).ptr, found->name);
+        if (found->in_database)
+            diag_hint(diag,
+                      "To carry on from there, run: terraform state pull | hclrun state push -\n"
+                      "If that is another configuration's state, give this one a schema_name of "
+                      "its own.");
+        else
+            diag_hint(diag, "To carry on from there, run: hclrun state push %s", found->name);
         return false;
     }
-    return applied;
+    return true;
 }
 
 bool workdir_check_takeover(Workdir *workdir)

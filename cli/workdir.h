@@ -3,7 +3,7 @@
 #ifndef HCLRUN_CLI_WORKDIR_H
 #define HCLRUN_CLI_WORKDIR_H
 
-#include "cli/command.h"
+#include "cli/backend.h"
 #include "engine/world.h"
 
 /* For Command.options. */
@@ -24,7 +24,8 @@ typedef struct {
     const Value *inputs;
     StateOptions access; /* how `state` was opened */
     State *state;
-    State *other; /* a second one that is open, or NULL */
+    State *other;             /* a second one that is open, or NULL */
+    TerraformState terraform; /* with no name until it has been read */
     Host host;
     Run run;
 } Workdir;

@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <zlib.h>
 
-#define PLAN_MAGIC STR("{\"hclrun_plan\":")
 #define ZIP_MAGIC STR("PK\3\4")
 
 enum {

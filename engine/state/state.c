@@ -273,6 +273,13 @@ const char **state_workspaces(State *state, Diags *diags)
     return names;
 }
 
+bool state_read_terraform(State *state, const char *schema, Str *text, Diags *diags)
+{
+    Store *store = state->store;
+    *text = STR("");
+    return !store->read_terraform || store->read_terraform(store, schema, text, diags);
+}
+
 const Value *state_outputs(const State *state)
 {
     return state->outputs;

@@ -83,6 +83,10 @@ bool state_erase(State *state, Diags *diags);
 /* The workspaces of this state's store: "default", the others sorted, and NULL. NULL on failure. */
 const char **state_workspaces(State *state, Diags *diags);
 
+/* The JSON that Terraform's "pg" backend keeps for this workspace in `schema` of the state's own
+ * database. It is empty if there is none, or no database. */
+bool state_read_terraform(State *state, const char *schema, Str *text, Diags *diags);
+
 /* `address` is as address_text spells it; `deposed` is empty for the current object. */
 const Object *state_find(const State *state, Str address, Str deposed);
 

@@ -43,6 +43,10 @@ struct Store {
      * them. Only after `load`. */
     bool (*list)(Store *store, GPtrArray *names, Diags *diags);
 
+    /* Sets `*text` to what Terraform keeps for this workspace in `schema` of the same database, if
+     * anything. NULL in a store that is no database. */
+    bool (*read_terraform)(Store *store, const char *schema, Str *text, Diags *diags);
+
     void (*close)(Store *store);
 };
 

@@ -1,4 +1,4 @@
-/* The shared store: one table in PostgreSQL, and an advisory lock. All SQL is constant text. */
+/* The shared store: one table in PostgreSQL, and an advisory lock. No name is put into SQL here. */
 #include "engine/state/pg.h"
 #include "engine/state/store.h"
 
@@ -74,6 +74,13 @@ static const char load_sql[] =
     "SELECT key, body FROM hclrun_records WHERE workspace = " WORKSPACE " ORDER BY key";
 static const char erase_sql[] = "DELETE FROM hclrun_records WHERE workspace = " WORKSPACE;
 static const char list_sql[] = "SELECT DISTINCT workspace FROM hclrun_records";
+
+/* Gives the query for Terraform's table, if there is one. Others may call a table "states" too. */
+static const char find_terraform_sql[] =
+    "SELECT format('SELECT data FROM %I.states WHERE name = %L', nspname, " WORKSPACE ")"
+    "  FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
+    " WHERE nspname = $1 AND relname = 'states' AND 2 = (SELECT count(*) FROM pg_attribute"
+    "       WHERE attrelid = c.oid AND attname IN ('name', 'data') AND atttypid = 'text'::regtype)";
 
 static bool run(PgStore *self, const char *verb, const char *sql, const Str *parameters,
                 size_t count, Diags *diags)
@@ -175,6 +182,24 @@ static bool list(Store *store, GPtrArray *names, Diags *diags)
     return true;
 }
 
+static bool read_terraform(Store *store, const char *schema, Str *text, Diags *diags)
+{
+    PgStore *self = (PgStore *)store;
+    bool ok = pg_run(self->pg, find_terraform_sql, (Str[]){str_of(schema)}, 1);
+    if (ok && pg_row_count(self->pg))
+        ok = pg_run(self->pg, str_copy(self->arena, pg_cell(self->pg, 0, 0)).ptr, NULL, 0);
+    if (!ok) {
+        Diag *diag =
+            diag_error(diags, NO_SPAN, "Cannot read Terraform's state in schema \"%s\"", schema);
+        diag_detail(diag, "%s", pg_error(self->pg));
+        diag_hint(diag,
+                  "If it is another configuration's, give this one a schema_name of its own.");
+    } else if (pg_row_count(self->pg)) {
+        *text = str_copy(self->arena, pg_cell(self->pg, 0, 0));
+    }
+    return ok;
+}
+
 static void close_store(Store *store)
 {
     /* The server frees the lock some time after a disconnection, and the next run may not wait. */
@@ -197,7 +222,10 @@ Store *store_open_pg(Arena *arena, const char *conn_str, const char *schema, con
 
     const char *name = str_printf(arena, "schema \"%s\" of %s", schema, pg_name(pg)).ptr;
     PgStore *self = ARENA_NEW(arena, PgStore);
-    *self = (PgStore){{name, try_lock, load, commit, erase, list, close_store}, arena, pg, schema};
+    *self = (PgStore){{name, try_lock, load, commit, erase, list, read_terraform, close_store},
+                      arena,
+                      pg,
+                      schema};
     if (run(self, "open", setup_sql, (Str[]){str_of(schema), str_of(workspace)}, 2, diags))
         return &self->store;
     pg_close(pg);

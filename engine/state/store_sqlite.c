@@ -267,7 +267,7 @@ Store *store_open_sqlite(Arena *arena, const char *path, bool writing)
     SqliteStore *self = ARENA_NEW(arena, SqliteStore);
 
     *self = (SqliteStore){
-        .store = {path, try_lock, load, commit, erase, list, close_store},
+        .store = {path, try_lock, load, commit, erase, list, NULL, close_store},
         .arena = arena,
         .path = real                       ? str_copy(arena, str_of(real)).ptr
                 : g_path_is_absolute(path) ? path
