@@ -277,6 +277,11 @@ const SshHostConfig *ssh_config_lookup(SshConfig *config, const char *host, cons
 {
     if (user && !is_plain(user, USER_PUNCTUATION))
         user = NULL;
+    /* ssh knows an IPv6 address only without brackets. */
+    g_autofree char *bare = host[0] == '[' && g_str_has_suffix(host, "]")
+                                ? g_strndup(host + 1, strlen(host) - 2)
+                                : NULL;
+    host = bare ? bare : host;
     char *text = g_strdup_printf("%d %s %s", port, user ? user : "", host);
 
     pthread_mutex_lock(&config->lock);
