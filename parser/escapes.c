@@ -125,7 +125,8 @@ static bool may_need_decoding(Str raw)
 {
     for (size_t i = 0; i < raw.len; i++) {
         char c = raw.ptr[i];
-        if (c == '\\' || c == '$' || c == '%' || c == '\r')
+        if (c == '\\' || c == '\r' ||
+            ((c == '$' || c == '%') && is_doubled_opener(str_from(raw, i), true)))
             return true;
     }
     return false;
