@@ -252,17 +252,12 @@ bool state_erase(State *state, Diags *diags)
     return state->store->erase(state->store, diags);
 }
 
-static gint compare_names(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 const char **state_workspaces(State *state, Diags *diags)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     if (!state->store->list(state->store, found, diags))
         return NULL;
-    g_ptr_array_sort(found, compare_names);
+    g_ptr_array_sort(found, cstring_order);
     const char **names = ARENA_ARRAY(state->arena, const char *, found->len + 2);
     size_t count = 0;
     names[count++] = DEFAULT_WORKSPACE;
