@@ -184,17 +184,19 @@ static unsigned offer_identities(Offer *offer, Agent *agent)
     unsigned offered = 0;
     int status;
 
-    for (size_t i = 0; i < 2 * count && !is_settled(offer); i++) {
-        const AgentKey *key = &keys[i % count];
-        bool is_named =
-            is_set(identity) && (str_equal(key->blob, blob) || str_is(key->comment, identity));
-        if (is_named != (i < count))
-            continue;
-        do
-            status = libssh2_userauth_publickey(offer->session, offer->user, bytes_of(key->blob),
-                                                key->blob.len, sign_by_agent, &(void *){agent});
-        while (login_again(offer->login, status));
-        offered++;
+    for (int round = 0; round < 2; round++) {
+        for (size_t i = 0; i < count && !is_settled(offer); i++) {
+            Str key = keys[i].blob;
+            bool is_named =
+                is_set(identity) && (str_equal(key, blob) || str_is(keys[i].comment, identity));
+            if (is_named != (round == 0))
+                continue;
+            do
+                status = libssh2_userauth_publickey(offer->session, offer->user, bytes_of(key),
+                                                    key.len, sign_by_agent, &(void *){agent});
+            while (login_again(offer->login, status));
+            offered++;
+        }
     }
     return offered;
 }

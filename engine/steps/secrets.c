@@ -262,9 +262,12 @@ static bool has_piece(const Pieces *pieces, Str text)
 
 bool secrets_occur_in(const Secrets *secrets, Str text)
 {
-    g_autofree char *buffer = g_malloc(text.len);
-    return has_piece(secrets->plain, text) || has_piece(secrets->base64, text) ||
-           has_piece(secrets->plain, spelling_reduce(text, true, buffer, NULL));
+    if (has_piece(secrets->plain, text) || has_piece(secrets->base64, text))
+        return true;
+    char *buffer = g_malloc(text.len);
+    bool is_escaped = has_piece(secrets->plain, spelling_reduce(text, true, buffer, NULL));
+    g_free(buffer);
+    return is_escaped;
 }
 
 bool secrets_escape_from(const Secrets *secrets, Str text)
