@@ -1,5 +1,7 @@
 #include "engine/ancestry.h"
 
+#include "engine/selection.h"
+
 static void find_needs(Arena *arena, const Decl *decl, Ancestry *all, GArray *found)
 {
     Ancestry *own = &all[decl->order];
@@ -21,7 +23,7 @@ static void find_needs(Arena *arena, const Decl *decl, Ancestry *all, GArray *fo
     own->needs = arena_copy(arena, needs, own->need_count * sizeof(Str));
 }
 
-const Ancestry *ancestry_of(const Run *run)
+const Ancestry *ancestry_of(const Run *run, const Plan *plan)
 {
     const Config *config = run->config;
     Ancestry *all = ARENA_ARRAY(run->arena, Ancestry, config->decl_count);
@@ -29,9 +31,12 @@ const Ancestry *ancestry_of(const Run *run)
     for (size_t i = 0; i < config->decl_count; i++)
         find_needs(run->arena, config->decls[i], all, found);
 
+    /* As in Terraform, it does not spread from a block that -target leaves out. */
+    const bool *selected = selection_new(run, plan).selected;
     for (size_t i = config->decl_count; i-- > 0;) {
         const Decl *decl = config->decls[i];
-        if (decl->kind == DECL_RESOURCE && decl->resource->lifecycle.create_before_destroy)
+        if (decl->kind == DECL_RESOURCE && decl->resource->lifecycle.create_before_destroy &&
+            (selected[i] || plan->destroy))
             all[i].create_before_destroy = true;
         for (size_t j = 0; all[i].create_before_destroy && j < decl->need_count; j++)
             all[decl->needs[j].decl->order].create_before_destroy = true;

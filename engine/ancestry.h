@@ -14,7 +14,7 @@ typedef struct {
 } Ancestry;
 
 /* By Decl.order. Lives in the run's arena. */
-const Ancestry *ancestry_of(const Run *run);
+const Ancestry *ancestry_of(const Run *run, const Plan *plan);
 
 bool object_same_needs(const Object *a, const Object *b);
 

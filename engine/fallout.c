@@ -46,8 +46,10 @@ static void spread(Fallout *fallout, Str block, Address from)
         ARENA_APPEND(arena, fallout->queue, fallout->queued, reach);
 }
 
-/* The instances of one block mostly have the same needs, which are then added only once. */
-static void add_records(Fallout *fallout, const Selection *selection, const Snapshot *records)
+/* The instances of one block mostly have the same needs, which are then added only once.
+ * Returns the blocks that have records. */
+static GHashTable *add_records(Fallout *fallout, const Selection *selection,
+                               const Snapshot *records)
 {
     Arena *arena = fallout->arena;
     GHashTable *latest = str_table_new(arena);
@@ -64,6 +66,7 @@ static void add_records(Fallout *fallout, const Selection *selection, const Snap
         if (selection_names(selection, &object->address))
             ARENA_APPEND(arena, fallout->queue, fallout->queued, reach);
     }
+    return latest;
 }
 
 const Fallout *fallout_of(const Run *run, const Selection *selection, const Ancestry *ancestry,
@@ -71,12 +74,13 @@ const Fallout *fallout_of(const Run *run, const Selection *selection, const Ance
 {
     Fallout *fallout = ARENA_NEW(run->arena, Fallout);
     *fallout = (Fallout){run->arena, str_table_new(run->arena), str_table_new(run->arena)};
+    GHashTable *recorded = add_records(fallout, selection, records);
+    /* A record has only its direct needs, so a block with no instance must not break the chain. */
     for (size_t i = 0; i < run->config->decl_count; i++) {
         const Decl *decl = run->config->decls[i];
-        if (decl_is_resource(decl))
+        if (decl_is_resource(decl) && !g_hash_table_contains(recorded, &decl->address))
             add_dependent(fallout, decl->address, ancestry[i].needs, ancestry[i].need_count);
     }
-    add_records(fallout, selection, records);
 
     for (size_t i = 0; i < fallout->queued; i++) {
         Reach reach = fallout->queue[i];

@@ -8,7 +8,7 @@
 
 typedef struct Fallout Fallout;
 
-/* Goes by both the configuration and `records`. Lives in the run's arena. */
+/* As in Terraform, goes by what `records` say that they need. Lives in the run's arena. */
 const Fallout *fallout_of(const Run *run, const Selection *selection, const Ancestry *ancestry,
                           const Snapshot *records);
 

@@ -115,6 +115,9 @@ static bool is_taken(const Planner *planner, const Fallout *fallout, const Decl 
     const Address *address = &object->address;
     if (planner->options->mode == PLAN_REFRESH_ONLY || (decl && still_exists(planner, object)))
         return false;
+    /* As in Terraform, what a target merely needs keeps its deposed objects. */
+    if (!fallout && object->deposed.len)
+        return selection_names(&planner->selection, address);
     if (!fallout)
         return selection_takes(&planner->selection, decl, address);
     return selection_names(&planner->selection, address) ||

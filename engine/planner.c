@@ -343,7 +343,7 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
         .options = options,
         .world = world_new(run, options->inputs, run->diags),
         .selection = selection_new(run, plan),
-        .ancestry = ancestry_of(run),
+        .ancestry = ancestry_of(run, plan),
         .changes = g_array_new(FALSE, FALSE, sizeof(Change)),
         .wishes = str_table_new(run->arena),
     };

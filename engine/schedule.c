@@ -160,7 +160,7 @@ Schedule *schedule_new(World *world, const Plan *plan)
     *schedule = (Schedule){
         .world = world,
         .plan = plan,
-        .ancestry = ancestry_of(run),
+        .ancestry = ancestry_of(run, plan),
         .graph = graph_new(run->arena),
         .nodes = ARENA_ARRAY(run->arena, ChangeNodes, plan->change_count),
     };
