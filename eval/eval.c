@@ -135,7 +135,7 @@ G_GNUC_NO_INLINE static const Value *build(Pass *pass, const Expr *expr, Evaluat
     return limit ? pass_stop(pass, expr->span, limit) : value;
 }
 
-static const Value *dispatch(Pass *pass, const Expr *expr)
+static inline const Value *dispatch(Pass *pass, const Expr *expr)
 {
     switch (expr->kind) {
     case EXPR_ERROR:
@@ -213,10 +213,8 @@ const Value *pass_eval_base(Pass *pass, const Expr *expr)
     return take_step(pass, expr);
 }
 
-const Value *pass_eval(Pass *pass, const Expr *expr)
+const Value *pass_eval_step(Pass *pass, const Expr *expr)
 {
-    if (expr->kind == EXPR_LITERAL && !pass->observer)
-        return expr->literal;
     const Value *value = take_step(pass, expr);
     if (value_has_sensitive(value) && (expr->kind == EXPR_NAME || expr_base(expr)))
         pass_saw(pass, value);

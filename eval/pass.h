@@ -70,7 +70,13 @@ Pass pass_start(Evaluator *ev);
 /* Returns `result`, or &value_error if anything failed. */
 const Value *pass_finish(Pass *pass, const Value *result);
 
-const Value *pass_eval(Pass *pass, const Expr *expr);
+const Value *pass_eval_step(Pass *pass, const Expr *expr);
+
+static inline const Value *pass_eval(Pass *pass, const Expr *expr)
+{
+    return expr->kind == EXPR_LITERAL && !pass->observer ? expr->literal
+                                                         : pass_eval_step(pass, expr);
+}
 
 /* The same for what an attribute, index or splat is taken of, which is not itself used. */
 const Value *pass_eval_base(Pass *pass, const Expr *expr);

@@ -86,7 +86,14 @@ extern const FunctionTopic function_topics[];
 /* Accepts a `core::` prefix. NULL if there is none. `host` keeps an index, and may be NULL. */
 const Function *function_find(Host *host, Str name);
 
-size_t function_param_count(const Function *function); /* without `rest` */
+/* Without `rest`. */
+static inline size_t function_param_count(const Function *function)
+{
+    size_t count = 0;
+    while (count < MAX_PARAMS && function->params[count].name)
+        count++;
+    return count;
+}
 
 /* The parameter that takes argument number `index`, or NULL. */
 static inline const Param *function_param(const Function *function, size_t index)

@@ -112,13 +112,15 @@ static uint32_t to_title(uint32_t code)
     return code == SHARP_S ? code : (uint32_t)utf8proc_totitle((int32_t)code);
 }
 
-static const Value *change_case(Call *call, char (*ascii)(char), uint32_t (*any)(uint32_t))
+/* `first_letter` is that of the ASCII letters that change. */
+static const Value *change_case(Call *call, char first_letter, uint32_t (*any)(uint32_t))
 {
     Str text = arg_string(call, 0);
     if (unicode_is_ascii(text)) {
         char *bytes = arena_alloc(call->arena, text.len + 1, 1);
         for (size_t i = 0; i < text.len; i++)
-            bytes[i] = ascii(text.ptr[i]);
+            bytes[i] =
+                (char)(text.ptr[i] ^ ((unsigned)(text.ptr[i] - first_letter) < 26 ? 'a' - 'A' : 0));
         return value_string(call->arena, (Str){bytes, text.len});
     }
     GString *out = g_string_sized_new(text.len);
@@ -129,12 +131,12 @@ static const Value *change_case(Call *call, char (*ascii)(char), uint32_t (*any)
 
 static const Value *fn_lower(Call *call)
 {
-    return change_case(call, g_ascii_tolower, to_lower);
+    return change_case(call, 'A', to_lower);
 }
 
 static const Value *fn_upper(Call *call)
 {
-    return change_case(call, g_ascii_toupper, to_upper);
+    return change_case(call, 'a', to_upper);
 }
 
 /* Unicode's White_Space property, of which GLib leaves out two. */

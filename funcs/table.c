@@ -74,14 +74,6 @@ const Function *function_find(Host *host, Str name)
     return NULL;
 }
 
-size_t function_param_count(const Function *function)
-{
-    size_t count = 0;
-    while (count < MAX_PARAMS && function->params[count].name)
-        count++;
-    return count;
-}
-
 Str function_signature(Arena *arena, const Function *function)
 {
     GString *out = g_string_new(function->name);

@@ -109,7 +109,8 @@ static bool same_keys(const Value *a, const Value *b)
     return true;
 }
 
-static const Value *keep_collection(Keeper *keeper, const Value *value, const Value *model)
+G_GNUC_NO_INLINE static const Value *keep_collection(Keeper *keeper, const Value *value,
+                                                     const Value *model)
 {
     if (model && !value_has_items(model))
         model = NULL;
@@ -140,7 +141,8 @@ static const Value *keep_collection(Keeper *keeper, const Value *value, const Va
 static const Value *keep_single(Keeper *keeper, const Value *value, const Value *model)
 {
     Value *copy = arena_copy(keeper->to, value, sizeof *value);
-    copy->type = keep_type(keeper, value->type, model ? model->type : NULL);
+    if (value->type != &type_string && value->type != &type_number)
+        copy->type = keep_type(keeper, value->type, model ? model->type : NULL);
     if (value->type->kind == TYPE_STRING)
         copy->text = keep_text(keeper, value_text(value)).ptr;
     else if ((value->flags & VALUE_BIG) && arena_owns(keeper->from, value->big))
