@@ -1,8 +1,8 @@
 #include "cli/backend.h"
 
 #include "base/duration.h"
+#include "cli/workdir.h"
 #include "config/workspace.h"
-#include "engine/catalog.h"
 #include "eval/eval.h"
 
 #include <glib/gstdio.h>
@@ -11,8 +11,8 @@
 const Config *backend_load(Invocation *call)
 {
     Diags found = {0};
-    const Config *config =
-        config_load(call->arena, &(LoadOptions){.catalog = &engine_catalog}, &found);
+    LoadOptions options = workdir_load_options(call);
+    const Config *config = config_load(call->arena, &options, &found);
     bool in_doubt = false;
     for (size_t i = 0; i < found.count && !in_doubt; i++) {
         const Source *source = found.items[i]->span.source;

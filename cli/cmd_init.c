@@ -2,8 +2,7 @@
 #include "cli/json_log.h"
 #include "cli/run_view.h"
 #include "cli/terminal.h"
-#include "config/config.h"
-#include "engine/catalog.h"
+#include "cli/workdir.h"
 
 static void say(const Invocation *call, const char *code, Str message)
 {
@@ -23,7 +22,9 @@ static int run(Invocation *call)
     run_view_begin(call);
     bool fetch = flag_on(call, "get", true);
     bool again = flag_on(call, "upgrade", false) || flag_on(call, "update", false);
-    LoadOptions options = {.catalog = &engine_catalog, .fetch = fetch, .refetch = fetch && again};
+    LoadOptions options = workdir_load_options(call);
+    options.fetch = fetch;
+    options.refetch = fetch && again;
     const Config *config = config_load(call->arena, &options, &call->diags);
     if (flag_text(call, "backend-config", NULL))
         diag_hint(diag_warning(&call->diags, NO_SPAN, "-backend-config is ignored"),
@@ -36,12 +37,15 @@ static int run(Invocation *call)
 
     for (size_t i = 1; i < config->module_count; i++) {
         const Module *module = config->modules[i];
-        say(call, "module_message", str_printf(call->arena, "- %s in %.*s", module->call->address.ptr, STR_ARG(module->path)));
+        say(call, "module_message",
+            str_printf(call->arena, "- %s in %.*s", module->call->address.ptr,
+                       STR_ARG(module->path)));
     }
     if (config->file_count)
         say(call, "output_init_success_message", STR("hclrun has been successfully initialized."));
     else
-        say(call, "output_init_empty_message", STR("This folder has no .prov or .tf files yet, so there is nothing to do."));
+        say(call, "output_init_empty_message",
+            STR("This folder has no .prov or .tf files yet, so there is nothing to do."));
     return 0;
 }
 
@@ -52,7 +56,7 @@ static const Option options[] = {
     {"backend", NULL, IGNORED_FLAG},
     {"backend-config", "SETTING", IGNORED_FLAG},
     {"force-copy", NULL, IGNORED_FLAG},
-    {"input", NULL, IGNORED_FLAG},
+    {"ignore-remote-version", NULL, IGNORED_FLAG},
     {"lock", NULL, IGNORED_FLAG},
     {"lock-timeout", "DURATION", IGNORED_FLAG},
     {"lockfile", "MODE", IGNORED_FLAG},
@@ -67,12 +71,13 @@ const Command command_init = {
     .name = "init",
     .summary = "Fetch the modules that come from git; with only local ones it is never needed.",
     .example = "hclrun init -upgrade",
-    .options = {options, ignored_options},
+    .options = {options, variable_options},
     .run = run,
 };
 
 static const Option get_options[] = {
     {"update", NULL, "Fetch git modules again, even those that are there."},
+    {"ignore-remote-version", NULL, IGNORED_FLAG},
     {"test-directory", "FOLDER", IGNORED_FLAG},
     {0},
 };
@@ -81,6 +86,6 @@ const Command command_get = {
     .name = "get",
     .summary = "The same as init.",
     .example = "hclrun get -update",
-    .options = {get_options, ignored_options},
+    .options = {get_options, variable_options},
     .run = run,
 };

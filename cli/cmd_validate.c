@@ -3,7 +3,6 @@
 #include "cli/workdir.h"
 #include "config/inputs.h"
 #include "config/validate.h"
-#include "engine/catalog.h"
 
 static size_t count_of(const Diags *diags, Severity severity)
 {
@@ -62,7 +61,8 @@ static int run(Invocation *call)
         return 1;
     }
 
-    LoadOptions options = {call->operand_count ? call->operands[0] : NULL, &engine_catalog};
+    LoadOptions options = workdir_load_options(call);
+    options.folder = call->operand_count ? call->operands[0] : NULL;
     const Config *config = config_load(call->arena, &options, diags);
     config_validate(call->arena, config, diags);
     bool has_values = flag_text(call, "var", NULL) || flag_text(call, "var-file", NULL);

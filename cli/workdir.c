@@ -57,12 +57,25 @@ bool workdir_may_ask(const Workdir *workdir)
     return flag_on(workdir->call, "input", by_default) && !flag_on(workdir->call, "json", false);
 }
 
+LoadOptions workdir_load_options(Invocation *call)
+{
+    InputFlag *flags = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < call->flag_count; i++) {
+        const char *name = call->flags[i].option->name;
+        InputFlag flag = {strcmp(name, "var-file") == 0, call->flags[i].value};
+        if (flag.is_file || strcmp(name, "var") == 0)
+            ARENA_APPEND(call->arena, flags, count, flag);
+    }
+    return (LoadOptions){.catalog = &engine_catalog, .flags = flags, .flag_count = count};
+}
+
 bool workdir_load(Workdir *workdir)
 {
     Invocation *call = workdir->call;
     size_t errors = call->diags.error_count;
-    workdir->config =
-        config_load(call->arena, &(LoadOptions){.catalog = &engine_catalog}, &call->diags);
+    LoadOptions options = workdir_load_options(call);
+    workdir->config = config_load(call->arena, &options, &call->diags);
     return call->diags.error_count == errors;
 }
 
@@ -75,7 +88,8 @@ Plan *workdir_load_plan(Workdir *workdir, const char *path)
     LoadOptions options = {.catalog = &engine_catalog,
                            .overlay = saved.files,
                            .overlay_count = saved.file_count,
-                           .overlay_only = true};
+                           .overlay_only = true,
+                           .saved_inputs = saved.plan->inputs};
     workdir->config = config_load(call->arena, &options, &call->diags);
     return call->diags.error_count ? NULL : saved.plan;
 }
@@ -93,15 +107,8 @@ static bool ask_variable(Arena *arena, const Decl *variable, Str *answer)
 bool workdir_inputs(Workdir *workdir, bool required)
 {
     Invocation *call = workdir->call;
-    InputFlag *flags = NULL;
-    InputOptions options = {.missing_is_unknown = !required};
-    for (size_t i = 0; i < call->flag_count; i++) {
-        const char *name = call->flags[i].option->name;
-        InputFlag flag = {strcmp(name, "var-file") == 0, call->flags[i].value};
-        if (flag.is_file || strcmp(name, "var") == 0)
-            ARENA_APPEND(call->arena, flags, options.flag_count, flag);
-    }
-    options.flags = flags;
+    LoadOptions given = workdir_load_options(call);
+    InputOptions options = {given.flags, given.flag_count, .missing_is_unknown = !required};
     options.ask = required && workdir_may_ask(workdir) ? ask_variable : NULL;
     workdir->inputs = inputs_collect(call->arena, workdir->config, &options, &call->diags);
     return workdir->inputs;

@@ -33,6 +33,9 @@ typedef struct {
 /* False with -input=false, -json or TF_INPUT=0. */
 bool workdir_may_ask(const Workdir *workdir);
 
+/* For the working folder, with the -var and -var-file flags of `call`. */
+LoadOptions workdir_load_options(Invocation *call);
+
 /* Loads the configuration, of which there may be none. */
 bool workdir_load(Workdir *workdir);
 

@@ -36,8 +36,7 @@ typedef struct {
     const Expr *argument;  /* what the calling module passes, or NULL */
     bool sensitive;
     bool nullable;
-    bool constant;     /* const = true: a module's source may use it */
-    bool names_module; /* and one does */
+    bool constant; /* const = true: a module's source may use it */
     Conditions validations;
 } Variable;
 
@@ -209,6 +208,12 @@ struct Module {
     GHashTable *names;
 };
 
+/* A -var or a -var-file. */
+typedef struct {
+    bool is_file;
+    const char *text;
+} InputFlag;
+
 typedef struct {
     const char *folder; /* NULL for the working folder */
     const Catalog *catalog;
@@ -218,6 +223,11 @@ typedef struct {
     bool overlay_only; /* read nothing from disk */
     bool fetch;        /* clone the git modules that are missing */
     bool refetch;      /* and those that are there */
+    /* For the const variables that a module's source uses: the flags, which add to the environment
+     * and the variable files, or else the values in a saved plan. */
+    const InputFlag *flags; /* in command-line order */
+    size_t flag_count;
+    const Value *saved_inputs;
 } LoadOptions;
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* A module's source and version are needed while loading. They may use locals, and variables that
  * are declared const, which are evaluated here on demand. */
 #include "config/evaluate.h"
+#include "config/inputs.h"
 #include "config/loader.h"
 
 /* Evaluation recurses through each local, and nobody builds a path from a longer chain. */
@@ -39,10 +40,12 @@ static const Value *variable_value(Early *early, const Decl *decl)
     const Variable *variable = &decl->variable;
     if (!variable->constant)
         return refuse(early, decl, "is not declared with const = true");
-    if (!decl->module->parent && !variable->fallback)
-        return refuse(early, decl, "has no default");
+    if (!decl->module->parent) {
+        Loader *loader = early->loader;
+        const Value *value = inputs_early(loader->arena, loader->config, decl, loader->diags);
+        return value ? value : refuse(early, decl, "has no default, and is given no value");
+    }
 
-    ((Decl *)decl)->variable.names_module = true;
     Evaluator ev = {early->loader->arena, early->loader->diags};
     const Expr *argument = variable->argument;
     return variable_accept(

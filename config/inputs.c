@@ -248,19 +248,6 @@ static const Value *accept_one(Collector *collector, const Decl *decl)
         variable_accept(&ev, decl, given->value, given->expr ? given->expr->span : NO_SPAN);
     if (given->expr && !value_is_error(value))
         warn_dropped_attributes(given->value, given->expr, decl->variable.type, collector->diags);
-
-    /* Modules were loaded before any input was read. */
-    if (given->expr && decl->variable.names_module && !value_is_error(value) &&
-        !value_identical(value, decl->variable.fallback)) {
-        Diag *diag =
-            diag_error(collector->diags, given->expr->span, "Cannot change a module's source");
-        diag_detail(
-            diag,
-            "var.%.*s decides where a module comes from, and hclrun uses its default for that.",
-            STR_ARG(decl->name));
-        diag_hint(diag, "Change the default, in an override file if you like.");
-        return &value_error;
-    }
     return value;
 }
 
@@ -296,6 +283,34 @@ static const Value *accept_all(Collector *collector, const InputOptions *options
     return failed ? NULL : value_object(arena, entries, count);
 }
 
+static void take_all(Collector *collector, const InputFlag *flags, size_t count)
+{
+    take_environment(collector);
+    take_automatic_files(collector);
+    for (size_t i = 0; i < count; i++)
+        (flags[i].is_file ? take_file : take_flag)(collector, flags[i].text);
+}
+
+const Value *inputs_early(Arena *arena, const Config *config, const Decl *variable, Diags *diags)
+{
+    const LoadOptions *options = &config->options;
+    if (options->saved_inputs)
+        return value_get(options->saved_inputs, variable->name);
+
+    /* What is wrong with other values is for inputs_collect to say, unless it cost this one. */
+    Diags others = {0};
+    Collector collector = collector_new(arena, config, &others);
+    take_all(&collector, options->flags, options->flag_count);
+    collector.diags = diags;
+    size_t first = diags->count;
+    const Value *value = is_missing(&collector, variable) ? NULL : accept_one(&collector, variable);
+    if (!value || value_is_error(value))
+        diags_append(diags, &others);
+    hide_lines(&collector, first);
+    diags_clear(&others);
+    return value;
+}
+
 const Value *inputs_collect(Arena *arena, const Config *config, const InputOptions *options,
                             Diags *diags)
 {
@@ -303,15 +318,7 @@ const Value *inputs_collect(Arena *arena, const Config *config, const InputOptio
     size_t first = diags->count;
     size_t errors = diags->error_count;
 
-    take_environment(&collector);
-    take_automatic_files(&collector);
-    for (size_t i = 0; i < options->flag_count; i++) {
-        if (options->flags[i].is_file)
-            take_file(&collector, options->flags[i].text);
-        else
-            take_flag(&collector, options->flags[i].text);
-    }
-
+    take_all(&collector, options->flags, options->flag_count);
     const Value *inputs = diags->error_count == errors ? accept_all(&collector, options) : NULL;
     hide_lines(&collector, first);
     return inputs;

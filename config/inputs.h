@@ -4,12 +4,6 @@
 
 #include "config/config.h"
 
-/* A -var or a -var-file. */
-typedef struct {
-    bool is_file;
-    const char *text;
-} InputFlag;
-
 typedef struct {
     const InputFlag *flags; /* in command-line order */
     size_t flag_count;
@@ -27,6 +21,9 @@ static inline bool variable_has_default(const Decl *variable, const Value *value
 {
     return variable->variable.fallback && value_identical(value, variable->variable.fallback);
 }
+
+/* The accepted value of one root variable while `config` is still loading; NULL if it has none. */
+const Value *inputs_early(Arena *arena, const Config *config, const Decl *variable, Diags *diags);
 
 /* Whether this is a variable file's name: *.tfvars, *.tfvars.json or *.provvars. */
 bool inputs_is_file(const char *path);
