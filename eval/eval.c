@@ -254,10 +254,10 @@ void pass_report(Pass *pass, const Expr *expr)
 const Value *pass_change_type(Pass *pass, const Expr *expr, const Value *value, const Type *type,
                               Str *why)
 {
-    if (type->kind == TYPE_DYNAMIC)
-        return value;
-    pass_spend(pass, value->flags & VALUE_BIG ? FRACTION_STEPS : value_weight(value));
     const Value *converted = value_convert(pass->arena, value, type, NULL);
+    pass_spend(pass, converted == value         ? type->parts
+                     : value->flags & VALUE_BIG ? FRACTION_STEPS
+                                                : value_weight(value));
     if (!converted && why)
         value_convert(pass->arena, pass_guard(pass, value), type, why);
     if (converted && pass->observer && pass->observer->convert &&

@@ -105,7 +105,7 @@ void pass_unbind(Pass *pass, size_t count);
  * one piece of work counts for enough to be refused, since the limits on values bound it. */
 static inline void pass_spend(Pass *pass, size_t steps)
 {
-    pass->steps += MIN(steps, MAX_EVAL_STEPS / 8);
+    pass->steps += MIN(steps, MAX_EVAL_STEPS / 4);
 }
 
 /* The budget that allocating `more` bytes would pass, as a phrase for pass_stop; or NULL. */

@@ -174,8 +174,8 @@ static bool check_count(Call *call)
 /* A body that takes marked items only moves them about, and pays for that in memory. */
 static size_t steps_for(const Function *function, const Param *param, const Value *arg)
 {
-    if (arg->parts && function->effort == EFFORT_LIGHT &&
-        (param->takes & (TAKES_UNREAD | TAKES_MARKED | TAKES_MARKED_ITEMS)))
+    if ((param->takes & TAKES_UNREAD) || (arg->parts && function->effort == EFFORT_LIGHT &&
+                                          (param->takes & (TAKES_MARKED | TAKES_MARKED_ITEMS))))
         return 0;
     size_t steps = value_weight(arg) * (1 + function->effort);
     bool is_wide =
@@ -189,10 +189,10 @@ static bool convert_arguments(Call *call)
     for (size_t i = 0; i < call->count; i++) {
         const Param *param = function_param(call->function, i);
         const Value *arg = call->given[i];
-        bool converts = arg->type != param->type && param->type->kind != TYPE_DYNAMIC;
         call->steps += steps_for(call->function, param, arg);
         Str why;
-        if (converts && !(arg = value_convert(call->arena, arg, param->type, &why))) {
+        if (arg->type != param->type && param->type->kind != TYPE_DYNAMIC &&
+            !(arg = value_convert(call->arena, arg, param->type, &why))) {
             call->failure = (Failure){FAILURE_TYPE, i, str_copy(call->arena, why).ptr, NULL};
             return false;
         }

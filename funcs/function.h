@@ -15,7 +15,7 @@ enum {
     TAKES_MARKED = 1 << 3,
     TAKES_MARKED_ITEMS = 1 << 4, /* only the argument's own mark moves to the result */
     TAKES_ANYTHING = TAKES_NULL | TAKES_UNKNOWN | TAKES_DYNAMIC | TAKES_MARKED,
-    /* The body may leave most of a collection unread, and counts its own steps if it does not. */
+    /* The body may leave most of the value unread, and counts its own steps if it does not. */
     TAKES_UNREAD = 1 << 5,
 };
 

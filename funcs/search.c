@@ -29,8 +29,10 @@ static const Type *coalesce_type(Call *call)
     if (call->count == 0)
         return call_fail(call, "there must be at least one argument");
     const Type **types = ARENA_ARRAY(call->arena, const Type *, call->count);
-    for (size_t i = 0; i < call->count; i++)
+    for (size_t i = 0; i < call->count; i++) {
         types[i] = call->args[i]->type;
+        call->steps += types[i]->parts;
+    }
     const Type *type = type_unify(call->arena, types, call->count);
     return type ? type : call_fail(call, "the arguments have no type in common");
 }
@@ -254,7 +256,7 @@ const Function search_functions[] = {
     },
     {
         .name = "coalesce",
-        .rest = {"vals", &type_dynamic, TAKES_NULL | TAKES_UNKNOWN | TAKES_DYNAMIC},
+        .rest = {"vals", &type_dynamic, TAKES_NULL | TAKES_UNKNOWN | TAKES_DYNAMIC | TAKES_UNREAD},
         .result = &type_dynamic,
         .summary = "Picks the first argument that is neither null nor an empty string.",
         .example = {"coalesce(null, \"\", \"web\")", "\"web\""},
@@ -263,7 +265,7 @@ const Function search_functions[] = {
     },
     {
         .name = "coalescelist",
-        .rest = {"vals", &type_dynamic, TAKES_NULL | TAKES_UNKNOWN | TAKES_DYNAMIC},
+        .rest = {"vals", &type_dynamic, TAKES_NULL | TAKES_UNKNOWN | TAKES_DYNAMIC | TAKES_UNREAD},
         .result = &type_dynamic,
         .summary = "Picks the first list that is not empty.",
         .example = {"coalescelist([], [\"web\"])", "[ \"web\", ]"},

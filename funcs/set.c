@@ -147,6 +147,8 @@ static const Value *fn_setproduct(Call *call)
     }
     if (!call_within(call, limit_parts(total * (call->count + 1))))
         return NULL;
+    if (call->result->kind == TYPE_SET)
+        call->steps += total * SLOW_STEPS; /* for sorting the tuples */
     for (size_t i = 0; total && i < call->count; i++)
         if (!convert_factor(call, i))
             return NULL;

@@ -49,7 +49,8 @@ static const Value *fn_join(Call *call)
     if (!call_within(call, limit_string(size - MIN(size, separator.len))))
         return NULL;
 
-    GString *out = g_string_sized_new(size);
+    char *text = arena_alloc(call->arena, size + 1, 1);
+    char *end = text;
     Str before = STR("");
     for (size_t i = 1; i < call->count; i++)
         for (size_t j = 0; j < call->args[i]->length; j++) {
@@ -57,13 +58,13 @@ static const Value *fn_join(Call *call)
             if (value_is_null(item)) {
                 arg_fail(call, i, "element %zu is null", j);
                 call->failure.hint = "compact() drops nulls and empty strings from a list.";
-                return call_string(call, out, false);
+                return NULL;
             }
-            str_append(out, before);
-            str_append(out, value_text(item));
+            end = (char *)memcpy(end, before.ptr, before.len) + before.len;
+            end = (char *)memcpy(end, item->text, item->length) + item->length;
             before = separator;
         }
-    return call_string(call, out, true);
+    return value_string(call->arena, (Str){text, (size_t)(end - text)});
 }
 
 static const Value *fn_split(Call *call)

@@ -233,10 +233,11 @@ static void test_work_counts_as_steps(void **state)
         "can(regex(\"( +)+y${i}\", substr(s, 0, 14)))",
     };
     static const char *const cheap[] = {
-        "length([m][i * 0])", "lookup(m, i, 0)",
-        "element(l, i)",      "contains(toset(range(1000)), 999 - i)",
-        "contains(l, i)",     "i < 0 ? null : m",
-        "[l][i * 0] == []",   "try(m[i], m)",
+        "length([m][i * 0])",      "lookup(m, i, 0)",
+        "element(l, i)",           "contains(toset(range(1000)), 999 - i)",
+        "contains(l, i)",          "i < 0 ? null : m",
+        "[l][i * 0] == []",        "try(m[i], m)",
+        "coalesce([l][i * 0], l)",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(costly); i++)
         assert_in_range(steps_of_round(*state, costly[i]), 250, SIZE_MAX);
