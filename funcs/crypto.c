@@ -18,7 +18,7 @@ enum {
     UUID_SIZE = 16,
     BCRYPT_MIN_COST = 4,
     BCRYPT_DEFAULT_COST = 10,
-    BCRYPT_MAX_COST = 31,
+    BCRYPT_MAX_COST = 18,   /* each doubles the time, and the algorithm's 31 would take days */
     BCRYPT_MAX_LENGTH = 72, /* the algorithm ignores the rest */
 };
 
