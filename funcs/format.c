@@ -154,15 +154,18 @@ typedef struct {
 
 static void append_numeral(GString *out, const Verb *verb, Numeral numeral)
 {
-    char sign = numeral.negative ? '-' : verb->plus ? '+' : verb->space ? ' ' : 0;
+    Str sign = {numeral.negative ? "-"
+                : verb->plus     ? "+"
+                                 : " ",
+                numeral.negative || verb->plus || verb->space};
     ptrdiff_t padding = verb->width - numeral.zeros -
-                        (ptrdiff_t)((sign != 0) + numeral.prefix.len + numeral.digits.len);
+                        (ptrdiff_t)(sign.len + numeral.prefix.len + numeral.digits.len);
     if (numeral.fill_with_zeros && padding > 0) {
         numeral.zeros += padding;
         padding = 0;
     }
     append_repeated(out, ' ', verb->minus ? 0 : padding);
-    append_repeated(out, sign, sign != 0);
+    str_append(out, sign);
     str_append(out, numeral.prefix);
     append_repeated(out, '0', numeral.zeros);
     str_append(out, numeral.digits);

@@ -60,7 +60,6 @@ typedef struct {
     Param params[MAX_PARAMS]; /* unused ones have no name */
     Param rest;               /* if named, any number of these may follow */
     const Type *result;
-    bool nullable; /* so an unknown result cannot be told from null */
     const char *summary;
     struct {
         const char *call;
@@ -72,6 +71,7 @@ typedef struct {
     Form form;
     Purity purity;
     Effort effort;
+    bool nullable; /* so an unknown result cannot be told from null */
 } Function;
 
 typedef struct {
