@@ -48,6 +48,7 @@ embedded_shell = comm/remote.inc comm/supervise.inc
 BUILT_SOURCES += $(embedded_shell)
 CLEANFILES += $(embedded_shell)
 EXTRA_DIST += comm/remote.sh comm/supervise.sh
+comm/shell_start.$(OBJEXT): $(embedded_shell)
 
 .sh.inc:
 	$(AM_V_GEN)$(MKDIR_P) comm && \
