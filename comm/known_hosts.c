@@ -135,13 +135,19 @@ static void read_host_key(Lookup *lookup, Matches *matches)
     ARENA_APPEND(lookup->arena, matches->keys, matches->count, known);
 }
 
+static const char *listed_host(const Hop *hop)
+{
+    return hop->host_key_alias ? hop->host_key_alias : hop->host;
+}
+
 static Lookup lookup_begin(KnownHosts *hosts, const Hop *hop, Str certificate)
 {
     Arena *arena = arena_new();
     Lookup lookup = {hosts, arena, hop};
-    char *host = g_ascii_strdown(hop->host, -1);
-    lookup.name = hop->port == SSH_PORT ? str_copy(arena, str_of(host))
-                                        : str_printf(arena, "[%s]:%d", host, hop->port);
+    char *host = g_ascii_strdown(listed_host(hop), -1);
+    lookup.name = hop->host_key_alias || hop->port == SSH_PORT
+                      ? str_copy(arena, str_of(host))
+                      : str_printf(arena, "[%s]:%d", host, hop->port);
     g_free(host);
 
     PublicKey offered;
@@ -267,10 +273,10 @@ static bool check_certificate(Lookup *lookup, const PublicKey *key)
     const Certificate *certificate = lookup->certificate;
     if (!check_not_revoked(lookup, &certificate->authority, "certificate authority"))
         return false;
-    const char *problem =
-        public_key_equal(&certificate->key, key)
-            ? certificate_check_host(lookup->arena, certificate, lookup->hop->host, time(NULL))
-            : "it is for another key than the one the server used";
+    const char *problem = public_key_equal(&certificate->key, key)
+                              ? certificate_check_host(lookup->arena, certificate,
+                                                       listed_host(lookup->hop), time(NULL))
+                              : "it is for another key than the one the server used";
     return !problem ||
            comm_fail(&lookup->error, COMM_HOST_KEY,
                      "the host certificate of %s is refused: %s\nThe server's key is %s.",
@@ -306,9 +312,9 @@ static bool remember(Lookup *lookup, const PublicKey *key)
     if (!path || !*path)
         return true;
     /* These would make the line a pattern, a comment or two lines. */
-    if (strpbrk(lookup->hop->host, " \t\r\n,*?!#|@"))
+    if (strpbrk(listed_host(lookup->hop), " \t\r\n,*?!#|@"))
         return comm_fail(&lookup->error, COMM_HOST_KEY, "%s cannot hold the host name \"%s\"", path,
-                         lookup->hop->host);
+                         listed_host(lookup->hop));
 
     Arena *arena = lookup->hosts->arena;
     Str line =

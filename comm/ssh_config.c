@@ -98,6 +98,7 @@ static const char *token_text(Arena *arena, const Tokens *tokens, char letter)
         return str_printf(arena, "%.*s", (int)strcspn(g_get_host_name(), "."), g_get_host_name())
             .ptr;
     case 'k':
+        return tokens->host->host_key_alias ? tokens->host->host_key_alias : tokens->host->alias;
     case 'n':
         return tokens->host->alias;
     case 'p':
@@ -182,6 +183,8 @@ static void read_settings(const SshConfig *config, Str text, SshHostConfig *host
     for (Str line, name; str_next(&text, '\n', &line) && str_next(&line, ' ', &name);) {
         if (str_is(name, "hostname"))
             host->host_name = str_copy(arena, line).ptr;
+        else if (str_is(name, "hostkeyalias"))
+            host->host_key_alias = str_copy(arena, line).ptr;
         else if (str_is(name, "user"))
             tokens.user = str_copy(arena, line).ptr;
         else if (str_is(name, "port"))

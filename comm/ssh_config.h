@@ -8,6 +8,7 @@
 typedef struct {
     const char *alias;           /* the name asked for */
     const char *host_name;       /* never NULL: by default the alias */
+    const char *host_key_alias;  /* or NULL */
     const char *user;            /* or NULL */
     int port;                    /* or 0 */
     const char **identity_files; /* with ~ and % tokens expanded; they need not exist */

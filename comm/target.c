@@ -18,6 +18,7 @@ char *hop_identity(const Hop *hop)
         const char *texts[] = {hop->host,
                                hop->user,
                                hop->host_key,
+                               hop->host_key_alias,
                                hop->proxy_command,
                                hop->known_hosts,
                                hop->user_known_hosts,

@@ -32,6 +32,7 @@ struct Hop {
     Credentials credentials;
     const char *host_key; /* the server's public key, or that of its certificate authority */
     HostKeyCheck host_key_check;
+    const char *host_key_alias;   /* what its keys are listed under, in place of host and port */
     const char *known_hosts;      /* the path of hclrun.known_hosts, which takes new keys */
     const char *user_known_hosts; /* the path of the user's own file, which is only read */
     const Hop *via;               /* the bastion or jump host before this one, or NULL */

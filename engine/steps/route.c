@@ -91,6 +91,7 @@ static const SshHostConfig *locate(const Route *route, Hop *hop, const char *def
             return NULL;
         }
         hop->host = config->host_name;
+        hop->host_key_alias = config->host_key_alias;
     }
     if (!hop->user)
         hop->user = config->user ? config->user : default_user;
