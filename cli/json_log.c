@@ -97,7 +97,8 @@ static const char *reason_name(Reason reason)
 
 static void log_drift(const Change *change)
 {
-    JsonWriter json = json_log_open("info", "resource_drift", "%.*s: Drift detected (delete)", STR_ARG(change->text));
+    JsonWriter json = json_log_open("info", "resource_drift", "%.*s: Drift detected (delete)",
+                                    STR_ARG(change->text));
     json_field_open(&json, "change", '{');
     json_log_resource(&json, "resource", &change->address);
     json_field(&json, "action", STR("delete"));
@@ -110,8 +111,8 @@ static void log_change(const Change *change)
     const char *action = change->action != ACTION_NONE ? json_log_action(change->action)
                          : change->moved_from          ? "move"
                                                        : "import";
-    JsonWriter json = json_log_open("info", "planned_change", "%.*s: Plan to %s",
-                                    STR_ARG(change->text), action);
+    JsonWriter json =
+        json_log_open("info", "planned_change", "%.*s: Plan to %s", STR_ARG(change->text), action);
     json_field_open(&json, "change", '{');
     json_log_resource(&json, "resource", &change->address);
     if (change->moved_from)
