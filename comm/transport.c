@@ -1,6 +1,8 @@
 #include "comm/transport.h"
 
 #include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -27,6 +29,17 @@ static void count_login_bytes(Transport *transport, const char *bytes, size_t co
         transport_end(transport, "the server sends more than the limit of 512 KiB before a login");
 }
 
+/* Until it runs a command, sshd holds a small packet back while an earlier one is unacknowledged,
+ * and Linux would put that off for 40 ms. The option does not last. */
+static void acknowledge(int socket)
+{
+#ifdef TCP_QUICKACK
+    setsockopt(socket, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
+#else
+    (void)socket;
+#endif
+}
+
 static LIBSSH2_RECV_FUNC(receive)
 {
     Transport *transport = *abstract;
@@ -47,6 +60,8 @@ static LIBSSH2_RECV_FUNC(receive)
         transport_end(transport, "the server closed the connection");
     else if (errno != EAGAIN)
         transport_end(transport, strerror(errno));
+    else
+        acknowledge(socket);
     transport->is_readable = false;
     return -EAGAIN;
 }
