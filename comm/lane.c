@@ -32,6 +32,7 @@ Lane *lane_new(Link *link, int relay)
     lane->link = link;
     lane->relay = relay;
     lane->queued_since = instant_now();
+    lane->pace = PACE_UNKNOWN;
     lane->outbox = g_string_new(NULL);
     lane->sending = g_string_new(NULL);
     lane->inbox[STREAM_STDOUT] = g_string_new(NULL);
@@ -142,6 +143,7 @@ static bool leave_queue(Lane *lane)
     if (!link->opening) {
         link->opening = lane;
         link->opening_since = instant_now();
+        pace_ask(&lane->pace);
         return become(lane, LANE_OPENING, NULL);
     }
     if (link->opening->host && instant_now() - link->opening_since >= STALL_MS)
@@ -165,6 +167,7 @@ static bool open_channel(Lane *lane)
         return false;
 
     link->opening = NULL;
+    pace_hear_answer(&lane->pace);
     if (status == 0)
         return become(lane, lane->host ? LANE_RUNNING : LANE_OPENED, NULL);
     if (status != LIBSSH2_ERROR_CHANNEL_FAILURE)
@@ -185,6 +188,7 @@ static bool begin_starting(Lane *lane)
     if (lane->link->starting)
         return false;
     lane->link->starting = lane;
+    pace_ask(&lane->pace);
     return become(lane, LANE_STARTING, NULL);
 }
 
@@ -231,16 +235,19 @@ static bool start_program(Lane *lane)
     if (++lane->requests_done < REQUEST_COUNT)
         return true;
     lane->link->starting = NULL;
+    pace_hear_answer(&lane->pace);
     return become(lane, LANE_RUNNING, NULL);
 }
 
-/* Writes `sending` for as long as the window and the socket take it. */
+/* Writes `sending` for as long as the pace, the window and the socket allow. */
 static bool send_bytes(Lane *lane)
 {
     GString *sending = lane->sending;
     bool moved = false;
 
-    while (lane->sent < sending->len && lane->link->transport->backlog->len == 0) {
+    while (lane->sent < sending->len &&
+           pace_allows(&lane->pace, (int64_t)libssh2_channel_window_write(lane->handle)) &&
+           lane->link->transport->backlog->len == 0) {
         ssize_t count = libssh2_channel_write(lane->handle, sending->str + lane->sent,
                                               sending->len - lane->sent);
         if (!link_check(lane->link, count) || count == 0)
@@ -421,4 +428,9 @@ struct pollfd lane_watch(const Lane *lane)
     short events = (short)((lane->sending->len ? 0 : POLLIN) |
                            (lane->inbox[STREAM_STDOUT]->len ? POLLOUT : 0));
     return (struct pollfd){events ? lane->relay : -1, events};
+}
+
+Instant lane_deadline(const Lane *lane)
+{
+    return lane->state == LANE_RUNNING ? lane->pace.held_until : NEVER;
 }

@@ -110,8 +110,10 @@ static void await_events(Link *link, GArray *fds, Instant deadline)
 
     watches[BELL] = (struct pollfd){link->bell.fd, POLLIN};
     watches[SOCKET] = transport_watch(link->transport, is_listening(link));
-    for (guint i = 0; i < link->lanes->len; i++)
+    for (guint i = 0; i < link->lanes->len; i++) {
         watches[LANES + i] = lane_watch(link->lanes->pdata[i]);
+        deadline = MIN(deadline, lane_deadline(link->lanes->pdata[i]));
+    }
     poll(watches, fds->len, instant_timeout(deadline));
 
     if (watches[BELL].revents)

@@ -4,6 +4,7 @@
 #define HCLRUN_COMM_LINK_H
 
 #include "comm/channel.h"
+#include "comm/pace.h"
 #include "comm/transport.h"
 
 enum {
@@ -51,6 +52,7 @@ typedef struct {
     Instant queued_since;
     GString *sending; /* libssh2 wants the same bytes again after EAGAIN */
     size_t sent;
+    Pace pace;
     int requests_done;
     bool sent_eof, is_closing;
     int relay; /* the socket that a tunnel or the agent is carried to, instead of a worker; or -1 */
@@ -116,7 +118,9 @@ bool lane_is_finished(Lane *lane);
 /* Whether libssh2 may hold data for which the lane has no room yet. */
 bool lane_is_held_up(Lane *lane);
 
+/* What to poll for, and until when at the latest. */
 struct pollfd lane_watch(const Lane *lane);
+Instant lane_deadline(const Lane *lane);
 
 /* Ends the link if `status` from libssh2 is an error other than EAGAIN. True if it is no error. */
 bool link_check(Link *link, ssize_t status);

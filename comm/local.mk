@@ -13,6 +13,7 @@ libhclrun_a_SOURCES += \
 	comm/link.c comm/link.h \
 	comm/local_tree.c comm/local_tree.h \
 	comm/login.c comm/login.h \
+	comm/pace.c comm/pace.h \
 	comm/pool.c comm/pool.h \
 	comm/posix.c comm/posix.h \
 	comm/posix_command.c \

@@ -43,7 +43,7 @@ start_account_sshd() {
     launch_account_sshd
 }
 
-# start_dropbear: like start_account_sshd /bin/sh, with passwords allowed.
+# start_dropbear [OPTION...]: like start_account_sshd /bin/sh, with passwords allowed.
 start_dropbear() {
     local dir=$SERVERS/server
     prepare_sshd
@@ -52,7 +52,7 @@ start_dropbear() {
     dropbearkey -t ed25519 -f "$dir/dropbear_key" >"$dir/keygen.log" 2>&1
     # shellcheck disable=SC2154
     launch 'Not backgrounding' env "${account[@]}" dropbear -F -E -r "$dir/dropbear_key" \
-        -P "$dir/pid" -p "127.0.0.1:$TF_VAR_port"
+        -P "$dir/pid" -p "127.0.0.1:$TF_VAR_port" "$@"
 }
 
 # start_link [OPTION...]: puts link.py between hclrun and the server. Its notes go to $LINK_LOG.

@@ -2,6 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "comm/local_tree.h"
+#include "comm/pace.h"
 #include "comm/process.h"
 #include "comm/sink.h"
 
@@ -217,6 +218,35 @@ static void a_cancel_gives_every_job_its_last_callback(void **state)
     runner_free(watch.runner);
 }
 
+enum {
+    WINDOW = 2 << 20
+};
+
+static void a_near_server_is_not_sent_a_whole_window(void **state)
+{
+    Pace pace = PACE_UNKNOWN;
+
+    (void)state;
+    pace.allowance = WINDOW / 4;
+    assert_true(pace_allows(&pace, WINDOW));
+    assert_false(pace_allows(&pace, WINDOW / 2));
+    assert_int_not_equal(pace.held_until, NEVER);
+    assert_true(pace_allows(&pace, WINDOW - 1));
+    assert_int_equal(pace.held_until, NEVER);
+}
+
+static void a_distant_server_is_sent_a_whole_window(void **state)
+{
+    Pace pace = PACE_UNKNOWN;
+
+    (void)state;
+    pace_ask(&pace);
+    pace.asked_us -= 5000;
+    pace_hear_answer(&pace);
+    assert_true(pace_allows(&pace, WINDOW));
+    assert_true(pace_allows(&pace, 1));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -227,6 +257,8 @@ int main(void)
         ARENA_TEST(a_process_is_fed_and_drained_at_once),
         ARENA_TEST(a_process_that_fails_says_how),
         cmocka_unit_test(a_cancel_gives_every_job_its_last_callback),
+        cmocka_unit_test(a_near_server_is_not_sent_a_whole_window),
+        cmocka_unit_test(a_distant_server_is_sent_a_whole_window),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
