@@ -239,13 +239,16 @@ bool apply_plan(const Run *run, const Plan *plan, const ApplyOptions *options, T
     run->host->phase = PHASE_APPLY;
     run->host->plan_time = plan->time;
     apply_moves(run, plan);
+    /* Destroy steps see what the plan saw, however much of it is gone by their turn. */
+    const Snapshot *before =
+        plan_tally(plan).destroy ? state_snapshot(run->state, run->arena) : NULL;
     apply_imports(run, plan);
 
     Applier applier = {
         .run = run,
         .options = options,
         .world = world_new(run, plan->inputs, run->diags),
-        .hindsight = {run, plan->inputs},
+        .hindsight = {run, plan->inputs, before, &plan->external},
         .runner = runner_new(),
         .results = str_table_new(run->arena),
         .deposed = ARENA_ARRAY(run->arena, Str, plan->change_count),

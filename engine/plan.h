@@ -134,6 +134,7 @@ typedef struct {
     size_t change_count;
     OutputChange *outputs; /* by name */
     size_t output_count;
+    Snapshot external; /* what Terraform manages, if a destroy step's variables may need it */
 
     /* Only show -json needs these. */
     Snapshot records;    /* the state's objects at their new addresses, and its outputs */

@@ -113,13 +113,17 @@ static void write_addresses(JsonWriter *json, Arena *arena, const char *kind,
     }
 }
 
-static void write_records_and_checks(JsonWriter *json, Arena *arena, const Plan *plan)
+static void write_objects(JsonWriter *json, Arena *arena, const char *kind, const Snapshot *all)
 {
-    for (size_t i = 0; i < plan->records.object_count; i++) {
-        start_line(json, "record", address_text(arena, &plan->records.objects[i]->address));
-        record_encode(json, plan->records.objects[i]);
+    for (size_t i = 0; i < all->object_count; i++) {
+        start_line(json, kind, address_text(arena, &all->objects[i]->address));
+        record_encode(json, all->objects[i]);
         end_line(json);
     }
+}
+
+static void write_checks(JsonWriter *json, Arena *arena, const Plan *plan)
+{
     for (size_t i = 0; i < plan->check_count; i++) {
         const CheckResult *check = &plan->checks[i];
         start_line(json, "check", check->decl);
@@ -161,7 +165,9 @@ static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
         value_encode_field(json, "after", output->after);
         end_line(json);
     }
-    write_records_and_checks(json, arena, plan);
+    write_objects(json, arena, "record", &plan->records);
+    write_objects(json, arena, "external_object", &plan->external);
+    write_checks(json, arena, plan);
 }
 
 static int64_t checksum(Str text)
@@ -289,14 +295,13 @@ static void read_change(Reader *reader)
     ARENA_APPEND(reader->arena, plan->changes, plan->change_count, change);
 }
 
-static void read_record(Reader *reader)
+static void read_object(Reader *reader, const char *kind, Snapshot *records)
 {
-    Snapshot *records = &reader->plan->records;
     Object *object = ARENA_NEW(reader->arena, Object);
     const Value *like =
         records->object_count ? records->objects[records->object_count - 1]->value : NULL;
     reader->damaged |= !record_decode(reader->arena, reader->scratch, reader->line, like, object);
-    object->address = read_address(reader, "record");
+    object->address = read_address(reader, kind);
     ARENA_APPEND(reader->arena, records->objects, records->object_count, object);
 }
 
@@ -351,7 +356,9 @@ static void read_line(Reader *reader)
                                read_value(reader, "after", NULL)};
         ARENA_APPEND(reader->arena, plan->outputs, plan->output_count, output);
     } else if (str_is(kind, "record")) {
-        read_record(reader);
+        read_object(reader, "record", &plan->records);
+    } else if (str_is(kind, "external_object")) {
+        read_object(reader, "external_object", &plan->external);
     } else if (str_is(kind, "check")) {
         read_check(reader);
     } else if (str_is(kind, "file")) {

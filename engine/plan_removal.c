@@ -12,6 +12,23 @@ static bool has_destroy_steps(const Resource *resource)
     return false;
 }
 
+/* A destroy step's variables rest on the state as it is now, so apply will know no more of them
+ * than the plan, but for what timestamp() and the like give. Any other unknown must stop the plan.
+ */
+static bool rehearse(Planner *planner, const Object *prior, const Change *change)
+{
+    const Run *run = planner->run;
+    size_t errors = run->diags->error_count;
+    StepOwner owner;
+    if (!planner->hindsight.evaluated ||
+        !hindsight_owner(&planner->rehearsal, &change->address, &owner))
+        return true;
+    run->host->phase = PHASE_APPLY;
+    steps_rehearse_destroy(run->steps, &owner, prior, change, run->diags);
+    run->host->phase = PHASE_PLAN;
+    return run->diags->error_count == errors;
+}
+
 bool plan_destruction(Planner *planner, const Object *prior, Change *change)
 {
     const Run *run = planner->run;
@@ -39,7 +56,8 @@ bool plan_destruction(Planner *planner, const Object *prior, Change *change)
         return true;
     StepOwner owner;
     bool has_owner = hindsight_owner(&planner->hindsight, &change->address, &owner);
-    return steps_plan_destroy(run->steps, has_owner ? &owner : NULL, prior, change, run->diags);
+    return steps_plan_destroy(run->steps, has_owner ? &owner : NULL, prior, change, run->diags) &&
+           rehearse(planner, prior, change);
 }
 
 static Reason removal_reason(const Planner *planner, const Decl *decl, const Address *address)

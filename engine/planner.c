@@ -247,6 +247,17 @@ static void list_modules(const Planner *planner, Plan *plan)
     plan->modules = addresses;
 }
 
+static void list_external(const Planner *planner, Plan *plan)
+{
+    const Snapshot *all = planner->hindsight.evaluated ? planner->options->external : NULL;
+    for (size_t i = 0; all && i < all->object_count; i++) {
+        const Object *object = all->objects[i];
+        if (object->external && decl_at(planner->run->config, &object->address))
+            ARENA_APPEND(planner->run->arena, plan->external.objects, plan->external.object_count,
+                         object);
+    }
+}
+
 static void add_output(Arena *arena, Plan *plan, Str name, const Value *before, const Value *after)
 {
     OutputChange change = {name, ACTION_UPDATE, before,
@@ -350,7 +361,7 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
     arena_defer(run->arena, release_changes, planner.changes);
     if (!moves_resolve(run, &planner.priors))
         return NULL;
-    planner.hindsight =
+    planner.hindsight = planner.rehearsal =
         (Hindsight){run, options->inputs, &planner.priors.snapshot, options->external};
 
     Progress *progress = ARENA_ARRAY(run->arena, Progress, run->config->decl_count);
@@ -372,6 +383,7 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
     plan->checks = planner.checks;
     plan->check_count = planner.check_count;
     list_modules(&planner, plan);
+    list_external(&planner, plan);
     plan_outputs(&planner, plan);
     moves_check_sources(run, plan);
     teardown_warn(planner.world, plan, planner.ancestry, &planner.priors.snapshot);

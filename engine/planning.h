@@ -22,6 +22,7 @@ typedef struct {
     const PlanOptions *options;
     World *world;
     Hindsight hindsight;
+    Hindsight rehearsal; /* the same, evaluated as apply will */
     Priors priors;
     Selection selection;
     const Ancestry *ancestry;

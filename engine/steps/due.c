@@ -385,6 +385,22 @@ bool steps_plan_destroy(Steps *steps, const StepOwner *owner, const Object *prio
     return plan_steps(steps, &ledger, change, diags);
 }
 
+void steps_rehearse_destroy(Steps *steps, const StepOwner *owner, const Object *prior,
+                            const Change *change, Diags *diags)
+{
+    Ledger ledger = {.owner = *owner, .value = prior->value, .prior = prior, .destroying = true};
+    Diags found = {0}, repeated = {0};
+    ledger_open(&ledger, steps, steps->scratch, &repeated);
+    for (size_t i = 0; i < change->step_count; i++) {
+        Step step;
+        if (ledger_evaluate(&ledger, change->steps[i].number, &step, &repeated))
+            step_is_known(&step, &found);
+    }
+    diags_clear(&repeated);
+    steps_forward(steps, &found, diags, change->text, false);
+    arena_reset(steps->scratch);
+}
+
 void steps_foresee(Steps *steps, const Decl *decl, const Change *change)
 {
     Str type = change->address.type;

@@ -139,15 +139,15 @@ bool step_evaluate(StepScope *scope, uint32_t number, Step *step, Diags *diags)
 
 static void report_unknown(const Step *step, Span span, const char *name, Diags *diags)
 {
-    Diag *diag = diag_error(diags, span, "Unknown %s", name);
+    Diag *diag = diag_error(diags, span, "The value of \"%s\" is not known", name);
     if (!step->provisioner->on_destroy) {
         diag_detail(diag, "It depends on something that this apply has not made.");
         return;
     }
-    diag_detail(diag, "It depends on something that is gone, such as the each.value of a module "
-                      "instance that is no longer asked for.");
-    diag_hint(diag, "Put that back, and use destroy -target. To spare the need, keep the value in "
-                    "the resource's input, and read self.input.");
+    diag_detail(diag, "This destroy step depends on something that is gone or not yet made, such "
+                      "as the each.value of a module instance that is no longer asked for.");
+    diag_hint(diag, "Put that back and use destroy -target, or skip the step with state rm. To "
+                    "spare the need, keep the value in the resource's input, and read self.input.");
 }
 
 static bool arguments_are_known(const Step *step, const Arguments *arguments, Diags *diags)

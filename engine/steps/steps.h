@@ -49,6 +49,10 @@ bool steps_plan(Steps *steps, const StepOwner *owner, const Object **prior, Chan
 bool steps_plan_destroy(Steps *steps, const StepOwner *owner, const Object *prior, Change *change,
                         Diags *diags);
 
+/* Reports those of the planned destroy steps that would meet an unknown value in `owner`. */
+void steps_rehearse_destroy(Steps *steps, const StepOwner *owner, const Object *prior,
+                            const Change *change, Diags *diags);
+
 /* Call it for each planned change of a resource, before its dependents are planned. It notes the
  * local files that the change may write, since their steps may read them. */
 void steps_foresee(Steps *steps, const Decl *decl, const Change *change);
