@@ -5,7 +5,6 @@
 #include "cli/state_command.h"
 #include "cli/terminal.h"
 #include "cli/workdir.h"
-#include "config/inputs.h"
 #include "engine/apply.h"
 
 #include <errno.h>
@@ -38,55 +37,49 @@ static bool refuse_planning_flags(Invocation *call)
     return true;
 }
 
-/* As in Terraform, -var may repeat what the plan holds but not change it. */
-static bool check_repeated_variables(Workdir *workdir, const Plan *plan)
+/* As in Terraform, a flag may repeat what the plan holds but not change it, and an ephemeral
+ * variable must be set just if it was. `here` has what is set now. */
+static void take_variable(const Workdir *here, Plan *plan, const Decl *decl)
 {
-    Invocation *call = workdir->call;
-    if (!flag_text(call, "var", NULL) && !flag_text(call, "var-file", NULL))
-        return true;
-    if (!workdir_inputs(workdir, false))
-        return false;
-    for (uint32_t i = 0; i < workdir->inputs->length; i++) {
-        Str name = workdir->inputs->keys[i];
-        const Decl *decl = module_find(workdir->config->root, DECL_VARIABLE, STR(""), name);
-        const Value *given = workdir->inputs->items[i], *planned = value_get(plan->inputs, name);
-        if (!value_is_known(given) || !planned || !value_is_known(planned) ||
-            value_identical(given, planned) || variable_has_default(decl, given))
-            continue;
-        diag_hint(diag_error(&call->diags, NO_SPAN, "var.%.*s differs from the saved plan's",
-                             STR_ARG(name)),
-                  "A saved plan is applied with the values that it was made with. Make a new one.");
-        return false;
-    }
-    return true;
+    Invocation *call = here->call;
+    InputOrigin origin = here->origins[decl->slot];
+    const Value *given = value_get(here->inputs, decl->name);
+    const Value *planned = value_get(plan->inputs, decl->name);
+    if (!planned)
+        return;
+    if (!value_is_known(planned) && origin == INPUT_UNSET)
+        diag_detail(
+            diag_error(&call->diags, decl->span, "%s must be set again", decl->address.ptr),
+            "It is ephemeral, so the saved plan does not hold the value that it was given.");
+    else if (!value_is_known(planned))
+        plan->inputs = value_with(call->arena, plan->inputs, decl->name, given);
+    else if ((origin == INPUT_TYPED || (origin == INPUT_AMBIENT && decl->ephemeral)) &&
+             !value_identical(given, planned))
+        diag_hint(
+            diag_error(&call->diags, NO_SPAN, "%s differs from the saved plan's",
+                       decl->address.ptr),
+            "%s",
+            decl->ephemeral
+                ? "It was not set when the plan was made. Make a new one with it set."
+                : "A saved plan is applied with the values that it was made with. Make a new one.");
 }
 
-/* They come from wherever variables do, so also from files, which the plan does not hold. */
-static bool supply_ephemeral_variables(Workdir *workdir, Plan *plan)
+static bool take_variables(const Workdir *workdir, Plan *plan)
 {
-    Invocation *call = workdir->call;
-    if (value_is_wholly_known(plan->inputs))
+    const Module *root = workdir->config->root;
+    if (!root->has_ephemeral && workdir->config->options.flag_count == 0)
         return true;
+    /* Variable files are not among those that the plan holds. */
     Config with_files = *workdir->config;
     with_files.options.overlay_only = false;
-    Workdir here = {call, .config = &with_files};
+    Workdir here = {workdir->call, .config = &with_files};
     if (!workdir_inputs(&here, false))
         return false;
-
-    for (uint32_t i = 0; i < plan->inputs->length; i++) {
-        Str name = plan->inputs->keys[i];
-        const Decl *decl = module_find(with_files.root, DECL_VARIABLE, STR(""), name);
-        const Value *given = value_get(here.inputs, name);
-        if (value_is_known(plan->inputs->items[i]) || !decl)
-            continue;
-        if (value_is_known(given) && !variable_has_default(decl, given))
-            plan->inputs = value_with(call->arena, plan->inputs, name, given);
-        else
-            diag_detail(
-                diag_error(&call->diags, decl->span, "var.%.*s must be set again", STR_ARG(name)),
-                "It is ephemeral, so the saved plan does not hold the value that it was given.");
+    for (size_t i = 0; i < root->decl_count; i++) {
+        if (root->decls[i]->kind == DECL_VARIABLE)
+            take_variable(&here, plan, root->decls[i]);
     }
-    return call->diags.error_count == 0;
+    return workdir->call->diags.error_count == 0;
 }
 
 static bool check_workspace(const Workdir *workdir, const Plan *plan)
@@ -104,8 +97,7 @@ static const Plan *load_saved_plan(Workdir *workdir, const char *path)
 {
     Invocation *call = workdir->call;
     Plan *plan = refuse_planning_flags(call) ? workdir_load_plan(workdir, path) : NULL;
-    if (!plan || !check_workspace(workdir, plan) || !check_repeated_variables(workdir, plan) ||
-        !supply_ephemeral_variables(workdir, plan) ||
+    if (!plan || !check_workspace(workdir, plan) || !take_variables(workdir, plan) ||
         !workdir_open_state(workdir, workdir->operation))
         return NULL;
 

@@ -20,12 +20,15 @@ static bool is_precious(const char *path)
 }
 
 /* Only a default stays, which the configuration's text gives away anyway. */
-static const Value *without_ephemeral(Arena *arena, const Module *root, const Value *inputs)
+static const Value *without_ephemeral(const Workdir *workdir)
 {
+    Arena *arena = workdir->call->arena;
+    const Value *inputs = workdir->inputs;
     const Value **items = ARENA_ARRAY(arena, const Value *, inputs->length);
     for (uint32_t i = 0; i < inputs->length; i++) {
-        const Decl *decl = module_find(root, DECL_VARIABLE, STR(""), inputs->keys[i]);
-        bool is_secret = decl->ephemeral && !variable_has_default(decl, inputs->items[i]);
+        const Decl *decl =
+            module_find(workdir->config->root, DECL_VARIABLE, STR(""), inputs->keys[i]);
+        bool is_secret = decl->ephemeral && workdir->origins[decl->slot] != INPUT_UNSET;
         items[i] = is_secret ? value_unknown(arena, &type_dynamic) : inputs->items[i];
     }
     return value_like(arena, inputs, items);
@@ -40,7 +43,7 @@ static void save(Workdir *workdir, const Plan *plan, const char *path)
         return;
     }
     Plan kept = *plan;
-    kept.inputs = without_ephemeral(call->arena, workdir->config->root, plan->inputs);
+    kept.inputs = without_ephemeral(workdir);
     SavedPlan saved = {&kept, workdir->config->files, workdir->config->file_count};
     if (!plan_file_write(path, &saved, &call->diags) || flag_on(call, "json", false))
         return;

@@ -65,6 +65,6 @@ const Command command_show = {
     .max_operands = 1,
     .summary = "Show the state, or a saved plan or state file.",
     .example = "hclrun show -json release.plan",
-    .options = {options, state_options},
+    .options = {options, state_options, ignored_options},
     .run = run_show,
 };

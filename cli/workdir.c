@@ -2,7 +2,6 @@
 
 #include "cli/diagnostics.h"
 #include "cli/terminal.h"
-#include "config/inputs.h"
 #include "config/validate.h"
 #include "engine/catalog.h"
 #include "engine/hindsight.h"
@@ -85,11 +84,11 @@ Plan *workdir_load_plan(Workdir *workdir, const char *path)
     SavedPlan saved;
     if (!plan_file_read(call->arena, path, &saved, &call->diags))
         return NULL;
-    LoadOptions options = {.catalog = &engine_catalog,
-                           .overlay = saved.files,
-                           .overlay_count = saved.file_count,
-                           .overlay_only = true,
-                           .saved_inputs = saved.plan->inputs};
+    LoadOptions options = workdir_load_options(call);
+    options.overlay = saved.files;
+    options.overlay_count = saved.file_count;
+    options.overlay_only = true;
+    options.saved_inputs = saved.plan->inputs;
     workdir->config = config_load(call->arena, &options, &call->diags);
     return call->diags.error_count ? NULL : saved.plan;
 }
@@ -107,8 +106,8 @@ static bool ask_variable(Arena *arena, const Decl *variable, Str *answer)
 bool workdir_inputs(Workdir *workdir, bool required)
 {
     Invocation *call = workdir->call;
-    LoadOptions given = workdir_load_options(call);
-    InputOptions options = {given.flags, given.flag_count, .missing_is_unknown = !required};
+    workdir->origins = ARENA_ARRAY(call->arena, InputOrigin, workdir->config->root->decl_count);
+    InputOptions options = {.missing_is_unknown = !required, .origins = workdir->origins};
     options.ask = required && workdir_may_ask(workdir) ? ask_variable : NULL;
     workdir->inputs = inputs_collect(call->arena, workdir->config, &options, &call->diags);
     return workdir->inputs;

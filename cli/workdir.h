@@ -4,6 +4,7 @@
 #define HCLRUN_CLI_WORKDIR_H
 
 #include "cli/backend.h"
+#include "config/inputs.h"
 #include "engine/world.h"
 
 /* For Command.options. */
@@ -22,7 +23,8 @@ typedef struct {
     bool ignores_state_out; /* set it if -state-out has another meaning */
     const Config *config;
     const Value *inputs;
-    StateOptions access; /* how `state` was opened */
+    InputOrigin *origins; /* of the inputs, by Decl.slot */
+    StateOptions access;  /* how `state` was opened */
     State *state;
     State *other;             /* a second one that is open, or NULL */
     TerraformState terraform; /* with no name until it has been read */

@@ -212,6 +212,7 @@ struct Module {
 typedef struct {
     bool is_file;
     const char *text;
+    const Source *file; /* kept once it is read, since it may be a pipe */
 } InputFlag;
 
 typedef struct {
@@ -223,11 +224,9 @@ typedef struct {
     bool overlay_only; /* read nothing from disk */
     bool fetch;        /* clone the git modules that are missing */
     bool refetch;      /* and those that are there */
-    /* For the const variables that a module's source uses: the flags, which add to the environment
-     * and the variable files, or else the values in a saved plan. */
-    const InputFlag *flags; /* in command-line order */
+    InputFlag *flags;  /* in command-line order */
     size_t flag_count;
-    const Value *saved_inputs;
+    const Value *saved_inputs; /* a saved plan's, for the const variables; or NULL */
 } LoadOptions;
 
 typedef struct {

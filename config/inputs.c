@@ -15,20 +15,23 @@
 typedef struct {
     const Value *value; /* from a file, with `expr` */
     const Expr *expr;
-    const char *origin; /* or else "-var size" or "TF_VAR_size", with `text` */
+    const char *label; /* or else "-var size" or "TF_VAR_size", with `text` */
     Str text;
+    InputOrigin origin;
 } Given;
 
 typedef struct {
     Arena *arena;
     const Config *config;
     Diags *diags;
-    Given *given; /* by Decl.slot */
+    Given *given;       /* by Decl.slot */
+    InputOrigin origin; /* of what is being taken */
 } Collector;
 
 static Collector collector_new(Arena *arena, const Config *config, Diags *diags)
 {
-    return (Collector){arena, config, diags, ARENA_ARRAY(arena, Given, config->root->decl_count)};
+    return (Collector){arena, config, diags, ARENA_ARRAY(arena, Given, config->root->decl_count),
+                       INPUT_AMBIENT};
 }
 
 static const Decl *find_variable(const Collector *collector, Str name)
@@ -100,7 +103,7 @@ static void take_attribute(Collector *collector, const Attribute *attribute)
                                        decl->variable.sensitive ? &private : collector->diags);
     report_privately(collector->diags, &private, decl);
     diags_clear(&private);
-    collector->given[decl->slot] = (Given){value, attribute->value};
+    collector->given[decl->slot] = (Given){value, attribute->value, .origin = collector->origin};
 }
 
 static void report_block(Diags *diags, const Block *block)
@@ -127,16 +130,18 @@ static void take_source(Collector *collector, const Source *source)
         take_attribute(collector, &body->attributes[i]);
 }
 
-static void take_file(Collector *collector, const char *name)
+static void take_file(Collector *collector, InputFlag *flag)
 {
     LoadOptions options = collector->config->options;
     options.overlay_only = false;
-    const Source *source = files_read(collector->arena, &options, name);
-    if (source) {
-        take_source(collector, source);
+    if (!flag->file)
+        flag->file = files_read(collector->arena, &options, flag->text);
+    if (flag->file) {
+        take_source(collector, flag->file);
     } else {
         const char *why = file_error(errno);
-        diag_error(collector->diags, NO_SPAN, "Cannot read the variable file %s: %s", name, why);
+        diag_error(collector->diags, NO_SPAN, "Cannot read the variable file %s: %s", flag->text,
+                   why);
     }
 }
 
@@ -163,7 +168,7 @@ static void take_automatic_files(Collector *collector)
         for (const char **name = names; *name; name++) {
             if (g_pattern_match_simple(patterns[0], *name) ||
                 (patterns[1] && g_pattern_match_simple(patterns[1], *name)))
-                take_file(collector, *name);
+                take_file(collector, &(InputFlag){true, *name});
         }
     }
 }
@@ -178,7 +183,7 @@ static void take_environment(Collector *collector)
             str_printf(collector->arena, "TF_VAR_%.*s", STR_ARG(root->decls[i]->name)).ptr;
         const char *text = g_getenv(name);
         if (text)
-            collector->given[i] = (Given){.origin = name, .text = str_of(text)};
+            collector->given[i] = (Given){.label = name, str_of(text), INPUT_AMBIENT};
     }
 }
 
@@ -194,8 +199,8 @@ static void take_flag(Collector *collector, const char *flag)
     Name name = {{flag, (size_t)(equals - flag)}};
     const Decl *decl = find_variable(collector, name.text);
     if (decl) {
-        const char *origin = str_printf(collector->arena, "-var %.*s", STR_ARG(name.text)).ptr;
-        collector->given[decl->slot] = (Given){.origin = origin, .text = str_of(equals + 1)};
+        const char *label = str_printf(collector->arena, "-var %.*s", STR_ARG(name.text)).ptr;
+        collector->given[decl->slot] = (Given){.label = label, str_of(equals + 1), INPUT_TYPED};
         return;
     }
     Diag *diag = diag_error(collector->diags, NO_SPAN, "Value for undeclared variable \"%.*s\"",
@@ -210,10 +215,10 @@ static void parse_text(Collector *collector, const Decl *decl, Given *given)
 {
     Arena *arena = collector->arena;
     const Variable *variable = &decl->variable;
-    const Source *source = source_new(arena, given->origin, given->text);
+    const Source *source = source_new(arena, given->label, given->text);
 
     if (!unicode_is_valid(source->text)) {
-        diag_error(collector->diags, NO_SPAN, "The value from %s is not UTF-8 text", given->origin);
+        diag_error(collector->diags, NO_SPAN, "The value from %s is not UTF-8 text", given->label);
         given->value = &value_error;
     } else if (!variable->has_type || type_is_primitive(variable->type)) {
         given->value = value_string(arena, source->text);
@@ -240,7 +245,7 @@ static void parse_text(Collector *collector, const Decl *decl, Given *given)
 static const Value *accept_one(Collector *collector, const Decl *decl)
 {
     Given *given = &collector->given[decl->slot];
-    if (given->origin)
+    if (given->label)
         parse_text(collector, decl, given);
 
     Evaluator ev = {collector->arena, collector->diags};
@@ -253,8 +258,7 @@ static const Value *accept_one(Collector *collector, const Decl *decl)
 
 static bool is_missing(const Collector *collector, const Decl *decl)
 {
-    const Given *given = &collector->given[decl->slot];
-    return !given->value && !given->origin && !decl->variable.fallback;
+    return collector->given[decl->slot].origin == INPUT_UNSET && !decl->variable.fallback;
 }
 
 static const Value *accept_all(Collector *collector, const InputOptions *options)
@@ -270,9 +274,12 @@ static const Value *accept_all(Collector *collector, const InputOptions *options
         if (decl->kind != DECL_VARIABLE)
             continue;
         Given *given = &collector->given[i];
+        Str answer;
         if (is_missing(collector, decl) && !failed && options->ask &&
-            options->ask(arena, decl, &given->text))
-            given->origin = "your answer";
+            options->ask(arena, decl, &answer))
+            *given = (Given){.label = "your answer", answer, INPUT_TYPED};
+        if (options->origins)
+            options->origins[i] = given->origin;
         if (is_missing(collector, decl) && options->missing_is_unknown)
             given->value = value_unknown(arena, &type_dynamic);
 
@@ -283,12 +290,18 @@ static const Value *accept_all(Collector *collector, const InputOptions *options
     return failed ? NULL : value_object(arena, entries, count);
 }
 
-static void take_all(Collector *collector, const InputFlag *flags, size_t count)
+static void take_all(Collector *collector)
 {
+    const LoadOptions *options = &collector->config->options;
     take_environment(collector);
     take_automatic_files(collector);
-    for (size_t i = 0; i < count; i++)
-        (flags[i].is_file ? take_file : take_flag)(collector, flags[i].text);
+    collector->origin = INPUT_TYPED;
+    for (size_t i = 0; i < options->flag_count; i++) {
+        if (options->flags[i].is_file)
+            take_file(collector, &options->flags[i]);
+        else
+            take_flag(collector, options->flags[i].text);
+    }
 }
 
 const Value *inputs_early(Arena *arena, const Config *config, const Decl *variable, Diags *diags)
@@ -300,7 +313,7 @@ const Value *inputs_early(Arena *arena, const Config *config, const Decl *variab
     /* What is wrong with other values is for inputs_collect to say, unless it cost this one. */
     Diags others = {0};
     Collector collector = collector_new(arena, config, &others);
-    take_all(&collector, options->flags, options->flag_count);
+    take_all(&collector);
     collector.diags = diags;
     size_t first = diags->count;
     const Value *value = is_missing(&collector, variable) ? NULL : accept_one(&collector, variable);
@@ -318,7 +331,7 @@ const Value *inputs_collect(Arena *arena, const Config *config, const InputOptio
     size_t first = diags->count;
     size_t errors = diags->error_count;
 
-    take_all(&collector, options->flags, options->flag_count);
+    take_all(&collector);
     const Value *inputs = diags->error_count == errors ? accept_all(&collector, options) : NULL;
     hide_lines(&collector, first);
     return inputs;

@@ -4,23 +4,22 @@
 
 #include "config/config.h"
 
+typedef enum {
+    INPUT_UNSET,
+    INPUT_AMBIENT, /* from the environment, or a file that loads by itself */
+    INPUT_TYPED,   /* from a flag, or an answer */
+} InputOrigin;
+
 typedef struct {
-    const InputFlag *flags; /* in command-line order */
-    size_t flag_count;
     /* Asks for a required variable that has no value; false for no answer. May be NULL. */
     bool (*ask)(Arena *arena, const Decl *variable, Str *answer);
     bool missing_is_unknown; /* rather than an error */
+    InputOrigin *origins;    /* filled in by Decl.slot, unless it is NULL */
 } InputOptions;
 
 /* An object with the accepted value (see variable_accept) of every root variable, or NULL. */
 const Value *inputs_collect(Arena *arena, const Config *config, const InputOptions *options,
                             Diags *diags);
-
-/* Whether `value` is just the variable's default, as if nothing had set it. */
-static inline bool variable_has_default(const Decl *variable, const Value *value)
-{
-    return variable->variable.fallback && value_identical(value, variable->variable.fallback);
-}
 
 /* The accepted value of one root variable while `config` is still loading; NULL if it has none. */
 const Value *inputs_early(Arena *arena, const Config *config, const Decl *variable, Diags *diags);
