@@ -27,7 +27,7 @@ static bool import(Workdir *workdir)
     Address address;
     if (!address_parse(call->arena, str_of(call->operands[0]), &address, &call->diags))
         return false;
-    const ModuleInstance *root = workdir_recall(workdir, false);
+    const ModuleInstance *root = workdir_recall(workdir);
     if (!root || call->diags.error_count || !workdir_check_takeover(workdir))
         return false;
 

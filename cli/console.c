@@ -18,9 +18,12 @@ static const char help[] =
 bool console_open(Console *console, Workdir *workdir)
 {
     Invocation *call = workdir->call;
-    ModuleInstance *root = workdir_recall(workdir, flag_on(call, "plan", false));
+    ModuleInstance *root = !flag_on(call, "plan", false) ? workdir_recall(workdir)
+                           : workdir_plan(workdir)       ? workdir->planned
+                                                         : NULL;
     if (!root)
         return false;
+    workdir->host.phase = PHASE_CONSOLE;
     diagnostics_flush(&call->diags, call->color);
     ModuleScope *scope = ARENA_NEW(call->arena, ModuleScope);
     *scope = world_scope(root);

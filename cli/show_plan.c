@@ -12,22 +12,41 @@ static bool is_listed(const Plan *plan, const Change *change)
 
 static int compare_texts(const void *a, const void *b)
 {
-    return str_compare(((const Change *)a)->text, ((const Change *)b)->text);
+    return str_compare((*(const Change *const *)a)->text, (*(const Change *const *)b)->text);
+}
+
+static const Value *planned_outputs(Arena *arena, const Plan *plan)
+{
+    Entry *entries = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < plan->output_count; i++) {
+        const OutputChange *output = &plan->outputs[i];
+        Entry entry = {output->name,
+                       output->after ? output->after : value_null(arena, &type_dynamic)};
+        if (output->action != ACTION_DELETE)
+            ARENA_APPEND(arena, entries, count, entry);
+    }
+    return value_object(arena, entries, count);
 }
 
 static Snapshot planned_values(Arena *arena, const Plan *plan)
 {
-    Plan listed = *plan;
-    listed.changes = NULL;
-    listed.change_count = 0;
+    const Change **kept = ARENA_ARRAY(arena, const Change *, plan->change_count);
+    size_t count = 0;
     for (size_t i = 0; i < plan->change_count; i++) {
-        if (is_listed(plan, &plan->changes[i]))
-            ARENA_APPEND(arena, listed.changes, listed.change_count, plan->changes[i]);
+        if (is_listed(plan, &plan->changes[i]) && plan->changes[i].after)
+            kept[count++] = &plan->changes[i];
     }
     /* Terraform orders these by their text, so [10] comes before [2]. */
-    if (listed.change_count)
-        qsort(listed.changes, listed.change_count, sizeof *listed.changes, compare_texts);
-    return *plan_outcome(arena, &listed);
+    qsort(kept, count, sizeof *kept, compare_texts);
+
+    const Object **objects = ARENA_ARRAY(arena, const Object *, count);
+    for (size_t i = 0; i < count; i++) {
+        Object object = {kept[i]->address, kept[i]->deposed, kept[i]->after,
+                         .external = kept[i]->external};
+        objects[i] = arena_copy(arena, &object, sizeof object);
+    }
+    return (Snapshot){.outputs = planned_outputs(arena, plan), objects, count};
 }
 
 /* As in Terraform, an output that the plan knows has its new value already. */

@@ -210,22 +210,17 @@ static bool read_external(Workdir *workdir, PlanOptions *options)
     return true;
 }
 
-ModuleInstance *workdir_recall(Workdir *workdir, bool planned)
+ModuleInstance *workdir_recall(Workdir *workdir)
 {
-    Invocation *call = workdir->call;
     PlanOptions found = {0};
-    const Plan *plan = planned ? workdir_plan(workdir) : NULL;
-    bool ready = planned ? plan != NULL
-                         : workdir_load(workdir) && workdir_inputs(workdir, false) &&
-                               workdir_open_state(workdir, workdir->operation);
-    if (!ready || !read_external(workdir, &found))
+    if (!workdir_load(workdir) || !workdir_inputs(workdir, false) ||
+        !workdir_open_state(workdir, workdir->operation) || !read_external(workdir, &found))
         return NULL;
     workdir->host.phase = PHASE_CONSOLE;
     workdir->host.plan_time = time(NULL);
 
-    Hindsight hindsight = {workdir_run(workdir), workdir->inputs,
-                           plan ? plan_outcome(call->arena, plan) : NULL, found.external,
-                           &call->diags};
+    Hindsight hindsight = {workdir_run(workdir), workdir->inputs, NULL, found.external,
+                           &workdir->call->diags};
     return hindsight_root(&hindsight);
 }
 
@@ -320,7 +315,7 @@ static bool check_configuration(Workdir *workdir, PlanOptions *options)
 const Plan *workdir_plan(Workdir *workdir)
 {
     Invocation *call = workdir->call;
-    PlanOptions options = {0};
+    PlanOptions options = {.root = &workdir->planned};
     StateOptions access = {
         .writing = workdir->operation, .at_rest = true, .operation = workdir->operation};
     if (!read_plan_flags(workdir, &options) || !workdir_load(workdir) ||

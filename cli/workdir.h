@@ -28,6 +28,7 @@ typedef struct {
     State *state;
     State *other;             /* a second one that is open, or NULL */
     TerraformState terraform; /* with no name until it has been read */
+    ModuleInstance *planned;  /* the root module, as workdir_plan has evaluated it */
     Host host;
     Run run;
 } Workdir;
@@ -57,10 +58,10 @@ State *workdir_other_state(Workdir *workdir, const char *path);
 /* What the engine works with, once the configuration and the state are there. */
 const Run *workdir_run(Workdir *workdir);
 
-/* Does all of the above, and evaluates the root module with resources as the state has them, or as
- * they are `planned`. Whatever is missing is unknown. A declaration that fails is reported, but
+/* Does all of the above, and evaluates the root module with resources as the state has them.
+ * Whatever is missing is unknown. A declaration that fails is reported, but
  * spoils only what uses it. NULL after any other error. */
-ModuleInstance *workdir_recall(Workdir *workdir, bool planned);
+ModuleInstance *workdir_recall(Workdir *workdir);
 
 /* Refuses to start a state of hclrun's own while another store has what the configuration made. */
 bool workdir_check_takeover(Workdir *workdir);

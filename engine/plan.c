@@ -32,28 +32,3 @@ bool plan_is_empty(const Plan *plan)
     }
     return true;
 }
-
-const Snapshot *plan_outcome(Arena *arena, const Plan *plan)
-{
-    Snapshot *outcome = ARENA_NEW(arena, Snapshot);
-    outcome->objects = ARENA_ARRAY(arena, const Object *, plan->change_count);
-    for (size_t i = 0; i < plan->change_count; i++) {
-        const Change *change = &plan->changes[i];
-        Object object = {change->address, change->deposed, change->after,
-                         .external = change->external};
-        if (object.value)
-            outcome->objects[outcome->object_count++] = arena_copy(arena, &object, sizeof object);
-    }
-
-    Entry *entries = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < plan->output_count; i++) {
-        const OutputChange *output = &plan->outputs[i];
-        if (output->action != ACTION_DELETE)
-            ARENA_APPEND(arena, entries, count,
-                         ((Entry){output->name, output->after ? output->after
-                                                              : value_null(arena, &type_dynamic)}));
-    }
-    outcome->outputs = value_object(arena, entries, count);
-    return outcome;
-}

@@ -149,9 +149,6 @@ typedef struct {
     size_t import;
 } Tally;
 
-/* The objects and outputs as the plan would leave them, with the data that it has read. */
-const Snapshot *plan_outcome(Arena *arena, const Plan *plan);
-
 Tally plan_tally(const Plan *plan);
 
 /* Whether there is nothing to show: no action, move, import or changed output. */

@@ -359,6 +359,8 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
         .wishes = str_table_new(run->arena),
     };
     arena_defer(run->arena, release_changes, planner.changes);
+    if (options->root)
+        *options->root = planner.world->root;
     if (!moves_resolve(run, &planner.priors))
         return NULL;
     planner.hindsight = planner.rehearsal =

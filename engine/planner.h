@@ -2,8 +2,8 @@
 #ifndef HCLRUN_ENGINE_PLANNER_H
 #define HCLRUN_ENGINE_PLANNER_H
 
-#include "engine/run.h"
 #include "engine/state/tfstate.h"
+#include "engine/world.h"
 
 typedef enum {
     PLAN_NORMAL,
@@ -23,6 +23,7 @@ typedef struct {
     size_t replace_count;
     const Snapshot *external;  /* Terraform's state; NULL if there is no such file */
     const char *external_path; /* for messages */
+    ModuleInstance **root;     /* receives the values as planned, unless it is NULL */
 } PlanOptions;
 
 /* NULL after an error. The plan lives in the run's arena. */
