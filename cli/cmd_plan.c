@@ -1,8 +1,6 @@
 #include "cli/run_view.h"
 #include "cli/workdir.h"
-#include "config/inputs.h"
 #include "engine/plan_file.h"
-#include "engine/state/tfstate.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,14 +8,6 @@
 enum {
     EXIT_HAS_CHANGES = 2
 };
-
-/* A slip in -out must not cost the configuration or the state. */
-static bool is_precious(const char *path)
-{
-    if (config_is_file(path) || inputs_is_file(path))
-        return g_file_test(path, G_FILE_TEST_EXISTS) && !plan_file_detect(path);
-    return state_file_detect(path);
-}
 
 /* Only a default stays, which the configuration's text gives away anyway. */
 static const Value *without_ephemeral(const Workdir *workdir)
@@ -37,11 +27,8 @@ static const Value *without_ephemeral(const Workdir *workdir)
 static void save(Workdir *workdir, const Plan *plan, const char *path)
 {
     Invocation *call = workdir->call;
-    if (is_precious(path)) {
-        diag_hint(diag_error(&call->diags, NO_SPAN, "The plan would overwrite %s", path),
-                  "Give it a name of its own, as in -out=release.plan.");
+    if (!workdir_may_overwrite(call, "out", path))
         return;
-    }
     Plan kept = *plan;
     kept.inputs = without_ephemeral(workdir);
     SavedPlan saved = {&kept, workdir->config->files, workdir->config->file_count};

@@ -24,7 +24,9 @@ bool state_command_backup(Invocation *call, const State *state)
     const char *own = state_path(state);
     const char *path =
         flag_text(call, "backup", own ? str_printf(call->arena, "%s.backup", own).ptr : "-");
-    return strcmp(path, "-") == 0 || state_lineage(state).len == 0 ||
+    if (strcmp(path, "-") == 0 || state_lineage(state).len == 0)
+        return true;
+    return (!flag_text(call, "backup", NULL) || workdir_may_overwrite(call, "backup", path)) &&
            tfstate_save(path, state_snapshot(state, call->arena), &call->diags);
 }
 

@@ -56,6 +56,17 @@ bool workdir_may_ask(const Workdir *workdir)
     return flag_on(workdir->call, "input", by_default) && !flag_on(workdir->call, "json", false);
 }
 
+bool workdir_may_overwrite(Invocation *call, const char *flag, const char *path)
+{
+    bool is_precious = config_is_file(path) || inputs_is_file(path)
+                           ? g_file_test(path, G_FILE_TEST_EXISTS) && !plan_file_detect(path)
+                           : state_file_detect(path);
+    if (is_precious)
+        diag_hint(diag_error(&call->diags, NO_SPAN, "-%s would overwrite %s", flag, path),
+                  "Give the new file a name of its own.");
+    return !is_precious;
+}
+
 LoadOptions workdir_load_options(Invocation *call)
 {
     InputFlag *flags = NULL;

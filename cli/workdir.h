@@ -36,6 +36,9 @@ typedef struct {
 /* False with -input=false, -json or TF_INPUT=0. */
 bool workdir_may_ask(const Workdir *workdir);
 
+/* Refuses a `path`, given by `flag`, that is a configuration, variable or state file. */
+bool workdir_may_overwrite(Invocation *call, const char *flag, const char *path);
+
 /* For the working folder, with the -var and -var-file flags of `call`. */
 LoadOptions workdir_load_options(Invocation *call);
 
