@@ -111,10 +111,12 @@ bool import_eval(Evaluator *ev, ModuleScope *scope, const Import *block, bool mu
     if (!block->for_each)
         return request_one(ev, scope->module, block, must_be_known, requests);
 
-    /* Unlike a resource's, it may be a list. */
+    /* Unlike a resource's, it may be a list, or null. */
     const Value *each = eval_expr(ev, block->for_each);
     if (value_is_error(each) || (!value_is_known(each) && !must_be_known))
         return !value_is_error(each);
+    if (value_is_null(each))
+        return true;
     if (!value_has_items(each) || value_is_sensitive(each))
         return report_unusable(ev, block->for_each, "for_each",
                                "a collection that is not sensitive");

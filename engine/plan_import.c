@@ -21,8 +21,9 @@ static bool keep_request(Planner *planner, const ImportRequest *request)
     return true;
 }
 
-bool plan_read_imports(Planner *planner, const Resource *resource)
+bool plan_read_imports(Planner *planner, const Decl *decl)
 {
+    const Resource *resource = decl->resource;
     planner->open_wishes = NULL;
     planner->open_wish_count = 0;
     if (resource->import_count == 0 || planner->options->mode != PLAN_NORMAL)
@@ -33,8 +34,11 @@ bool plan_read_imports(Planner *planner, const Resource *resource)
     bool ok = true;
     for (size_t i = 0; i < resource->import_count; i++)
         ok &= import_eval(&ev, &scope, &resource->imports[i], true, requests);
-    for (guint i = 0; ok && i < requests->len; i++)
-        ok = keep_request(planner, &g_array_index(requests, ImportRequest, i));
+    for (guint i = 0; ok && i < requests->len; i++) {
+        const ImportRequest *request = &g_array_index(requests, ImportRequest, i);
+        if (selection_takes(&planner->selection, decl, &request->to))
+            ok = keep_request(planner, request);
+    }
     arena_reset(planner->world->scratch);
     return ok;
 }
@@ -57,9 +61,8 @@ bool plan_import(Candidate *candidate)
 
 bool plan_check_imports(Planner *planner)
 {
-    /* With targets, an instance may exist and still be left out. */
     bool ok = true;
-    for (size_t i = 0; planner->options->target_count == 0 && i < planner->open_wish_count; i++) {
+    for (size_t i = 0; i < planner->open_wish_count; i++) {
         const Wish *wish = planner->open_wishes[i];
         if (!wish->met)
             diag_detail(

@@ -206,7 +206,7 @@ static void plan_decl(Planner *planner, Progress *progress, const Decl *decl)
     }
     if (own->failed || !planner->selection.selected[decl->order])
         return;
-    if (decl->kind == DECL_RESOURCE && !plan_read_imports(planner, decl->resource)) {
+    if (decl->kind == DECL_RESOURCE && !plan_read_imports(planner, decl)) {
         own->failed = true;
         return;
     }

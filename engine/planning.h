@@ -54,7 +54,7 @@ bool plan_external(Candidate *candidate);
 
 /* A block's imports: before its instances, for each of them, and after all. False after an error.
  */
-bool plan_read_imports(Planner *planner, const Resource *resource);
+bool plan_read_imports(Planner *planner, const Decl *decl);
 bool plan_import(Candidate *candidate);
 bool plan_check_imports(Planner *planner);
 
