@@ -94,12 +94,6 @@ static void write_expressions(Writer *writer, const Body *body, const Schema *me
     drop_if_empty(writer->json, before, length);
 }
 
-static const Expr *argument(const Block *block, const char *name)
-{
-    const Attribute *attribute = body_attribute(&block->body, name);
-    return attribute ? attribute->value : NULL;
-}
-
 /* A reference that is never evaluated, also in Terraform 0.11's quotes. */
 static Str keyword_text(Arena *arena, const Expr *expr)
 {
@@ -122,7 +116,7 @@ static void write_meta_arguments(Writer *writer, const Decl *decl)
     write_expression(writer, STR("for_each_expression"), decl->for_each);
     drop_if_empty(writer->json, before, length);
 
-    const Expr *list = argument(decl->block, "depends_on");
+    const Expr *list = body_argument(&decl->block->body, "depends_on");
     if (!list || list->kind != EXPR_TUPLE || list->tuple.count == 0)
         return;
     json_field_open(writer->json, "depends_on", '[');
@@ -197,7 +191,7 @@ static Provider *find_provider(Document *document, const Module *module, Str loc
 /* What the module block's `providers` passes as `local`, or else the same name. */
 static Str passed_as(Arena *arena, const Decl *call, Str local)
 {
-    const Expr *map = argument(call->block, "providers");
+    const Expr *map = body_argument(&call->block->body, "providers");
     for (size_t i = 0; map && map->kind == EXPR_OBJECT && i < map->object.count; i++) {
         if (str_equal(keyword_text(arena, map->object.items[i].key), local))
             return keyword_text(arena, map->object.items[i].value);
@@ -227,7 +221,7 @@ static const Provider *add_provider(Document *document, const Module *module, St
 static void add_provider_block(Document *document, const Module *module, const Block *block)
 {
     Str local = block->labels[0].text, alias;
-    const Expr *written = argument(block, "alias");
+    const Expr *written = body_argument(&block->body, "alias");
     if (written && expr_is_string(written, &alias))
         local = str_printf(document->writer.arena, "%.*s.%.*s", STR_ARG(local), STR_ARG(alias));
     add_provider(document, module, local, &(Address){.type = block->labels[0].text}, block);
@@ -237,7 +231,7 @@ static Str provider_key(Document *document, const Decl *decl)
 {
     Arena *arena = document->writer.arena;
     Address type = {.is_data = decl->kind == DECL_DATA, .type = decl->resource->type};
-    const Expr *chosen = argument(decl->block, "provider");
+    const Expr *chosen = body_argument(&decl->block->body, "provider");
     Str usual = str_of(strrchr(tfstate_provider(arena, &type).ptr, '/') + 1);
     return add_provider(document, decl->module, chosen ? keyword_text(arena, chosen) : usual, &type,
                         NULL)
@@ -268,9 +262,9 @@ static void write_call(Document *document, const Decl *call)
 {
     Writer *writer = &document->writer;
     Str text;
-    if (expr_is_string(argument(call->block, "source"), &text))
+    if (expr_is_string(body_argument(&call->block->body, "source"), &text))
         json_field(writer->json, "source", text);
-    const Expr *version = argument(call->block, "version");
+    const Expr *version = body_argument(&call->block->body, "version");
     if (version && expr_is_string(version, &text))
         json_field(writer->json, "version_constraint", text);
     write_expressions(writer, &call->block->body,

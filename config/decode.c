@@ -10,16 +10,10 @@ static const char *const reserved_names[] = {"source",   "version",    "provider
                                              "for_each", "depends_on", "lifecycle", "locals",
                                              "provider", "_",          NULL};
 
-static const Expr *argument(const Body *body, const char *name)
-{
-    const Attribute *attribute = body_attribute(body, name);
-    return attribute ? attribute->value : NULL;
-}
-
 void decode_repetition(Loader *loader, Decl *decl)
 {
-    decl->count = argument(&decl->block->body, "count");
-    decl->for_each = argument(&decl->block->body, "for_each");
+    decl->count = body_argument(&decl->block->body, "count");
+    decl->for_each = body_argument(&decl->block->body, "for_each");
     if (decl->count && decl->for_each) {
         Diag *diag = diag_error(loader->diags, decl->for_each->span, "Both count and for_each");
         diag_related(diag, decl->count->span, "count is set here");
@@ -33,8 +27,8 @@ Conditions decode_conditions(Loader *loader, const Body *body, const char *type)
     Conditions conditions = {0};
     for (size_t i = 0; i < body->block_count; i++) {
         const Block *block = &body->blocks[i];
-        Condition condition = {argument(&block->body, "condition"),
-                               argument(&block->body, "error_message"), block->header};
+        Condition condition = {body_argument(&block->body, "condition"),
+                               body_argument(&block->body, "error_message"), block->header};
         if (str_is(block->type.text, type) && condition.condition && condition.message)
             ARENA_APPEND(loader->arena, conditions.items, conditions.count, condition);
     }
@@ -91,7 +85,7 @@ static Decl *decode_variable(Loader *loader, Module *module, const Block *block)
     }
 
     const Body *body = &block->body;
-    const Expr *type = argument(body, "type");
+    const Expr *type = body_argument(body, "type");
     Variable *variable = &decl->variable;
     variable->type = type ? constant_type(loader, type) : &type_dynamic;
     variable->has_type = type != NULL;
@@ -101,8 +95,8 @@ static Decl *decode_variable(Loader *loader, Module *module, const Block *block)
     variable->validations = decode_conditions(loader, body, "validation");
 
     size_t first = loader->diags->count;
-    if (argument(body, "default"))
-        decode_default(loader, decl, argument(body, "default"));
+    if (body_argument(body, "default"))
+        decode_default(loader, decl, body_argument(body, "default"));
     hide_lines_if(loader->diags, first, variable->sensitive);
     return decl;
 }
@@ -112,8 +106,8 @@ static Decl *decode_output(Loader *loader, Module *module, const Block *block)
     Decl *decl = declare(loader, module, DECL_OUTPUT, block);
     if (!decl)
         return NULL;
-    const Expr *value = argument(&block->body, "value");
-    const Expr *type = argument(&block->body, "type");
+    const Expr *value = body_argument(&block->body, "value");
+    const Expr *type = body_argument(&block->body, "type");
     decl->output.value = value ? value : expr_new(loader->arena, EXPR_ERROR, block->header);
     decl->output.type = type ? constant_type(loader, type) : &type_dynamic;
     decl->output.sensitive = decode_notes(loader, decl);
@@ -172,7 +166,7 @@ static Decl *decode_check(Loader *loader, Module *module, const Block *block)
 
 static bool decode_address(Loader *loader, const Block *block, const char *name, Address *address)
 {
-    const Expr *expr = argument(&block->body, name);
+    const Expr *expr = body_argument(&block->body, name);
     return expr && expr->kind != EXPR_ERROR &&
            address_from_expr(loader->arena, expr, address, loader->diags);
 }
@@ -207,7 +201,7 @@ static Decl *decode_removed(Loader *loader, Module *module, const Block *block)
     if (!decode_address(loader, block, "from", &removed.from))
         return NULL;
     if (has_key(&removed.from) || removed.from.is_data) {
-        Diag *diag = diag_error(loader->diags, argument(&block->body, "from")->span,
+        Diag *diag = diag_error(loader->diags, body_argument(&block->body, "from")->span,
                                 "Invalid address in a removed block");
         diag_detail(diag, "It must name a whole resource or module block, with no index or key.");
         return NULL;

@@ -23,16 +23,11 @@ static const Expr *with_keys(Arena *arena, Evaluator *ev, const Expr *to)
     return value_is_present(key) && !value_is_sensitive(key) ? copy : NULL;
 }
 
-static const Expr *argument(const Block *block, const char *name)
-{
-    const Attribute *attribute = body_attribute(&block->body, name);
-    return attribute ? attribute->value : NULL;
-}
-
 static void attach_import(Loader *loader, const Block *block, const Expr *written,
                           const Address *to)
 {
-    Import import = {written, argument(block, "id"), argument(block, "for_each"), block->header};
+    Import import = {written, body_argument(&block->body, "id"),
+                     body_argument(&block->body, "for_each"), block->header};
     const Decl *decl = decl_at(loader->config, to);
     if (!import.id) {
         diag_detail(diag_error(loader->diags, block->header, "Missing required argument \"id\""),
@@ -48,7 +43,7 @@ static void attach_import(Loader *loader, const Block *block, const Expr *writte
 
 static void resolve_import(Loader *loader, const Module *module, const Block *block)
 {
-    const Expr *written = argument(block, "to");
+    const Expr *written = body_argument(&block->body, "to");
     Address to;
     if (!written || !address_from_expr(loader->arena, with_keys(loader->arena, NULL, written), &to,
                                        loader->diags))

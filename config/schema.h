@@ -72,4 +72,11 @@ const Value *arguments_get(const Arguments *arguments, const char *name);
 /* Where the argument's value is written, or else the block's header. */
 Span arguments_span(const Arguments *arguments, const char *name);
 
+/* The expression of an argument, or NULL if it is left out. */
+static inline const Expr *body_argument(const Body *body, const char *name)
+{
+    const Attribute *attribute = body_attribute(body, name);
+    return attribute ? attribute->value : NULL;
+}
+
 #endif
