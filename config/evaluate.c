@@ -61,12 +61,6 @@ static void explain_failure(Evaluator *ev, const Condition *condition, Diag *dia
     }
 }
 
-typedef enum {
-    CONDITION_PASSED, /* or it is unknown */
-    CONDITION_FALSE,
-    CONDITION_BROKEN,
-} Verdict;
-
 /* What a condition makes of a secret, such as its length, reaches no command and needs no mask. */
 static const Value *eval_condition(Evaluator *ev, const Expr *expr)
 {
@@ -80,15 +74,15 @@ static const Value *eval_condition(Evaluator *ev, const Expr *expr)
     return result;
 }
 
-static Verdict judge(Evaluator *ev, const Condition *condition)
+CheckStatus condition_judge(Evaluator *ev, const Condition *condition)
 {
     const Value *result = eval_condition(ev, condition->condition);
     if (value_is_null(result))
         diag_detail(diag_error(ev->diags, condition->condition->span, "Invalid condition"),
                     "It must be true or false, and is null.");
     if (value_is_null(result) || value_is_error(result))
-        return CONDITION_BROKEN;
-    return !value_is_known(result) || result->boolean ? CONDITION_PASSED : CONDITION_FALSE;
+        return CHECK_ERROR;
+    return !value_is_known(result) ? CHECK_UNKNOWN : result->boolean ? CHECK_PASS : CHECK_FAIL;
 }
 
 bool conditions_check(Evaluator *ev, const Conditions *conditions, Severity severity,
@@ -98,9 +92,9 @@ bool conditions_check(Evaluator *ev, const Conditions *conditions, Severity seve
     for (size_t i = 0; i < conditions->count; i++) {
         const Condition *condition = &conditions->items[i];
         Span span = condition->condition->span;
-        Verdict verdict = judge(ev, condition);
-        ok = ok && verdict == CONDITION_PASSED;
-        if (verdict == CONDITION_FALSE)
+        CheckStatus status = condition_judge(ev, condition);
+        ok = ok && status < CHECK_FAIL;
+        if (status == CHECK_FAIL)
             explain_failure(ev, condition,
                             severity == SEVERITY_ERROR
                                 ? diag_error(ev->diags, span, "%s", summary)
@@ -117,9 +111,9 @@ bool variable_check(Evaluator *ev, const Decl *decl, Span where)
 
     bool ok = true;
     for (size_t i = 0; i < rules->count; i++) {
-        Verdict verdict = judge(ev, &rules->items[i]);
-        ok = ok && verdict == CONDITION_PASSED;
-        if (verdict != CONDITION_FALSE)
+        CheckStatus status = condition_judge(ev, &rules->items[i]);
+        ok = ok && status < CHECK_FAIL;
+        if (status != CHECK_FAIL)
             continue;
         /* Reports in one place must differ in their summaries, or only the first is kept. */
         Diag *diag = rules->count == 1 ? diag_error(ev->diags, where, "Invalid value for variable")

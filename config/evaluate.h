@@ -35,6 +35,17 @@ const Value *variable_accept(Evaluator *ev, const Decl *decl, const Value *given
 /* Checks the preconditions, evaluates and marks. A root output must declare a sensitive value. */
 const Value *output_eval(Evaluator *ev, const Decl *decl);
 
+/* Of several, the later one counts. */
+typedef enum {
+    CHECK_PASS,
+    CHECK_UNKNOWN,
+    CHECK_FAIL,
+    CHECK_ERROR,
+} CheckStatus;
+
+/* Reports only an error. */
+CheckStatus condition_judge(Evaluator *ev, const Condition *condition);
+
 /* Reports each condition that is false, and then returns false. An unknown one passes. `summary`
  * is such as "Resource precondition failed". */
 bool conditions_check(Evaluator *ev, const Conditions *conditions, Severity severity,

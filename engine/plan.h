@@ -3,6 +3,7 @@
 #ifndef HCLRUN_ENGINE_PLAN_H
 #define HCLRUN_ENGINE_PLAN_H
 
+#include "config/evaluate.h"
 #include "engine/state/tfstate.h"
 
 typedef enum {
@@ -97,14 +98,6 @@ static inline bool output_change_is_sensitive(const OutputChange *output)
     return (output->before && value_has_sensitive(output->before)) ||
            (output->after && value_has_sensitive(output->after));
 }
-
-/* Of several, the later one counts. */
-typedef enum {
-    CHECK_PASS,
-    CHECK_UNKNOWN,
-    CHECK_FAIL,
-    CHECK_ERROR,
-} CheckStatus;
 
 extern const char *const check_status_names[CHECK_ERROR + 1];
 

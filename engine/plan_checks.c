@@ -5,11 +5,7 @@ static void judge(Arena *arena, Evaluator *ev, const Conditions *conditions, Che
 {
     for (size_t i = 0; i < conditions->count; i++) {
         const Condition *condition = &conditions->items[i];
-        const Value *holds = eval_as(ev, condition->condition, &type_bool, "the condition");
-        CheckStatus status = value_is_error(holds) || value_is_null(holds) ? CHECK_ERROR
-                             : !value_is_known(holds)                      ? CHECK_UNKNOWN
-                             : holds->boolean                              ? CHECK_PASS
-                                                                           : CHECK_FAIL;
+        CheckStatus status = condition_judge(ev, condition);
         result->status = MAX(result->status, status);
         if (status != CHECK_FAIL)
             continue;
