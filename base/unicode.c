@@ -74,11 +74,23 @@ Str unicode_repair(Arena *arena, Str text)
     return str_take(arena, out);
 }
 
-/* Normalisation changes nothing below U+0300, whose first byte this is. */
+/* Whether it neither decomposes nor joins the character before it, as marks and Hangul's letters
+ * do. Some letters of the rare scripts before the emoji join too. */
+static bool is_inert(uint32_t code)
+{
+    if (code < 0x300)
+        return true;
+    const utf8proc_property_t *property = utf8proc_get_property((int32_t)code);
+    return property->category != UTF8PROC_CATEGORY_MN &&
+           property->category != UTF8PROC_CATEGORY_MC &&
+           (property->decomp_seqindex == UINT16_MAX || property->decomp_type) &&
+           (code < 0x1100 || code > 0x11ff) && (code < 0x10000 || code >= 0x1f000);
+}
+
 static bool may_need_normalising(Str text)
 {
-    for (size_t i = ascii_length(text); i < text.len; i++)
-        if ((unsigned char)text.ptr[i] >= 0xcc)
+    while ((text = str_from(text, ascii_length(text))).len)
+        if (!is_inert(unicode_next(&text)))
             return true;
     return false;
 }
