@@ -8,6 +8,10 @@
 
 #include <stdlib.h>
 
+enum {
+    KEY_DIGITS = 10
+};
+
 typedef struct {
     const Value *value;
     Str key; /* empty for a primitive */
@@ -15,11 +19,20 @@ typedef struct {
 
 static void append_number_key(GString *key, GString *exact, const Value *number)
 {
-    Real storage;
-    char rounded[64];
-    mpfr_snprintf(rounded, sizeof rounded, "%.10Rg", real_of(&storage, number));
-    g_string_append(key, rounded);
+    size_t start = exact->len;
     number_append(exact, number);
+    Str digits = {exact->str + start, exact->len - start};
+    /* Rounding is slow, and leaves a short number as it is, unless it is small enough to get an
+     * exponent. */
+    if (digits.len <= KEY_DIGITS && str_find(digits, STR("0.0000")) == STR_NOT_FOUND &&
+        !number_is_infinite(number)) {
+        str_append(key, digits);
+    } else {
+        Real storage;
+        char rounded[64];
+        mpfr_snprintf(rounded, sizeof rounded, "%.*Rg", KEY_DIGITS, real_of(&storage, number));
+        g_string_append(key, rounded);
+    }
     g_string_append_c(exact, ';');
 }
 
