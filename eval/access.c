@@ -2,7 +2,6 @@
 #include "eval/pass.h"
 
 #include "eval/rewrite.h"
-#include "value/limits.h"
 #include "value/number.h"
 #include "value/print.h"
 #include "value/range.h"
@@ -181,7 +180,6 @@ const Value *eval_index(Pass *pass, const Expr *expr)
         fail_index(pass, expr, "The key is null.");
         return pass_unknown(pass);
     }
-    pass_spend(pass, key->bytes / BYTES_PER_STEP);
     const Value *item = index_value(pass, expr, base, key);
     return item ? marked_like(pass, item, base) : pass_unknown(pass);
 }

@@ -3,11 +3,6 @@
 
 #include "value/convert.h"
 
-/* What the lightest call costs. */
-enum {
-    CALL_STEPS = 4
-};
-
 static const Value *eval_try(Pass *pass, const Expr *expr)
 {
     for (size_t i = 0; i < expr->call.count; i++) {
@@ -192,14 +187,15 @@ static const Value *call_function(Pass *pass, const Expr *expr, const Function *
         call.context = pass->ev->scope;
         references_walk(expr, pass->bindings, notice_ephemeral, &call);
     }
-    if (!eval_arguments(pass, expr, &call))
+    if (!eval_arguments(pass, expr, &call) || !pass_has_time(pass, expr))
         return pass_unknown(pass);
     if (function->purity == NEVER_THE_SAME ||
         (function->purity == READS_FILES && host->phase == PHASE_APPLY))
         pass_varies(pass, VARIES_ALWAYS);
 
     const Value *result = function_call(&call);
-    pass_spend(pass, CALL_STEPS + call.steps);
+    if (call.is_hashing)
+        pass_count_time(pass, HASHING_DISCOUNT);
     if (pass->observer)
         observe_conversions(pass, expr, &call);
     if (!result) {

@@ -130,8 +130,6 @@ const Value *eval_conditional(Pass *pass, const Expr *expr)
     for (int i = 0; i < 2; i++)
         values[i] =
             i == chosen ? pass_eval(pass, branches[i]) : pass_attempt(pass, branches[i], NULL);
-    if (values[0]->type != values[1]->type && !is_bare_null(values[0]) && !is_bare_null(values[1]))
-        pass_spend(pass, (size_t)values[0]->type->parts + values[1]->type->parts);
     const Type *type = result_type(pass->arena, values[0], values[1]);
     if (!type)
         return fail_mismatch(pass, expr, values[0], values[1]);

@@ -2,7 +2,6 @@
 #include "eval/pass.h"
 
 #include "eval/rewrite.h"
-#include "value/limits.h"
 
 const Value *eval_tuple(Pass *pass, const Expr *expr)
 {
@@ -19,7 +18,6 @@ const Value *object_key(Pass *pass, const Expr *expr, const Value *value)
     if (!key)
         pass_fail(pass, expr->span, expr, "Invalid object key",
                   "A key must be a string, and this is %s.", pass_phrase(pass, value));
-    pass_spend(pass, value->bytes / BYTES_PER_STEP);
     return key && value_is_known(key) ? key : NULL;
 }
 

@@ -4,20 +4,6 @@
 #include "value/convert.h"
 #include "value/limits.h"
 
-/* An expression that needs no more than this is spared MAX_RUN_MEMORY. */
-enum {
-    SMALL_EVALUATION = 1 << 10
-};
-
-enum {
-    /* For finding the digits of a number that is no int64_t. */
-    FRACTION_STEPS = 200,
-    /* Fresh memory takes time too, to get and to fill. */
-    MEMORY_PER_STEP = 32,
-};
-
-static const char too_many_steps[] = "one expression may take at most 50,000,000 steps";
-
 Pass pass_start(Evaluator *ev)
 {
     return (Pass){
@@ -25,6 +11,7 @@ Pass pass_start(Evaluator *ev)
         .arena = ev->arena,
         .observer = ev->observer,
         .bindings = ev->bindings,
+        .second = time(NULL),
         .memory_at_start = arena_used(ev->arena),
         .memory_elsewhere =
             ev->host && ev->host->arena != ev->arena ? arena_used(ev->host->arena) : 0,
@@ -110,21 +97,6 @@ static const Value *eval_name(Pass *pass, const Expr *expr)
     return bound ? bound : eval_reference(pass, expr);
 }
 
-const char *pass_limit_memory(const Pass *pass, size_t more)
-{
-    size_t used = arena_used(pass->arena) + more;
-    size_t grown = used - pass->memory_at_start;
-    if (grown <= SMALL_EVALUATION)
-        return NULL;
-    if (grown > MAX_EVAL_MEMORY)
-        return "one expression may use at most 1 GiB of memory";
-    if (pass->steps + grown / MEMORY_PER_STEP > MAX_EVAL_STEPS)
-        return too_many_steps;
-    return used + pass->memory_elsewhere > MAX_RUN_MEMORY
-               ? "all values together may use at most 2 GiB of memory"
-               : NULL;
-}
-
 /* For the kinds that make a new value. */
 G_GNUC_NO_INLINE static const Value *build(Pass *pass, const Expr *expr, Evaluation *evaluate)
 {
@@ -198,8 +170,8 @@ G_GNUC_NO_INLINE static const Value *observe(Pass *pass, const Expr *expr)
 
 static inline const Value *take_step(Pass *pass, const Expr *expr)
 {
-    if (++pass->steps > MAX_EVAL_STEPS || pass->stopped)
-        return pass_stop(pass, expr->span, too_many_steps);
+    if (pass->stopped)
+        return pass_unknown(pass);
     const Value *value = pass->observer ? observe(pass, expr) : dispatch(pass, expr);
     if (!value_is_error(value))
         return value;
@@ -255,9 +227,6 @@ const Value *pass_change_type(Pass *pass, const Expr *expr, const Value *value, 
                               Str *why)
 {
     const Value *converted = value_convert(pass->arena, value, type, NULL);
-    pass_spend(pass, converted == value         ? type->parts
-                     : value->flags & VALUE_BIG ? FRACTION_STEPS
-                                                : value_weight(value));
     if (!converted && why)
         value_convert(pass->arena, pass_guard(pass, value), type, why);
     if (converted && pass->observer && pass->observer->convert &&

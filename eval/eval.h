@@ -58,11 +58,12 @@ typedef struct Binding {
     const Value *value;
 } Binding;
 
-/* The budgets of one eval_expr. They are far above what real configurations use, and are reached
- * within seconds. A step is a node evaluated, or about as much other work: see pass_spend. Neither
- * try nor can hides the error. */
+/* The budgets of one eval_expr, which are far above what real configurations use. Neither try nor
+ * can hides the error. */
 enum {
-    MAX_EVAL_STEPS = 50 * 1000 * 1000,
+    MAX_EVAL_SECONDS = 5, /* of processor time, unless HCLRUN_EXPRESSION_SECONDS says otherwise */
+    /* One expression may well hash gigabytes of files, or hundreds of passwords. */
+    HASHING_DISCOUNT = 12,
     MAX_EVAL_MEMORY = 1 << 30,
 };
 

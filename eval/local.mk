@@ -1,6 +1,7 @@
 libhclrun_a_SOURCES += \
 	eval/access.c \
 	eval/advice.c \
+	eval/budget.c \
 	eval/cache.c \
 	eval/call.c \
 	eval/call_errors.c \

@@ -29,9 +29,8 @@ bool rounds_next(Rounds *rounds, size_t index)
 {
     Pass *pass = rounds->pass;
     const Value *collection = rounds->collection;
-    if (index >= collection->length || pass->stopped)
+    if (index >= collection->length || pass->stopped || !pass_has_time(pass, rounds->expr))
         return false;
-    pass->steps++;
     pass->muted |= pass->failures > rounds->failures;
     if (pass->observer && pass->observer->round)
         pass->observer->round(pass->observer, rounds->expr,

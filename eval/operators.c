@@ -149,8 +149,6 @@ const Value *eval_equality(Pass *pass, const Expr *expr)
     if (pass->ev->lint)
         lint_comparison(pass, expr, left, right);
 
-    if (left != right)
-        pass_spend(pass, MIN(value_weight(left), value_weight(right)));
     Equality equality = pass->failures > failures ? EQUALITY_UNKNOWN : value_equals(left, right);
     const Value *result =
         equality == EQUALITY_UNKNOWN

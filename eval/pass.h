@@ -9,6 +9,8 @@
 #include "eval/eval.h"
 #include "funcs/function.h"
 
+#include <time.h>
+
 /* How much a value depends on, from least to most. */
 typedef enum {
     VARIES_NEVER,
@@ -54,7 +56,9 @@ typedef struct {
     bool stopped; /* at a limit; nothing more is evaluated */
     bool secret;  /* inside a loop over a sensitive collection, whose items carry no mark */
 
-    size_t steps;
+    time_t second; /* in which the time was last counted */
+    double cpu;    /* the process's, in seconds, as of then; 0 until a second has ended */
+    double spent;
     size_t memory_at_start;
     size_t memory_elsewhere; /* in the run's arena, if that is not `arena` */
     Reads reads;
@@ -101,20 +105,27 @@ static inline const Value *pass_convert(Pass *pass, const Expr *expr, const Valu
 void pass_bind(Pass *pass, Binding *binding, Str name, const Value *value);
 void pass_unbind(Pass *pass, size_t count);
 
-/* Counts work that took more than one step. The next step stops the pass if that was too much. No
- * one piece of work counts for enough to be refused, since the limits on values bound it. */
-static inline void pass_spend(Pass *pass, size_t steps)
-{
-    pass->steps += MIN(steps, MAX_EVAL_STEPS / 4);
-}
-
-/* The budget that allocating `more` bytes would pass, as a phrase for pass_stop; or NULL. */
-const char *pass_limit_memory(const Pass *pass, size_t more);
-
 /* `value` as it may be shown. */
 const Value *pass_guard(const Pass *pass, const Value *value);
 
 void pass_saw(Pass *pass, const Value *value);
+
+/* budget.c */
+
+/* The budget that allocating `more` bytes would pass, as a phrase for pass_stop; or NULL. */
+const char *pass_limit_memory(const Pass *pass, size_t more);
+
+/* If a second has ended since the last count, adds its processor time, divided by `discount`. */
+void pass_count_time(Pass *pass, int discount);
+
+bool pass_has_time_slowly(Pass *pass, const Expr *expr);
+
+/* Asked before each round and each call, which is all that can make an evaluation long. If not, the
+ * pass is stopped. Reading the calendar takes a few instructions, unlike the processor's clock. */
+static inline bool pass_has_time(Pass *pass, const Expr *expr)
+{
+    return time(NULL) == pass->second || pass_has_time_slowly(pass, expr);
+}
 
 /* cache.c */
 

@@ -10,11 +10,6 @@ extern const Function string_functions[], format_functions[], replace_functions[
     conversion_functions[], encoding_functions[], data_functions[], file_functions[],
     path_functions[], crypto_functions[], time_functions[], network_functions[];
 
-/* For Call.steps: a few microseconds, as a system call takes or compiling a pattern. */
-enum {
-    SLOW_STEPS = 100
-};
-
 /* Bodies that have a file of their own. */
 FunctionBody fn_csvdecode, fn_fileset, fn_yamldecode, fn_yamlencode;
 

@@ -12,11 +12,6 @@ enum {
     MAX_QUOTED_BYTES = 200
 };
 
-/* Text that is not ASCII is decoded and normalised a character at a time. */
-enum {
-    WIDE_TEXT_COST = 8
-};
-
 G_GNUC_PRINTF(4, 0)
 static void *fail(Call *call, FailureKind kind, size_t index, const char *format, va_list args)
 {
@@ -171,25 +166,12 @@ static bool check_count(Call *call)
     return false;
 }
 
-/* A body that takes marked items only moves them about, and pays for that in memory. */
-static size_t steps_for(const Function *function, const Param *param, const Value *arg)
-{
-    if ((param->takes & TAKES_UNREAD) || (arg->parts && function->effort == EFFORT_LIGHT &&
-                                          (param->takes & (TAKES_MARKED | TAKES_MARKED_ITEMS))))
-        return 0;
-    size_t steps = value_weight(arg) * (1 + function->effort);
-    bool is_wide =
-        steps > SLOW_STEPS && arg->type == &type_string && !unicode_is_ascii(value_text(arg));
-    return is_wide ? steps * WIDE_TEXT_COST : steps;
-}
-
 static bool convert_arguments(Call *call)
 {
     call->args = ARENA_ARRAY(call->arena, const Value *, call->count);
     for (size_t i = 0; i < call->count; i++) {
         const Param *param = function_param(call->function, i);
         const Value *arg = call->given[i];
-        call->steps += steps_for(call->function, param, arg);
         Str why;
         if (arg->type != param->type && param->type->kind != TYPE_DYNAMIC &&
             !(arg = value_convert(call->arena, arg, param->type, &why))) {
@@ -241,7 +223,6 @@ static const Value *run(Call *call)
             call->sensitive = true;
             call->args[i] = value_unmark(call->arena, call->args[i]);
         }
-    call->steps += function->purity == PURE ? 0 : SLOW_STEPS;
     return call->body ? call->body(call) : function->body(call);
 }
 

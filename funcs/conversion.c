@@ -128,7 +128,6 @@ const Function conversion_functions[] = {
         .summary = "Converts to a set, dropping order and repeats.",
         .example = {"toset([\"b\", \"a\", \"b\"])", "toset([ \"a\", \"b\", ])"},
         .body = fn_to,
-        .effort = EFFORT_HEAVY,
     },
     {
         .name = "tostring",

@@ -30,8 +30,7 @@ static int digest_descriptor(Call *call, EVP_MD_CTX *context, int fd)
         return errno;
     if (S_ISCHR(info.st_mode) || S_ISBLK(info.st_mode))
         return ENODEV;
-    /* Far less than it takes, since one expression may well hash gigabytes of files. */
-    call->steps += (size_t)info.st_size >> 10;
+    call->is_hashing = true;
     char buffer[1 << 16];
     for (ssize_t got; (got = read(fd, buffer, sizeof buffer));) {
         if (got < 0 && errno != EINTR)
@@ -100,6 +99,7 @@ static const Value *fn_bcrypt(Call *call)
     if (password.len > BCRYPT_MAX_LENGTH || str_has_nul(password))
         return arg_fail(call, 0, "must be at most %d bytes, with no NUL", BCRYPT_MAX_LENGTH);
 
+    call->is_hashing = true;
     char salt[CRYPT_GENSALT_OUTPUT_SIZE];
     struct crypt_data *work = ARENA_NEW(call->arena, struct crypt_data);
     const char *hash = NULL;

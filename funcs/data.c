@@ -116,7 +116,6 @@ const Function data_functions[] = {
         .summary = "Reads JSON.",
         .example = {"jsondecode(\"{\\\"ports\\\": [80]}\")", "{ \"ports\" = [ 80, ] }"},
         .body = fn_jsondecode,
-        .effort = EFFORT_HEAVY,
     },
     {
         .name = "jsonencode",
@@ -133,7 +132,6 @@ const Function data_functions[] = {
         .summary = "Reads one YAML document. Unquoted yes, no, on, off, y and n are bools.",
         .example = {"yamldecode(\"ports: [80]\")", "{ \"ports\" = [ 80, ] }"},
         .body = fn_yamldecode,
-        .effort = EFFORT_HEAVY,
     },
     {
         .name = "yamlencode",
@@ -143,7 +141,6 @@ const Function data_functions[] = {
         .summary = "Writes YAML in block style, with sorted keys and quoted strings.",
         .example = {"chomp(yamlencode({ port = 80 }))", "\"\\\"port\\\": 80\""},
         .body = fn_yamlencode,
-        .effort = EFFORT_HEAVY,
     },
     {0},
 };

@@ -186,7 +186,6 @@ const Function encoding_functions[] = {
         .summary = "Compresses a string with gzip, and encodes that as base64.",
         .example = {"base64gzip(\"web\")", "\"H4sIAAAAAAAA/ypPTQIAAAD//wEAAP//UTjJFQMAAAA=\""},
         .body = fn_base64gzip,
-        .effort = EFFORT_HEAVY,
     },
     {
         .name = "textdecodebase64",

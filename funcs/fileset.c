@@ -107,7 +107,6 @@ static bool visit_entries(Walk *walk, Str path, size_t step, const Ancestor *anc
     bool ok = true;
     for (const struct dirent *entry; ok && folder && (entry = readdir(folder));) {
         Str name = str_of(entry->d_name);
-        walk->call->steps += name.len;
         if (!str_is(name, ".") && !str_is(name, ".."))
             ok = visit_entry(walk, path, name, step, ancestors);
     }
@@ -124,7 +123,6 @@ static bool visit(Walk *walk, Str path, size_t step, const Ancestor *ancestors)
         call_fail_limit(walk->call, "a pattern may lead to at most %d paths", MAX_VISITS);
         return false;
     }
-    walk->call->steps += SLOW_STEPS;
     struct stat info;
     if (stat(path_join(arena, walk->root, path).ptr, &info) != 0)
         return true;

@@ -241,7 +241,6 @@ static Str rounded(Arena *arena, const Value *number, char letter, int precision
 
 static void append_real(Call *call, GString *out, Verb verb, const Value *number)
 {
-    call->steps += SLOW_STEPS + (size_t)MAX(verb.precision, 0);
     bool infinite = number_is_infinite(number);
     Str text;
     if (infinite || (g_ascii_tolower((char)verb.letter) == 'g' && verb.precision == NO_PRECISION))
@@ -455,7 +454,7 @@ const Function format_functions[] = {
     {
         .name = "templatefile",
         .params = {{"path", &type_string, TAKES_UNKNOWN | TAKES_MARKED_ITEMS},
-                   {"vars", &type_dynamic, TAKES_UNKNOWN | TAKES_UNREAD}},
+                   {"vars", &type_dynamic, TAKES_UNKNOWN}},
         .result = &type_dynamic,
         .summary =
             "Reads a file as a template, in which the attributes of vars are the only names.",
@@ -466,7 +465,7 @@ const Function format_functions[] = {
     },
     {
         .name = "templatestring",
-        .params = {{"template", &type_string}, {"vars", &type_dynamic, TAKES_UNREAD}},
+        .params = {{"template", &type_string}, {"vars", &type_dynamic}},
         .result = &type_string,
         .summary = "Renders a string as a template. The first argument must be a reference to it.",
         .example =

@@ -15,8 +15,6 @@ enum {
     TAKES_MARKED = 1 << 3,
     TAKES_MARKED_ITEMS = 1 << 4, /* only the argument's own mark moves to the result */
     TAKES_ANYTHING = TAKES_NULL | TAKES_UNKNOWN | TAKES_DYNAMIC | TAKES_MARKED,
-    /* The body may leave most of the value unread, and counts its own steps if it does not. */
-    TAKES_UNREAD = 1 << 5,
 };
 
 typedef struct {
@@ -42,12 +40,6 @@ typedef enum {
     NEVER_THE_SAME, /* unknown until apply */
 } Purity;
 
-/* The steps that a body takes for each unit of its arguments' value_weight, beyond the one. */
-typedef enum {
-    EFFORT_LIGHT = 0,
-    EFFORT_HEAVY = 3, /* it sorts, parses or compresses them, or looks at each character */
-} Effort;
-
 /* Returns the result, or NULL by way of call_fail. */
 typedef const Value *FunctionBody(Call *call);
 
@@ -70,7 +62,6 @@ typedef struct {
     FunctionBody *body;
     Form form;
     Purity purity;
-    Effort effort;
     bool nullable; /* so an unknown result cannot be told from null */
 } Function;
 
@@ -135,8 +126,8 @@ struct Call {
 
     const Value **args; /* converted, and unmarked unless the parameter TAKES_MARKED */
     const Type *result;
-    bool sensitive; /* the result will be marked; a body may set it */
-    size_t steps;   /* what it cost; a body adds whatever its arguments' size does not tell */
+    bool sensitive;  /* the result will be marked; a body may set it */
+    bool is_hashing; /* set by a body whose time counts for less; see HASHING_DISCOUNT */
     Failure failure;
 };
 

@@ -421,7 +421,6 @@ const Function list_functions[] = {
         .summary = "Sorts strings by code point, so \"10\" comes before \"9\".",
         .example = {"sort([\"b\", \"a\"])", "tolist([ \"a\", \"b\", ])"},
         .body = fn_sort,
-        .effort = EFFORT_HEAVY,
     },
     {0},
 };

@@ -4,7 +4,6 @@
  * The same rule keeps a loop from ending with an empty round, which RE2 never takes. */
 #include "funcs/matcher.h"
 #include "base/unicode.h"
-#include "funcs/builtin.h"
 #include "funcs/regex_syntax.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -14,9 +13,6 @@ enum {
     /* Steps for one match: a few hundredths of a second, and more for a long text. */
     BASE_STEPS = 2 * 1000 * 1000,
     STEPS_PER_BYTE = 50,
-    /* For the first try, with an eighth of the steps for each byte. Nearly every match needs less.
-     */
-    FIRST_STEPS = 256,
     /* For backtracking, and for the record of visits. */
     MAX_MATCH_MEMORY = 256 << 20,
     /* A configuration has few patterns, unless it builds them from data. */
@@ -101,7 +97,6 @@ Matcher *matcher_compile(Call *call, size_t index, Str pattern)
     bool keep = g_hash_table_size(host->matchers) < MAX_CACHED_PATTERNS;
     const char *why;
     matcher = matcher_new(keep ? host->arena : call->arena, pattern, &why);
-    call->steps += SLOW_STEPS;
     if (!matcher)
         return arg_fail(call, index, "the pattern is not valid: %s", why);
     if (keep)
@@ -119,32 +114,14 @@ Str matcher_group_name(const Matcher *matcher, size_t group)
     return matcher->syntax.names[group - 1];
 }
 
-static uint64_t most_steps(const Search *search, size_t from)
-{
-    return MIN(BASE_STEPS + (uint64_t)STEPS_PER_BYTE * (search->text.len - from), UINT32_MAX);
-}
-
-static int run(Call *call, const Search *search, const pcre2_code *code, size_t from,
-               uint64_t steps)
+static int run(const Search *search, const pcre2_code *code, size_t from)
 {
     const Matcher *matcher = search->matcher;
-    pcre2_set_match_limit(matcher->context, (uint32_t)steps);
-    int status =
-        pcre2_match(code, (PCRE2_SPTR)(search->text.len ? search->text.ptr : ""), search->text.len,
-                    from, PCRE2_NO_UTF_CHECK, matcher->match, matcher->context);
-    call->steps += status == PCRE2_ERROR_MATCHLIMIT ? steps : 0;
-    return status;
-}
-
-/* PCRE2 tells how many steps it took only by running out of them, so the budget starts small. */
-static int run_counted(Call *call, const Search *search, size_t from)
-{
-    uint64_t most = most_steps(search, from);
-    for (uint64_t steps = FIRST_STEPS + (most - BASE_STEPS) / 8;; steps *= 4) {
-        int status = run(call, search, search->matcher->code, from, MIN(steps, most));
-        if (status != PCRE2_ERROR_MATCHLIMIT || steps >= most)
-            return status;
-    }
+    uint64_t steps = BASE_STEPS + (uint64_t)STEPS_PER_BYTE * (search->text.len - from);
+    pcre2_set_match_limit(matcher->context, (uint32_t)MIN(steps, UINT32_MAX));
+    return pcre2_match(code, (PCRE2_SPTR)(search->text.len ? search->text.ptr : ""),
+                       search->text.len, from, PCRE2_NO_UTF_CHECK, matcher->match,
+                       matcher->context);
 }
 
 typedef struct {
@@ -161,7 +138,7 @@ static int refuse_second_visit(pcre2_callout_block *at, void *data)
     return seen;
 }
 
-static int run_watched(Call *call, const Search *search, size_t from)
+static int run_watched(const Search *search, size_t from)
 {
     Matcher *matcher = search->matcher;
     int status;
@@ -176,10 +153,9 @@ static int run_watched(Call *call, const Search *search, size_t from)
     if (!matcher->watched_code || size > MAX_MATCH_MEMORY)
         return PCRE2_ERROR_MATCHLIMIT;
 
-    call->steps += size / 1024;
     visits.bits = g_malloc0(size);
     pcre2_set_callout(matcher->context, refuse_second_visit, &visits);
-    status = run(call, search, matcher->watched_code, from, most_steps(search, from));
+    status = run(search, matcher->watched_code, from);
     pcre2_set_callout(matcher->context, NULL, NULL);
     g_free(visits.bits);
     return status;
@@ -187,16 +163,14 @@ static int run_watched(Call *call, const Search *search, size_t from)
 
 static bool search_from(Call *call, Search *search, size_t from)
 {
-    int status = search->matcher->syntax.repeats_empty ? run_watched(call, search, from)
-                                                       : PCRE2_ERROR_MATCHLIMIT;
+    int status =
+        search->matcher->syntax.repeats_empty ? run_watched(search, from) : PCRE2_ERROR_MATCHLIMIT;
     if (status == PCRE2_ERROR_MATCHLIMIT)
-        status = run_counted(call, search, from);
+        status = run(search, search->matcher->code, from);
     if (status == PCRE2_ERROR_MATCHLIMIT)
-        status = run_watched(call, search, from);
-    if (status == PCRE2_ERROR_NOMATCH) {
-        call->steps += search->text.len - from;
+        status = run_watched(search, from);
+    if (status == PCRE2_ERROR_NOMATCH)
         return false;
-    }
     if ((search->failed = status < 0)) {
         call_fail_limit(call, "a match may take at most %d steps and %d for each byte, and %d MiB",
                         BASE_STEPS, STEPS_PER_BYTE, MAX_MATCH_MEMORY >> 20);
@@ -205,7 +179,6 @@ static bool search_from(Call *call, Search *search, size_t from)
     const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(search->matcher->match);
     search->start = offsets[0];
     search->end = offsets[1];
-    call->steps += search->end - from + 1;
     return search->matched = true;
 }
 

@@ -29,10 +29,8 @@ static const Type *coalesce_type(Call *call)
     if (call->count == 0)
         return call_fail(call, "there must be at least one argument");
     const Type **types = ARENA_ARRAY(call->arena, const Type *, call->count);
-    for (size_t i = 0; i < call->count; i++) {
+    for (size_t i = 0; i < call->count; i++)
         types[i] = call->args[i]->type;
-        call->steps += types[i]->parts;
-    }
     const Type *type = type_unify(call->arena, types, call->count);
     return type ? type : call_fail(call, "the arguments have no type in common");
 }
@@ -67,13 +65,6 @@ static const Value *fn_coalescelist(Call *call)
     return call_fail(call, "no argument is a list with an element");
 }
 
-/* Most comparisons end at once, so several fit in a step. */
-static void count_comparisons(Call *call, size_t count)
-{
-    size_t most = (uint64_t)count * (1 + value_weight(call->args[1]));
-    call->steps += MIN(most, value_weight(call->args[0])) / 4;
-}
-
 /* The place of the first item that equals the second argument, or the list's length. An item that
  * may equal it sets `unknown`. */
 static size_t find_item(Call *call, bool *unknown)
@@ -85,7 +76,6 @@ static size_t find_item(Call *call, bool *unknown)
             break;
         *unknown |= equality == EQUALITY_UNKNOWN;
     }
-    count_comparisons(call, at);
     return at;
 }
 
@@ -256,7 +246,7 @@ const Function search_functions[] = {
     },
     {
         .name = "coalesce",
-        .rest = {"vals", &type_dynamic, TAKES_NULL | TAKES_UNKNOWN | TAKES_DYNAMIC | TAKES_UNREAD},
+        .rest = {"vals", &type_dynamic, TAKES_NULL | TAKES_UNKNOWN | TAKES_DYNAMIC},
         .result = &type_dynamic,
         .summary = "Picks the first argument that is neither null nor an empty string.",
         .example = {"coalesce(null, \"\", \"web\")", "\"web\""},
@@ -265,7 +255,7 @@ const Function search_functions[] = {
     },
     {
         .name = "coalescelist",
-        .rest = {"vals", &type_dynamic, TAKES_NULL | TAKES_UNKNOWN | TAKES_DYNAMIC | TAKES_UNREAD},
+        .rest = {"vals", &type_dynamic, TAKES_NULL | TAKES_UNKNOWN | TAKES_DYNAMIC},
         .result = &type_dynamic,
         .summary = "Picks the first list that is not empty.",
         .example = {"coalescelist([], [\"web\"])", "[ \"web\", ]"},
@@ -273,7 +263,7 @@ const Function search_functions[] = {
     },
     {
         .name = "contains",
-        .params = {{"list", &type_dynamic, TAKES_UNREAD}, {"value", &type_dynamic}},
+        .params = {{"list", &type_dynamic}, {"value", &type_dynamic}},
         .result = &type_bool,
         .summary = "Tells whether a list or a set has an element equal to value.",
         .example = {"contains([\"a\", \"b\"], \"b\")", "true"},
@@ -287,11 +277,10 @@ const Function search_functions[] = {
         .example = {"distinct([2, 1, 2])", "tolist([ 2, 1, ])"},
         .result_type = type_of_first,
         .body = fn_distinct,
-        .effort = EFFORT_HEAVY,
     },
     {
         .name = "index",
-        .params = {{"list", &type_dynamic, TAKES_UNREAD}, {"value", &type_dynamic}},
+        .params = {{"list", &type_dynamic}, {"value", &type_dynamic}},
         .result = &type_number,
         .summary = "Finds where value first is in a list. Its absence is an error.",
         .example = {"index([\"a\", \"b\"], \"b\")", "1"},
@@ -307,7 +296,6 @@ const Function search_functions[] = {
         .example = {"matchkeys([\"a\", \"b\"], [\"eu\", \"us\"], [\"us\"])", "tolist([ \"b\", ])"},
         .result_type = matchkeys_type,
         .body = fn_matchkeys,
-        .effort = EFFORT_HEAVY,
     },
     {
         .name = "one",

@@ -147,8 +147,6 @@ static const Value *fn_setproduct(Call *call)
     }
     if (!call_within(call, limit_parts(total * (call->count + 1))))
         return NULL;
-    if (call->result->kind == TYPE_SET)
-        call->steps += total * SLOW_STEPS; /* for sorting the tuples */
     for (size_t i = 0; total && i < call->count; i++)
         if (!convert_factor(call, i))
             return NULL;
@@ -173,7 +171,6 @@ const Function set_functions[] = {
         .example = {"setintersection([1, 2], [2, 3])", "toset([ 2, ])"},
         .result_type = common_set_type,
         .body = fn_setintersection,
-        .effort = EFFORT_HEAVY,
     },
     {
         .name = "setproduct",
@@ -193,7 +190,6 @@ const Function set_functions[] = {
         .example = {"setsubtract([1, 2], [2, 3])", "toset([ 1, ])"},
         .result_type = common_set_type,
         .body = fn_setsubtract,
-        .effort = EFFORT_HEAVY,
     },
     {
         .name = "setunion",
@@ -204,7 +200,6 @@ const Function set_functions[] = {
         .example = {"setunion([1], [1, 2])", "toset([ 1, 2, ])"},
         .result_type = common_set_type,
         .body = fn_setunion,
-        .effort = EFFORT_HEAVY,
     },
     {0},
 };

@@ -218,7 +218,6 @@ static const Value *fn_trim(Call *call)
     for (Str rest = arg_string(call, 1); rest.len;)
         g_hash_table_add(cutset, GUINT_TO_POINTER(unicode_next(&rest)));
     const Value *result = trim(call, cutset);
-    call->steps += call->args[0]->length - result->length;
     g_hash_table_unref(cutset);
     return result;
 }

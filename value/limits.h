@@ -16,8 +16,6 @@ enum {
     MAX_VALUE_DEPTH = 1000,
     /* Numbers print in full, so this is about the most digits that one has. */
     MAX_NUMBER_EXPONENT = 100000,
-    /* Text that is hashed or searched in the time that one expression node takes. */
-    BYTES_PER_STEP = 16,
 };
 
 /* Each gives NULL within the limits, and otherwise a phrase that names the one passed, such as
@@ -25,12 +23,6 @@ enum {
 const char *limit_string(uint64_t bytes);
 const char *limit_parts(uint64_t parts);
 const char *limit_value(const Value *value);
-
-/* About what reading a whole value costs, in the evaluator's steps. */
-static inline size_t value_weight(const Value *value)
-{
-    return MAX(value->parts, value->type->parts) + value->bytes / BYTES_PER_STEP;
-}
 
 /* For the sizes in Value and Type, which stop at the top instead of wrapping. */
 static inline uint32_t limit_add(uint32_t size, uint64_t more)

@@ -173,8 +173,9 @@ static void test_budgets(void **state)
     Fixture *fixture = *state;
     Evaluator ev = {fixture->arena, &fixture->diags, &fixture->host};
     Pass pass = pass_start(&ev);
-    pass.steps = MAX_EVAL_STEPS - 1000;
-    assert_stops(fixture, &pass, "50,000,000 steps");
+    pass.spent = MAX_EVAL_SECONDS;
+    pass.second--;
+    assert_stops(fixture, &pass, "5 s of processor time");
 
     pass = pass_start(&ev);
     pass.memory_at_start -= MAX_EVAL_MEMORY - 100000;
@@ -201,48 +202,14 @@ static void test_a_full_run_makes_only_small_values(void **state)
     arena_free(scratch);
 }
 
-/* The steps that `round` takes each time, given a list, a map and a text that are all large. */
-static size_t steps_of_round(Fixture *fixture, const char *round)
+static void test_waiting_takes_no_time(void **state)
 {
-    static const char loop[] =
-        "[for l in [range(1000)] : [for m in [zipmap(l, l)] : [for s in [format(\"%%16000s\", 1)] :"
-        " [for i in range(%d) : %s]]]]";
-    size_t steps[2];
-    for (int i = 0; i < 2; i++) {
-        Evaluator ev = {fixture->arena, &fixture->diags, &fixture->host};
-        Pass pass = pass_start(&ev);
-        const Expr *expr = parse(fixture, str_printf(fixture->arena, loop, i + 1, round).ptr);
-        assert_false(value_is_error(pass_finish(&pass, pass_eval(&pass, expr))));
-        steps[i] = pass.steps;
-    }
-    return steps[1] - steps[0];
-}
-
-static void test_work_counts_as_steps(void **state)
-{
-    static const char *const costly[] = {
-        "contains(l, -1 - i)",
-        "toset([l][i * 0])",
-        "can(index(l, -1 - i))",
-        "distinct([l][i * 0])",
-        "[s][i * 0] == \"${s}x\"",
-        "sha256([s][i * 0])",
-        "can(regex(\"a${i}\", s))",
-        "can(m[[s][i * 0]])",
-        "i < 0 ? m : merge(m, { a = 1 })",
-        "can(regex(\"( +)+y${i}\", substr(s, 0, 14)))",
-    };
-    static const char *const cheap[] = {
-        "length([m][i * 0])",      "lookup(m, i, 0)",
-        "element(l, i)",           "contains(toset(range(1000)), 999 - i)",
-        "contains(l, i)",          "i < 0 ? null : m",
-        "[l][i * 0] == []",        "try(m[i], m)",
-        "coalesce([l][i * 0], l)",
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(costly); i++)
-        assert_in_range(steps_of_round(*state, costly[i]), 250, SIZE_MAX);
-    for (size_t i = 0; i < G_N_ELEMENTS(cheap); i++)
-        assert_in_range(steps_of_round(*state, cheap[i]), 1, 25);
+    Fixture *fixture = *state;
+    Evaluator ev = {fixture->arena, &fixture->diags, &fixture->host};
+    Pass pass = pass_start(&ev);
+    pass.cpu = (double)clock() / CLOCKS_PER_SEC;
+    pass.second -= 3600;
+    assert_false(value_is_error(pass_finish(&pass, pass_eval(&pass, parse(fixture, "abs(1)")))));
 }
 
 #define FIXTURE_TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
@@ -257,7 +224,7 @@ int main(void)
         FIXTURE_TEST(test_references),
         FIXTURE_TEST(test_budgets),
         FIXTURE_TEST(test_a_full_run_makes_only_small_values),
-        FIXTURE_TEST(test_work_counts_as_steps),
+        FIXTURE_TEST(test_waiting_takes_no_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
