@@ -1,6 +1,8 @@
 /* The memory and the time that one evaluation may use. */
 #include "eval/pass.h"
 
+#include <math.h>
+
 /* An expression that needs no more than this is spared MAX_RUN_MEMORY. */
 enum {
     SMALL_EVALUATION = 1 << 10
@@ -26,7 +28,7 @@ void pass_count_time(Pass *pass, int discount)
         return;
     double cpu = (double)clock() / CLOCKS_PER_SEC;
     /* The process's clock also holds what other threads used, and at first all that came before. */
-    pass->spent += CLAMP(difftime(now, pass->second), 0, cpu - pass->cpu) / discount;
+    pass->spent += fmin(fmax(difftime(now, pass->second), 0), cpu - pass->cpu) / discount;
     pass->second = now;
     pass->cpu = cpu;
 }
