@@ -2,8 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* For a program that was started just before this one to open its end. */
+enum {
+    PIPE_WRITER_MILLISECONDS = 2000
+};
 
 Source *source_new(Arena *arena, const char *name, Str text)
 {
@@ -24,15 +30,18 @@ Source *source_new(Arena *arena, const char *name, Str text)
 }
 
 /* Returns 0 or an errno value. */
-static int read_all(Arena *arena, int fd, bool allow_device, Str *content)
+static int read_all(Arena *arena, int fd, bool is_stdin, Str *content)
 {
     struct stat info;
     if (fstat(fd, &info) != 0)
         return errno;
-    if (!allow_device && (S_ISCHR(info.st_mode) || S_ISBLK(info.st_mode)))
+    if (!is_stdin && (S_ISCHR(info.st_mode) || S_ISBLK(info.st_mode)))
         return ENODEV;
     if (info.st_size > MAX_FILE_SIZE)
         return EFBIG;
+
+    bool is_silent = S_ISFIFO(info.st_mode) && !is_stdin &&
+                     poll(&(struct pollfd){fd, POLLIN}, 1, PIPE_WRITER_MILLISECONDS) <= 0;
 
     /* The size is only a guess: pipes and /proc report none. */
     size_t capacity = (size_t)info.st_size + 1;
@@ -40,9 +49,14 @@ static int read_all(Arena *arena, int fd, bool allow_device, Str *content)
     char *bytes = arena_alloc(arena, capacity, 1);
     for (;;) {
         ssize_t got = read(fd, bytes + length, capacity - length);
+        if (got == 0 && is_silent)
+            return EPIPE;
         if (got == 0)
             break;
-        if (got < 0 && errno != EINTR)
+        is_silent = false;
+        if (got < 0 && errno == EAGAIN)
+            poll(&(struct pollfd){fd, POLLIN}, 1, -1);
+        else if (got < 0 && errno != EINTR)
             return errno;
         length += (size_t)MAX(got, 0);
         if (length > MAX_FILE_SIZE)
@@ -58,7 +72,8 @@ static int read_all(Arena *arena, int fd, bool allow_device, Str *content)
 
 bool file_read(Arena *arena, const char *path, Str *content)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    /* Or opening a named pipe would wait for a writer, perhaps for ever. */
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     if (fd < 0)
         return false;
     int error = read_all(arena, fd, false, content);
@@ -88,6 +103,8 @@ const char *file_error(int error_number)
 {
     if (error_number == ENODEV)
         return "it is a device, not a file";
+    if (error_number == EPIPE)
+        return "it is a named pipe that nothing writes to";
     if (error_number == EFBIG)
         return "it is larger than the limit of 256 MiB";
     return g_strerror(error_number);

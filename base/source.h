@@ -37,7 +37,8 @@ enum {
 Source *source_new(Arena *arena, const char *name, Str text);
 
 /* Reads a regular file or a pipe of at most MAX_FILE_SIZE, followed by a NUL. On failure returns
- * false with errno set (ENODEV for a device, EFBIG past the limit); see file_error. */
+ * false with errno set (ENODEV for a device, EPIPE for a pipe with no writer, EFBIG past the
+ * limit); see file_error. */
 bool file_read(Arena *arena, const char *path, Str *content);
 bool stdin_read(Arena *arena, Str *content); /* which may be a terminal */
 const char *file_error(int error_number);

@@ -30,6 +30,11 @@ void *arg_fail_not_indexed(Call *call, size_t index);
 /* An argument as another type, or NULL having failed the call. */
 const Value *arg_convert(Call *call, size_t index, const Type *type);
 
+bool arg_is_pipe(Call *call, size_t index);
+
+/* The content of the file or pipe that an argument names. Otherwise fails the call. */
+bool arg_file(Call *call, size_t index, Str *bytes);
+
 /* Why the file that an argument names cannot be read, from an errno value. Returns NULL. */
 void *arg_fail_file(Call *call, size_t index, int error);
 

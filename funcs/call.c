@@ -187,12 +187,15 @@ static bool convert_arguments(Call *call)
     return true;
 }
 
-static bool can_run(const Call *call)
+static bool can_run(Call *call)
 {
     for (size_t i = 0; i < call->count; i++)
         if (!value_is_known(call->args[i]) &&
             !(function_param(call->function, i)->takes & TAKES_UNKNOWN))
             return false;
+    /* Reading would leave nothing for the plan, and an editor's standard input is its protocol. */
+    if (call->function->purity == READS_FILES && call->host->phase == PHASE_VALIDATE)
+        return !arg_is_pipe(call, 0);
     return call->function->purity != NEVER_THE_SAME ||
            (call->host->phase != PHASE_VALIDATE && call->host->phase != PHASE_PLAN);
 }

@@ -29,12 +29,35 @@ void *arg_fail_file(Call *call, size_t index, int error)
     return NULL;
 }
 
-static bool arg_file(Call *call, size_t index, Str *bytes)
+bool arg_is_pipe(Call *call, size_t index)
+{
+    const char *path = arg_path(call, index);
+    struct stat info;
+    return path && stat(path, &info) == 0 && S_ISFIFO(info.st_mode);
+}
+
+static bool pipe_read(Host *host, const char *path, Str *bytes)
+{
+    if (!host->pipes)
+        host->pipes = table_new(host->arena, g_str_hash, g_str_equal);
+    const Str *known = g_hash_table_lookup(host->pipes, path);
+    if (known)
+        *bytes = *known;
+    else if (file_read(host->arena, path, bytes))
+        g_hash_table_insert(host->pipes, (char *)str_copy(host->arena, str_of(path)).ptr,
+                            arena_copy(host->arena, bytes, sizeof *bytes));
+    else
+        return false;
+    return true;
+}
+
+bool arg_file(Call *call, size_t index, Str *bytes)
 {
     const char *path = arg_path(call, index);
     if (!path)
         return false;
-    if (file_read(call->arena, path, bytes))
+    if (arg_is_pipe(call, index) ? pipe_read(call->host, path, bytes)
+                                 : file_read(call->arena, path, bytes))
         return true;
     arg_fail_file(call, index, errno);
     return false;

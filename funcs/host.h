@@ -20,6 +20,7 @@ typedef struct {
     GHashTable *templates; /* the evaluator's parsed templates */
     struct FunctionSlot *functions; /* by name */
     GHashTable *matchers;           /* compiled regular expressions, by pattern */
+    GHashTable *pipes;              /* what each gave, by path, since it gives that only once */
     GString *buffer;                /* for format */
 
     /* If set, is shown each sensitive value that a reference, an attribute or a function yields,

@@ -20,7 +20,8 @@ const FunctionTopic function_topics[] = {
     {"Files", file_functions,
      "A relative path starts from the working folder, and `~/` from the home folder. Files are "
      "read\n"
-     "while planning, so they must exist by then.\n"},
+     "while planning, so they must exist by then. A pipe, such as `/dev/stdin`, is read once, and\n"
+     "not by `validate` or the language server.\n"},
     {"Paths", path_functions},
     {"Hashes and keys", crypto_functions},
     {"Time", time_functions,
