@@ -41,8 +41,10 @@ Token *frame_pop(Lexer *lexer, uint32_t end)
         end_statement(lexer);
         lexer->statement = opener_of(lexer, frame)->statement;
     }
-    /* After `}, {`, the new frame is as deep as the one that it follows. */
-    lexer->indent = MIN(lexer->indent, frame->indent);
+    /* After `}, {`, the new frame is as deep as the one that it follows. A heredoc's marker may
+     * stand anywhere. */
+    if (frame->indent < lexer->indent || frame->kind == TOKEN_OPEN_HEREDOC)
+        lexer->indent = frame->indent;
     lexer->top--;
     return add(lexer, closer_of(frame->kind), lexer->start, end);
 }
@@ -91,11 +93,12 @@ static bool may_close_from_afar(const Lexer *lexer, const Frame *frame)
 {
     if (lexer->start <= lexer->line + lexer->indent)
         return true;
+    /* A block's brace starts its line. */
+    if (lexer->guess >= GUESS_BY_HEADERS && frame->kind == TOKEN_OPEN_BLOCK)
+        return false;
     if (lexer->guess < GUESS_BY_INDENT)
         return frame == lexer->top;
-    /* A block's brace starts its line, and what is indented under an opener is still inside. */
-    if (frame->kind == TOKEN_OPEN_BLOCK)
-        return false;
+    /* What is indented under an opener is still inside. */
     return lexer->indent <= frame->indent ? frame == lexer->top || frame[1].line == frame->line
                                           : frame == lexer->top && !closes_later(lexer, frame);
 }
@@ -163,8 +166,10 @@ bool frame_ends_with_line(const Lexer *lexer)
     const Frame *frame = lexer->top;
     if (frame->kind == TOKEN_OPEN_QUOTE || frame->kind == TOKEN_OPEN_ANGLE)
         return true;
-    if (lexer->guess < GUESS_BY_INDENT || frame == lexer->frames || frame->mode != SCAN_CODE)
+    if (lexer->guess < GUESS_BY_HEADERS || frame == lexer->frames || frame->mode != SCAN_CODE)
         return false;
+    if (lexer->guess == GUESS_BY_HEADERS)
+        return line_is_top_header(lexer->tokens->text, lexer->end);
     LineStart next = line_start(lexer->tokens->text, lexer->end);
     if (!next.lead || next.indent != frame->indent)
         return next.lead && next.indent < frame->indent;
@@ -179,9 +184,11 @@ static TokenKind missing_opener(const Lexer *lexer)
     TokenKind previous = lexer->previous;
     if (token_is_newline(previous) || !line_start(lexer->tokens->text, lexer->line).lead)
         return TOKEN_END;
+    bool is_header = in_header(lexer) && (previous == TOKEN_NAME || previous == TOKEN_CLOSE_QUOTE);
+    if (lexer->guess == GUESS_BY_HEADERS)
+        return is_header ? TOKEN_OPEN_BLOCK : TOKEN_END;
     Indented under = lines_indented(lexer->tokens->text, lexer->end, lexer->indent);
-    if (under.present && in_header(lexer) && (!under.closer || under.closer == '}') &&
-        (previous == TOKEN_NAME || previous == TOKEN_CLOSE_QUOTE))
+    if (is_header && under.present && (!under.closer || under.closer == '}'))
         return TOKEN_OPEN_BLOCK;
     if (!under.closer ||
         (lexer->top->indent == lexer->indent && is_closed_by(lexer->top, under.closer)))
@@ -199,5 +206,6 @@ void frame_push_missing(Lexer *lexer)
     const Token *opener = imply(lexer, missing);
     report_missing_opener(lexer->tokens, opener);
     frame_push(lexer, opener);
-    lexer->repairs++;
+    /* A header with no brace is wrong under any guess. */
+    lexer->repairs += lexer->guess != GUESS_BY_HEADERS;
 }

@@ -19,11 +19,13 @@ typedef struct {
     Str marker;      /* of a heredoc */
 } Frame;
 
-/* How far to guess at what a text with unpaired brackets means. Each includes those before it. */
+/* How far to guess at what a text with unpaired brackets means. All but the first doubt comments.
+ */
 typedef enum {
     GUESS_NOTHING,
-    GUESS_COMMENTS,  /* a comment inside ${...} may be a shell's text */
-    GUESS_BY_INDENT, /* a frame ends where the indentation says so */
+    GUESS_COMMENTS,   /* a comment inside ${...} may be a shell's text */
+    GUESS_BY_HEADERS, /* for a text with no indentation: blocks start where headers stand */
+    GUESS_BY_INDENT,  /* a frame ends where the indentation says so */
 } Guess;
 
 typedef struct {
@@ -120,7 +122,7 @@ void frame_pop_unclosed(Lexer *lexer);
 /* At a newline: whether the top frame should have been closed by now. */
 bool frame_ends_with_line(const Lexer *lexer);
 
-/* At a newline: reports and supplies an opener that the indentation shows to be missing, if any. */
+/* At a newline: reports and supplies an opener that the guess shows to be missing, if any. */
 void frame_push_missing(Lexer *lexer);
 
 #endif

@@ -25,7 +25,7 @@ static void on_newline(Lexer *lexer)
         shorten(lexer, 0);
         return;
     }
-    if (lexer->guess == GUESS_BY_INDENT)
+    if (lexer->guess >= GUESS_BY_HEADERS)
         frame_push_missing(lexer);
 
     TokenKind kind = lexer->top->newline;

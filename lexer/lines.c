@@ -22,6 +22,19 @@ LineStart line_start(Str text, uint32_t line)
     return start;
 }
 
+bool line_is_top_header(Str text, uint32_t line)
+{
+    static const char *const headers[] = {
+        "resource \"", "data \"",  "variable \"", "output \"", "module \"", "provider \"",
+        "check \"",    "locals {", "terraform {", "moved {",   "removed {", "import {",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
+        if (str_starts_with(str_from(text, line), str_of(headers[i])))
+            return true;
+    }
+    return false;
+}
+
 Indented lines_indented(Str text, uint32_t line, uint32_t indent)
 {
     Indented indented = {0};

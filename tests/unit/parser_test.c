@@ -91,6 +91,8 @@ static void test_one_mistake_gives_one_error(void **state)
         {"x {\n  a = 1\n\ny {\n  b = 2\n}", "1:3 Unclosed block"},
         {"x {\n  y {\n    a = 1\n}\nz {}", "2:5 Unclosed block"},
         {"x {\n  a = {\n    b = 1\n  c = 2\n}", "2:7 Unclosed object"},
+        {"x {\n  y {\n    a = 1\n}\nz {\n  a = <<E\nt\nE\n  b = 1\n}", "2:5 Unclosed block"},
+        {"x \"y\"\na = 1\n}", "1:6 Missing brace"},
         {"x \"y\"\n  a = 1\n}", "1:6 Missing brace"},
         {"x \"y\"\n{\n  a = 1\n}", "1:6 Missing brace"},
         {"x {\n  y \"z\"\n    # c\n    a = 1\n  }\n}", "2:8 Missing brace"},
