@@ -228,7 +228,7 @@ const Command command_refresh = {
     .name = "refresh",
     .summary = "Bring the state and the outputs up to date, without asking. No step runs.",
     .example = "hclrun refresh",
-    .options = {plan_options, variable_options, run_options, external_options, state_options,
-                state_out_options, lock_options},
+    .options = {own_options, plan_options, variable_options, run_options, external_options,
+                state_options, state_out_options, lock_options},
     .run = run_refresh,
 };

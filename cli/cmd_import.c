@@ -64,6 +64,7 @@ static int run_import(Invocation *call)
 
 static const Option options[] = {
     {"ignore-remote-version", NULL, IGNORED_FLAG},
+    {"parallelism", "N", IGNORED_FLAG},
     {0},
 };
 
