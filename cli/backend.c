@@ -8,28 +8,36 @@
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
+static bool backend_is(const Config *config, const char *name)
+{
+    return config->backend && config->backend->label_count == 1 &&
+           str_is(config->backend->labels[0].text, name);
+}
+
+/* Whether an error at `place` may have hidden or spoilt the block that chooses PostgreSQL. */
+static bool may_spoil_backend(const Config *config, Span place)
+{
+    Span block = backend_is(config, "pg") ? config->backend->span : NO_SPAN;
+    if (!place.source || (place.source == block.source && !config->root->damaged &&
+                          (place.start < block.start || place.start >= block.end)))
+        return false;
+    return str_find(place.source->text, STR("backend")) != STR_NOT_FOUND &&
+           str_find(place.source->text, STR("\"pg\"")) != STR_NOT_FOUND;
+}
+
 const Config *backend_load(Invocation *call)
 {
     Diags found = {0};
     LoadOptions options = workdir_load_options(call);
     const Config *config = config_load(call->arena, &options, &found);
     bool in_doubt = false;
-    for (size_t i = 0; i < found.count && !in_doubt; i++) {
-        const Source *source = found.items[i]->span.source;
-        in_doubt = found.items[i]->severity == SEVERITY_ERROR && source &&
-                   str_find(source->text, STR("backend")) != STR_NOT_FOUND &&
-                   str_find(source->text, STR("\"pg\"")) != STR_NOT_FOUND;
-    }
+    for (size_t i = 0; i < found.count && !in_doubt; i++)
+        in_doubt = found.items[i]->severity == SEVERITY_ERROR &&
+                   may_spoil_backend(config, found.items[i]->span);
     if (in_doubt)
         diags_append(&call->diags, &found);
     diags_clear(&found);
     return in_doubt ? NULL : config;
-}
-
-static bool backend_is(const Config *config, const char *name)
-{
-    return config->backend && config->backend->label_count == 1 &&
-           str_is(config->backend->labels[0].text, name);
 }
 
 /* The backend block's argument, or else `fallback`. */

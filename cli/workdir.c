@@ -160,6 +160,11 @@ static bool open_state(Workdir *workdir, StateOptions options)
     options.path = flag_text(call, "state", NULL);
     if (!config || !backend_choose(call, config, &options))
         return false;
+    if (out && options.conn_str) {
+        diag_detail(diag_error(&call->diags, NO_SPAN, "-state-out cannot go with PostgreSQL"),
+                    "The shared state would not learn what this run does.");
+        return false;
+    }
     workdir->access = options;
     workdir->state = state_open(call->arena, &options, &call->diags);
     return workdir->state && (!out || redirect_state(workdir, out));

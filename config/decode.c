@@ -92,6 +92,11 @@ static Decl *decode_variable(Loader *loader, Module *module, const Block *block)
     variable->sensitive = decode_notes(loader, decl);
     variable->nullable = constant_bool(loader, body, "nullable", true);
     variable->constant = constant_bool(loader, body, "const", false);
+    if (variable->constant && variable->sensitive)
+        diag_detail(diag_error(loader->diags, body_argument(body, "const")->span,
+                               "A const variable cannot be %s",
+                               decl->ephemeral ? "ephemeral" : "sensitive"),
+                    "It may name a module's source, which is shown and kept.");
     variable->validations = decode_conditions(loader, body, "validation");
 
     size_t first = loader->diags->count;
@@ -221,6 +226,21 @@ static Decl *decode_removed(Loader *loader, Module *module, const Block *block)
     return NULL;
 }
 
+/* Terraform's, past and present. With any but pg the state is local, so a slip must not pass. */
+static void check_backend_type(Diags *diags, Name type)
+{
+    static const char *const types[] = {"pg",      "local",  "artifactory", "atlas",      "azure",
+                                        "azurerm", "consul", "cos",         "etcd",       "etcdv3",
+                                        "gcs",     "http",   "inmem",       "kubernetes", "manta",
+                                        "oci",     "oss",    "remote",      "s3",         "swift"};
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        if (str_is(type.text, types[i]))
+            return;
+    }
+    diag_hint(diag_error(diags, type.span, "Unknown backend \"%.*s\"", STR_ARG(type.text)),
+              "PostgreSQL's is \"pg\". With no backend block, the state is a local file.");
+}
+
 static Decl *decode_settings(Loader *loader, Module *module, const Block *block)
 {
     const Block *backend = body_block(&block->body, "backend");
@@ -236,6 +256,7 @@ static Decl *decode_settings(Loader *loader, Module *module, const Block *block)
                      config->backend->header, "the first one");
     } else {
         config->backend = backend;
+        check_backend_type(loader->diags, backend->labels[0]);
     }
     return NULL;
 }

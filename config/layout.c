@@ -48,6 +48,13 @@ static const Schema unread = {"this", .fields = no_fields};
 static const Schema unread_named = {"this", .fields = no_fields, .labels = {"name"}};
 static const Schema backend = {"backend", .fields = no_fields, .labels = {"type"}};
 
+static const Schema backend_pg = {"pg", .fields = FIELDS(
+    {"conn_str", &type_string, CONSTANT, "A libpq connection string; by default $PG_CONN_STR."},
+    {"schema_name", &type_string, CONSTANT, "The schema; by default $PG_SCHEMA_NAME, or hclrun."},
+    {"skip_schema_creation", &type_bool, CONSTANT, "For Terraform; not used by hclrun."},
+    {"skip_table_creation", &type_bool, CONSTANT, "For Terraform; not used by hclrun."},
+    {"skip_index_creation", &type_bool, CONSTANT, "For Terraform; not used by hclrun."})};
+
 static const Schema condition = {"condition", .fields = FIELDS(
     {"condition", &type_bool, REQUIRED, "What must be true."},
     {"error_message", &type_string, REQUIRED, "What to say when it is not."})};
@@ -178,6 +185,8 @@ Layout layout_enter(const Layout *outer, Str type, Str label)
     const Field *field = layout_field(outer, type);
     const Schema *schema = field ? field->block : NULL;
 
+    if (schema == &backend && str_is(label, "pg"))
+        return typed(catalog, NULL, &backend_pg);
     if (!schema || schema == &unread || schema == &unread_named || schema == &backend)
         return typed(catalog, &nested, NULL);
     if (schema == &resource)
