@@ -92,9 +92,10 @@ static bool closes_later(const Lexer *lexer, const Frame *frame)
 static bool may_close_from_afar(const Lexer *lexer, const Frame *frame)
 {
     if (lexer->start <= lexer->line + lexer->indent)
-        return true;
+        return lexer->guess != GUESS_BLOCKS || frame->kind != TOKEN_OPEN_BLOCK ||
+               lexer->indent <= frame->indent;
     /* A block's brace starts its line. */
-    if (lexer->guess >= GUESS_BY_HEADERS && frame->kind == TOKEN_OPEN_BLOCK)
+    if (lexer->guess >= GUESS_BLOCKS && frame->kind == TOKEN_OPEN_BLOCK)
         return false;
     if (lexer->guess < GUESS_BY_INDENT)
         return frame == lexer->top;
@@ -166,9 +167,9 @@ bool frame_ends_with_line(const Lexer *lexer)
     const Frame *frame = lexer->top;
     if (frame->kind == TOKEN_OPEN_QUOTE || frame->kind == TOKEN_OPEN_ANGLE)
         return true;
-    if (lexer->guess < GUESS_BY_HEADERS || frame == lexer->frames || frame->mode != SCAN_CODE)
+    if (lexer->guess < GUESS_BLOCKS || frame == lexer->frames || frame->mode != SCAN_CODE)
         return false;
-    if (lexer->guess == GUESS_BY_HEADERS)
+    if (lexer->guess == GUESS_BLOCKS && (frame->kind != TOKEN_OPEN_BLOCK || !frame->indent))
         return line_is_top_header(lexer->tokens->text, lexer->end);
     LineStart next = line_start(lexer->tokens->text, lexer->end);
     if (!next.lead || next.indent != frame->indent)
@@ -185,7 +186,7 @@ static TokenKind missing_opener(const Lexer *lexer)
     if (token_is_newline(previous) || !line_start(lexer->tokens->text, lexer->line).lead)
         return TOKEN_END;
     bool is_header = in_header(lexer) && (previous == TOKEN_NAME || previous == TOKEN_CLOSE_QUOTE);
-    if (lexer->guess == GUESS_BY_HEADERS)
+    if (lexer->guess == GUESS_BLOCKS)
         return is_header ? TOKEN_OPEN_BLOCK : TOKEN_END;
     Indented under = lines_indented(lexer->tokens->text, lexer->end, lexer->indent);
     if (is_header && under.present && (!under.closer || under.closer == '}'))
@@ -207,5 +208,5 @@ void frame_push_missing(Lexer *lexer)
     report_missing_opener(lexer->tokens, opener);
     frame_push(lexer, opener);
     /* A header with no brace is wrong under any guess. */
-    lexer->repairs += lexer->guess != GUESS_BY_HEADERS;
+    lexer->repairs += lexer->guess != GUESS_BLOCKS;
 }

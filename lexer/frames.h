@@ -23,9 +23,9 @@ typedef struct {
  */
 typedef enum {
     GUESS_NOTHING,
-    GUESS_COMMENTS,   /* a comment inside ${...} may be a shell's text */
-    GUESS_BY_HEADERS, /* for a text with no indentation: blocks start where headers stand */
-    GUESS_BY_INDENT,  /* a frame ends where the indentation says so */
+    GUESS_COMMENTS,  /* a comment inside ${...} may be a shell's text */
+    GUESS_BLOCKS,    /* only blocks go by the layout, even in a text with no indentation */
+    GUESS_BY_INDENT, /* any frame does, though fmt indents some brackets oddly */
 } Guess;
 
 typedef struct {

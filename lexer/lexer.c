@@ -25,7 +25,7 @@ static void on_newline(Lexer *lexer)
         shorten(lexer, 0);
         return;
     }
-    if (lexer->guess >= GUESS_BY_HEADERS)
+    if (lexer->guess >= GUESS_BLOCKS)
         frame_push_missing(lexer);
 
     TokenKind kind = lexer->top->newline;

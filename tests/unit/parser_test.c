@@ -93,6 +93,8 @@ static void test_one_mistake_gives_one_error(void **state)
         {"x {\n  a = {\n    b = 1\n  c = 2\n}", "2:7 Unclosed object"},
         {"x {\n  y {\n    a = 1\n}\nz {\n  a = <<E\nt\nE\n  b = 1\n}", "2:5 Unclosed block"},
         {"x \"y\"\na = 1\n}", "1:6 Missing brace"},
+        {"x {\n  a = f(1,\n  2)\n  b = f(1,\n  2)\n  y {\n    c = 1\n  y {\n  }\n}",
+         "6:5 Unclosed block"},
         {"x \"y\"\n  a = 1\n}", "1:6 Missing brace"},
         {"x \"y\"\n{\n  a = 1\n}", "1:6 Missing brace"},
         {"x {\n  y \"z\"\n    # c\n    a = 1\n  }\n}", "2:8 Missing brace"},
