@@ -29,6 +29,8 @@ static const char *objection(const Symbol *symbol, Str name)
     const Decl *decl = symbol->decl;
     if (!is_identifier(name))
         return "A name starts with a letter or _, and goes on with letters, digits, _ and -";
+    if (!decl && (str_is(name, "true") || str_is(name, "false") || str_is(name, "null")))
+        return "That name is a value";
     if (!decl)
         return is_taken_in_loop(symbol->loop, name) ? "That name is already used in this loop"
                                                     : NULL;
@@ -44,8 +46,8 @@ static const char *objection(const Symbol *symbol, Str name)
 
 /* The edits, all in one file, that record a change of address. */
 typedef struct {
-    Span spans[2];
-    Str texts[2];
+    Span spans[3];
+    Str texts[3];
     size_t count;
 } Move;
 
@@ -66,39 +68,58 @@ static Move new_move(Arena *arena, const Block *block, Str from, Str to)
     return (Move){{{file, at, at}}, {str_take(arena, text)}, 1};
 }
 
-/* Turns `moved` round, since a second block that led back would make a cycle. */
-static Move reversed_move(const Request *request, const Moved *moved, Str from, Str to)
+static void move_add(Move *move, const Attribute *end, Str text)
+{
+    if (move->count < G_N_ELEMENTS(move->spans)) {
+        move->spans[move->count] = end->value->span;
+        move->texts[move->count++] = text;
+    }
+}
+
+/* Turns round the block of `source` that leads from `to` to `from`, since a second one that led
+ * back would make a cycle. An address has one origin, so what led to `to` now goes by way of
+ * `from`. */
+static Move reversed_move(const Request *request, const Source *source, Str from, Str to)
 {
     Diags ignored = {0};
-    const Body *file = places_parse(request, moved->span.source, &ignored);
+    const Body *file = places_parse(request, source, &ignored);
     diags_clear(&ignored);
+    Move move = {0};
     for (size_t i = 0; i < file->block_count; i++) {
         const Block *block = &file->blocks[i];
         const Attribute *first = body_attribute(&block->body, "from");
         const Attribute *second = body_attribute(&block->body, "to");
-        if (first && second && str_equal(span_text(first->value->span), to) &&
-            str_equal(span_text(second->value->span), from))
-            return (Move){{first->value->span, second->value->span}, {from, to}, 2};
+        if (!str_is(block->type.text, "moved") || !first || !second)
+            continue;
+        if (str_equal(span_text(second->value->span), to)) {
+            move_add(&move, second, from);
+        } else if (str_equal(span_text(first->value->span), to) &&
+                   str_equal(span_text(second->value->span), from)) {
+            move_add(&move, first, from);
+            move_add(&move, second, to);
+        }
     }
-    return (Move){0};
+    return move;
 }
 
-/* False if the new address is one that a moved block leads away from, to some third one. */
+/* False if the new address is one that a moved block leads away from, and cannot be turned round.
+ */
 static bool find_move(const Request *request, const Decl *decl, Str name, Move *move)
 {
     Arena *arena = request->arena;
     Str from = decl_reference(arena, decl);
     Str to = str_printf(arena, "%.*s%s", (int)(from.len - decl->name.len), from.ptr, name.ptr);
 
+    const Moved *away = NULL;
+    size_t arrivals = 0;
     for (size_t i = 0; i < decl->module->moved_count; i++) {
         const Moved *moved = &decl->module->moved[i];
-        if (str_equal(address_text(arena, &moved->from), to)) {
-            *move = reversed_move(request, moved, from, to);
-            return move->count;
-        }
+        away = str_equal(address_text(arena, &moved->from), to) ? moved : away;
+        arrivals += str_equal(address_text(arena, &moved->to), to);
     }
-    *move = new_move(arena, decl->block, from, to);
-    return true;
+    *move = away ? reversed_move(request, away->span.source, from, to)
+                 : new_move(arena, decl->block, from, to);
+    return !away || move->count == 2 + arrivals;
 }
 
 /* The file of `move` has a place too: the declaration, or the end of the block that is turned. */
