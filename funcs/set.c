@@ -130,7 +130,8 @@ static const Value *unknown_product(Call *call)
     Range range = {1, 1};
     for (size_t i = 0; i < call->count; i++) {
         Range factor = value_range(call->args[i]);
-        if (isinf(factor.most))
+        /* Terraform makes no use of the bounds of a set that holds an unknown. */
+        if (isinf(factor.most) || (value_is_known(call->args[i]) && factor.least < factor.most))
             return call_unknown(call);
         range = (Range){MIN(range.least, factor.least), MIN(range.most * factor.most, UINT32_MAX)};
     }
