@@ -15,6 +15,8 @@ enum {
     STEPS_PER_BYTE = 50,
     /* For backtracking, and for the record of visits. */
     MAX_MATCH_MEMORY = 256 << 20,
+    /* No callout takes fewer bytes of compiled code. */
+    CALLOUT_SIZE = 8,
     /* A configuration has few patterns, unless it builds them from data. */
     MAX_CACHED_PATTERNS = 256,
 };
@@ -25,7 +27,7 @@ struct Matcher {
     Translation syntax;
     pcre2_code *code;
     pcre2_code *watched_code; /* with callouts; compiled on demand */
-    size_t watched_length;    /* of its pattern */
+    bool watched;             /* that has been tried */
     pcre2_match_context *context;
     pcre2_match_data *match;
 };
@@ -58,31 +60,32 @@ static pcre2_code *compile(Arena *arena, Str translated, int *error)
     return code;
 }
 
-static const char *matcher_init(Matcher *matcher, Str pattern)
+static void *fail_to_compile(Call *call, size_t index, int error)
 {
-    const char *why = regex_translate(matcher->arena, pattern, false, &matcher->syntax);
-    if (why)
-        return why;
-
-    int error;
-    if (!(matcher->code = compile(matcher->arena, matcher->syntax.pattern, &error))) {
-        PCRE2_UCHAR message[256];
-        pcre2_get_error_message(error, message, sizeof message);
-        return str_copy(matcher->arena, str_of((const char *)message)).ptr;
-    }
-    matcher->match = pcre2_match_data_create_from_pattern(matcher->code, NULL);
-    matcher->context = pcre2_match_context_create(NULL);
-    pcre2_set_heap_limit(matcher->context, MAX_MATCH_MEMORY >> 10);
-    arena_defer(matcher->arena, matcher_release, matcher);
-    return NULL;
+    if (error == PCRE2_ERROR_PATTERN_TOO_LARGE)
+        return call_fail_limit(call, "a pattern may take at most 64 KiB once it is compiled");
+    PCRE2_UCHAR message[256];
+    pcre2_get_error_message(error, message, sizeof message);
+    return arg_fail(call, index, "the pattern is not valid: %s", (const char *)message);
 }
 
-static Matcher *matcher_new(Arena *arena, Str pattern, const char **why)
+static Matcher *matcher_new(Arena *arena, Call *call, size_t index, Str pattern)
 {
     Matcher *matcher = ARENA_NEW(arena, Matcher);
     matcher->arena = arena;
     matcher->pattern = str_copy(arena, pattern);
-    return (*why = matcher_init(matcher, pattern)) ? NULL : matcher;
+    const char *why = regex_translate(arena, pattern, false, &matcher->syntax);
+    if (why)
+        return arg_fail(call, index, "the pattern is not valid: %s", why);
+    int error;
+    if (!(matcher->code = compile(arena, matcher->syntax.pattern, &error)))
+        return fail_to_compile(call, index, error);
+
+    matcher->match = pcre2_match_data_create_from_pattern(matcher->code, NULL);
+    matcher->context = pcre2_match_context_create(NULL);
+    pcre2_set_heap_limit(matcher->context, MAX_MATCH_MEMORY >> 10);
+    arena_defer(arena, matcher_release, matcher);
+    return matcher;
 }
 
 Matcher *matcher_compile(Call *call, size_t index, Str pattern)
@@ -95,11 +98,8 @@ Matcher *matcher_compile(Call *call, size_t index, Str pattern)
         return matcher;
 
     bool keep = g_hash_table_size(host->matchers) < MAX_CACHED_PATTERNS;
-    const char *why;
-    matcher = matcher_new(keep ? host->arena : call->arena, pattern, &why);
-    if (!matcher)
-        return arg_fail(call, index, "the pattern is not valid: %s", why);
-    if (keep)
+    matcher = matcher_new(keep ? host->arena : call->arena, call, index, pattern);
+    if (matcher && keep)
         g_hash_table_insert(host->matchers, &matcher->pattern, matcher);
     return matcher;
 }
@@ -125,16 +125,24 @@ static int run(const Search *search, const pcre2_code *code, size_t from)
 }
 
 typedef struct {
-    uint8_t *bits;
-    size_t width; /* places in the pattern */
+    GArray *bits; /* as far as the search has come, since there may be one for each character */
+    size_t from;
+    const void *code;
+    size_t width; /* places in it */
 } Visits;
 
 static int refuse_second_visit(pcre2_callout_block *at, void *data)
 {
     Visits *visits = data;
-    size_t bit = at->current_position * visits->width + at->pattern_position;
-    int seen = visits->bits[bit / 8] >> (bit % 8) & 1;
-    visits->bits[bit / 8] |= 1 << (bit % 8);
+    size_t place = (size_t)(at->callout_string - (PCRE2_SPTR)visits->code) / CALLOUT_SIZE;
+    uint64_t bit = (uint64_t)(at->current_position - visits->from) * visits->width + place;
+    if (bit / 8 >= MAX_MATCH_MEMORY)
+        return PCRE2_ERROR_MATCHLIMIT;
+    if (bit / 8 >= visits->bits->len)
+        g_array_set_size(visits->bits, (guint)(bit / 8 + 1));
+    uint8_t *byte = &g_array_index(visits->bits, uint8_t, bit / 8);
+    int seen = *byte >> (bit % 8) & 1;
+    *byte |= 1 << (bit % 8);
     return seen;
 }
 
@@ -142,22 +150,21 @@ static int run_watched(const Search *search, size_t from)
 {
     Matcher *matcher = search->matcher;
     int status;
-    if (!matcher->watched_length) {
+    if (!matcher->watched) {
         Translation watched;
         regex_translate(matcher->arena, matcher->pattern, true, &watched);
         matcher->watched_code = compile(matcher->arena, watched.pattern, &status);
-        matcher->watched_length = sizeof SKIP "(?:)" + watched.pattern.len;
+        matcher->watched = true;
     }
-    Visits visits = {.width = matcher->watched_length};
-    uint64_t size = (uint64_t)visits.width * (search->text.len + 1) / 8 + 1;
-    if (!matcher->watched_code || size > MAX_MATCH_MEMORY)
+    size_t code_size;
+    if (pcre2_pattern_info(matcher->watched_code, PCRE2_INFO_SIZE, &code_size) != 0)
         return PCRE2_ERROR_MATCHLIMIT;
 
-    visits.bits = g_malloc0(size);
+    g_autoptr(GArray) bits = g_array_new(false, true, 1);
+    Visits visits = {bits, from, matcher->watched_code, code_size / CALLOUT_SIZE + 1};
     pcre2_set_callout(matcher->context, refuse_second_visit, &visits);
     status = run(search, matcher->watched_code, from);
     pcre2_set_callout(matcher->context, NULL, NULL);
-    g_free(visits.bits);
     return status;
 }
 

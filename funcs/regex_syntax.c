@@ -3,7 +3,8 @@
 #include "base/unicode.h"
 #include "funcs/scan.h"
 
-#define CALLOUT "(?C)"
+/* Only one with a string tells where it is in the compiled code, in which counts are unrolled. */
+#define CALLOUT "(?C'')"
 
 typedef struct {
     Arena *arena;
@@ -383,14 +384,13 @@ static size_t repetition_length(Str text, int *low, int *high)
     return text.len - rest.len;
 }
 
+/* Before and after each round. A single character with a count needs none, and stays one item. */
 static void place_callouts(Translator *t, const Atom *atom, bool counted)
 {
-    GString *body = g_string_new(t->out->str + atom->start);
-    if (counted)
-        g_string_replace(body, CALLOUT, "", 0);
-    g_string_truncate(t->out, atom->start);
-    g_string_append_printf(t->out, counted ? "%s" : "(?:" CALLOUT "%s" CALLOUT ")", body->str);
-    g_string_free(body, TRUE);
+    if (counted && t->out->str[atom->start] != '(')
+        return;
+    g_string_insert(t->out, (gssize)atom->start, "(?:" CALLOUT);
+    g_string_append(t->out, CALLOUT ")");
 }
 
 static bool repeat(Translator *t, Atom *atom, int low, int high, bool optional)

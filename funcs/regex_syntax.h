@@ -20,7 +20,7 @@ typedef struct {
 
 /* Returns NULL, or a phrase that says why RE2 would refuse the pattern. The result does not point
  * into `pattern`, which is UTF-8. With `callouts`, it calls out before each item and each round of
- * a loop, except inside {n,m}, where a place in the pattern does not tell how far a match is. */
+ * a loop. */
 const char *regex_translate(Arena *arena, Str pattern, bool callouts, Translation *translation);
 
 #endif
