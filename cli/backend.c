@@ -81,7 +81,7 @@ bool backend_choose(Invocation *call, const Config *config, StateOptions *option
 bool backend_check_moved(Invocation *call, const Config *config, const State *state)
 {
     const char *file = state_file_of(call->arena, config->root->workspace);
-    if (state_path(state) || !state_is_unused(state) || !g_file_test(file, G_FILE_TEST_EXISTS))
+    if (state_path(state) || !g_file_test(file, G_FILE_TEST_EXISTS))
         return true;
     Diag *diag = diag_error(&call->diags, NO_SPAN, "The state has not moved to PostgreSQL yet");
     diag_detail(diag,
@@ -122,4 +122,29 @@ bool backend_read_terraform(Invocation *call, const Config *config, const StateO
         return true;
     found->snapshot = tfstate_read(call->arena, found->name, &call->diags);
     return found->snapshot;
+}
+
+bool backend_check_terraform(Invocation *call, const TerraformState *found)
+{
+    const Snapshot *applied = found->snapshot;
+    for (size_t i = 0; applied && i < applied->object_count; i++) {
+        const Object *object = applied->objects[i];
+        if (object->external || object->address.is_data)
+            continue;
+        Diag *diag =
+            diag_error(&call->diags, NO_SPAN, "Terraform has already applied this configuration");
+        diag_detail(
+            diag,
+            "It has recorded %s in %s. hclrun has no state yet, so it would make everything again.",
+            address_text(call->arena, &object->address).ptr, found->name);
+        if (found->in_database)
+            diag_hint(diag,
+                      "To carry on from there, run: terraform state pull | hclrun state push -\n"
+                      "If that is another configuration's state, give this one a schema_name of "
+                      "its own.");
+        else
+            diag_hint(diag, "To carry on from there, run: hclrun state push %s", found->name);
+        return false;
+    }
+    return true;
 }

@@ -14,7 +14,7 @@ const Config *backend_load(Invocation *call);
  * False after an error. */
 bool backend_choose(Invocation *call, const Config *config, StateOptions *options);
 
-/* Refuses a shared state that is new while the local one has not been pushed to it. */
+/* For a `state` that is unused: refuses a shared one while the local one has not been pushed. */
 bool backend_check_moved(Invocation *call, const Config *config, const State *state);
 
 typedef struct {
@@ -27,5 +27,8 @@ typedef struct {
  * opened with `options`, or else in a local file. False after an error. */
 bool backend_read_terraform(Invocation *call, const Config *config, const StateOptions *options,
                             State *state, TerraformState *found);
+
+/* For a state that is unused: refuses to make again what Terraform has made. */
+bool backend_check_terraform(Invocation *call, const TerraformState *found);
 
 #endif

@@ -276,42 +276,12 @@ static bool read_plan_flags(Workdir *workdir, PlanOptions *options)
     return false;
 }
 
-/* With no state of its own, hclrun would make again all that Terraform has made. */
-static bool check_terraform_state(Workdir *workdir)
-{
-    Invocation *call = workdir->call;
-    if (!state_is_unused(workdir->state))
-        return true;
-    if (!read_terraform(workdir))
-        return false;
-    const TerraformState *found = &workdir->terraform;
-    const Snapshot *applied = found->snapshot;
-    for (size_t i = 0; applied && i < applied->object_count; i++) {
-        const Object *object = applied->objects[i];
-        if (object->external || object->address.is_data)
-            continue;
-        Diag *diag =
-            diag_error(&call->diags, NO_SPAN, "Terraform has already applied this configuration");
-        diag_detail(
-            diag,
-            "It has recorded %s in %s. hclrun has no state yet, so it would make everything again.",
-            address_text(call->arena, &object->address).ptr, found->name);
-        if (found->in_database)
-            diag_hint(diag,
-                      "To carry on from there, run: terraform state pull | hclrun state push -\n"
-                      "If that is another configuration's state, give this one a schema_name of "
-                      "its own.");
-        else
-            diag_hint(diag, "To carry on from there, run: hclrun state push %s", found->name);
-        return false;
-    }
-    return true;
-}
-
 bool workdir_check_takeover(Workdir *workdir)
 {
-    return backend_check_moved(workdir->call, workdir->config, workdir->state) &&
-           check_terraform_state(workdir);
+    Invocation *call = workdir->call;
+    return !state_is_unused(workdir->state) ||
+           (backend_check_moved(call, workdir->config, workdir->state) && read_terraform(workdir) &&
+            backend_check_terraform(call, &workdir->terraform));
 }
 
 static bool check_configuration(Workdir *workdir, PlanOptions *options)
