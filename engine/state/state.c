@@ -30,6 +30,7 @@ struct State {
     Arena *scratch; /* reset by whoever has used it */
     Store *store;
     const char *path; /* NULL in PostgreSQL */
+    const char *workspace;
     bool writing;
     Str lineage;
     int64_t serial;
@@ -200,6 +201,7 @@ State *state_open(Arena *arena, const StateOptions *options, Diags *diags)
         .scratch = arena_new(),
         .store = store,
         .path = path,
+        .workspace = workspace,
         .writing = options->writing,
         .lineage = STR(""),
         .slots = str_table_new(arena),
@@ -432,8 +434,9 @@ bool state_commit_edit(State *state, Diags *diags)
 /* What was done to the world must not be lost with the store. */
 static void rescue(State *state, Diag *failure)
 {
+    StateOptions local = {.path = state->path, .workspace = state->workspace, .writing = true};
     const char *path =
-        str_printf(state->scratch, "%s.unsaved", state->path ? state->path : STATE_FILE).ptr;
+        str_printf(state->scratch, "%s.unsaved", file_of(state->scratch, &local)).ptr;
     Diags ignored = {0};
     if (tfstate_save(path, state_snapshot(state, state->scratch), &ignored) && failure)
         diag_hint(failure,
