@@ -10,6 +10,8 @@
 struct EvalCache {
     Arena *arena;
     Memo memo;
+    Span refused; /* where a limit was last passed */
+    const char *limit;
 };
 
 typedef struct {
@@ -30,6 +32,22 @@ EvalCache *eval_cache_new(Arena *arena)
     cache->arena = arena;
     arena_defer(arena, release_cache, cache);
     return cache;
+}
+
+void cache_refusal(EvalCache *cache, Span span, const char *limit)
+{
+    cache->refused = span;
+    if (limit != cache->limit)
+        cache->limit = str_copy(cache->arena, str_of(limit)).ptr;
+}
+
+void pass_repeat_refusal(Pass *pass, const Expr *expr)
+{
+    const EvalCache *cache = pass->ev->cache;
+    Span span = cache->refused;
+    if (cache->limit && span.source == expr->span.source && span.start >= expr->span.start &&
+        span.end <= expr->span.end)
+        pass_stop(pass, span, cache->limit);
 }
 
 void pass_varies(Pass *pass, Variation variation)

@@ -236,16 +236,23 @@ const Value *pass_change_type(Pass *pass, const Expr *expr, const Value *value, 
     return converted;
 }
 
+static inline const Value *eval_whole(Pass *pass, const Expr *expr)
+{
+    if (pass->ev->cache)
+        pass_repeat_refusal(pass, expr);
+    return pass_eval(pass, expr);
+}
+
 const Value *eval_expr(Evaluator *ev, const Expr *expr)
 {
     Pass pass = pass_start(ev);
-    return pass_finish(&pass, pass_eval(&pass, expr));
+    return pass_finish(&pass, eval_whole(&pass, expr));
 }
 
 const Value *eval_as(Evaluator *ev, const Expr *expr, const Type *type, const char *what)
 {
     Pass pass = pass_start(ev);
-    const Value *value = pass_eval(&pass, expr);
+    const Value *value = eval_whole(&pass, expr);
     if (pass.failures || pass.broken)
         return pass_finish(&pass, value);
 

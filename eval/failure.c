@@ -109,6 +109,8 @@ const Value *pass_stop(Pass *pass, Span span, const char *limit)
     if (!pass->stopped)
         diag_detail(diag_error(pass->ev->diags, span, "Limit exceeded"),
                     "This expression is past a limit: %s.", limit);
+    if (!pass->stopped && pass->ev->cache)
+        cache_refusal(pass->ev->cache, span, limit);
     pass->stopped = pass->broken = true;
     return pass_unknown(pass);
 }

@@ -133,6 +133,11 @@ typedef const Value *Evaluation(Pass *pass, const Expr *expr);
 const Value *pass_cached(Pass *pass, const Expr *expr, Evaluation *evaluate);
 void pass_varies(Pass *pass, Variation variation);
 
+/* Reaching a limit may take seconds, so a block's later instances are stopped at the same place
+ * without trying. */
+void cache_refusal(EvalCache *cache, Span span, const char *limit);
+void pass_repeat_refusal(Pass *pass, const Expr *expr);
+
 /* failure.c */
 
 /* Counts a failure, and reports it with the values that `involved` (or NULL) refers to. Returns the
