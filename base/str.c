@@ -17,7 +17,11 @@ size_t str_find(Str text, Str needle)
 {
     if (needle.len == 0)
         return 0;
-    const char *found = text.len ? memmem(text.ptr, text.len, needle.ptr, needle.len) : NULL;
+    if (text.len == 0)
+        return STR_NOT_FOUND;
+    /* ASan's memmem checks all of the text, which makes a loop of searches quadratic. */
+    const char *found = needle.len == 1 ? memchr(text.ptr, needle.ptr[0], text.len)
+                                        : memmem(text.ptr, text.len, needle.ptr, needle.len);
     return found ? (size_t)(found - text.ptr) : STR_NOT_FOUND;
 }
 
