@@ -267,12 +267,13 @@ static void finish(Lexer *lexer)
     lexer->start = lexer->end;
     if (lexer->top > lexer->frames && tokens->diags.error_count == 0)
         tokens->unfinished = lexer->top->kind != TOKEN_OPEN_QUOTE && !lexer->top->in_angle;
-    while (lexer->top > lexer->frames) {
-        /* The closers of what surrounds a heredoc have become its text. */
-        bool swallowed = lexer->top->kind == TOKEN_OPEN_HEREDOC;
+    while (lexer->top > lexer->frames && lexer->top->kind != TOKEN_OPEN_HEREDOC)
         frame_pop_unclosed(lexer);
-        lexer->stopped |= swallowed;
-    }
+    /* The closers of what surrounds a heredoc have become its text, so it is the one mistake. */
+    size_t repairs = lexer->repairs + (lexer->top > lexer->frames);
+    for (; lexer->top > lexer->frames; lexer->stopped = true)
+        frame_pop_unclosed(lexer);
+    lexer->repairs = repairs;
     if (lexer->top->newline == TOKEN_NEWLINE)
         end_statement(lexer);
     imply(lexer, TOKEN_END);

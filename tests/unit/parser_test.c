@@ -109,6 +109,7 @@ static void test_one_mistake_gives_one_error(void **state)
         {"a = <-E\n  b = 'c'\nE\n", "1:5 Invalid start of a heredoc"},
         {"a = 1 <b\nc = 2 <-d\n", ""},
         {"x {\n  a = f(<<E\nt\nE)\n}", "2:9 Unclosed heredoc"},
+        {"x {\ny {\na = <<E\nt\n}\n}", "3:5 Unclosed heredoc"},
         {"a = <<\"E\"\n@\nE\n", "1:5 Invalid start of a heredoc"},
         {"a = <<E \n@\nE\n", "1:5 Invalid start of a heredoc"},
         {"x {\n/* a\n}", "2:1 Unclosed comment"},
