@@ -273,12 +273,36 @@ static void check_removed(const Run *run, const Module *module, const Removed *r
     diag_hint(diag, "Delete that block, or this one.");
 }
 
-void moves_check_sources(const Run *run, const Plan *plan)
+/* Blocks that agree on one end must agree on the other. `seen` holds the first for each end. */
+static void check_unambiguous(const Run *run, GHashTable *seen, const Moved *moved, bool is_source)
+{
+    Str end = address_text(run->arena, is_source ? &moved->from : &moved->to);
+    Str key = str_printf(run->arena, "%d %d %s", is_source, moves_whole_block(moved), end.ptr);
+    const Moved *first = g_hash_table_lookup(seen, &key);
+    if (!first) {
+        g_hash_table_insert(seen, arena_copy(run->arena, &key, sizeof key), (Moved *)moved);
+    } else if (address_compare(&first->from, &moved->from) != 0 ||
+               address_compare(&first->to, &moved->to) != 0) {
+        Diag *diag = diag_error(run->diags, moved->span, "Ambiguous moved blocks");
+        diag_detail(diag,
+                    is_source ? "%s cannot move to two places." : "Only one thing can move to %s.",
+                    end.ptr);
+        diag_related(diag, first->span, "the other block is here");
+        diag_hint(diag, "Write a series of renames as a chain: from a to b, and from b to c.");
+    }
+}
+
+void moves_check_blocks(const Run *run, const Plan *plan)
 {
     for (size_t i = 0; i < run->config->module_count; i++) {
         const Module *module = run->config->modules[i];
         for (size_t j = 0; j < module->removed_count; j++)
             check_removed(run, module, &module->removed[j]);
+        GHashTable *seen = str_table_new(run->arena);
+        for (size_t j = 0; j < module->moved_count; j++) {
+            check_unambiguous(run, seen, &module->moved[j], true);
+            check_unambiguous(run, seen, &module->moved[j], false);
+        }
     }
 
     Statements *statements = index_statements(run);

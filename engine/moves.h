@@ -23,7 +23,8 @@ typedef struct {
 /* Leaves the state itself as it is. False after an error. */
 bool moves_resolve(const Run *run, Priors *priors);
 
-/* Reports each moved or removed block whose source the configuration still asks for. */
-void moves_check_sources(const Run *run, const Plan *plan);
+/* Reports moved blocks that disagree, and each moved or removed block whose source the
+ * configuration still asks for. */
+void moves_check_blocks(const Run *run, const Plan *plan);
 
 #endif

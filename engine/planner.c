@@ -387,7 +387,7 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
     list_modules(&planner, plan);
     list_external(&planner, plan);
     plan_outputs(&planner, plan);
-    moves_check_sources(run, plan);
+    moves_check_blocks(run, plan);
     teardown_warn(planner.world, plan, planner.ancestry, &planner.priors.snapshot);
     check_addresses(run, plan, "target", options->targets, options->target_count);
     check_addresses(run, plan, "replace", options->replace, options->replace_count);
