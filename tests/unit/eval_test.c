@@ -173,6 +173,7 @@ static void test_budgets(void **state)
     Fixture *fixture = *state;
     Evaluator ev = {fixture->arena, &fixture->diags, &fixture->host};
     Pass pass = pass_start(&ev);
+    g_unsetenv("HCLRUN_EXPRESSION_SECONDS");
     pass.spent = MAX_EVAL_SECONDS;
     pass.second--;
     assert_stops(fixture, &pass, "5 s of processor time");
