@@ -5,17 +5,12 @@
 
 #include <stdlib.h>
 
-/* `var.region` has the shape of an address too, but names no resource. */
 static bool read_address(Arena *arena, Str text, Address *address)
 {
-    static const char *const not_types[] = {"var",   "local", "path", "terraform",
-                                            "count", "each",  "self"};
     Diags ignored = {0};
     bool valid =
         !str_starts_with(str_trim(text), STR("(")) && address_parse(arena, text, address, &ignored);
     diags_clear(&ignored);
-    for (size_t i = 0; valid && i < G_N_ELEMENTS(not_types); i++)
-        valid = !str_is(address->type, not_types[i]);
     return valid;
 }
 

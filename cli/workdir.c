@@ -256,11 +256,27 @@ static bool read_addresses(Invocation *call, const char *name, const Address **r
     return true;
 }
 
+static bool check_replaceable(Invocation *call, const PlanOptions *options)
+{
+    for (size_t i = 0; i < options->replace_count; i++) {
+        const Address *address = &options->replace[i];
+        if (address->type.len && !address->is_data)
+            continue;
+        diag_detail(diag_error(&call->diags, NO_SPAN, "Invalid -replace=%s",
+                               address_text(call->arena, address).ptr),
+                    "Only an instance of a resource can be replaced, and this is a %s.",
+                    address->is_data ? "data source" : "module");
+        return false;
+    }
+    return true;
+}
+
 static bool read_plan_flags(Workdir *workdir, PlanOptions *options)
 {
     Invocation *call = workdir->call;
     if (!read_addresses(call, "target", &options->targets, &options->target_count) ||
-        !read_addresses(call, "replace", &options->replace, &options->replace_count))
+        !read_addresses(call, "replace", &options->replace, &options->replace_count) ||
+        !check_replaceable(call, options))
         return false;
     bool destroy = workdir->destroying || flag_on(call, "destroy", false);
     bool refresh_only = workdir->refreshing || flag_on(call, "refresh-only", false);

@@ -16,6 +16,17 @@ static bool is_keyword(const Parts *parts, size_t at, const char *word)
            str_is(parts->items[at].name, word);
 }
 
+/* `var.region` has the shape of an address too. */
+static bool is_reserved(Str type)
+{
+    static const char *const words[] = {"var",   "local", "path", "terraform",
+                                        "count", "each",  "self"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (str_is(type, words[i]))
+            return true;
+    return false;
+}
+
 /* Returns what is wrong, or NULL. */
 static const char *assemble(Arena *arena, const Parts *parts, Address *address)
 {
@@ -34,6 +45,8 @@ static const char *assemble(Arena *arena, const Parts *parts, Address *address)
 
     address->is_data = is_keyword(parts, at, "data");
     at += address->is_data || (is_keyword(parts, at, "resource") && parts->count - at > 2);
+    if (at < parts->count && is_reserved(parts->items[at].name))
+        return "Only a resource, a data source or a module has an address";
     if (parts->count - at < 2)
         return "A resource is named by its type and its name";
     if (parts->count - at > 2)
