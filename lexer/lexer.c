@@ -242,7 +242,8 @@ static void on_lexeme(Lexer *lexer, int kind)
 
 static void scan(Lexer *lexer)
 {
-    if (unicode_is_utf16(str_from(lexer->tokens->text, lexer->end)))
+    /* Trimmed, so that fmt cannot change the verdict by removing an indent. */
+    if (unicode_is_utf16(str_trim(str_from(lexer->tokens->text, lexer->end))))
         stop(lexer, imply(lexer, TOKEN_INVALID), "Text is UTF-16, not UTF-8",
              "Save the file as UTF-8, or convert it with: iconv -f UTF-16 -t UTF-8");
 

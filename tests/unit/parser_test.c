@@ -159,6 +159,8 @@ static void test_one_mistake_gives_one_error(void **state)
     assert_str(diagnostics_of(*state, STR("a\0=\0"
                                           "1\0")),
                "1:1 Text is UTF-16, not UTF-8");
+    assert_str(diagnostics_of(*state, STR(" \0 \0#\0")), "1:1 Text is UTF-16, not UTF-8");
+    assert_str(diagnostics_of(*state, STR(" #\0x\0")), "1:1 Text is UTF-16, not UTF-8");
 }
 
 static void test_recovery_keeps_the_rest(void **state)
