@@ -32,6 +32,7 @@ libhclrun_a_SOURCES += cli/cmd_output.c cli/cmd_show.c cli/cmd_taint.c cli/cmd_v
 libhclrun_a_SOURCES += cli/cmd_state.c cli/cmd_state_json.c cli/cmd_state_mv.c cli/cmd_state_step.c
 libhclrun_a_SOURCES += cli/show_json.c cli/show_json.h cli/show_parts.h cli/show_plan.c
 libhclrun_a_SOURCES += cli/show_checks.c cli/show_config.c cli/show_relevant.c cli/traversal.c cli/traversal.h
+libhclrun_a_SOURCES += cli/providers.c cli/providers.h
 libhclrun_a_SOURCES += cli/state_command.c cli/state_command.h cli/state_view.c cli/state_view.h
 libhclrun_a_SOURCES += cli/progress.c cli/progress.h cli/progress_board.c cli/progress_board.h cli/progress_json.c cli/progress_summary.c cli/progress_text.c cli/progress_views.h
 libhclrun_a_SOURCES += cli/cmd_init.c cli/cmd_validate.c

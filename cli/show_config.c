@@ -1,6 +1,7 @@
 /* A plan's "configuration": the blocks, with each expression's constant value or its references. */
 #include "cli/show_parts.h"
 
+#include "cli/providers.h"
 #include "cli/traversal.h"
 #include "config/layout.h"
 #include "engine/proposal.h"
@@ -94,20 +95,6 @@ static void write_expressions(Writer *writer, const Body *body, const Schema *me
     drop_if_empty(writer->json, before, length);
 }
 
-/* A reference that is never evaluated, also in Terraform 0.11's quotes. */
-static Str keyword_text(Arena *arena, const Expr *expr)
-{
-    Str text = span_text(expr->span);
-    const Expr *root = expr;
-    while (root->kind == EXPR_ATTRIBUTE ||
-           (root->kind == EXPR_INDEX && root->index.key->kind == EXPR_LITERAL))
-        root = expr_base(root);
-    if (root->kind == EXPR_NAME)
-        return traversal_text(arena, expr);
-    expr_is_string(expr, &text);
-    return text;
-}
-
 static void write_meta_arguments(Writer *writer, const Decl *decl)
 {
     JsonWriter before = *writer->json;
@@ -121,7 +108,7 @@ static void write_meta_arguments(Writer *writer, const Decl *decl)
         return;
     json_field_open(writer->json, "depends_on", '[');
     for (size_t i = 0; i < list->tuple.count; i++)
-        json_string(writer->json, keyword_text(writer->arena, list->tuple.items[i]));
+        json_string(writer->json, traversal_keyword(writer->arena, list->tuple.items[i]));
     json_close(writer->json, ']');
 }
 
@@ -159,84 +146,11 @@ static void write_resource(Writer *writer, const Layout *layout, const Decl *dec
     json_close(json, '}');
 }
 
-/* The providers that blocks use or configure. A module shares its caller's, or has its own. */
-typedef struct {
-    Str key;   /* module.m:random.alias */
-    Str local; /* random.alias */
-    Str source;
-    const Module *module;
-    const Block *block; /* or NULL */
-} Provider;
-
 typedef struct {
     Writer writer;
     Layout file;
-    GHashTable *by_key;
-    Provider **providers;
-    size_t provider_count;
+    Providers providers;
 } Document;
-
-static Str key_in(Arena *arena, const Module *module, Str local)
-{
-    return module->call ? str_printf(arena, "%s:%.*s", module->call->address.ptr, STR_ARG(local))
-                        : local;
-}
-
-static Provider *find_provider(Document *document, const Module *module, Str local)
-{
-    Str key = key_in(document->writer.arena, module, local);
-    return g_hash_table_lookup(document->by_key, &key);
-}
-
-/* What the module block's `providers` passes as `local`, or else the same name. */
-static Str passed_as(Arena *arena, const Decl *call, Str local)
-{
-    const Expr *map = body_argument(&call->block->body, "providers");
-    for (size_t i = 0; map && map->kind == EXPR_OBJECT && i < map->object.count; i++) {
-        if (str_equal(keyword_text(arena, map->object.items[i].key), local))
-            return keyword_text(arena, map->object.items[i].value);
-    }
-    return local;
-}
-
-static const Provider *add_provider(Document *document, const Module *module, Str local,
-                                    const Address *type, const Block *block)
-{
-    Arena *arena = document->writer.arena;
-    Provider *provider = find_provider(document, module, local);
-    if (provider)
-        return provider;
-    if (!block && module->parent)
-        provider = find_provider(document, module->parent, passed_as(arena, module->call, local));
-    Str key = key_in(arena, module, local);
-    if (!provider) {
-        provider = ARENA_NEW(arena, Provider);
-        *provider = (Provider){key, local, tfstate_provider(arena, type), module, block};
-        ARENA_APPEND(arena, document->providers, document->provider_count, provider);
-    }
-    g_hash_table_insert(document->by_key, arena_copy(arena, &key, sizeof key), provider);
-    return provider;
-}
-
-static void add_provider_block(Document *document, const Module *module, const Block *block)
-{
-    Str local = block->labels[0].text, alias;
-    const Expr *written = body_argument(&block->body, "alias");
-    if (written && expr_is_string(written, &alias))
-        local = str_printf(document->writer.arena, "%.*s.%.*s", STR_ARG(local), STR_ARG(alias));
-    add_provider(document, module, local, &(Address){.type = block->labels[0].text}, block);
-}
-
-static Str provider_key(Document *document, const Decl *decl)
-{
-    Arena *arena = document->writer.arena;
-    Address type = {.is_data = decl->kind == DECL_DATA, .type = decl->resource->type};
-    const Expr *chosen = body_argument(&decl->block->body, "provider");
-    Str usual = str_of(strrchr(tfstate_provider(arena, &type).ptr, '/') + 1);
-    return add_provider(document, decl->module, chosen ? keyword_text(arena, chosen) : usual, &type,
-                        NULL)
-        ->key;
-}
 
 static void write_provider(Writer *writer, const Provider *provider)
 {
@@ -249,6 +163,7 @@ static void write_provider(Writer *writer, const Provider *provider)
     json_field(json, "name", name);
     json_field(json, "full_name", provider->source);
     show_text(json, "alias", alias);
+    show_text(json, "version_constraint", provider->versions);
     if (provider->module->call)
         json_field(json, "module_address", provider->module->call->address);
     if (provider->block)
@@ -331,15 +246,14 @@ static void write_resources(Document *document, const Module *module)
     for (size_t i = 0; i < count; i++) {
         Layout layout = layout_of_block(&document->file, resources[i]->block);
         write_resource(&document->writer, &layout, resources[i],
-                       provider_key(document, resources[i]));
+                       providers_key_of(&document->providers, resources[i]));
     }
     json_close(document->writer.json, ']');
 }
 
 static void write_module(Document *document, const Module *module)
 {
-    for (size_t i = 0; i < module->provider_count; i++)
-        add_provider_block(document, module, module->providers[i]);
+    providers_add_module(&document->providers, module);
     json_open(document->writer.json, '{');
     write_all_named(document, module, DECL_OUTPUT, "outputs");
     write_resources(document, module);
@@ -350,14 +264,14 @@ static void write_module(Document *document, const Module *module)
 
 void show_configuration(JsonWriter *json, Arena *arena, const Config *config)
 {
-    Document document = {{json, arena}, layout_of_file(config->catalog), str_table_new(arena)};
+    Document document = {{json, arena}, layout_of_file(config->catalog), providers_new(arena)};
     json_field_open(json, "configuration", '{');
     json_key(json, STR("root_module"));
     write_module(&document, config->root);
-    if (document.provider_count) {
+    if (document.providers.count) {
         json_field_open(json, "provider_config", '{');
-        for (size_t i = 0; i < document.provider_count; i++)
-            write_provider(&document.writer, document.providers[i]);
+        for (size_t i = 0; i < document.providers.count; i++)
+            write_provider(&document.writer, document.providers.items[i]);
         json_close(json, '}');
     }
     json_close(json, '}');

@@ -78,3 +78,16 @@ Str traversal_text(Arena *arena, const Expr *expr)
     append_traversal(out, expr);
     return str_take(arena, out);
 }
+
+Str traversal_keyword(Arena *arena, const Expr *expr)
+{
+    Str text = span_text(expr->span);
+    const Expr *root = expr;
+    while (root->kind == EXPR_ATTRIBUTE ||
+           (root->kind == EXPR_INDEX && root->index.key->kind == EXPR_LITERAL))
+        root = expr_base(root);
+    if (root->kind == EXPR_NAME)
+        return traversal_text(arena, expr);
+    expr_is_string(expr, &text);
+    return text;
+}

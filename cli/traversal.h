@@ -21,4 +21,7 @@ void traversals_walk(Arena *arena, const Expr *expr, TraversalVisitor *visit, vo
 /* The one spelling of a traversal, or of one of its steps with all before it. */
 Str traversal_text(Arena *arena, const Expr *expr);
 
+/* The same for a reference that is never evaluated, also in Terraform 0.11's quotes. */
+Str traversal_keyword(Arena *arena, const Expr *expr);
+
 #endif

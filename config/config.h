@@ -199,6 +199,8 @@ struct Module {
     size_t removed_count;
     const Block **providers; /* never evaluated */
     size_t provider_count;
+    const Attribute **requirements; /* in required_providers blocks; likewise */
+    size_t requirement_count;
     const Block **imports;
     size_t import_count;
     Use *uses; /* in this module's files */

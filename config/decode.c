@@ -243,6 +243,11 @@ static void check_backend_type(Diags *diags, Name type)
 
 static Decl *decode_settings(Loader *loader, Module *module, const Block *block)
 {
+    const Block *required = body_block(&block->body, "required_providers");
+    for (size_t i = 0; required && i < required->body.attribute_count; i++)
+        ARENA_APPEND(loader->arena, module->requirements, module->requirement_count,
+                     &required->body.attributes[i]);
+
     const Block *backend = body_block(&block->body, "backend");
     Config *config = loader->config;
     if (!backend || backend->label_count != 1)

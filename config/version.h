@@ -7,4 +7,8 @@
 /* False also if either cannot be read. A pre-release meets only a constraint that names it. */
 bool version_meets(Str version, Str constraints);
 
+/* All of `lists` in Terraform's one spelling: in order, each once, and with every part. What cannot
+ * be read is left out. */
+Str version_constraints_text(Arena *arena, const Str *lists, size_t count);
+
 #endif
