@@ -24,6 +24,23 @@ static const Value *without_ephemeral(const Workdir *workdir)
     return value_like(arena, inputs, items);
 }
 
+/* The inputs that conversion has changed, as they were given. NULL if there are none. */
+static const Value *unconverted(const Workdir *workdir)
+{
+    Arena *arena = workdir->call->arena;
+    const Value *inputs = workdir->inputs;
+    Entry *entries = NULL;
+    size_t count = 0;
+    for (uint32_t i = 0; i < inputs->length; i++) {
+        const Decl *decl =
+            module_find(workdir->config->root, DECL_VARIABLE, STR(""), inputs->keys[i]);
+        const Value *given = workdir->as_given[decl->slot];
+        if (given && !decl->ephemeral && !value_identical(given, inputs->items[i]))
+            ARENA_APPEND(arena, entries, count, ((Entry){decl->name, given}));
+    }
+    return count ? value_object(arena, entries, count) : NULL;
+}
+
 static void save(Workdir *workdir, const Plan *plan, const char *path)
 {
     Invocation *call = workdir->call;
@@ -31,6 +48,7 @@ static void save(Workdir *workdir, const Plan *plan, const char *path)
         return;
     Plan kept = *plan;
     kept.inputs = without_ephemeral(workdir);
+    kept.unconverted = unconverted(workdir);
     SavedPlan saved = {&kept, workdir->config->files, workdir->config->file_count};
     if (!plan_file_write(path, &saved, &call->diags) || flag_on(call, "json", false))
         return;

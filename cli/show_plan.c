@@ -262,15 +262,18 @@ static void write_output_change(JsonWriter *json, const OutputChange *output)
     json_close(json, '}');
 }
 
-static void write_variables(JsonWriter *json, const Value *inputs)
+static void write_variables(JsonWriter *json, const Plan *plan)
 {
+    const Value *inputs = plan->inputs;
     json_field_open(json, "variables", '{');
     for (size_t i = 0; i < inputs->length; i++) {
         if (!value_is_known(inputs->items[i]))
             continue;
         json_key(json, inputs->keys[i]);
         json_open(json, '{');
-        show_value(json, "value", inputs->items[i]);
+        const Value *given =
+            plan->unconverted ? value_get(plan->unconverted, inputs->keys[i]) : NULL;
+        show_value(json, "value", given ? given : inputs->items[i]);
         json_close(json, '}');
     }
     json_close(json, '}');
@@ -311,7 +314,7 @@ void show_json_plan(JsonWriter *json, Arena *arena, const Plan *plan, const Conf
     json_field(json, "format_version", STR("1.2"));
     json_field(json, "terraform_version", STR(TERRAFORM_VERSION));
     if (plan->inputs->length)
-        write_variables(json, plan->inputs);
+        write_variables(json, plan);
     show_snapshot(json, arena, "planned_values", &planned);
     write_changes(json, arena, plan, &prior);
     if (prior.state.object_count || prior.state.outputs->length) {

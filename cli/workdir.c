@@ -117,8 +117,10 @@ static bool ask_variable(Arena *arena, const Decl *variable, Str *answer)
 bool workdir_inputs(Workdir *workdir, bool required)
 {
     Invocation *call = workdir->call;
-    workdir->origins = ARENA_ARRAY(call->arena, InputOrigin, workdir->config->root->decl_count);
-    InputOptions options = {.missing_is_unknown = !required, .origins = workdir->origins};
+    size_t count = workdir->config->root->decl_count;
+    workdir->origins = ARENA_ARRAY(call->arena, InputOrigin, count);
+    workdir->as_given = ARENA_ARRAY(call->arena, const Value *, count);
+    InputOptions options = {.missing_is_unknown = !required, workdir->origins, workdir->as_given};
     options.ask = required && workdir_may_ask(workdir) ? ask_variable : NULL;
     workdir->inputs = inputs_collect(call->arena, workdir->config, &options, &call->diags);
     return workdir->inputs;

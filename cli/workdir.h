@@ -23,8 +23,9 @@ typedef struct {
     bool ignores_state_out; /* set it if -state-out has another meaning */
     const Config *config;
     const Value *inputs;
-    InputOrigin *origins; /* of the inputs, by Decl.slot */
-    StateOptions access;  /* how `state` was opened */
+    InputOrigin *origins;   /* of the inputs, by Decl.slot */
+    const Value **as_given; /* likewise */
+    StateOptions access;    /* how `state` was opened */
     State *state;
     State *other;             /* a second one that is open, or NULL */
     TerraformState terraform; /* with no name until it has been read */

@@ -284,6 +284,8 @@ static const Value *accept_all(Collector *collector, const InputOptions *options
             given->value = value_unknown(arena, &type_dynamic);
 
         Entry entry = {decl->name, accept_one(collector, decl)};
+        if (options->as_given)
+            options->as_given[i] = given->value;
         failed |= value_is_error(entry.value);
         ARENA_APPEND(arena, entries, count, entry);
     }

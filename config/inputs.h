@@ -15,6 +15,7 @@ typedef struct {
     bool (*ask)(Arena *arena, const Decl *variable, Str *answer);
     bool missing_is_unknown; /* rather than an error */
     InputOrigin *origins;    /* filled in by Decl.slot, unless it is NULL */
+    const Value **as_given;  /* likewise, before conversion; an unset one's is NULL */
 } InputOptions;
 
 /* An object with the accepted value (see variable_accept) of every root variable, or NULL. */

@@ -130,8 +130,9 @@ typedef struct {
     Snapshot external; /* what Terraform manages, if a destroy step's variables may need it */
 
     /* Only show -json needs these. */
-    Snapshot records;    /* the state's objects at their new addresses, and its outputs */
-    CheckResult *checks; /* a declaration's lie together */
+    const Value *unconverted; /* in a saved plan, the inputs that were given otherwise; or NULL */
+    Snapshot records;         /* the state's objects at their new addresses, and its outputs */
+    CheckResult *checks;      /* a declaration's lie together */
     size_t check_count;
 } Plan;
 

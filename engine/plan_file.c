@@ -145,6 +145,7 @@ static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
     if (plan->refresh_only)
         json_field_bool(json, "refresh_only", true);
     value_encode_field(json, "inputs", plan->inputs);
+    value_encode_field(json, "unconverted", plan->unconverted);
     value_encode_field(json, "recorded_outputs", plan->records.outputs);
     end_line(json);
 
@@ -319,6 +320,13 @@ static void read_check(Reader *reader)
     ARENA_APPEND(reader->arena, reader->plan->checks, reader->plan->check_count, check);
 }
 
+static const Value *read_named_values(Reader *reader, const char *name)
+{
+    const Value *value = read_value(reader, name, NULL);
+    reader->damaged |= value && !(value_is_present(value) && value->type->kind == TYPE_OBJECT);
+    return value;
+}
+
 static void read_header(Reader *reader)
 {
     const Json *line = reader->line;
@@ -330,8 +338,9 @@ static void read_header(Reader *reader)
     plan->time = read_int(reader, line, "time");
     plan->destroy = json_get_as(line, "destroy", JSON_TRUE);
     plan->refresh_only = json_get_as(line, "refresh_only", JSON_TRUE);
-    plan->inputs = read_value(reader, "inputs", NULL);
-    const Value *outputs = read_value(reader, "recorded_outputs", NULL);
+    plan->inputs = read_named_values(reader, "inputs");
+    plan->unconverted = read_named_values(reader, "unconverted");
+    const Value *outputs = read_named_values(reader, "recorded_outputs");
     plan->records.outputs = outputs ? outputs : value_object(reader->arena, NULL, 0);
 }
 
