@@ -237,6 +237,21 @@ static const Value *read_value(Reader *reader, const char *name, const Value *li
     return value ? value_keep_like(reader->arena, reader->scratch, value, like) : NULL;
 }
 
+/* An instance's, which may be unknown as a whole. */
+static const Value *read_attributes(Reader *reader, const char *name, const Value *like)
+{
+    const Value *value = read_value(reader, name, like);
+    reader->damaged |= value && value_is_present(value) && value->type->kind != TYPE_OBJECT;
+    return value;
+}
+
+static const Value *read_named_values(Reader *reader, const char *name)
+{
+    const Value *value = read_attributes(reader, name, NULL);
+    reader->damaged |= value && !value_is_present(value);
+    return value;
+}
+
 static Address read_address(Reader *reader, const char *name)
 {
     Address address = {0};
@@ -281,10 +296,10 @@ static void read_change(Reader *reader)
         .reason = (Reason)read_name(reader, "reason", reason_names, G_N_ELEMENTS(reason_names)),
         .external = json_get_as(line, "external", JSON_TRUE),
         .parallelism = (uint32_t)read_int(reader, line, "parallelism"),
-        .before = read_value(reader, "before", last.before),
+        .before = read_attributes(reader, "before", last.before),
     };
     change.after =
-        json_get(line, "same_after") ? change.before : read_value(reader, "after", last.after);
+        json_get(line, "same_after") ? change.before : read_attributes(reader, "after", last.after);
     if (json_get(line, "moved_from")) {
         Address from = read_address(reader, "moved_from");
         change.moved_from = arena_copy(reader->arena, &from, sizeof from);
@@ -318,13 +333,6 @@ static void read_check(Reader *reader)
     reader->damaged |= !strings_decode(reader->arena, json_get(line, "problems"), &check.problems,
                                        &check.problem_count);
     ARENA_APPEND(reader->arena, reader->plan->checks, reader->plan->check_count, check);
-}
-
-static const Value *read_named_values(Reader *reader, const char *name)
-{
-    const Value *value = read_value(reader, name, NULL);
-    reader->damaged |= value && !(value_is_present(value) && value->type->kind == TYPE_OBJECT);
-    return value;
 }
 
 static void read_header(Reader *reader)
