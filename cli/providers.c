@@ -8,17 +8,16 @@
 #define REGISTRY "registry.terraform.io/"
 #define USUAL_MAKER HASHICORP_PROVIDER("")
 
-/* What one module says of one local name, whatever the alias. */
+/* What one module asks of one source, under whatever names. */
 typedef struct {
-    Str source;
-    Str *constraints;
-    size_t constraint_count;
-    Str versions; /* made of those when first asked for */
-} Requirement;
+    Str *items;
+    size_t count;
+    Str text; /* made of those when first asked for */
+} Constraints;
 
 Providers providers_new(Arena *arena)
 {
-    return (Providers){arena, str_table_new(arena), str_table_new(arena)};
+    return (Providers){arena, str_table_new(arena), str_table_new(arena), str_table_new(arena)};
 }
 
 static Str *key_in(Arena *arena, const Module *module, Str local)
@@ -39,27 +38,31 @@ static Str full_source(Arena *arena, Str source)
     return str_printf(arena, "%s%s", missing[MIN(slashes, 2)], lower);
 }
 
-static Requirement *requirement_of(Providers *providers, const Module *module, Str local)
+static Str source_of(Providers *providers, const Module *module, Str local)
 {
-    Arena *arena = providers->arena;
     Str name = local;
     str_next(&local, '.', &name);
-    Str *key = key_in(arena, module, name);
-    Requirement *requirement = g_hash_table_lookup(providers->requirements, key);
-    if (!requirement) {
-        requirement = ARENA_NEW(arena, Requirement);
-        requirement->source =
-            str_is(name, "terraform") ? STR(BUILTIN_PROVIDER) : full_source(arena, name);
-        g_hash_table_insert(providers->requirements, key, requirement);
-    }
-    return requirement;
+    const Str *source =
+        g_hash_table_lookup(providers->sources, key_in(providers->arena, module, name));
+    if (source)
+        return *source;
+    return str_is(name, "terraform") ? STR(BUILTIN_PROVIDER) : full_source(providers->arena, name);
 }
 
-static void constrain(Arena *arena, Requirement *requirement, const Expr *version)
+static Constraints *constraints_of(Providers *providers, const Module *module, Str local)
 {
-    Str text;
-    if (version && expr_is_string(version, &text))
-        ARENA_APPEND(arena, requirement->constraints, requirement->constraint_count, text);
+    Str *key = key_in(providers->arena, module, source_of(providers, module, local));
+    if (!g_hash_table_contains(providers->constraints, key))
+        g_hash_table_insert(providers->constraints, key, ARENA_NEW(providers->arena, Constraints));
+    return g_hash_table_lookup(providers->constraints, key);
+}
+
+static void constrain(Providers *providers, const Module *module, Str local, const Expr *version)
+{
+    Constraints *constraints = constraints_of(providers, module, local);
+    Str text = span_text(version->span);
+    if (expr_is_string(version, &text) || version->kind == EXPR_LITERAL)
+        ARENA_APPEND(providers->arena, constraints->items, constraints->count, text);
 }
 
 /* NULL also if `object` is no object. */
@@ -72,18 +75,45 @@ static const Expr *member(Arena *arena, const Expr *object, Str name)
     return NULL;
 }
 
-/* An entry is an object, or only a version. An override's comes later, and replaces it. */
+/* An entry is an object, or only a version. */
 static void read_requirement(Providers *providers, const Module *module, const Attribute *entry)
 {
     Arena *arena = providers->arena;
-    Requirement *requirement = requirement_of(providers, module, entry->name.text);
-    const Expr *source = member(arena, entry->value, STR("source"));
+    Str name = entry->name.text, *key = key_in(arena, module, name), text;
+    if (g_hash_table_contains(providers->sources, key))
+        return;
+    const Expr *written = member(arena, entry->value, STR("source"));
+    Str source = written && expr_is_string(written, &text) ? full_source(arena, text)
+                                                           : source_of(providers, module, name);
+    g_hash_table_insert(providers->sources, key, arena_copy(arena, &source, sizeof source));
+
     const Expr *version = member(arena, entry->value, STR("version"));
-    Str text;
-    if (source && expr_is_string(source, &text))
-        requirement->source = full_source(arena, text);
-    requirement->constraint_count = 0;
-    constrain(arena, requirement, version ? version : entry->value);
+    constrain(providers, module, name, version ? version : entry->value);
+}
+
+static Str local_name(Arena *arena, const Block *block)
+{
+    Str name = block->labels[0].text, alias;
+    const Expr *written = body_argument(&block->body, "alias");
+    return written && expr_is_string(written, &alias)
+               ? str_printf(arena, "%.*s.%.*s", STR_ARG(name), STR_ARG(alias))
+               : name;
+}
+
+/* From last to first, since an override comes later and replaces what it repeats. */
+static void read_requirements(Providers *providers, const Module *module)
+{
+    for (size_t i = module->requirement_count; i-- > 0;)
+        read_requirement(providers, module, module->requirements[i]);
+
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = module->provider_count; i-- > 0;) {
+        const Block *block = module->providers[i];
+        const Expr *version = body_argument(&block->body, "version");
+        Str local = str_copy(providers->arena, local_name(providers->arena, block));
+        if (version && g_hash_table_add(seen, (char *)local.ptr))
+            constrain(providers, module, local, version);
+    }
 }
 
 /* What the caller passes as `local`, or else its own of that name and source. NULL if neither. */
@@ -100,8 +130,7 @@ static Provider *inherited(Providers *providers, const Module *module, Str local
     return provider && (passed || str_equal(provider->source, source)) ? provider : NULL;
 }
 
-static const Provider *add(Providers *providers, const Module *module, Str local,
-                           const Block *block)
+static Provider *add(Providers *providers, const Module *module, Str local, const Block *block)
 {
     Arena *arena = providers->arena;
     Str *key = key_in(arena, module, local);
@@ -109,27 +138,27 @@ static const Provider *add(Providers *providers, const Module *module, Str local
     if (provider)
         return provider;
 
-    Requirement *needed = requirement_of(providers, module, local);
-    provider = block ? NULL : inherited(providers, module, local, needed->source);
+    Str source = source_of(providers, module, local);
+    provider = block ? NULL : inherited(providers, module, local, source);
     if (!provider) {
-        if (!needed->versions.len)
-            needed->versions =
-                version_constraints_text(arena, needed->constraints, needed->constraint_count);
         provider = ARENA_NEW(arena, Provider);
-        *provider = (Provider){*key, local, needed->source, needed->versions, module, block};
+        *provider = (Provider){*key, local, source, .module = module, .block = block};
         ARENA_APPEND(arena, providers->items, providers->count, provider);
     }
     g_hash_table_insert(providers->by_key, key, provider);
     return provider;
 }
 
-static void add_configured(Providers *providers, const Module *module, const Block *block)
+/* Only a provider that the module names itself shows its versions. */
+static void add_declared(Providers *providers, const Module *module, Str local, const Block *block)
 {
-    Str local = block->labels[0].text, alias;
-    const Expr *written = body_argument(&block->body, "alias");
-    if (written && expr_is_string(written, &alias))
-        local = str_printf(providers->arena, "%.*s.%.*s", STR_ARG(local), STR_ARG(alias));
-    add(providers, module, local, block);
+    Provider *provider = add(providers, module, local, block);
+    Constraints *constraints = constraints_of(providers, module, local);
+    if (!constraints->text.len)
+        constraints->text =
+            version_constraints_text(providers->arena, constraints->items, constraints->count);
+    if (provider->module == module)
+        provider->versions = constraints->text;
 }
 
 static void add_required(Providers *providers, const Module *module, const Attribute *entry)
@@ -137,28 +166,31 @@ static void add_required(Providers *providers, const Module *module, const Attri
     Arena *arena = providers->arena;
     const Expr *aliases = member(arena, entry->value, STR("configuration_aliases"));
     for (size_t i = 0; aliases && aliases->kind == EXPR_TUPLE && i < aliases->tuple.count; i++)
-        add(providers, module, traversal_keyword(arena, aliases->tuple.items[i]), NULL);
+        add_declared(providers, module, traversal_keyword(arena, aliases->tuple.items[i]), NULL);
+    add_declared(providers, module, entry->name.text, NULL);
+}
 
-    /* Terraform lists one of the usual maker's under its own name too. */
-    Str source = add(providers, module, entry->name.text, NULL)->source;
+/* One of the usual maker's also exists under its own name, with no alias. */
+static void add_implied(Providers *providers, const Module *module, Str local)
+{
+    Str source = source_of(providers, module, local);
     if (str_starts_with(source, STR(USUAL_MAKER)))
         add(providers, module, str_from(source, strlen(USUAL_MAKER)), NULL);
 }
 
 void providers_add_module(Providers *providers, const Module *module)
 {
-    for (size_t i = 0; i < module->requirement_count; i++)
-        read_requirement(providers, module, module->requirements[i]);
+    read_requirements(providers, module);
     for (size_t i = 0; i < module->provider_count; i++) {
         const Block *block = module->providers[i];
-        constrain(providers->arena, requirement_of(providers, module, block->labels[0].text),
-                  body_argument(&block->body, "version"));
+        add_declared(providers, module, local_name(providers->arena, block), block);
     }
-
-    for (size_t i = 0; i < module->provider_count; i++)
-        add_configured(providers, module, module->providers[i]);
-    for (size_t i = 0; i < module->requirement_count; i++)
+    for (size_t i = 0; i < module->requirement_count; i++) {
         add_required(providers, module, module->requirements[i]);
+        add_implied(providers, module, module->requirements[i]->name.text);
+    }
+    for (size_t i = 0; i < module->provider_count; i++)
+        add_implied(providers, module, module->providers[i]->labels[0].text);
 }
 
 Str providers_key_of(Providers *providers, const Decl *resource)

@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     Arena *arena;
     GHashTable *by_key;
-    GHashTable *requirements; /* by a key without the alias */
+    GHashTable *sources;     /* by module and name */
+    GHashTable *constraints; /* by module and source */
     Provider **items;
     size_t count;
 } Providers;
