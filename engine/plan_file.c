@@ -300,6 +300,7 @@ static void read_change(Reader *reader)
     };
     change.after =
         json_get(line, "same_after") ? change.before : read_attributes(reader, "after", last.after);
+    reader->damaged |= action_deletes(change.action) && !change.before;
     if (json_get(line, "moved_from")) {
         Address from = read_address(reader, "moved_from");
         change.moved_from = arena_copy(reader->arena, &from, sizeof from);
