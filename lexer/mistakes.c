@@ -82,6 +82,30 @@ static const char *character_advice(uint32_t character)
     }
 }
 
+static const char *closer_text(TokenKind opener)
+{
+    return opener == TOKEN_OPEN_PAREN     ? ")"
+           : opener == TOKEN_OPEN_BRACKET ? "]"
+           : opener == TOKEN_OPEN_ANGLE   ? ">"
+                                          : "}";
+}
+
+/* Where a closer was forgotten, the rest of the string is read as an expression. */
+static bool explain_open_sequence(const Tokens *tokens, const Token *token, Diag *diag)
+{
+    const Token *opener = token_enclosing(tokens, token);
+    if (!opener || !token_opens_sequence(opener->kind))
+        return false;
+    const char *closer = closer_text(opener->kind);
+    Str rest = str_from(tokens->text, token->end), line = STR("");
+    str_next(&rest, '\n', &line);
+    if (str_find(line, str_of(closer)) != STR_NOT_FOUND)
+        return false;
+    diag_detail(diag, "%s The %.2s before it has no matching %s on this line.", diag->detail,
+                tokens->text.ptr + opener->start, closer);
+    return true;
+}
+
 static void report_other_character(Tokens *tokens, const Token *token, uint32_t character)
 {
     Diag *diag = tokens_error(tokens, token, token_span(tokens, token), "Invalid character");
@@ -93,7 +117,7 @@ static void report_other_character(Tokens *tokens, const Token *token, uint32_t 
     else
         diag_detail(diag, "The invisible character U+%04X has no meaning outside a string.",
                     character);
-    if (character_advice(character))
+    if (!explain_open_sequence(tokens, token, diag) && character_advice(character))
         tokens_hint(diag, character_advice(character), NULL);
 }
 
@@ -180,14 +204,6 @@ static void report_unclosed_string(Tokens *tokens, const Token *opener)
         tokens_hint(diag, "\\\" is a quote inside the string. For a backslash, write \\\\.", NULL);
     else
         tokens_hint(diag, "Add the quote. For several lines, write \\n or use a heredoc.", NULL);
-}
-
-static const char *closer_text(TokenKind opener)
-{
-    return opener == TOKEN_OPEN_PAREN     ? ")"
-           : opener == TOKEN_OPEN_BRACKET ? "]"
-           : opener == TOKEN_OPEN_ANGLE   ? ">"
-                                          : "}";
 }
 
 void report_unclosed(Tokens *tokens, const Token *opener)
