@@ -100,19 +100,18 @@ static Str local_name(Arena *arena, const Block *block)
                : name;
 }
 
-/* From last to first, since an override comes later and replaces what it repeats. */
 static void read_requirements(Providers *providers, const Module *module)
 {
+    /* From last to first, since an override's entry comes later and replaces the one of its name.
+     */
     for (size_t i = module->requirement_count; i-- > 0;)
         read_requirement(providers, module, module->requirements[i]);
 
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = module->provider_count; i-- > 0;) {
+    for (size_t i = 0; i < module->provider_count; i++) {
         const Block *block = module->providers[i];
         const Expr *version = body_argument(&block->body, "version");
-        Str local = str_copy(providers->arena, local_name(providers->arena, block));
-        if (version && g_hash_table_add(seen, (char *)local.ptr))
-            constrain(providers, module, local, version);
+        if (version)
+            constrain(providers, module, block->labels[0].text, version);
     }
 }
 

@@ -20,6 +20,18 @@ static const Str *identity(Arena *arena, Str type, const Name *labels, size_t co
     return kept;
 }
 
+/* Provider blocks of one name are told apart by their aliases. */
+static const Str *block_identity(Arena *arena, const Block *block)
+{
+    const Expr *alias = body_argument(&block->body, "alias");
+    Name labels[2];
+    if (!str_is(block->type.text, "provider") || block->label_count != 1 || !alias ||
+        !expr_is_string(alias, &labels[1].text))
+        return identity(arena, block->type.text, block->labels, block->label_count);
+    labels[0] = block->labels[0];
+    return identity(arena, block->type.text, labels, 2);
+}
+
 static const Block *index_locals(Overrides *overrides, const Block *block)
 {
     Arena *arena = overrides->loader->arena;
@@ -40,7 +52,7 @@ static void index_blocks(Overrides *overrides)
     for (size_t i = 0; i < folder->block_count; i++) {
         const Block *block = folder->blocks[i];
         Str type = block->type.text;
-        const Str *key = identity(arena, type, block->labels, block->label_count);
+        const Str *key = block_identity(arena, block);
         if (!str_is(type, "terraform") || body_block(&block->body, "backend"))
             g_hash_table_insert(overrides->places, (Str *)key, &folder->blocks[i]);
         if (str_is(type, "locals"))
@@ -150,12 +162,12 @@ static bool override_block(Overrides *overrides, const Block *block)
 {
     Loader *loader = overrides->loader;
     Str type = block->type.text;
-    const Str *key = identity(loader->arena, type, block->labels, block->label_count);
+    const Str *key = block_identity(loader->arena, block);
     const Block **place = g_hash_table_lookup(overrides->places, key);
     Layout file = layout_of_file(loader->config->catalog);
 
-    if (!layout_field(&file, type) || str_is(type, "provider") ||
-        (str_is(type, "terraform") && !place))
+    if (!layout_field(&file, type) ||
+        (!place && (str_is(type, "provider") || str_is(type, "terraform"))))
         return false;
 
     if (str_is(type, "locals")) {
