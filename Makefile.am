@@ -25,16 +25,21 @@ include parser/local.mk
 include keys/local.mk
 include funcs/local.mk
 include eval/local.mk
+include runner/local.mk
 include comm/local.mk
+include schema/local.mk
 include config/local.mk
+include state/local.mk
+include providers/local.mk
+include plan/local.mk
+include mask/local.mk
+include steps/local.mk
 include engine/local.mk
-include engine/state/local.mk
-include engine/resources/local.mk
-include engine/provisioners/local.mk
-include engine/steps/local.mk
 include editor/local.mk
+include views/local.mk
 include cli/local.mk
 include tests/local.mk
+include tests/unit/local.mk
 
 if CAN_RUN
 nodist_man1_MANS = hclrun.1

@@ -4,15 +4,12 @@ libhclrun_a_SOURCES += \
 	base/diag.c base/diag.h \
 	base/duration.c base/duration.h \
 	base/edits.c base/edits.h \
-	base/json.c base/json_write.c base/json.h \
+	base/json.c base/json.h \
+	base/json_write.c \
 	base/path.c base/path.h \
 	base/private_file.c base/private_file.h \
 	base/source.c base/source.h \
 	base/str.c base/str.h \
 	base/suggest.c base/suggest.h \
-	base/unicode.c base/unicode.h
-
-check_PROGRAMS += tests/unit/base_test
-tests_unit_base_test_LDADD = $(TEST_LIBS)
-check_PROGRAMS += tests/unit/json_test
-tests_unit_json_test_LDADD = $(TEST_LIBS)
+	base/unicode.c base/unicode.h \
+	base/unified_diff.c base/unified_diff.h

@@ -4,7 +4,7 @@
 
 #include "cli/command.h"
 #include "config/config.h"
-#include "engine/state/tfstate.h"
+#include "state/tfstate/tfstate.h"
 
 /* Loads the configuration for its backend block alone. Its mistakes are reported, and the result is
  * NULL, only if one of them may hide that block. */

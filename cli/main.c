@@ -1,7 +1,7 @@
 #include "base/suggest.h"
-#include "cli/diagnostics.h"
+#include "views/diagnostics.h"
 #include "cli/options.h"
-#include "cli/terminal.h"
+#include "views/terminal.h"
 
 #include <errno.h>
 #include <signal.h>

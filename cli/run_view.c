@@ -1,10 +1,10 @@
 #include "cli/run_view.h"
 
-#include "cli/diagnostics.h"
-#include "cli/json_log.h"
-#include "cli/output_view.h"
-#include "cli/plan_view.h"
-#include "cli/terminal.h"
+#include "views/diagnostics.h"
+#include "views/json/json_log.h"
+#include "views/text/output_view.h"
+#include "views/text/plan_view.h"
+#include "views/terminal.h"
 
 const Option run_options[] = {
     {"parallelism", "N", "Work on at most N instances at once (default 10)."},

@@ -3,7 +3,7 @@
 #define HCLRUN_CLI_RUN_VIEW_H
 
 #include "cli/command.h"
-#include "engine/plan.h"
+#include "plan/plan.h"
 
 /* -json, -parallelism and -compact-warnings. */
 extern const Option run_options[];

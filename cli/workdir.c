@@ -1,12 +1,12 @@
 #include "cli/workdir.h"
 
-#include "cli/diagnostics.h"
-#include "cli/terminal.h"
+#include "views/diagnostics.h"
+#include "views/terminal.h"
 #include "config/validate.h"
 #include "engine/catalog.h"
-#include "engine/hindsight.h"
-#include "engine/plan_file.h"
-#include "engine/planner.h"
+#include "engine/recorded_scope.h"
+#include "plan/plan_file.h"
+#include "engine/plan/planner.h"
 
 #include <stdlib.h>
 #include <time.h>

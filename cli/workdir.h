@@ -5,7 +5,7 @@
 
 #include "cli/backend.h"
 #include "config/inputs.h"
-#include "engine/world.h"
+#include "engine/module_tree.h"
 
 /* For Command.options. */
 extern const Option variable_options[];  /* -var, -var-file, -input */

@@ -1,60 +1,50 @@
 libhclrun_a_SOURCES += \
-	comm/agent.c comm/agent.h \
-	comm/authenticate.c \
-	comm/chain.c comm/chain.h \
-	comm/channel.c comm/channel.h \
-	comm/connect.c comm/connect.h \
-	comm/error.c comm/error.h \
-	comm/host_certificate.c comm/host_certificate.h \
-	comm/job.h \
-	comm/known_hosts.c comm/known_hosts.h \
-	comm/known_hosts_file.c comm/known_hosts_file.h \
-	comm/lane.c \
-	comm/link.c comm/link.h \
-	comm/local_tree.c comm/local_tree.h \
-	comm/login.c comm/login.h \
-	comm/pace.c comm/pace.h \
-	comm/pool.c comm/pool.h \
-	comm/posix.c comm/posix.h \
-	comm/posix_command.c \
-	comm/posix_download.c \
-	comm/posix_upload.c \
-	comm/process.c comm/process.h \
-	comm/proxy.c comm/proxy.h \
-	comm/runner.c comm/runner.h \
-	comm/script.c comm/script.h \
-	comm/sftp.c comm/sftp.h \
-	comm/sftp_client.c comm/sftp_client.h \
-	comm/sftp_download.c \
-	comm/sftp_files.c comm/sftp_files.h \
-	comm/sftp_upload.c \
-	comm/shell.c comm/shell.h \
-	comm/shell_start.c \
-	comm/sink.c comm/sink.h \
-	comm/ssh_config.c comm/ssh_config.h \
-	comm/target.c comm/target.h \
-	comm/thread.c comm/thread.h \
-	comm/transport.c comm/transport.h \
-	comm/windows.c comm/windows.h \
-	comm/windows_batch.c \
-	comm/windows_powershell.c \
-	comm/windows_script.h \
-	comm/worker.h
-
-check_PROGRAMS += tests/unit/comm_test
-tests_unit_comm_test_LDADD = $(TEST_LIBS)
+	comm/job/chain.c comm/job/chain.h \
+	comm/job/error.c comm/job/error.h \
+	comm/job/job.h \
+	comm/job/target.c comm/job/target.h \
+	comm/local/download_writer.c comm/local/download_writer.h \
+	comm/local/process.c comm/local/process.h \
+	comm/local/upload_tree.c comm/local/upload_tree.h \
+	comm/posix/command.c \
+	comm/posix/download.c \
+	comm/posix/posix.c comm/posix/posix.h \
+	comm/posix/script.c comm/posix/script.h \
+	comm/posix/shell.c comm/posix/shell.h \
+	comm/posix/shell_start.c \
+	comm/posix/upload.c \
+	comm/sftp/client.c comm/sftp/client.h \
+	comm/sftp/download.c \
+	comm/sftp/files.c comm/sftp/files.h \
+	comm/sftp/sftp.c comm/sftp/sftp.h \
+	comm/sftp/upload.c \
+	comm/ssh/agent.c comm/ssh/agent.h \
+	comm/ssh/authenticate.c \
+	comm/ssh/channel.c comm/ssh/channel.h \
+	comm/ssh/connect.c comm/ssh/connect.h \
+	comm/ssh/host_certificate.c comm/ssh/host_certificate.h \
+	comm/ssh/known_hosts.c comm/ssh/known_hosts.h \
+	comm/ssh/known_hosts_file.c comm/ssh/known_hosts_file.h \
+	comm/ssh/login.c comm/ssh/login.h \
+	comm/ssh/mux.c comm/ssh/mux.h \
+	comm/ssh/mux_channel.c \
+	comm/ssh/pool.c comm/ssh/pool.h \
+	comm/ssh/proxy.c comm/ssh/proxy.h \
+	comm/ssh/send_window.c comm/ssh/send_window.h \
+	comm/ssh/ssh_config.c comm/ssh/ssh_config.h \
+	comm/ssh/transport.c comm/ssh/transport.h \
+	comm/windows/batch.c \
+	comm/windows/powershell.c \
+	comm/windows/script.h \
+	comm/windows/windows.c comm/windows/windows.h
 
 # The scripts that run on hosts become C strings, less their comments and indents.
-embedded_shell = comm/remote.inc comm/supervise.inc
+embedded_shell = comm/posix/remote.inc comm/posix/supervise.inc
 BUILT_SOURCES += $(embedded_shell)
 CLEANFILES += $(embedded_shell)
-EXTRA_DIST += comm/remote.sh comm/supervise.sh
-comm/shell_start.$(OBJEXT): $(embedded_shell)
+EXTRA_DIST += comm/posix/remote.sh comm/posix/supervise.sh
+comm/posix/shell_start.$(OBJEXT): $(embedded_shell)
 
 .sh.inc:
-	$(AM_V_GEN)$(MKDIR_P) comm && \
+	$(AM_V_GEN)$(MKDIR_P) comm/posix && \
 	sed -e 's/^ *//' -e '/^\#/d' -e '/^$$/d' -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $< >$@
-
-check_PROGRAMS += tests/unit/known_hosts_test tests/unit/windows_test
-tests_unit_known_hosts_test_LDADD = $(TEST_LIBS)
-tests_unit_windows_test_LDADD = $(TEST_LIBS)

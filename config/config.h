@@ -3,7 +3,7 @@
 #define HCLRUN_CONFIG_CONFIG_H
 
 #include "config/address.h"
-#include "config/schema.h"
+#include "schema/schema.h"
 #include "eval/reference.h"
 
 /* Real trees are a few levels deep, and have some hundreds of calls. A few modules that each call

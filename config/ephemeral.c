@@ -1,6 +1,6 @@
 #include "config/ephemeral.h"
 
-#include "config/loader.h"
+#include "config/load/loader.h"
 #include "config/names.h"
 
 bool ephemeral_reference(const Module *module, const Reference *reference)

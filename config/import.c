@@ -1,7 +1,7 @@
 #include "config/import.h"
 
 #include "config/ephemeral.h"
-#include "config/loader.h"
+#include "config/load/loader.h"
 
 /* `to` with its keys evaluated, or with no `ev` left out. NULL if one is not plainly known. */
 static const Expr *with_keys(Arena *arena, Evaluator *ev, const Expr *to)

@@ -4,9 +4,6 @@ libhclrun_a_SOURCES += \
 	editor/paths.c editor/paths.h \
 	editor/pieces.h \
 	editor/spacing.c \
-	editor/unified_diff.c editor/unified_diff.h
-
-libhclrun_a_SOURCES += \
 	editor/lsp/completion.c \
 	editor/lsp/cursor.c editor/lsp/cursor.h \
 	editor/lsp/diagnostics.c \
@@ -19,8 +16,5 @@ libhclrun_a_SOURCES += \
 	editor/lsp/rename.c \
 	editor/lsp/server.c editor/lsp/server.h \
 	editor/lsp/session.c editor/lsp/session.h
-
-check_PROGRAMS += tests/unit/format_test
-tests_unit_format_test_LDADD = $(TEST_LIBS)
 
 EXTRA_DIST += .pre-commit-hooks.yaml

@@ -1,7 +1,7 @@
 #include "engine/catalog.h"
 
-#include "engine/provisioners/provisioners.h"
-#include "engine/resources/resource.h"
+#include "steps/types/provisioners.h"
+#include "providers/builtin/resource.h"
 
 const Catalog engine_catalog = {
     .resources = resource_schemas,

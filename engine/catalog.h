@@ -2,7 +2,7 @@
 #ifndef HCLRUN_ENGINE_CATALOG_H
 #define HCLRUN_ENGINE_CATALOG_H
 
-#include "config/schema.h"
+#include "schema/schema.h"
 
 extern const Catalog engine_catalog;
 

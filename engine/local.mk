@@ -1,22 +1,23 @@
 libhclrun_a_SOURCES += \
-	engine/ancestry.c engine/ancestry.h \
-	engine/apply.c engine/apply.h engine/apply_instance.c engine/applying.h \
 	engine/catalog.c engine/catalog.h \
-	engine/event.h \
-	engine/fallout.c engine/fallout.h \
+	engine/dependencies.c engine/dependencies.h \
+	engine/destroy_order.c \
 	engine/graph.c engine/graph.h \
-	engine/hindsight.c engine/hindsight.h \
+	engine/module_tree.c engine/module_tree.h \
 	engine/moves.c engine/moves.h \
-	engine/plan.c engine/plan.h \
-	engine/plan_external.c engine/plan_instance.c engine/plan_removal.c \
-	engine/planner.c engine/planner.h engine/planning.h \
 	engine/proposal.c engine/proposal.h \
+	engine/recorded_scope.c engine/recorded_scope.h \
 	engine/run.h \
-	engine/schedule.c engine/schedule.h engine/teardown.c \
-	engine/selection.c engine/selection.h \
-	engine/world.c engine/world.h
-
-check_PROGRAMS += tests/unit/engine_test
-tests_unit_engine_test_LDADD = $(TEST_LIBS)
-libhclrun_a_SOURCES += engine/plan_import.c
-libhclrun_a_SOURCES += engine/plan_checks.c
+	engine/schedule.c engine/schedule.h \
+	engine/targeting.c engine/targeting.h \
+	engine/apply/apply.c engine/apply/apply.h \
+	engine/apply/instance.c \
+	engine/apply/internal.h \
+	engine/plan/checks.c \
+	engine/plan/destroy_targets.c engine/plan/destroy_targets.h \
+	engine/plan/external.c \
+	engine/plan/import.c \
+	engine/plan/instance.c \
+	engine/plan/internal.h \
+	engine/plan/planner.c engine/plan/planner.h \
+	engine/plan/removal.c

@@ -1,6 +1,6 @@
 #include "engine/moves.h"
 
-#include "engine/world.h"
+#include "engine/module_tree.h"
 
 #include <stdlib.h>
 

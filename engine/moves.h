@@ -3,7 +3,7 @@
 #define HCLRUN_ENGINE_MOVES_H
 
 #include "engine/run.h"
-#include "engine/state/tfstate.h"
+#include "state/tfstate/tfstate.h"
 
 /* A recorded object as the plan sees it. */
 typedef struct {

@@ -3,8 +3,8 @@
 #define HCLRUN_ENGINE_PROPOSAL_H
 
 #include "config/scope.h"
-#include "engine/resources/resource.h"
-#include "engine/state/state.h"
+#include "providers/builtin/resource.h"
+#include "state/state.h"
 
 static inline const ResourceType *resource_type_of(const Resource *resource)
 {

@@ -2,7 +2,7 @@
 #ifndef HCLRUN_ENGINE_RUN_H
 #define HCLRUN_ENGINE_RUN_H
 
-#include "engine/steps/steps.h"
+#include "steps/steps.h"
 
 typedef struct {
     Arena *arena; /* lasts as long as the state */

@@ -1,6 +1,6 @@
 #include "engine/schedule.h"
 
-#include "engine/selection.h"
+#include "engine/targeting.h"
 
 typedef struct {
     Schedule *schedule;

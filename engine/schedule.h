@@ -3,9 +3,9 @@
 #ifndef HCLRUN_ENGINE_SCHEDULE_H
 #define HCLRUN_ENGINE_SCHEDULE_H
 
-#include "engine/ancestry.h"
+#include "engine/dependencies.h"
 #include "engine/graph.h"
-#include "engine/state/tfstate.h"
+#include "state/tfstate/tfstate.h"
 
 typedef enum {
     TASK_WAIT,     /* only a meeting point */

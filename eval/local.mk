@@ -17,7 +17,5 @@ libhclrun_a_SOURCES += \
 	eval/render.c \
 	eval/rewrite.c eval/rewrite.h \
 	eval/template.c \
+	eval/traversal.c eval/traversal.h \
 	eval/type_expr.c
-
-check_PROGRAMS += tests/unit/eval_test
-tests_unit_eval_test_LDADD = $(TEST_LIBS)

@@ -28,6 +28,3 @@ libhclrun_a_SOURCES += \
 	funcs/timestamp.c funcs/timestamp.h \
 	funcs/yaml_decode.c \
 	funcs/yaml_encode.c
-
-check_PROGRAMS += tests/unit/funcs_test
-tests_unit_funcs_test_LDADD = $(TEST_LIBS)

@@ -12,7 +12,3 @@ libhclrun_a_SOURCES += \
 	keys/public_text.c \
 	keys/putty_key.c \
 	keys/wire.c keys/wire.h
-
-check_PROGRAMS += tests/unit/keys_test
-tests_unit_keys_test_SOURCES = tests/unit/keys_test.c tests/unit/scratch.h
-tests_unit_keys_test_LDADD = $(TEST_LIBS)

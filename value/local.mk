@@ -6,13 +6,11 @@ libhclrun_a_SOURCES += \
 	value/keep.c \
 	value/limits.c value/limits.h \
 	value/marks.c \
-	value/number.c value/number_text.c value/number.h \
+	value/number.c value/number.h \
+	value/number_text.c \
 	value/print.c value/print.h \
 	value/range.c value/range.h \
 	value/set.c value/set.h \
 	value/type.c value/type.h \
 	value/unify.c \
 	value/value.c value/value.h
-
-check_PROGRAMS += tests/unit/value_test
-tests_unit_value_test_LDADD = $(TEST_LIBS)

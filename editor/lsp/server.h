@@ -3,7 +3,7 @@
 #ifndef HCLRUN_EDITOR_LSP_SERVER_H
 #define HCLRUN_EDITOR_LSP_SERVER_H
 
-#include "config/schema.h"
+#include "schema/schema.h"
 
 typedef struct Server Server;
 

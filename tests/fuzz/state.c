@@ -1,8 +1,8 @@
 /* JSON, addresses, recorded values and Terraform's state. Whatever is read must write and read
  * back.
  */
-#include "engine/state/codec.h"
-#include "engine/state/tfstate.h"
+#include "state/codec.h"
+#include "state/tfstate/tfstate.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "engine/state/codec.h"
+#include "state/codec.h"
 #include "tests/unit/unit.h"
 #include "value/limits.h"
 #include "value/number.h"

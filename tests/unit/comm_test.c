@@ -1,10 +1,10 @@
 /* What scenarios cannot reach: hosts that lie, limits, and the runner's own promises. */
 #include "tests/unit/unit.h"
 
-#include "comm/local_tree.h"
-#include "comm/pace.h"
-#include "comm/process.h"
-#include "comm/sink.h"
+#include "comm/local/upload_tree.h"
+#include "comm/ssh/send_window.h"
+#include "comm/local/process.h"
+#include "comm/local/download_writer.h"
 
 static const char *shell(Arena *arena, const char *folder, const char *command)
 {

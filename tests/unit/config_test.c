@@ -7,11 +7,11 @@
  *     ^ fix: TEXT        that message's fix turns the line into TEXT, indentation aside
  *
  * Any other message fails the case. */
-#include "cli/diagnostics.h"
+#include "views/diagnostics.h"
 #include "config/files.h"
 #include "config/inputs.h"
 #include "config/validate.h"
-#include "config/version.h"
+#include "config/load/version.h"
 #include "engine/catalog.h"
 #include "tests/unit/unit.h"
 #include "value/print.h"

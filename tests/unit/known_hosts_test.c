@@ -1,7 +1,7 @@
 #include "tests/unit/scratch.h"
 
-#include "comm/known_hosts.h"
-#include "comm/ssh_config.h"
+#include "comm/ssh/known_hosts.h"
+#include "comm/ssh/ssh_config.h"
 #include "keys/public_key.h"
 
 #include <pthread.h>

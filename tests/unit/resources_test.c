@@ -3,7 +3,7 @@
 #include "tests/unit/unit.h"
 
 #include "base/source.h"
-#include "engine/resources/resource.h"
+#include "providers/builtin/resource.h"
 
 #include <stdlib.h>
 

@@ -2,10 +2,10 @@
 
 #include "base/base64.h"
 #include "base/duration.h"
-#include "engine/provisioners/connection.h"
-#include "engine/steps/foresight.h"
-#include "engine/steps/lines.h"
-#include "engine/steps/pieces.h"
+#include "steps/connection/connection.h"
+#include "steps/pending_writes.h"
+#include "mask/lines.h"
+#include "mask/substring_set.h"
 
 static void add_line(void *out, Str line)
 {

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "comm/windows_script.h"
+#include "comm/windows/script.h"
 
 /* `text` is entries with a "~" between them. */
 static void assert_statement(const ScriptLanguage *language, const char *text, size_t expected)

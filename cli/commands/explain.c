@@ -1,0 +1,86 @@
+#include "cli/console/console.h"
+#include "views/explain/explanation.h"
+#include "views/terminal.h"
+#include "cli/workdir.h"
+
+#include <stdlib.h>
+
+static bool read_address(Arena *arena, Str text, Address *address)
+{
+    Diags ignored = {0};
+    bool valid =
+        !str_starts_with(str_trim(text), STR("(")) && address_parse(arena, text, address, &ignored);
+    diags_clear(&ignored);
+    return valid;
+}
+
+static void explain(Explanation *explanation, Workdir *workdir)
+{
+    Invocation *call = workdir->call;
+    Str subject = str_of(explanation->subject);
+    Address address;
+    if (read_address(call->arena, subject, &address)) {
+        const Plan *plan = workdir_plan(workdir);
+        explanation->config = plan ? workdir->config : NULL;
+        if (plan)
+            explain_address(explanation, plan, workdir->state, &address, &call->diags);
+        return;
+    }
+    Console console;
+    if (!console_open(&console, workdir))
+        return;
+    explanation->config = workdir->config;
+    Evaluator ev = {call->arena, &call->diags, console.host, console.scope};
+    const Expr *expr = console_parse(&console, &ev, subject);
+    if (expr)
+        explain_expression(explanation, &ev, expr);
+}
+
+static int run_explain(Invocation *call)
+{
+    bool json = flag_on(call, "json", false);
+    bool html = flag_on(call, "html", false);
+    if (json && html) {
+        diag_error(&call->diags, NO_SPAN, "Only one of -json and -html can be given");
+        return EXIT_FAILURE;
+    }
+    Workdir workdir = {call};
+    Explanation explanation = {call->arena, call->operands[0]};
+    explain(&explanation, &workdir);
+    bool failed = call->diags.error_count > 0 || explanation.count == 0 ||
+                  explanation.moments[explanation.count - 1].kind == MOMENT_FAILURE;
+
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (html) {
+        explanation_html(out, &explanation, &call->diags);
+    } else if (json) {
+        explanation_json(&(JsonWriter){out, true}, &explanation, &call->diags, false);
+        g_string_append_c(out, '\n');
+        diags_clear(&call->diags);
+    } else {
+        explanation_text(out, &explanation, call->color);
+        g_string_append(out, failed && out->len ? "\n" : "");
+    }
+    terminal_write(stdout, out);
+    workdir_close(&workdir);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static const Option own_options[] = {
+    {"json", NULL, "Write the steps as JSON."},
+    {"html", NULL, "Write a page on which to step through them."},
+    {0},
+};
+
+const Command command_explain = {
+    .name = "explain",
+    .operands = "EXPRESSION|ADDRESS",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Show how an expression is evaluated, or why an instance is in the plan.\n"
+               "For the value of a resource, put its address in parentheses.",
+    .example = "hclrun explain '[for n in [1, \"2\"] : n * 10]'",
+    .options = {own_options, variable_options, plan_options, external_options, state_options,
+                lock_options},
+    .run = run_explain,
+};

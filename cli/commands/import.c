@@ -1,0 +1,81 @@
+#include "cli/commands/state_command.h"
+#include "engine/proposal.h"
+#include "engine/module_tree.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A count or for_each that is not known yet may have any key. */
+static bool is_configured(const World *world, const Address *address)
+{
+    const Decl *decl = address->is_data ? NULL : decl_at(world->run->config, address);
+    Str module = address_module(world->run->arena, address);
+    const ModuleInstance *instance = g_hash_table_lookup(world->by_address, &module);
+    if (!decl || !instance)
+        return false;
+    const Expansion *expansion = &world_slot(instance, decl)->expansion;
+    for (size_t i = 0; i < expansion->count; i++) {
+        if (key_compare(expansion_key(expansion, i), address->key) == 0)
+            return true;
+    }
+    return !expansion->known && expansion->kind == address->key.kind;
+}
+
+static bool import(Workdir *workdir)
+{
+    Invocation *call = workdir->call;
+    Address address;
+    if (!address_parse(call->arena, str_of(call->operands[0]), &address, &call->diags))
+        return false;
+    const ModuleInstance *root = workdir_recall(workdir);
+    if (!root || call->diags.error_count || !workdir_check_takeover(workdir))
+        return false;
+
+    Str text = address_text(call->arena, &address);
+    if (!is_configured(root->world, &address)) {
+        diag_hint(diag_error(&call->diags, NO_SPAN, "The configuration has no resource instance %s",
+                             text.ptr),
+                  "Write its block first, and give its key if that has count or for_each.");
+        return false;
+    }
+    if (state_find(workdir->state, text, STR(""))) {
+        diag_hint(diag_error(&call->diags, NO_SPAN, "The state already has %s", text.ptr),
+                  "\"hclrun state rm\" forgets it.");
+        return false;
+    }
+    const Object *object =
+        import_object(call->arena, &address, str_of(call->operands[1]), NO_SPAN, &call->diags);
+    if (!object || !state_command_backup(call, workdir->state))
+        return false;
+    state_put(workdir->state, object);
+    if (!state_commit_edit(workdir->state, &call->diags))
+        return false;
+    printf("Import successful! %s is in the state, and its steps count as done.\n", text.ptr);
+    return true;
+}
+
+static int run_import(Invocation *call)
+{
+    Workdir workdir = {call, "import"};
+    bool ok = import(&workdir);
+    workdir_close(&workdir);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static const Option options[] = {
+    {"ignore-remote-version", NULL, IGNORED_FLAG},
+    {"parallelism", "N", IGNORED_FLAG},
+    {0},
+};
+
+const Command command_import = {
+    .name = "import",
+    .operands = "ADDRESS ID",
+    .min_operands = 2,
+    .max_operands = 2,
+    .summary = "Record an instance as made already, so that its steps do not run.",
+    .example = "hclrun import 'task.web[\"blue\"]' blue",
+    .options = {variable_options, external_options, backup_options, state_options,
+                state_out_options, lock_options, options},
+    .run = run_import,
+};

@@ -1,0 +1,91 @@
+#include "cli/command.h"
+#include "views/json/json_log.h"
+#include "cli/run_view.h"
+#include "views/terminal.h"
+#include "cli/workdir.h"
+
+static void say(const Invocation *call, const char *code, Str message)
+{
+    if (flag_on(call, "json", false)) {
+        JsonWriter json = json_log_open("info", "init_output", "%.*s", STR_ARG(message));
+        json_field(&json, "message_code", str_of(code));
+        json_log_close(&json);
+        return;
+    }
+    g_autoptr(GString) out = g_string_new(NULL);
+    terminal_append(out, message);
+    terminal_write(stdout, g_string_append_c(out, '\n'));
+}
+
+static int run(Invocation *call)
+{
+    run_view_begin(call);
+    bool fetch = flag_on(call, "get", true);
+    bool again = flag_on(call, "upgrade", false) || flag_on(call, "update", false);
+    LoadOptions options = workdir_load_options(call);
+    options.fetch = fetch;
+    options.refetch = fetch && again;
+    const Config *config = config_load(call->arena, &options, &call->diags);
+    if (flag_text(call, "backend-config", NULL))
+        diag_hint(diag_warning(&call->diags, NO_SPAN, "-backend-config is ignored"),
+                  "Write the settings in the backend block, or set PG_CONN_STR.");
+    if (flag_on(call, "migrate-state", false))
+        diag_hint(diag_warning(&call->diags, NO_SPAN, "-migrate-state moves nothing"),
+                  "To change stores, use \"hclrun state pull\" and \"hclrun state push\".");
+    if (!run_view_diagnostics(call))
+        return 1;
+
+    for (size_t i = 1; i < config->module_count; i++) {
+        const Module *module = config->modules[i];
+        say(call, "module_message",
+            str_printf(call->arena, "- %s in %.*s", module->call->address.ptr,
+                       STR_ARG(module->path)));
+    }
+    if (config->file_count)
+        say(call, "output_init_success_message", STR("hclrun has been successfully initialized."));
+    else
+        say(call, "output_init_empty_message",
+            STR("This folder has no .prov or .tf files yet, so there is nothing to do."));
+    return 0;
+}
+
+static const Option options[] = {
+    {"upgrade", NULL, "Fetch git modules again, even those that are there."},
+    {"get", NULL, "With -get=false, fetch nothing."},
+    {"json", NULL, "Print one JSON event a line."},
+    {"backend", NULL, IGNORED_FLAG},
+    {"backend-config", "SETTING", IGNORED_FLAG},
+    {"force-copy", NULL, IGNORED_FLAG},
+    {"ignore-remote-version", NULL, IGNORED_FLAG},
+    {"lock", NULL, IGNORED_FLAG},
+    {"lock-timeout", "DURATION", IGNORED_FLAG},
+    {"lockfile", "MODE", IGNORED_FLAG},
+    {"migrate-state", NULL, IGNORED_FLAG},
+    {"plugin-dir", "FOLDER", IGNORED_FLAG},
+    {"reconfigure", NULL, IGNORED_FLAG},
+    {"test-directory", "FOLDER", IGNORED_FLAG},
+    {0},
+};
+
+const Command command_init = {
+    .name = "init",
+    .summary = "Fetch the modules that come from git; with only local ones it is never needed.",
+    .example = "hclrun init -upgrade",
+    .options = {options, variable_options},
+    .run = run,
+};
+
+static const Option get_options[] = {
+    {"update", NULL, "Fetch git modules again, even those that are there."},
+    {"ignore-remote-version", NULL, IGNORED_FLAG},
+    {"test-directory", "FOLDER", IGNORED_FLAG},
+    {0},
+};
+
+const Command command_get = {
+    .name = "get",
+    .summary = "The same as init.",
+    .example = "hclrun get -update",
+    .options = {get_options, variable_options},
+    .run = run,
+};

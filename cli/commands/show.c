@@ -1,0 +1,70 @@
+#include "views/text/plan_view.h"
+#include "views/json/show_json.h"
+#include "cli/commands/state_command.h"
+#include "views/text/state_view.h"
+#include "views/terminal.h"
+#include "plan/plan_file.h"
+
+#include <stdlib.h>
+
+/* Shows `plan`, or if that is NULL, `snapshot`. */
+static void show(Invocation *call, const Plan *plan, const Config *config, const Snapshot *snapshot)
+{
+    if (!flag_on(call, "json", false)) {
+        if (plan)
+            plan_view(stdout, plan, call->color);
+        else
+            state_view(stdout, snapshot, call->color);
+        return;
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    JsonWriter json = {.out = text};
+    if (plan)
+        show_json_plan(&json, call->arena, plan, config);
+    else
+        show_json_state(&json, call->arena, snapshot);
+    terminal_write(stdout, g_string_append_c(text, '\n'));
+}
+
+static bool show_state(Invocation *call, State *state)
+{
+    show(call, NULL, NULL, state_snapshot(state, call->arena));
+    return true;
+}
+
+static int run_show(Invocation *call)
+{
+    if (call->operand_count == 0)
+        return state_command_run(call, NULL, show_state);
+
+    const char *path = call->operands[0];
+    if (plan_file_detect(path)) {
+        Workdir workdir = {call};
+        const Plan *plan = workdir_load_plan(&workdir, path);
+        if (!plan)
+            return EXIT_FAILURE;
+        diags_clear(&call->diags); /* plan has given these warnings */
+        show(call, plan, workdir.config, NULL);
+    } else {
+        const Snapshot *snapshot = state_file_read(call->arena, path, &call->diags);
+        if (!snapshot)
+            return EXIT_FAILURE;
+        show(call, NULL, NULL, snapshot);
+    }
+    return EXIT_SUCCESS;
+}
+
+static const Option options[] = {
+    {"json", NULL, "Print JSON in Terraform's shape, sensitive values too."},
+    {0},
+};
+
+const Command command_show = {
+    .name = "show",
+    .operands = "[FILE]",
+    .max_operands = 1,
+    .summary = "Show the state, or a saved plan or state file.",
+    .example = "hclrun show -json release.plan",
+    .options = {options, state_options, ignored_options},
+    .run = run_show,
+};

@@ -1,0 +1,143 @@
+#include "cli/console/console.h"
+
+#include "views/diagnostics.h"
+#include "views/explain/explanation.h"
+#include "views/terminal.h"
+#include "parser/parse.h"
+#include "value/print.h"
+
+static const char help[] =
+    "Type an expression to see its value, such as upper(\"a\") or var.hosts.\n"
+    "An open bracket or heredoc carries on to the next line. Tab completes a name.\n"
+    "\n"
+    "  :type EXPR      show its type, as type(EXPR) does\n"
+    "  :explain EXPR   show each step of its evaluation\n"
+    "  :help           show this\n"
+    "  exit            leave, as Ctrl-D does";
+
+bool console_open(Console *console, Workdir *workdir)
+{
+    Invocation *call = workdir->call;
+    ModuleInstance *root = !flag_on(call, "plan", false) ? workdir_recall(workdir)
+                           : workdir_plan(workdir)       ? workdir->planned
+                                                         : NULL;
+    if (!root)
+        return false;
+    workdir->host.phase = PHASE_CONSOLE;
+    diagnostics_flush(&call->diags, call->color);
+    ModuleScope *scope = ARENA_NEW(call->arena, ModuleScope);
+    *scope = world_scope(root);
+    *console = (Console){&workdir->host, &scope->base, workdir->config, .color = call->color};
+    for (size_t i = 0; i < console->config->file_count; i++)
+        console->prov |= path_is_prov(console->config->files[i]->name);
+    return true;
+}
+
+static void check_reference(void *context, const Reference *reference)
+{
+    Evaluator *ev = context;
+    ev->scope->resolve(ev->scope, ev, reference);
+}
+
+const Expr *console_parse(const Console *console, Evaluator *ev, Str text)
+{
+    size_t errors = ev->diags->error_count;
+    const Source *source = source_new(ev->arena, "<console>", text);
+    const Expr *expr = parse_expression(ev->arena, source, console->prov, ev->diags);
+    if (ev->diags->error_count == errors)
+        references_walk(expr, NULL, check_reference, ev);
+    return ev->diags->error_count == errors ? expr : NULL;
+}
+
+static const Value *evaluate(Evaluator *ev, const Expr *expr)
+{
+    const Value *value = eval_expr(ev, expr);
+    if (value_is_error(value) && ev->diags->error_count == 0)
+        diag_detail(diag_error(ev->diags, expr->span, "No value"),
+                    "This rests on a declaration that has an error.");
+    return value_is_error(value) ? NULL : value;
+}
+
+static void show_type(Evaluator *ev, const Expr *expr, GString *out)
+{
+    const Value *value = evaluate(ev, expr);
+    if (value)
+        type_print(out, value->type, 0);
+}
+
+static void show_value(const Console *console, Evaluator *ev, const Expr *expr, GString *out)
+{
+    const Expr *call = expr_unparenthesized(expr);
+    if (call->kind == EXPR_CALL && str_is(call->call.name.text, "type") && call->call.count == 1 &&
+        !call->call.expand) {
+        show_type(ev, call->call.arguments[0], out);
+        return;
+    }
+    const Value *value = evaluate(ev, expr);
+    if (!value)
+        return;
+    g_autoptr(GString) printed = g_string_new(NULL);
+    value_print(printed, value, 0);
+    (console->at_terminal ? terminal_append : str_append)(out, (Str){printed->str, printed->len});
+}
+
+static void show_steps(const Console *console, Evaluator *ev, const Expr *expr, GString *out)
+{
+    Explanation explanation = {ev->arena, .config = console->config};
+    explain_expression(&explanation, ev, expr);
+    explanation_text(out, &explanation, console->color);
+    /* The steps go before the error that they lead up to. */
+    if (!explanation.result) {
+        terminal_write(stdout, g_string_append_c(out, '\n'));
+        fflush(stdout);
+    } else {
+        g_string_truncate(out, out->len - 1);
+    }
+}
+
+/* Takes `word` off the start of `input`, if it stands there whole. */
+static bool take_word(Str *input, const char *word)
+{
+    size_t length = strlen(word);
+    if (!str_starts_with(*input, str_of(word)) ||
+        (input->len > length && g_ascii_isalnum(input->ptr[length])))
+        return false;
+    for (*input = str_from(*input, length); input->len && input->ptr[0] == ' ';)
+        *input = str_from(*input, 1);
+    return true;
+}
+
+static void answer(const Console *console, Evaluator *ev, Str input, GString *out)
+{
+    bool typing = take_word(&input, ":type");
+    bool explaining = !typing && take_word(&input, ":explain");
+    if (str_starts_with(input, STR(":"))) {
+        diag_hint(diag_error(ev->diags, NO_SPAN, "There is no such console command"),
+                  "There are :type, :explain and :help.");
+        return;
+    }
+    const Expr *expr = console_parse(console, ev, input);
+    if (expr && typing)
+        show_type(ev, expr, out);
+    else if (expr)
+        (explaining ? show_steps : show_value)(console, ev, expr, out);
+}
+
+ConsoleOutcome console_answer(const Console *console, Str input, GString *out)
+{
+    Str trimmed = str_trim(input);
+    if (str_is(trimmed, "exit") || str_is(trimmed, ":quit"))
+        return CONSOLE_EXIT;
+    if (str_is(trimmed, "help") || str_is(trimmed, ":help"))
+        g_string_append(out, help);
+    else if (trimmed.len) {
+        Diags diags = {0};
+        Evaluator ev = {arena_new(), &diags, console->host, console->scope};
+        /* A heredoc needs the newline after its last line. */
+        answer(console, &ev, str_from(input, (size_t)(trimmed.ptr - input.ptr)), out);
+        bool succeeded = diagnostics_flush(&diags, console->color);
+        arena_free(ev.arena);
+        return succeeded ? CONSOLE_ANSWERED : CONSOLE_FAILED;
+    }
+    return CONSOLE_ANSWERED;
+}

@@ -1,0 +1,46 @@
+/* A chain of jobs, as the worker thread that runs it sees it. The head is the first job that has
+ * not finished; whatever is reported is about the head. */
+#ifndef HCLRUN_COMM_JOB_CHAIN_H
+#define HCLRUN_COMM_JOB_CHAIN_H
+
+#include "comm/job/job.h"
+#include "runner/thread.h"
+
+typedef struct Chain Chain;
+typedef struct Pool Pool;
+
+/* The job `ahead` places after the head, or NULL. A job that has finished may be gone. */
+const Job *chain_job(const Chain *chain, size_t ahead);
+
+/* The head's result so far. */
+JobResult *chain_result(Chain *chain);
+
+/* Reports the head's result and moves on. After a failure, no job is left. */
+void chain_finish(Chain *chain);
+
+/* The same after a failure that the first `count` jobs share, since all were under way. */
+void chain_abandon(Chain *chain, size_t count);
+
+/* Reports that the head has started, and starts its clock. A second call does nothing. */
+void chain_start(Chain *chain);
+
+/* Waits while the main thread is behind. */
+void chain_output(Chain *chain, Stream stream, Str bytes);
+
+/* Call it as often as is convenient. */
+void chain_progress(Chain *chain, uint64_t done, uint64_t total);
+
+void chain_retrying(Chain *chain, const char *reason);
+void chain_connected(Chain *chain, const char *login);
+
+/* Records the head's exit code, and fails it unless the code is valid. Returns whether it is. */
+bool chain_exited(Chain *chain, int exit_code);
+
+/* False, with an error, once the run is cancelled or the head's time is up. */
+bool chain_may_go_on(const Chain *chain, CommError *error);
+
+Instant chain_deadline(const Chain *chain);
+int chain_cancel_fd(const Chain *chain);
+Pool *chain_pool(const Chain *chain);
+
+#endif

@@ -1,0 +1,118 @@
+/* One provisioner step as plain bytes, and what is heard of it. Optional text is NULL when unset.
+ * C strings hold no NUL, so the caller refuses values that do. */
+#ifndef HCLRUN_COMM_JOB_JOB_H
+#define HCLRUN_COMM_JOB_JOB_H
+
+#include "comm/job/error.h"
+#include "runner/runner.h"
+#include "comm/job/target.h"
+
+typedef enum {
+    JOB_LOCAL,
+    JOB_REMOTE,
+    JOB_UPLOAD,
+    JOB_DOWNLOAD,
+} JobKind;
+
+typedef struct {
+    const char *name; /* [A-Za-z_][A-Za-z0-9_]*, for a remote command */
+    const char *value;
+} EnvVar;
+
+/* For JOB_LOCAL and JOB_REMOTE. Standard input is at its end. */
+typedef struct {
+    const EnvVar *environment; /* added to what the command inherits */
+    size_t environment_count;
+    const int *valid_exit_codes; /* none means {0} */
+    size_t valid_exit_code_count;
+
+    /* Local only. */
+    const char *const *argv; /* ends in NULL; argv[0] is looked up in PATH */
+    const char *working_dir;
+
+    /* Remote only. For a Unix host, CRLF becomes LF here, and a first line of #! is honoured. */
+    const Str *entries; /* `inline` entries, which share a shell; or the text of each script */
+    size_t entry_count;
+    bool are_scripts;   /* each entry runs on its own, and the first that fails ends the job */
+    bool stop_on_error; /* the same for inline entries */
+    bool is_captured;   /* its output must hold nothing but its own */
+    bool pty;
+    bool expect_disconnect; /* a connection lost once the command has begun is a success */
+} JobCommand;
+
+/* For JOB_UPLOAD and JOB_DOWNLOAD. A remote path may start with ~/; a local one is used as it is.
+ * A source folder is copied into the destination by its name; with a final slash, its contents. */
+typedef struct {
+    const char *source; /* NULL to upload `content` */
+    Str content;
+    const char *destination;
+    bool has_mode;
+    unsigned mode;         /* of files; folders keep their source's */
+    bool source_mode_wins; /* without `mode`, a replaced file gets the source's, not its old one */
+    /* As with scp, an uploaded folder takes the place of a destination that is missing. */
+    bool may_rename_folder;
+    const char *owner; /* a name or a number */
+    const char *group;
+    const char *const *omitted; /* from an uploaded folder; see local_is_omitted */
+    Str omitted_opening; /* and so is each file in it that starts with this, unless it is empty */
+} Transfer;
+
+typedef enum {
+    STREAM_STDOUT,
+    STREAM_STDERR,
+} Stream;
+
+typedef struct {
+    CommError error; /* of kind COMM_OK after success */
+    bool began;      /* false if it is certain that nothing was done */
+    int exit_code;   /* of a command that exited; otherwise -1 */
+    int entry;       /* with stop_on_error or scripts, the entry that failed; otherwise -1 */
+} JobResult;
+
+typedef struct Job Job;
+
+/* All run on the main thread, and their arguments are good only during the call. All but `done`
+ * may be NULL. */
+typedef struct {
+    /* An attempt to connect failed and will be repeated. Each reason is told once. */
+    void (*retrying)(Job *job, const char *reason);
+    /* A login was made for this job, to "user@host:port". Jobs that share it are not told. */
+    void (*connected)(Job *job, const char *login);
+    /* The jobs before it in its chain have succeeded, and its host is connected. */
+    void (*started)(Job *job);
+    /* Raw bytes, cut anywhere. The command is held up while the main thread is behind. */
+    void (*output)(Job *job, Stream stream, Str bytes);
+    /* A few times a second during a long transfer. `total` is 0 if it is not known. */
+    void (*progress)(Job *job, uint64_t done, uint64_t total);
+    /* Exactly once, and last: the job may be freed in it, and other jobs started. */
+    void (*done)(Job *job, const JobResult *result);
+} JobCallbacks;
+
+struct Job {
+    JobKind kind;
+    const Target *target; /* but for JOB_LOCAL */
+    JobCommand command;
+    Transfer transfer;
+    int64_t timeout_ms; /* from `started`; 0 for none */
+    bool sudo;
+    const char *sudo_password;
+    /* Over SFTP nothing cleans up after a lost connection. So the names of temporary files hold
+     * `tag`, which no job that runs at the same time has, and a later job removes what has it. */
+    char tag[17];
+    bool may_find_leftovers;
+
+    const JobCallbacks *callbacks;
+    void *context; /* the caller's */
+};
+
+/* Whether `next` may follow `job` in a chain: both are for the same login. */
+bool job_can_follow(const Job *job, const Job *next);
+
+/* Starts a chain of one or more jobs. They take effect in order, but are sent without waiting for
+ * each answer, so any of them may have run by the time the first reports. Each reports on its own
+ * and in order; after one has failed, the rest end as COMM_SKIPPED, but those already sent share a
+ * COMM_LOST or COMM_CANCELLED. No callback runs before this returns. The array is copied; a job and
+ * all it points to must stay unchanged until its `done`. Chains for one host run side by side. */
+void runner_start(Runner *runner, Job *const *jobs, size_t count);
+
+#endif

@@ -1,0 +1,59 @@
+/* A host, and how to log in to it. All is plain data; text is NULL or empty when unset. */
+#ifndef HCLRUN_COMM_JOB_TARGET_H
+#define HCLRUN_COMM_JOB_TARGET_H
+
+#include "base/str.h"
+
+#include <stdint.h>
+
+/* Tried in this order: keys, the password, the agent. */
+typedef struct {
+    const Str *keys; /* unencrypted, in the form that keys/ makes for libssh2 */
+    size_t key_count;
+    const char *certificate; /* an OpenSSH certificate line, for the first key */
+    const char *password;    /* also answers keyboard-interactive prompts */
+    bool use_agent;          /* the one at $SSH_AUTH_SOCK, if there is one */
+    /* The agent's key to try first: its comment, or the path of the key or of its .pub file. */
+    const char *agent_identity;
+} Credentials;
+
+typedef enum {
+    HOST_KEY_ACCEPT_NEW,
+    HOST_KEY_STRICT,
+    HOST_KEY_OFF,
+} HostKeyCheck;
+
+/* One SSH server. Hops that are equal in every field share one login. */
+typedef struct Hop Hop;
+struct Hop {
+    const char *host; /* a name or an address; IPv6 with or without brackets */
+    uint16_t port;
+    const char *user;
+    Credentials credentials;
+    const char *host_key; /* the server's public key, or that of its certificate authority */
+    HostKeyCheck host_key_check;
+    const char *host_key_alias;   /* what its keys are listed under, in place of host and port */
+    const char *known_hosts;      /* the path of hclrun.known_hosts, which takes new keys */
+    const char *user_known_hosts; /* the path of the user's own file, which is only read */
+    const Hop *via;               /* the bastion or jump host before this one, or NULL */
+    const char *proxy_command;    /* without `via`: a shell command that leads to it, or NULL */
+};
+
+/* A digest of every field, and of the hops before it. The caller frees it. */
+char *hop_identity(const Hop *hop);
+bool hop_equal(const Hop *a, const Hop *b);
+
+typedef enum {
+    PLATFORM_UNIX,
+    PLATFORM_WINDOWS,
+} Platform;
+
+typedef struct {
+    Hop hop;
+    Platform platform;
+    bool forward_agent;
+    int64_t timeout_ms;      /* how long connecting and logging in are tried again */
+    const char *script_path; /* with %RAND% still in it; unset for the default */
+} Target;
+
+#endif

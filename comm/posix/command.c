@@ -1,0 +1,158 @@
+#include "comm/posix/posix.h"
+#include "comm/posix/script.h"
+
+enum {
+    RANDOM_NAME_LENGTH = 12
+};
+
+/* Empty for remote.sh to choose. */
+static void add_script_path(GString *line, const Job *job, const Script *script)
+{
+    const char *pattern = job->target->script_path;
+
+    /* A compiled program has to be executed, which /tmp may forbid. */
+    if (!pattern || !*pattern)
+        pattern = script->interpreter.len ? NULL : "~/.hclrun-%RAND%";
+    if (!pattern) {
+        script_add_word(line, STR(""));
+        return;
+    }
+    GString *path = g_string_new(pattern), *name = g_string_new(NULL);
+    append_random_name(name, RANDOM_NAME_LENGTH);
+    g_string_replace(path, "%RAND%", name->str, 0);
+    script_add_path(line, path->str);
+    g_string_free(path, true);
+    g_string_free(name, true);
+}
+
+static bool send_script(Shell *shell, const Job *job, const Script *script)
+{
+    /* From a terminal, bash reads beyond the line, so there the text waits its turn. */
+    GString *line =
+        shell_request(shell, shell->has_pty ? "_say ready; _stage_script" : "_stage_script");
+    Report report;
+
+    add_script_path(line, job, script);
+    g_string_append_printf(line, " %zu", script->text.len);
+    return shell_send_request(shell) && (!shell->has_pty || shell_await(shell, NULL, &report)) &&
+           shell_send(shell, script->text);
+}
+
+/* Each NAME=VALUE travels under a number, so that no name is one that remote.sh or supervise.sh
+ * uses. The latter gives them their own as its last act. */
+static GString *numbered_exports(const JobCommand *command)
+{
+    GString *exports = g_string_new("export");
+    g_autoptr(GString) pairs = g_string_new("_hclrun_pairs=");
+
+    for (size_t i = 0; i < command->environment_count; i++) {
+        const EnvVar *variable = &command->environment[i];
+        g_autofree char *word =
+            g_strdup_printf("_hclrun_%zu=%s=%s", i, variable->name, variable->value);
+        script_add_word(exports, str_of(word));
+        g_string_append_printf(pairs, " \"$_hclrun_%zu\"", i);
+    }
+    script_add_word(exports, str_of(pairs->str));
+    return exports;
+}
+
+static bool send_run(Shell *shell, const JobCommand *command, const Script *script)
+{
+    GString *exports = numbered_exports(command);
+
+    /* A script may expect to run "$0" again. */
+    GString *line = shell_request(shell, "chmod 700 \"$_script\" && _run");
+    script_add_word(line, (Str){exports->str, exports->len});
+    script_add_word(line, command->expect_disconnect ? STR("patient") : STR(""));
+    if (script->interpreter.len)
+        script_add_word(line, script->interpreter);
+    if (script->argument.len)
+        script_add_word(line, script->argument);
+    g_string_free(exports, true);
+    return shell_send_request(shell);
+}
+
+static void pass_output(void *chain, Stream stream, Str bytes)
+{
+    chain_output(chain, stream, bytes);
+}
+
+/* `*entry` is the one that the script had reached, or -1. */
+static bool run_script(Shell *shell, const Job *job, const Script *script, int *entry)
+{
+    Listener listener = {pass_output, shell->chain, .wants_stderr = true};
+    Report report;
+
+    /* A lost connection may pass for success only if the script had got there. */
+    if (!send_script(shell, job, script) || (job->command.expect_disconnect && !shell_ping(shell)))
+        return false;
+    shell->is_running = true;
+    channel_mark_used(shell->channel);
+    if (!send_run(shell, &job->command, script) || !shell_await(shell, &listener, &report))
+        return false;
+    shell->is_running = false;
+    if (shell->is_spent)
+        shell_hear_out(shell, &listener);
+    *entry = report.entry;
+    return chain_exited(shell->chain, report.status);
+}
+
+static bool run_entries(Shell *shell, const Job *job, Arena *arena)
+{
+    const JobCommand *command = &job->command;
+    Script script = script_from_entries(arena, command);
+    int entry = -1;
+
+    if (run_script(shell, job, &script, &entry))
+        return true;
+    if (command->stop_on_error && shell_error(shell)->kind == COMM_EXIT)
+        chain_result(shell->chain)->entry = command->entry_count == 1           ? 0
+                                            : entry < (int)command->entry_count ? entry
+                                                                                : -1;
+    return false;
+}
+
+static bool run_scripts(Shell *shell, const Job *job, Arena *arena)
+{
+    for (size_t i = 0; i < job->command.entry_count; i++) {
+        Script script = script_from_file(arena, job->command.entries[i]);
+        int entry;
+
+        if ((shell->is_spent && !shell_restart(shell, job)) ||
+            !run_script(shell, job, &script, &entry)) {
+            if (chain_job(shell->chain, 0) == job) {
+                chain_result(shell->chain)->entry = (int)i;
+                chain_result(shell->chain)->began |= i > 0;
+            }
+            return false;
+        }
+    }
+    return true;
+}
+
+bool posix_command(Shell *shell, const Job *job)
+{
+    if (!shell_begin_job(shell, job))
+        return false;
+
+    Arena *arena = arena_new();
+    bool ok =
+        job->command.are_scripts ? run_scripts(shell, job, arena) : run_entries(shell, job, arena);
+    arena_free(arena);
+
+    if (job->command.expect_disconnect && shell->is_running &&
+        shell_error(shell)->kind == COMM_LOST) {
+        comm_error_clear(shell_error(shell));
+        ok = true;
+    }
+    /* `reboot` may well exit before the connection goes. */
+    if (ok && job->command.expect_disconnect) {
+        channel_retire_login(shell->channel);
+        shell->is_spent = true;
+    }
+    /* With no script to run, nothing has waited for the uploads before it. */
+    if (!ok || !shell_settle(shell))
+        return false;
+    shell_finish_job(shell);
+    return true;
+}

@@ -1,0 +1,16 @@
+/* Jobs on Unix hosts. */
+#ifndef HCLRUN_COMM_POSIX_POSIX_H
+#define HCLRUN_COMM_POSIX_POSIX_H
+
+#include "comm/posix/shell.h"
+
+/* Finishes the head, and as many jobs after it as can go through the same shell. */
+void posix_run(Chain *chain);
+
+/* Each takes the first job that the shell has not begun. False once the head has an error; the job
+ * is otherwise finished or, if it is an upload, due. */
+bool posix_command(Shell *shell, const Job *job);
+bool posix_upload(Shell *shell, const Job *job);
+bool posix_download(Shell *shell, const Job *job);
+
+#endif

@@ -1,0 +1,193 @@
+#include "comm/posix/script.h"
+
+#define PREFIX "_hclrun_"
+
+/* Only the shell that runs the entries knows where a command ends, so it is asked: entries gather
+ * until they parse as the body of a function. Calls hide their stderr, for the sake of `set -x`. */
+static const char entry_functions[] =
+    "_hclrun_at=$0.at _hclrun_text= _hclrun_status=0\n"
+    "_hclrun_completes() {\n"
+    "  [ -n \"$_hclrun_text\" ] || [ ! -O \"$_hclrun_at\" ] || command echo \"$1\" "
+    ">|\"$_hclrun_at\"\n"
+    "  _hclrun_text=$_hclrun_text$2\n"
+    "  (eval \"set -n\n_hclrun_probe() { :\n$_hclrun_text}\")\n"
+    "}\n"
+    "_hclrun_failed() {\n"
+    "  _hclrun_status=$? _hclrun_text=\n"
+    "  case \" 0 $* \" in *\" $_hclrun_status \"*) return 1 ;; esac\n"
+    "}\n"
+    "_hclrun_recall() { return $_hclrun_status; }\n";
+
+/* An entry sees the status of the one before it in $?. The && spares it from `set -e`. */
+#define RUN_ENTRIES                                                                                \
+    "; } 2>/dev/null; then { _hclrun_recall && :; } 2>/dev/null; eval \"$_hclrun_text\"; "
+
+static void add_quoted(GString *out, Str text, const char *newline)
+{
+    g_string_append_c(out, '\'');
+    for (size_t i = 0; i < text.len; i++) {
+        if (text.ptr[i] == '\'')
+            g_string_append(out, "'\\''");
+        else if (text.ptr[i] == '\n')
+            g_string_append(out, newline);
+        else
+            g_string_append_c(out, text.ptr[i]);
+    }
+    g_string_append_c(out, '\'');
+}
+
+static const char newline_in_line[] = "'\"$_nl\"'";
+
+void script_add_word(GString *line, Str text)
+{
+    g_string_append_c(line, ' ');
+    add_quoted(line, text, newline_in_line);
+}
+
+void script_add_bytes(GString *line, Str bytes)
+{
+    g_string_append(line, " '");
+    for (size_t i = 0; i < bytes.len; i++) {
+        unsigned char byte = (unsigned char)bytes.ptr[i];
+        /* Bash uses 1 and 127 as marks of its own. */
+        if (byte <= 1 || byte == 127 || byte == '\n' || byte == '\'' || byte == '\\')
+            g_string_append_printf(line, "\\0%03o", byte);
+        else
+            g_string_append_c(line, (char)byte);
+    }
+    g_string_append_c(line, '\'');
+}
+
+void script_add_path(GString *line, const char *path)
+{
+    bool is_in_home = strcmp(path, "~") == 0 || g_str_has_prefix(path, "~/");
+
+    g_string_append(line, is_in_home ? " \"$_home\"" : path[0] == '/' ? " " : " ./");
+    add_quoted(line, str_of(path + is_in_home), newline_in_line);
+}
+
+/* `text` as whole lines that end in LF. */
+static Str unix_lines(Arena *arena, Str text)
+{
+    char *lines = arena_alloc(arena, text.len + 2, 1);
+    size_t length = 0;
+
+    for (size_t i = 0; i < text.len; i++) {
+        if (text.ptr[i] != '\r' || (i + 1 < text.len && text.ptr[i + 1] != '\n'))
+            lines[length++] = text.ptr[i];
+    }
+    if (length == 0 || lines[length - 1] != '\n')
+        lines[length++] = '\n';
+    return (Str){lines, length};
+}
+
+/* As Linux reads it: all after the first blank is one argument. */
+static Script read_interpreter(Str text)
+{
+    Script script = {text, STR("/bin/sh")};
+    Str line = {0};
+
+    if (!str_starts_with(text, STR("#!")) || !str_next(&text, '\n', &line))
+        return script;
+    line = str_trim(str_from(line, 2));
+
+    size_t end = 0;
+    while (end < line.len && !g_ascii_isspace(line.ptr[end]))
+        end++;
+    if (end) {
+        script.interpreter = str_slice(line, 0, end);
+        script.argument = str_trim(str_from(line, end));
+    }
+    return script;
+}
+
+Script script_from_file(Arena *arena, Str text)
+{
+    static const Str byte_order_mark = STR_INIT("\xef\xbb\xbf");
+
+    if (str_starts_with(text, STR("\177ELF")))
+        return (Script){text};
+    if (str_starts_with(text, byte_order_mark))
+        text = str_from(text, byte_order_mark.len);
+    /* An installer with an archive at its end must stay as it is. */
+    return read_interpreter(str_has_nul(text) ? text : unix_lines(arena, text));
+}
+
+static bool names_shell(Str words)
+{
+    static const char *const shells[] = {"sh", "ash", "bash", "dash", "ksh", "mksh", "zsh"};
+
+    for (Str word; str_next(&words, ' ', &word);) {
+        Str name = word;
+        while (str_next(&word, '/', &name))
+            continue;
+        for (size_t i = 0; i < G_N_ELEMENTS(shells); i++) {
+            if (str_is(name, shells[i]))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A start for the names of our own, which no variable of the environment has. */
+static const char *free_prefix(Arena *arena, const JobCommand *command)
+{
+    size_t underscores = 0;
+
+    for (size_t i = 0; i < command->environment_count; i++) {
+        const char *name = command->environment[i].name;
+        if (g_str_has_prefix(name, PREFIX))
+            underscores = MAX(underscores, strspn(name + strlen(PREFIX), "_") + 1);
+    }
+    g_autofree char *more = g_strnfill(underscores, '_');
+    return str_printf(arena, PREFIX "%s", more).ptr;
+}
+
+static void add_code(GString *text, const char *prefix, const char *code)
+{
+    g_autoptr(GString) renamed = g_string_new(code);
+
+    g_string_replace(renamed, PREFIX, prefix, 0);
+    g_string_append(text, renamed->str);
+}
+
+static void add_checked_entry(GString *text, const char *prefix, const JobCommand *command,
+                              size_t index, Str entry)
+{
+    g_string_append_printf(text, "if { %scompletes %zu ", prefix, index);
+    add_quoted(text, entry, "\n");
+    /* What is still incomplete at the end is run too, for the shell to say what is wrong. */
+    if (index + 1 == command->entry_count) {
+        add_code(text, prefix, " || :" RUN_ENTRIES "fi\n");
+        return;
+    }
+    add_code(text, prefix, RUN_ENTRIES "{ _hclrun_failed");
+    for (size_t i = 0; i < command->valid_exit_code_count; i++)
+        g_string_append_printf(text, " %d", command->valid_exit_codes[i]);
+    add_code(text, prefix, "; } 2>/dev/null && exit $_hclrun_status; fi\n");
+}
+
+Script script_from_entries(Arena *arena, const JobCommand *command)
+{
+    Script script =
+        read_interpreter(unix_lines(arena, command->entry_count ? command->entries[0] : STR("")));
+    bool is_checked = command->stop_on_error && command->entry_count > 1 &&
+                      (names_shell(script.interpreter) || names_shell(script.argument));
+    const char *prefix = free_prefix(arena, command);
+    GString *text = g_string_new(NULL);
+
+    if (is_checked) {
+        g_string_printf(text, "#!%.*s %.*s\n", STR_ARG(script.interpreter),
+                        STR_ARG(script.argument));
+        add_code(text, prefix, entry_functions);
+    }
+    for (size_t i = 0; i < command->entry_count; i++) {
+        Str entry = unix_lines(arena, command->entries[i]);
+        if (is_checked)
+            add_checked_entry(text, prefix, command, i, entry);
+        else
+            str_append(text, entry);
+    }
+    script.text = str_take(arena, text);
+    return script;
+}

@@ -1,0 +1,254 @@
+/* Gets remote.sh going on a host, as the user or through sudo, or takes over one that is idle. */
+#include "comm/posix/script.h"
+#include "comm/posix/shell.h"
+
+#include <openssl/rand.h>
+
+enum {
+    /* After this long, an idle shell is asked whether it is there before it is trusted with a job,
+     * so that a host that has gone in between is no job's "outcome unknown". */
+    TRUSTED_IDLE_MS = 1000,
+    MAX_STARTS = 3,           /* of a shell whose connection is lost before it is ready */
+    START_TIMEOUT_MS = 60000, /* for login scripts and sudo */
+    MAX_LOGIN_OUTPUT = 1 << 20,
+    STDERR_LAG_MS = 2000, /* behind stdout, before it counts as leading elsewhere */
+    MARK_LENGTH = 20,
+    TAG_LENGTH = 12,
+};
+
+static const char remote_sh[] =
+#include "comm/posix/remote.inc"
+    ;
+static const char supervise_sh[] =
+#include "comm/posix/supervise.inc"
+    ;
+
+/* The login shell reads this, and may be csh or fish: so no newline, backslash or `!`. The quotes
+ * in the greeting keep a message that repeats the command from passing for it. */
+#define BOOTSTRAP                                                                                  \
+    "sh -c 'echo hclrun:\"ready\"; IFS= read -r _line && eval \"$_line\"' sh \"$HOME\""
+#define GREETING "hclrun:ready"
+#define PROMPT "hclrun:password:"
+
+void append_random_name(GString *text, size_t length)
+{
+    static const char digits[] = "abcdefghijklmnopqrstuvwxyz234567";
+    unsigned char bytes[32];
+
+    g_assert(length <= sizeof bytes);
+    int is_random = RAND_bytes(bytes, (int)length);
+    g_assert(is_random == 1); /* the login has used the same source */
+    for (size_t i = 0; i < length; i++)
+        g_string_append_c(text, digits[bytes[i] % 32]);
+}
+
+/* Names for this conversation: the mark of its reports, and the tag of its temporary files. */
+static void introduce(Shell *shell)
+{
+    GString *line = shell_request(shell, "_mark=");
+
+    append_random_name(line, MARK_LENGTH);
+    g_snprintf(shell->mark, sizeof shell->mark, "\036%s ", line->str + strlen("_mark="));
+    g_string_append(line, " _tag=");
+    append_random_name(line, TAG_LENGTH);
+    g_string_append_c(line, '\n');
+    channel_write(shell->channel, (Str){line->str, line->len});
+}
+
+/* Drops the channel. Returns whether the failure, if any, is one that a new login may cure. */
+static bool drop(Shell *shell)
+{
+    channel_close(shell->channel);
+    shell->channel = NULL;
+    shell->is_spent = shell->is_flushed = false;
+    return shell_error(shell)->kind == COMM_OK || shell_error(shell)->kind == COMM_LOST;
+}
+
+static size_t count_unread(const Channel *channel)
+{
+    return channel_peek(channel, STREAM_STDOUT).len + channel_peek(channel, STREAM_STDERR).len;
+}
+
+static bool is_quiet(Shell *shell)
+{
+    Channel *channel = shell->channel;
+
+    return channel_wait(channel, 0, shell_error(shell)) && !channel_has_ended(channel) &&
+           count_unread(channel) == 0;
+}
+
+static void resume(Shell *shell, const Job *job)
+{
+    int64_t idle_ms;
+
+    while ((shell->channel = channel_resume(shell->chain, shell->kind, &idle_ms))) {
+        introduce(shell);
+        if (shell_suits(shell, job) && is_quiet(shell) &&
+            (idle_ms < TRUSTED_IDLE_MS || shell_ping(shell)))
+            return;
+        if (!drop(shell))
+            return;
+        comm_error_clear(shell_error(shell));
+    }
+}
+
+static size_t count_heard(const Shell *shell, Str text)
+{
+    size_t count = 0;
+
+    for (Stream stream = STREAM_STDOUT; stream <= STREAM_STDERR; stream++) {
+        Str rest = channel_peek(shell->channel, stream);
+        for (size_t at; (at = str_find(rest, text)) != STR_NOT_FOUND; count++)
+            rest = str_from(rest, at + text.len);
+    }
+    return count;
+}
+
+/* The last line is the reason; those before it are a login script's or sudo's lecture. */
+static Str last_words(const Shell *shell)
+{
+    Str text = str_trim(channel_peek(shell->channel, STREAM_STDERR)),
+        line = STR("it gave no reason");
+
+    if (text.len == 0)
+        text = str_trim(channel_peek(shell->channel, STREAM_STDOUT));
+    while (str_next(&text, '\n', &line))
+        continue;
+    if (str_starts_with(line, STR(PROMPT)))
+        line = str_from(line, strlen(PROMPT));
+    return line;
+}
+
+static bool fail_to_start(Shell *shell, const Job *job, Str reason)
+{
+    bool may_want_password =
+        !job->sudo_password && str_find(reason, STR("password")) != STR_NOT_FOUND;
+
+    shell->is_missing = !job->sudo;
+    if (job->sudo)
+        return comm_fail(shell_error(shell), COMM_SUDO, "cannot become root: %.*s%s",
+                         STR_ARG(reason),
+                         may_want_password ? "\nSet sudo_password on the step." : "");
+    return comm_fail(shell_error(shell), COMM_REMOTE, "the host does not start a shell: %.*s",
+                     STR_ARG(reason));
+}
+
+/* The password is sent only when sudo asks, or the shell would take it for a request. */
+static bool await_greeting(Shell *shell, const Job *job)
+{
+    Channel *channel = shell->channel;
+    Instant until = instant_now() + START_TIMEOUT_MS;
+    bool sent_password = false;
+
+    while (count_heard(shell, STR(GREETING)) == 0) {
+        size_t prompts = job->sudo && job->sudo_password ? count_heard(shell, STR(PROMPT)) : 0;
+        if (prompts > 1)
+            return fail_to_start(shell, job, STR("sudo does not accept the sudo_password"));
+        if (prompts && !sent_password) {
+            channel_write(channel, str_of(job->sudo_password));
+            channel_write(channel, STR("\n"));
+            sent_password = true;
+        }
+        if (channel_has_ended(channel))
+            return fail_to_start(shell, job, last_words(shell));
+        if (count_unread(channel) > MAX_LOGIN_OUTPUT)
+            return fail_to_start(shell, job, STR("the login prints more than the limit of 1 MiB"));
+        if (instant_now() >= until)
+            return fail_to_start(shell, job, STR("there is no answer"));
+        if (!channel_wait(channel, until, shell_error(shell)))
+            return false;
+    }
+    return true;
+}
+
+static void send_program(Shell *shell)
+{
+    GString *line = shell_request(shell, "_nl=$(printf '\\n.'); _nl=${_nl%.}; set -- \"$1\"");
+
+    script_add_word(line, str_of(supervise_sh));
+    script_add_word(line, shell->has_pty ? STR("pty") : STR(""));
+    g_string_append(line, "; eval");
+    script_add_word(line, str_of(remote_sh));
+    g_string_append_c(line, '\n');
+    channel_write(shell->channel, (Str){line->str, line->len});
+    introduce(shell);
+    channel_write(shell->channel, STR("_finish done\n"));
+}
+
+static bool has_heard_report(const Shell *shell, const char *name)
+{
+    g_autofree char *text = g_strconcat(shell->mark, name, NULL);
+
+    return count_heard(shell, str_of(text)) > 0;
+}
+
+/* A forced command or a login script may send stderr to a log. Its end is then reported on stdout,
+ * under a new mark in case the old report is only late. */
+static bool find_stderr(Shell *shell)
+{
+    Channel *channel = shell->channel;
+    Instant until = NEVER;
+
+    while (!has_heard_report(shell, "flushed") && !channel_has_ended(channel) &&
+           count_unread(channel) <= MAX_LOGIN_OUTPUT) {
+        if (until == NEVER && has_heard_report(shell, "done"))
+            until = instant_now() + STDERR_LAG_MS;
+        if (instant_now() >= until) {
+            introduce(shell);
+            channel_write(channel, STR("_errors=1; _finish done\n"));
+            break;
+        }
+        if (!channel_wait(channel, until, shell_error(shell)))
+            return false;
+    }
+    return true;
+}
+
+static bool start(Shell *shell, const Job *job)
+{
+    ChannelRequest request = {.command = "exec " BOOTSTRAP, .pty = shell->has_pty};
+    Report report;
+
+    if (job->sudo && job->sudo_password && strchr(job->sudo_password, '\n'))
+        return comm_fail(shell_error(shell), COMM_SUDO,
+                         "sudo_password holds a newline, which sudo cannot read\n"
+                         "If it comes from a file, wrap it in chomp().");
+    if (job->sudo)
+        request.command = job->sudo_password ? "exec sudo -S -p " PROMPT " -- " BOOTSTRAP
+                                             : "exec sudo -n -- " BOOTSTRAP;
+    shell->channel = channel_open(shell->chain, &request, shell_error(shell));
+    if (!shell->channel) {
+        shell->is_missing = !job->sudo && shell_error(shell)->kind == COMM_REMOTE;
+        return false;
+    }
+
+    /* Sent at once, it saves a round trip, and makes a forced SFTP server give up, not wait. */
+    if (!job->sudo)
+        send_program(shell);
+    if (!await_greeting(shell, job))
+        return false;
+    if (job->sudo)
+        send_program(shell);
+    return find_stderr(shell) && shell_await(shell, NULL, &report);
+}
+
+bool shell_start(Shell *shell, const Job *job)
+{
+    CommError *error = shell_error(shell);
+
+    resume(shell, job);
+    for (int starts = 1; !shell->channel && error->kind == COMM_OK; starts++) {
+        if (start(shell, job) || !drop(shell))
+            break;
+        comm_error_clear(error);
+        if (starts == MAX_STARTS)
+            comm_fail(error, COMM_UNREACHABLE, "the host ends each session as soon as it begins");
+    }
+    return shell->channel != NULL;
+}
+
+bool shell_restart(Shell *shell, const Job *job)
+{
+    drop(shell);
+    return shell_start(shell, job);
+}

@@ -1,0 +1,200 @@
+#include "comm/local/upload_tree.h"
+#include "comm/posix/posix.h"
+#include "comm/posix/script.h"
+
+enum {
+    NAMES_PER_MOVE = 256, /* well within any system's limit on arguments */
+    /* Up to here, a shell spells a file out faster than it starts a program to copy it. */
+    SMALL_FILE_SIZE = 16 << 10,
+    BUNDLE_SIZE = 128 << 10,
+};
+
+typedef struct {
+    Shell *shell;
+    const Transfer *transfer;
+    Arena *arena;
+    GString *bundle;
+    uint64_t sent, total;
+    CommError error; /* on this machine; the job may not yet be the head */
+} Upload;
+
+static void count_progress(Upload *upload, size_t size)
+{
+    upload->sent += size;
+    if (upload->shell->begun == 1)
+        chain_progress(upload->shell->chain, upload->sent, upload->total);
+}
+
+static bool send_piece(void *context, Str bytes)
+{
+    Upload *upload = context;
+
+    count_progress(upload, bytes.len);
+    return shell_send(upload->shell, bytes);
+}
+
+static void add_mode(GString *line, const Transfer *transfer, const LocalEntry *file)
+{
+    g_string_append_printf(line, transfer->has_mode ? " 0%o" : " %o",
+                           transfer->has_mode ? transfer->mode : file->mode);
+}
+
+/* Ends the request with the file's mode and size, and sends both it and the content. */
+static bool send_content(Upload *upload, const LocalEntry *file)
+{
+    add_mode(upload->shell->line, upload->transfer, file);
+    g_string_append_printf(upload->shell->line, " %" G_GUINT64_FORMAT, file->size);
+    return shell_send_request(upload->shell) &&
+           local_file_read(file, send_piece, upload, &upload->error);
+}
+
+static bool send_file(Upload *upload, const LocalEntry *file)
+{
+    GString *line = shell_request(upload->shell, "_file");
+
+    script_add_path(line, upload->transfer->destination);
+    script_add_word(line, str_of(file->name ? file->name : ""));
+    return send_content(upload, file) && shell_send(upload->shell, STR("_replace\n"));
+}
+
+static bool send_bundle(Upload *upload)
+{
+    Shell *shell = upload->shell;
+    GString *bundle = upload->bundle;
+
+    if (bundle->len == 0)
+        return true;
+    g_string_append_printf(shell_request(shell, "_bundle"), " %zu", bundle->len);
+    bool ok = shell_send_request(shell) && shell_send(shell, (Str){bundle->str, bundle->len}) &&
+              shell_send(shell, STR("_unpack\n"));
+    g_string_truncate(bundle, 0);
+    return ok;
+}
+
+static bool gather(void *content, Str bytes)
+{
+    str_append(content, bytes);
+    return true;
+}
+
+static bool add_to_bundle(Upload *upload, const LocalEntry *file)
+{
+    g_autoptr(GString) content = g_string_new(NULL);
+    GString *bundle = upload->bundle;
+
+    if (!local_file_read(file, gather, content, &upload->error))
+        return false;
+    script_add_word(g_string_append(bundle, "_put"), str_of(file->name));
+    add_mode(bundle, upload->transfer, file);
+    script_add_bytes(bundle, (Str){content->str, content->len});
+    g_string_append(bundle, " || return\n");
+    count_progress(upload, content->len);
+    return bundle->len < BUNDLE_SIZE || send_bundle(upload);
+}
+
+static bool stage_entry(Upload *upload, const LocalEntry *entry)
+{
+    if (entry->kind == ENTRY_FILE && entry->size <= SMALL_FILE_SIZE)
+        return add_to_bundle(upload, entry);
+
+    GString *line = shell_request(upload->shell, entry->kind == ENTRY_LINK ? "_link" : "_add");
+    script_add_word(line, str_of(entry->name));
+    if (entry->kind == ENTRY_FILE)
+        return send_content(upload, entry);
+    script_add_word(line, entry->content);
+    return shell_send_request(upload->shell);
+}
+
+static bool unstage(Upload *upload, GString *names)
+{
+    if (!send_bundle(upload))
+        return false;
+    g_string_append(shell_request(upload->shell, "_unstage"), names->str);
+    g_string_truncate(names, 0);
+    return shell_send_request(upload->shell);
+}
+
+/* All of a folder's entries but its folders. */
+static bool send_leaves(Upload *upload, const LocalEntry *folder, size_t count)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+
+    for (const LocalEntry *entry = folder->children; count; entry++) {
+        if (entry->kind == ENTRY_FOLDER)
+            continue;
+        script_add_word(names, str_of(entry->name));
+        if (!stage_entry(upload, entry) ||
+            (--count % NAMES_PER_MOVE == 0 && !unstage(upload, names)))
+            return false;
+    }
+    return shell_send(upload->shell, STR("_clean\n"));
+}
+
+/* `path` is empty for the root, and otherwise leads on from it, with a slash first. */
+static bool send_folder(Upload *upload, const LocalEntry *folder, Str path)
+{
+    size_t leaves = 0;
+
+    for (size_t i = 0; i < folder->child_count; i++)
+        leaves += folder->children[i].kind != ENTRY_FOLDER;
+
+    /* Its owner must be able to fill it, now and in the next run. */
+    GString *line = shell_request(upload->shell, "_folder");
+    script_add_word(line, path);
+    g_string_append_printf(line, " %o%s", folder->mode | 0700, leaves ? " stage" : "");
+    bool ok = shell_send_request(upload->shell) && (!leaves || send_leaves(upload, folder, leaves));
+
+    for (size_t i = 0; ok && i < folder->child_count; i++) {
+        const LocalEntry *child = &folder->children[i];
+        if (child->kind == ENTRY_FOLDER)
+            ok = send_folder(upload, child,
+                             str_printf(upload->arena, "%s/%s", path.ptr, child->name));
+    }
+    return ok;
+}
+
+static bool send_settings(Upload *upload)
+{
+    const Transfer *transfer = upload->transfer;
+    bool keeps_mode = !transfer->has_mode && !(transfer->source && transfer->source_mode_wins);
+    GString *line = shell_request(upload->shell, "_uploading");
+
+    script_add_word(line,
+                    str_printf(upload->arena, "%s%s%s", transfer->owner ? transfer->owner : "",
+                               transfer->group ? ":" : "", transfer->group ? transfer->group : ""));
+    script_add_word(line, keeps_mode ? STR("keep") : STR(""));
+    return shell_send_request(upload->shell);
+}
+
+static bool send_tree(Upload *upload, const LocalEntry *root)
+{
+    Str destination = str_of(upload->transfer->destination);
+
+    upload->total = root->size;
+    if (root->kind == ENTRY_FILE)
+        return send_file(upload, root);
+    while (destination.len > 1 && str_ends_with(destination, STR("/")))
+        destination.len--;
+
+    GString *line = shell_request(upload->shell, "_tree");
+    script_add_path(line, str_copy(upload->arena, destination).ptr);
+    script_add_word(line, str_of(root->name ? root->name : ""));
+    script_add_word(line, upload->transfer->may_rename_folder ? STR("rename") : STR(""));
+    return shell_send_request(upload->shell) && send_folder(upload, root, STR(""));
+}
+
+bool posix_upload(Shell *shell, const Job *job)
+{
+    Upload upload = {shell, &job->transfer, arena_new(), g_string_new(NULL)};
+    const LocalEntry *root = local_tree_read(upload.arena, &job->transfer, &upload.error);
+    bool ok = root && shell_begin_job(shell, job) && send_settings(&upload) &&
+              send_tree(&upload, root) && shell_send(shell, STR("_finish done\n"));
+
+    shell->uploads_due += ok;
+    if (upload.error.kind != COMM_OK && shell_settle(shell))
+        comm_fail(shell_error(shell), upload.error.kind, "%s", upload.error.text);
+    comm_error_clear(&upload.error);
+    g_string_free(upload.bundle, true);
+    arena_free(upload.arena);
+    return ok;
+}

@@ -1,0 +1,16 @@
+/* Getting to a host: directly or through the hops before it, and then to a program on it. */
+#ifndef HCLRUN_COMM_SSH_CONNECT_H
+#define HCLRUN_COMM_SSH_CONNECT_H
+
+#include "comm/ssh/known_hosts.h"
+#include "comm/ssh/pool.h"
+
+/* The route to the head job's target, from now. */
+Route connect_route(Chain *chain);
+
+/* One attempt to log in. `*via` is the claim on the login that carries the link, if one does. */
+Link *connect_hop(const Route *route, KnownHosts *known_hosts, Session **via, CommError *error);
+
+bool connect_program(Chain *chain, const ChannelRequest *request, Seat *seat, CommError *error);
+
+#endif

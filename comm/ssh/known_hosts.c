@@ -1,0 +1,376 @@
+#include "comm/ssh/known_hosts.h"
+
+#include "base/source.h"
+#include "comm/ssh/known_hosts_file.h"
+#include "keys/certificate.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <time.h>
+
+enum {
+    SSH_PORT = 22
+};
+
+struct KnownHosts {
+    pthread_mutex_t lock;
+    Arena *arena;
+    GHashTable *files;    /* path to KnownHostsFile */
+    GHashTable *searches; /* a file and a name, to Search */
+};
+
+/* In order of authority. */
+enum {
+    FROM_HOST_KEY,
+    FROM_PROJECT,
+    FROM_USER,
+    SOURCE_COUNT,
+};
+
+typedef struct {
+    KnownKey *keys;
+    size_t count;
+} Matches;
+
+/* Each hashed name costs an HMAC to compare, so a file is searched for a host only once. */
+typedef struct {
+    Str question;
+    Matches matches;
+    size_t searched; /* the file may have grown since */
+} Search;
+
+/* All that is known of one host. The lock is held while it lives. */
+typedef struct {
+    KnownHosts *hosts;
+    Arena *arena;
+    const Hop *hop;
+    Str name;
+    Matches from[SOURCE_COUNT];
+    const Certificate *certificate; /* the server's, or NULL */
+    CommError error;
+} Lookup;
+
+KnownHosts *known_hosts_new(void)
+{
+    KnownHosts *hosts = g_new0(KnownHosts, 1);
+    pthread_mutex_init(&hosts->lock, NULL);
+    hosts->arena = arena_new();
+    hosts->files = g_hash_table_new(g_str_hash, g_str_equal);
+    hosts->searches = str_table_new(hosts->arena);
+    return hosts;
+}
+
+void known_hosts_free(KnownHosts *hosts)
+{
+    if (!hosts)
+        return;
+    g_hash_table_destroy(hosts->files);
+    arena_free(hosts->arena);
+    pthread_mutex_destroy(&hosts->lock);
+    g_free(hosts);
+}
+
+/* A file that cannot be read is an error, since it may hold the key that would refuse a host. */
+static KnownHostsFile *open_file(Lookup *lookup, const char *path)
+{
+    KnownHosts *hosts = lookup->hosts;
+    KnownHostsFile *file = g_hash_table_lookup(hosts->files, path);
+    if (file)
+        return file;
+
+    Str text = STR("");
+    /* ENODEV: people link the file to /dev/null so that ssh remembers nothing. */
+    if (!file_read(hosts->arena, path, &text) && errno != ENOENT && errno != ENOTDIR &&
+        errno != ENODEV) {
+        comm_fail(&lookup->error, COMM_HOST_KEY, "cannot read %s: %s", path, file_error(errno));
+        return NULL;
+    }
+    if (str_starts_with(text, STR("\xff\xfe")) || str_starts_with(text, STR("\xfe\xff"))) {
+        comm_fail(&lookup->error, COMM_HOST_KEY, "%s is saved as UTF-16\nSave it as UTF-8.", path);
+        return NULL;
+    }
+    file = ARENA_NEW(hosts->arena, KnownHostsFile);
+    file->path = str_copy(hosts->arena, str_of(path)).ptr;
+    known_hosts_parse(hosts->arena, file, text);
+    g_hash_table_insert(hosts->files, (char *)file->path, file);
+    return file;
+}
+
+static void search_file(Lookup *lookup, const char *path, Matches *matches)
+{
+    const KnownHostsFile *file = path && *path ? open_file(lookup, path) : NULL;
+    if (!file)
+        return;
+
+    Arena *arena = lookup->hosts->arena;
+    Str question = str_printf(lookup->arena, "%p %s", (const void *)file, lookup->name.ptr);
+    Search *search = g_hash_table_lookup(lookup->hosts->searches, &question);
+    if (!search) {
+        search = ARENA_NEW(arena, Search);
+        search->question = str_copy(arena, question);
+        g_hash_table_insert(lookup->hosts->searches, &search->question, search);
+    }
+    for (; search->searched < file->count; search->searched++) {
+        const KnownKey *known = &file->keys[search->searched];
+        if (known_key_matches(lookup->arena, known, lookup->name))
+            ARENA_APPEND(arena, search->matches.keys, search->matches.count, *known);
+    }
+    *matches = search->matches;
+}
+
+/* As in Terraform, `host_key` is the host's own key or its authority's, and does not say which. */
+static void read_host_key(Lookup *lookup, Matches *matches)
+{
+    KnownKey known = {0};
+    KeyError problem;
+    Certificate certificate;
+    if (!public_key_read(lookup->arena, str_of(lookup->hop->host_key), &known.key, &problem)) {
+        comm_fail(&lookup->error, COMM_HOST_KEY, "host_key cannot be used: %s", problem.message);
+        return;
+    }
+    if (certificate_read(lookup->arena, &known.key, &certificate, &problem))
+        known.key = certificate.key;
+    ARENA_APPEND(lookup->arena, matches->keys, matches->count, known);
+    known.marker = MARKER_AUTHORITY;
+    ARENA_APPEND(lookup->arena, matches->keys, matches->count, known);
+}
+
+static const char *listed_host(const Hop *hop)
+{
+    return hop->host_key_alias ? hop->host_key_alias : hop->host;
+}
+
+static Lookup lookup_begin(KnownHosts *hosts, const Hop *hop, Str certificate)
+{
+    Arena *arena = arena_new();
+    Lookup lookup = {hosts, arena, hop};
+    char *host = g_ascii_strdown(listed_host(hop), -1);
+    lookup.name = hop->host_key_alias || hop->port == SSH_PORT
+                      ? str_copy(arena, str_of(host))
+                      : str_printf(arena, "[%s]:%d", host, hop->port);
+    g_free(host);
+
+    PublicKey offered;
+    Certificate *read = ARENA_NEW(arena, Certificate);
+    if (public_key_from_blob(arena, certificate, &offered, &(KeyError){0}) &&
+        certificate_read(arena, &offered, read, &(KeyError){0}))
+        lookup.certificate = read;
+
+    pthread_mutex_lock(&hosts->lock);
+    if (hop->host_key_check == HOST_KEY_OFF)
+        return lookup;
+    if (hop->host_key && *hop->host_key)
+        read_host_key(&lookup, &lookup.from[FROM_HOST_KEY]);
+    search_file(&lookup, hop->known_hosts, &lookup.from[FROM_PROJECT]);
+    search_file(&lookup, hop->user_known_hosts, &lookup.from[FROM_USER]);
+    return lookup;
+}
+
+static void lookup_end(Lookup *lookup)
+{
+    pthread_mutex_unlock(&lookup->hosts->lock);
+    comm_error_clear(&lookup->error);
+    arena_free(lookup->arena);
+}
+
+/* The first entry with that marker and, unless it is NULL, that key. */
+static const KnownKey *find(const Matches *matches, Marker marker, const PublicKey *key)
+{
+    for (size_t i = 0; i < matches->count; i++) {
+        const KnownKey *known = &matches->keys[i];
+        if (known->marker == marker && (!key || public_key_equal(&known->key, key)))
+            return known;
+    }
+    return NULL;
+}
+
+/* The entry for the authority that signed the server's certificate, or NULL. */
+static const KnownKey *find_signer(const Lookup *lookup, const Matches *matches)
+{
+    const Certificate *certificate = lookup->certificate;
+    return certificate ? find(matches, MARKER_AUTHORITY, &certificate->authority) : NULL;
+}
+
+bool known_hosts_wants_certificate(KnownHosts *hosts, const Hop *hop)
+{
+    Lookup lookup = lookup_begin(hosts, hop, STR(""));
+    bool wanted = false;
+    for (int i = 0; i < SOURCE_COUNT && !wanted; i++) {
+        wanted = find(&lookup.from[i], MARKER_AUTHORITY, NULL) != NULL;
+        if (find(&lookup.from[i], MARKER_NONE, NULL))
+            break;
+    }
+    lookup_end(&lookup);
+    return wanted;
+}
+
+/* Best first. RSA with SHA-1 and DSA are left out, as in OpenSSH. */
+static const struct {
+    const char *type, *algorithms;
+} host_key_types[] = {
+    {"ssh-ed25519", "ssh-ed25519"},
+    {"ecdsa-sha2-nistp256", "ecdsa-sha2-nistp256"},
+    {"ecdsa-sha2-nistp384", "ecdsa-sha2-nistp384"},
+    {"ecdsa-sha2-nistp521", "ecdsa-sha2-nistp521"},
+    {"ssh-rsa", "rsa-sha2-512,rsa-sha2-256"},
+};
+
+/* The first source that would trust a key of this type; SOURCE_COUNT if none. */
+static int rank_of(const Lookup *lookup, const char *type)
+{
+    for (int rank = 0; rank < SOURCE_COUNT; rank++) {
+        const Matches *matches = &lookup->from[rank];
+        if (find_signer(lookup, matches) && str_is(lookup->certificate->key.type, type))
+            return rank;
+        for (size_t i = 0; i < matches->count; i++)
+            if (matches->keys[i].marker == MARKER_NONE && str_is(matches->keys[i].key.type, type) &&
+                !(rank == FROM_HOST_KEY && find_signer(lookup, matches)))
+                return rank;
+    }
+    return SOURCE_COUNT;
+}
+
+const char *known_hosts_algorithms(KnownHosts *hosts, Arena *arena, const Hop *hop, Str certificate)
+{
+    Lookup lookup = lookup_begin(hosts, hop, certificate);
+    GString *list = g_string_new(NULL);
+    for (int rank = 0; rank <= SOURCE_COUNT; rank++)
+        for (size_t i = 0; i < G_N_ELEMENTS(host_key_types); i++)
+            if (rank_of(&lookup, host_key_types[i].type) == rank)
+                g_string_append_printf(list, "%s%s", list->len ? "," : "",
+                                       host_key_types[i].algorithms);
+    lookup_end(&lookup);
+    return str_take(arena, list).ptr;
+}
+
+static const char *describe(const Lookup *lookup, const PublicKey *key)
+{
+    Str fingerprint = public_key_fingerprint(lookup->arena, key);
+    return str_printf(lookup->arena, "%s (%s)", fingerprint.ptr, key->type.ptr).ptr;
+}
+
+static const char *shell_word(const Lookup *lookup, const char *text)
+{
+    char *quoted = g_shell_quote(text);
+    arena_defer(lookup->arena, g_free, quoted);
+    return quoted;
+}
+
+static bool check_not_revoked(Lookup *lookup, const PublicKey *key, const char *role)
+{
+    for (int i = 0; i < SOURCE_COUNT; i++) {
+        const KnownKey *known = find(&lookup->from[i], MARKER_REVOKED, key);
+        if (known)
+            return comm_fail(&lookup->error, COMM_HOST_KEY,
+                             "the %s of %s is revoked\nLine %zu of %s revokes %s.", role,
+                             lookup->name.ptr, known->line, known->path, describe(lookup, key));
+    }
+    return true;
+}
+
+static bool check_certificate(Lookup *lookup, const PublicKey *key)
+{
+    const Certificate *certificate = lookup->certificate;
+    if (!check_not_revoked(lookup, &certificate->authority, "certificate authority"))
+        return false;
+    const char *problem = public_key_equal(&certificate->key, key)
+                              ? certificate_check_host(lookup->arena, certificate,
+                                                       listed_host(lookup->hop), time(NULL))
+                              : "it is for another key than the one the server used";
+    return !problem ||
+           comm_fail(&lookup->error, COMM_HOST_KEY,
+                     "the host certificate of %s is refused: %s\nThe server's key is %s.",
+                     lookup->name.ptr, problem, describe(lookup, key));
+}
+
+static bool refuse_changed(Lookup *lookup, const Matches *matches, const PublicKey *key)
+{
+    const KnownKey *known = find(matches, MARKER_NONE, NULL);
+    for (size_t i = 0; i < matches->count; i++)
+        if (matches->keys[i].marker == MARKER_NONE &&
+            str_equal(matches->keys[i].key.type, key->type))
+            known = &matches->keys[i];
+
+    if (!known->path)
+        return comm_fail(&lookup->error, COMM_HOST_KEY,
+                         "the host key of %s does not match host_key\n"
+                         "The server's key is %s.\nThe expected key is %s.",
+                         lookup->name.ptr, describe(lookup, key), describe(lookup, &known->key));
+    return comm_fail(&lookup->error, COMM_HOST_KEY,
+                     "the host key of %s has changed\nThe server's key is %s.\n"
+                     "Line %zu of %s has %s.\n"
+                     "Someone may be intercepting the connection. If the host was rebuilt, "
+                     "forget its old key:\n  ssh-keygen -R %s -f %s",
+                     lookup->name.ptr, describe(lookup, key), known->line, known->path,
+                     describe(lookup, &known->key), shell_word(lookup, lookup->name.ptr),
+                     shell_word(lookup, known->path));
+}
+
+static bool remember(Lookup *lookup, const PublicKey *key)
+{
+    const char *path = lookup->hop->known_hosts;
+    if (!path || !*path)
+        return true;
+    /* These would make the line a pattern, a comment or two lines. */
+    if (strpbrk(listed_host(lookup->hop), " \t\r\n,*?!#|@"))
+        return comm_fail(&lookup->error, COMM_HOST_KEY, "%s cannot hold the host name \"%s\"", path,
+                         listed_host(lookup->hop));
+
+    Arena *arena = lookup->hosts->arena;
+    Str line =
+        str_printf(arena, "%s %s\n", lookup->name.ptr, public_key_text(lookup->arena, key).ptr);
+    if (!known_hosts_append(path, line))
+        return comm_fail(&lookup->error, COMM_HOST_KEY,
+                         "cannot record the host key of %s in %s: %s", lookup->name.ptr, path,
+                         strerror(errno));
+    known_hosts_parse(arena, open_file(lookup, path), line);
+    return true;
+}
+
+static bool judge_unknown(Lookup *lookup, const PublicKey *key)
+{
+    if (lookup->hop->host_key_check != HOST_KEY_STRICT)
+        return remember(lookup, key);
+    return comm_fail(&lookup->error, COMM_HOST_KEY,
+                     "the host key of %s is not known, and host_key_check is \"strict\"\n"
+                     "The server's key is %s. If that is right, set host_key, or add this line "
+                     "to hclrun.known_hosts:\n  %s %s",
+                     lookup->name.ptr, describe(lookup, key), lookup->name.ptr,
+                     public_key_text(lookup->arena, key).ptr);
+}
+
+/* As in OpenSSH, an authority does not bind a host that has no certificate from it. */
+static bool judge(Lookup *lookup, Str blob)
+{
+    PublicKey key;
+    KeyError problem;
+    if (!public_key_from_blob(lookup->arena, blob, &key, &problem))
+        return comm_fail(&lookup->error, COMM_HOST_KEY, "the host key of %s cannot be used: %s",
+                         lookup->name.ptr, problem.message);
+    if (!check_not_revoked(lookup, &key, "host key"))
+        return false;
+
+    for (int i = 0; i < SOURCE_COUNT; i++) {
+        const Matches *matches = &lookup->from[i];
+        if (find(matches, MARKER_NONE, &key))
+            return true;
+        if (find_signer(lookup, matches))
+            return check_certificate(lookup, &key);
+        if (find(matches, MARKER_NONE, NULL))
+            return refuse_changed(lookup, matches, &key);
+    }
+    return judge_unknown(lookup, &key);
+}
+
+bool known_hosts_check(KnownHosts *hosts, const Hop *hop, Str blob, Str certificate,
+                       CommError *error)
+{
+    if (hop->host_key_check == HOST_KEY_OFF)
+        return true;
+    Lookup lookup = lookup_begin(hosts, hop, certificate);
+    bool trusted = lookup.error.kind == COMM_OK && judge(&lookup, blob);
+    if (!trusted)
+        comm_fail(error, COMM_HOST_KEY, "%s", lookup.error.text);
+    lookup_end(&lookup);
+    return trusted;
+}

@@ -1,0 +1,36 @@
+/* One attempt to reach a server and log in. It blocks, on a worker thread. */
+#ifndef HCLRUN_COMM_SSH_LOGIN_H
+#define HCLRUN_COMM_SSH_LOGIN_H
+
+#include "comm/ssh/known_hosts.h"
+#include "runner/thread.h"
+#include "comm/ssh/transport.h"
+
+typedef struct {
+    Hop hop;             /* its host has no brackets */
+    const char *address; /* "host:port", for messages */
+    bool expects_unix;
+    KnownHosts *known_hosts;
+    Str certificate; /* the server's, if one was fetched */
+    Instant deadline;
+    int cancel_fd;
+    Arena *arena;
+    CommError *error;     /* COMM_UNREACHABLE and COMM_LOGIN are worth another attempt */
+    Proxy *proxy;         /* behind the socket in use, or NULL */
+    Transport *transport; /* during login_run */
+} Login;
+
+/* A connected, non-blocking socket, or -1. */
+int login_dial(Login *login);
+
+/* Takes over `fd`, checks the host's key and authenticates. NULL after an error. */
+Transport *login_run(Login *login, int fd);
+
+/* The rest is shared by login.c and authenticate.c. */
+
+/* Whether to repeat the libssh2 call that returned `status`, after waiting for the socket. */
+bool login_again(Login *login, int status);
+
+bool login_authenticate(Login *login);
+
+#endif

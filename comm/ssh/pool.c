@@ -1,0 +1,376 @@
+#include "comm/ssh/pool.h"
+
+#include "comm/ssh/connect.h"
+
+enum {
+    /* By default sshd begins to drop connections when 10 have yet to log in. */
+    MAX_HANDSHAKES = 8,
+    ROOMY_LINKS = 16, /* up to 3 MiB each, when all are busy both ways */
+    FIRST_PAUSE_MS = 200,
+    LONGEST_PAUSE_MS = 2000,
+    /* Refused logins are repeated more slowly, since servers count them against us. */
+    REFUSAL_PAUSE_FACTOR = 3,
+};
+
+/* What is known of one hop_identity. */
+typedef struct {
+    GPtrArray *sessions;
+    size_t capacity; /* the most lanes that a link held when it refused one; 0 if none has */
+    int *handshakes; /* under way with this server, for any user */
+    bool is_connecting;
+    Instant next_attempt;
+    int pause_ms;
+    unsigned failure_count;
+    CommError failure;        /* the latest */
+    GHashTable *told_reasons; /* since the last login */
+} Account;
+
+struct Session {
+    Account *account;
+    Link *link;
+    Session *via;  /* which carries its tunnel */
+    size_t users;  /* seats taken, parked ones apart */
+    GQueue parked; /* of Parked */
+    bool has_served, is_full, is_retired;
+};
+
+typedef struct {
+    Lane *lane;
+    char *kind;
+    Instant since;
+} Parked;
+
+struct Pool {
+    pthread_mutex_t lock; /* over all of the above; taken before a link's */
+    pthread_cond_t changed;
+    GHashTable *accounts, *handshakes;
+    GQueue idle; /* sessions without users, longest idle first */
+    size_t link_count, max_links;
+    KnownHosts *known_hosts;
+};
+
+static void account_free(void *data)
+{
+    Account *account = data;
+
+    g_ptr_array_unref(account->sessions);
+    g_hash_table_unref(account->told_reasons);
+    comm_error_clear(&account->failure);
+    g_free(account);
+}
+
+Pool *pool_new(size_t max_links)
+{
+    Pool *pool = g_new0(Pool, 1);
+
+    pthread_mutex_init(&pool->lock, NULL);
+    condition_init(&pool->changed);
+    pool->accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, account_free);
+    pool->handshakes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    pool->max_links = max_links;
+    return pool;
+}
+
+static void claim(Pool *pool, Session *session)
+{
+    if (session->users++ == 0)
+        g_queue_remove(&pool->idle, session);
+}
+
+static void unclaim(Pool *pool, Session *session);
+
+static void log_out(Pool *pool, Session *session)
+{
+    for (Parked *parked; (parked = g_queue_pop_head(&session->parked));) {
+        lane_release(parked->lane);
+        g_free(parked->kind);
+        g_free(parked);
+    }
+    link_free(session->link);
+    pool->link_count--;
+    g_ptr_array_remove(session->account->sessions, session);
+    if (session->via)
+        unclaim(pool, session->via);
+    g_free(session);
+}
+
+static void unclaim(Pool *pool, Session *session)
+{
+    if (--session->users)
+        return;
+    if (session->is_retired || link_has_failed(session->link))
+        log_out(pool, session);
+    else
+        g_queue_push_tail(&pool->idle, session);
+}
+
+void pool_free(Pool *pool)
+{
+    while (pool->idle.length)
+        log_out(pool, g_queue_pop_head(&pool->idle));
+    if (pool->known_hosts) {
+        known_hosts_free(pool->known_hosts);
+        libssh2_exit();
+    }
+    g_hash_table_unref(pool->accounts);
+    g_hash_table_unref(pool->handshakes);
+    pthread_cond_destroy(&pool->changed);
+    pthread_mutex_destroy(&pool->lock);
+    g_free(pool);
+}
+
+void pool_wake(Pool *pool)
+{
+    GHashTableIter accounts;
+    void *value;
+
+    pthread_mutex_lock(&pool->lock);
+    pthread_cond_broadcast(&pool->changed);
+    g_hash_table_iter_init(&accounts, pool->accounts);
+    while (g_hash_table_iter_next(&accounts, NULL, &value)) {
+        const GPtrArray *sessions = ((Account *)value)->sessions;
+        for (guint i = 0; i < sessions->len; i++)
+            link_wake(((Session *)sessions->pdata[i])->link);
+    }
+    pthread_mutex_unlock(&pool->lock);
+}
+
+static int *find_handshakes(Pool *pool, const Hop *hop)
+{
+    GString *route = g_string_new(NULL);
+
+    for (; hop; hop = hop->via)
+        g_string_append_printf(route, "%s %d\n", hop->host, hop->port);
+    int *count = g_hash_table_lookup(pool->handshakes, route->str);
+    if (!count)
+        g_hash_table_insert(pool->handshakes, g_strdup(route->str), count = g_new0(int, 1));
+    g_string_free(route, true);
+    return count;
+}
+
+static Account *find_account(Pool *pool, const Route *route)
+{
+    char *identity = hop_identity(route->hop);
+    char *key = g_strdup_printf("%s %d %d", identity, route->expects_unix, route->forwards_agent);
+    Account *account = g_hash_table_lookup(pool->accounts, key);
+
+    if (!account) {
+        account = g_new0(Account, 1);
+        account->sessions = g_ptr_array_new();
+        account->handshakes = find_handshakes(pool, route->hop);
+        account->told_reasons = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        g_hash_table_insert(pool->accounts, g_steal_pointer(&key), account);
+    }
+    g_free(identity);
+    g_free(key);
+    return account;
+}
+
+static bool is_usable(const Session *session)
+{
+    return !session->is_retired && !link_has_failed(session->link);
+}
+
+static Session *find_room(const Account *account)
+{
+    for (guint i = 0; i < account->sessions->len; i++) {
+        Session *session = account->sessions->pdata[i];
+        size_t lanes = session->users + session->parked.length;
+        if (is_usable(session) && !session->is_full &&
+            (account->capacity == 0 || lanes < account->capacity))
+            return session;
+    }
+    return NULL;
+}
+
+static bool is_worth_retrying(const CommError *error)
+{
+    return error->kind == COMM_UNREACHABLE || error->kind == COMM_LOGIN;
+}
+
+/* Takes over `failure`. The jitter keeps clients that were dropped together from coming back so. */
+static void back_off(Account *account, const Route *route, CommError *failure)
+{
+    account->pause_ms = CLAMP(account->pause_ms * 2, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
+    int pause_ms = account->pause_ms * (failure->kind == COMM_LOGIN ? REFUSAL_PAUSE_FACTOR : 1);
+    account->next_attempt = instant_now() + g_random_int_range(pause_ms / 2, pause_ms);
+
+    if (instant_now() < route->deadline &&
+        g_hash_table_add(account->told_reasons, g_strdup(failure->text)))
+        chain_retrying(route->chain, failure->text);
+    comm_error_clear(&account->failure);
+    account->failure = *failure;
+    account->failure_count++;
+    *failure = (CommError){0};
+}
+
+/* Makes one attempt, without the lock. Sets `error` only if another would be of no use. */
+static Session *log_in(Pool *pool, Account *account, const Route *route, CommError *error)
+{
+    CommError failure = {0};
+    Session *via = NULL;
+
+    while (pool->link_count >= pool->max_links && pool->idle.length)
+        log_out(pool, g_queue_pop_head(&pool->idle));
+    if (!pool->known_hosts) {
+        libssh2_init(0); /* not thread-safe, hence under the lock */
+        pool->known_hosts = known_hosts_new();
+    }
+    pool->link_count++;
+    account->is_connecting = true;
+    ++*account->handshakes;
+    pthread_mutex_unlock(&pool->lock);
+    Link *link = connect_hop(route, pool->known_hosts, &via, &failure);
+    pthread_mutex_lock(&pool->lock);
+    --*account->handshakes;
+    account->is_connecting = false;
+    pthread_cond_broadcast(&pool->changed);
+
+    if (!link) {
+        pool->link_count--;
+        if (is_worth_retrying(&failure))
+            back_off(account, route, &failure);
+        else
+            *error = failure;
+        return NULL;
+    }
+    link->is_roomy = pool->link_count <= ROOMY_LINKS;
+    Session *session = g_new(Session, 1);
+    *session = (Session){.account = account, .link = link, .via = via, .users = 1};
+    g_ptr_array_add(account->sessions, session);
+    return session;
+}
+
+/* With the lock. However short the timeout, a job sees at least one attempt to its end. */
+static Session *claim_session(Pool *pool, Account *account, const Route *route,
+                              unsigned earlier_failures, CommError *error)
+{
+    while (error->kind == COMM_OK && chain_may_go_on(route->chain, error)) {
+        Session *session = find_room(account);
+        bool has_failed = account->failure_count != earlier_failures;
+        Instant give_up = has_failed ? route->deadline : NEVER;
+
+        if (session) {
+            claim(pool, session);
+            return session;
+        }
+        if (instant_now() >= give_up)
+            comm_fail(error, account->failure.kind, "%s", account->failure.text);
+        else if (account->is_connecting || *account->handshakes >= MAX_HANDSHAKES)
+            condition_wait(&pool->changed, &pool->lock, give_up);
+        else if (instant_now() < account->next_attempt)
+            condition_wait(&pool->changed, &pool->lock, MIN(give_up, account->next_attempt));
+        else if ((session = log_in(pool, account, route, error)))
+            return session;
+    }
+    return NULL;
+}
+
+/* With the lock. A login that has never given a lane counts as an attempt that failed. */
+static void learn_from_refusal(Session *session, const Route *route, const Refusal *refusal,
+                               CommError *failure)
+{
+    Account *account = session->account;
+
+    account->capacity = MAX(account->capacity, refusal->neighbours);
+    session->is_full |= refusal->is_crowded;
+    if (refusal->is_hopeless && !session->has_served && !session->is_retired) {
+        session->is_retired = true;
+        back_off(account, route, failure);
+    }
+    comm_error_clear(failure);
+}
+
+bool pool_seat(const Route *route, LaneMaker *make, void *context, Seat *seat, CommError *error)
+{
+    Pool *pool = chain_pool(route->chain);
+
+    *seat = (Seat){0};
+    pthread_mutex_lock(&pool->lock);
+    Account *account = find_account(pool, route);
+    unsigned earlier_failures = account->failure_count;
+
+    for (Session *session;
+         !seat->lane && (session = claim_session(pool, account, route, earlier_failures, error));) {
+        CommError failure = {0};
+        Refusal refusal = {0};
+
+        pthread_mutex_unlock(&pool->lock);
+        Lane *lane = make(context, session->link, &refusal, &failure);
+        pthread_mutex_lock(&pool->lock);
+        if (lane) {
+            *seat = (Seat){lane, session};
+            session->has_served = true;
+            account->pause_ms = 0;
+            g_hash_table_remove_all(account->told_reasons);
+            break;
+        }
+        if (refusal.is_crowded || refusal.is_hopeless)
+            learn_from_refusal(session, route, &refusal, &failure);
+        else
+            *error = failure;
+        unclaim(pool, session);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return seat->lane != NULL;
+}
+
+void pool_close(Pool *pool, Seat seat)
+{
+    pthread_mutex_lock(&pool->lock);
+    if (seat.lane)
+        lane_release(seat.lane);
+    seat.session->is_full = false;
+    unclaim(pool, seat.session);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void pool_park(Pool *pool, Seat seat, const char *kind)
+{
+    Parked parked = {seat.lane, g_strdup(kind), instant_now()};
+
+    pthread_mutex_lock(&pool->lock);
+    g_queue_push_head(&seat.session->parked, g_memdup2(&parked, sizeof parked));
+    unclaim(pool, seat.session);
+    pthread_mutex_unlock(&pool->lock);
+}
+
+static int compare_kind(const void *parked, const void *kind)
+{
+    return strcmp(((const Parked *)parked)->kind, kind);
+}
+
+bool pool_resume(const Route *route, const char *kind, Seat *seat, int64_t *idle_ms)
+{
+    Pool *pool = chain_pool(route->chain);
+    GList *found = NULL;
+
+    pthread_mutex_lock(&pool->lock);
+    const GPtrArray *sessions = find_account(pool, route)->sessions;
+    for (guint i = 0; i < sessions->len && !found; i++) {
+        seat->session = sessions->pdata[i];
+        if (is_usable(seat->session))
+            found = g_queue_find_custom(&seat->session->parked, kind, compare_kind);
+    }
+    bool is_found = found != NULL;
+    if (is_found) {
+        Parked *parked = found->data;
+        g_queue_delete_link(&seat->session->parked, found);
+        claim(pool, seat->session);
+        seat->lane = parked->lane;
+        *idle_ms = instant_now() - parked->since;
+        g_free(parked->kind);
+        g_free(parked);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return is_found;
+}
+
+void pool_retire(Pool *pool, Seat seat)
+{
+    pthread_mutex_lock(&pool->lock);
+    const GPtrArray *sessions = seat.session->account->sessions;
+    for (guint i = 0; i < sessions->len; i++)
+        ((Session *)sessions->pdata[i])->is_retired = true;
+    pthread_mutex_unlock(&pool->lock);
+}

@@ -1,0 +1,270 @@
+/* The loop: takes what is ready, keeps within the limits, and waits. */
+#include "engine/apply/internal.h"
+
+#include <poll.h>
+
+enum {
+    TICK_MS = 100,
+};
+
+static const Task *task_at(const Applier *applier, NodeId node)
+{
+    return &applier->schedule->tasks[node - 1];
+}
+
+static Gate *gate_of(const Applier *applier, const Task *task)
+{
+    bool is_limited =
+        task->decl && task->change->parallelism && task->change->action != ACTION_NONE;
+    return is_limited ? &applier->gates[task->decl->order] : NULL;
+}
+
+static void stop(Applier *applier)
+{
+    applier->stopping = true;
+    steps_stop(applier->run->steps);
+}
+
+bool apply_commit(Applier *applier)
+{
+    bool committed = state_commit(applier->run->state, applier->run->diags);
+    if (!committed)
+        stop(applier);
+    return committed;
+}
+
+void apply_task_ended(Applier *applier, NodeId node, bool succeeded)
+{
+    applier->running--;
+    if (succeeded)
+        graph_finish(applier->schedule->graph, node);
+
+    Gate *gate = gate_of(applier, task_at(applier, node));
+    if (!gate)
+        return;
+    gate->running--;
+    gate->failed = gate->failed || !succeeded;
+    if (gate->waiting.count)
+        queue_push(applier->run->arena, &applier->waiting, queue_pop(&gate->waiting));
+}
+
+static void start_instance(Applier *applier, NodeId node)
+{
+    const Task *task = task_at(applier, node);
+    Gate *gate = gate_of(applier, task);
+    if (gate && gate->failed)
+        return;
+    if (gate && gate->running >= task->change->parallelism) {
+        queue_push(applier->run->arena, &gate->waiting, node);
+        return;
+    }
+    if (gate)
+        gate->running++;
+    applier->running++;
+    (task->kind == TASK_MAKE ? apply_make : apply_destroy)(applier, node);
+}
+
+/* An instance that -target left out is as the state has it. */
+static const Value *instance_value(const Applier *applier, const Task *task, InstanceKey key)
+{
+    const Run *run = applier->run;
+    Address address = world_address(task->module, task->decl, key);
+    Str text = address_text(applier->world->scratch, &address);
+    const Value *result = g_hash_table_lookup(applier->results, &text);
+    if (result)
+        return result;
+    const Object *object = state_find(run->state, text, STR(""));
+    if (!object || object->external)
+        return value_unknown(run->arena, &type_dynamic);
+    return steps_attach(run->arena, task->decl->resource, object->value, object->steps,
+                        object->step_count, NULL, 0);
+}
+
+static void gather_instances(const Applier *applier, const Task *task)
+{
+    const Expansion *expansion = &world_slot(task->module, task->decl)->expansion;
+    const Value **values = ARENA_ARRAY(applier->run->arena, const Value *, expansion->count);
+    for (size_t i = 0; i < expansion->count; i++)
+        values[i] = instance_value(applier, task, expansion_key(expansion, i));
+    world_set_resource(task->module, task->decl, values);
+}
+
+/* Does a task that needs no waiting, or queues one that may. Returns whether it is finished. */
+static bool perform(Applier *applier, NodeId node)
+{
+    const Task *task = task_at(applier, node);
+    switch (task->kind) {
+    case TASK_WAIT:
+        return true;
+    case TASK_EVALUATE:
+        return world_evaluate(task->module, task->decl);
+    case TASK_PUBLISH:
+        world_publish_outputs(task->module, task->decl);
+        return true;
+    case TASK_EXPAND:
+        return world_expand(task->module, task->decl);
+    case TASK_GATHER:
+        gather_instances(applier, task);
+        return true;
+    case TASK_MAKE:
+    case TASK_DESTROY:
+        /* What has nothing to do need not wait for a turn. */
+        if (task->change->action == ACTION_NONE)
+            start_instance(applier, node);
+        else if (task->decl && task->decl->resource->check)
+            queue_push(applier->run->arena, &applier->checks, node);
+        else
+            queue_push(applier->run->arena, &applier->waiting, node);
+        break;
+    }
+    return false;
+}
+
+/* Takes one task forward. False if nothing can be done without waiting. */
+static bool advance(Applier *applier)
+{
+    if (applier->stopping)
+        return false;
+    NodeId node = graph_take_ready(applier->schedule->graph);
+    if (node && perform(applier, node))
+        graph_finish(applier->schedule->graph, node);
+    if (!node && applier->running == 0 && applier->waiting.count == 0) {
+        applier->waiting = applier->checks;
+        applier->checks = (NodeQueue){0};
+    }
+    if (!node && applier->running < applier->options->parallelism &&
+        (node = queue_pop(&applier->waiting)))
+        start_instance(applier, node);
+    arena_reset(applier->world->scratch);
+    return node != 0;
+}
+
+static void report(const Applier *applier, EventKind kind)
+{
+    applier->options->reporter->report(applier->options->reporter, &(Event){kind});
+}
+
+static void run_tasks(Applier *applier)
+{
+    struct pollfd interrupt = {applier->options->interrupt_fd, POLLIN};
+    for (bool busy = true; busy || applier->running;) {
+        if (poll(&interrupt, 1, 0) > 0) {
+            interrupt.fd = -1;
+            diag_detail(diag_error(applier->run->diags, NO_SPAN, "The run was interrupted"),
+                        "What had finished is recorded; the next apply does the rest.");
+            report(applier, EVENT_INTERRUPTED);
+            stop(applier);
+            runner_cancel(applier->runner);
+        }
+        /* One task at a time, so that an interrupt is seen before the next one starts. */
+        size_t was_running = applier->running;
+        gint64 deadline = g_get_monotonic_time() + TICK_MS * 1000 / 10;
+        while ((busy = advance(applier)) && applier->running <= was_running &&
+               g_get_monotonic_time() < deadline)
+            continue;
+        if (applier->running || busy) {
+            report(applier, EVENT_TICK);
+            runner_dispatch(applier->runner, busy ? 0 : TICK_MS, interrupt.fd);
+            busy = true;
+        }
+    }
+}
+
+/* All leave before any arrives, since one may take the place of another. */
+static void apply_moves(const Run *run, const Plan *plan)
+{
+    g_autoptr(GArray) moved = g_array_new(FALSE, FALSE, sizeof(Object));
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const Change *change = &plan->changes[i];
+        const Object *old =
+            change->moved_from
+                ? state_find(run->state, address_text(run->arena, change->moved_from),
+                             change->deposed)
+                : NULL;
+        if (!old)
+            continue;
+        Object object = *old;
+        object.address = change->address;
+        if (!object.external && change->before)
+            object.value = change->before;
+        g_array_append_val(moved, object);
+        state_remove(run->state, old);
+    }
+    for (guint i = 0; i < moved->len; i++)
+        state_put(run->state, &g_array_index(moved, Object, i));
+}
+
+static void apply_imports(const Run *run, const Plan *plan)
+{
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const Change *change = &plan->changes[i];
+        if (change->import_id.len)
+            state_put(run->state,
+                      &(Object){change->address, .value = change->before, .steps_adopted = true});
+    }
+}
+
+/* An output that could not be evaluated keeps its recorded value. */
+static void record_outputs(const Applier *applier, const Plan *plan)
+{
+    const Run *run = applier->run;
+    const Value *recorded = state_outputs(run->state);
+    Entry *entries = NULL;
+    size_t count = 0;
+    GHashTable *replaced = str_table_new(run->arena);
+    for (size_t i = 0; i < plan->output_count; i++) {
+        const OutputChange *change = &plan->outputs[i];
+        const Decl *decl = module_find(run->config->root, DECL_OUTPUT, STR(""), change->name);
+        const Value *value =
+            decl && change->after ? world_slot(applier->world->root, decl)->value : NULL;
+        if (change->after && (!value || !value_is_wholly_known(value)))
+            continue;
+        g_hash_table_add(replaced, (Str *)&change->name);
+        if (value && !value_is_null(value))
+            ARENA_APPEND(run->arena, entries, count, ((Entry){change->name, value}));
+    }
+    for (uint32_t i = 0; i < recorded->length; i++) {
+        if (!g_hash_table_contains(replaced, &recorded->keys[i]))
+            ARENA_APPEND(run->arena, entries, count,
+                         ((Entry){recorded->keys[i], recorded->items[i]}));
+    }
+    const Value *outputs = value_object(run->arena, entries, count);
+    if (!value_identical(outputs, recorded) || !value_same_marks(outputs, recorded))
+        state_set_outputs(run->state, outputs);
+}
+
+bool apply_plan(const Run *run, const Plan *plan, const ApplyOptions *options, Tally *done)
+{
+    size_t errors = run->diags->error_count;
+    run->host->phase = PHASE_APPLY;
+    run->host->plan_time = plan->time;
+    apply_moves(run, plan);
+    /* Destroy steps see what the plan saw, however much of it is gone by their turn. */
+    const Snapshot *before =
+        plan_tally(plan).destroy ? state_snapshot(run->state, run->arena) : NULL;
+    apply_imports(run, plan);
+
+    Applier applier = {
+        .run = run,
+        .options = options,
+        .world = world_new(run, plan->inputs, run->diags),
+        .hindsight = {run, plan->inputs, before, &plan->external},
+        .runner = runner_new(),
+        .results = str_table_new(run->arena),
+        .deposed = ARENA_ARRAY(run->arena, Str, plan->change_count),
+        .gates = ARENA_ARRAY(run->arena, Gate, run->config->decl_count),
+    };
+    applier.world->keys_may_be_unknown = true;
+    applier.schedule = schedule_new(applier.world, plan);
+    run_tasks(&applier);
+
+    record_outputs(&applier, plan);
+    state_establish(run->state);
+    bool committed = apply_commit(&applier);
+    runner_free(applier.runner);
+    *done = applier.done;
+    done->import = plan_tally(plan).import;
+    if (run->diags->error_count == errors && !graph_is_finished(applier.schedule->graph))
+        diag_error(run->diags, NO_SPAN, "The plan was not carried out in full");
+    return committed && run->diags->error_count == errors;
+}

@@ -1,0 +1,352 @@
+/* Making and destroying one instance. Each stage leads to the next, at once or from a callback. */
+#include "engine/apply/internal.h"
+
+#include "engine/proposal.h"
+
+typedef struct Work Work;
+struct Work {
+    Applier *applier;
+    NodeId node;
+    Task task;
+    Action action; /* never a compound one */
+    bool announced;
+    Arena *arena;
+    ModuleScope scope;
+    const Object *prior; /* or NULL */
+    const ResourceType *type;
+
+    /* The call of the resource type, which may run on another thread. */
+    ResourceCall call;
+    Diags diags;
+    const Value *result; /* NULL after a failure */
+    void (*next)(Work *work);
+};
+
+static Work *work_new(Applier *applier, NodeId node, Action action, Str deposed)
+{
+    Arena *arena = arena_new();
+    Work *work = ARENA_NEW(arena, Work);
+    const Task *task = &applier->schedule->tasks[node - 1];
+    const Change *change = task->change;
+    *work = (Work){
+        .applier = applier,
+        .node = node,
+        .task = *task,
+        .action = action,
+        .arena = arena,
+        .prior = state_find(applier->run->state, change->text, deposed),
+        .type = resource_type_find(change->address.type, change->address.is_data),
+    };
+    return work;
+}
+
+static void report(Work *work, EventKind kind, const Value *value)
+{
+    Reporter *reporter = work->applier->options->reporter;
+    work->announced = true;
+    reporter->report(reporter, &(Event){kind, work->task.change, work->action, value});
+}
+
+static void end(Work *work, bool succeeded)
+{
+    Applier *applier = work->applier;
+    NodeId node = work->node;
+    /* A data source within a check block may fail: that is only a warning. */
+    bool may_fail = work->task.decl && work->task.decl->resource->check;
+    if (may_fail)
+        diags_soften(&work->diags);
+    diags_set_address(&work->diags, 0, work->task.change->text);
+    diags_append(applier->run->diags, &work->diags);
+    diags_clear(&work->diags);
+    arena_free(work->arena);
+    apply_task_ended(applier, node, succeeded || may_fail);
+}
+
+static void fail(Work *work)
+{
+    if (work->announced)
+        report(work, EVENT_INSTANCE_FAILED, NULL);
+    end(work, false);
+}
+
+static void announce_success(Work *work, const Value *value)
+{
+    Tally *done = &work->applier->done;
+    done->add += work->action == ACTION_CREATE;
+    done->change += work->action == ACTION_UPDATE;
+    done->destroy += work->action == ACTION_DELETE;
+    if (work->announced)
+        report(work, EVENT_INSTANCE_DONE, value);
+}
+
+static void call_type(void *data, int cancel_fd)
+{
+    Work *work = data;
+    const ResourceType *type = work->type;
+    work->call.cancel_fd = cancel_fd;
+    work->result = work->call.arguments.value;
+    if (work->action == ACTION_DELETE && type->destroy && !type->destroy(&work->call))
+        work->result = NULL;
+    else if (work->action == ACTION_UPDATE && type->update)
+        work->result = type->update(&work->call);
+    else if (work->action == ACTION_CREATE || work->action == ACTION_READ)
+        work->result = type->create(&work->call);
+}
+
+static void resume(void *data)
+{
+    Work *work = data;
+    if (work->result)
+        work->next(work);
+    else
+        fail(work);
+}
+
+/* Before an outside effect, all that it may rest on is made durable: a generated key, say. */
+static void call_type_then(Work *work, Arguments arguments, void (*next)(Work *work))
+{
+    const Value *prior = work->action == ACTION_UPDATE ? work->task.change->before : NULL;
+    work->call = (ResourceCall){work->arena, &work->diags, arguments, prior};
+    work->next = next;
+    if (work->type->has_effect && !apply_commit(work->applier)) {
+        fail(work);
+    } else if (work->type->is_slow) {
+        runner_call(work->applier->runner, call_type, resume, work);
+    } else {
+        call_type(work, -1);
+        resume(work);
+    }
+}
+
+static Evaluator evaluator_of(Work *work)
+{
+    Evaluator ev = world_evaluator(work->task.module, &work->scope);
+    ev.arena = work->arena;
+    ev.diags = &work->diags;
+    return ev;
+}
+
+static bool conditions_hold(Work *work, const Conditions *conditions, const char *summary)
+{
+    Evaluator ev = evaluator_of(work);
+    bool refresh_only = work->applier->schedule->plan->refresh_only;
+    return resource_conditions_hold(&ev, conditions, refresh_only, summary);
+}
+
+static void finish_making(Work *work, const Object *recorded)
+{
+    const Resource *resource = work->task.decl->resource;
+    const Change *change = work->task.change;
+    Applier *applier = work->applier;
+    announce_success(work, work->result);
+
+    work->scope.self =
+        steps_attach(applier->run->arena, resource, work->result, recorded ? recorded->steps : NULL,
+                     recorded ? recorded->step_count : 0, NULL, 0);
+    g_hash_table_insert(applier->results, (Str *)&change->text, (Value *)work->scope.self);
+    end(work, conditions_hold(work, &resource->lifecycle.postconditions,
+                              "Resource postcondition failed"));
+}
+
+static void creation_steps_ended(void *context, const Object *recorded, bool succeeded)
+{
+    if (succeeded)
+        finish_making(context, recorded);
+    else
+        fail(context);
+}
+
+/* Of an instance that Terraform manages, only the id is recorded. */
+static const Value *external_record(Arena *arena, const Value *value)
+{
+    Entry *id = ARENA_NEW(arena, Entry);
+    *id = (Entry){STR("id"), value_get(value, STR("id"))};
+    return value_object(arena, id, id->value != NULL);
+}
+
+static bool same_record(const Object *a, const Object *b)
+{
+    return a->create_before_destroy == b->create_before_destroy && object_same_needs(a, b) &&
+           (a->value == b->value ||
+            (value_identical(a->value, b->value) && value_same_marks(a->value, b->value)));
+}
+
+/* The old object stays in the state, under a key of its own, until it is destroyed. */
+static void depose(Work *work)
+{
+    Applier *applier = work->applier;
+    const Change *change = work->task.change;
+    Object old = *work->prior;
+    do
+        old.deposed = str_printf(applier->run->arena, "%08x", g_random_int());
+    while (state_find(applier->run->state, change->text, old.deposed));
+    state_put(applier->run->state, &old);
+    applier->deposed[change - applier->schedule->plan->changes] = old.deposed;
+}
+
+static void record_and_provision(Work *work)
+{
+    Applier *applier = work->applier;
+    const Run *run = applier->run;
+    const Decl *decl = work->task.decl;
+    const Change *change = work->task.change;
+    const Ancestry *ancestry = &applier->schedule->ancestry[decl->order];
+    const Value *value =
+        change->external ? external_record(run->arena, work->result) : work->result;
+    bool is_new = work->action == ACTION_CREATE || !work->prior ||
+                  (change->external && !value_identical(value, work->prior->value));
+
+    /* A record would say that this machine has had its steps. */
+    if (change->external && is_new && !change->step_count) {
+        finish_making(work, NULL);
+        return;
+    }
+    if (change->action == ACTION_CREATE_THEN_DELETE && work->prior)
+        depose(work);
+    Object object = is_new ? (Object){change->address, .external = change->external} : *work->prior;
+    object.value = value;
+    object.needs = ancestry->needs;
+    object.need_count = ancestry->need_count;
+    object.create_before_destroy = decl->kind == DECL_RESOURCE && ancestry->create_before_destroy;
+
+    bool has_steps = decl->resource->provisioner_count || object.step_count;
+    if (is_new ? !has_steps : !same_record(&object, work->prior))
+        state_put(run->state, &object);
+    if (!has_steps) {
+        if (work->announced && work->type && work->type->has_effect && !apply_commit(applier))
+            fail(work);
+        else
+            finish_making(work, NULL);
+        return;
+    }
+    StepOwner owner = {decl, decl->resource, decl->in_prov, work->scope, evaluator_of(work).cache};
+    StepsRequest request = {
+        owner,          change, .object = object, .is_new = is_new, .done = creation_steps_ended,
+        .context = work};
+    steps_run(run->steps, applier->runner, applier->options->reporter, &request, run->diags);
+}
+
+static void keep_result(Work *work)
+{
+    const Change *change = work->task.change;
+    const Value *marked =
+        proposal_mark(work->arena, &work->type->schema, work->result, work->call.arguments.value);
+    work->result = value_keep_like(work->applier->run->arena, work->arena, marked, change->after);
+    record_and_provision(work);
+}
+
+/* Evaluates the arguments again, now that what they refer to is known. */
+static bool final_arguments(Work *work, Evaluator *ev, Arguments *arguments)
+{
+    const Decl *decl = work->task.decl;
+    const Change *change = work->task.change;
+    if (!resource_arguments_eval(ev, decl, arguments))
+        return false;
+    if (!value_is_wholly_known(arguments->value)) {
+        Diag *diag = diag_error(ev->diags, decl->span, "An argument is still unknown");
+        diag_detail(diag, "It rests on an instance that this plan does not have.");
+        diag_hint(diag, "Plan again%s.",
+                  work->applier->schedule->plan->target_count
+                      ? ", with that instance among the targets"
+                      : "");
+        return false;
+    }
+    const Value *prior = work->action == ACTION_UPDATE ? change->before : NULL;
+    arguments->value = proposal_make(ev, decl->resource, arguments, prior, change->after);
+    return arguments->value;
+}
+
+void apply_make(Applier *applier, NodeId node)
+{
+    const Change *change = applier->schedule->tasks[node - 1].change;
+    Work *work = work_new(applier, node,
+                          action_creates(change->action) ? ACTION_CREATE : change->action, STR(""));
+    const Decl *decl = work->task.decl;
+    work->scope = world_block_scope(work->arena, work->task.module, decl, change->address.key);
+    Evaluator ev = evaluator_of(work);
+    bool keeps_value = change->action == ACTION_NONE || change->reason == REASON_STEPS;
+
+    Arguments arguments;
+    if (!conditions_hold(work, &decl->resource->lifecycle.preconditions,
+                         "Resource precondition failed") ||
+        (!keeps_value && !final_arguments(work, &ev, &arguments))) {
+        fail(work);
+        return;
+    }
+    if (change->action != ACTION_NONE)
+        report(work, EVENT_INSTANCE_STARTED, work->action == ACTION_UPDATE ? change->before : NULL);
+    if (keeps_value) {
+        work->result = change->after;
+        record_and_provision(work);
+    } else {
+        call_type_then(work, arguments, keep_result);
+    }
+}
+
+static void forget(Work *work)
+{
+    state_remove(work->applier->run->state, work->prior);
+    bool had_effect = work->action == ACTION_DELETE &&
+                      (work->task.change->step_count || (work->type && work->type->has_effect));
+    if (had_effect && !apply_commit(work->applier)) {
+        fail(work);
+        return;
+    }
+    announce_success(work, NULL);
+    end(work, true);
+}
+
+static void destroy_object(void *context, const Object *recorded, bool succeeded)
+{
+    Work *work = context;
+    const Task *task = &work->task;
+    work->prior = recorded ? recorded : work->prior;
+    if (!succeeded)
+        fail(work);
+    else if (!work->type)
+        forget(work);
+    else
+        call_type_then(work,
+                       (Arguments){&work->type->schema, NULL,
+                                   task->decl ? task->decl->span : NO_SPAN, task->change->before},
+                       forget);
+}
+
+static bool plans_destroy_steps(const Change *change)
+{
+    for (size_t i = 0; i < change->step_count; i++) {
+        if (change->steps[i].on_destroy)
+            return true;
+    }
+    return false;
+}
+
+void apply_destroy(Applier *applier, NodeId node)
+{
+    const Run *run = applier->run;
+    const Change *change = applier->schedule->tasks[node - 1].change;
+    Str deposed = applier->deposed[change - applier->schedule->plan->changes];
+    Work *work =
+        work_new(applier, node, action_deletes(change->action) ? ACTION_DELETE : change->action,
+                 change->action == ACTION_CREATE_THEN_DELETE ? deposed : change->deposed);
+    if (!work->prior || (change->action == ACTION_CREATE_THEN_DELETE && !deposed.len)) {
+        end(work, true);
+        return;
+    }
+    if (work->action != ACTION_DELETE) {
+        forget(work);
+        return;
+    }
+
+    report(work, EVENT_INSTANCE_STARTED, change->before);
+    StepsRequest request = {.change = change,
+                            .destroying = true,
+                            .object = *work->prior,
+                            .done = destroy_object,
+                            .context = work};
+    if (plans_destroy_steps(change) &&
+        hindsight_owner(&applier->hindsight, &change->address, &request.owner))
+        steps_run(run->steps, applier->runner, applier->options->reporter, &request, run->diags);
+    else
+        destroy_object(work, NULL, true);
+}

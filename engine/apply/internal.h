@@ -1,0 +1,42 @@
+/* Shared by the files that apply a plan. */
+#ifndef HCLRUN_ENGINE_APPLY_INTERNAL_H
+#define HCLRUN_ENGINE_APPLY_INTERNAL_H
+
+#include "engine/apply/apply.h"
+#include "engine/recorded_scope.h"
+#include "engine/schedule.h"
+
+/* A block's lifecycle.parallelism. */
+typedef struct {
+    size_t running;
+    NodeQueue waiting;
+    bool failed;
+} Gate;
+
+typedef struct {
+    const Run *run;
+    const ApplyOptions *options;
+    World *world;
+    Schedule *schedule;
+    Hindsight hindsight;
+    Runner *runner;
+    GHashTable *results; /* by address: each instance's value as other blocks see it */
+    Str *deposed;        /* by the change's number: the key that its old object was given */
+    NodeQueue waiting;   /* instances that are ready, but for the limits on parallelism */
+    NodeQueue checks;    /* their data sources, which wait until nothing else is left */
+    Gate *gates;         /* by Decl.order */
+    size_t running;
+    bool stopping;
+    Tally done;
+} Applier;
+
+/* Both lead to one call of apply_task_ended, at once or from runner_dispatch. */
+void apply_make(Applier *applier, NodeId node);
+void apply_destroy(Applier *applier, NodeId node);
+
+void apply_task_ended(Applier *applier, NodeId node, bool succeeded);
+
+/* If the state cannot be written, nothing more may start. */
+bool apply_commit(Applier *applier);
+
+#endif

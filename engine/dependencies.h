@@ -1,0 +1,21 @@
+/* Which resource blocks depend on which, with the variables, locals and modules between them left
+ * out. The state keeps this, so that destruction can be ordered when the blocks are gone. */
+#ifndef HCLRUN_ENGINE_DEPENDENCIES_H
+#define HCLRUN_ENGINE_DEPENDENCIES_H
+
+#include "engine/module_tree.h"
+
+typedef struct {
+    const Str *needs; /* sorted block addresses: the nearest resources that it needs */
+    size_t need_count;
+    /* Its own setting, or forced by a dependent's: that one's old object outlives the creation of
+     * its new one, and so must all that the old object needs. */
+    bool create_before_destroy;
+} Ancestry;
+
+/* By Decl.order. Lives in the run's arena. */
+const Ancestry *ancestry_of(const Run *run, const Plan *plan);
+
+bool object_same_needs(const Object *a, const Object *b);
+
+#endif

@@ -1,0 +1,32 @@
+/* Works out what a run will do. It reads files and data sources, and changes nothing. */
+#ifndef HCLRUN_ENGINE_PLAN_PLANNER_H
+#define HCLRUN_ENGINE_PLAN_PLANNER_H
+
+#include "state/tfstate/tfstate.h"
+#include "engine/module_tree.h"
+
+typedef enum {
+    PLAN_NORMAL,
+    PLAN_DESTROY,
+    PLAN_REFRESH_ONLY, /* brings the state and the outputs up to date, and does nothing else */
+} PlanMode;
+
+typedef struct {
+    PlanMode mode;
+    bool refresh;    /* look at what the recorded objects are now */
+    bool for_saving; /* fill in Plan.checks */
+    const Value *inputs;
+    const Value *const *settled; /* what config_validate returned */
+    const Address *targets;
+    size_t target_count;
+    const Address *replace;
+    size_t replace_count;
+    const Snapshot *external;  /* Terraform's state; NULL if there is no such file */
+    const char *external_path; /* for messages */
+    ModuleInstance **root;     /* receives the values as planned, unless it is NULL */
+} PlanOptions;
+
+/* NULL after an error. The plan lives in the run's arena. */
+Plan *plan_make(const Run *run, const PlanOptions *options);
+
+#endif

@@ -1,0 +1,176 @@
+/* Recorded objects that the configuration no longer asks for, and all of them in a destroy. */
+#include "engine/plan/internal.h"
+
+#include "engine/plan/destroy_targets.h"
+
+static bool has_destroy_steps(const Resource *resource)
+{
+    for (size_t i = 0; i < resource->provisioner_count; i++) {
+        if (resource->provisioners[i].on_destroy)
+            return true;
+    }
+    return false;
+}
+
+/* A destroy step's variables rest on the state as it is now, so apply will know no more of them
+ * than the plan, but for what timestamp() and the like give. Any other unknown must stop the plan.
+ */
+static bool rehearse(Planner *planner, const Object *prior, const Change *change)
+{
+    const Run *run = planner->run;
+    size_t errors = run->diags->error_count;
+    StepOwner owner;
+    if (!planner->hindsight.evaluated ||
+        !hindsight_owner(&planner->rehearsal, &change->address, &owner))
+        return true;
+    run->host->phase = PHASE_APPLY;
+    steps_rehearse_destroy(run->steps, &owner, prior, change, run->diags);
+    run->host->phase = PHASE_PLAN;
+    return run->diags->error_count == errors;
+}
+
+bool plan_destruction(Planner *planner, const Object *prior, Change *change)
+{
+    const Run *run = planner->run;
+    const Decl *decl = decl_at(run->config, &change->address);
+    if (decl && decl->resource->lifecycle.prevent_destroy && !prior->deposed.len) {
+        Diag *diag =
+            diag_error(run->diags, decl->span, "%.*s must not be destroyed", STR_ARG(change->text));
+        diag_detail(diag, "The plan would %s it, but its block sets prevent_destroy.",
+                    action_replaces(change->action) ? "replace" : "destroy");
+        diag_hint(diag, "Remove prevent_destroy, or leave the instance out with -target.");
+        return false;
+    }
+
+    /* As in Terraform, destroy steps run only for a whole object that has no successor yet. */
+    if (prior->tainted || prior->deposed.len)
+        return true;
+    if (change->action == ACTION_CREATE_THEN_DELETE) {
+        if (decl && has_destroy_steps(decl->resource))
+            diag_detail(diag_warning(run->diags, decl->span, "Destroy steps will not run"),
+                        "With create_before_destroy, here or in a block that depends on this one, "
+                        "the old object is destroyed without them.");
+        return true;
+    }
+    if (decl && !has_destroy_steps(decl->resource))
+        return true;
+    StepOwner owner;
+    bool has_owner = hindsight_owner(&planner->hindsight, &change->address, &owner);
+    return steps_plan_destroy(run->steps, has_owner ? &owner : NULL, prior, change, run->diags) &&
+           rehearse(planner, prior, change);
+}
+
+static Reason removal_reason(const Planner *planner, const Decl *decl, const Address *address)
+{
+    const World *world = planner->world;
+    Str module = address_module(world->scratch, address);
+    if (planner->options->mode == PLAN_DESTROY)
+        return REASON_NONE;
+    if (!decl)
+        return REASON_NO_BLOCK;
+    if (!g_hash_table_contains(world->by_address, &module))
+        return REASON_NO_MODULE;
+    if (address->key.kind == KEY_INDEX && decl->count)
+        return REASON_COUNT_INDEX;
+    return address->key.kind == KEY_NAME && decl->for_each ? REASON_EACH_KEY
+                                                           : REASON_WRONG_REPETITION;
+}
+
+/* The block may be gone from the walk, so its parallelism is evaluated in hindsight. */
+static uint32_t removal_parallelism(Planner *planner, const Decl *decl, const Address *address)
+{
+    StepOwner owner;
+    if (!decl || !decl->resource->lifecycle.parallelism ||
+        !hindsight_owner(&planner->hindsight, address, &owner))
+        return 0;
+    Diags dropped = {0};
+    Evaluator ev = {planner->world->scratch, &dropped, planner->run->host, &owner.scope.base};
+    uint32_t limit;
+    if (!parallelism_eval(&ev, decl->resource, true, &limit))
+        limit = 1; /* It is not known yet; one at a time is within any limit. */
+    diags_clear(&dropped);
+    return limit;
+}
+
+/* Leaves a record that is dropped in silence with no action and no `after`. */
+static void decide_removal(Planner *planner, const Decl *decl, const Object *object, Change *change)
+{
+    if (object->address.is_data || object->external)
+        return;
+    const Removed *removed =
+        decl ? NULL : removed_find(planner->run->config, &object->address, NULL);
+    if (removed && !removed->destroy) {
+        change->action = ACTION_FORGET;
+        change->reason = REASON_NO_BLOCK;
+        return;
+    }
+    const Value *current = plan_refresh(planner, object, decl ? decl->span : NO_SPAN);
+    if (!current || value_is_null(current)) {
+        change->reason = REASON_VANISHED;
+        return;
+    }
+    change->action = ACTION_DELETE;
+    change->before = current;
+    change->reason =
+        object->deposed.len ? REASON_NONE : removal_reason(planner, decl, &object->address);
+    change->parallelism = removal_parallelism(planner, decl, &object->address);
+    plan_destruction(planner, object, change);
+}
+
+/* Terraform's object outlives a destroy, and so must the record that its steps have run. */
+static bool still_exists(const Planner *planner, const Object *record)
+{
+    const Snapshot *external = planner->options->external;
+    const Object *object =
+        record->external && external ? snapshot_find(external, &record->address) : NULL;
+    return object && external_same_id(record->value, object->value);
+}
+
+/* `fallout` is set in a destroy with targets. */
+static bool is_taken(const Planner *planner, const Fallout *fallout, const Decl *decl,
+                     const Object *object)
+{
+    const Address *address = &object->address;
+    if (planner->options->mode == PLAN_REFRESH_ONLY || (decl && still_exists(planner, object)))
+        return false;
+    /* As in Terraform, what a target merely needs keeps its deposed objects. */
+    if (!fallout && object->deposed.len)
+        return selection_names(&planner->selection, address);
+    if (!fallout)
+        return selection_takes(&planner->selection, decl, address);
+    return selection_names(&planner->selection, address) ||
+           fallout_contains(fallout, planner->world->scratch, address);
+}
+
+void plan_removals(Planner *planner)
+{
+    const Run *run = planner->run;
+    const PlanOptions *options = planner->options;
+    const Fallout *fallout =
+        options->mode == PLAN_DESTROY && options->target_count
+            ? fallout_of(run, &planner->selection, planner->ancestry, &planner->priors.snapshot)
+            : NULL;
+
+    for (size_t i = 0; i < planner->priors.count; i++) {
+        const Prior *prior = &planner->priors.items[i];
+        const Object *object = prior->object;
+        if (prior->claimed)
+            continue;
+        const Decl *decl = decl_at(run->config, &object->address);
+        Change change = {object->address,
+                         prior->text,
+                         object->deposed,
+                         prior->moved_from,
+                         .external = object->external,
+                         .before = object->value};
+        size_t first_diag = run->diags->count;
+        if (is_taken(planner, fallout, decl, object))
+            decide_removal(planner, decl, object, &change);
+        else
+            change.after = object->value; /* It is left alone, though it may still move. */
+        if (!change.after || change.moved_from)
+            g_array_append_val(planner->changes, change);
+        diags_set_address(run->diags, first_diag, change.text);
+        arena_reset(planner->world->scratch);
+    }
+}

@@ -1,0 +1,81 @@
+#include "mask/lines.h"
+
+/* Emits `text` up to `end`. */
+static void emit(Lines *lines, Str text, size_t end)
+{
+    g_string_truncate(lines->masked, 0);
+    g_string_truncate(lines->line, 0);
+    secrets_mask_part(lines->secrets, lines->masked, text, end, &lines->hidden);
+    controls_repair(lines->line, (Str){lines->masked->str, lines->masked->len});
+    lines->emit(lines->context, (Str){lines->line->str, lines->line->len});
+}
+
+/* Where to cut an overlong line so as not to split a character. */
+static size_t cut_point(Str text)
+{
+    size_t cut = MAX_OUTPUT_LINE;
+    while (cut > MAX_OUTPUT_LINE - 3 && ((unsigned char)text.ptr[cut] & 0xc0) == 0x80)
+        cut--;
+    return cut;
+}
+
+void lines_feed(Lines *lines, Str bytes)
+{
+    if (!lines->pending) {
+        lines->pending = g_string_new(NULL);
+        lines->masked = g_string_new(NULL);
+        lines->line = g_string_new(NULL);
+    }
+    size_t searched = lines->pending->len;
+    controls_strip(&lines->filter, lines->pending, bytes);
+
+    Str rest = {lines->pending->str, lines->pending->len};
+    for (;;) {
+        /* The filter has dropped every NUL, so the first is the end of the buffer. */
+        size_t length = searched + strcspn(rest.ptr + searched, "\r\n");
+        while (length >= MAX_OUTPUT_LINE + MAX_SECRET_SPELLING) {
+            size_t cut = cut_point(rest);
+            emit(lines, str_slice(rest, 0, length), cut);
+            rest = str_from(rest, cut);
+            length -= cut;
+        }
+        if (length == rest.len)
+            break;
+
+        bool is_cr = rest.ptr[length] == '\r';
+        if (length || !(is_cr || lines->after_cr))
+            emit(lines, str_slice(rest, 0, length), length);
+        lines->after_cr = is_cr && (length || lines->after_cr);
+        rest = str_from(rest, length + 1);
+        searched = 0;
+    }
+    g_string_erase(lines->pending, 0, (gssize)(lines->pending->len - rest.len));
+}
+
+void lines_finish(Lines *lines)
+{
+    if (!lines->pending)
+        return;
+    if (lines->pending->len)
+        emit(lines, (Str){lines->pending->str, lines->pending->len}, lines->pending->len);
+    g_string_free(lines->pending, true);
+    g_string_free(lines->masked, true);
+    g_string_free(lines->line, true);
+    *lines = (Lines){lines->secrets, lines->emit, lines->context};
+}
+
+static void append_line(void *out, Str line)
+{
+    str_append(out, line);
+    g_string_append_c(out, '\n');
+}
+
+void lines_clean(const Secrets *secrets, GString *out, Str text)
+{
+    size_t start = out->len;
+    Lines lines = {secrets, append_line, out};
+    lines_feed(&lines, text);
+    lines_finish(&lines);
+    if (out->len > start)
+        g_string_truncate(out, out->len - 1);
+}

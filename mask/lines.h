@@ -1,0 +1,36 @@
+/* Turns raw output, cut anywhere, into lines that are safe to show. */
+#ifndef HCLRUN_MASK_LINES_H
+#define HCLRUN_MASK_LINES_H
+
+#include "mask/escape_filter.h"
+#include "mask/secrets.h"
+
+enum {
+    /* A longer line is shown in parts, so that memory does not grow with it. */
+    MAX_OUTPUT_LINE = 64 << 10
+};
+
+/* Fill in the first three, and leave the rest zero. */
+typedef struct {
+    const Secrets *secrets;
+    void (*emit)(void *context, Str line);
+    void *context;
+
+    ControlFilter filter;
+    GString *pending; /* the start of a line */
+    GString *masked;
+    GString *line;
+    size_t hidden; /* see secrets_mask_part */
+    bool after_cr;
+} Lines;
+
+/* LF, CRLF and a lone CR, as progress meters print, all end a line. */
+void lines_feed(Lines *lines, Str bytes);
+
+/* Emits a last line that has no ending, and frees the buffers. `lines` may then be fed again. */
+void lines_finish(Lines *lines);
+
+/* Appends `text` made safe in the same way, with LF between its lines. */
+void lines_clean(const Secrets *secrets, GString *out, Str text);
+
+#endif

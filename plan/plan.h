@@ -1,0 +1,151 @@
+/* What a run will do. Plain data: with the configuration and the state, it is all that apply
+ * needs, so it can be saved. */
+#ifndef HCLRUN_PLAN_PLAN_H
+#define HCLRUN_PLAN_PLAN_H
+
+#include "config/evaluate.h"
+#include "state/tfstate/tfstate.h"
+
+typedef enum {
+    ACTION_NONE,
+    ACTION_CREATE,
+    ACTION_READ, /* a data source that must wait for apply */
+    ACTION_UPDATE,
+    ACTION_DELETE,
+    ACTION_DELETE_THEN_CREATE,
+    ACTION_CREATE_THEN_DELETE,
+    ACTION_FORGET,
+} Action;
+
+static inline bool action_replaces(Action action)
+{
+    return action == ACTION_DELETE_THEN_CREATE || action == ACTION_CREATE_THEN_DELETE;
+}
+
+static inline bool action_creates(Action action)
+{
+    return action == ACTION_CREATE || action_replaces(action);
+}
+
+static inline bool action_deletes(Action action)
+{
+    return action == ACTION_DELETE || action_replaces(action);
+}
+
+typedef enum {
+    REASON_NONE,
+    REASON_TAINTED,
+    REASON_REQUESTED,     /* -replace */
+    REASON_TRIGGERED,     /* replace_triggered_by */
+    REASON_CANNOT_UPDATE, /* see Change.forcing */
+    REASON_VANISHED,      /* it was removed or changed outside hclrun */
+    REASON_STEPS,         /* only steps are due */
+    REASON_NO_BLOCK,
+    REASON_NO_MODULE,
+    REASON_COUNT_INDEX,
+    REASON_EACH_KEY,
+    REASON_WRONG_REPETITION,
+    REASON_CONFIG_UNKNOWN,
+    REASON_DEPENDENCY_PENDING,
+    REASON_IN_CHECK, /* a check block's data source, which is read again when all else is done */
+} Reason;
+
+/* A step that will run. Its text is ready to show: secrets are masked. */
+typedef struct {
+    uint32_t number; /* its index among the block's provisioners */
+    bool on_destroy;
+    bool sensitive; /* what it captures is marked; only planning needs this */
+    Str type;
+    Str name;         /* or empty */
+    Str host;         /* user@host:port, or empty for a local step */
+    Str why;          /* such as "its commands changed"; empty on a new instance */
+    const Str *lines; /* commands, or source and destination */
+    size_t line_count;
+} PlannedStep;
+
+typedef struct {
+    Address address;
+    Str text;                  /* address_text */
+    Str deposed;               /* as in Object */
+    const Address *moved_from; /* its address in the state, if that differs */
+    Str import_id; /* if not empty, `before` is imported from it and is not in the state */
+    Action action;
+    Reason reason;
+    bool external;
+    uint32_t parallelism; /* its block's lifecycle.parallelism, or 0 */
+    const Value *before;  /* NULL if there is no object */
+    const Value *after;   /* NULL if there will be none; may hold unknowns */
+    const Str *forcing;   /* the attributes that force a replacement */
+    size_t forcing_count;
+    const PlannedStep *steps;
+    size_t step_count;
+} Change;
+
+static inline bool change_does_something(const Change *change)
+{
+    return change->action != ACTION_NONE || change->moved_from || change->import_id.len;
+}
+
+typedef struct {
+    Str name;
+    Action action;       /* none, create, update or delete */
+    const Value *before; /* each NULL where there is none, and marked if declared sensitive */
+    const Value *after;
+} OutputChange;
+
+static inline bool output_change_is_sensitive(const OutputChange *output)
+{
+    return (output->before && value_has_sensitive(output->before)) ||
+           (output->after && value_has_sensitive(output->after));
+}
+
+extern const char *const check_status_names[CHECK_ERROR + 1];
+
+/* What the conditions of one instance of a declaration came to. */
+typedef struct {
+    Str decl;      /* Decl.address */
+    Address where; /* a resource's instance, or else the module's */
+    CheckStatus status;
+    const Str *problems; /* the messages of those that failed */
+    size_t problem_count;
+} CheckResult;
+
+typedef struct {
+    bool destroy;
+    bool refresh_only;
+    int64_t time;   /* seconds since 1970 */
+    Str workspace;  /* the one that it was made in */
+    Str lineage;    /* of the state that it was made from */
+    int64_t serial; /* likewise */
+    const Value
+        *inputs; /* the root variables; in a saved plan, an ephemeral one that was set is unknown */
+    const Address *targets;
+    size_t target_count;
+    const Address *modules; /* the module instances but the root, parents first */
+    size_t module_count;
+    Change *changes; /* in address order; unchanged instances and data already read too */
+    size_t change_count;
+    OutputChange *outputs; /* by name */
+    size_t output_count;
+    Snapshot external; /* what Terraform manages, if a destroy step's variables may need it */
+
+    /* Only show -json needs these. */
+    const Value *unconverted; /* in a saved plan, the inputs that were given otherwise; or NULL */
+    Snapshot records;         /* the state's objects at their new addresses, and its outputs */
+    CheckResult *checks;      /* a declaration's lie together */
+    size_t check_count;
+} Plan;
+
+typedef struct {
+    size_t add;
+    size_t change;
+    size_t destroy;
+    size_t import;
+} Tally;
+
+Tally plan_tally(const Plan *plan);
+
+/* Whether there is nothing to show: no action, move, import or changed output. */
+bool plan_is_empty(const Plan *plan);
+
+#endif

@@ -1,0 +1,454 @@
+/* JSON, one item to a line, so that reading a large plan never holds more than a line's tree. */
+#include "plan/plan_file.h"
+
+#include "base/private_file.h"
+#include "config/workspace.h"
+#include "state/record.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <zlib.h>
+
+#define ZIP_MAGIC STR("PK\3\4")
+
+enum {
+    PLAN_FORMAT = 1
+};
+
+static const char *const action_names[] = {
+    [ACTION_NONE] = "none",
+    [ACTION_CREATE] = "create",
+    [ACTION_READ] = "read",
+    [ACTION_UPDATE] = "update",
+    [ACTION_DELETE] = "delete",
+    [ACTION_DELETE_THEN_CREATE] = "delete_then_create",
+    [ACTION_CREATE_THEN_DELETE] = "create_then_delete",
+    [ACTION_FORGET] = "forget",
+};
+
+static const char *const reason_names[] = {
+    [REASON_NONE] = "",
+    [REASON_TAINTED] = "tainted",
+    [REASON_REQUESTED] = "requested",
+    [REASON_TRIGGERED] = "triggered",
+    [REASON_CANNOT_UPDATE] = "cannot_update",
+    [REASON_VANISHED] = "vanished",
+    [REASON_STEPS] = "steps",
+    [REASON_NO_BLOCK] = "no_block",
+    [REASON_NO_MODULE] = "no_module",
+    [REASON_COUNT_INDEX] = "count_index",
+    [REASON_EACH_KEY] = "each_key",
+    [REASON_WRONG_REPETITION] = "wrong_repetition",
+    [REASON_CONFIG_UNKNOWN] = "config_unknown",
+    [REASON_DEPENDENCY_PENDING] = "dependency_pending",
+    [REASON_IN_CHECK] = "in_check",
+};
+
+static void start_line(JsonWriter *json, const char *kind, Str name)
+{
+    json_open(json, '{');
+    json_field(json, kind, name);
+}
+
+static void end_line(JsonWriter *json)
+{
+    json_close(json, '}');
+    g_string_append_c(json->out, '\n');
+}
+
+static void write_text(JsonWriter *json, const char *name, Str text)
+{
+    if (text.len)
+        json_field(json, name, text);
+}
+
+static void write_steps(JsonWriter *json, const Change *change)
+{
+    json_field_open(json, "steps", '[');
+    for (size_t i = 0; i < change->step_count; i++) {
+        const PlannedStep *step = &change->steps[i];
+        json_open(json, '{');
+        json_field_int(json, "number", step->number);
+        json_field_bool(json, "on_destroy", step->on_destroy);
+        json_field(json, "type", step->type);
+        write_text(json, "name", step->name);
+        write_text(json, "host", step->host);
+        write_text(json, "why", step->why);
+        json_field_strings(json, "lines", step->lines, step->line_count);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void write_change(JsonWriter *json, Arena *arena, const Change *change)
+{
+    start_line(json, "change", change->text);
+    write_text(json, "deposed", change->deposed);
+    write_text(json, "import_id", change->import_id);
+    if (change->moved_from)
+        json_field(json, "moved_from", address_text(arena, change->moved_from));
+    json_field(json, "action", str_of(action_names[change->action]));
+    write_text(json, "reason", str_of(reason_names[change->reason]));
+    if (change->external)
+        json_field_bool(json, "external", true);
+    json_field_int(json, "parallelism", change->parallelism);
+    value_encode_field(json, "before", change->before);
+    if (change->before && change->after == change->before)
+        json_field_bool(json, "same_after", true);
+    else
+        value_encode_field(json, "after", change->after);
+    if (change->forcing_count)
+        json_field_strings(json, "forcing", change->forcing, change->forcing_count);
+    if (change->step_count)
+        write_steps(json, change);
+    end_line(json);
+}
+
+static void write_addresses(JsonWriter *json, Arena *arena, const char *kind,
+                            const Address *addresses, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        start_line(json, kind, address_text(arena, &addresses[i]));
+        end_line(json);
+    }
+}
+
+static void write_objects(JsonWriter *json, Arena *arena, const char *kind, const Snapshot *all)
+{
+    for (size_t i = 0; i < all->object_count; i++) {
+        start_line(json, kind, address_text(arena, &all->objects[i]->address));
+        record_encode(json, all->objects[i]);
+        end_line(json);
+    }
+}
+
+static void write_checks(JsonWriter *json, Arena *arena, const Plan *plan)
+{
+    for (size_t i = 0; i < plan->check_count; i++) {
+        const CheckResult *check = &plan->checks[i];
+        start_line(json, "check", check->decl);
+        write_text(json, "where", address_text(arena, &check->where));
+        json_field(json, "status", str_of(check_status_names[check->status]));
+        json_field_strings(json, "problems", check->problems, check->problem_count);
+        end_line(json);
+    }
+}
+
+static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
+{
+    const Plan *plan = saved->plan;
+    start_line(json, "lineage", plan->lineage);
+    json_field(json, "workspace", plan->workspace);
+    json_field_int(json, "serial", plan->serial);
+    json_field_int(json, "time", plan->time);
+    json_field_bool(json, "destroy", plan->destroy);
+    if (plan->refresh_only)
+        json_field_bool(json, "refresh_only", true);
+    value_encode_field(json, "inputs", plan->inputs);
+    value_encode_field(json, "unconverted", plan->unconverted);
+    value_encode_field(json, "recorded_outputs", plan->records.outputs);
+    end_line(json);
+
+    for (size_t i = 0; i < saved->file_count; i++) {
+        start_line(json, "file", str_of(saved->files[i]->name));
+        json_field(json, "text", saved->files[i]->text);
+        end_line(json);
+    }
+    write_addresses(json, arena, "target", plan->targets, plan->target_count);
+    write_addresses(json, arena, "module", plan->modules, plan->module_count);
+    for (size_t i = 0; i < plan->change_count; i++)
+        write_change(json, arena, &plan->changes[i]);
+    for (size_t i = 0; i < plan->output_count; i++) {
+        const OutputChange *output = &plan->outputs[i];
+        start_line(json, "output", output->name);
+        json_field(json, "action", str_of(action_names[output->action]));
+        value_encode_field(json, "before", output->before);
+        value_encode_field(json, "after", output->after);
+        end_line(json);
+    }
+    write_objects(json, arena, "record", &plan->records);
+    write_objects(json, arena, "external_object", &plan->external);
+    write_checks(json, arena, plan);
+}
+
+static int64_t checksum(Str text)
+{
+    return (int64_t)crc32_z(0, (const Bytef *)text.ptr, text.len);
+}
+
+bool plan_file_write(const char *path, const SavedPlan *saved, Diags *diags)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    Arena *arena = arena_new();
+    write_items(&(JsonWriter){.out = text}, arena, saved);
+    g_string_prepend(text, str_printf(arena, "{\"hclrun_plan\":%d,\"crc32\":%" PRId64 "}\n",
+                                      PLAN_FORMAT, checksum((Str){text->str, text->len}))
+                               .ptr);
+    arena_free(arena);
+
+    bool readable = text->len <= MAX_FILE_SIZE;
+    if (readable && private_file_write(path, (Str){text->str, text->len}))
+        return true;
+    diag_error(diags, NO_SPAN, "Cannot save the plan in %s: %s", path,
+               readable ? g_strerror(errno) : file_error(EFBIG));
+    return false;
+}
+
+typedef struct {
+    Arena *arena;
+    Arena *scratch;   /* one line's */
+    const Json *line; /* the one being read */
+    Plan *plan;
+    const Source **files;
+    size_t file_count;
+    bool damaged;
+} Reader;
+
+static Str read_text(Reader *reader, const Json *json, const char *name)
+{
+    Str text = json_get_text(json, name);
+    return text.len ? str_copy(reader->arena, text) : text;
+}
+
+static int64_t read_int(Reader *reader, const Json *json, const char *name)
+{
+    int64_t number = 0;
+    reader->damaged |= !json_to_int(json_get(json, name), &number);
+    return number;
+}
+
+static int read_name(Reader *reader, const char *field, const char *const *names, size_t count)
+{
+    int index = name_decode(names, count, json_get_text(reader->line, field));
+    reader->damaged |= index < 0;
+    return MAX(index, 0);
+}
+
+static Action read_action(Reader *reader)
+{
+    return (Action)read_name(reader, "action", action_names, G_N_ELEMENTS(action_names));
+}
+
+static const Value *read_value(Reader *reader, const char *name, const Value *like)
+{
+    const Json *json = json_get(reader->line, name);
+    const Value *value = value_decode(reader->scratch, json);
+    reader->damaged |= json && !value;
+    return value ? value_keep_like(reader->arena, reader->scratch, value, like) : NULL;
+}
+
+/* An instance's, which may be unknown as a whole. */
+static const Value *read_attributes(Reader *reader, const char *name, const Value *like)
+{
+    const Value *value = read_value(reader, name, like);
+    reader->damaged |= value && value_is_present(value) && value->type->kind != TYPE_OBJECT;
+    return value;
+}
+
+static const Value *read_named_values(Reader *reader, const char *name)
+{
+    const Value *value = read_attributes(reader, name, NULL);
+    reader->damaged |= value && !value_is_present(value);
+    return value;
+}
+
+static Address read_address(Reader *reader, const char *name)
+{
+    Address address = {0};
+    Diags ignored = {0};
+    reader->damaged |=
+        !address_parse(reader->arena, json_get_text(reader->line, name), &address, &ignored);
+    diags_clear(&ignored);
+    return address;
+}
+
+static void read_steps(Reader *reader, const Json *list, Change *change)
+{
+    PlannedStep *steps = ARENA_ARRAY(reader->arena, PlannedStep, list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        const Json *json = list->items[i];
+        steps[i] = (PlannedStep){
+            .number = (uint32_t)read_int(reader, json, "number"),
+            .on_destroy = json_get_as(json, "on_destroy", JSON_TRUE),
+            .type = read_text(reader, json, "type"),
+            .name = read_text(reader, json, "name"),
+            .host = read_text(reader, json, "host"),
+            .why = read_text(reader, json, "why"),
+        };
+        reader->damaged |= !strings_decode(reader->arena, json_get(json, "lines"), &steps[i].lines,
+                                           &steps[i].line_count);
+    }
+    change->steps = steps;
+    change->step_count = list->count;
+}
+
+static void read_change(Reader *reader)
+{
+    const Json *line = reader->line, *steps = json_get(line, "steps");
+    Plan *plan = reader->plan;
+    Change last = plan->change_count ? plan->changes[plan->change_count - 1] : (Change){0};
+    Change change = {
+        .address = read_address(reader, "change"),
+        .text = read_text(reader, line, "change"),
+        .deposed = read_text(reader, line, "deposed"),
+        .import_id = read_text(reader, line, "import_id"),
+        .action = read_action(reader),
+        .reason = (Reason)read_name(reader, "reason", reason_names, G_N_ELEMENTS(reason_names)),
+        .external = json_get_as(line, "external", JSON_TRUE),
+        .parallelism = (uint32_t)read_int(reader, line, "parallelism"),
+        .before = read_attributes(reader, "before", last.before),
+    };
+    change.after =
+        json_get(line, "same_after") ? change.before : read_attributes(reader, "after", last.after);
+    reader->damaged |= action_deletes(change.action) && !change.before;
+    if (json_get(line, "moved_from")) {
+        Address from = read_address(reader, "moved_from");
+        change.moved_from = arena_copy(reader->arena, &from, sizeof from);
+    }
+    reader->damaged |= !strings_decode(reader->arena, json_get(line, "forcing"), &change.forcing,
+                                       &change.forcing_count);
+    if (steps)
+        read_steps(reader, steps, &change);
+    ARENA_APPEND(reader->arena, plan->changes, plan->change_count, change);
+}
+
+static void read_object(Reader *reader, const char *kind, Snapshot *records)
+{
+    Object *object = ARENA_NEW(reader->arena, Object);
+    const Value *like =
+        records->object_count ? records->objects[records->object_count - 1]->value : NULL;
+    reader->damaged |= !record_decode(reader->arena, reader->scratch, reader->line, like, object);
+    object->address = read_address(reader, kind);
+    ARENA_APPEND(reader->arena, records->objects, records->object_count, object);
+}
+
+static void read_check(Reader *reader)
+{
+    const Json *line = reader->line;
+    CheckResult check = {
+        read_text(reader, line, "check"),
+        json_get(line, "where") ? read_address(reader, "where") : (Address){0},
+        (CheckStatus)read_name(reader, "status", check_status_names,
+                               G_N_ELEMENTS(check_status_names)),
+    };
+    reader->damaged |= !strings_decode(reader->arena, json_get(line, "problems"), &check.problems,
+                                       &check.problem_count);
+    ARENA_APPEND(reader->arena, reader->plan->checks, reader->plan->check_count, check);
+}
+
+static void read_header(Reader *reader)
+{
+    const Json *line = reader->line;
+    Plan *plan = reader->plan;
+    plan->lineage = read_text(reader, line, "lineage");
+    plan->workspace =
+        json_get(line, "workspace") ? read_text(reader, line, "workspace") : STR(DEFAULT_WORKSPACE);
+    plan->serial = read_int(reader, line, "serial");
+    plan->time = read_int(reader, line, "time");
+    plan->destroy = json_get_as(line, "destroy", JSON_TRUE);
+    plan->refresh_only = json_get_as(line, "refresh_only", JSON_TRUE);
+    plan->inputs = read_named_values(reader, "inputs");
+    plan->unconverted = read_named_values(reader, "unconverted");
+    const Value *outputs = read_named_values(reader, "recorded_outputs");
+    plan->records.outputs = outputs ? outputs : value_object(reader->arena, NULL, 0);
+}
+
+static void append_address(Reader *reader, const char *kind, const Address **list, size_t *count)
+{
+    Address *grown = arena_grow(reader->arena, *list, *count, sizeof *grown);
+    grown[(*count)++] = read_address(reader, kind);
+    *list = grown;
+}
+
+static void read_line(Reader *reader)
+{
+    const Json *line = reader->line;
+    Str kind = line->items[0]->key->text;
+    Plan *plan = reader->plan;
+
+    if (str_is(kind, "change")) {
+        read_change(reader);
+    } else if (str_is(kind, "output")) {
+        OutputChange output = {read_text(reader, line, "output"), read_action(reader),
+                               read_value(reader, "before", NULL),
+                               read_value(reader, "after", NULL)};
+        ARENA_APPEND(reader->arena, plan->outputs, plan->output_count, output);
+    } else if (str_is(kind, "record")) {
+        read_object(reader, "record", &plan->records);
+    } else if (str_is(kind, "external_object")) {
+        read_object(reader, "external_object", &plan->external);
+    } else if (str_is(kind, "check")) {
+        read_check(reader);
+    } else if (str_is(kind, "file")) {
+        const Source *file =
+            source_new(reader->arena, json_get_text(line, "file").ptr, json_get_text(line, "text"));
+        ARENA_APPEND(reader->arena, reader->files, reader->file_count, file);
+    } else if (str_is(kind, "target")) {
+        append_address(reader, "target", &plan->targets, &plan->target_count);
+    } else if (str_is(kind, "module")) {
+        append_address(reader, "module", &plan->modules, &plan->module_count);
+    } else if (str_is(kind, "lineage")) {
+        read_header(reader);
+    } else {
+        reader->damaged = true;
+    }
+}
+
+static bool read_items(Arena *arena, Str rest, SavedPlan *saved)
+{
+    Reader reader = {.arena = arena, .scratch = arena_new(), .plan = ARENA_NEW(arena, Plan)};
+    for (Str line; !reader.damaged && str_next(&rest, '\n', &line); arena_reset(reader.scratch)) {
+        reader.line = json_parse(reader.scratch, line, &(JsonError){0});
+        if (reader.line && reader.line->kind == JSON_OBJECT && reader.line->count)
+            read_line(&reader);
+        else
+            reader.damaged = true;
+    }
+    arena_free(reader.scratch);
+    *saved = (SavedPlan){reader.plan, reader.files, reader.file_count};
+    return !reader.damaged && reader.plan->inputs;
+}
+
+static bool parse_plan(Arena *arena, const char *path, Str text, SavedPlan *saved, Diags *diags)
+{
+    Str first = STR("");
+    int64_t format, crc;
+    str_next(&text, '\n', &first);
+    const Json *header =
+        str_starts_with(first, PLAN_MAGIC) ? json_parse(arena, first, &(JsonError){0}) : NULL;
+
+    if (!json_to_int(json_get(header, "hclrun_plan"), &format)) {
+        Diag *diag = diag_error(diags, NO_SPAN, "%s is not a saved plan", path);
+        if (str_starts_with(first, ZIP_MAGIC))
+            diag_detail(diag, "It may be one of Terraform's, which only Terraform can read.");
+        diag_hint(diag, "\"hclrun plan -out=FILE\" saves one.");
+    } else if (format > PLAN_FORMAT) {
+        diag_detail(diag_error(diags, NO_SPAN, "A newer hclrun saved the plan in %s", path),
+                    "It has format %" PRId64 ", and this version reads formats up to %d.", format,
+                    PLAN_FORMAT);
+    } else if (!json_to_int(json_get(header, "crc32"), &crc) || crc != checksum(text) ||
+               !read_items(arena, text, saved)) {
+        diag_hint(diag_error(diags, NO_SPAN, "The plan in %s is damaged", path),
+                  "It was cut short or edited, or its line endings were converted. Plan again.");
+    } else {
+        return true;
+    }
+    return false;
+}
+
+bool plan_file_read(Arena *arena, const char *path, SavedPlan *saved, Diags *diags)
+{
+    Arena *scratch = arena_new();
+    Str text;
+    bool ok = file_read(scratch, path, &text);
+    if (!ok)
+        diag_error(diags, NO_SPAN, "Cannot read the plan in %s: %s", path, file_error(errno));
+    ok = ok && parse_plan(arena, path, text, saved, diags);
+    arena_free(scratch);
+    return ok;
+}
+
+bool plan_file_detect(const char *path)
+{
+    return file_starts_with(path, PLAN_MAGIC) || file_starts_with(path, ZIP_MAGIC);
+}

@@ -1,0 +1,233 @@
+/* local_file and local_sensitive_file, as resources and as data sources. */
+#include "providers/builtin/types.h"
+
+#include "base/base64.h"
+#include "base/unicode.h"
+#include "providers/builtin/whole_file.h"
+
+#include <errno.h>
+#include <openssl/evp.h>
+#include <unistd.h>
+
+static Str digest(Arena *arena, const EVP_MD *kind, Str content)
+{
+    unsigned char *sum = arena_alloc(arena, EVP_MAX_MD_SIZE, 1);
+    unsigned length = 0;
+    EVP_Digest(content.ptr, content.len, sum, &length, kind, NULL);
+    return (Str){(const char *)sum, length};
+}
+
+static const Value *set_checksums(ResourceCall *call, Str content)
+{
+    Arena *arena = call->arena;
+    Str sha1 = hex_encode(arena, digest(arena, EVP_sha1(), content));
+    Str sha256 = digest(arena, EVP_sha256(), content);
+    Str sha512 = digest(arena, EVP_sha512(), content);
+    attribute_set_text(call, "content_md5", hex_encode(arena, digest(arena, EVP_md5(), content)));
+    attribute_set_text(call, "content_sha1", sha1);
+    attribute_set_text(call, "content_sha256", hex_encode(arena, sha256));
+    attribute_set_text(call, "content_sha512", hex_encode(arena, sha512));
+    attribute_set_text(call, "content_base64sha256", base64_encode(arena, sha256));
+    attribute_set_text(call, "content_base64sha512", base64_encode(arena, sha512));
+    return attribute_set_text(call, "id", sha1);
+}
+
+/* Reports errno about the file that the argument `name` names. */
+static bool report_file(ResourceCall *call, const char *verb, const char *name)
+{
+    const char *cause = file_error(errno);
+    const Arguments *arguments = &call->arguments;
+    Span span = arguments->body ? arguments_span(arguments, name) : arguments->span;
+    diag_error(call->diags, span, "Cannot %s %s: %s", verb, attribute_shown(call, name), cause);
+    return false;
+}
+
+static bool read_named_file(ResourceCall *call, const char *name, Str *content)
+{
+    const char *path = attribute_path(call, name);
+    return path && (file_read(call->arena, path, content) || report_file(call, "read", name));
+}
+
+static bool parse_mode(Str text, mode_t *mode)
+{
+    *mode = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        if (text.ptr[i] < '0' || text.ptr[i] > '7')
+            return false;
+        *mode = *mode * 8 + (mode_t)(text.ptr[i] - '0');
+    }
+    return (text.len == 3 || text.len == 4) && *mode <= 0777;
+}
+
+static void check_mode(const Arguments *arguments, const char *name, Diags *diags)
+{
+    const Value *value = arguments_get(arguments, name);
+    mode_t mode = 0;
+    if (value_is_present(value) && !parse_mode(value_text(value), &mode))
+        diag_detail(argument_error(arguments, name, diags),
+                    "A mode is three or four octal digits, at most \"0777\", such as \"0644\".");
+}
+
+static void check_file(Arena *arena, const Arguments *arguments, Diags *diags)
+{
+    (void)arena;
+    bool is_plain = arguments->schema == &resource_local_file.schema;
+    const char *contents[] = {"content", "content_base64", "source",
+                              is_plain ? "sensitive_content" : NULL, NULL};
+    check_exactly_one(arguments, contents, diags);
+    check_mode(arguments, "file_permission", diags);
+    check_mode(arguments, "directory_permission", diags);
+}
+
+static bool get_content(ResourceCall *call, Str *content)
+{
+    if (!value_is_null(attribute(call, "source")))
+        return read_named_file(call, "source", content);
+    if (value_is_null(attribute(call, "content_base64"))) {
+        bool is_plain = !value_is_null(attribute(call, "content"));
+        *content = attribute_text(call, is_plain ? "content" : "sensitive_content");
+        return true;
+    }
+    if (base64_decode(call->arena, attribute_text(call, "content_base64"), content))
+        return true;
+    Diag *diag = argument_error(&call->arguments, "content_base64", call->diags);
+    diag_detail(diag, "It is not base64.");
+    diag_hint(diag, "For plain text, set content instead.");
+    return false;
+}
+
+static bool write_file(ResourceCall *call, const char *path, Str content)
+{
+    mode_t file_mode = 0;
+    mode_t folder_mode = 0;
+    parse_mode(attribute_text(call, "file_permission"), &file_mode);
+    parse_mode(attribute_text(call, "directory_permission"), &folder_mode);
+
+    char *folder = g_path_get_dirname(path);
+    arena_defer(call->arena, g_free, folder);
+    if (g_mkdir_with_parents(folder, (int)folder_mode) != 0)
+        return report_file(call, "make the folder of", "filename");
+    return whole_file_write(path, content, file_mode) || report_file(call, "write", "filename");
+}
+
+static const Value *create_file(ResourceCall *call)
+{
+    const char *path = attribute_path(call, "filename");
+    Str content;
+    if (!path || !get_content(call, &content) || !write_file(call, path, content))
+        return NULL;
+    return set_checksums(call, content);
+}
+
+/* A file whose content has changed counts as gone, so it is written again. */
+static const Value *refresh_file(ResourceCall *call)
+{
+    const Value *recorded = call->arguments.value;
+    const char *path = attribute_path(call, "filename");
+    Str content;
+    if (!path)
+        return NULL;
+    if (!file_read(call->arena, path, &content)) {
+        if (errno == ENOENT || errno == ENOTDIR)
+            return value_null(call->arena, recorded->type);
+        report_file(call, "read", "filename");
+        return NULL;
+    }
+    Str sha1 = hex_encode(call->arena, digest(call->arena, EVP_sha1(), content));
+    return str_equal(sha1, attribute_text(call, "id")) ? recorded
+                                                       : value_null(call->arena, recorded->type);
+}
+
+static bool destroy_file(ResourceCall *call)
+{
+    const char *path = attribute_path(call, "filename");
+    return path && (unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR ||
+                    report_file(call, "remove", "filename"));
+}
+
+static const Value *read_file(ResourceCall *call)
+{
+    Str content;
+    if (!read_named_file(call, "filename", &content))
+        return NULL;
+    attribute_set_text(call, "content", unicode_repair(call->arena, content));
+    attribute_set_text(call, "content_base64", base64_encode(call->arena, content));
+    return set_checksums(call, content);
+}
+
+// clang-format off
+#define CHECKSUM_FIELDS                                                                            \
+    {"content_md5", &type_string, FIELD_COMPUTED, "The content's MD5, in hexadecimal."},           \
+    {"content_sha1", &type_string, FIELD_COMPUTED, "The content's SHA-1, in hexadecimal."},        \
+    {"content_sha256", &type_string, FIELD_COMPUTED, "The content's SHA-256, in hexadecimal."},    \
+    {"content_sha512", &type_string, FIELD_COMPUTED, "The content's SHA-512, in hexadecimal."},    \
+    {"content_base64sha256", &type_string, FIELD_COMPUTED, "The content's SHA-256, in base64."},   \
+    {"content_base64sha512", &type_string, FIELD_COMPUTED, "The content's SHA-512, in base64."},   \
+    {"id", &type_string, FIELD_COMPUTED, "The same as content_sha1."}
+
+#define WRITING_FIELDS(secrecy, mode)                                                              \
+    {"filename", &type_string, FIXED_REQUIRED, "Where to write. Missing folders are made."},       \
+    {"content", &type_string, FIXED_OPTIONAL | (secrecy), "The text to write."},                   \
+    {"content_base64", &type_string, FIXED_OPTIONAL | (secrecy), "The bytes to write, in base64."},\
+    {"source", &type_string, FIXED_OPTIONAL, "A file to copy."},                                   \
+    {"file_permission", &type_string, FIXED_OPTIONAL, "The file's mode, before the umask.", mode}, \
+    {"directory_permission", &type_string, FIXED_OPTIONAL,                                         \
+     "The mode of new folders, before the umask.", mode}
+
+#define READING_FIELDS(secrecy)                                                                    \
+    {"filename", &type_string, FIELD_REQUIRED, "The file to read."},                               \
+    {"content", &type_string, FIELD_COMPUTED | (secrecy),                                          \
+     "Its text. Bytes that are not UTF-8 become U+FFFD."},                                         \
+    {"content_base64", &type_string, FIELD_COMPUTED | (secrecy), "Its bytes, in base64."}
+// clang-format on
+
+static const Field file_fields[] = {
+    WRITING_FIELDS(0, "0777"),
+    {"sensitive_content", &type_string, FIXED_OPTIONAL | FIELD_SENSITIVE,
+     "Text to write and never show. A local_sensitive_file is better."},
+    CHECKSUM_FIELDS,
+    {0},
+};
+
+static const Field sensitive_file_fields[] = {
+    WRITING_FIELDS(FIELD_SENSITIVE, "0700"),
+    CHECKSUM_FIELDS,
+    {0},
+};
+
+static const Field data_fields[] = {READING_FIELDS(0), CHECKSUM_FIELDS, {0}};
+static const Field sensitive_data_fields[] = {
+    READING_FIELDS(FIELD_SENSITIVE), CHECKSUM_FIELDS, {0}};
+
+const ResourceType resource_local_file = {
+    .schema = {"local_file", "A file on this machine, written again if it is changed or removed.",
+               file_fields, check_file},
+    .provider = HASHICORP_PROVIDER("local"),
+    .has_effect = true,
+    .create = create_file,
+    .refresh = refresh_file,
+    .destroy = destroy_file,
+};
+
+const ResourceType resource_local_sensitive_file = {
+    .schema = {"local_sensitive_file", "A local_file that is private, and never shown.",
+               sensitive_file_fields, check_file},
+    .provider = HASHICORP_PROVIDER("local"),
+    .has_effect = true,
+    .create = create_file,
+    .refresh = refresh_file,
+    .destroy = destroy_file,
+};
+
+const ResourceType data_local_file = {
+    .schema = {"local_file", "Reads a file on this machine.", data_fields},
+    .provider = HASHICORP_PROVIDER("local"),
+    .create = read_file,
+};
+
+const ResourceType data_local_sensitive_file = {
+    .schema = {"local_sensitive_file", "Reads a file on this machine, and never shows it.",
+               sensitive_data_fields},
+    .provider = HASHICORP_PROVIDER("local"),
+    .create = read_file,
+};

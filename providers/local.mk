@@ -1,0 +1,20 @@
+libhclrun_a_SOURCES += \
+	providers/derived_secrets.c providers/derived_secrets.h \
+	providers/builtin/attributes.c \
+	providers/builtin/external.c \
+	providers/builtin/local_file.c \
+	providers/builtin/random.c providers/builtin/random.h \
+	providers/builtin/random_number.c \
+	providers/builtin/random_pet.c \
+	providers/builtin/random_string.c \
+	providers/builtin/remote_state.c \
+	providers/builtin/resource.c providers/builtin/resource.h \
+	providers/builtin/task.c \
+	providers/builtin/time_sleep.c \
+	providers/builtin/tls.h \
+	providers/builtin/tls_certificate.c \
+	providers/builtin/tls_key.c \
+	providers/builtin/tls_names.c \
+	providers/builtin/tls_request.c \
+	providers/builtin/types.h \
+	providers/builtin/whole_file.c providers/builtin/whole_file.h

@@ -1,0 +1,225 @@
+#include "comm/ssh/pool.h"
+#include "runner/worker.h"
+
+#include <poll.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
+
+enum {
+    /* Output that the main thread has yet to take. Beyond it, commands are held up. */
+    MAX_POSTED_BYTES = 1 << 20,
+    /* What one worker may need: a process's pipes or a login's socket, and an idle login's. */
+    DESCRIPTORS_PER_WORKER = 8,
+    DESCRIPTORS_RESERVED = 16, /* for the state, the terminal and the like */
+    DESCRIPTORS_WANTED = 8192,
+    DEAF_POLL_MS = 10, /* how often to look for posts if no descriptor was left for the bell */
+};
+
+typedef struct {
+    Errand *errand;
+    void *data;
+} Item;
+
+struct Runner {
+    pthread_mutex_t lock;
+    pthread_cond_t submitted, dispatched;
+    GQueue work, posts; /* of Item */
+    size_t posted_bytes;
+    GArray *workers; /* of pthread_t; NULL until there is work */
+    size_t idle_count, max_workers;
+    bool is_closing;
+
+    atomic_bool is_cancelled;
+    Bell post_bell, cancel_bell;
+    Pool *pool;
+};
+
+Runner *runner_new(void)
+{
+    Runner *runner = g_new0(Runner, 1);
+
+    pthread_mutex_init(&runner->lock, NULL);
+    condition_init(&runner->submitted);
+    condition_init(&runner->dispatched);
+    bell_open(&runner->post_bell);
+    bell_open(&runner->cancel_bell);
+    return runner;
+}
+
+void runner_free(Runner *runner)
+{
+    if (!runner)
+        return;
+    if (runner->workers) {
+        pthread_mutex_lock(&runner->lock);
+        runner->is_closing = true;
+        pthread_cond_broadcast(&runner->submitted);
+        pthread_mutex_unlock(&runner->lock);
+        for (guint i = 0; i < runner->workers->len; i++)
+            pthread_join(g_array_index(runner->workers, pthread_t, i), NULL);
+        g_array_unref(runner->workers);
+        pool_free(runner->pool);
+    }
+    bell_close(&runner->post_bell);
+    bell_close(&runner->cancel_bell);
+    pthread_cond_destroy(&runner->submitted);
+    pthread_cond_destroy(&runner->dispatched);
+    pthread_mutex_destroy(&runner->lock);
+    g_free(runner);
+}
+
+static void push_item(GQueue *queue, Errand *errand, void *data)
+{
+    Item item = {errand, data};
+
+    g_queue_push_tail(queue, g_memdup2(&item, sizeof item));
+}
+
+static void run_item(Item *item)
+{
+    item->errand(item->data);
+    g_free(item);
+}
+
+static void *serve(void *data)
+{
+    Runner *runner = data;
+
+    pthread_mutex_lock(&runner->lock);
+    while (!runner->is_closing) {
+        Item *item = g_queue_pop_head(&runner->work);
+        if (item) {
+            pthread_mutex_unlock(&runner->lock);
+            run_item(item);
+            pthread_mutex_lock(&runner->lock);
+        } else {
+            runner->idle_count++;
+            condition_wait(&runner->submitted, &runner->lock, NEVER);
+            runner->idle_count--;
+        }
+    }
+    pthread_mutex_unlock(&runner->lock);
+    return NULL;
+}
+
+/* With few descriptors, jobs take turns rather than fail. */
+static size_t affordable_workers(void)
+{
+    struct rlimit limit;
+
+    getrlimit(RLIMIT_NOFILE, &limit);
+    struct rlimit raised = {MIN(limit.rlim_max, DESCRIPTORS_WANTED), limit.rlim_max};
+    if (raised.rlim_cur > limit.rlim_cur && setrlimit(RLIMIT_NOFILE, &raised) == 0)
+        limit = raised;
+    if (limit.rlim_cur < DESCRIPTORS_RESERVED + DESCRIPTORS_PER_WORKER)
+        return 1;
+    return (size_t)MIN((limit.rlim_cur - DESCRIPTORS_RESERVED) / DESCRIPTORS_PER_WORKER, INT_MAX);
+}
+
+void runner_submit(Runner *runner, Errand *errand, void *data)
+{
+    if (!runner->workers) {
+        runner->workers = g_array_new(false, false, sizeof(pthread_t));
+        runner->max_workers = affordable_workers();
+        runner->pool = pool_new(runner->max_workers);
+    }
+    pthread_mutex_lock(&runner->lock);
+    push_item(&runner->work, errand, data);
+    pthread_cond_signal(&runner->submitted);
+
+    pthread_t thread;
+    if (runner->work.length > runner->idle_count && runner->workers->len < runner->max_workers &&
+        thread_start(&thread, serve, runner) == 0)
+        g_array_append_val(runner->workers, thread);
+    pthread_mutex_unlock(&runner->lock);
+}
+
+void runner_post(Runner *runner, Errand *errand, void *data, size_t size)
+{
+    pthread_mutex_lock(&runner->lock);
+    while (size && runner->posted_bytes >= MAX_POSTED_BYTES && runner->workers->len)
+        condition_wait(&runner->dispatched, &runner->lock, NEVER);
+    if (runner->posts.length == 0)
+        bell_ring(&runner->post_bell);
+    push_item(&runner->posts, errand, data);
+    runner->posted_bytes += size;
+    pthread_mutex_unlock(&runner->lock);
+}
+
+static bool run_posts(Runner *runner)
+{
+    pthread_mutex_lock(&runner->lock);
+    GQueue posts = runner->posts;
+    if (posts.length) {
+        g_queue_init(&runner->posts);
+        runner->posted_bytes = 0;
+        bell_silence(&runner->post_bell);
+        pthread_cond_broadcast(&runner->dispatched);
+    }
+    pthread_mutex_unlock(&runner->lock);
+
+    bool any = posts.length > 0;
+    while (posts.length)
+        run_item(g_queue_pop_head(&posts));
+    return any;
+}
+
+void runner_dispatch(Runner *runner, int timeout_ms, int wake_fd)
+{
+    /* If the system gave us no thread at all, local work still gets done. */
+    if (runner->workers && runner->workers->len == 0 && runner->work.length)
+        run_item(g_queue_pop_head(&runner->work));
+    if (run_posts(runner))
+        return;
+
+    struct pollfd fds[] = {{runner->post_bell.fd, POLLIN}, {wake_fd, POLLIN}};
+    poll(fds, G_N_ELEMENTS(fds), runner->post_bell.fd < 0 ? DEAF_POLL_MS : timeout_ms);
+    run_posts(runner);
+}
+
+void runner_cancel(Runner *runner)
+{
+    runner->is_cancelled = true;
+    bell_ring(&runner->cancel_bell);
+    if (runner->pool)
+        pool_wake(runner->pool);
+}
+
+bool runner_is_cancelled(const Runner *runner)
+{
+    return runner->is_cancelled;
+}
+
+int runner_cancel_fd(const Runner *runner)
+{
+    return runner->cancel_bell.fd;
+}
+
+Pool *runner_pool(const Runner *runner)
+{
+    return runner->pool;
+}
+
+typedef struct {
+    Runner *runner;
+    void (*work)(void *data, int cancel_fd);
+    Errand *done;
+    void *data;
+} Call;
+
+static void run_call(void *data)
+{
+    Call *call = data;
+
+    call->work(call->data, runner_cancel_fd(call->runner));
+    runner_post(call->runner, call->done, call->data, 0);
+    g_free(call);
+}
+
+void runner_call(Runner *runner, void (*work)(void *data, int cancel_fd), void (*done)(void *data),
+                 void *data)
+{
+    Call call = {runner, work, done, data};
+
+    runner_submit(runner, run_call, g_memdup2(&call, sizeof call));
+}

@@ -1,0 +1,27 @@
+/* Runs whatever waits (hosts, processes, slow computation) away from the main thread. Only the
+ * main thread calls these functions, and every callback runs on it, inside runner_dispatch. */
+#ifndef HCLRUN_RUNNER_RUNNER_H
+#define HCLRUN_RUNNER_RUNNER_H
+
+#include <stdbool.h>
+
+typedef struct Runner Runner;
+
+/* Starts no thread, and touches no library, until there is work. */
+Runner *runner_new(void);
+
+/* Logs out everywhere. No work may be outstanding. */
+void runner_free(Runner *runner);
+
+/* Calls `work` on another thread, then `done`. `cancel_fd` becomes readable on runner_cancel. */
+void runner_call(Runner *runner, void (*work)(void *data, int cancel_fd), void (*done)(void *data),
+                 void *data);
+
+/* Runs the callbacks that are due. If none is, first waits for one, for `timeout_ms`, or until
+ * `wake_fd` (or -1) is readable. */
+void runner_dispatch(Runner *runner, int timeout_ms, int wake_fd);
+
+/* Ends all work, on the hosts too. Each piece still gets its last callback. */
+void runner_cancel(Runner *runner);
+
+#endif

@@ -1,0 +1,98 @@
+#include "runner/thread.h"
+
+#include <fcntl.h>
+#include <glib.h>
+#include <signal.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/eventfd.h>
+#endif
+
+Instant instant_now(void)
+{
+    return g_get_monotonic_time() / 1000;
+}
+
+int instant_timeout(Instant deadline)
+{
+    if (deadline == NEVER)
+        return -1;
+    int64_t left = deadline - instant_now();
+    return (int)CLAMP(left, 0, INT_MAX);
+}
+
+int thread_start(pthread_t *thread, void *(*run)(void *), void *data)
+{
+    /* The usual 8 MiB, times hundreds of hosts, would not fit under a modest `ulimit -v`. */
+    enum {
+        STACK_SIZE = 1 << 20
+    };
+    pthread_attr_t attributes;
+    sigset_t all, before;
+
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int status = pthread_create(thread, &attributes, run, data);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    return status;
+}
+
+void condition_init(pthread_cond_t *condition)
+{
+    pthread_condattr_t attributes;
+
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
+void condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, Instant deadline)
+{
+    if (deadline == NEVER) {
+        pthread_cond_wait(condition, lock);
+        return;
+    }
+    struct timespec until = {deadline / 1000, deadline % 1000 * 1000000};
+    pthread_cond_timedwait(condition, lock, &until);
+}
+
+bool bell_open(Bell *bell)
+{
+#ifdef __linux__
+    bell->fd = bell->ring_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+#else
+    int ends[2] = {-1, -1};
+    pipe2(ends, O_CLOEXEC | O_NONBLOCK);
+    *bell = (Bell){ends[0], ends[1]};
+#endif
+    return bell->fd >= 0;
+}
+
+void bell_close(Bell *bell)
+{
+    if (bell->ring_fd != bell->fd)
+        close(bell->ring_fd);
+    if (bell->fd >= 0)
+        close(bell->fd);
+    *bell = (Bell){-1, -1};
+}
+
+void bell_ring(const Bell *bell)
+{
+    uint64_t one = 1;
+
+    /* It fails only if the bell is ringing already. */
+    G_GNUC_UNUSED ssize_t written = write(bell->ring_fd, &one, sizeof one);
+}
+
+void bell_silence(const Bell *bell)
+{
+    uint64_t rings[32];
+
+    while (read(bell->fd, rings, sizeof rings) == sizeof rings)
+        continue;
+}

@@ -1,0 +1,2 @@
+libhclrun_a_SOURCES += \
+	schema/schema.c schema/schema.h

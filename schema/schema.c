@@ -1,0 +1,65 @@
+#include "schema/schema.h"
+
+#include <assert.h>
+
+const Schema *schema_find(const Schema *const *schemas, Str name)
+{
+    for (; *schemas; schemas++) {
+        if (str_is(name, (*schemas)->name))
+            return *schemas;
+    }
+    return NULL;
+}
+
+const Field *schema_field(const Schema *schema, Str name)
+{
+    for (const Field *field = schema->fields; field->name; field++) {
+        if (name.len && field->name[0] == name.ptr[0] && str_is(name, field->name))
+            return field;
+    }
+    return NULL;
+}
+
+size_t schema_field_count(const Schema *schema)
+{
+    size_t count = 0;
+    while (schema->fields[count].name)
+        count++;
+    return count;
+}
+
+const Type *field_type(Arena *arena, const Field *field)
+{
+    if (field->block)
+        return type_collection(arena, TYPE_LIST, schema_type(arena, field->block));
+    return field->type;
+}
+
+const Type *schema_type(Arena *arena, const Schema *schema)
+{
+    size_t count = schema_field_count(schema);
+    TypeMember *members = ARENA_ARRAY(arena, TypeMember, count);
+    for (size_t i = 0; i < count; i++) {
+        const Field *field = &schema->fields[i];
+        members[i] = (TypeMember){str_of(field->name), field_type(arena, field)};
+    }
+    return type_object(arena, members, count);
+}
+
+const Value *arguments_get(const Arguments *arguments, const char *name)
+{
+    const Value *value = value_get(arguments->value, str_of(name));
+    assert(value);
+    return value;
+}
+
+Span arguments_span(const Arguments *arguments, const char *name)
+{
+    if (!arguments->body)
+        return arguments->span;
+    const Attribute *attribute = body_attribute(arguments->body, name);
+    if (attribute)
+        return attribute->value->span;
+    const Block *block = body_block(arguments->body, name);
+    return block ? block->header : arguments->span;
+}

@@ -1,0 +1,82 @@
+/* What may be written in a block. Drives validation, diffs, state and completion. */
+#ifndef HCLRUN_SCHEMA_SCHEMA_H
+#define HCLRUN_SCHEMA_SCHEMA_H
+
+#include "base/diag.h"
+#include "parser/tree.h"
+#include "value/value.h"
+
+enum {
+    FIELD_REQUIRED = 1 << 0,
+    FIELD_OPTIONAL = 1 << 1,
+    FIELD_COMPUTED = 1 << 2,  /* set by hclrun; with FIELD_OPTIONAL, only when left out */
+    FIELD_SENSITIVE = 1 << 3, /* its value is always marked */
+    FIELD_REPLACES = 1 << 4,  /* a change replaces the instance */
+    FIELD_SINGLE = 1 << 5,    /* a nested block that may be written once only */
+    FIELD_CONSTANT = 1 << 6,  /* read while loading, so in JSON a string is no template */
+    FIELD_KEYWORD = 1 << 7,   /* a keyword, type or reference, which is never evaluated */
+    FIELD_SPARSE = 1 << 8,    /* a map whose new entries replace nothing while null */
+};
+
+typedef struct Schema Schema;
+
+typedef struct {
+    const char *name;
+    const Type *type; /* NULL for a nested block */
+    unsigned flags;
+    const char *summary;  /* one sentence, for hover and the reference */
+    const char *fallback; /* a primitive default, as text that converts to `type`; or NULL */
+    const Schema *block;  /* a nested block, whose value is a list of objects */
+    const char *renamed;  /* deprecated: the name to write instead */
+} Field;
+
+/* A block whose arguments have been evaluated. */
+typedef struct {
+    const Schema *schema;
+    const Body *body;
+    Span span;          /* the block's header */
+    const Value *value; /* an object with every field; those left out are null or their default */
+} Arguments;
+
+struct Schema {
+    const char *name;
+    const char *summary;
+    const Field *fields; /* ends with a zeroed entry */
+    /* Rules beyond types, or NULL. Runs in every phase, so any argument may be unknown. */
+    void (*check)(Arena *arena, const Arguments *arguments, Diags *diags);
+    const char *labels[2]; /* what each label is, for the language's own blocks */
+};
+
+/* The block types that the engine implements. Each list ends with NULL. */
+typedef struct {
+    const Schema *const *resources;
+    const Schema *const *data_sources;
+    const Schema *const *provisioners;
+    const Schema *connection;
+} Catalog;
+
+const Schema *schema_find(const Schema *const *schemas, Str name);
+const Field *schema_field(const Schema *schema, Str name);
+
+size_t schema_field_count(const Schema *schema);
+
+/* Its own type, or a nested block's list of objects. */
+const Type *field_type(Arena *arena, const Field *field);
+
+/* The object type with every field. */
+const Type *schema_type(Arena *arena, const Schema *schema);
+
+/* The field's value, never NULL. */
+const Value *arguments_get(const Arguments *arguments, const char *name);
+
+/* Where the argument's value is written, or else the block's header. */
+Span arguments_span(const Arguments *arguments, const char *name);
+
+/* The expression of an argument, or NULL if it is left out. */
+static inline const Expr *body_argument(const Body *body, const char *name)
+{
+    const Attribute *attribute = body_attribute(body, name);
+    return attribute ? attribute->value : NULL;
+}
+
+#endif

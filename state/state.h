@@ -1,0 +1,120 @@
+/* What earlier runs made: held in memory, and written through to a store. */
+#ifndef HCLRUN_STATE_STATE_H
+#define HCLRUN_STATE_STATE_H
+
+#include "config/address.h"
+#include "value/value.h"
+
+typedef enum {
+    STEP_DUE,     /* it has yet to run, or to run again */
+    STEP_STARTED, /* its outcome is unknown, unless this run started it */
+    STEP_FAILED,
+    STEP_DONE,
+} StepStatus;
+
+typedef struct {
+    Str key; /* tells the step from the others of its instance */
+    StepStatus status;
+    Str digest;            /* UTF-8, like `key`; salted, and never the step's text */
+    const Value *captured; /* or NULL */
+} StepRecord;
+
+/* One recorded instance. */
+typedef struct {
+    Address address;
+    Str deposed; /* not empty for an old object that create_before_destroy has yet to destroy */
+    const Value *value;
+    bool tainted;
+    bool create_before_destroy;
+    bool external;      /* Terraform manages it; `value` holds only its id */
+    bool steps_adopted; /* it came from Terraform: its steps count as done as they next stand */
+    const Str *needs;   /* the resource blocks it depends on, as address_block spells them */
+    size_t need_count;
+    const StepRecord *steps;
+    size_t step_count;
+} Object;
+
+/* The newest layout of records that this version reads, and the one that it writes. */
+enum {
+    STATE_FORMAT = 1
+};
+
+#define STATE_FILE "hclrun.state"
+
+typedef struct State State;
+
+typedef struct {
+    const char *path;        /* of the SQLite file; NULL for the workspace's own */
+    const char *workspace;   /* a valid name; NULL for "default" */
+    const char *conn_str;    /* if set, PostgreSQL is the store */
+    const char *schema_name; /* NULL for "hclrun" */
+    bool writing;            /* takes the lock; without it nothing is created or changed */
+    bool at_rest;            /* a reader too is refused, or waits, while another run has the lock */
+    bool skip_lock;          /* -lock=false */
+    int64_t lock_timeout_ms;
+    const char *operation; /* shown to whoever finds the state locked */
+} StateOptions;
+
+/* The SQLite file that a workspace has unless another is named. */
+const char *state_file_of(Arena *arena, const char *workspace);
+
+/* Loads everything. A store that does not exist yet is empty. NULL after a failure. */
+State *state_open(Arena *arena, const StateOptions *options, Diags *diags);
+
+/* Drops what is not committed, and unlocks. Accepts NULL. */
+void state_close(State *state);
+
+/* Of the SQLite file; NULL in PostgreSQL. */
+const char *state_path(const State *state);
+
+/* Empty until the first commit. The serial grows with each commit that changes something. */
+Str state_lineage(const State *state);
+int64_t state_serial(const State *state);
+
+/* Whether nothing has ever been recorded in it, though it may exist. */
+bool state_is_unused(const State *state);
+
+/* Just before a commit: has it make the state exist, even if that is empty and so unused. */
+void state_establish(State *state);
+
+/* Deletes a workspace's state, which is locked. Only state_close may follow. */
+bool state_erase(State *state, Diags *diags);
+
+/* The workspaces of this state's store: "default", the others sorted, and NULL. NULL on failure. */
+const char **state_workspaces(State *state, Diags *diags);
+
+/* The JSON that Terraform's "pg" backend keeps for this workspace in `schema` of the state's own
+ * database. It is empty if there is none, or no database. */
+bool state_read_terraform(State *state, const char *schema, Str *text, Diags *diags);
+
+/* `address` is as address_text spells it; `deposed` is empty for the current object. */
+const Object *state_find(const State *state, Str address, Str deposed);
+
+/* In address order, each current object before its deposed ones. */
+const Object **state_objects(const State *state, Arena *arena, size_t *count);
+
+/* An object of the root outputs; those declared sensitive are marked. */
+const Value *state_outputs(const State *state);
+
+/* These show at once, and last from the next commit. state_put copies the Object itself; what it
+ * points to must live as long as the state. Objects handed out earlier do not change. Putting
+ * what is already there is no change. */
+const Object *state_put(State *state, const Object *object);
+void state_remove(State *state, const Object *object);
+void state_set_outputs(State *state, const Value *outputs);
+
+/* Makes the changes durable, all or none, at a cost that follows their size and not the state's.
+ * After a failure every later commit fails too, in silence, and each tries to leave the whole state
+ * in a file for `state push`. */
+bool state_commit(State *state, Diags *diags);
+
+/* The same without that file, for changes that were made to nothing but the state. */
+bool state_commit_edit(State *state, Diags *diags);
+
+/* What the next commit records, in place of the lineage so far and the next serial. */
+void state_set_identity(State *state, Str lineage, int64_t serial);
+
+/* Reports that `name` has a format past STATE_FORMAT. */
+void state_report_newer(const char *name, int64_t format, Diags *diags);
+
+#endif

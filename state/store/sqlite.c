@@ -1,0 +1,280 @@
+/* The local store.
+ *
+ * At rest it is one file with a rollback journal, which can be copied, or read in a read-only
+ * folder. A run that commits more than once switches to a write-ahead log, where a commit takes one
+ * sync and no reader holds it up, and whoever closes the file last switches back. */
+#include "state/store/lock_file.h"
+#include "state/store/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sqlite3.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    /* SQLite's own locks last for one load or commit. Runs wait for each other on the lock file. */
+    BUSY_TIMEOUT_MS = 30 * 1000,
+};
+
+#define APPLICATION_ID 1751346290 /* "hclr" */
+
+typedef struct {
+    Store store;
+    Arena *arena;
+    const char *path; /* absolute, since SQLite gives some relative names a meaning */
+    const char *lock_path;
+    int lock_fd;
+    bool writing;
+    bool has_table;
+    bool has_log;
+    sqlite3 *db; /* NULL while there is no file */
+    sqlite3_stmt *put;
+    sqlite3_stmt *drop;
+} SqliteStore;
+
+static bool fail_system(SqliteStore *self, const char *verb, int cause, Diags *diags)
+{
+    Diag *diag = diag_error(diags, NO_SPAN, "Cannot %s the state in %s: %s", verb, self->store.name,
+                            g_strerror(cause));
+    if (self->writing && (cause == EACCES || cause == EROFS))
+        diag_hint(diag, "The file and its folder must be writable. -state=FILE names another.");
+    return false;
+}
+
+static bool fail_foreign(SqliteStore *self, Diags *diags)
+{
+    Diag *diag =
+        diag_error(diags, NO_SPAN, "%s is damaged, or is not an hclrun state", self->store.name);
+    diag_detail(diag, "It has been left as it is.");
+    diag_hint(diag,
+              "If it is JSON, from Terraform or \"state pull\", give it another name and load "
+              "it with \"hclrun state push FILE\".");
+    return false;
+}
+
+static bool fail(SqliteStore *self, const char *verb, Diags *diags)
+{
+    int code = sqlite3_errcode(self->db), cause = sqlite3_system_errno(self->db);
+    if (code == SQLITE_NOTADB)
+        return fail_foreign(self, diags);
+    if (code == SQLITE_FULL || code == SQLITE_READONLY)
+        return fail_system(self, verb, code == SQLITE_FULL ? ENOSPC : EACCES, diags);
+    if (cause && (code == SQLITE_IOERR || code == SQLITE_CANTOPEN))
+        return fail_system(self, verb, cause, diags);
+
+    Diag *diag = diag_error(diags, NO_SPAN, "Cannot %s the state in %s: %s", verb, self->store.name,
+                            sqlite3_errmsg(self->db));
+    if (code == SQLITE_CORRUPT)
+        diag_hint(diag, "The file is damaged, and has been left as it is. Restore a copy, or see "
+                        "what the sqlite3 program's .recover command can save.");
+    return false;
+}
+
+static bool execute(SqliteStore *self, const char *sql)
+{
+    return sqlite3_exec(self->db, sql, NULL, NULL, NULL) == SQLITE_OK;
+}
+
+static bool prepare(SqliteStore *self, const char *sql, sqlite3_stmt **statement)
+{
+    return *statement || sqlite3_prepare_v2(self->db, sql, -1, statement, NULL) == SQLITE_OK;
+}
+
+static bool query_number(SqliteStore *self, const char *sql, int64_t *number)
+{
+    sqlite3_stmt *query = NULL;
+    bool ok = prepare(self, sql, &query) && sqlite3_step(query) == SQLITE_ROW;
+    *number = ok ? sqlite3_column_int64(query, 0) : 0;
+    sqlite3_finalize(query);
+    return ok;
+}
+
+/* Even a reader opens for writing where it may, so that it can recover from a crash. */
+static bool connect_file(SqliteStore *self, Diags *diags)
+{
+    if (sqlite3_open_v2(self->path, &self->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL))
+        return fail(self, "open", diags);
+    if (self->writing && sqlite3_db_readonly(self->db, "main"))
+        return fail_system(self, "write", EACCES, diags);
+    sqlite3_busy_timeout(self->db, BUSY_TIMEOUT_MS);
+    /* secure_delete overwrites a removed secret, which would otherwise stay in a free page. */
+    return execute(self, "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;"
+                         "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
+                         "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON") ||
+           fail(self, "read", diags);
+}
+
+static LockResult try_lock(Store *store, const char *me, const char **holder, Diags *diags)
+{
+    SqliteStore *self = (SqliteStore *)store;
+    if (!me)
+        return lock_file_is_held(self->arena, self->lock_path, holder) ? LOCK_BUSY : LOCK_FREE;
+    self->lock_fd = lock_file_take(self->arena, self->lock_path, me, holder);
+    if (self->lock_fd >= 0)
+        return LOCK_FREE;
+    if (errno == EWOULDBLOCK)
+        return LOCK_BUSY;
+    fail_system(self, "lock", errno, diags);
+    return LOCK_FAILED;
+}
+
+static Str column(sqlite3_stmt *query, int number)
+{
+    const char *bytes = sqlite3_column_blob(query, number);
+    return (Str){bytes, (size_t)sqlite3_column_bytes(query, number)};
+}
+
+static bool visit_rows(SqliteStore *self, RowVisitor *visit, void *context, Diags *diags)
+{
+    sqlite3_stmt *query = NULL;
+    int status = SQLITE_ERROR;
+    if (prepare(self, "SELECT key, body FROM records ORDER BY key", &query)) {
+        do
+            status = sqlite3_step(query);
+        while (status == SQLITE_ROW && visit(context, (Row){column(query, 0), column(query, 1)}));
+    }
+    bool ok = status == SQLITE_ROW || status == SQLITE_DONE || fail(self, "read", diags);
+    sqlite3_finalize(query);
+    return ok;
+}
+
+static bool load(Store *store, RowVisitor *visit, void *context, Diags *diags)
+{
+    SqliteStore *self = (SqliteStore *)store;
+    struct stat status;
+    int64_t id, pages;
+
+    if (stat(self->path, &status) != 0)
+        return errno == ENOENT || fail_system(self, "read", errno, diags);
+    if (!S_ISREG(status.st_mode))
+        return fail_foreign(self, diags);
+    if (!connect_file(self, diags))
+        return false;
+    if (!execute(self, "BEGIN") || !query_number(self, "PRAGMA application_id", &id) ||
+        !query_number(self, "PRAGMA page_count", &pages))
+        return fail(self, "read", diags);
+
+    /* A run that died in its first commit leaves an empty file. */
+    self->has_table = id == APPLICATION_ID;
+    bool ok = self->has_table ? visit_rows(self, visit, context, diags)
+                              : pages == 0 || fail_foreign(self, diags);
+    execute(self, "ROLLBACK");
+    return ok;
+}
+
+/* SQLite gives its side files the mode of this one. */
+static bool create_file(SqliteStore *self, Diags *diags)
+{
+    int fd = open(self->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return fail_system(self, "create", errno, diags);
+    close(fd);
+    return connect_file(self, diags);
+}
+
+static bool create_table(SqliteStore *self)
+{
+    return self->has_table ||
+           execute(self, "CREATE TABLE IF NOT EXISTS records"
+                         " (key TEXT PRIMARY KEY, body TEXT NOT NULL) WITHOUT ROWID;"
+                         "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID));
+}
+
+static bool bind_text(sqlite3_stmt *statement, int number, Str text)
+{
+    return sqlite3_bind_text64(statement, number, text.ptr, text.len, SQLITE_STATIC, SQLITE_UTF8) ==
+           SQLITE_OK;
+}
+
+static bool write_row(SqliteStore *self, Row row)
+{
+    sqlite3_stmt *statement = row.body.len ? self->put : self->drop;
+    return bind_text(statement, 1, row.key) &&
+           (!row.body.len || bind_text(statement, 2, row.body)) &&
+           sqlite3_step(statement) == SQLITE_DONE && sqlite3_reset(statement) == SQLITE_OK;
+}
+
+static bool commit(Store *store, const Row *rows, size_t count, Diags *diags)
+{
+    SqliteStore *self = (SqliteStore *)store;
+    if (!self->db && !create_file(self, diags))
+        return false;
+    /* The log is only for speed, so a refusal does no harm. */
+    if (self->put && !self->has_log)
+        self->has_log = execute(self, "PRAGMA journal_mode = WAL");
+
+    bool ok = execute(self, "BEGIN IMMEDIATE") && create_table(self) &&
+              prepare(self, "INSERT OR REPLACE INTO records VALUES (?, ?)", &self->put) &&
+              prepare(self, "DELETE FROM records WHERE key = ?", &self->drop);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = write_row(self, rows[i]);
+    if (ok && execute(self, "COMMIT")) {
+        self->has_table = true;
+        return true;
+    }
+    fail(self, "write", diags);
+    execute(self, "ROLLBACK");
+    return false;
+}
+
+static bool erase(Store *store, Diags *diags)
+{
+    SqliteStore *self = (SqliteStore *)store;
+    /* The backup holds secrets, and nothing would ever replace it. */
+    unlink(str_printf(self->arena, "%s.backup", store->name).ptr);
+    return unlink(self->path) == 0 || fail_system(self, "delete", errno, diags);
+}
+
+static bool list(Store *store, GPtrArray *names, Diags *diags)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GDir) folder = g_dir_open(WORKSPACES_FOLDER, 0, &error);
+    for (const char *file; folder && (file = g_dir_read_name(folder));) {
+        if (g_str_has_suffix(file, WORKSPACE_SUFFIX))
+            g_ptr_array_add(names,
+                            (char *)str_copy(((SqliteStore *)store)->arena,
+                                             (Str){file, strlen(file) - strlen(WORKSPACE_SUFFIX)})
+                                .ptr);
+    }
+    if (folder || error->code == G_FILE_ERROR_NOENT)
+        return true;
+    diag_error(diags, NO_SPAN, "Cannot list the workspaces: %s", error->message);
+    return false;
+}
+
+static void close_store(Store *store)
+{
+    SqliteStore *self = (SqliteStore *)store;
+    sqlite3_finalize(self->put);
+    sqlite3_finalize(self->drop);
+    if (self->has_table) {
+        /* Refused while another process has the log open. */
+        sqlite3_busy_timeout(self->db, 0);
+        execute(self, "PRAGMA journal_mode = DELETE");
+    }
+    sqlite3_close(self->db);
+    if (self->lock_fd >= 0)
+        lock_file_release(self->lock_path, self->lock_fd);
+}
+
+Store *store_open_sqlite(Arena *arena, const char *path, bool writing)
+{
+    /* Two names for one file must share one lock. */
+    g_autofree char *real = realpath(path, NULL);
+    g_autofree char *cwd = g_get_current_dir();
+    SqliteStore *self = ARENA_NEW(arena, SqliteStore);
+
+    *self = (SqliteStore){
+        .store = {path, try_lock, load, commit, erase, list, NULL, close_store},
+        .arena = arena,
+        .path = real                       ? str_copy(arena, str_of(real)).ptr
+                : g_path_is_absolute(path) ? path
+                                           : str_printf(arena, "%s/%s", cwd, path).ptr,
+        .lock_fd = -1,
+        .writing = writing,
+    };
+    self->lock_path = str_printf(arena, "%s.lock", self->path).ptr;
+    return &self->store;
+}

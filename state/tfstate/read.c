@@ -1,0 +1,272 @@
+#include "state/tfstate/tfstate.h"
+
+#include "base/unicode.h"
+#include "providers/builtin/resource.h"
+#include "state/record.h"
+#include "state/tfstate/value.h"
+#include "value/limits.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+typedef struct {
+    Arena *arena;
+    Arena *tree;    /* the JSON */
+    Arena *scratch; /* one instance's values */
+    const char *name;
+    Str text;
+    Diags *diags;
+    bool is_ours; /* `state pull` wrote it, so an instance with no step records has run none */
+    Snapshot *snapshot;
+} Reader;
+
+static bool fail_at(Reader *reader, uint32_t offset, const char *problem)
+{
+    Position place = source_position(source_new(reader->tree, reader->name, reader->text), offset);
+    Diag *diag = diag_error(reader->diags, NO_SPAN, "%s is not a usable state", reader->name);
+    diag_detail(diag, "%s:%u:%u: %s.", reader->name, place.line, place.column, problem);
+    return false;
+}
+
+static bool fail(Reader *reader, const Json *where, const char *problem)
+{
+    return fail_at(reader, where->start, problem);
+}
+
+/* A value made from the JSON points into it. Parsing its text again puts all of it in scratch. */
+static const Json *in_scratch(Reader *reader, const Json *json)
+{
+    arena_reset(reader->scratch);
+    return json_parse(reader->scratch, str_slice(reader->text, json->start, json->end),
+                      &(JsonError){0});
+}
+
+static bool add_object(Reader *reader, const Json *where, const Object *object)
+{
+    Snapshot *snapshot = reader->snapshot;
+    const char *limit = limit_value(object->value);
+    if (limit)
+        return fail(reader, where, limit);
+    ARENA_APPEND(reader->arena, snapshot->objects, snapshot->object_count,
+                 arena_copy(reader->arena, object, sizeof *object));
+    return true;
+}
+
+static const Value *previous_value(const Reader *reader)
+{
+    const Snapshot *snapshot = reader->snapshot;
+    return snapshot->object_count ? snapshot->objects[snapshot->object_count - 1]->value : NULL;
+}
+
+static bool read_key(Reader *reader, const Json *json, InstanceKey *key)
+{
+    if (!json || json->kind == JSON_NULL)
+        return true;
+    key->kind = json->kind == JSON_STRING ? KEY_NAME : KEY_INDEX;
+    if (key->kind == KEY_NAME)
+        key->name = unicode_nfc(reader->arena, str_copy(reader->arena, json->text));
+    return key->kind == KEY_NAME ||
+           (json_to_int(json, &key->index) && key->index >= 0 && key->index <= INT32_MAX);
+}
+
+/* Returns what is wrong, or NULL. */
+static const char *read_value(Reader *reader, const ResourceType *type, const Json *instance,
+                              Object *object)
+{
+    const Json *attributes = json_get_as(instance, "attributes", JSON_OBJECT), *culprit = NULL;
+    int64_t version = 0;
+    if (!attributes)
+        return "this instance has no \"attributes\"; if it has \"attributes_flat\", run "
+               "\"terraform "
+               "apply -refresh-only\" first";
+    if (type && json_to_int(json_get(instance, "schema_version"), &version) &&
+        version > type->schema_version)
+        return "this instance is from a newer provider than hclrun knows";
+
+    const Value *value =
+        type ? tfstate_attributes(reader->scratch, &type->schema, attributes, &culprit)
+             : value_from_json(reader->scratch, attributes);
+    if (!value && culprit)
+        return str_printf(reader->tree, "this instance's \"%.*s\" has the wrong type",
+                          STR_ARG(culprit->key->text))
+            .ptr;
+    if (!value)
+        return "this instance holds a number that is out of range";
+    value = tfstate_mark(reader->scratch, value, json_get(instance, "sensitive_attributes"));
+    object->value = value_keep_like(reader->arena, reader->scratch, value, previous_value(reader));
+    return NULL;
+}
+
+static bool read_instance(Reader *reader, const Address *resource, const Json *where)
+{
+    const ResourceType *type = resource_type_find(resource->type, resource->is_data);
+    const Json *json = in_scratch(reader, where);
+    Object object = {
+        .address = *resource,
+        .deposed = str_copy(reader->arena, json_get_text(json, "deposed")),
+        .tainted = str_is(json_get_text(json, "status"), "tainted"),
+        .create_before_destroy = json_get_as(json, "create_before_destroy", JSON_TRUE),
+        .external = !type,
+    };
+
+    const char *problem = read_value(reader, type, json, &object);
+    if (problem)
+        return fail(reader, where, problem);
+    if (!read_key(reader, json_get(json, "index_key"), &object.address.key))
+        return fail(reader, where, "\"index_key\" must be a string or a whole number");
+    if (!strings_decode(reader->arena, json_get(json, "dependencies"), &object.needs,
+                        &object.need_count))
+        return fail(reader, where, "\"dependencies\" must be a list of strings");
+    if (!record_decode_steps(reader->arena, reader->scratch, json_get(json, "hclrun"), &object))
+        return fail(reader, where, "this instance's step records are malformed");
+    if (!reader->is_ours && !resource->is_data)
+        object.steps_adopted = !object.tainted;
+    return add_object(reader, where, &object);
+}
+
+static bool read_address(Reader *reader, const Json *where, Str text, Address *address)
+{
+    Diags ignored = {0};
+    bool ok = address_parse(reader->arena, text, address, &ignored) && address->type.len;
+    diags_clear(&ignored);
+    return ok || fail(reader, where, "this resource's address is not valid");
+}
+
+static bool read_resource(Reader *reader, const Json *json)
+{
+    Str module = json_get_text(json, "module"), mode = json_get_text(json, "mode");
+    const Json *instances = json_get_as(json, "instances", JSON_ARRAY);
+    if (!instances || (!str_is(mode, "managed") && !str_is(mode, "data")))
+        return fail(reader, json,
+                    "a resource needs \"mode\", \"type\", \"name\" and \"instances\"");
+
+    Address address;
+    Str text = str_printf(reader->tree, "%.*s%s%s%s.%s", STR_ARG(module), module.len ? "." : "",
+                          str_is(mode, "data") ? "data." : "", json_get_text(json, "type").ptr,
+                          json_get_text(json, "name").ptr);
+    bool ok = read_address(reader, json, text, &address);
+    for (size_t i = 0; ok && i < instances->count; i++)
+        ok = read_instance(reader, &address, instances->items[i]);
+    return ok;
+}
+
+static bool read_external(Reader *reader, const Json *where)
+{
+    const Json *json = in_scratch(reader, where);
+    Object object = {0};
+    if (!record_decode(reader->arena, reader->scratch, json, NULL, &object) || !object.external)
+        return fail(reader, where, "this record is malformed");
+    return read_address(reader, where, json_get_text(json, "address"), &object.address) &&
+           add_object(reader, where, &object);
+}
+
+static bool read_each(Reader *reader, const Json *list, bool (*read)(Reader *, const Json *))
+{
+    if (list && list->kind != JSON_ARRAY && list->kind != JSON_NULL)
+        return fail(reader, list, "this must be a list");
+    for (size_t i = 0; list && i < list->count; i++) {
+        if (!read(reader, list->items[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool read_outputs(Reader *reader, const Json *where)
+{
+    const Json *outputs = where ? in_scratch(reader, where) : NULL;
+    size_t count = outputs ? outputs->count : 0;
+    Entry *entries = ARENA_ARRAY(reader->scratch, Entry, count);
+
+    for (size_t i = 0; i < count; i++) {
+        const Json *output = outputs->items[i];
+        const Value *value = tfstate_typed_value(reader->scratch, output);
+        if (!value || limit_value(value))
+            return fail(reader, where->items[i],
+                        value ? limit_value(value) : "an output needs a \"value\" of its \"type\"");
+        bool sensitive = json_get_as(output, "sensitive", JSON_TRUE);
+        entries[i] = (Entry){unicode_nfc(reader->scratch, output->key->text),
+                             value_mark_if(reader->scratch, value, sensitive)};
+    }
+    reader->snapshot->outputs =
+        value_keep(reader->arena, reader->scratch, value_object(reader->scratch, entries, count));
+    return true;
+}
+
+static bool read_header(Reader *reader, const Json *root)
+{
+    const Json *version = json_get(root, "version"), *serial = json_get(root, "serial");
+    int64_t number;
+
+    if (!json_to_int(version, &number))
+        return fail(reader, root,
+                    json_get(root, "format_version")
+                        ? "this is the output of \"show -json\"; use that of \"state pull\""
+                        : "there is no \"version\"");
+    if (number != 4)
+        return fail(reader, version,
+                    "only version 4 can be read, which Terraform 0.12 and later write");
+    reader->is_ours = json_to_int(json_get(json_get(root, "hclrun"), "format"), &number);
+    if (reader->is_ours && number > STATE_FORMAT) {
+        state_report_newer(reader->name, number, reader->diags);
+        return false;
+    }
+    if (serial && (!json_to_int(serial, &number) || number < 0 || number > INT64_MAX / 2))
+        return fail(reader, serial, "\"serial\" must be a whole number");
+    reader->snapshot->serial = serial ? number : 0;
+    reader->snapshot->lineage = str_copy(reader->arena, json_get_text(root, "lineage"));
+    return true;
+}
+
+static bool sort_objects(Reader *reader, const Json *root)
+{
+    const Object **objects = reader->snapshot->objects;
+    size_t count = reader->snapshot->object_count;
+    if (count)
+        qsort(objects, count, sizeof *objects, object_order);
+    for (size_t i = 1; i < count; i++) {
+        if (object_order(&objects[i - 1], &objects[i]) == 0)
+            return fail(reader, root,
+                        str_printf(reader->tree, "%s is recorded twice",
+                                   address_text(reader->tree, &objects[i]->address).ptr)
+                            .ptr);
+    }
+    return true;
+}
+
+static bool read_all(Reader *reader)
+{
+    JsonError error;
+    const Json *root = json_parse_file(reader->tree, reader->text, &error);
+    if (!root)
+        return fail_at(reader, error.offset, error.message);
+    return read_header(reader, root) &&
+           read_outputs(reader, json_get_as(root, "outputs", JSON_OBJECT)) &&
+           read_each(reader, json_get(root, "resources"), read_resource) &&
+           read_each(reader, json_get(json_get(root, "hclrun"), "external"), read_external) &&
+           sort_objects(reader, root);
+}
+
+const Snapshot *tfstate_parse(Arena *arena, const char *name, Str text, Diags *diags)
+{
+    Reader reader = {arena, arena_new(), arena_new(), name, text, diags};
+    reader.snapshot = ARENA_NEW(arena, Snapshot);
+    bool ok = read_all(&reader);
+    arena_free(reader.scratch);
+    arena_free(reader.tree);
+    return ok ? reader.snapshot : NULL;
+}
+
+const Snapshot *tfstate_read(Arena *arena, const char *path, Diags *diags)
+{
+    Arena *scratch = arena_new();
+    const Snapshot *snapshot = NULL;
+    Str text;
+    if (!file_read(scratch, path, &text))
+        diag_error(diags, NO_SPAN, "Cannot read the state in %s: %s", path, file_error(errno));
+    else if (text.len == 0) /* as Terraform leaves it when the state has moved to a backend */
+        snapshot = tfstate_parse(arena, path, STR("{\"version\": 4}"), diags);
+    else
+        snapshot = tfstate_parse(arena, path, text, diags);
+    arena_free(scratch);
+    return snapshot;
+}

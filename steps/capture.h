@@ -1,0 +1,21 @@
+/* The value of steps.NAME: stdout, stderr and exit_code. */
+#ifndef HCLRUN_STEPS_CAPTURE_H
+#define HCLRUN_STEPS_CAPTURE_H
+
+#include "steps/step.h"
+
+enum {
+    /* For each of the two streams. It is written to the state with every later step. */
+    MAX_CAPTURE = 16 << 20
+};
+
+/* What a step wrote, in `arena`. `exit_code` is -1 if it did not exit. */
+const Value *capture_new(Arena *arena, const Step *step, Str out, Str err, int exit_code);
+
+/* Unknown if the step is `planned`; otherwise what `record` holds, or nulls. Both may be NULL. */
+const Value *capture_current(Arena *arena, const StepRecord *record, const PlannedStep *planned);
+
+/* `captured`, with each part sensitive. */
+const Value *capture_mark(Arena *arena, const Value *captured);
+
+#endif

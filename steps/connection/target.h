@@ -1,0 +1,18 @@
+/* From connection arguments and ~/.ssh/config to the hops that reach a host. */
+#ifndef HCLRUN_STEPS_CONNECTION_TARGET_H
+#define HCLRUN_STEPS_CONNECTION_TARGET_H
+
+#include "steps/connection/connection.h"
+#include "steps/context.h"
+
+/* Sets only the host, port and user, and reads no key. The host is NULL while any of them is not
+ * known. False after an error. */
+bool route_destination(Steps *steps, Arena *arena, const Connection *connection, Hop *hop,
+                       Diags *diags);
+
+/* Everything, in `arena`. While planning it passes over what is not known, and the result is good
+ * only for the faults that it finds. */
+bool route_target(Steps *steps, Arena *arena, const Connection *connection, Target *target,
+                  Diags *diags);
+
+#endif

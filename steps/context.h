@@ -1,0 +1,31 @@
+/* What the files of this folder share through one run. */
+#ifndef HCLRUN_STEPS_CONTEXT_H
+#define HCLRUN_STEPS_CONTEXT_H
+
+#include "comm/ssh/ssh_config.h"
+#include "steps/pending_writes.h"
+#include "mask/secrets.h"
+#include "steps/source_hash.h"
+#include "steps/steps.h"
+
+#define KNOWN_HOSTS_FILE "hclrun.known_hosts"
+
+struct Steps {
+    StepsOptions options;
+    Arena *scratch; /* for planning one instance */
+    Secrets *secrets;
+    const char *const *own_files; /* which no folder that is uploaded or hashed includes */
+    Sources *sources;
+    Foresight *foresight;
+    SshConfig *ssh_config;
+    GHashTable *keys;      /* the private keys read so far */
+    Reporter *reporter;    /* NULL while planning */
+    GPtrArray *committing; /* the instances that wait for the next commit */
+    bool stopped;
+};
+
+/* Moves the entries of `from` to `to` with their secrets masked, naming the instance. With
+ * `as_warnings`, errors become warnings. */
+void steps_forward(const Steps *steps, Diags *from, Diags *to, Str address, bool as_warnings);
+
+#endif

@@ -1,0 +1,123 @@
+#include "steps/describe.h"
+
+#include "steps/types/fields.h"
+#include "mask/lines.h"
+
+#define NOT_YET_KNOWN "(known after apply)"
+
+typedef struct {
+    Description base;
+    const Step *step;
+} StepDescription;
+
+void step_show(const Step *step, GString *out, Str text, bool sensitive)
+{
+    const Secrets *secrets = step->steps->secrets;
+    if (sensitive && secrets_escape_from(secrets, text))
+        g_string_append(out, MASK);
+    else
+        lines_clean(secrets, out, text);
+}
+
+static void show(Description *description, const Value *string, Span span)
+{
+    const Step *step = ((StepDescription *)description)->step;
+    if (value_is_known(string)) {
+        step_show(step, description->text, value_text(string), value_is_sensitive(string));
+        return;
+    }
+    /* A command with one unknown part is unknown as a whole, but its source still says much. */
+    step_show(step, description->text, span_text(span), false);
+    g_string_append(description->text, " " NOT_YET_KNOWN);
+}
+
+void step_add_lines(Arena *arena, const Step *step, PlannedStep *shown)
+{
+    StepDescription description = {{&step->arguments, g_string_new(NULL), show}, step};
+    if (step->evaluated)
+        step->type->describe(&description.base);
+    else
+        g_string_append(description.base.text, NOT_YET_KNOWN);
+
+    Str *lines = NULL;
+    Str line;
+    for (Str rest = str_take(arena, description.base.text); str_next(&rest, '\n', &line);)
+        ARENA_APPEND(arena, lines, shown->line_count, line);
+    shown->lines = lines;
+}
+
+static bool is_sensitive(const Step *step, const char *name)
+{
+    return value_is_sensitive(arguments_get(connection_level(&step->connection, name), name));
+}
+
+static Str host_text(Arena *arena, const Step *step)
+{
+    const Hop *hop = &step->destination;
+    if (step->type->kind == JOB_LOCAL)
+        return STR("");
+    if (!step->evaluated || !hop->host)
+        return STR(NOT_YET_KNOWN);
+
+    bool needs_brackets = strchr(hop->host, ':') && hop->host[0] != '[';
+    GString *text = g_string_new(NULL);
+    step_show(step, text, str_of(hop->user), is_sensitive(step, "user"));
+    g_string_append(text, needs_brackets ? "@[" : "@");
+    step_show(step, text, str_of(hop->host), is_sensitive(step, "host"));
+    g_string_append(text, needs_brackets ? "]:" : ":");
+    step_show(step, text, str_printf(step->arena, "%d", hop->port), is_sensitive(step, "port"));
+    return str_take(arena, text);
+}
+
+PlannedStep step_heading(Arena *arena, const Step *step)
+{
+    return (PlannedStep){
+        .number = step->number,
+        .on_destroy = step->provisioner->on_destroy,
+        .type = str_of(step->type->schema.name),
+        .name = step->provisioner->name,
+        .host = host_text(arena, step),
+        .sensitive = step->evaluated && field_bool(&step->arguments, "sensitive", false),
+    };
+}
+
+static bool escapes(const Secrets *secrets, const Value *value, bool marked)
+{
+    marked |= value_is_sensitive(value);
+    if (!value_is_present(value))
+        return false;
+    if (type_is_primitive(value->type))
+        return marked && value->type->kind == TYPE_STRING &&
+               secrets_escape_from(secrets, value_text(value));
+    for (size_t i = 0; i < value->length; i++) {
+        if (escapes(secrets, value->items[i], marked))
+            return true;
+    }
+    return false;
+}
+
+static bool is_too_short(const Step *step, const char *name)
+{
+    const Value *value = field_value(connection_level(&step->connection, name), name);
+    return value && !secrets_add_text(step->steps->secrets, value_text(value));
+}
+
+bool step_must_withhold(const Step *step)
+{
+    return escapes(step->steps->secrets, step->arguments.value, false) ||
+           (step->connection.count &&
+            (is_too_short(step, "password") || is_too_short(step, "bastion_password")));
+}
+
+bool step_may_reveal(const Step *step, Str output)
+{
+    const Secrets *secrets = step->steps->secrets;
+    for (const TrackedField *field = step->type->tracked; field->name; field++) {
+        const Value *value = field_value(&step->arguments, field->name);
+        if (value && value_has_sensitive(value) &&
+            (secrets_occur_in(secrets, output) ||
+             (escapes(secrets, value, false) && secrets_short_occur_in(secrets, output))))
+            return true;
+    }
+    return false;
+}

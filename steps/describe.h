@@ -1,0 +1,21 @@
+/* A step as plans and logs show it. */
+#ifndef HCLRUN_STEPS_DESCRIBE_H
+#define HCLRUN_STEPS_DESCRIBE_H
+
+#include "steps/step.h"
+
+/* All but `why` and the lines. Its text lives in `arena`. */
+PlannedStep step_heading(Arena *arena, const Step *step);
+
+void step_add_lines(Arena *arena, const Step *step, PlannedStep *shown);
+
+/* Appends a known string with its secrets masked. */
+void step_show(const Step *step, GString *out, Str text, bool sensitive);
+
+/* Whether the step uses a secret that masking would not hide. */
+bool step_must_withhold(const Step *step);
+
+/* Whether the step was given a secret, and `output` holds one. */
+bool step_may_reveal(const Step *step, Str output);
+
+#endif

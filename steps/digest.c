@@ -1,0 +1,128 @@
+#include "steps/digest.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static void add_bytes(GChecksum *sum, Str bytes)
+{
+    uint64_t length = GUINT64_TO_BE(bytes.len);
+    g_checksum_update(sum, (const guchar *)&length, sizeof length);
+    g_checksum_update(sum, (const guchar *)bytes.ptr, (gssize)bytes.len);
+}
+
+static Str hash_bytes(const Hash *hash)
+{
+    return (Str){(const char *)hash->bytes, sizeof hash->bytes};
+}
+
+static GChecksum *part_begin(const Fingerprint *print, Aspect aspect, const char *name)
+{
+    GChecksum *sum = g_checksum_new(G_CHECKSUM_SHA256);
+    add_bytes(sum, hash_bytes(&print->hashes[aspect]));
+    add_bytes(sum, str_of(name));
+    return sum;
+}
+
+static void part_end(Fingerprint *print, Aspect aspect, GChecksum *sum)
+{
+    gsize size = sizeof(Hash);
+    g_checksum_get_digest(sum, print->hashes[aspect].bytes, &size);
+    g_checksum_free(sum);
+    print->used |= ASPECT_BIT(aspect);
+}
+
+void fingerprint_add(Fingerprint *print, Aspect aspect, const char *name, Str bytes)
+{
+    GChecksum *sum = part_begin(print, aspect, name);
+    add_bytes(sum, bytes);
+    part_end(print, aspect, sum);
+}
+
+static bool says_nothing(const Value *value)
+{
+    if (value_is_null(value) || type_is_primitive(value->type))
+        return value_is_null(value) || (value->type->kind == TYPE_BOOL && !value->boolean);
+    for (size_t i = 0; i < value->length; i++) {
+        if (!value_is_null(value->items[i]))
+            return false;
+    }
+    return true;
+}
+
+/* Arguments that count are flags, strings, and lists or maps of strings. */
+void fingerprint_add_value(Fingerprint *print, Aspect aspect, const char *name, const Value *value)
+{
+    if (!value_is_wholly_known(value)) {
+        print->unknown |= ASPECT_BIT(aspect);
+        return;
+    }
+    if (says_nothing(value))
+        return;
+
+    GChecksum *sum = part_begin(print, aspect, name);
+    if (value->type->kind == TYPE_STRING)
+        add_bytes(sum, value_text(value));
+    for (size_t i = 0; !type_is_primitive(value->type) && i < value->length; i++) {
+        if (value_is_null(value->items[i]))
+            continue;
+        if (type_is_mapping(value->type))
+            add_bytes(sum, value->keys[i]);
+        add_bytes(sum, value_text(value->items[i]));
+    }
+    part_end(print, aspect, sum);
+}
+
+Str digest_salt(Arena *arena, Str digest)
+{
+    Str salt;
+    if (str_next(&digest, '.', &salt))
+        return salt;
+
+    uint8_t random[SALT_LENGTH / 2];
+    if (getentropy(random, sizeof random) != 0)
+        g_error("the system gives no random numbers");
+    char *text = arena_alloc(arena, SALT_LENGTH + 1, 1);
+    for (size_t i = 0; i < sizeof random; i++)
+        snprintf(text + 2 * i, 3, "%02x", random[i]);
+    return (Str){text, SALT_LENGTH};
+}
+
+Str digest_text(Arena *arena, const Fingerprint *print, Str salt)
+{
+    GString *text = g_string_new_len(salt.ptr, (gssize)salt.len);
+    GChecksum *sum = g_checksum_new(G_CHECKSUM_SHA256);
+
+    for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
+        g_string_append_c(text, '.');
+        if (print->unknown & ASPECT_BIT(aspect)) {
+            g_string_append_c(text, '?');
+        } else if (print->used & ASPECT_BIT(aspect)) {
+            g_checksum_reset(sum);
+            add_bytes(sum, salt);
+            add_bytes(sum, hash_bytes(&print->hashes[aspect]));
+            g_string_append_len(text, g_checksum_get_string(sum), ASPECT_LENGTH);
+        }
+    }
+    g_checksum_free(sum);
+    return str_take(arena, text);
+}
+
+static Str next_part(Str *rest)
+{
+    Str part;
+    return str_next(rest, '.', &part) ? part : STR("");
+}
+
+Aspects digest_compare(Str a, Str b)
+{
+    if (!a.len || !str_equal(next_part(&a), next_part(&b)))
+        return ALL_ASPECTS;
+
+    Aspects differing = 0;
+    for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
+        Str part = next_part(&a);
+        if (!str_equal(part, next_part(&b)) || str_is(part, "?"))
+            differing |= ASPECT_BIT(aspect);
+    }
+    return differing;
+}

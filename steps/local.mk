@@ -1,0 +1,22 @@
+libhclrun_a_SOURCES += \
+	steps/attempt.c steps/attempt.h \
+	steps/capture.c steps/capture.h \
+	steps/context.h \
+	steps/describe.c steps/describe.h \
+	steps/digest.c steps/digest.h \
+	steps/due.c \
+	steps/pending_writes.c steps/pending_writes.h \
+	steps/records.c steps/records.h \
+	steps/sequence.c \
+	steps/source_hash.c steps/source_hash.h \
+	steps/step.c steps/step.h \
+	steps/steps.c steps/steps.h \
+	steps/connection/connection.c steps/connection/connection.h \
+	steps/connection/keyring.c steps/connection/keyring.h \
+	steps/connection/target.c steps/connection/target.h \
+	steps/types/fields.c steps/types/fields.h \
+	steps/types/local_exec.c \
+	steps/types/provisioner.c steps/types/provisioner.h \
+	steps/types/provisioners.h \
+	steps/types/remote_exec.c \
+	steps/types/transfer.c

@@ -1,0 +1,389 @@
+/* Applying: runs an instance's due steps in order, and keeps the state in step with them.
+ *
+ * Nothing is started before the commit that says so, and that commit also holds the end of the step
+ * before and marks the later ones as due. A crash at any point then leaves the truth, or "outcome
+ * unknown". */
+#include "steps/attempt.h"
+#include "steps/records.h"
+
+typedef struct Sequence Sequence;
+struct Sequence {
+    Steps *steps;
+    Runner *runner;
+    Diags *diags;
+    StepsRequest request;
+    Arena *arena;       /* holds the sequence itself */
+    Arena *chain_arena; /* for the steps in flight */
+    Ledger ledger;
+    const Object *recorded;
+    uint32_t next; /* the first line that has not been looked at */
+    Flight **chain;
+    size_t chain_length;
+    size_t in_flight;
+    bool failed;
+    bool was_cut_off; /* some step of the instance may have ended without cleaning up */
+    bool queued;      /* for the next commit */
+    void (*after_commit)(Sequence *sequence); /* or NULL */
+};
+
+static void advance(Sequence *sequence);
+
+static void put(Sequence *sequence)
+{
+    Object *object = &sequence->request.object;
+    object->steps = ledger_records(&sequence->ledger, &object->step_count);
+    sequence->recorded = state_put(sequence->steps->options.state, object);
+}
+
+static void do_nothing(G_GNUC_UNUSED void *data, G_GNUC_UNUSED int cancel_fd)
+{
+}
+
+static void commit_all(void *data)
+{
+    Steps *steps = data;
+    g_autoptr(GPtrArray) waiting = steps->committing;
+    steps->committing = g_ptr_array_new();
+
+    for (guint i = 0; i < waiting->len; i++)
+        put(waiting->pdata[i]);
+    bool ok = state_commit(steps->options.state, ((Sequence *)waiting->pdata[0])->diags);
+    steps->stopped |= !ok;
+
+    for (guint i = 0; i < waiting->len; i++) {
+        Sequence *sequence = waiting->pdata[i];
+        void (*then)(Sequence *) = sequence->after_commit;
+        sequence->failed |= !ok;
+        sequence->queued = false;
+        sequence->after_commit = NULL;
+        if (then)
+            then(sequence);
+    }
+}
+
+/* The commit goes behind the callbacks that are already due, so that hosts which answer together
+ * share one sync. */
+static void commit(Sequence *sequence, void (*then)(Sequence *sequence))
+{
+    GPtrArray *waiting = sequence->steps->committing;
+    sequence->after_commit = then;
+    if (sequence->queued)
+        return;
+    sequence->queued = true;
+    g_ptr_array_add(waiting, sequence);
+    if (waiting->len == 1)
+        runner_call(sequence->runner, do_nothing, commit_all, sequence->steps);
+}
+
+static void conclude(Sequence *sequence)
+{
+    Sequence last = *sequence;
+    arena_free(last.chain_arena);
+    arena_free(last.arena);
+    last.request.done(last.request.context, last.recorded, !last.failed);
+}
+
+static bool taints(const Sequence *sequence)
+{
+    const StepsRequest *request = &sequence->request;
+    return !request->owner.in_prov && !request->destroying && !request->change->external;
+}
+
+static void finish(Sequence *sequence)
+{
+    if (!sequence->failed && taints(sequence))
+        sequence->request.object.tainted = false;
+    commit(sequence, conclude);
+}
+
+static LedgerLine *line_of(const Sequence *sequence, const Flight *flight)
+{
+    return &sequence->ledger.lines[flight->step.number];
+}
+
+static void record(Sequence *sequence, const Flight *flight, StepStatus status)
+{
+    LedgerLine *line = line_of(sequence, flight);
+    Str digest = ledger_digest(&sequence->ledger, &flight->step);
+
+    line->recorded = true;
+    line->record.status = status;
+    if (!str_equal(digest, line->record.digest))
+        line->record.digest = str_copy(sequence->steps->options.arena, digest);
+}
+
+static void mark_later_due(Sequence *sequence, uint32_t number)
+{
+    for (size_t i = number + 1; i < sequence->ledger.count; i++) {
+        LedgerLine *line = &sequence->ledger.lines[i];
+        if (line->planned && line->record.status == STEP_DONE)
+            line->record.status = STEP_DUE;
+    }
+    sequence->request.object.tainted |= taints(sequence);
+}
+
+static Sequel sequel_of(const Sequence *sequence, const Flight *flight, bool unsettled)
+{
+    if (flight->step.provisioner->continue_on_failure && flight->step.evaluated &&
+        !sequence->steps->stopped)
+        return SEQUEL_IGNORED;
+    if (unsettled)
+        return SEQUEL_SETTLE;
+    if (sequence->request.destroying)
+        return SEQUEL_DESTROY_AGAIN;
+    return taints(sequence) ? SEQUEL_REPLACE : SEQUEL_RESUME;
+}
+
+static void record_end(Sequence *sequence, const Flight *flight, StepStatus status)
+{
+    LedgerLine *line = line_of(sequence, flight);
+    record(sequence, flight, status);
+    line->record.captured = flight_captured(flight);
+    line->planned = NULL;
+}
+
+static void record_failure(Sequence *sequence, Flight *flight)
+{
+    bool unknown = flight_outcome_is_unknown(flight);
+    bool unsettled = flight->runs_once && (unknown || flight->overflowed);
+    Sequel sequel = sequel_of(sequence, flight, unsettled);
+
+    sequence->was_cut_off = true;
+    if (sequel == SEQUEL_IGNORED)
+        record_end(sequence, flight, unsettled ? STEP_STARTED : STEP_DONE);
+    else
+        record(sequence, flight, unknown || unsettled ? STEP_STARTED : STEP_FAILED);
+    if (sequence->failed)
+        return; /* a lost connection ends the whole chain, and is told once */
+
+    Diags found = {0};
+    flight_report_failure(flight, sequel, &found);
+    steps_forward(sequence->steps, &found, sequence->diags, sequence->request.change->text,
+                  sequel == SEQUEL_IGNORED);
+    sequence->failed = sequel != SEQUEL_IGNORED;
+}
+
+static void on_landed(Flight *flight)
+{
+    Sequence *sequence = flight->context;
+    CommErrorKind kind = flight->result.error.kind;
+
+    if (kind == COMM_OK) {
+        record_end(sequence, flight, STEP_DONE);
+        flight_report_success(flight);
+    } else if (kind == COMM_SKIPPED) {
+        record(sequence, flight, STEP_DUE);
+    } else {
+        record_failure(sequence, flight);
+    }
+    if (--sequence->in_flight)
+        commit(sequence, NULL);
+    else
+        advance(sequence);
+}
+
+static void launch(Sequence *sequence)
+{
+    if (!sequence->steps->stopped) {
+        sequence->in_flight = sequence->chain_length;
+        flights_start(sequence->chain, sequence->chain_length);
+        return;
+    }
+    for (size_t i = 0; i < sequence->chain_length; i++)
+        record(sequence, sequence->chain[i], STEP_DUE);
+    sequence->failed = true;
+    finish(sequence);
+}
+
+/* Evaluates a step and looks at its sources. */
+static Flight *flight_for(Sequence *sequence, uint32_t number, bool decided, Diags *found)
+{
+    const StepsRequest *request = &sequence->request;
+    Flight *flight = ARENA_NEW(sequence->chain_arena, Flight);
+    Step *step = &flight->step;
+
+    flight->runner = sequence->runner;
+    flight->model.change = request->change;
+    flight->model.action = request->destroying                       ? ACTION_DELETE
+                           : action_creates(request->change->action) ? ACTION_CREATE
+                                                                     : ACTION_UPDATE;
+    flight->model.value = request->object.value;
+    flight->runs_once = sequence->ledger.lines[number].rerun == RERUN_ONCE;
+    flight->landed = on_landed;
+    flight->context = sequence;
+
+    if (ledger_evaluate(&sequence->ledger, number, step, found))
+        step->evaluated = step_is_known(step, found);
+    /* The hash is needed at once only if it decides whether the step runs. */
+    Runner *beside = decided && step->type->kind == JOB_UPLOAD ? sequence->runner : NULL;
+    for (size_t i = 0; i < step->source_count; i++)
+        step->sources[i].tree =
+            sources_look(sequence->steps->sources, step->sources[i].path, beside);
+    return flight;
+}
+
+/* Whether the step runs whatever its arguments turn out to be. The plan says where it was in doubt.
+ */
+static bool is_decided(const LedgerLine *line)
+{
+    return line->record.status != STEP_DONE || !str_starts_with(line->planned->why, STR("if "));
+}
+
+static bool skip_to_planned(Sequence *sequence)
+{
+    const Ledger *ledger = &sequence->ledger;
+    while (sequence->next < ledger->count && !ledger->lines[sequence->next].planned)
+        sequence->next++;
+    return sequence->next < ledger->count;
+}
+
+static void add_to_chain(Sequence *sequence, Flight *flight)
+{
+    flight->job.may_find_leftovers = sequence->was_cut_off;
+    sequence->was_cut_off |= flight->job.command.expect_disconnect;
+    record(sequence, flight, STEP_STARTED);
+    ARENA_APPEND(sequence->chain_arena, sequence->chain, sequence->chain_length, flight);
+}
+
+static void add_followers(Sequence *sequence, const Flight *last)
+{
+    while (flight_can_lead(last) && skip_to_planned(sequence)) {
+        const Provisioner *provisioner = sequence->ledger.lines[sequence->next].provisioner;
+        if (provisioner_type(provisioner->schema)->kind != JOB_UPLOAD)
+            return;
+
+        Diags ignored = {0}; /* they come up again in the step's own turn */
+        Flight *flight = flight_for(sequence, sequence->next, true, &ignored);
+        bool follows = flight->step.evaluated && flight_prepare(flight, &ignored) &&
+                       flight_can_follow(last, flight);
+        diags_clear(&ignored);
+        if (!follows)
+            return;
+        add_to_chain(sequence, flight);
+        sequence->next++;
+        last = flight;
+    }
+}
+
+static void fail_unprepared(Sequence *sequence, Flight *flight, Diags *found)
+{
+    Sequel sequel = sequel_of(sequence, flight, false);
+    const char *reason = "a value that it needs could not be found";
+    for (size_t i = found->count; i-- > 0;) {
+        if (found->items[i]->severity == SEVERITY_ERROR)
+            reason = found->items[i]->summary;
+    }
+    flight->result.exit_code = -1;
+    flight_report_unprepared(flight, sequel, reason);
+
+    sequence->failed = sequel != SEQUEL_IGNORED;
+    if (sequence->failed)
+        record(sequence, flight, STEP_FAILED);
+    else
+        record_end(sequence, flight, STEP_DONE);
+    steps_forward(sequence->steps, found, sequence->diags, sequence->request.change->text,
+                  !sequence->failed);
+}
+
+/* Takes the next planned step. True if that starts a chain. */
+static bool take_step(Sequence *sequence)
+{
+    uint32_t number = sequence->next++;
+    LedgerLine *line = &sequence->ledger.lines[number];
+    Diags found = {0};
+
+    arena_reset(sequence->chain_arena);
+    ledger_refresh(&sequence->ledger, sequence->chain_arena);
+    sequence->chain = NULL;
+    sequence->chain_length = 0;
+
+    Flight *flight = flight_for(sequence, number, is_decided(line), &found);
+    const Step *step = &flight->step;
+    if (!is_decided(line) && step->evaluated &&
+        !ledger_changes(step, ledger_digest(&sequence->ledger, step), &line->record)) {
+        line->planned = NULL;
+    } else if (step->evaluated && flight_prepare(flight, &found)) {
+        mark_later_due(sequence, number);
+        add_to_chain(sequence, flight);
+        add_followers(sequence, flight);
+    } else {
+        mark_later_due(sequence, number);
+        fail_unprepared(sequence, flight, &found);
+    }
+    diags_clear(&found); /* the plan has given the warnings */
+    return sequence->chain_length > 0;
+}
+
+static void advance(Sequence *sequence)
+{
+    while (!sequence->failed && skip_to_planned(sequence)) {
+        if (sequence->steps->stopped) {
+            sequence->failed = true;
+        } else if (take_step(sequence)) {
+            commit(sequence, launch);
+            return;
+        }
+    }
+    finish(sequence);
+}
+
+/* Gives a record what it has learnt without running, and moves it to the run's arena. */
+static void update_line(Sequence *sequence, LedgerLine *line)
+{
+    Arena *lasting = sequence->steps->options.arena;
+    StepRecord *record = &line->record;
+
+    record->key = str_copy(lasting, record->key);
+    line->recorded |= line->planned != NULL;
+    sequence->was_cut_off |= record->status == STEP_STARTED || record->status == STEP_FAILED;
+    if (record->status != STEP_DONE || !line->step.evaluated)
+        return;
+    if (!record->digest.len && !line->unknown)
+        record->digest = str_copy(lasting, line->digest);
+}
+
+static void open_ledger(Sequence *sequence)
+{
+    const StepsRequest *request = &sequence->request;
+    Ledger *ledger = &sequence->ledger;
+    Diags repeated = {0};
+
+    *ledger = (Ledger){
+        .owner = request->owner,
+        .value = request->change->external ? request->change->after : request->object.value,
+        .prior =
+            request->is_new ? NULL : arena_copy(sequence->arena, &request->object, sizeof(Object)),
+        .destroying = request->destroying,
+    };
+    ledger_open(ledger, sequence->steps, sequence->arena, &repeated);
+    diags_clear(&repeated);
+
+    for (size_t i = 0; i < request->change->step_count; i++) {
+        const PlannedStep *planned = &request->change->steps[i];
+        if (planned->on_destroy == request->destroying && planned->number < ledger->count)
+            ledger->lines[planned->number].planned = planned;
+    }
+    for (size_t i = 0; i < ledger->count; i++)
+        update_line(sequence, &ledger->lines[i]);
+}
+
+void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequest *request,
+               Diags *diags)
+{
+    Arena *arena = arena_new();
+    Sequence *sequence = ARENA_NEW(arena, Sequence);
+    *sequence = (Sequence){steps, runner, diags, *request, arena, arena_new()};
+    Object *object = &sequence->request.object;
+
+    steps->reporter = reporter;
+    sequence->was_cut_off = request->change->reason == REASON_TAINTED;
+    open_ledger(sequence);
+    object->steps_adopted &= request->destroying;
+    if (!skip_to_planned(sequence)) {
+        put(sequence);
+        conclude(sequence);
+        return;
+    }
+    object->tainted |= request->is_new && taints(sequence);
+    advance(sequence);
+}

@@ -1,0 +1,93 @@
+#include "steps/context.h"
+
+#include "state/store/store.h"
+#include "mask/lines.h"
+
+#include <stdlib.h>
+
+static void saw_sensitive(void *secrets, const Value *value)
+{
+    secrets_add_value(secrets, value);
+}
+
+/* The state's files hold secrets and change with every apply, and to close a descriptor on one
+ * would drop SQLite's locks. The host keys change during the very upload that would send them. */
+static const char *const *list_own_files(Arena *arena, const State *state)
+{
+    static const char *const suffixes[] = {"",      "-wal",    "-shm",    "-journal",
+                                           ".lock", ".backup", ".unsaved"};
+    const char *given = state ? state_path(state) : NULL;
+    g_autofree char *absolute = given ? g_canonicalize_filename(given, NULL) : NULL;
+    g_autofree char *real = given ? realpath(given, NULL) : NULL;
+    const char *stems[] = {STATE_FILE, absolute, real};
+    const char **files = NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(stems); i++) {
+        for (size_t j = 0; stems[i] && j < G_N_ELEMENTS(suffixes); j++)
+            ARENA_APPEND(arena, files, count, str_printf(arena, "%s%s", stems[i], suffixes[j]).ptr);
+    }
+    ARENA_APPEND(arena, files, count, WORKSPACES_FOLDER);
+    ARENA_APPEND(arena, files, count, KNOWN_HOSTS_FILE);
+    ARENA_APPEND(arena, files, count, NULL);
+    return files;
+}
+
+Steps *steps_new(const StepsOptions *options)
+{
+    const char *const *own_files = list_own_files(options->arena, options->state);
+    Steps *steps = g_new(Steps, 1);
+    *steps = (Steps){
+        .options = *options,
+        .scratch = arena_new(),
+        .secrets = secrets_new(options->arena),
+        .own_files = own_files,
+        .sources = sources_new(options->arena, own_files),
+        .foresight = foresight_new(options->arena),
+        .ssh_config = ssh_config_new(g_getenv("HOME")),
+        .keys = str_table_new(options->arena),
+        .committing = g_ptr_array_new(),
+    };
+    options->host->saw_sensitive = saw_sensitive;
+    options->host->context = steps->secrets;
+    return steps;
+}
+
+void steps_free(Steps *steps)
+{
+    if (!steps)
+        return;
+    g_ptr_array_unref(steps->committing);
+    ssh_config_free(steps->ssh_config);
+    arena_free(steps->scratch);
+    g_free(steps);
+}
+
+void steps_stop(Steps *steps)
+{
+    steps->stopped = true;
+}
+
+static void mask(const Steps *steps, Arena *arena, const char **text)
+{
+    if (!*text)
+        return;
+    GString *masked = g_string_new(NULL);
+    lines_clean(steps->secrets, masked, str_of(*text));
+    *text = str_take(arena, masked).ptr;
+}
+
+void steps_forward(const Steps *steps, Diags *from, Diags *to, Str address, bool as_warnings)
+{
+    for (size_t i = 0; i < from->count; i++) {
+        Diag *diag = from->items[i];
+        if (as_warnings)
+            diag->severity = SEVERITY_WARNING;
+        mask(steps, from->arena, &diag->detail);
+        for (size_t j = 0; j < diag->value_count; j++)
+            mask(steps, from->arena, &diag->values[j]);
+    }
+    diags_set_address(from, 0, address);
+    diags_append(to, from);
+    diags_clear(from);
+}

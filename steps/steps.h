@@ -1,0 +1,81 @@
+/* An instance's provisioners: which are due, and running them. */
+#ifndef HCLRUN_STEPS_STEPS_H
+#define HCLRUN_STEPS_STEPS_H
+
+#include "runner/runner.h"
+#include "config/scope.h"
+#include "plan/event.h"
+
+/* Starts the key of a destroy step's record. */
+#define DESTROY_KEY_PREFIX "destroy:"
+
+/* One for each run, through plan and apply. It sets `host->saw_sensitive` to learn the secrets. */
+typedef struct Steps Steps;
+
+typedef struct {
+    Arena *arena; /* the run's: planned steps and records go here */
+    Host *host;
+    State *state;
+    /* Asks for a key's passphrase; false for no answer. NULL when there is no terminal, or when
+     * the plan will not be applied. */
+    bool (*ask_secret)(Arena *arena, const char *question, Str *answer);
+} StepsOptions;
+
+Steps *steps_new(const StepsOptions *options);
+void steps_free(Steps *steps);
+
+/* Whose steps are meant. */
+typedef struct {
+    const Decl *decl; /* NULL for a removed block */
+    const Resource *resource;
+    bool in_prov;
+    ModuleScope scope; /* complete but for `self` */
+    EvalCache *cache;
+} StepOwner;
+
+/* `value` with the `steps` attribute that `records` give, if the block captures anything. Steps
+ * among `due` are unknown. `value` itself is what the state records. */
+const Value *steps_attach(Arena *arena, const Resource *resource, const Value *value,
+                          const StepRecord *records, size_t record_count, const PlannedStep *due,
+                          size_t due_count);
+
+/* Appends to `change->steps` the creation steps that will run on `change->after`. `*prior` is NULL
+ * for a new or replaced instance. It becomes a copy with more sensitive marks if a step has been
+ * made sensitive since it captured. False after an error. */
+bool steps_plan(Steps *steps, const StepOwner *owner, const Object **prior, Change *change,
+                Diags *diags);
+
+/* The same for the destroy steps of `prior`. `owner` is NULL if its block is gone. */
+bool steps_plan_destroy(Steps *steps, const StepOwner *owner, const Object *prior, Change *change,
+                        Diags *diags);
+
+/* Reports those of the planned destroy steps that would meet an unknown value in `owner`. */
+void steps_rehearse_destroy(Steps *steps, const StepOwner *owner, const Object *prior,
+                            const Change *change, Diags *diags);
+
+/* Call it for each planned change of a resource, before its dependents are planned. It notes the
+ * local files that the change may write, since their steps may read them. */
+void steps_foresee(Steps *steps, const Decl *decl, const Change *change);
+
+typedef struct {
+    StepOwner owner;      /* what it points to must last until `done` */
+    const Change *change; /* whose `steps` say what runs */
+    bool destroying;
+    /* The instance. It is put in the state, and committed, with its first step, and again as each
+     * step ends. In a .tf file it is tainted until its creation steps have all succeeded. */
+    Object object;
+    bool is_new;
+    /* Called once: from runner_dispatch, or before steps_run returns if there is no waiting. */
+    void (*done)(void *context, const Object *recorded, bool succeeded);
+    void *context;
+} StepsRequest;
+
+/* Also call it for an instance that has provisioners or records but no step due: it brings the
+ * records up to date, and leaves the commit to the caller. `request` is copied. */
+void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequest *request,
+               Diags *diags);
+
+/* Starts no further step or retry. The caller cancels the runner. */
+void steps_stop(Steps *steps);
+
+#endif

@@ -1,0 +1,125 @@
+/* The list of provisioner types, and the arguments that they share. */
+#include "steps/types/provisioner.h"
+
+#include "steps/types/fields.h"
+#include "steps/types/provisioners.h"
+#include "providers/builtin/types.h"
+#include "value/number.h"
+
+const Schema *const provisioner_schemas[] = {
+    &provisioner_file.schema,
+    &provisioner_download.schema,
+    &provisioner_remote_exec.schema,
+    &provisioner_local_exec.schema,
+    NULL,
+};
+
+void check_step_fields(const Arguments *arguments, Diags *diags)
+{
+    static const char *const choices[] = {"on_change", "once", "always", NULL};
+    const Value *rerun = field_value(arguments, "rerun");
+
+    check_choice(arguments, "rerun", arguments_get(arguments, "rerun"), choices, diags);
+    if (rerun && str_is(value_text(rerun), "once") &&
+        value_is_null(arguments_get(arguments, "name"))) {
+        Diag *diag = diag_error(diags, arguments_span(arguments, "rerun"),
+                                "Step that runs once has no name");
+        diag_detail(diag, "The name is how the step is known after its text or its place changes.");
+        diag_hint(diag, "Add name = \"...\" to this provisioner.");
+    }
+    check_duration(arguments, "timeout", SEVERITY_ERROR, diags);
+    check_duration(arguments, "retry_delay", SEVERITY_ERROR, diags);
+    check_whole_number(arguments, "retries", 0, INT32_MAX, diags);
+    check_plain_text(arguments, diags);
+}
+
+static bool is_shell_name(Str name)
+{
+    for (size_t i = 0; i < name.len; i++) {
+        if (!g_ascii_isalnum(name.ptr[i]) && name.ptr[i] != '_')
+            return false;
+    }
+    return name.len && !g_ascii_isdigit(name.ptr[0]);
+}
+
+static void check_environment(const Arguments *arguments, Diags *diags)
+{
+    const Value *variables = field_value(arguments, "environment");
+    bool is_local = provisioner_type(arguments->schema)->kind == JOB_LOCAL;
+
+    for (size_t i = 0; variables && i < variables->length; i++) {
+        Str name = variables->keys[i];
+        if (is_local ? name.len && !str_has_nul(name) && str_find(name, STR("=")) == STR_NOT_FOUND
+                     : is_shell_name(name))
+            continue;
+        Str shown = value_is_sensitive(variables) ? STR("(sensitive)") : name;
+        diag_detail(argument_error(arguments, "environment", diags),
+                    "\"%.*s\" cannot name a variable: %s.", STR_ARG(shown),
+                    is_local ? "a name is not empty, and holds no = or NUL"
+                             : "a name is letters, digits and _, and starts with no digit");
+        return;
+    }
+}
+
+static void check_exit_codes(const Arguments *arguments, Diags *diags)
+{
+    const Value *codes = field_value(arguments, "valid_exit_codes");
+
+    check_not_empty(arguments, "valid_exit_codes", diags);
+    for (size_t i = 0; codes && i < codes->length; i++) {
+        int64_t code = 0;
+        if (value_is_present(codes->items[i]) &&
+            (!number_to_int(codes->items[i], &code) || code < 0 || code > INT32_MAX))
+            diag_detail(argument_error(arguments, "valid_exit_codes", diags),
+                        "An exit status is a whole number from 0 to %d.", INT32_MAX);
+    }
+}
+
+void check_command_fields(const Arguments *arguments, Diags *diags)
+{
+    check_environment(arguments, diags);
+    check_exit_codes(arguments, diags);
+}
+
+void prepare_command(Arena *arena, const Arguments *arguments, JobCommand *command)
+{
+    const Value *variables = field_value(arguments, "environment");
+    EnvVar *environment = NULL;
+    for (size_t i = 0; variables && i < variables->length; i++) {
+        if (value_is_null(variables->items[i]))
+            continue;
+        EnvVar variable = {str_copy(arena, variables->keys[i]).ptr,
+                           str_copy(arena, value_text(variables->items[i])).ptr};
+        ARENA_APPEND(arena, environment, command->environment_count, variable);
+    }
+    command->environment = environment;
+
+    const Value *listed = field_value(arguments, "valid_exit_codes");
+    int *codes = NULL;
+    for (size_t i = 0; listed && i < listed->length; i++)
+        ARENA_APPEND(arena, codes, command->valid_exit_code_count, (int)listed->items[i]->integer);
+    command->valid_exit_codes = codes;
+}
+
+void describe_argument(Description *description, const char *name)
+{
+    description->show(description, arguments_get(description->arguments, name),
+                      arguments_span(description->arguments, name));
+}
+
+void describe_items(Description *description, const char *name, const char *prefix)
+{
+    const Value *list = arguments_get(description->arguments, name);
+    if (!value_is_known(list)) {
+        g_string_append(description->text, prefix);
+        describe_argument(description, name);
+        g_string_append_c(description->text, '\n');
+    }
+    for (size_t i = 0; value_is_present(list) && i < list->length; i++) {
+        Value item = *list->items[i];
+        item.flags |= list->flags & VALUE_SENSITIVE;
+        g_string_append(description->text, prefix);
+        description->show(description, &item, field_item_span(description->arguments, name, i));
+        g_string_append_c(description->text, '\n');
+    }
+}

@@ -1,0 +1,90 @@
+/* What a provisioner type supplies: a schema, a description for the plan, and a Job. Names, rerun,
+ * retries, capture and masking come from engine/steps. */
+#ifndef HCLRUN_STEPS_TYPES_PROVISIONER_H
+#define HCLRUN_STEPS_TYPES_PROVISIONER_H
+
+#include "comm/job/job.h"
+#include "schema/schema.h"
+
+/* The ways in which a step can change. Each has a digest of its own, so a plan can say which.
+ * States record them in this order. */
+typedef enum {
+    ASPECT_COMMANDS,
+    ASPECT_ENVIRONMENT,
+    ASPECT_CONTENT, /* and the local files that the step reads */
+    ASPECT_PLACE,
+    ASPECT_PERMISSIONS,
+    ASPECT_HOST,
+    /* The names of those files. They matter only when the files are missing. */
+    ASPECT_SOURCE_NAMES,
+    ASPECT_COUNT,
+} Aspect;
+
+/* An argument that changes the step when it changes. */
+typedef struct {
+    const char *name;
+    Aspect aspect;
+    bool names_files; /* a local path, or a list of them */
+} TrackedField;
+
+typedef struct Description Description;
+struct Description {
+    const Arguments *arguments; /* any may be unknown */
+    GString *text;              /* lines, each ended by a newline */
+    /* Appends a string, masked. `span` is where it is written, which stands in for an unknown. */
+    void (*show)(Description *description, const Value *string, Span span);
+};
+
+typedef struct {
+    Schema schema;
+    JobKind kind;
+    const TrackedField *tracked; /* ends with a zeroed entry */
+    void (*describe)(Description *description);
+    /* Every argument is known and has passed the schema's check. */
+    bool (*prepare)(Arena *arena, const Arguments *arguments, Job *job, Diags *diags);
+} ProvisionerType;
+
+extern const ProvisionerType provisioner_local_exec, provisioner_remote_exec;
+extern const ProvisionerType provisioner_file, provisioner_download;
+
+static inline const ProvisionerType *provisioner_type(const Schema *schema)
+{
+    return (const ProvisionerType *)schema;
+}
+
+// clang-format off
+#define STEP_FIELDS                                                                                \
+    {"name", &type_string, FIELD_OPTIONAL, "Names the step in plans, logs and `steps`."},          \
+    {"rerun", &type_string, FIELD_OPTIONAL,                                                        \
+     "When it runs again: \"on_change\" (the default in .prov), \"once\" or \"always\"."},         \
+    {"timeout", &type_string, FIELD_OPTIONAL, "A duration after which the step is ended."},        \
+    {"retries", &type_number, FIELD_OPTIONAL, "Further attempts after a failure.", "0"},           \
+    {"retry_delay", &type_string, FIELD_OPTIONAL, "The pause between attempts.", "2s"}
+
+#define COMMAND_FIELDS                                                                             \
+    {"environment", &type_string_map, FIELD_OPTIONAL, "Variables to set, byte for byte."},         \
+    {"valid_exit_codes", &type_number_list, FIELD_OPTIONAL,                                        \
+     "The exit statuses that mean success; by default only 0."},                                   \
+    {"capture", &type_bool, FIELD_OPTIONAL,                                                        \
+     "Records stdout, stderr and exit_code as steps.NAME.", "false"},                              \
+    {"sensitive", &type_bool, FIELD_OPTIONAL,                                                      \
+     "Keeps the output out of the log, and marks what is captured.", "false"}
+
+#define SUDO_FIELDS                                                                                \
+    {"sudo", &type_bool, FIELD_OPTIONAL, "Acts as root on the host.", "false"},                    \
+    {"sudo_password", &type_string, FIELD_OPTIONAL | FIELD_SENSITIVE, "The password for sudo."}
+// clang-format on
+
+/* The rules for STEP_FIELDS and for COMMAND_FIELDS. */
+void check_step_fields(const Arguments *arguments, Diags *diags);
+void check_command_fields(const Arguments *arguments, Diags *diags);
+
+/* Fills in what COMMAND_FIELDS set. */
+void prepare_command(Arena *arena, const Arguments *arguments, JobCommand *command);
+
+void describe_argument(Description *description, const char *name);
+
+/* Each item of a list on a line of its own, after `prefix`. */
+void describe_items(Description *description, const char *name, const char *prefix);
+
+#endif

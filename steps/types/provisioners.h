@@ -1,0 +1,11 @@
+/* The provisioner types, and the connection block that they share. */
+#ifndef HCLRUN_STEPS_TYPES_PROVISIONERS_H
+#define HCLRUN_STEPS_TYPES_PROVISIONERS_H
+
+#include "schema/schema.h"
+
+/* For the Catalog. */
+extern const Schema *const provisioner_schemas[];
+extern const Schema connection_schema;
+
+#endif

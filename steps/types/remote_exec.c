@@ -1,0 +1,103 @@
+/* provisioner "remote-exec": commands or scripts on a host. */
+#include "steps/types/fields.h"
+#include "steps/types/provisioner.h"
+#include "providers/builtin/types.h"
+
+#include <errno.h>
+
+static void check(G_GNUC_UNUSED Arena *arena, const Arguments *arguments, Diags *diags)
+{
+    check_step_fields(arguments, diags);
+    check_command_fields(arguments, diags);
+    check_exactly_one(arguments, (const char *const[]){"inline", "script", "scripts", NULL}, diags);
+    check_not_empty(arguments, "script", diags);
+}
+
+static void describe(Description *description)
+{
+    describe_items(description, "inline", "");
+    describe_items(description, "scripts", "script ");
+    if (!value_is_null(arguments_get(description->arguments, "script"))) {
+        g_string_append(description->text, "script ");
+        describe_argument(description, "script");
+        g_string_append_c(description->text, '\n');
+    }
+    if (field_bool(description->arguments, "sudo", false))
+        g_string_append(description->text, "(with sudo)\n");
+}
+
+static bool read_script(Arena *arena, const Value *name, Span span, Str *text, Diags *diags)
+{
+    const char *path = local_path(arena, value_text(name));
+    const char *problem = NULL;
+
+    if (!file_read(arena, path, text))
+        problem = file_error(errno);
+    else if (str_starts_with(*text, STR("\xff\xfe")) || str_starts_with(*text, STR("\xfe\xff")))
+        problem = "it is saved as UTF-16, and must be UTF-8";
+    if (problem)
+        diag_detail(diag_error(diags, span, "Cannot read the script"), "%s: %s.", path, problem);
+    return !problem;
+}
+
+static bool prepare(Arena *arena, const Arguments *arguments, Job *job, Diags *diags)
+{
+    const Value *commands = field_value(arguments, "inline");
+    const Value *script = field_value(arguments, "script");
+    const Value *list = commands ? commands : field_value(arguments, "scripts");
+    size_t count = list ? list->length : 1;
+    Str *entries = ARENA_ARRAY(arena, Str, count);
+
+    for (size_t i = 0; i < count; i++) {
+        if (commands)
+            entries[i] = value_text(commands->items[i]);
+        else if (!read_script(arena, list ? list->items[i] : script,
+                              field_item_span(arguments, list ? "scripts" : "script", i),
+                              &entries[i], diags))
+            return false;
+    }
+    job->command = (JobCommand){
+        .entries = entries,
+        .entry_count = count,
+        .are_scripts = !commands,
+        .stop_on_error = field_bool(arguments, "stop_on_error", arguments->body->in_prov),
+        .is_captured = field_bool(arguments, "capture", false),
+        .pty = field_bool(arguments, "pty", false),
+        .expect_disconnect = field_bool(arguments, "expect_disconnect", false),
+    };
+    prepare_command(arena, arguments, &job->command);
+    return true;
+}
+
+static const Field fields[] = {
+    {"inline", &type_string_list, FIELD_OPTIONAL, "Commands, which run in order in one shell."},
+    {"script", &type_string, FIELD_OPTIONAL, "A local file to run on the host."},
+    {"scripts", &type_string_list, FIELD_OPTIONAL, "Local files to run on the host, in order."},
+    {"stop_on_error", &type_bool, FIELD_OPTIONAL,
+     "Whether the first inline entry that fails ends the step; true in .prov, false in .tf."},
+    {"expect_disconnect", &type_bool, FIELD_OPTIONAL,
+     "Counts a lost connection as success, as for a reboot.", "false"},
+    {"pty", &type_bool, FIELD_OPTIONAL,
+     "Gives the commands a terminal, which merges stderr into stdout.", "false"},
+    COMMAND_FIELDS,
+    SUDO_FIELDS,
+    STEP_FIELDS,
+    {0},
+};
+
+static const TrackedField tracked[] = {
+    {"inline", ASPECT_COMMANDS},
+    {"script", ASPECT_CONTENT, .names_files = true},
+    {"scripts", ASPECT_CONTENT, .names_files = true},
+    {"environment", ASPECT_ENVIRONMENT},
+    {"sudo", ASPECT_PERMISSIONS},
+    {0},
+};
+
+const ProvisionerType provisioner_remote_exec = {
+    .schema = {"remote-exec", "Runs commands or scripts on a host, over SSH.", fields, check},
+    .kind = JOB_REMOTE,
+    .tracked = tracked,
+    .describe = describe,
+    .prepare = prepare,
+};

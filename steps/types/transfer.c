@@ -1,0 +1,159 @@
+/* provisioner "file", and "download", which is its reverse. */
+#include "steps/types/fields.h"
+#include "steps/types/provisioner.h"
+#include "providers/builtin/types.h"
+
+static bool parse_mode(Str text, unsigned *mode)
+{
+    *mode = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        if (text.ptr[i] < '0' || text.ptr[i] > '7' || *mode > 0777)
+            return false;
+        *mode = *mode * 8 + (unsigned)(text.ptr[i] - '0');
+    }
+    return text.len > 0;
+}
+
+static void check_download(G_GNUC_UNUSED Arena *arena, const Arguments *arguments, Diags *diags)
+{
+    const Value *text = field_value(arguments, "mode");
+    unsigned mode = 0;
+
+    check_step_fields(arguments, diags);
+    check_not_empty(arguments, "source", diags);
+    check_not_empty(arguments, "destination", diags);
+    if (text && !parse_mode(value_text(text), &mode))
+        diag_detail(argument_error(arguments, "mode", diags),
+                    "A mode is up to four octal digits, such as \"0644\".");
+}
+
+/* "folder/.", as people write it for cp, means "folder/". */
+static Str without_final_dot(Str destination)
+{
+    return str_slice(destination, 0, destination.len - str_ends_with(destination, STR("/.")));
+}
+
+static void check_file(Arena *arena, const Arguments *arguments, Diags *diags)
+{
+    check_download(arena, arguments, diags);
+    check_exactly_one(arguments, (const char *const[]){"source", "content", NULL}, diags);
+
+    const Value *destination = field_value(arguments, "destination");
+    if (field_value(arguments, "content") && destination &&
+        str_ends_with(without_final_dot(value_text(destination)), STR("/"))) {
+        Diag *diag = argument_error(arguments, "destination", diags);
+        diag_detail(diag, "It names a folder, and content has no name to take there.");
+        diag_hint(diag, "End the destination with the file's name.");
+    }
+}
+
+static void describe(Description *description)
+{
+    static const char *const settings[] = {"mode", "owner", "group"};
+    const Arguments *arguments = description->arguments;
+
+    if (value_is_null(arguments_get(arguments, "source")))
+        g_string_append(description->text, "(content)");
+    else
+        describe_argument(description, "source");
+    g_string_append(description->text, " -> ");
+    describe_argument(description, "destination");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+        if (value_is_null(arguments_get(arguments, settings[i])))
+            continue;
+        g_string_append_printf(description->text, ", %s ", settings[i]);
+        describe_argument(description, settings[i]);
+    }
+    g_string_append(description->text,
+                    field_bool(arguments, "sudo", false) ? ", with sudo\n" : "\n");
+}
+
+static bool prepare(Arena *arena, const Arguments *arguments, Job *job, G_GNUC_UNUSED Diags *diags)
+{
+    Transfer *transfer = &job->transfer;
+    const Value *content = field_value(arguments, "content");
+    const Value *mode = field_value(arguments, "mode");
+    Str destination = value_text(field_value(arguments, "destination"));
+
+    *transfer = (Transfer){
+        .source = field_text(arena, arguments, "source"),
+        .content = content ? value_text(content) : STR(""),
+        .destination = str_copy(arena, without_final_dot(destination)).ptr,
+        .source_mode_wins = arguments->body->in_prov,
+        .owner = field_text(arena, arguments, "owner"),
+        .group = field_text(arena, arguments, "group"),
+    };
+    /* Not in .prov, where the step may run again, and would then find the destination there. */
+    transfer->may_rename_folder =
+        !arguments->body->in_prov && !g_str_has_suffix(transfer->destination, "/");
+    transfer->has_mode = mode && parse_mode(value_text(mode), &transfer->mode);
+
+    const char **local = job->kind == JOB_UPLOAD ? &transfer->source : &transfer->destination;
+    if (*local)
+        *local = local_path(arena, str_of(*local));
+    return true;
+}
+
+// clang-format off
+#define PERMISSION_FIELDS                                                                          \
+    {"mode", &type_string, FIELD_OPTIONAL, "The mode of the files, in octal: \"0644\"."},          \
+    {"owner", &type_string, FIELD_OPTIONAL, "Their owner, as a name or a number."},                \
+    {"group", &type_string, FIELD_OPTIONAL, "Their group, as a name or a number."}
+
+#define TRACKED_TRANSFER_FIELDS                                                                    \
+    {"destination", ASPECT_PLACE}, {"mode", ASPECT_PERMISSIONS}, {"owner", ASPECT_PERMISSIONS},    \
+    {"group", ASPECT_PERMISSIONS}, {"sudo", ASPECT_PERMISSIONS}
+// clang-format on
+
+static const Field file_fields[] = {
+    {"source", &type_string, FIELD_OPTIONAL,
+     "A local file or folder; with a final slash, the folder's contents."},
+    {"content", &type_string, FIELD_OPTIONAL, "Text to write, in place of a source."},
+    {"destination", &type_string, FIELD_REQUIRED,
+     "The path on the host. Missing folders are made, and ~/ is the remote home."},
+    PERMISSION_FIELDS,
+    SUDO_FIELDS,
+    STEP_FIELDS,
+    {0},
+};
+
+static const TrackedField file_tracked[] = {
+    {"source", ASPECT_CONTENT, .names_files = true},
+    {"content", ASPECT_CONTENT},
+    TRACKED_TRANSFER_FIELDS,
+    {0},
+};
+
+const ProvisionerType provisioner_file = {
+    .schema = {"file", "Copies a file, a folder or some text to a host.", file_fields, check_file},
+    .kind = JOB_UPLOAD,
+    .tracked = file_tracked,
+    .describe = describe,
+    .prepare = prepare,
+};
+
+static const Field download_fields[] = {
+    {"source", &type_string, FIELD_REQUIRED,
+     "A file or folder on the host; with a final slash, the folder's contents."},
+    {"destination", &type_string, FIELD_REQUIRED, "The local path. Missing folders are made."},
+    PERMISSION_FIELDS,
+    SUDO_FIELDS,
+    STEP_FIELDS,
+    {0},
+};
+
+static const TrackedField download_tracked[] = {
+    {"source", ASPECT_PLACE},
+    TRACKED_TRANSFER_FIELDS,
+    {0},
+};
+
+const ProvisionerType provisioner_download = {
+    .schema = {"download", "Copies a file or a folder from a host.", download_fields,
+               check_download},
+    .kind = JOB_DOWNLOAD,
+    .tracked = download_tracked,
+    .describe = describe,
+    .prepare = prepare,
+};

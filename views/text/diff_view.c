@@ -1,0 +1,458 @@
+#include "views/text/diff_view.h"
+
+#include "base/edits.h"
+#include "views/terminal.h"
+#include "value/json.h"
+#include "value/limits.h"
+#include "value/number.h"
+#include "value/print.h"
+
+enum {
+    /* What stays in sight on each side of a change. */
+    CONTEXT_ITEMS = 1,
+    CONTEXT_LINES = 3,
+};
+
+static void show(DiffView *view, int level, const Value *before, const Value *after);
+static void show_whole(DiffView *view, int level, Sign sign, const Value *value);
+
+void diff_put_styled(DiffView *view, const char *style, Str text)
+{
+    if (view->color)
+        diff_put(view, style);
+    terminal_append(view->out, text);
+    if (view->color)
+        diff_put(view, STYLE_RESET);
+}
+
+static void put_spaces(DiffView *view, size_t count)
+{
+    g_string_set_size(view->out, view->out->len + count);
+    memset(view->out->str + view->out->len - count, ' ', count);
+}
+
+void diff_indent(DiffView *view, int level, Sign sign)
+{
+    static const char *const signs[] = {"  ", "+ ", "- ", "~ "};
+    static const char *const styles[] = {"", STYLE_GREEN, STYLE_RED, STYLE_YELLOW};
+    put_spaces(view, 4 * (size_t)level + 2);
+    if (view->color && sign != SIGN_SAME)
+        diff_put_styled(view, styles[sign], str_of(signs[sign]));
+    else
+        diff_put(view, signs[sign]);
+}
+
+static void put_hidden(DiffView *view, int level, size_t count, const char *noun)
+{
+    if (count == 0)
+        return;
+    diff_indent(view, level, SIGN_SAME);
+    const char *plural = count == 1 ? "" : "s";
+    diff_put_styled(
+        view, STYLE_DIM,
+        str_printf(view->scratch, "# (%zu unchanged %s%s hidden)", count, noun, plural));
+    diff_put(view, "\n");
+}
+
+static void put_end(DiffView *view, int level, const char *bracket)
+{
+    diff_indent(view, level, SIGN_SAME);
+    diff_put(view, bracket);
+}
+
+static bool is_same(const Value *a, const Value *b)
+{
+    return a == b || (value_is_null(a) && value_is_null(b)) ||
+           (value_is_wholly_known(b) && value_identical(a, b) && value_same_marks(a, b));
+}
+
+static Sign sign_of(const Value *before, const Value *after)
+{
+    if (!before || !after)
+        return after ? SIGN_ADD : SIGN_REMOVE;
+    return is_same(before, after) ? SIGN_SAME : SIGN_CHANGE;
+}
+
+/* Two sequences side by side: the items of lists, or the lines of strings. */
+typedef struct Pair Pair;
+struct Pair {
+    DiffView *view;
+    int level;
+    const void *from, *to;
+    size_t from_count, to_count;
+    EditsEqual *equal;
+    /* Shows an item of either, or of both; the other's number is STR_NOT_FOUND. */
+    void (*show)(const Pair *pair, size_t from, size_t to);
+    /* Whether an item was edited into another, rather than replaced. May be NULL. */
+    bool (*related)(const Pair *pair, size_t from, size_t to);
+    size_t context;
+    const char *noun;
+};
+
+static void show_common(const Pair *pair, size_t from, size_t to, size_t count)
+{
+    bool is_first = from == 0 && to == 0;
+    bool is_last = from + count == pair->from_count && to + count == pair->to_count;
+    size_t head = is_first ? 0 : pair->context, tail = is_last ? 0 : pair->context;
+
+    /* A note that hides a single line would save nothing. */
+    if (count <= head + tail + 1)
+        head = count;
+    for (size_t i = 0; i < count; i++) {
+        if (i == head) {
+            put_hidden(pair->view, pair->level, count - head - tail, pair->noun);
+            i = count - tail;
+        }
+        if (i < count)
+            pair->show(pair, from + i, to + i);
+    }
+}
+
+static void show_pair(const Pair *pair)
+{
+    Edits edits =
+        edits_find(pair->view->scratch, pair->from_count, pair->to_count, pair->equal, pair);
+    size_t from = 0, to = 0;
+
+    while (from < pair->from_count || to < pair->to_count) {
+        bool removed = from < pair->from_count && edits.removed[from];
+        bool added = to < pair->to_count && edits.added[to];
+        if (removed && added && pair->related && pair->related(pair, from, to)) {
+            pair->show(pair, from++, to++);
+        } else if (removed) {
+            pair->show(pair, from++, STR_NOT_FOUND);
+        } else if (added) {
+            pair->show(pair, STR_NOT_FOUND, to++);
+        } else {
+            size_t count = 0;
+            while (from + count < pair->from_count && to + count < pair->to_count &&
+                   !edits.removed[from + count] && !edits.added[to + count])
+                count++;
+            show_common(pair, from, to, count);
+            from += count;
+            to += count;
+        }
+    }
+}
+
+static bool is_multiline(const Value *value)
+{
+    return value->type->kind == TYPE_STRING && value->length &&
+           memchr(value->text, '\n', value->length - 1);
+}
+
+/* Without their line feeds. */
+static Str *split_lines(Arena *arena, Str text, size_t *count)
+{
+    Str *lines = NULL;
+    for (Str line; str_next(&text, '\n', &line);)
+        ARENA_APPEND(arena, lines, *count, line);
+    return lines;
+}
+
+static void put_line(DiffView *view, int level, Sign sign, Str line)
+{
+    bool has_return = str_ends_with(line, STR("\r"));
+    diff_indent(view, level, sign);
+    terminal_append(view->out, str_slice(line, 0, line.len - has_return));
+    if (has_return)
+        diff_put_styled(view, STYLE_DIM, STR("\\r"));
+    diff_put(view, "\n");
+}
+
+static bool lines_equal(const void *context, size_t from, size_t to)
+{
+    const Pair *pair = context;
+    return str_equal(((const Str *)pair->from)[from], ((const Str *)pair->to)[to]);
+}
+
+static void show_line(const Pair *pair, size_t from, size_t to)
+{
+    if (from == STR_NOT_FOUND)
+        put_line(pair->view, pair->level, SIGN_ADD, ((const Str *)pair->to)[to]);
+    else
+        put_line(pair->view, pair->level, to == STR_NOT_FOUND ? SIGN_REMOVE : SIGN_SAME,
+                 ((const Str *)pair->from)[from]);
+}
+
+static void show_line_diff(DiffView *view, int level, Str before, Str after)
+{
+    Pair pair = {
+        view,          level + 1, .equal = lines_equal, .show = show_line, .context = CONTEXT_LINES,
+        .noun = "line"};
+    pair.from = split_lines(view->scratch, before, &pair.from_count);
+    pair.to = split_lines(view->scratch, after, &pair.to_count);
+    diff_put(view, "<<-EOT\n");
+    show_pair(&pair);
+
+    bool ends_line = str_ends_with(after, STR("\n"));
+    if (before.len && after.len && ends_line != str_ends_with(before, STR("\n"))) {
+        diff_indent(view, level + 1, ends_line ? SIGN_ADD : SIGN_REMOVE);
+        diff_put_styled(view, STYLE_DIM, STR("# (the newline at the end)\n"));
+    }
+    put_end(view, level, "EOT");
+}
+
+static bool items_equal(const void *context, size_t from, size_t to)
+{
+    const Pair *pair = context;
+    return is_same(((const Value *const *)pair->from)[from], ((const Value *const *)pair->to)[to]);
+}
+
+/* An item that has become sensitive is paired too, or its removal would show the secret. */
+static bool items_related(const Pair *pair, size_t from, size_t to)
+{
+    const Value *before = ((const Value *const *)pair->from)[from];
+    const Value *after = ((const Value *const *)pair->to)[to];
+    return value_has_sensitive(before) || value_has_sensitive(after) ||
+           (type_is_mapping(before->type) && type_is_mapping(after->type));
+}
+
+static void show_item(const Pair *pair, size_t from, size_t to)
+{
+    const Value *before = from == STR_NOT_FOUND ? NULL : ((const Value *const *)pair->from)[from];
+    const Value *after = to == STR_NOT_FOUND ? NULL : ((const Value *const *)pair->to)[to];
+    diff_indent(pair->view, pair->level, sign_of(before, after));
+    show(pair->view, pair->level, before, after);
+    diff_put(pair->view, ",\n");
+}
+
+static void show_item_diff(DiffView *view, int level, const Value *before, const Value *after)
+{
+    diff_put(view, "[\n");
+    show_pair(&(Pair){view, level + 1, before->items, after->items, before->length, after->length,
+                      items_equal, show_item, items_related,
+                      after->type->kind == TYPE_SET ? 0 : CONTEXT_ITEMS, "element"});
+    put_end(view, level, "]");
+}
+
+typedef struct {
+    Str key;
+    Str label;
+    const Value *before, *after;
+} Member;
+
+typedef struct {
+    Member *items;
+    size_t count;
+    size_t width; /* of the longest label */
+} Members;
+
+static Str label_of(Arena *arena, Str key, bool in_map)
+{
+    bool is_name = !in_map && key.len && !g_ascii_isdigit(key.ptr[0]);
+    for (size_t i = 0; is_name && i < key.len; i++)
+        is_name = g_ascii_isalnum(key.ptr[i]) || key.ptr[i] == '_' || key.ptr[i] == '-';
+    if (is_name)
+        return key;
+    GString *quoted = g_string_new(NULL);
+    print_go_quoted(quoted, key);
+    return str_take(arena, quoted);
+}
+
+static size_t columns(Str label)
+{
+    return (size_t)g_utf8_strlen(label.ptr, (gssize)label.len);
+}
+
+static const Value *item_at(const Value *mapping, size_t index, bool skip_nulls)
+{
+    return skip_nulls && value_is_null(mapping->items[index]) ? NULL : mapping->items[index];
+}
+
+/* Merges the sorted keys of two mappings, either of which may be NULL. */
+static Members pair_members(Arena *arena, const Value *before, const Value *after, bool skip_nulls)
+{
+    size_t from_count = before ? before->length : 0, to_count = after ? after->length : 0;
+    Members members = {ARENA_ARRAY(arena, Member, from_count + to_count)};
+
+    for (size_t from = 0, to = 0; from < from_count || to < to_count;) {
+        int order = from == from_count ? 1
+                    : to == to_count   ? -1
+                                       : str_compare(before->keys[from], after->keys[to]);
+        const Value *owner = order < 0 ? before : after;
+        Member member = {owner->keys[order < 0 ? from : to]};
+        member.before = order <= 0 ? item_at(before, from++, skip_nulls) : NULL;
+        member.after = order >= 0 ? item_at(after, to++, skip_nulls) : NULL;
+        if (!member.before && !member.after)
+            continue;
+        member.label = label_of(arena, member.key, owner->type->kind == TYPE_MAP);
+        members.width = MAX(members.width, columns(member.label));
+        members.items[members.count++] = member;
+    }
+    return members;
+}
+
+static void put_label(DiffView *view, int level, Sign sign, Str label, size_t width)
+{
+    diff_indent(view, level, sign);
+    str_append(view->out, label);
+    put_spaces(view, width - MIN(width, columns(label)));
+    diff_put(view, " = ");
+}
+
+void diff_member(DiffView *view, int level, Str name, size_t width, const Value *before,
+                 const Value *after)
+{
+    put_label(view, level, sign_of(before, after), name, width);
+    show(view, level, before, after);
+    if (!after)
+        diff_put_styled(view, STYLE_DIM, STR(" -> null"));
+    diff_put(view, "\n");
+}
+
+/* Adds the label to the first of the lines from `start` on. */
+static void label_if_forcing(DiffView *view, Str key, size_t start)
+{
+    for (size_t i = 0; i < view->forcing_count; i++) {
+        if (str_equal(view->forcing[i], key))
+            g_string_insert(view->out, strchr(view->out->str + start, '\n') - view->out->str,
+                            view->color ? STYLE_RED " # forces replacement" STYLE_RESET
+                                        : " # forces replacement");
+    }
+}
+
+static void show_member_diffs(DiffView *view, int level, const Value *before, const Value *after,
+                              bool is_instance)
+{
+    Members members = pair_members(view->scratch, before, after, is_instance);
+    bool is_map = after && after->type->kind == TYPE_MAP;
+    size_t hidden = 0;
+
+    for (const Member *member = members.items; member < members.items + members.count; member++) {
+        size_t start = view->out->len;
+        bool identifies = !is_map && (str_is(member->key, "id") || str_is(member->key, "name") ||
+                                      str_is(member->key, "filename"));
+        if (!identifies && sign_of(member->before, member->after) == SIGN_SAME) {
+            hidden++;
+            continue;
+        }
+        diff_member(view, level, member->label, members.width, member->before, member->after);
+        if (is_instance)
+            label_if_forcing(view, member->key, start);
+    }
+    put_hidden(view, level, hidden, is_map ? "element" : "attribute");
+}
+
+static void show_members(DiffView *view, int level, Sign sign, const Value *value, bool skip_nulls)
+{
+    Members members = pair_members(view->scratch, NULL, value, skip_nulls);
+    for (const Member *member = members.items; member < members.items + members.count; member++) {
+        put_label(view, level, sign, member->label, members.width);
+        show_whole(view, level, sign, member->after);
+        diff_put(view, "\n");
+    }
+}
+
+static void show_string(DiffView *view, int level, const Value *value)
+{
+    if (!is_multiline(value)) {
+        print_go_quoted(view->out, value_text(value));
+        return;
+    }
+    diff_put(view, "<<-EOT\n");
+    for (Str rest = value_text(value), line; str_next(&rest, '\n', &line);)
+        put_line(view, level + 1, SIGN_SAME, line);
+    put_end(view, level, "EOT");
+}
+
+/* With `sign` on every line within it. */
+static void show_whole(DiffView *view, int level, Sign sign, const Value *value)
+{
+    if (value_is_sensitive(value)) {
+        diff_put(view, "(sensitive value)");
+    } else if (!value_is_present(value)) {
+        diff_put(view, value_is_null(value) ? "null" : "(known after apply)");
+    } else if (value->type->kind == TYPE_BOOL) {
+        diff_put(view, value->boolean ? "true" : "false");
+    } else if (value->type->kind == TYPE_NUMBER) {
+        number_append(view->out, value);
+    } else if (value->type->kind == TYPE_STRING) {
+        show_string(view, level, value);
+    } else if (value->length == 0) {
+        diff_put(view, type_is_mapping(value->type) ? "{}" : "[]");
+    } else if (type_is_mapping(value->type)) {
+        diff_put(view, "{\n");
+        show_members(view, level + 1, sign, value, false);
+        put_end(view, level, "}");
+    } else {
+        diff_put(view, "[\n");
+        for (size_t i = 0; i < value->length; i++) {
+            diff_indent(view, level + 1, sign);
+            show_whole(view, level + 1, sign, value->items[i]);
+            diff_put(view, ",\n");
+        }
+        put_end(view, level, "]");
+    }
+}
+
+/* The object or array in a string that jsonencode may have made, or NULL. */
+static const Value *decoded_json(Arena *arena, const Value *string)
+{
+    const Json *json =
+        is_multiline(string) ? NULL : json_parse(arena, value_text(string), &(JsonError){0});
+    const Value *value = json && json->count ? value_from_json(arena, json) : NULL;
+    return value && !limit_value(value) ? value : NULL;
+}
+
+/* False if the two are best shown whole. */
+static bool show_string_diff(DiffView *view, int level, const Value *before, const Value *after)
+{
+    if (is_multiline(before) || is_multiline(after)) {
+        show_line_diff(view, level, value_text(before), value_text(after));
+        return true;
+    }
+    const Value *from = decoded_json(view->scratch, before);
+    const Value *to = from ? decoded_json(view->scratch, after) : NULL;
+    if (!to || is_same(from, to))
+        return false;
+    diff_put(view, "jsonencode(\n");
+    diff_indent(view, level + 1, SIGN_CHANGE);
+    show(view, level + 1, from, to);
+    diff_put(view, "\n");
+    put_end(view, level, ")");
+    return true;
+}
+
+/* False if the two have nothing in common. */
+static bool show_inner_diff(DiffView *view, int level, const Value *before, const Value *after)
+{
+    if (!value_is_present(before) || !value_is_present(after))
+        return false;
+    if (before->type->kind == TYPE_STRING && after->type->kind == TYPE_STRING)
+        return show_string_diff(view, level, before, after);
+    if (type_is_sequence(before->type) && type_is_sequence(after->type)) {
+        show_item_diff(view, level, before, after);
+        return true;
+    }
+    if (!type_is_mapping(before->type) || !type_is_mapping(after->type))
+        return false;
+    diff_put(view, "{\n");
+    show_member_diffs(view, level + 1, before, after, false);
+    put_end(view, level, "}");
+    return true;
+}
+
+static void show(DiffView *view, int level, const Value *before, const Value *after)
+{
+    Sign sign = sign_of(before, after);
+    if (!before || !after || sign == SIGN_SAME) {
+        show_whole(view, level, sign, after ? after : before);
+    } else if (value_is_sensitive(before) || value_is_sensitive(after)) {
+        diff_put(view, "(sensitive value)");
+    } else if (!show_inner_diff(view, level, before, after)) {
+        show_whole(view, level, SIGN_REMOVE, before);
+        diff_put_styled(view, STYLE_YELLOW, STR(" -> "));
+        show_whole(view, level, SIGN_ADD, after);
+    }
+}
+
+void diff_attributes(DiffView *view, const Value *before, const Value *after)
+{
+    show_member_diffs(view, 1, before, after, true);
+}
+
+void diff_recorded(DiffView *view, const Value *object)
+{
+    show_members(view, 0, SIGN_SAME, object, true);
+}

@@ -1,0 +1,15 @@
+/* The root outputs as people read them. */
+#ifndef HCLRUN_VIEWS_TEXT_OUTPUT_VIEW_H
+#define HCLRUN_VIEWS_TEXT_OUTPUT_VIEW_H
+
+#include "value/value.h"
+
+#include <stdio.h>
+
+/* The value as the console prints it, and a newline. */
+void output_view(GString *out, const Value *value);
+
+/* A line of `name = value` for each of state_outputs, with <sensitive> for the sensitive ones. */
+void outputs_view(FILE *out, const Value *outputs);
+
+#endif

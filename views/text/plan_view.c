@@ -1,0 +1,255 @@
+#include "views/text/plan_view.h"
+
+#include "views/text/diff_view.h"
+#include "providers/derived_secrets.h"
+#include "views/terminal.h"
+
+enum {
+    WRITE_SIZE = 64 << 10,
+};
+
+typedef struct {
+    const char *symbol; /* three columns */
+    const char *style;
+    const char *legend;
+    const char *fate;
+} ActionLook;
+
+static const ActionLook looks[] = {
+    [ACTION_NONE] = {"   ", STYLE_RESET},
+    [ACTION_CREATE] = {"  +", STYLE_GREEN, "create", "will be created"},
+    [ACTION_READ] = {" <=", STYLE_CYAN, "read during apply", "will be read during apply"},
+    [ACTION_UPDATE] = {"  ~", STYLE_YELLOW, "update in-place", "will be updated in-place"},
+    [ACTION_DELETE] = {"  -", STYLE_RED, "destroy", "will be destroyed"},
+    [ACTION_DELETE_THEN_CREATE] = {"-/+", STYLE_RED, "destroy, then create anew",
+                                   "must be replaced"},
+    [ACTION_CREATE_THEN_DELETE] = {"+/-", STYLE_RED, "create anew, then destroy",
+                                   "must be replaced"},
+    [ACTION_FORGET] = {"  .", STYLE_RED, "forget", "will be forgotten, but not destroyed"},
+};
+
+#define STEP_SYMBOL "  >"
+
+static bool is_shown(const Change *change)
+{
+    return change->action != ACTION_NONE || (change_does_something(change) && change->after);
+}
+
+static void show_legend_line(DiffView *view, const char *symbol, const char *style,
+                             const char *text)
+{
+    diff_put_styled(view, style, str_of(symbol));
+    g_string_append_printf(view->out, " %s\n", text);
+}
+
+static void show_legend(DiffView *view, const Plan *plan)
+{
+    bool used[G_N_ELEMENTS(looks)] = {false}, has_steps = false;
+    for (size_t i = 0; i < plan->change_count; i++) {
+        used[plan->changes[i].action] = true;
+        has_steps |= plan->changes[i].step_count > 0;
+    }
+    diff_put(view, "\n");
+    size_t start = view->out->len;
+    for (size_t i = 0; i < G_N_ELEMENTS(looks); i++) {
+        if (used[i] && looks[i].legend)
+            show_legend_line(view, looks[i].symbol, looks[i].style, looks[i].legend);
+    }
+    if (has_steps)
+        show_legend_line(view, STEP_SYMBOL, STYLE_CYAN, "run a step");
+    diff_put(view, view->out->len > start ? "\n" : "");
+    diff_put(view, "hclrun will perform the following actions:\n");
+}
+
+const char *change_fate(const Change *change)
+{
+    if (action_replaces(change->action) && change->reason == REASON_TAINTED)
+        return "is tainted, so must be replaced";
+    if (action_replaces(change->action) && change->reason == REASON_REQUESTED)
+        return "will be replaced, as requested";
+    if (action_replaces(change->action) && change->reason == REASON_TRIGGERED)
+        return "will be replaced due to changes in replace_triggered_by";
+    return looks[change->action].fate;
+}
+
+const char *change_reason(const Change *change)
+{
+    switch (change->reason) {
+    case REASON_NONE:
+    case REASON_TAINTED:
+    case REASON_REQUESTED:
+    case REASON_TRIGGERED:
+    case REASON_CANNOT_UPDATE:
+        break;
+    case REASON_VANISHED:
+        return "it was removed or changed outside hclrun";
+    case REASON_STEPS:
+        return "steps are due";
+    case REASON_NO_BLOCK:
+        return "its block is not in the configuration";
+    case REASON_NO_MODULE:
+        return "its module is not in the configuration";
+    case REASON_COUNT_INDEX:
+        return "its index is out of range for count";
+    case REASON_EACH_KEY:
+        return "its key is not in for_each";
+    case REASON_WRONG_REPETITION:
+        return "count or for_each was added, removed or swapped; a moved block would keep it";
+    case REASON_CONFIG_UNKNOWN:
+        return "some of its arguments are not known yet";
+    case REASON_DEPENDENCY_PENDING:
+        return "something that it depends on will change";
+    case REASON_IN_CHECK:
+        return "its check block needs it fresh";
+    }
+    return NULL;
+}
+
+static void show_heading(DiffView *view, const Change *change)
+{
+    Str origin = change->moved_from ? address_text(view->scratch, change->moved_from) : STR("");
+    const char *reason = change_reason(change);
+
+    diff_put(view, "\n  # ");
+    if (change->action == ACTION_NONE && origin.len) {
+        diff_put_styled(view, STYLE_BOLD, origin);
+        diff_put(view, " has moved to ");
+    }
+    diff_put_styled(view, STYLE_BOLD, change->text);
+    if (change->deposed.len)
+        terminal_append(view->out, str_printf(view->scratch, " (deposed object %.*s)",
+                                              STR_ARG(change->deposed)));
+    if (change->action != ACTION_NONE)
+        g_string_append_printf(view->out, " %s", change_fate(change));
+    else if (change->import_id.len)
+        diff_put(view, " will be imported");
+    diff_put(view, "\n");
+
+    if (change->deposed.len)
+        diff_put(view, "  # (left over from a replacement that did not finish)\n");
+    else if (reason)
+        g_string_append_printf(view->out, "  # (because %s)\n", reason);
+    if (change->import_id.len && change->action != ACTION_NONE)
+        diff_put(view, "  # (after it is imported)\n");
+    if (change->external)
+        diff_put(view, "  # (Terraform manages it; hclrun only runs its steps)\n");
+    if (origin.len && change->action != ACTION_NONE)
+        g_string_append_printf(view->out, "  # (moved from %s)\n", origin.ptr);
+}
+
+static void show_step(DiffView *view, const PlannedStep *step)
+{
+    g_autoptr(GString) title = g_string_new(NULL);
+    str_append(title, step->type);
+    if (step->name.len)
+        g_string_append_printf(title, " \"%.*s\"", STR_ARG(step->name));
+    if (step->host.len)
+        g_string_append_printf(title, " on %.*s", STR_ARG(step->host));
+    if (step->on_destroy)
+        g_string_append(title, ", before it is destroyed");
+
+    diff_put(view, "    ");
+    diff_put_styled(view, STYLE_CYAN, STR(STEP_SYMBOL " "));
+    terminal_append(view->out, (Str){title->str, title->len});
+    if (step->why.len)
+        diff_put_styled(view, STYLE_YELLOW,
+                        str_printf(view->scratch, " # %.*s", STR_ARG(step->why)));
+    diff_put(view, "\n");
+
+    for (size_t i = 0; i < step->line_count; i++) {
+        for (Str rest = step->lines[i], line; str_next(&rest, '\n', &line);) {
+            diff_indent(view, 2, SIGN_SAME);
+            terminal_append(view->out,
+                            str_slice(line, 0, line.len - str_ends_with(line, STR("\r"))));
+            diff_put(view, "\n");
+        }
+    }
+}
+
+static void show_change(DiffView *view, const Change *change)
+{
+    const ActionLook *look = &looks[change->action];
+    show_heading(view, change);
+    diff_put_styled(view, look->style, str_of(look->symbol));
+    diff_put(view, change->address.is_data ? " data \"" : " resource \"");
+    str_append(view->out, change->address.type);
+    diff_put(view, "\" \"");
+    str_append(view->out, change->address.name);
+    diff_put(view, "\" {\n");
+
+    const Value *before = echo_hide(view->scratch, change->address.type, change->before);
+    const Value *after = echo_hide(view->scratch, change->address.type, change->after);
+    if (change->action == ACTION_CREATE || change->action == ACTION_READ)
+        before = NULL;
+    else if (change->action == ACTION_FORGET)
+        after = before;
+    view->forcing = change->forcing;
+    view->forcing_count = change->forcing_count;
+    diff_attributes(view, before, after);
+
+    if (change->step_count)
+        diff_put(view, "\n");
+    for (size_t i = 0; i < change->step_count; i++)
+        show_step(view, &change->steps[i]);
+    diff_put(view, "    }\n");
+}
+
+const char *plan_summary(Arena *arena, Tally tally)
+{
+    return str_printf(arena, "%s%zu to add, %zu to change, %zu to destroy.",
+                      tally.import ? str_printf(arena, "%zu to import, ", tally.import).ptr : "",
+                      tally.add, tally.change, tally.destroy)
+        .ptr;
+}
+
+static void show_changes(FILE *out, DiffView *view, const Plan *plan)
+{
+    size_t shown = 0;
+    for (size_t i = 0; i < plan->change_count; i++) {
+        if (!is_shown(&plan->changes[i]))
+            continue;
+        if (shown++ == 0)
+            show_legend(view, plan);
+        show_change(view, &plan->changes[i]);
+        arena_reset(view->scratch);
+        if (view->out->len >= WRITE_SIZE)
+            terminal_write(out, view->out);
+    }
+    if (shown == 0)
+        return;
+    diff_put_styled(view, STYLE_BOLD, STR("\nPlan:"));
+    g_string_append_printf(view->out, " %s\n", plan_summary(view->scratch, plan_tally(plan)));
+}
+
+static void show_outputs(DiffView *view, const Plan *plan)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < plan->output_count; i++) {
+        if (plan->outputs[i].action != ACTION_NONE)
+            width = MAX(width, plan->outputs[i].name.len);
+    }
+    if (width)
+        diff_put(view, "\nChanges to Outputs:\n");
+    for (size_t i = 0; i < plan->output_count; i++) {
+        const OutputChange *output = &plan->outputs[i];
+        if (output->action != ACTION_NONE && (output->before || output->after))
+            diff_member(view, 0, output->name, width, output->before, output->after);
+    }
+}
+
+void plan_view(FILE *out, const Plan *plan, bool color)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    DiffView view = {.out = text, .scratch = arena_new(), .color = color};
+
+    if (plan_is_empty(plan)) {
+        diff_put_styled(&view, STYLE_GREEN, STR("\nNo changes."));
+        diff_put(&view, plan->destroy ? " There is nothing to destroy.\n"
+                                      : " Everything matches the configuration.\n");
+    } else {
+        show_changes(out, &view, plan);
+        show_outputs(&view, plan);
+    }
+    terminal_write(out, text);
+    arena_free(view.scratch);
+}
