@@ -1,6 +1,6 @@
 #include "base/suggest.h"
-#include "views/diagnostics.h"
 #include "cli/options.h"
+#include "views/diagnostics.h"
 #include "views/terminal.h"
 
 #include <errno.h>

@@ -2,9 +2,9 @@
 
 #include "views/diagnostics.h"
 #include "views/json/json_log.h"
+#include "views/terminal.h"
 #include "views/text/output_view.h"
 #include "views/text/plan_view.h"
-#include "views/terminal.h"
 
 const Option run_options[] = {
     {"parallelism", "N", "Work on at most N instances at once (default 10)."},

@@ -1,12 +1,12 @@
 #include "cli/workdir.h"
 
-#include "views/diagnostics.h"
-#include "views/terminal.h"
 #include "config/validate.h"
 #include "engine/catalog.h"
+#include "engine/plan/planner.h"
 #include "engine/recorded_scope.h"
 #include "plan/plan_file.h"
-#include "engine/plan/planner.h"
+#include "views/diagnostics.h"
+#include "views/terminal.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -237,9 +237,9 @@ ModuleInstance *workdir_recall(Workdir *workdir)
     workdir->host.phase = PHASE_CONSOLE;
     workdir->host.plan_time = time(NULL);
 
-    Hindsight hindsight = {workdir_run(workdir), workdir->inputs, NULL, found.external,
-                           &workdir->call->diags};
-    return hindsight_root(&hindsight);
+    RecordedScope recorded_scope = {workdir_run(workdir), workdir->inputs, NULL, found.external,
+                                    &workdir->call->diags};
+    return recorded_scope_root(&recorded_scope);
 }
 
 static bool read_addresses(Invocation *call, const char *name, const Address **result,

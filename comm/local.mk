@@ -28,9 +28,9 @@ libhclrun_a_SOURCES += \
 	comm/ssh/login.c comm/ssh/login.h \
 	comm/ssh/mux.c comm/ssh/mux.h \
 	comm/ssh/mux_channel.c \
+	comm/ssh/pacing.c comm/ssh/pacing.h \
 	comm/ssh/pool.c comm/ssh/pool.h \
 	comm/ssh/proxy.c comm/ssh/proxy.h \
-	comm/ssh/send_window.c comm/ssh/send_window.h \
 	comm/ssh/ssh_config.c comm/ssh/ssh_config.h \
 	comm/ssh/transport.c comm/ssh/transport.h \
 	comm/windows/batch.c \

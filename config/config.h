@@ -3,8 +3,8 @@
 #define HCLRUN_CONFIG_CONFIG_H
 
 #include "config/address.h"
-#include "schema/schema.h"
 #include "eval/reference.h"
+#include "schema/schema.h"
 
 /* Real trees are a few levels deep, and have some hundreds of calls. A few modules that each call
  * the next twice would otherwise fill any memory. */

@@ -1,7 +1,7 @@
 #include "config/providers.h"
 
-#include "eval/traversal.h"
 #include "config/load/version.h"
+#include "eval/traversal.h"
 #include "providers/builtin/types.h"
 #include "state/tfstate/tfstate.h"
 

@@ -1,7 +1,7 @@
 #include "engine/catalog.h"
 
-#include "steps/types/provisioners.h"
 #include "providers/builtin/resource.h"
+#include "steps/types/provisioners.h"
 
 const Catalog engine_catalog = {
     .resources = resource_schemas,

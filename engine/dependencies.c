@@ -2,9 +2,9 @@
 
 #include "engine/targeting.h"
 
-static void find_needs(Arena *arena, const Decl *decl, Ancestry *all, GArray *found)
+static void find_needs(Arena *arena, const Decl *decl, Dependencies *all, GArray *found)
 {
-    Ancestry *own = &all[decl->order];
+    Dependencies *own = &all[decl->order];
     g_array_set_size(found, 0);
     for (size_t i = 0; i < decl->need_count; i++) {
         const Decl *need = decl->needs[i].decl;
@@ -23,16 +23,16 @@ static void find_needs(Arena *arena, const Decl *decl, Ancestry *all, GArray *fo
     own->needs = arena_copy(arena, needs, own->need_count * sizeof(Str));
 }
 
-const Ancestry *ancestry_of(const Run *run, const Plan *plan)
+const Dependencies *dependencies_of(const Run *run, const Plan *plan)
 {
     const Config *config = run->config;
-    Ancestry *all = ARENA_ARRAY(run->arena, Ancestry, config->decl_count);
+    Dependencies *all = ARENA_ARRAY(run->arena, Dependencies, config->decl_count);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Str));
     for (size_t i = 0; i < config->decl_count; i++)
         find_needs(run->arena, config->decls[i], all, found);
 
     /* As in Terraform, it does not spread from a block that -target leaves out. */
-    const bool *selected = selection_new(run, plan).selected;
+    const bool *selected = targeting_new(run, plan).selected;
     for (size_t i = config->decl_count; i-- > 0;) {
         const Decl *decl = config->decls[i];
         if (decl->kind == DECL_RESOURCE && decl->resource->lifecycle.create_before_destroy &&

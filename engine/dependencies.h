@@ -11,10 +11,10 @@ typedef struct {
     /* Its own setting, or forced by a dependent's: that one's old object outlives the creation of
      * its new one, and so must all that the old object needs. */
     bool create_before_destroy;
-} Ancestry;
+} Dependencies;
 
 /* By Decl.order. Lives in the run's arena. */
-const Ancestry *ancestry_of(const Run *run, const Plan *plan);
+const Dependencies *dependencies_of(const Run *run, const Plan *plan);
 
 bool object_same_needs(const Object *a, const Object *b);
 

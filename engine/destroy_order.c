@@ -65,7 +65,7 @@ static void add_needs(Groups *groups, Group *group, const Str *needs, size_t cou
         ARENA_APPEND(groups->arena, group->needs, group->need_count, group_named(groups, needs[i]));
 }
 
-static void collect_groups(Groups *groups, const Config *config, const Ancestry *ancestry,
+static void collect_groups(Groups *groups, const Config *config, const Dependencies *dependencies,
                            const Snapshot *recorded)
 {
     const Object **objects = recorded->objects;
@@ -80,8 +80,8 @@ static void collect_groups(Groups *groups, const Config *config, const Ancestry 
     }
     for (size_t i = 0; i < config->decl_count; i++) {
         if (decl_is_resource(config->decls[i]))
-            add_needs(groups, group_named(groups, config->decls[i]->address), ancestry[i].needs,
-                      ancestry[i].need_count);
+            add_needs(groups, group_named(groups, config->decls[i]->address), dependencies[i].needs,
+                      dependencies[i].need_count);
     }
 }
 
@@ -167,12 +167,12 @@ static void find_early(const Groups *groups, const Plan *plan)
 }
 
 /* Finds what goes early and what late. `recorded` has had the plan's moves. */
-static Groups survey(const World *world, const Plan *plan, const Ancestry *ancestry,
+static Groups survey(const ModuleTree *tree, const Plan *plan, const Dependencies *dependencies,
                      const Snapshot *recorded)
 {
-    Groups groups = {world->scratch, str_table_new(world->scratch),
-                     .owners = ARENA_ARRAY(world->scratch, Group *, plan->change_count)};
-    collect_groups(&groups, world->run->config, ancestry, recorded);
+    Groups groups = {tree->scratch, str_table_new(tree->scratch),
+                     .owners = ARENA_ARRAY(tree->scratch, Group *, plan->change_count)};
+    collect_groups(&groups, tree->run->config, dependencies, recorded);
     for (size_t i = 0; i < plan->change_count; i++) {
         Group *group = groups.owners[i] = group_of(&groups, &plan->changes[i].address);
         group->late = group->late || outlives_successor(recorded, &plan->changes[i]);
@@ -208,8 +208,8 @@ static void warn_of_outage(const Run *run, const Group *group, const Change *cha
         diag_hint(diag, "Destroy %.*s in an apply of its own.", STR_ARG(cause->text));
 }
 
-void teardown_warn(const World *world, const Plan *plan, const Ancestry *ancestry,
-                   const Snapshot *recorded)
+void destroy_order_warn(const ModuleTree *tree, const Plan *plan, const Dependencies *dependencies,
+                        const Snapshot *recorded)
 {
     bool any_rolls = false;
     for (size_t i = 0; i < plan->change_count; i++)
@@ -217,18 +217,18 @@ void teardown_warn(const World *world, const Plan *plan, const Ancestry *ancestr
     if (!any_rolls)
         return;
 
-    Groups groups = survey(world, plan, ancestry, recorded);
+    Groups groups = survey(tree, plan, dependencies, recorded);
     for (size_t i = 0; i < plan->change_count; i++)
         groups.owners[i]->rolling += rolls(&plan->changes[i]);
     for (size_t i = 0; i < plan->change_count; i++) {
         Group *group = groups.owners[i];
         const Change *change = &plan->changes[i];
         if (rolls(change) && group->undermined && group->rolling > change->parallelism) {
-            warn_of_outage(world->run, group, change);
+            warn_of_outage(tree->run, group, change);
             group->rolling = 0; /* once for the block */
         }
     }
-    arena_reset(world->scratch);
+    arena_reset(tree->scratch);
 }
 
 static void connect_change(Schedule *schedule, const Group *group, size_t number)
@@ -250,14 +250,14 @@ static void connect_change(Schedule *schedule, const Group *group, size_t number
     }
 }
 
-void teardown_order(Schedule *schedule)
+void destroy_order_add_edges(Schedule *schedule)
 {
     const Plan *plan = schedule->plan;
     if (plan_tally(plan).destroy == 0)
         return;
-    Arena *scratch = schedule->world->scratch;
-    Groups groups = survey(schedule->world, plan, schedule->ancestry,
-                           state_snapshot(schedule->world->run->state, scratch));
+    Arena *scratch = schedule->tree->scratch;
+    Groups groups = survey(schedule->tree, plan, schedule->dependencies,
+                           state_snapshot(schedule->tree->run->state, scratch));
     for (size_t i = groups.count; i-- > 0;)
         add_meeting_points(schedule, groups.all[i]);
     for (size_t i = 0; i < plan->change_count; i++)

@@ -5,37 +5,37 @@ enum {
     MAX_MODULE_SLOTS = 10 * 1000 * 1000
 };
 
-static ModuleInstances *instances_of(const World *world, const Module *module)
+static ModuleInstances *instances_of(const ModuleTree *tree, const Module *module)
 {
-    return &world->by_call[module->call ? module->call->order + 1 : 0];
+    return &tree->by_call[module->call ? module->call->order + 1 : 0];
 }
 
-const ModuleInstances *world_instances(const World *world, const Module *module)
+const ModuleInstances *module_tree_instances(const ModuleTree *tree, const Module *module)
 {
-    return instances_of(world, module);
+    return instances_of(tree, module);
 }
 
-static ModuleInstance *add_instance(World *world, const Module *module, ModuleInstance *parent,
+static ModuleInstance *add_instance(ModuleTree *tree, const Module *module, ModuleInstance *parent,
                                     Address address)
 {
-    Arena *arena = world->run->arena;
+    Arena *arena = tree->run->arena;
     ModuleInstance *instance = ARENA_NEW(arena, ModuleInstance);
     address.modules = arena_copy(arena, address.modules, address.depth * sizeof(ModuleStep));
     *instance = (ModuleInstance){
-        .world = world,
+        .tree = tree,
         .module = module,
         .parent = parent,
         .address = address,
         .text = address_text(arena, &address),
-        .first_slot = world->slot_count,
+        .first_slot = tree->slot_count,
         .slots = ARENA_ARRAY(arena, Slot, module->decl_count),
     };
-    world->slot_count += (uint32_t)module->decl_count;
-    g_hash_table_insert(world->by_address, &instance->text, instance);
-    ModuleInstances *all = instances_of(world, module);
+    tree->slot_count += (uint32_t)module->decl_count;
+    g_hash_table_insert(tree->by_address, &instance->text, instance);
+    ModuleInstances *all = instances_of(tree, module);
     ARENA_APPEND(arena, all->items, all->count, instance);
     if (parent) {
-        Slot *call = world_slot(parent, module->call);
+        Slot *call = module_tree_slot(parent, module->call);
         instance->older_sibling = call->newest_child;
         call->newest_child = instance;
     }
@@ -47,10 +47,10 @@ static void release_scratch(void *scratch)
     arena_free(scratch);
 }
 
-World *world_new(const Run *run, const Value *inputs, Diags *diags)
+ModuleTree *module_tree_new(const Run *run, const Value *inputs, Diags *diags)
 {
-    World *world = ARENA_NEW(run->arena, World);
-    *world = (World){
+    ModuleTree *tree = ARENA_NEW(run->arena, ModuleTree);
+    *tree = (ModuleTree){
         .run = run,
         .diags = diags,
         .scratch = arena_new(),
@@ -58,29 +58,29 @@ World *world_new(const Run *run, const Value *inputs, Diags *diags)
         .by_address = str_table_new(run->arena),
         .by_call = ARENA_ARRAY(run->arena, ModuleInstances, run->config->decl_count + 1),
     };
-    arena_defer(run->arena, release_scratch, world->scratch);
-    world->root = add_instance(world, run->config->root, NULL, (Address){0});
-    return world;
+    arena_defer(run->arena, release_scratch, tree->scratch);
+    tree->root = add_instance(tree, run->config->root, NULL, (Address){0});
+    return tree;
 }
 
 static ModuleInstance *child_instance(ModuleInstance *parent, const Decl *call, InstanceKey key)
 {
-    World *world = parent->world;
+    ModuleTree *tree = parent->tree;
     uint32_t depth = parent->address.depth;
-    ModuleStep *steps = ARENA_ARRAY(world->scratch, ModuleStep, depth + 1);
+    ModuleStep *steps = ARENA_ARRAY(tree->scratch, ModuleStep, depth + 1);
     for (uint32_t i = 0; i < depth; i++)
         steps[i] = parent->address.modules[i];
     steps[depth] = (ModuleStep){call->name, key};
 
     Address address = {steps, depth + 1};
-    Str text = address_text(world->scratch, &address);
-    ModuleInstance *known = g_hash_table_lookup(world->by_address, &text);
-    return known ? known : add_instance(world, call->called, parent, address);
+    Str text = address_text(tree->scratch, &address);
+    ModuleInstance *known = g_hash_table_lookup(tree->by_address, &text);
+    return known ? known : add_instance(tree, call->called, parent, address);
 }
 
-ModuleInstance *world_enter(World *world, const Address *address)
+ModuleInstance *module_tree_enter(ModuleTree *tree, const Address *address)
 {
-    ModuleInstance *instance = world->root;
+    ModuleInstance *instance = tree->root;
     for (uint32_t i = 0; i < address->depth; i++) {
         const Decl *call =
             module_find(instance->module, DECL_CALL, STR(""), address->modules[i].name);
@@ -107,7 +107,7 @@ bool decl_conditions(const Decl *decl, Conditions sets[2])
     return sets[0].count || sets[1].count;
 }
 
-Address world_address(const ModuleInstance *instance, const Decl *decl, InstanceKey key)
+Address module_tree_address(const ModuleInstance *instance, const Decl *decl, InstanceKey key)
 {
     Address address = instance->address;
     address.is_data = decl->kind == DECL_DATA;
@@ -133,10 +133,10 @@ static const Value *gather(Arena *arena, const Expansion *expansion, const Value
     return value_object(arena, entries, expansion->count);
 }
 
-void world_set_resource(ModuleInstance *instance, const Decl *decl, const Value **values)
+void module_tree_set_resource(ModuleInstance *instance, const Decl *decl, const Value **values)
 {
-    Slot *slot = world_slot(instance, decl);
-    slot->value = gather(instance->world->run->arena, &slot->expansion, values);
+    Slot *slot = module_tree_slot(instance, decl);
+    slot->value = gather(instance->tree->run->arena, &slot->expansion, values);
 }
 
 /* Outputs that have no value yet are unknown. Whoever refers to one has waited for it. */
@@ -158,8 +158,8 @@ static const Value *outputs_of(Arena *arena, const ModuleInstance *instance)
 static const Value *value_of(void *context, const Decl *decl)
 {
     ModuleInstance *instance = context;
-    Arena *arena = instance->world->run->arena;
-    Slot *slot = world_slot(instance, decl);
+    Arena *arena = instance->tree->run->arena;
+    Slot *slot = module_tree_slot(instance, decl);
     if (!slot->value && decl->kind == DECL_CALL) {
         const Value **values = ARENA_ARRAY(arena, const Value *, slot->expansion.count);
         for (size_t i = 0; i < slot->expansion.count; i++)
@@ -169,75 +169,75 @@ static const Value *value_of(void *context, const Decl *decl)
     return slot->value ? slot->value : value_unknown(arena, &type_dynamic);
 }
 
-void world_publish_outputs(ModuleInstance *caller, const Decl *call)
+void module_tree_publish_outputs(ModuleInstance *caller, const Decl *call)
 {
-    world_slot(caller, call)->value = NULL;
+    module_tree_slot(caller, call)->value = NULL;
 }
 
-ModuleScope world_scope(ModuleInstance *instance)
+ModuleScope module_tree_scope(ModuleInstance *instance)
 {
-    return module_scope(instance->module, instance->world->run->cwd, value_of, instance);
+    return module_scope(instance->module, instance->tree->run->cwd, value_of, instance);
 }
 
-ModuleScope world_block_scope(Arena *arena, ModuleInstance *instance, const Decl *decl,
-                              InstanceKey key)
+ModuleScope module_tree_block_scope(Arena *arena, ModuleInstance *instance, const Decl *decl,
+                                    InstanceKey key)
 {
-    const Expansion *expansion = &world_slot(instance, decl)->expansion;
-    ModuleScope scope = world_scope(instance);
+    const Expansion *expansion = &module_tree_slot(instance, decl)->expansion;
+    ModuleScope scope = module_tree_scope(instance);
     scope.repetition =
         expansion_repetition(arena, expansion->kind == key.kind ? expansion : NULL, key);
     scope.owner = decl_is_resource(decl) ? decl : NULL;
     if (expansion->count > 1 && !instance->cache)
-        instance->cache = eval_cache_new(instance->world->run->arena);
+        instance->cache = eval_cache_new(instance->tree->run->arena);
     return scope;
 }
 
-Evaluator world_evaluator(ModuleInstance *instance, ModuleScope *scope)
+Evaluator module_tree_evaluator(ModuleInstance *instance, ModuleScope *scope)
 {
-    const World *world = instance->world;
+    const ModuleTree *tree = instance->tree;
     bool repeats = scope->repetition.index || scope->repetition.key;
     return (Evaluator){
-        .arena = world->scratch,
-        .diags = world->diags,
-        .host = world->run->host,
+        .arena = tree->scratch,
+        .diags = tree->diags,
+        .host = tree->run->host,
         .scope = &scope->base,
         .cache = repeats ? instance->cache : NULL,
     };
 }
 
-const Value *world_keep(const World *world, const Value *value)
+const Value *module_tree_keep(const ModuleTree *tree, const Value *value)
 {
-    return value_keep(world->run->arena, world->scratch, value);
+    return value_keep(tree->run->arena, tree->scratch, value);
 }
 
-bool world_expand(ModuleInstance *instance, const Decl *decl)
+bool module_tree_expand(ModuleInstance *instance, const Decl *decl)
 {
-    World *world = instance->world;
-    ModuleScope scope = world_scope(instance);
-    Evaluator ev = world_evaluator(instance, &scope);
-    Slot *slot = world_slot(instance, decl);
+    ModuleTree *tree = instance->tree;
+    ModuleScope scope = module_tree_scope(instance);
+    Evaluator ev = module_tree_evaluator(instance, &scope);
+    Slot *slot = module_tree_slot(instance, decl);
 
-    bool ok = expansion_eval(&ev, decl, !world->keys_may_be_unknown, &slot->expansion);
+    bool ok = expansion_eval(&ev, decl, !tree->keys_may_be_unknown, &slot->expansion);
     if (!ok)
         slot->expansion = (Expansion){0};
     if (slot->expansion.each)
-        slot->expansion.each = world_keep(world, slot->expansion.each);
+        slot->expansion.each = module_tree_keep(tree, slot->expansion.each);
     return ok;
 }
 
 static bool expand_call(ModuleInstance *instance, const Decl *call)
 {
-    World *world = instance->world;
-    Slot *slot = world_slot(instance, call);
-    if (!world_expand(instance, call))
+    ModuleTree *tree = instance->tree;
+    Slot *slot = module_tree_slot(instance, call);
+    if (!module_tree_expand(instance, call))
         return false;
-    if (world->slot_count + slot->expansion.count * call->called->decl_count > MAX_MODULE_SLOTS) {
-        diag_detail(diag_error(world->diags, call->span, "Too many module instances"),
+    if (tree->slot_count + slot->expansion.count * call->called->decl_count > MAX_MODULE_SLOTS) {
+        diag_detail(diag_error(tree->diags, call->span, "Too many module instances"),
                     "Their declarations together would pass the limit of %d.", MAX_MODULE_SLOTS);
         slot->expansion = (Expansion){0};
         return false;
     }
-    slot->children = ARENA_ARRAY(world->run->arena, ModuleInstance *, slot->expansion.count);
+    slot->children = ARENA_ARRAY(tree->run->arena, ModuleInstance *, slot->expansion.count);
     for (size_t i = 0; i < slot->expansion.count; i++)
         slot->children[i] = child_instance(instance, call, expansion_key(&slot->expansion, i));
     return true;
@@ -245,38 +245,38 @@ static bool expand_call(ModuleInstance *instance, const Decl *call)
 
 static const Value *variable_value(ModuleInstance *instance, const Decl *decl)
 {
-    World *world = instance->world;
+    ModuleTree *tree = instance->tree;
     if (!instance->parent) {
-        const Value *input = value_get(world->inputs, decl->name);
-        return input ? input : value_unknown(world->scratch, &type_dynamic);
+        const Value *input = value_get(tree->inputs, decl->name);
+        return input ? input : value_unknown(tree->scratch, &type_dynamic);
     }
     const Decl *call = instance->module->call;
     const Expr *argument = decl->variable.argument;
     InstanceKey key = instance->address.modules[instance->address.depth - 1].key;
-    ModuleScope scope = world_block_scope(world->scratch, instance->parent, call, key);
-    Evaluator ev = world_evaluator(instance->parent, &scope);
+    ModuleScope scope = module_tree_block_scope(tree->scratch, instance->parent, call, key);
+    Evaluator ev = module_tree_evaluator(instance->parent, &scope);
     return variable_accept(&ev, decl, argument ? eval_expr(&ev, argument) : NULL,
                            argument ? argument->span : call->span);
 }
 
 static bool evaluate(ModuleInstance *instance, const Decl *decl)
 {
-    World *world = instance->world;
-    Slot *slot = world_slot(instance, decl);
-    ModuleScope scope = world_scope(instance);
-    Evaluator ev = world_evaluator(instance, &scope);
+    ModuleTree *tree = instance->tree;
+    Slot *slot = module_tree_slot(instance, decl);
+    ModuleScope scope = module_tree_scope(instance);
+    Evaluator ev = module_tree_evaluator(instance, &scope);
 
     switch (decl->kind) {
     case DECL_VARIABLE:
-        slot->value = world_keep(world, variable_value(instance, decl));
+        slot->value = module_tree_keep(tree, variable_value(instance, decl));
         return !value_is_error(slot->value) &&
                variable_check(&ev, decl,
                               decl->variable.argument ? decl->variable.argument->span : NO_SPAN);
     case DECL_LOCAL:
-        slot->value = world_keep(world, eval_expr(&ev, decl->local));
+        slot->value = module_tree_keep(tree, eval_expr(&ev, decl->local));
         return !value_is_error(slot->value);
     case DECL_OUTPUT:
-        slot->value = world_keep(world, output_eval(&ev, decl));
+        slot->value = module_tree_keep(tree, output_eval(&ev, decl));
         return !value_is_error(slot->value);
     case DECL_CALL:
         return expand_call(instance, decl);
@@ -291,15 +291,15 @@ static bool evaluate(ModuleInstance *instance, const Decl *decl)
     return true;
 }
 
-bool world_evaluate(ModuleInstance *instance, const Decl *decl)
+bool module_tree_evaluate(ModuleInstance *instance, const Decl *decl)
 {
-    World *world = instance->world;
-    size_t first_diag = world->diags->count;
+    ModuleTree *tree = instance->tree;
+    size_t first_diag = tree->diags->count;
     bool ok = evaluate(instance, decl);
     if (!ok)
-        world_slot(instance, decl)->value = &value_error;
+        module_tree_slot(instance, decl)->value = &value_error;
     if (instance->parent)
-        diags_set_address(world->diags, first_diag, instance->text);
-    arena_reset(world->scratch);
+        diags_set_address(tree->diags, first_diag, instance->text);
+    arena_reset(tree->scratch);
     return ok;
 }

@@ -5,7 +5,7 @@
 #include "config/evaluate.h"
 #include "engine/run.h"
 
-typedef struct World World;
+typedef struct ModuleTree ModuleTree;
 typedef struct ModuleInstance ModuleInstance;
 
 /* One declaration within one module instance. */
@@ -27,13 +27,13 @@ typedef struct {
 } Slot;
 
 struct ModuleInstance {
-    World *world;
+    ModuleTree *tree;
     const Module *module;
     ModuleInstance *parent;
     ModuleInstance *older_sibling;
     Address address;
     Str text;
-    uint32_t first_slot; /* numbers the slots of the whole world */
+    uint32_t first_slot; /* numbers the slots of the whole tree */
     Slot *slots;         /* by Decl.slot */
     EvalCache *cache;
 };
@@ -43,7 +43,7 @@ typedef struct {
     size_t count;
 } ModuleInstances;
 
-struct World {
+struct ModuleTree {
     const Run *run;
     Diags *diags;
     Arena *scratch; /* for one declaration or instance at a time */
@@ -56,43 +56,43 @@ struct World {
 };
 
 /* It lives in the run's arena, and starts with the root module alone. */
-World *world_new(const Run *run, const Value *inputs, Diags *diags);
+ModuleTree *module_tree_new(const Run *run, const Value *inputs, Diags *diags);
 
-const ModuleInstances *world_instances(const World *world, const Module *module);
+const ModuleInstances *module_tree_instances(const ModuleTree *tree, const Module *module);
 
 /* The module instance that `address` is or lies in, made if need be; NULL if no block calls it. */
-ModuleInstance *world_enter(World *world, const Address *address);
+ModuleInstance *module_tree_enter(ModuleTree *tree, const Address *address);
 
 /* Finds the value of a variable, local or output, the instances of a call, or the verdict of a
  * check. False after an error, and the value is then &value_error. */
-bool world_evaluate(ModuleInstance *instance, const Decl *decl);
+bool module_tree_evaluate(ModuleInstance *instance, const Decl *decl);
 
 /* Makes the caller see the outputs found since it last looked. */
-void world_publish_outputs(ModuleInstance *caller, const Decl *call);
+void module_tree_publish_outputs(ModuleInstance *caller, const Decl *call);
 
 /* Evaluates count or for_each into the slot. */
-bool world_expand(ModuleInstance *instance, const Decl *decl);
+bool module_tree_expand(ModuleInstance *instance, const Decl *decl);
 
 /* Gives a resource its value from those of its instances, in the order of its expansion. Adopts
  * `values`. */
-void world_set_resource(ModuleInstance *instance, const Decl *decl, const Value **values);
+void module_tree_set_resource(ModuleInstance *instance, const Decl *decl, const Value **values);
 
 /* The names that the declarations of `instance` see. */
-ModuleScope world_scope(ModuleInstance *instance);
+ModuleScope module_tree_scope(ModuleInstance *instance);
 
 /* The same, for one instance of a block that has been expanded. Lives in `arena`. */
-ModuleScope world_block_scope(Arena *arena, ModuleInstance *instance, const Decl *decl,
-                              InstanceKey key);
+ModuleScope module_tree_block_scope(Arena *arena, ModuleInstance *instance, const Decl *decl,
+                                    InstanceKey key);
 
 /* Evaluates in `scope`, which is one of `instance`, into the scratch arena. */
-Evaluator world_evaluator(ModuleInstance *instance, ModuleScope *scope);
+Evaluator module_tree_evaluator(ModuleInstance *instance, ModuleScope *scope);
 
 /* Copies a result out of the scratch arena. */
-const Value *world_keep(const World *world, const Value *value);
+const Value *module_tree_keep(const ModuleTree *tree, const Value *value);
 
-Address world_address(const ModuleInstance *instance, const Decl *decl, InstanceKey key);
+Address module_tree_address(const ModuleInstance *instance, const Decl *decl, InstanceKey key);
 
-static inline Slot *world_slot(const ModuleInstance *instance, const Decl *decl)
+static inline Slot *module_tree_slot(const ModuleInstance *instance, const Decl *decl)
 {
     return &instance->slots[decl->slot];
 }

@@ -1,80 +1,84 @@
 #include "engine/recorded_scope.h"
 
-static const Value *recorded_instance(const Hindsight *hindsight, const Decl *decl,
+static const Value *recorded_instance(const RecordedScope *recorded_scope, const Decl *decl,
                                       const Address *address)
 {
-    Arena *arena = hindsight->run->arena;
-    const Object *record = snapshot_find(hindsight->records, address);
+    Arena *arena = recorded_scope->run->arena;
+    const Object *record = snapshot_find(recorded_scope->records, address);
     const Object *object = record;
     if (!decl->resource->schema)
-        object = hindsight->external ? snapshot_find(hindsight->external, address) : NULL;
+        object = recorded_scope->external ? snapshot_find(recorded_scope->external, address) : NULL;
     if (!object)
         return value_unknown(arena, &type_dynamic);
     return steps_attach(arena, decl->resource, object->value, record ? record->steps : NULL,
                         record ? record->step_count : 0, NULL, 0);
 }
 
-static void recall_resource(const Hindsight *hindsight, ModuleInstance *instance, const Decl *decl)
+static void recall_resource(const RecordedScope *recorded_scope, ModuleInstance *instance,
+                            const Decl *decl)
 {
-    world_expand(instance, decl);
-    const Expansion *expansion = &world_slot(instance, decl)->expansion;
-    const Value **values = ARENA_ARRAY(hindsight->run->arena, const Value *, expansion->count);
+    module_tree_expand(instance, decl);
+    const Expansion *expansion = &module_tree_slot(instance, decl)->expansion;
+    const Value **values = ARENA_ARRAY(recorded_scope->run->arena, const Value *, expansion->count);
     for (size_t i = 0; i < expansion->count; i++) {
-        Address address = world_address(instance, decl, expansion_key(expansion, i));
-        values[i] = recorded_instance(hindsight, decl, &address);
+        Address address = module_tree_address(instance, decl, expansion_key(expansion, i));
+        values[i] = recorded_instance(recorded_scope, decl, &address);
     }
-    world_set_resource(instance, decl, values);
-    arena_reset(instance->world->scratch);
+    module_tree_set_resource(instance, decl, values);
+    arena_reset(instance->tree->scratch);
 }
 
-static void recall(const Hindsight *hindsight, ModuleInstance *instance, const Decl *decl)
+static void recall(const RecordedScope *recorded_scope, ModuleInstance *instance, const Decl *decl)
 {
     if (decl_is_resource(decl))
-        recall_resource(hindsight, instance, decl);
-    else if (decl->kind != DECL_CHECK && !world_evaluate(instance, decl) && !hindsight->diags)
-        world_slot(instance, decl)->value = value_unknown(hindsight->run->arena, &type_dynamic);
+        recall_resource(recorded_scope, instance, decl);
+    else if (decl->kind != DECL_CHECK && !module_tree_evaluate(instance, decl) &&
+             !recorded_scope->diags)
+        module_tree_slot(instance, decl)->value =
+            value_unknown(recorded_scope->run->arena, &type_dynamic);
     if (decl->kind == DECL_OUTPUT && instance->parent)
-        world_publish_outputs(instance->parent, instance->module->call);
+        module_tree_publish_outputs(instance->parent, instance->module->call);
 }
 
-static World *world_of(Hindsight *hindsight)
+static ModuleTree *module_tree_of(RecordedScope *recorded_scope)
 {
-    if (!hindsight->world) {
-        hindsight->world = world_new(hindsight->run, hindsight->inputs, hindsight->diags);
-        hindsight->world->keys_may_be_unknown = true;
+    if (!recorded_scope->tree) {
+        recorded_scope->tree =
+            module_tree_new(recorded_scope->run, recorded_scope->inputs, recorded_scope->diags);
+        recorded_scope->tree->keys_may_be_unknown = true;
     }
-    return hindsight->world;
+    return recorded_scope->tree;
 }
 
-ModuleInstance *hindsight_root(Hindsight *hindsight)
+ModuleInstance *recorded_scope_root(RecordedScope *recorded_scope)
 {
-    World *world = world_of(hindsight);
-    if (hindsight->evaluated)
-        return world->root;
-    hindsight->evaluated = true;
+    ModuleTree *tree = module_tree_of(recorded_scope);
+    if (recorded_scope->evaluated)
+        return tree->root;
+    recorded_scope->evaluated = true;
 
-    const Run *run = hindsight->run;
-    if (!hindsight->records)
-        hindsight->records = state_snapshot(run->state, run->arena);
+    const Run *run = recorded_scope->run;
+    if (!recorded_scope->records)
+        recorded_scope->records = state_snapshot(run->state, run->arena);
     /* Module instances that count or for_each no longer asks for still have their variables. */
-    for (size_t i = 0; i < hindsight->records->object_count; i++) {
-        world_enter(world, &hindsight->records->objects[i]->address);
-        arena_reset(world->scratch);
+    for (size_t i = 0; i < recorded_scope->records->object_count; i++) {
+        module_tree_enter(tree, &recorded_scope->records->objects[i]->address);
+        arena_reset(tree->scratch);
     }
 
     Diags dropped = {0};
-    world->diags = hindsight->diags ? hindsight->diags : &dropped;
+    tree->diags = recorded_scope->diags ? recorded_scope->diags : &dropped;
     for (size_t i = 0; i < run->config->decl_count; i++) {
         const Decl *decl = run->config->decls[i];
         if (decl->kind == DECL_OUTPUT && !decl->module->parent)
             continue;
-        const ModuleInstances *instances = world_instances(world, decl->module);
+        const ModuleInstances *instances = module_tree_instances(tree, decl->module);
         for (size_t j = 0; j < instances->count; j++)
-            recall(hindsight, instances->items[j], decl);
+            recall(recorded_scope, instances->items[j], decl);
     }
-    world->diags = hindsight->diags;
+    tree->diags = recorded_scope->diags;
     diags_clear(&dropped);
-    return world->root;
+    return tree->root;
 }
 
 /* A removed block names no keys, so only names are compared. */
@@ -112,30 +116,31 @@ const Removed *removed_find(const Config *config, const Address *address, const 
 }
 
 typedef struct {
-    Hindsight *hindsight;
+    RecordedScope *recorded_scope;
     ModuleInstance *instance;
 } LateScope;
 
 static const Value *value_when_asked(void *context, const Decl *decl)
 {
     const LateScope *late = context;
-    hindsight_root(late->hindsight);
-    return world_scope(late->instance).value_of(late->instance, decl);
+    recorded_scope_root(late->recorded_scope);
+    return module_tree_scope(late->instance).value_of(late->instance, decl);
 }
 
-bool hindsight_owner(Hindsight *hindsight, const Address *address, StepOwner *owner)
+bool recorded_scope_owner(RecordedScope *recorded_scope, const Address *address, StepOwner *owner)
 {
-    const Run *run = hindsight->run;
+    const Run *run = recorded_scope->run;
     const Decl *decl = decl_at(run->config, address);
     const Module *module = decl ? decl->module : NULL;
     const Removed *removed = decl ? NULL : removed_find(run->config, address, &module);
     if (!module)
         return false;
 
-    World *world = world_of(hindsight);
+    ModuleTree *tree = module_tree_of(recorded_scope);
     LateScope *late = ARENA_NEW(run->arena, LateScope);
-    *late = (LateScope){hindsight, world_enter(world, &(Address){address->modules, module->depth})};
-    arena_reset(world->scratch);
+    *late = (LateScope){recorded_scope,
+                        module_tree_enter(tree, &(Address){address->modules, module->depth})};
+    arena_reset(tree->scratch);
     *owner = (StepOwner){
         .decl = decl,
         .resource = decl ? decl->resource : &removed->steps,

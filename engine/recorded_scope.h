@@ -3,8 +3,8 @@
 #ifndef HCLRUN_ENGINE_RECORDED_SCOPE_H
 #define HCLRUN_ENGINE_RECORDED_SCOPE_H
 
-#include "state/tfstate/tfstate.h"
 #include "engine/module_tree.h"
+#include "state/tfstate/tfstate.h"
 
 /* Fill in `run` and `inputs`. Nothing is evaluated until a value is asked for, since most destroy
  * steps need only `self`. */
@@ -14,18 +14,18 @@ typedef struct {
     const Snapshot *records;  /* NULL for the state as it then is */
     const Snapshot *external; /* or NULL */
     Diags *diags;             /* NULL to take whatever fails as unknown */
-    World *world;
+    ModuleTree *tree;
     bool evaluated;
-} Hindsight;
+} RecordedScope;
 
 /* The root module, evaluated. */
-ModuleInstance *hindsight_root(Hindsight *hindsight);
+ModuleInstance *recorded_scope_root(RecordedScope *recorded_scope);
 
 /* The removed block that covers `address`, or NULL. `*module` is where it stands, if not NULL. */
 const Removed *removed_find(const Config *config, const Address *address, const Module **module);
 
 /* Finds the resource or removed block that holds the destroy steps of the instance at `address`.
  * False if there is none. */
-bool hindsight_owner(Hindsight *hindsight, const Address *address, StepOwner *owner);
+bool recorded_scope_owner(RecordedScope *recorded_scope, const Address *address, StepOwner *owner);
 
 #endif

@@ -11,7 +11,7 @@ typedef struct {
 
 NodeId schedule_add(Schedule *schedule, Task task)
 {
-    ARENA_APPEND(schedule->world->run->arena, schedule->tasks, schedule->task_count, task);
+    ARENA_APPEND(schedule->tree->run->arena, schedule->tasks, schedule->task_count, task);
     return graph_add_node(schedule->graph);
 }
 
@@ -49,11 +49,10 @@ static NodeId node_below(Builder *builder, ModuleInstance *instance, const Decl 
     while (called->parent != instance->module)
         called = called->parent;
     node = schedule_add(schedule, (Task){TASK_PUBLISH, instance, called->call});
-    g_hash_table_insert(builder->meetings,
-                        arena_copy(schedule->world->run->arena, &key, sizeof key),
+    g_hash_table_insert(builder->meetings, arena_copy(schedule->tree->run->arena, &key, sizeof key),
                         GUINT_TO_POINTER(node));
 
-    for (ModuleInstance *child = world_slot(instance, called->call)->newest_child; child;
+    for (ModuleInstance *child = module_tree_slot(instance, called->call)->newest_child; child;
          child = child->older_sibling)
         graph_add_edge(schedule->graph, node, node_below(builder, child, decl));
     return node;
@@ -75,14 +74,14 @@ static void connect_needs(Builder *builder, ModuleInstance *instance, const Decl
     }
 }
 
-static void add_declarations(Builder *builder, const Selection *selection)
+static void add_declarations(Builder *builder, const Targeting *targeting)
 {
     Schedule *schedule = builder->schedule;
-    const Config *config = schedule->world->run->config;
+    const Config *config = schedule->tree->run->config;
     for (size_t i = 0; i < config->decl_count; i++) {
         const Decl *decl = config->decls[i];
-        const ModuleInstances *instances = world_instances(schedule->world, decl->module);
-        for (size_t j = 0; selection->selected[i] && j < instances->count; j++) {
+        const ModuleInstances *instances = module_tree_instances(schedule->tree, decl->module);
+        for (size_t j = 0; targeting->selected[i] && j < instances->count; j++) {
             ModuleInstance *instance = instances->items[j];
             uint32_t slot = slot_number(instance, decl);
             TaskKind kind = decl_is_resource(decl) ? TASK_EXPAND : TASK_EVALUATE;
@@ -100,7 +99,7 @@ static void add_declarations(Builder *builder, const Selection *selection)
 static void add_destroy(Schedule *schedule, size_t number)
 {
     const Change *change = &schedule->plan->changes[number];
-    const Decl *decl = decl_at(schedule->world->run->config, &change->address);
+    const Decl *decl = decl_at(schedule->tree->run->config, &change->address);
     schedule->nodes[number].destroy =
         schedule_add(schedule, (Task){TASK_DESTROY, NULL, decl, change});
 }
@@ -108,12 +107,12 @@ static void add_destroy(Schedule *schedule, size_t number)
 static void add_make(Builder *builder, size_t number)
 {
     Schedule *schedule = builder->schedule;
-    World *world = schedule->world;
+    ModuleTree *tree = schedule->tree;
     const Change *change = &schedule->plan->changes[number];
-    const Decl *decl = decl_at(world->run->config, &change->address);
-    Str module = address_module(world->scratch, &change->address);
-    ModuleInstance *instance = decl ? g_hash_table_lookup(world->by_address, &module) : NULL;
-    arena_reset(world->scratch);
+    const Decl *decl = decl_at(tree->run->config, &change->address);
+    Str module = address_module(tree->scratch, &change->address);
+    ModuleInstance *instance = decl ? g_hash_table_lookup(tree->by_address, &module) : NULL;
+    arena_reset(tree->scratch);
     /* One that is left alone, and only moves, has no place in the walk. */
     if (!instance || change->deposed.len || !builder->first[slot_number(instance, decl)])
         return;
@@ -149,34 +148,34 @@ static void add_changes(Builder *builder)
     }
 }
 
-Schedule *schedule_new(World *world, const Plan *plan)
+Schedule *schedule_new(ModuleTree *tree, const Plan *plan)
 {
-    const Run *run = world->run;
+    const Run *run = tree->run;
     for (size_t i = 0; i < plan->module_count; i++) {
-        world_enter(world, &plan->modules[i]);
-        arena_reset(world->scratch);
+        module_tree_enter(tree, &plan->modules[i]);
+        arena_reset(tree->scratch);
     }
     Schedule *schedule = ARENA_NEW(run->arena, Schedule);
     *schedule = (Schedule){
-        .world = world,
+        .tree = tree,
         .plan = plan,
-        .ancestry = ancestry_of(run, plan),
+        .dependencies = dependencies_of(run, plan),
         .graph = graph_new(run->arena),
         .nodes = ARENA_ARRAY(run->arena, ChangeNodes, plan->change_count),
     };
     g_autoptr(GHashTable) meetings = g_hash_table_new(hash_meeting, g_int64_equal);
     Builder builder = {
         .schedule = schedule,
-        .first = ARENA_ARRAY(run->arena, NodeId, world->slot_count),
-        .last = ARENA_ARRAY(run->arena, NodeId, world->slot_count),
+        .first = ARENA_ARRAY(run->arena, NodeId, tree->slot_count),
+        .last = ARENA_ARRAY(run->arena, NodeId, tree->slot_count),
         .meetings = meetings,
     };
     if (!plan->destroy) {
-        Selection selection = selection_new(run, plan);
-        add_declarations(&builder, &selection);
+        Targeting targeting = targeting_new(run, plan);
+        add_declarations(&builder, &targeting);
     }
     add_changes(&builder);
-    teardown_order(schedule);
+    destroy_order_add_edges(schedule);
     graph_start(schedule->graph);
     return schedule;
 }

@@ -32,25 +32,25 @@ typedef struct {
 } ChangeNodes;
 
 typedef struct {
-    World *world;
+    ModuleTree *tree;
     const Plan *plan;
-    const Ancestry *ancestry;
+    const Dependencies *dependencies;
     Graph *graph;
     Task *tasks; /* by NodeId - 1 */
     size_t task_count;
     ChangeNodes *nodes; /* by the change's number */
 } Schedule;
 
-/* `world` has only its root so far. The state has had the plan's moves. */
-Schedule *schedule_new(World *world, const Plan *plan);
+/* `tree` has only its root so far. The state has had the plan's moves. */
+Schedule *schedule_new(ModuleTree *tree, const Plan *plan);
 
 NodeId schedule_add(Schedule *schedule, Task task);
 
 /* Adds the edges that order destruction. */
-void teardown_order(Schedule *schedule);
+void destroy_order_add_edges(Schedule *schedule);
 
 /* Warns of each rolling block that this order takes down whole. `recorded` has had the moves. */
-void teardown_warn(const World *world, const Plan *plan, const Ancestry *ancestry,
-                   const Snapshot *recorded);
+void destroy_order_warn(const ModuleTree *tree, const Plan *plan, const Dependencies *dependencies,
+                        const Snapshot *recorded);
 
 #endif

@@ -44,10 +44,10 @@ static void select_outputs(const Run *run, bool *selected)
     }
 }
 
-Selection selection_new(const Run *run, const Plan *plan)
+Targeting targeting_new(const Run *run, const Plan *plan)
 {
     const Config *config = run->config;
-    Selection selection = {
+    Targeting targeting = {
         plan->targets,
         plan->target_count,
         ARENA_ARRAY(run->arena, bool, config->decl_count),
@@ -55,30 +55,30 @@ Selection selection_new(const Run *run, const Plan *plan)
     };
     for (size_t i = 0; i < config->decl_count; i++) {
         for (size_t j = 0; j < plan->target_count; j++)
-            selection.named[i] =
-                selection.named[i] || names_block(&plan->targets[j], config->decls[i]);
-        selection.selected[i] = selection.named[i] || plan->target_count == 0;
+            targeting.named[i] =
+                targeting.named[i] || names_block(&plan->targets[j], config->decls[i]);
+        targeting.selected[i] = targeting.named[i] || plan->target_count == 0;
     }
     if (plan->target_count) {
-        select_needs(config, selection.selected);
-        select_outputs(run, selection.selected);
-        select_needs(config, selection.selected);
+        select_needs(config, targeting.selected);
+        select_outputs(run, targeting.selected);
+        select_needs(config, targeting.selected);
     }
-    return selection;
+    return targeting;
 }
 
-bool selection_names(const Selection *selection, const Address *address)
+bool targeting_names(const Targeting *targeting, const Address *address)
 {
-    for (size_t i = 0; i < selection->target_count; i++) {
-        if (address_contains(&selection->targets[i], address))
+    for (size_t i = 0; i < targeting->target_count; i++) {
+        if (address_contains(&targeting->targets[i], address))
             return true;
     }
-    return selection->target_count == 0;
+    return targeting->target_count == 0;
 }
 
-bool selection_takes(const Selection *selection, const Decl *decl, const Address *address)
+bool targeting_takes(const Targeting *targeting, const Decl *decl, const Address *address)
 {
-    if (!decl || selection->named[decl->order])
-        return selection_names(selection, address);
-    return selection->selected[decl->order];
+    if (!decl || targeting->named[decl->order])
+        return targeting_names(targeting, address);
+    return targeting->selected[decl->order];
 }

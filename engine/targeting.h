@@ -9,15 +9,15 @@ typedef struct {
     size_t target_count;
     bool *named;    /* by Decl.order: a target names some of its instances */
     bool *selected; /* likewise: it is named, is needed, or is an output of what is */
-} Selection;
+} Targeting;
 
-Selection selection_new(const Run *run, const Plan *plan);
+Targeting targeting_new(const Run *run, const Plan *plan);
 
 /* Whether `address` lies within a target. */
-bool selection_names(const Selection *selection, const Address *address);
+bool targeting_names(const Targeting *targeting, const Address *address);
 
 /* Of a block that a target names, only those instances are taken. Of one that is needed, all are.
  */
-bool selection_takes(const Selection *selection, const Decl *decl, const Address *address);
+bool targeting_takes(const Targeting *targeting, const Decl *decl, const Address *address);
 
 #endif

@@ -96,7 +96,7 @@ static char reduce_byte(char byte)
     }
 }
 
-Str spelling_reduce(Str text, bool decodes, char *out, Stretch *origins)
+Str encoding_reduce(Str text, bool decodes, char *out, Stretch *origins)
 {
     size_t length = 0;
 
@@ -116,7 +116,7 @@ Str spelling_reduce(Str text, bool decodes, char *out, Stretch *origins)
     return (Str){out, length};
 }
 
-bool spelling_may_reduce(Str text)
+bool encoding_may_reduce(Str text)
 {
     for (const char *special = "\\'\"+\t%&"; text.len && *special; special++) {
         if (memchr(text.ptr, *special, text.len))
@@ -125,7 +125,7 @@ bool spelling_may_reduce(Str text)
     return false;
 }
 
-Str spelling_base64(Arena *arena, Str text, size_t shift)
+Str encoding_base64(Arena *arena, Str text, size_t shift)
 {
     char *bytes = ARENA_ARRAY(arena, char, shift + text.len);
     memcpy(bytes + shift, text.ptr, text.len);
@@ -138,7 +138,7 @@ static bool is_base64(char c)
     return g_ascii_isalnum(c) || c == '+' || c == '/' || c == '-' || c == '_';
 }
 
-Stretch spelling_base64_run(Str text, Stretch part)
+Stretch encoding_base64_run(Str text, Stretch part)
 {
     while (part.start && is_base64(text.ptr[part.start - 1]))
         part.start--;

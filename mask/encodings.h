@@ -14,15 +14,15 @@ typedef struct {
  *
  * The result is in `out`, and no longer than `text`. `origins`, unless NULL, gets the place in
  * `text` of each of its bytes. */
-Str spelling_reduce(Str text, bool decodes, char *out, Stretch *origins);
+Str encoding_reduce(Str text, bool decodes, char *out, Stretch *origins);
 
 /* False if reducing `text` would not change it. */
-bool spelling_may_reduce(Str text);
+bool encoding_may_reduce(Str text);
 
 /* What `text` alone decides of the base64 of a whole in which `shift` bytes, 0 to 2, precede it. */
-Str spelling_base64(Arena *arena, Str text, size_t shift);
+Str encoding_base64(Arena *arena, Str text, size_t shift);
 
 /* The run of base64, in either alphabet, that `part` of `text` lies in. */
-Stretch spelling_base64_run(Str text, Stretch part);
+Stretch encoding_base64_run(Str text, Stretch part);
 
 #endif

@@ -14,7 +14,7 @@ static bool is_text(unsigned char byte)
 }
 
 /* Whether `byte` belongs to a sequence. */
-static bool swallow(ControlFilter *filter, unsigned char byte)
+static bool swallow(EscapeFilter *filter, unsigned char byte)
 {
     if (byte == ESC) {
         filter->state = IN_ESCAPE;
@@ -46,7 +46,7 @@ static bool swallow(ControlFilter *filter, unsigned char byte)
     return true;
 }
 
-void controls_strip(ControlFilter *filter, GString *out, Str bytes)
+void escape_filter_strip(EscapeFilter *filter, GString *out, Str bytes)
 {
     size_t start = 0;
     for (size_t i = 0; i < bytes.len; i++) {
@@ -61,7 +61,7 @@ void controls_strip(ControlFilter *filter, GString *out, Str bytes)
     str_append(out, str_from(bytes, start));
 }
 
-void controls_repair(GString *out, Str text)
+void escape_filter_repair(GString *out, Str text)
 {
     if (unicode_is_ascii(text)) {
         str_append(out, text);

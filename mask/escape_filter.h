@@ -12,13 +12,13 @@ typedef struct {
         IN_CONTROL, /* ESC [ */
         IN_STRING,  /* ESC ], and the others that run to a terminator */
     } state;
-} ControlFilter;
+} EscapeFilter;
 
 /* Appends `bytes` without ECMA-48's escape sequences, and without ASCII's control characters but
  * for tab, CR and LF. No sequence outlasts its line. */
-void controls_strip(ControlFilter *filter, GString *out, Str bytes);
+void escape_filter_strip(EscapeFilter *filter, GString *out, Str bytes);
 
 /* Appends `text` as valid UTF-8: stray bytes, and the controls U+0080 to U+009F, become U+FFFD. */
-void controls_repair(GString *out, Str text);
+void escape_filter_repair(GString *out, Str text);
 
 #endif

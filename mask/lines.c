@@ -6,7 +6,7 @@ static void emit(Lines *lines, Str text, size_t end)
     g_string_truncate(lines->masked, 0);
     g_string_truncate(lines->line, 0);
     secrets_mask_part(lines->secrets, lines->masked, text, end, &lines->hidden);
-    controls_repair(lines->line, (Str){lines->masked->str, lines->masked->len});
+    escape_filter_repair(lines->line, (Str){lines->masked->str, lines->masked->len});
     lines->emit(lines->context, (Str){lines->line->str, lines->line->len});
 }
 
@@ -27,7 +27,7 @@ void lines_feed(Lines *lines, Str bytes)
         lines->line = g_string_new(NULL);
     }
     size_t searched = lines->pending->len;
-    controls_strip(&lines->filter, lines->pending, bytes);
+    escape_filter_strip(&lines->filter, lines->pending, bytes);
 
     Str rest = {lines->pending->str, lines->pending->len};
     for (;;) {

@@ -16,7 +16,7 @@ typedef struct {
     void (*emit)(void *context, Str line);
     void *context;
 
-    ControlFilter filter;
+    EscapeFilter filter;
     GString *pending; /* the start of a line */
     GString *masked;
     GString *line;

@@ -1,8 +1,8 @@
 #include "mask/secrets.h"
 
+#include "mask/encodings.h"
 #include "mask/escape_filter.h"
 #include "mask/substring_set.h"
-#include "mask/encodings.h"
 #include "value/number.h"
 
 enum {
@@ -17,8 +17,8 @@ enum {
 struct Secrets {
     Arena *arena, *scratch;
     bool any;
-    Pieces *plain; /* as they are, and as spelling_reduce leaves them */
-    Pieces *base64;
+    SubstringSet *plain; /* as they are, and as encoding_reduce leaves them */
+    SubstringSet *base64;
     GHashTable *shorts; /* of Str */
     GHashTable *loose;  /* those of them that were met alone, and so may stand anywhere */
     GHashTable *learnt; /* the items or text of lasting values */
@@ -30,8 +30,8 @@ Secrets *secrets_new(Arena *lasting)
     *secrets = (Secrets){
         .arena = lasting,
         .scratch = arena_new(),
-        .plain = pieces_new(lasting),
-        .base64 = pieces_new(lasting),
+        .plain = substring_set_new(lasting),
+        .base64 = substring_set_new(lasting),
         .shorts = str_table_new(lasting),
         .loose = str_table_new(lasting),
         .learnt = table_new(lasting, NULL, NULL),
@@ -52,28 +52,29 @@ static void add_copy(Arena *arena, GHashTable *set, Str text)
 static bool add_line(Secrets *secrets, Str line)
 {
     secrets->any = true;
-    bool is_new = pieces_cover(secrets->plain, line, MAX_PIECE);
-    for (int decodes = 0; is_new && decodes < 2 && spelling_may_reduce(line); decodes++) {
+    bool is_new = substring_set_cover(secrets->plain, line, MAX_SUBSTRING);
+    for (int decodes = 0; is_new && decodes < 2 && encoding_may_reduce(line); decodes++) {
         Str reduced =
-            spelling_reduce(line, decodes, arena_alloc(secrets->scratch, line.len, 1), NULL);
+            encoding_reduce(line, decodes, arena_alloc(secrets->scratch, line.len, 1), NULL);
         if (reduced.len >= MIN_SECRET_LENGTH)
-            pieces_cover(secrets->plain, reduced, MAX_PIECE);
+            substring_set_cover(secrets->plain, reduced, MAX_SUBSTRING);
     }
     return is_new;
 }
 
 static void cover_base64(Secrets *secrets, Str coded)
 {
-    pieces_cover(secrets->base64, coded, BASE64_PIECE);
+    substring_set_cover(secrets->base64, coded, BASE64_PIECE);
     if (coded.len > BASE64_PIECE)
-        pieces_cover(secrets->base64, str_from(coded, coded.len - BASE64_LAST_PIECE), MAX_PIECE);
+        substring_set_cover(secrets->base64, str_from(coded, coded.len - BASE64_LAST_PIECE),
+                            MAX_SUBSTRING);
 }
 
 static void add_base64(Secrets *secrets, Str text)
 {
     text.len = MIN(text.len, MAX_BASE64_SECRET);
     for (size_t shift = 0; shift < 3; shift++) {
-        Str coded = spelling_base64(secrets->scratch, text, shift);
+        Str coded = encoding_base64(secrets->scratch, text, shift);
         cover_base64(secrets, coded);
         g_strdelimit(g_strdelimit((char *)coded.ptr, "+", '-'), "/", '_'); /* as in URLs */
         cover_base64(secrets, coded);
@@ -109,7 +110,7 @@ static bool add_text(Secrets *secrets, Str text, bool is_item)
 {
     /* Output is searched after its control sequences are gone, so a secret loses its own too. */
     GString *clean = g_string_sized_new(text.len);
-    controls_strip(&(ControlFilter){0}, clean, text);
+    escape_filter_strip(&(EscapeFilter){0}, clean, text);
     g_strdelimit(clean->str, "\r", '\n');
 
     Str whole = str_trim((Str){clean->str, clean->len});
@@ -194,13 +195,13 @@ static void find_escaped(const Secrets *secrets, Str text, size_t end, GArray **
 {
     g_autofree char *buffer = g_malloc(text.len);
     g_autofree Stretch *origins = NULL;
-    Str reduced = spelling_reduce(text, true, buffer, NULL);
+    Str reduced = encoding_reduce(text, true, buffer, NULL);
 
     for (size_t at = 0, length;
-         (at = pieces_find(secrets->plain, reduced, at, reduced.len, &length)) < reduced.len;
+         (at = substring_set_find(secrets->plain, reduced, at, reduced.len, &length)) < reduced.len;
          at++) {
         if (!origins)
-            spelling_reduce(text, true, buffer, origins = g_new(Stretch, text.len));
+            encoding_reduce(text, true, buffer, origins = g_new(Stretch, text.len));
         if (origins[at].start < end)
             note(found, (Stretch){origins[at].start, origins[at + length - 1].end});
     }
@@ -220,15 +221,16 @@ static GArray *find(const Secrets *secrets, Str text, size_t end)
 
     if (!secrets->any)
         return NULL;
-    for (size_t at = 0; (at = pieces_find(secrets->plain, text, at, end, &length)) < end; at++)
+    for (size_t at = 0; (at = substring_set_find(secrets->plain, text, at, end, &length)) < end;
+         at++)
         note(&found, (Stretch){at, at + length});
     /* The characters on either side hold some of the secret's bits, so the whole run goes. */
-    for (size_t at = 0; (at = pieces_find(secrets->base64, text, at, end, &length)) < end;) {
-        Stretch run = spelling_base64_run(text, (Stretch){at, at + length});
+    for (size_t at = 0; (at = substring_set_find(secrets->base64, text, at, end, &length)) < end;) {
+        Stretch run = encoding_base64_run(text, (Stretch){at, at + length});
         note(&found, run);
         at = run.end;
     }
-    if (spelling_may_reduce(text))
+    if (encoding_may_reduce(text))
         find_escaped(secrets, text, end, &found);
     if (found)
         g_array_sort(found, compare_starts);
@@ -255,9 +257,9 @@ void secrets_mask_part(const Secrets *secrets, GString *out, Str text, size_t en
     *hidden = done > end ? done - end : 0;
 }
 
-static bool has_piece(const Pieces *pieces, Str text)
+static bool has_piece(const SubstringSet *pieces, Str text)
 {
-    return pieces_find(pieces, text, 0, text.len, &(size_t){0}) < text.len;
+    return substring_set_find(pieces, text, 0, text.len, &(size_t){0}) < text.len;
 }
 
 bool secrets_occur_in(const Secrets *secrets, Str text)
@@ -265,7 +267,7 @@ bool secrets_occur_in(const Secrets *secrets, Str text)
     if (has_piece(secrets->plain, text) || has_piece(secrets->base64, text))
         return true;
     char *buffer = g_malloc(text.len);
-    bool is_escaped = has_piece(secrets->plain, spelling_reduce(text, true, buffer, NULL));
+    bool is_escaped = has_piece(secrets->plain, encoding_reduce(text, true, buffer, NULL));
     g_free(buffer);
     return is_escaped;
 }
@@ -277,7 +279,7 @@ bool secrets_escape_from(const Secrets *secrets, Str text)
 
     for (size_t at = 0; at < text.len; at++) {
         size_t length;
-        if (pieces_find(secrets->plain, text, at, at + 1, &length) == at)
+        if (substring_set_find(secrets->plain, text, at, at + 1, &length) == at)
             masked_to = MAX(masked_to, at + length);
         /* Inside a longer secret, a few equal characters are chance unless they are a word. */
         bool inside = at < masked_to;

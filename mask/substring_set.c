@@ -11,7 +11,7 @@ typedef struct {
     uint64_t lengths; /* bit N - 1 is set if one has length N */
 } Family;
 
-struct Pieces {
+struct SubstringSet {
     Arena *arena;
     GHashTable *all;      /* of Str */
     GHashTable *families; /* first four bytes -> Family */
@@ -19,9 +19,9 @@ struct Pieces {
     uint8_t filter[(1 << FILTER_BITS) / 8];
 };
 
-Pieces *pieces_new(Arena *arena)
+SubstringSet *substring_set_new(Arena *arena)
 {
-    Pieces *pieces = ARENA_NEW(arena, Pieces);
+    SubstringSet *pieces = ARENA_NEW(arena, SubstringSet);
     pieces->arena = arena;
     pieces->all = str_table_new(arena);
     pieces->families = table_new(arena, NULL, NULL);
@@ -40,7 +40,7 @@ static uint32_t filter_bit(uint32_t head)
     return head * 2654435761U >> (32 - FILTER_BITS);
 }
 
-static bool add(Pieces *pieces, Str piece)
+static bool add(SubstringSet *pieces, Str piece)
 {
     if (g_hash_table_contains(pieces->all, &piece))
         return false;
@@ -58,7 +58,7 @@ static bool add(Pieces *pieces, Str piece)
     return true;
 }
 
-bool pieces_cover(Pieces *pieces, Str text, size_t length)
+bool substring_set_cover(SubstringSet *pieces, Str text, size_t length)
 {
     length = MIN(length, text.len);
     bool any_new = add(pieces, str_from(text, text.len - length));
@@ -67,10 +67,10 @@ bool pieces_cover(Pieces *pieces, Str text, size_t length)
     return any_new;
 }
 
-static size_t longest_at(const Pieces *pieces, Str text, uint32_t head)
+static size_t longest_at(const SubstringSet *pieces, Str text, uint32_t head)
 {
     const Family *family = g_hash_table_lookup(pieces->families, GUINT_TO_POINTER(head));
-    for (size_t length = MIN(text.len, MAX_PIECE); family && length; length--) {
+    for (size_t length = MIN(text.len, MAX_SUBSTRING); family && length; length--) {
         Str piece = str_slice(text, 0, length);
         if (family->lengths >> (length - 1) & 1 && g_hash_table_contains(pieces->all, &piece))
             return length;
@@ -78,9 +78,10 @@ static size_t longest_at(const Pieces *pieces, Str text, uint32_t head)
     return 0;
 }
 
-size_t pieces_find(const Pieces *pieces, Str text, size_t from, size_t end, size_t *length)
+size_t substring_set_find(const SubstringSet *pieces, Str text, size_t from, size_t end,
+                          size_t *length)
 {
-    for (size_t at = from; at < end && at + MIN_PIECE <= text.len; at++) {
+    for (size_t at = from; at < end && at + MIN_SUBSTRING <= text.len; at++) {
         uint32_t head = head_of(text.ptr + at);
         if (pieces->filter[filter_bit(head) / 8] & 1U << filter_bit(head) % 8 &&
             (*length = longest_at(pieces, str_from(text, at), head)))

@@ -5,20 +5,21 @@
 #include "base/str.h"
 
 enum {
-    MIN_PIECE = 4,
-    MAX_PIECE = 64,
+    MIN_SUBSTRING = 4,
+    MAX_SUBSTRING = 64,
 };
 
-typedef struct Pieces Pieces;
+typedef struct SubstringSet SubstringSet;
 
-Pieces *pieces_new(Arena *arena);
+SubstringSet *substring_set_new(Arena *arena);
 
 /* Adds pieces of `length` that together cover `text`, or a shorter `text` as it is. Neither length
- * is below MIN_PIECE. Returns whether any piece was new. */
-bool pieces_cover(Pieces *pieces, Str text, size_t length);
+ * is below MIN_SUBSTRING. Returns whether any piece was new. */
+bool substring_set_cover(SubstringSet *pieces, Str text, size_t length);
 
 /* The first offset from `from` on, and before `end`, at which a piece starts; or `end`. `*length`
  * is that of the longest one there. */
-size_t pieces_find(const Pieces *pieces, Str text, size_t from, size_t end, size_t *length);
+size_t substring_set_find(const SubstringSet *pieces, Str text, size_t from, size_t end,
+                          size_t *length);
 
 #endif

@@ -127,7 +127,7 @@ void report_too_tall(Parser *parser, Span span);
 /* Moves on to the newline that ends the statement of the token just read. */
 void parser_recover(Parser *parser);
 
-/* sift.c. Also sorts them by place. */
-void sift_diagnostics(Tokens *tokens, Syntax syntax);
+/* follow_on_errors.c. Also sorts them by place. */
+void drop_follow_on_errors(Tokens *tokens, Syntax syntax);
 
 #endif

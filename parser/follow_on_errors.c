@@ -35,7 +35,7 @@ static bool follows_from(const Tokens *tokens, const Diag *error, const Diag *ea
            (may_be_aftermath(tokens, error) && section_of(source, line) <= earlier_line);
 }
 
-void sift_diagnostics(Tokens *tokens, Syntax syntax)
+void drop_follow_on_errors(Tokens *tokens, Syntax syntax)
 {
     Diags *diags = &tokens->diags;
     /* The lexer has reported all of its own before the parser's first. */

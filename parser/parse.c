@@ -27,7 +27,7 @@ static Parser parse(Arena *arena, Tokens tokens, Syntax syntax, Diags *diags)
         parser.expr = error;
     }
 
-    sift_diagnostics(&tokens, syntax);
+    drop_follow_on_errors(&tokens, syntax);
     diags_append(diags, &tokens.diags);
     tokens_clear(&tokens);
     arena_free(parser.scratch);

@@ -19,17 +19,17 @@ typedef enum {
     EVENT_STEP_OUTPUT,    /* `text` is one line */
     EVENT_STEP_TRANSFER,  /* see `bytes_done` */
     EVENT_STEP_DONE,
-    EVENT_STEP_FAILED, /* `text` is the reason; see `sequel` */
+    EVENT_STEP_FAILED, /* `text` is the reason; see `outcome` */
 } EventKind;
 
 /* What becomes of a step that failed. */
 typedef enum {
-    SEQUEL_IGNORED,       /* on_failure = continue */
-    SEQUEL_RESUME,        /* the next apply starts at this step */
-    SEQUEL_REPLACE,       /* the instance is tainted */
-    SEQUEL_SETTLE,        /* the user must say whether it ran */
-    SEQUEL_DESTROY_AGAIN, /* the instance stays, and its destroy steps run again */
-} Sequel;
+    FAILURE_IGNORED,       /* on_failure = continue */
+    FAILURE_RESUME,        /* the next apply starts at this step */
+    FAILURE_REPLACE,       /* the instance is tainted */
+    FAILURE_SETTLE,        /* the user must say whether it ran */
+    FAILURE_DESTROY_AGAIN, /* the instance stays, and its destroy steps run again */
+} FailureOutcome;
 
 /* Good only during the call. */
 typedef struct {
@@ -43,7 +43,7 @@ typedef struct {
     bool is_stderr;
     uint64_t bytes_done;
     uint64_t bytes_total; /* 0 if it is not known */
-    Sequel sequel;
+    FailureOutcome outcome;
 } Event;
 
 typedef struct Reporter Reporter;

@@ -50,13 +50,13 @@ static const char *const *secret_results(Str type, const Value *object)
     return NULL;
 }
 
-bool echo_is_secret(Str type, const Value *object, const char *result)
+bool derived_is_secret(Str type, const Value *object, const char *result)
 {
     const char *const *results = secret_results(type, object);
     return results && g_strv_contains(results, result);
 }
 
-const Value *echo_hide(Arena *arena, Str type, const Value *object)
+const Value *derived_secrets_mark(Arena *arena, Str type, const Value *object)
 {
     for (const char *const *name = secret_results(type, object); name && *name; name++) {
         const Value *result = value_get(object, str_of(*name));

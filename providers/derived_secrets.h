@@ -6,9 +6,9 @@
 #include "value/value.h"
 
 /* Whether `result` of `object`, an instance of `type`, is made of a sensitive argument. */
-bool echo_is_secret(Str type, const Value *object, const char *result);
+bool derived_is_secret(Str type, const Value *object, const char *result);
 
 /* `object`, which may be NULL, with each such result marked. */
-const Value *echo_hide(Arena *arena, Str type, const Value *object);
+const Value *derived_secrets_mark(Arena *arena, Str type, const Value *object);
 
 #endif

@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    Errand *errand;
+    RunnerTask *task;
     void *data;
 } Item;
 
@@ -30,7 +30,7 @@ struct Runner {
     bool is_closing;
 
     atomic_bool is_cancelled;
-    Bell post_bell, cancel_bell;
+    Waker post_bell, cancel_bell;
     Pool *pool;
 };
 
@@ -41,8 +41,8 @@ Runner *runner_new(void)
     pthread_mutex_init(&runner->lock, NULL);
     condition_init(&runner->submitted);
     condition_init(&runner->dispatched);
-    bell_open(&runner->post_bell);
-    bell_open(&runner->cancel_bell);
+    waker_open(&runner->post_bell);
+    waker_open(&runner->cancel_bell);
     return runner;
 }
 
@@ -60,24 +60,24 @@ void runner_free(Runner *runner)
         g_array_unref(runner->workers);
         pool_free(runner->pool);
     }
-    bell_close(&runner->post_bell);
-    bell_close(&runner->cancel_bell);
+    waker_close(&runner->post_bell);
+    waker_close(&runner->cancel_bell);
     pthread_cond_destroy(&runner->submitted);
     pthread_cond_destroy(&runner->dispatched);
     pthread_mutex_destroy(&runner->lock);
     g_free(runner);
 }
 
-static void push_item(GQueue *queue, Errand *errand, void *data)
+static void push_item(GQueue *queue, RunnerTask *task, void *data)
 {
-    Item item = {errand, data};
+    Item item = {task, data};
 
     g_queue_push_tail(queue, g_memdup2(&item, sizeof item));
 }
 
 static void run_item(Item *item)
 {
-    item->errand(item->data);
+    item->task(item->data);
     g_free(item);
 }
 
@@ -116,7 +116,7 @@ static size_t affordable_workers(void)
     return (size_t)MIN((limit.rlim_cur - DESCRIPTORS_RESERVED) / DESCRIPTORS_PER_WORKER, INT_MAX);
 }
 
-void runner_submit(Runner *runner, Errand *errand, void *data)
+void runner_submit(Runner *runner, RunnerTask *task, void *data)
 {
     if (!runner->workers) {
         runner->workers = g_array_new(false, false, sizeof(pthread_t));
@@ -124,7 +124,7 @@ void runner_submit(Runner *runner, Errand *errand, void *data)
         runner->pool = pool_new(runner->max_workers);
     }
     pthread_mutex_lock(&runner->lock);
-    push_item(&runner->work, errand, data);
+    push_item(&runner->work, task, data);
     pthread_cond_signal(&runner->submitted);
 
     pthread_t thread;
@@ -134,14 +134,14 @@ void runner_submit(Runner *runner, Errand *errand, void *data)
     pthread_mutex_unlock(&runner->lock);
 }
 
-void runner_post(Runner *runner, Errand *errand, void *data, size_t size)
+void runner_post(Runner *runner, RunnerTask *task, void *data, size_t size)
 {
     pthread_mutex_lock(&runner->lock);
     while (size && runner->posted_bytes >= MAX_POSTED_BYTES && runner->workers->len)
         condition_wait(&runner->dispatched, &runner->lock, NEVER);
     if (runner->posts.length == 0)
-        bell_ring(&runner->post_bell);
-    push_item(&runner->posts, errand, data);
+        waker_ring(&runner->post_bell);
+    push_item(&runner->posts, task, data);
     runner->posted_bytes += size;
     pthread_mutex_unlock(&runner->lock);
 }
@@ -153,7 +153,7 @@ static bool run_posts(Runner *runner)
     if (posts.length) {
         g_queue_init(&runner->posts);
         runner->posted_bytes = 0;
-        bell_silence(&runner->post_bell);
+        waker_silence(&runner->post_bell);
         pthread_cond_broadcast(&runner->dispatched);
     }
     pthread_mutex_unlock(&runner->lock);
@@ -180,7 +180,7 @@ void runner_dispatch(Runner *runner, int timeout_ms, int wake_fd)
 void runner_cancel(Runner *runner)
 {
     runner->is_cancelled = true;
-    bell_ring(&runner->cancel_bell);
+    waker_ring(&runner->cancel_bell);
     if (runner->pool)
         pool_wake(runner->pool);
 }
@@ -203,7 +203,7 @@ Pool *runner_pool(const Runner *runner)
 typedef struct {
     Runner *runner;
     void (*work)(void *data, int cancel_fd);
-    Errand *done;
+    RunnerTask *done;
     void *data;
 } Call;
 

@@ -60,39 +60,39 @@ void condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, Instant de
     pthread_cond_timedwait(condition, lock, &until);
 }
 
-bool bell_open(Bell *bell)
+bool waker_open(Waker *waker)
 {
 #ifdef __linux__
-    bell->fd = bell->ring_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    waker->fd = waker->ring_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 #else
     int ends[2] = {-1, -1};
     pipe2(ends, O_CLOEXEC | O_NONBLOCK);
-    *bell = (Bell){ends[0], ends[1]};
+    *waker = (Waker){ends[0], ends[1]};
 #endif
-    return bell->fd >= 0;
+    return waker->fd >= 0;
 }
 
-void bell_close(Bell *bell)
+void waker_close(Waker *waker)
 {
-    if (bell->ring_fd != bell->fd)
-        close(bell->ring_fd);
-    if (bell->fd >= 0)
-        close(bell->fd);
-    *bell = (Bell){-1, -1};
+    if (waker->ring_fd != waker->fd)
+        close(waker->ring_fd);
+    if (waker->fd >= 0)
+        close(waker->fd);
+    *waker = (Waker){-1, -1};
 }
 
-void bell_ring(const Bell *bell)
+void waker_ring(const Waker *waker)
 {
     uint64_t one = 1;
 
     /* It fails only if the bell is ringing already. */
-    G_GNUC_UNUSED ssize_t written = write(bell->ring_fd, &one, sizeof one);
+    G_GNUC_UNUSED ssize_t written = write(waker->ring_fd, &one, sizeof one);
 }
 
-void bell_silence(const Bell *bell)
+void waker_silence(const Waker *waker)
 {
     uint64_t rings[32];
 
-    while (read(bell->fd, rings, sizeof rings) == sizeof rings)
+    while (read(waker->fd, rings, sizeof rings) == sizeof rings)
         continue;
 }

@@ -25,11 +25,11 @@ void condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, Instant de
 typedef struct {
     int fd;
     int ring_fd;
-} Bell;
+} Waker;
 
-bool bell_open(Bell *bell); /* false with errno */
-void bell_close(Bell *bell);
-void bell_ring(const Bell *bell);
-void bell_silence(const Bell *bell);
+bool waker_open(Waker *waker); /* false with errno */
+void waker_close(Waker *waker);
+void waker_ring(const Waker *waker);
+void waker_silence(const Waker *waker);
 
 #endif

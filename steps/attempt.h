@@ -5,28 +5,28 @@
 #include "mask/lines.h"
 #include "steps/step.h"
 
-typedef struct Flight Flight;
+typedef struct Attempt Attempt;
 
 typedef struct {
-    Flight *flight;
+    Attempt *attempt;
     Lines lines;
     GString *captured; /* NULL unless the step captures */
-} FlightStream;
+} AttemptStream;
 
 /* Fill in up to `context`. It must not move, and lives in the step's arena. */
-struct Flight {
+struct Attempt {
     Step step;
     Runner *runner;
     Event model; /* the fields that all its events share */
     bool runs_once;
     /* Called from runner_dispatch, after the last attempt, when every source is hashed. */
-    void (*landed)(Flight *flight);
+    void (*finished)(Attempt *attempt);
     void *context;
 
     Job job;
     Target target;
     PlannedStep shown;
-    FlightStream streams[2];
+    AttemptStream streams[2];
     JobResult result; /* its error's text is masked, and in the step's arena */
     int64_t attempts;
     bool announced;
@@ -35,26 +35,26 @@ struct Flight {
 };
 
 /* Makes the job from a step that has been evaluated. False after an error. */
-bool flight_prepare(Flight *flight, Diags *diags);
+bool attempt_prepare(Attempt *attempt, Diags *diags);
 
-/* Whether `next` may be sent without waiting to hear of `flight`. */
-bool flight_can_lead(const Flight *flight);
-bool flight_can_follow(const Flight *flight, const Flight *next);
+/* Whether `next` may be sent without waiting to hear of `attempt`. */
+bool attempt_can_lead(const Attempt *attempt);
+bool attempt_can_follow(const Attempt *attempt, const Attempt *next);
 
 /* Starts a chain. */
-void flights_start(Flight *const *flights, size_t count);
+void attempts_start(Attempt *const *attempts, size_t count);
 
 /* Whether it may have taken effect, although it did not succeed. */
-bool flight_outcome_is_unknown(const Flight *flight);
+bool attempt_outcome_is_unknown(const Attempt *attempt);
 
 /* What it captured, in the run's arena; or NULL. */
-const Value *flight_captured(const Flight *flight);
+const Value *attempt_captured(const Attempt *attempt);
 
 /* Tells of the end of the step. After a failure, also adds an entry that says where and why. */
-void flight_report_success(Flight *flight);
-void flight_report_failure(Flight *flight, Sequel sequel, Diags *diags);
+void attempt_report_success(Attempt *attempt);
+void attempt_report_failure(Attempt *attempt, FailureOutcome outcome, Diags *diags);
 
 /* Only tells, for a step that could not be prepared. `reason` is masked already. */
-void flight_report_unprepared(Flight *flight, Sequel sequel, const char *reason);
+void attempt_report_unprepared(Attempt *attempt, FailureOutcome outcome, const char *reason);
 
 #endif

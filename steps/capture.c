@@ -1,8 +1,8 @@
 #include "steps/capture.h"
 
 #include "base/unicode.h"
-#include "steps/types/fields.h"
 #include "steps/describe.h"
+#include "steps/types/fields.h"
 
 static const Value *assemble(Arena *arena, const Value *out, const Value *err, const Value *code)
 {

@@ -3,8 +3,8 @@
 #define HCLRUN_STEPS_CONTEXT_H
 
 #include "comm/ssh/ssh_config.h"
-#include "steps/pending_writes.h"
 #include "mask/secrets.h"
+#include "steps/pending_writes.h"
 #include "steps/source_hash.h"
 #include "steps/steps.h"
 
@@ -15,8 +15,8 @@ struct Steps {
     Arena *scratch; /* for planning one instance */
     Secrets *secrets;
     const char *const *own_files; /* which no folder that is uploaded or hashed includes */
-    Sources *sources;
-    Foresight *foresight;
+    SourceHashes *sources;
+    PendingWrites *pending_writes;
     SshConfig *ssh_config;
     GHashTable *keys;      /* the private keys read so far */
     Reporter *reporter;    /* NULL while planning */

@@ -1,7 +1,7 @@
 #include "steps/describe.h"
 
-#include "steps/types/fields.h"
 #include "mask/lines.h"
+#include "steps/types/fields.h"
 
 #define NOT_YET_KNOWN "(known after apply)"
 

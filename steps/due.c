@@ -1,15 +1,15 @@
 /* Planning: which steps are due, why, and what to warn of. */
-#include "steps/types/fields.h"
+#include "steps/connection/target.h"
 #include "steps/describe.h"
 #include "steps/records.h"
-#include "steps/connection/target.h"
+#include "steps/types/fields.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 typedef struct {
     Steps *steps;
-    Ledger ledger;
+    StepRecords records;
     Change *change;
     Diags found; /* not yet masked */
     PlannedStep *planned;
@@ -22,7 +22,7 @@ typedef struct {
     } earlier;
     bool earlier_writes; /* one that is due may write local files */
     bool resuming;       /* some step of the instance is unfinished */
-} Planner;
+} StepPlanner;
 
 typedef struct {
     const char *why; /* NULL if the step is not due */
@@ -48,27 +48,28 @@ static const char *aspect_name(const Step *step, Aspects aspects)
 }
 
 /* Who may rewrite a file that the step reads before it runs; or empty. */
-static Str writer_of_sources(const Planner *planner, const Step *step)
+static Str writer_of_sources(const StepPlanner *planner, const Step *step)
 {
-    Foresight *foresight = planner->steps->foresight;
+    PendingWrites *pending_writes = planner->steps->pending_writes;
     for (size_t i = 0; i < step->source_count; i++) {
-        Str writer = foresight_writer(foresight, step->sources[i].path);
+        Str writer = pending_writes_writer(pending_writes, step->sources[i].path);
         if (writer.len)
             return writer;
     }
-    return step->source_count ? foresight_upstream(foresight, planner->ledger.owner.decl) : STR("");
+    return step->source_count ? pending_writes_upstream(pending_writes, planner->records.owner.decl)
+                              : STR("");
 }
 
 /* The aspects that have changed for certain. */
-static Aspects known_changes(const LedgerLine *line)
+static Aspects known_changes(const RecordedStep *line)
 {
     Aspects unknown = line->unknown;
     if (step_lacks_source(&line->step))
         unknown &= ~ASPECT_BIT(ASPECT_CONTENT);
-    return ledger_changes(&line->step, line->digest, &line->record) & ~unknown;
+    return records_changes(&line->step, line->digest, &line->record) & ~unknown;
 }
 
-static Verdict judge_changes(const Planner *planner, const LedgerLine *line)
+static Verdict judge_changes(const StepPlanner *planner, const RecordedStep *line)
 {
     const Step *step = &line->step;
     Arena *arena = planner->steps->scratch;
@@ -83,7 +84,7 @@ static Verdict judge_changes(const Planner *planner, const LedgerLine *line)
     if (!line->record.digest.len)
         return (Verdict){planner->earlier ? "if an earlier step runs" : NULL, true};
 
-    changes = ledger_changes(step, line->digest, &line->record);
+    changes = records_changes(step, line->digest, &line->record);
     Str writer = writer_of_sources(planner, step);
     if (!step->evaluated)
         return (Verdict){"if it turns out to have changed", true};
@@ -96,7 +97,7 @@ static Verdict judge_changes(const Planner *planner, const LedgerLine *line)
     return (Verdict){planner->earlier ? "if an earlier step runs" : NULL, true};
 }
 
-static void warn_of_edit(Planner *planner, const LedgerLine *line)
+static void warn_of_edit(StepPlanner *planner, const RecordedStep *line)
 {
     Aspects changes = line->recorded && line->record.status == STEP_DONE ? known_changes(line) : 0;
     if (line->recorded && !changes)
@@ -113,14 +114,14 @@ static void warn_of_edit(Planner *planner, const LedgerLine *line)
 }
 
 /* Where the state has the instance, until a move is applied. */
-static Str recorded_address(const Planner *planner)
+static Str recorded_address(const StepPlanner *planner)
 {
     const Change *change = planner->change;
     return change->moved_from ? address_text(planner->steps->scratch, change->moved_from)
                               : change->text;
 }
 
-static void demand_settling(Planner *planner, const Provisioner *provisioner)
+static void demand_settling(StepPlanner *planner, const Provisioner *provisioner)
 {
     Str address = recorded_address(planner);
     g_autofree char *plain = g_strndup(address.ptr, address.len);
@@ -134,7 +135,7 @@ static void demand_settling(Planner *planner, const Provisioner *provisioner)
               quoted, STR_ARG(provisioner->name));
 }
 
-static const char *why_unfinished(const LedgerLine *line)
+static const char *why_unfinished(const RecordedStep *line)
 {
     if (!line->recorded)
         return "it is new";
@@ -151,10 +152,10 @@ static const char *why_unfinished(const LedgerLine *line)
     return NULL;
 }
 
-static Verdict judge(Planner *planner, const LedgerLine *line)
+static Verdict judge(StepPlanner *planner, const RecordedStep *line)
 {
     const char *unfinished = why_unfinished(line);
-    if (!planner->ledger.prior)
+    if (!planner->records.prior)
         return (Verdict){""};
 
     switch (line->rerun) {
@@ -169,7 +170,7 @@ static Verdict judge(Planner *planner, const LedgerLine *line)
             demand_settling(planner, line->provisioner);
         break;
     case RERUN_ALWAYS:
-        if (!unfinished && !planner->ledger.destroying)
+        if (!unfinished && !planner->records.destroying)
             return (Verdict){"it always runs"};
         unfinished = unfinished ? unfinished : "";
         break;
@@ -178,15 +179,15 @@ static Verdict judge(Planner *planner, const LedgerLine *line)
             return judge_changes(planner, line);
         break;
     }
-    return (Verdict){unfinished && planner->ledger.destroying ? "" : unfinished};
+    return (Verdict){unfinished && planner->records.destroying ? "" : unfinished};
 }
 
-static void warn_of_sources(Planner *planner, const Step *step, bool due)
+static void warn_of_sources(StepPlanner *planner, const Step *step, bool due)
 {
     for (size_t i = 0; i < step->source_count; i++) {
         const StepSource *source = &step->sources[i];
         int error = source->tree ? source->tree->error : access(source->path, R_OK) ? errno : 0;
-        if (!error || foresight_writer(planner->steps->foresight, source->path).len)
+        if (!error || pending_writes_writer(planner->steps->pending_writes, source->path).len)
             continue;
 
         g_autoptr(GString) path = g_string_new(NULL);
@@ -200,21 +201,21 @@ static void warn_of_sources(Planner *planner, const Step *step, bool due)
 
 /* An expression that fails now may succeed once a file has been written. Terraform does not
  * evaluate provisioners when it plans, so in a .tf file apply always has the last word. */
-static bool may_yet_evaluate(const Planner *planner)
+static bool may_yet_evaluate(const StepPlanner *planner)
 {
-    const StepOwner *owner = &planner->ledger.owner;
+    const StepOwner *owner = &planner->records.owner;
     return !owner->in_prov || planner->earlier_writes ||
-           foresight_upstream(planner->steps->foresight, owner->decl).len ||
-           foresight_has_paths(planner->steps->foresight);
+           pending_writes_upstream(planner->steps->pending_writes, owner->decl).len ||
+           pending_writes_have_paths(planner->steps->pending_writes);
 }
 
-static void inspect(Planner *planner, uint32_t number, Step *step)
+static void inspect(StepPlanner *planner, uint32_t number, Step *step)
 {
     Steps *steps = planner->steps;
     Diags found = {0};
     Target target;
 
-    if (!ledger_evaluate(&planner->ledger, number, step, &found)) {
+    if (!records_evaluate(&planner->records, number, step, &found)) {
         bool tentative = !step->lacks_host && may_yet_evaluate(planner);
         steps_forward(steps, &found, &planner->found, planner->change->text, tentative);
         return;
@@ -223,52 +224,52 @@ static void inspect(Planner *planner, uint32_t number, Step *step)
     diags_clear(&found);
     warn_of_sources(planner, step, true);
     if (step->connection.count)
-        route_target(steps, step->arena, &step->connection, &target, &planner->found);
+        target_resolve(steps, step->arena, &step->connection, &target, &planner->found);
 }
 
-static void foresee_step(Planner *planner, const Step *step)
+static void note_writes_of_step(StepPlanner *planner, const Step *step)
 {
-    Foresight *foresight = planner->steps->foresight;
-    const Decl *decl = planner->ledger.owner.decl;
+    PendingWrites *pending_writes = planner->steps->pending_writes;
+    const Decl *decl = planner->records.owner.decl;
     if (step->type->kind != JOB_LOCAL && step->type->kind != JOB_DOWNLOAD)
         return;
 
     planner->earlier_writes = true;
-    if (planner->ledger.destroying)
+    if (planner->records.destroying)
         return;
     const Value *path = step->evaluated ? field_value(&step->arguments, "destination") : NULL;
     if (path)
-        foresight_add_path(foresight, local_path(step->arena, value_text(path)),
-                           planner->change->text);
+        pending_writes_add_path(pending_writes, local_path(step->arena, value_text(path)),
+                                planner->change->text);
     else
-        foresight_add_anything(foresight, decl, planner->change->text);
+        pending_writes_add_anything(pending_writes, decl, planner->change->text);
 }
 
-static void add_step(Planner *planner, uint32_t number, Verdict verdict)
+static void add_step(StepPlanner *planner, uint32_t number, Verdict verdict)
 {
     Arena *lasting = planner->steps->options.arena;
     Step step;
     inspect(planner, number, &step);
-    foresee_step(planner, &step);
+    note_writes_of_step(planner, &step);
 
     PlannedStep *planned = &planner->planned[planner->planned_count++];
     *planned = step_heading(lasting, &step);
     planned->why = verdict.why[0] ? str_copy(lasting, str_of(verdict.why)) : STR("");
     step_add_lines(lasting, &step, planned);
-    planner->ledger.lines[number].planned = planned;
+    planner->records.lines[number].planned = planned;
     planner->earlier = MAX(planner->earlier, verdict.doubtful ? ONE_MAY_RUN : ONE_RUNS);
 }
 
-static void add_due_steps(Planner *planner)
+static void add_due_steps(StepPlanner *planner)
 {
-    Ledger *ledger = &planner->ledger;
-    for (size_t i = 0; ledger->prior && i < ledger->prior->step_count; i++) {
-        const StepRecord *record = &ledger->prior->steps[i];
+    StepRecords *records = &planner->records;
+    for (size_t i = 0; records->prior && i < records->prior->step_count; i++) {
+        const StepRecord *record = &records->prior->steps[i];
         planner->resuming |= record->status != STEP_DONE && !record_is_for_destroy(record);
     }
-    for (uint32_t i = 0; i < ledger->count; i++) {
-        const LedgerLine *line = &ledger->lines[i];
-        if (line->provisioner->on_destroy != ledger->destroying)
+    for (uint32_t i = 0; i < records->count; i++) {
+        const RecordedStep *line = &records->lines[i];
+        if (line->provisioner->on_destroy != records->destroying)
             continue;
         Verdict verdict = judge(planner, line);
         if (verdict.why)
@@ -279,7 +280,7 @@ static void add_due_steps(Planner *planner)
 }
 
 /* A killed run leaves a .tf resource tainted. Replacing it would repeat what must run once. */
-static void check_tainted(Planner *planner)
+static void check_tainted(StepPlanner *planner)
 {
     Str address = recorded_address(planner);
     const Object *old = state_find(planner->steps->options.state, address, STR(""));
@@ -287,8 +288,8 @@ static void check_tainted(Planner *planner)
     for (size_t i = 0; old && i < old->step_count; i++) {
         if (old->steps[i].status != STEP_STARTED || record_is_for_destroy(&old->steps[i]))
             continue;
-        for (size_t j = 0; j < planner->ledger.count; j++) {
-            const LedgerLine *line = &planner->ledger.lines[j];
+        for (size_t j = 0; j < planner->records.count; j++) {
+            const RecordedStep *line = &planner->records.lines[j];
             if (!str_equal(line->record.key, old->steps[i].key))
                 continue;
             if (line->rerun == RERUN_ONCE)
@@ -301,40 +302,40 @@ static void check_tainted(Planner *planner)
     }
 }
 
-/* `ledger->prior`, or a copy that has the marks which its captures have gained. */
-static const Object *with_new_marks(Arena *arena, const Ledger *ledger)
+/* `records->prior`, or a copy that has the marks which its captures have gained. */
+static const Object *with_new_marks(Arena *arena, const StepRecords *records)
 {
-    const Object *prior = ledger->prior;
+    const Object *prior = records->prior;
 
     for (size_t i = 0; prior && i < prior->step_count; i++) {
-        for (size_t j = 0; prior->steps[i].captured && j < ledger->count; j++) {
-            const StepRecord *now = &ledger->lines[j].record;
+        for (size_t j = 0; prior->steps[i].captured && j < records->count; j++) {
+            const StepRecord *now = &records->lines[j].record;
             if (!now->captured || now->captured == prior->steps[i].captured ||
                 !str_equal(now->key, prior->steps[i].key))
                 continue;
-            StepRecord *records =
-                arena_copy(arena, prior->steps, prior->step_count * sizeof *records);
+            StepRecord *marked =
+                arena_copy(arena, prior->steps, prior->step_count * sizeof *marked);
             Object *copy = arena_copy(arena, prior, sizeof *prior);
-            records[i].captured = now->captured;
-            copy->steps = records;
+            marked[i].captured = now->captured;
+            copy->steps = marked;
             prior = copy;
         }
     }
     return prior;
 }
 
-static bool plan_steps(Steps *steps, Ledger *ledger, Change *change, Diags *diags)
+static bool plan_steps(Steps *steps, StepRecords *records, Change *change, Diags *diags)
 {
-    Planner planner = {steps, *ledger, change};
+    StepPlanner planner = {steps, *records, change};
     size_t errors = diags->error_count;
 
-    ledger_open(&planner.ledger, steps, steps->scratch, &planner.found);
+    records_open(&planner.records, steps, steps->scratch, &planner.found);
     planner.planned =
-        ARENA_ARRAY(steps->scratch, PlannedStep, change->step_count + planner.ledger.count);
+        ARENA_ARRAY(steps->scratch, PlannedStep, change->step_count + planner.records.count);
     for (size_t i = 0; i < change->step_count; i++)
         planner.planned[planner.planned_count++] = change->steps[i];
 
-    if (!ledger->prior && change->reason == REASON_TAINTED)
+    if (!records->prior && change->reason == REASON_TAINTED)
         check_tainted(&planner);
     add_due_steps(&planner);
     if (planner.planned_count > change->step_count) {
@@ -342,7 +343,7 @@ static bool plan_steps(Steps *steps, Ledger *ledger, Change *change, Diags *diag
                                    planner.planned_count * sizeof(PlannedStep));
         change->step_count = planner.planned_count;
     }
-    ledger->prior = with_new_marks(steps->options.arena, &planner.ledger);
+    records->prior = with_new_marks(steps->options.arena, &planner.records);
     steps_forward(steps, &planner.found, diags, change->text, false);
     arena_reset(steps->scratch);
     return diags->error_count == errors;
@@ -351,9 +352,9 @@ static bool plan_steps(Steps *steps, Ledger *ledger, Change *change, Diags *diag
 bool steps_plan(Steps *steps, const StepOwner *owner, const Object **prior, Change *change,
                 Diags *diags)
 {
-    Ledger ledger = {.owner = *owner, .value = change->after, .prior = *prior};
-    bool ok = !owner->resource->provisioner_count || plan_steps(steps, &ledger, change, diags);
-    *prior = ledger.prior;
+    StepRecords records = {.owner = *owner, .value = change->after, .prior = *prior};
+    bool ok = !owner->resource->provisioner_count || plan_steps(steps, &records, change, diags);
+    *prior = records.prior;
     return ok;
 }
 
@@ -381,19 +382,21 @@ bool steps_plan_destroy(Steps *steps, const StepOwner *owner, const Object *prio
         warn_of_lost_steps(steps, prior, diags);
         return true;
     }
-    Ledger ledger = {.owner = *owner, .value = prior->value, .prior = prior, .destroying = true};
-    return plan_steps(steps, &ledger, change, diags);
+    StepRecords records = {
+        .owner = *owner, .value = prior->value, .prior = prior, .destroying = true};
+    return plan_steps(steps, &records, change, diags);
 }
 
 void steps_rehearse_destroy(Steps *steps, const StepOwner *owner, const Object *prior,
                             const Change *change, Diags *diags)
 {
-    Ledger ledger = {.owner = *owner, .value = prior->value, .prior = prior, .destroying = true};
+    StepRecords records = {
+        .owner = *owner, .value = prior->value, .prior = prior, .destroying = true};
     Diags found = {0}, repeated = {0};
-    ledger_open(&ledger, steps, steps->scratch, &repeated);
+    records_open(&records, steps, steps->scratch, &repeated);
     for (size_t i = 0; i < change->step_count; i++) {
         Step step;
-        if (ledger_evaluate(&ledger, change->steps[i].number, &step, &repeated))
+        if (records_evaluate(&records, change->steps[i].number, &step, &repeated))
             step_is_known(&step, &found);
     }
     diags_clear(&repeated);
@@ -401,7 +404,7 @@ void steps_rehearse_destroy(Steps *steps, const StepOwner *owner, const Object *
     arena_reset(steps->scratch);
 }
 
-void steps_foresee(Steps *steps, const Decl *decl, const Change *change)
+void steps_note_writes(Steps *steps, const Decl *decl, const Change *change)
 {
     Str type = change->address.type;
     if (!action_creates(change->action) ||
@@ -410,9 +413,9 @@ void steps_foresee(Steps *steps, const Decl *decl, const Change *change)
 
     const Value *name = value_get(change->after, STR("filename"));
     if (!value_is_present(name)) {
-        foresight_add_anything(steps->foresight, decl, change->text);
+        pending_writes_add_anything(steps->pending_writes, decl, change->text);
         return;
     }
     g_autofree char *path = g_strndup(name->text, name->length);
-    foresight_add_path(steps->foresight, path, change->text);
+    pending_writes_add_path(steps->pending_writes, path, change->text);
 }

@@ -1,7 +1,7 @@
 #include "steps/pending_writes.h"
 
 /* The values of all four are `const Str *`, the writer. */
-struct Foresight {
+struct PendingWrites {
     Arena *arena;
     GHashTable *written;  /* by absolute path */
     GHashTable *around;   /* the folders above those */
@@ -11,17 +11,17 @@ struct Foresight {
 
 static const Str nobody = STR_INIT("");
 
-Foresight *foresight_new(Arena *arena)
+PendingWrites *pending_writes_new(Arena *arena)
 {
-    Foresight *foresight = ARENA_NEW(arena, Foresight);
-    *foresight = (Foresight){arena, str_table_new(arena), str_table_new(arena),
-                             table_new(arena, NULL, NULL), table_new(arena, NULL, NULL)};
-    return foresight;
+    PendingWrites *pending_writes = ARENA_NEW(arena, PendingWrites);
+    *pending_writes = (PendingWrites){arena, str_table_new(arena), str_table_new(arena),
+                                      table_new(arena, NULL, NULL), table_new(arena, NULL, NULL)};
+    return pending_writes;
 }
 
-static Str *keep(Foresight *foresight, Str text)
+static Str *keep(PendingWrites *pending_writes, Str text)
 {
-    return arena_copy(foresight->arena, &text, sizeof text);
+    return arena_copy(pending_writes->arena, &text, sizeof text);
 }
 
 /* Empty above the root. */
@@ -32,52 +32,53 @@ static Str parent_of(Str path)
     return path;
 }
 
-void foresight_add_path(Foresight *foresight, const char *path, Str writer)
+void pending_writes_add_path(PendingWrites *pending_writes, const char *path, Str writer)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    Str place = str_copy(foresight->arena, str_of(absolute));
-    Str *who = keep(foresight, writer);
+    Str place = str_copy(pending_writes->arena, str_of(absolute));
+    Str *who = keep(pending_writes, writer);
 
-    g_hash_table_insert(foresight->written, keep(foresight, place), who);
-    for (place = parent_of(place); place.len && !g_hash_table_contains(foresight->around, &place);
+    g_hash_table_insert(pending_writes->written, keep(pending_writes, place), who);
+    for (place = parent_of(place);
+         place.len && !g_hash_table_contains(pending_writes->around, &place);
          place = parent_of(place))
-        g_hash_table_insert(foresight->around, keep(foresight, place), who);
+        g_hash_table_insert(pending_writes->around, keep(pending_writes, place), who);
 }
 
-void foresight_add_anything(Foresight *foresight, const Decl *decl, Str writer)
+void pending_writes_add_anything(PendingWrites *pending_writes, const Decl *decl, Str writer)
 {
-    if (!g_hash_table_contains(foresight->anything, decl))
-        g_hash_table_insert(foresight->anything, (gpointer)decl, keep(foresight, writer));
+    if (!g_hash_table_contains(pending_writes->anything, decl))
+        g_hash_table_insert(pending_writes->anything, (gpointer)decl, keep(pending_writes, writer));
 }
 
-bool foresight_has_paths(const Foresight *foresight)
+bool pending_writes_have_paths(const PendingWrites *pending_writes)
 {
-    return g_hash_table_size(foresight->written) > 0;
+    return g_hash_table_size(pending_writes->written) > 0;
 }
 
-Str foresight_writer(const Foresight *foresight, const char *path)
+Str pending_writes_writer(const PendingWrites *pending_writes, const char *path)
 {
-    if (!foresight_has_paths(foresight))
+    if (!pending_writes_have_paths(pending_writes))
         return nobody;
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     Str place = str_of(absolute);
 
-    const Str *writer = g_hash_table_lookup(foresight->around, &place);
+    const Str *writer = g_hash_table_lookup(pending_writes->around, &place);
     for (; !writer && place.len; place = parent_of(place))
-        writer = g_hash_table_lookup(foresight->written, &place);
+        writer = g_hash_table_lookup(pending_writes->written, &place);
     return writer ? *writer : nobody;
 }
 
 /* NULL if that cannot be said until the needs that are now on `stack` have been answered. */
-static const Str *answer(Foresight *foresight, const Decl *decl, GPtrArray *stack)
+static const Str *answer(PendingWrites *pending_writes, const Decl *decl, GPtrArray *stack)
 {
     const Str *found = &nobody;
     guint depth = stack->len;
     for (size_t i = 0; i < decl->need_count && !found->len; i++) {
         const Decl *need = decl->needs[i].decl;
-        const Str *writer = g_hash_table_lookup(foresight->anything, need);
+        const Str *writer = g_hash_table_lookup(pending_writes->anything, need);
         if (!writer)
-            writer = g_hash_table_lookup(foresight->upstream, need);
+            writer = g_hash_table_lookup(pending_writes->upstream, need);
         if (writer)
             found = writer;
         else
@@ -86,9 +87,9 @@ static const Str *answer(Foresight *foresight, const Decl *decl, GPtrArray *stac
     return found->len || stack->len == depth ? found : NULL;
 }
 
-Str foresight_upstream(Foresight *foresight, const Decl *decl)
+Str pending_writes_upstream(PendingWrites *pending_writes, const Decl *decl)
 {
-    if (!decl || !g_hash_table_size(foresight->anything))
+    if (!decl || !g_hash_table_size(pending_writes->anything))
         return nobody;
 
     /* A chain may be too deep for recursion. */
@@ -97,11 +98,11 @@ Str foresight_upstream(Foresight *foresight, const Decl *decl)
     while (stack->len) {
         guint top = stack->len - 1;
         const Decl *next = stack->pdata[top];
-        const Str *writer = g_hash_table_lookup(foresight->upstream, next);
-        if (writer || (writer = answer(foresight, next, stack))) {
-            g_hash_table_insert(foresight->upstream, (gpointer)next, (gpointer)writer);
+        const Str *writer = g_hash_table_lookup(pending_writes->upstream, next);
+        if (writer || (writer = answer(pending_writes, next, stack))) {
+            g_hash_table_insert(pending_writes->upstream, (gpointer)next, (gpointer)writer);
             g_ptr_array_set_size(stack, (gint)top);
         }
     }
-    return *(const Str *)g_hash_table_lookup(foresight->upstream, decl);
+    return *(const Str *)g_hash_table_lookup(pending_writes->upstream, decl);
 }

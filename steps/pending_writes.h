@@ -5,22 +5,22 @@
 
 #include "config/config.h"
 
-typedef struct Foresight Foresight;
+typedef struct PendingWrites PendingWrites;
 
 /* It lives in `arena`. So must each `writer`, which is an instance's address. */
-Foresight *foresight_new(Arena *arena);
+PendingWrites *pending_writes_new(Arena *arena);
 
-void foresight_add_path(Foresight *foresight, const char *path, Str writer);
+void pending_writes_add_path(PendingWrites *pending_writes, const char *path, Str writer);
 
 /* `decl` may write any file, as a local command may. */
-void foresight_add_anything(Foresight *foresight, const Decl *decl, Str writer);
+void pending_writes_add_anything(PendingWrites *pending_writes, const Decl *decl, Str writer);
 
-bool foresight_has_paths(const Foresight *foresight);
+bool pending_writes_have_paths(const PendingWrites *pending_writes);
 
 /* Who will write `path`, a file within it or a folder around it; or empty. */
-Str foresight_writer(const Foresight *foresight, const char *path);
+Str pending_writes_writer(const PendingWrites *pending_writes, const char *path);
 
 /* Who, among all that `decl` depends on, may write any file; or empty. `decl` may be NULL. */
-Str foresight_upstream(Foresight *foresight, const Decl *decl);
+Str pending_writes_upstream(PendingWrites *pending_writes, const Decl *decl);
 
 #endif

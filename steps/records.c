@@ -1,7 +1,7 @@
 #include "steps/records.h"
 
-#include "steps/types/fields.h"
 #include "steps/capture.h"
+#include "steps/types/fields.h"
 
 bool record_is_for_destroy(const StepRecord *record)
 {
@@ -62,51 +62,51 @@ const Value *steps_attach(Arena *arena, const Resource *resource, const Value *v
 }
 
 /* Whether `line` has run by the time that `reader` does. */
-static bool comes_before(const LedgerLine *line, const LedgerLine *reader)
+static bool comes_before(const RecordedStep *line, const RecordedStep *reader)
 {
     if (line->provisioner->on_destroy != reader->provisioner->on_destroy)
         return reader->provisioner->on_destroy;
     return line < reader;
 }
 
-static void enter(Ledger *ledger, uint32_t number)
+static void enter(StepRecords *records, uint32_t number)
 {
-    StepScope *scope = &ledger->scope;
+    StepScope *scope = &records->scope;
     Entry *entries = NULL;
     size_t count = 0;
 
-    for (size_t i = 0; i < ledger->count; i++) {
-        const LedgerLine *line = &ledger->lines[i];
-        if (!line->provisioner->captures || !comes_before(line, &ledger->lines[number]))
+    for (size_t i = 0; i < records->count; i++) {
+        const RecordedStep *line = &records->lines[i];
+        if (!line->provisioner->captures || !comes_before(line, &records->lines[number]))
             continue;
         Entry entry = {line->provisioner->name,
                        capture_current(scope->arena, &line->record, line->planned)};
         ARENA_APPEND(scope->arena, entries, count, entry);
     }
-    scope->self = with_captures(scope->arena, ledger->value, entries, count);
+    scope->self = with_captures(scope->arena, records->value, entries, count);
     if (count)
         scope->shared = (Connection){0};
 }
 
-bool ledger_evaluate(Ledger *ledger, uint32_t number, Step *step, Diags *diags)
+bool records_evaluate(StepRecords *records, uint32_t number, Step *step, Diags *diags)
 {
-    enter(ledger, number);
-    return step_evaluate(&ledger->scope, number, step, diags);
+    enter(records, number);
+    return step_evaluate(&records->scope, number, step, diags);
 }
 
-void ledger_refresh(Ledger *ledger, Arena *arena)
+void records_refresh(StepRecords *records, Arena *arena)
 {
-    ledger->scope.arena = arena;
-    ledger->scope.shared = (Connection){0};
+    records->scope.arena = arena;
+    records->scope.shared = (Connection){0};
 }
 
-Str ledger_digest(Ledger *ledger, const Step *step)
+Str records_digest(StepRecords *records, const Step *step)
 {
     Fingerprint print = step_fingerprint(step);
-    return digest_text(step->arena, &print, ledger->salt);
+    return digest_text(step->arena, &print, records->salt);
 }
 
-Aspects ledger_changes(const Step *step, Str digest, const StepRecord *record)
+Aspects records_changes(const Step *step, Str digest, const StepRecord *record)
 {
     /* One that was adopted, or settled by hand, is done as it stands. */
     if (!record->digest.len)
@@ -119,19 +119,19 @@ Aspects ledger_changes(const Step *step, Str digest, const StepRecord *record)
     return changes & ~ASPECT_BIT(ASPECT_SOURCE_NAMES);
 }
 
-static void survey(Ledger *ledger, uint32_t number)
+static void survey(StepRecords *records, uint32_t number)
 {
-    LedgerLine *line = &ledger->lines[number];
+    RecordedStep *line = &records->lines[number];
     Step *step = &line->step;
     Diags ignored = {0}; /* they come up again if the step is due */
 
-    ledger_evaluate(ledger, number, step, &ignored);
+    records_evaluate(records, number, step, &ignored);
     diags_clear(&ignored);
     for (size_t i = 0; i < step->source_count; i++)
-        step->sources[i].tree = sources_recall(step->steps->sources, step->sources[i].path);
+        step->sources[i].tree = source_hash_cached(step->steps->sources, step->sources[i].path);
 
     Fingerprint print = step_fingerprint(step);
-    line->digest = digest_text(step->arena, &print, ledger->salt);
+    line->digest = digest_text(step->arena, &print, records->salt);
     line->unknown = print.unknown;
 
     /* A step may have been made sensitive since it ran. */
@@ -140,7 +140,7 @@ static void survey(Ledger *ledger, uint32_t number)
         line->record.captured = capture_mark(step->steps->options.arena, line->record.captured);
 }
 
-static void take(LedgerLine *line, const StepRecord *record)
+static void take(RecordedStep *line, const StepRecord *record)
 {
     Str key = line->record.key;
     line->record = *record;
@@ -152,17 +152,17 @@ static void take(LedgerLine *line, const StepRecord *record)
 
 /* The creation steps and records that no name has paired, each in order. */
 typedef struct {
-    LedgerLine **lines;
+    RecordedStep **lines;
     size_t line_count;
     const StepRecord **records;
     size_t record_count;
 } Unpaired;
 
-static bool is_same(const LedgerLine *line, const StepRecord *record)
+static bool is_same(const RecordedStep *line, const StepRecord *record)
 {
     /* What was captured is looked up by name, so it cannot move to another. */
     return record->digest.len && !(record->captured && line->provisioner->captures) &&
-           !ledger_changes(&line->step, line->digest, record);
+           !records_changes(&line->step, line->digest, record);
 }
 
 /* Between two steps that are unchanged, the unnamed ones are taken as edited, one for one. */
@@ -213,38 +213,38 @@ static void pair_by_digest(Unpaired rest)
 }
 
 /* Marks in `taken` the records that it pairs. */
-static void pair_by_name(Ledger *ledger, bool *taken)
+static void pair_by_name(StepRecords *records, bool *taken)
 {
-    const Object *prior = ledger->prior;
-    for (size_t i = 0; i < ledger->count; i++) {
-        LedgerLine *line = &ledger->lines[i];
+    const Object *prior = records->prior;
+    for (size_t i = 0; i < records->count; i++) {
+        RecordedStep *line = &records->lines[i];
         const StepRecord *record = find_record(prior->steps, prior->step_count, line->provisioner);
         if (record) {
             take(line, record);
             taken[record - prior->steps] = true;
         } else if (prior->steps_adopted && !line->provisioner->on_destroy) {
-            const Value *nothing = capture_current(ledger->scope.steps->options.arena, NULL, NULL);
+            const Value *nothing = capture_current(records->scope.steps->options.arena, NULL, NULL);
             take(line, &(StepRecord){.status = STEP_DONE, .captured = nothing});
         }
     }
 }
 
-static void pair(Ledger *ledger, Arena *arena)
+static void pair(StepRecords *records, Arena *arena)
 {
-    const Object *prior = ledger->prior;
+    const Object *prior = records->prior;
     bool *taken = ARENA_ARRAY(arena, bool, prior->step_count);
-    pair_by_name(ledger, taken);
-    if (ledger->destroying)
+    pair_by_name(records, taken);
+    if (records->destroying)
         return;
 
-    Unpaired rest = {ARENA_ARRAY(arena, LedgerLine *, ledger->count), 0,
+    Unpaired rest = {ARENA_ARRAY(arena, RecordedStep *, records->count), 0,
                      ARENA_ARRAY(arena, const StepRecord *, prior->step_count), 0};
-    for (uint32_t i = 0; i < ledger->count; i++) {
-        if (ledger->lines[i].provisioner->on_destroy)
+    for (uint32_t i = 0; i < records->count; i++) {
+        if (records->lines[i].provisioner->on_destroy)
             continue;
-        survey(ledger, i);
-        if (!ledger->lines[i].recorded)
-            rest.lines[rest.line_count++] = &ledger->lines[i];
+        survey(records, i);
+        if (!records->lines[i].recorded)
+            rest.lines[rest.line_count++] = &records->lines[i];
     }
     for (size_t i = 0; i < prior->step_count; i++) {
         if (!taken[i] && !record_is_for_destroy(&prior->steps[i]))
@@ -262,47 +262,47 @@ static Str any_digest(const Object *object)
     return STR("");
 }
 
-void ledger_open(Ledger *ledger, Steps *steps, Arena *arena, Diags *diags)
+void records_open(StepRecords *records, Steps *steps, Arena *arena, Diags *diags)
 {
-    const Resource *resource = ledger->owner.resource;
-    ledger->scope = (StepScope){steps, &ledger->owner, arena, ledger->value};
-    ledger->salt = digest_salt(arena, any_digest(ledger->prior));
-    ledger->count = resource->provisioner_count;
-    ledger->lines = ARENA_ARRAY(arena, LedgerLine, ledger->count);
+    const Resource *resource = records->owner.resource;
+    records->scope = (StepScope){steps, &records->owner, arena, records->value};
+    records->salt = digest_salt(arena, any_digest(records->prior));
+    records->count = resource->provisioner_count;
+    records->lines = ARENA_ARRAY(arena, RecordedStep, records->count);
 
-    for (uint32_t i = 0; i < ledger->count; i++) {
-        LedgerLine *line = &ledger->lines[i];
+    for (uint32_t i = 0; i < records->count; i++) {
+        RecordedStep *line = &records->lines[i];
         line->provisioner = &resource->provisioners[i];
         line->record = (StepRecord){key_for(arena, line->provisioner, i), STEP_DUE};
         line->recorded = line->provisioner->on_destroy; /* to be missed if its block goes */
-        if (line->provisioner->on_destroy == ledger->destroying)
-            line->rerun = step_rerun(&ledger->scope, i, diags);
+        if (line->provisioner->on_destroy == records->destroying)
+            line->rerun = step_rerun(&records->scope, i, diags);
     }
-    if (ledger->prior)
-        pair(ledger, arena);
+    if (records->prior)
+        pair(records, arena);
 }
 
-static bool is_superseded(const Ledger *ledger, const StepRecord *record)
+static bool is_superseded(const StepRecords *records, const StepRecord *record)
 {
-    return !ledger->destroying || record_is_for_destroy(record);
+    return !records->destroying || record_is_for_destroy(record);
 }
 
-const StepRecord *ledger_records(const Ledger *ledger, size_t *count)
+const StepRecord *records_for_state(const StepRecords *records, size_t *count)
 {
-    const Object *prior = ledger->prior;
-    size_t prior_count = prior && ledger->destroying ? prior->step_count : 0;
-    StepRecord *records =
-        ARENA_ARRAY(ledger->scope.steps->options.arena, StepRecord, prior_count + ledger->count);
+    const Object *prior = records->prior;
+    size_t prior_count = prior && records->destroying ? prior->step_count : 0;
+    StepRecord *kept =
+        ARENA_ARRAY(records->scope.steps->options.arena, StepRecord, prior_count + records->count);
 
     *count = 0;
     for (size_t i = 0; i < prior_count; i++) {
-        if (!is_superseded(ledger, &prior->steps[i]))
-            records[(*count)++] = prior->steps[i];
+        if (!is_superseded(records, &prior->steps[i]))
+            kept[(*count)++] = prior->steps[i];
     }
-    for (size_t i = 0; i < ledger->count; i++) {
-        const LedgerLine *line = &ledger->lines[i];
-        if (line->recorded && is_superseded(ledger, &line->record))
-            records[(*count)++] = line->record;
+    for (size_t i = 0; i < records->count; i++) {
+        const RecordedStep *line = &records->lines[i];
+        if (line->recorded && is_superseded(records, &line->record))
+            kept[(*count)++] = line->record;
     }
-    return records;
+    return kept;
 }

@@ -20,7 +20,7 @@ typedef struct {
     Step step;
     Str digest;
     Aspects unknown;
-} LedgerLine;
+} RecordedStep;
 
 typedef struct {
     StepOwner owner;
@@ -29,27 +29,27 @@ typedef struct {
     const Object *prior; /* or NULL */
     bool destroying;
     Str salt;
-    LedgerLine *lines; /* one for each provisioner */
+    RecordedStep *lines; /* one for each provisioner */
     size_t count;
-} Ledger;
+} StepRecords;
 
-/* Fill in `owner`, `value`, `prior` and `destroying` first. `ledger` must not move afterwards. */
-void ledger_open(Ledger *ledger, Steps *steps, Arena *arena, Diags *diags);
+/* Fill in `owner`, `value`, `prior` and `destroying` first. `records` must not move afterwards. */
+void records_open(StepRecords *records, Steps *steps, Arena *arena, Diags *diags);
 
 /* Evaluates one step, with what the steps before it have captured as `self.steps`. */
-bool ledger_evaluate(Ledger *ledger, uint32_t number, Step *step, Diags *diags);
+bool records_evaluate(StepRecords *records, uint32_t number, Step *step, Diags *diags);
 
 /* Makes the next evaluation start afresh in `arena`, since a step has run or will. */
-void ledger_refresh(Ledger *ledger, Arena *arena);
+void records_refresh(StepRecords *records, Arena *arena);
 
 /* The step's digest, in its arena. */
-Str ledger_digest(Ledger *ledger, const Step *step);
+Str records_digest(StepRecords *records, const Step *step);
 
 /* How `step`, whose digest is `digest`, differs from `record`. Unknown aspects differ. */
-Aspects ledger_changes(const Step *step, Str digest, const StepRecord *record);
+Aspects records_changes(const Step *step, Str digest, const StepRecord *record);
 
 /* What the state should hold now. It lives in the run's arena. */
-const StepRecord *ledger_records(const Ledger *ledger, size_t *count);
+const StepRecord *records_for_state(const StepRecords *records, size_t *count);
 
 bool record_is_for_destroy(const StepRecord *record);
 

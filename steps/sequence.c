@@ -14,12 +14,12 @@ struct Sequence {
     StepsRequest request;
     Arena *arena;       /* holds the sequence itself */
     Arena *chain_arena; /* for the steps in flight */
-    Ledger ledger;
+    StepRecords records;
     const Object *recorded;
     uint32_t next; /* the first line that has not been looked at */
-    Flight **chain;
+    Attempt **chain;
     size_t chain_length;
-    size_t in_flight;
+    size_t running;
     bool failed;
     bool was_cut_off; /* some step of the instance may have ended without cleaning up */
     bool queued;      /* for the next commit */
@@ -31,7 +31,7 @@ static void advance(Sequence *sequence);
 static void put(Sequence *sequence)
 {
     Object *object = &sequence->request.object;
-    object->steps = ledger_records(&sequence->ledger, &object->step_count);
+    object->steps = records_for_state(&sequence->records, &object->step_count);
     sequence->recorded = state_put(sequence->steps->options.state, object);
 }
 
@@ -96,15 +96,15 @@ static void finish(Sequence *sequence)
     commit(sequence, conclude);
 }
 
-static LedgerLine *line_of(const Sequence *sequence, const Flight *flight)
+static RecordedStep *line_of(const Sequence *sequence, const Attempt *attempt)
 {
-    return &sequence->ledger.lines[flight->step.number];
+    return &sequence->records.lines[attempt->step.number];
 }
 
-static void record(Sequence *sequence, const Flight *flight, StepStatus status)
+static void record(Sequence *sequence, const Attempt *attempt, StepStatus status)
 {
-    LedgerLine *line = line_of(sequence, flight);
-    Str digest = ledger_digest(&sequence->ledger, &flight->step);
+    RecordedStep *line = line_of(sequence, attempt);
+    Str digest = records_digest(&sequence->records, &attempt->step);
 
     line->recorded = true;
     line->record.status = status;
@@ -114,69 +114,69 @@ static void record(Sequence *sequence, const Flight *flight, StepStatus status)
 
 static void mark_later_due(Sequence *sequence, uint32_t number)
 {
-    for (size_t i = number + 1; i < sequence->ledger.count; i++) {
-        LedgerLine *line = &sequence->ledger.lines[i];
+    for (size_t i = number + 1; i < sequence->records.count; i++) {
+        RecordedStep *line = &sequence->records.lines[i];
         if (line->planned && line->record.status == STEP_DONE)
             line->record.status = STEP_DUE;
     }
     sequence->request.object.tainted |= taints(sequence);
 }
 
-static Sequel sequel_of(const Sequence *sequence, const Flight *flight, bool unsettled)
+static FailureOutcome outcome_of(const Sequence *sequence, const Attempt *attempt, bool unsettled)
 {
-    if (flight->step.provisioner->continue_on_failure && flight->step.evaluated &&
+    if (attempt->step.provisioner->continue_on_failure && attempt->step.evaluated &&
         !sequence->steps->stopped)
-        return SEQUEL_IGNORED;
+        return FAILURE_IGNORED;
     if (unsettled)
-        return SEQUEL_SETTLE;
+        return FAILURE_SETTLE;
     if (sequence->request.destroying)
-        return SEQUEL_DESTROY_AGAIN;
-    return taints(sequence) ? SEQUEL_REPLACE : SEQUEL_RESUME;
+        return FAILURE_DESTROY_AGAIN;
+    return taints(sequence) ? FAILURE_REPLACE : FAILURE_RESUME;
 }
 
-static void record_end(Sequence *sequence, const Flight *flight, StepStatus status)
+static void record_end(Sequence *sequence, const Attempt *attempt, StepStatus status)
 {
-    LedgerLine *line = line_of(sequence, flight);
-    record(sequence, flight, status);
-    line->record.captured = flight_captured(flight);
+    RecordedStep *line = line_of(sequence, attempt);
+    record(sequence, attempt, status);
+    line->record.captured = attempt_captured(attempt);
     line->planned = NULL;
 }
 
-static void record_failure(Sequence *sequence, Flight *flight)
+static void record_failure(Sequence *sequence, Attempt *attempt)
 {
-    bool unknown = flight_outcome_is_unknown(flight);
-    bool unsettled = flight->runs_once && (unknown || flight->overflowed);
-    Sequel sequel = sequel_of(sequence, flight, unsettled);
+    bool unknown = attempt_outcome_is_unknown(attempt);
+    bool unsettled = attempt->runs_once && (unknown || attempt->overflowed);
+    FailureOutcome outcome = outcome_of(sequence, attempt, unsettled);
 
     sequence->was_cut_off = true;
-    if (sequel == SEQUEL_IGNORED)
-        record_end(sequence, flight, unsettled ? STEP_STARTED : STEP_DONE);
+    if (outcome == FAILURE_IGNORED)
+        record_end(sequence, attempt, unsettled ? STEP_STARTED : STEP_DONE);
     else
-        record(sequence, flight, unknown || unsettled ? STEP_STARTED : STEP_FAILED);
+        record(sequence, attempt, unknown || unsettled ? STEP_STARTED : STEP_FAILED);
     if (sequence->failed)
         return; /* a lost connection ends the whole chain, and is told once */
 
     Diags found = {0};
-    flight_report_failure(flight, sequel, &found);
+    attempt_report_failure(attempt, outcome, &found);
     steps_forward(sequence->steps, &found, sequence->diags, sequence->request.change->text,
-                  sequel == SEQUEL_IGNORED);
-    sequence->failed = sequel != SEQUEL_IGNORED;
+                  outcome == FAILURE_IGNORED);
+    sequence->failed = outcome != FAILURE_IGNORED;
 }
 
-static void on_landed(Flight *flight)
+static void on_landed(Attempt *attempt)
 {
-    Sequence *sequence = flight->context;
-    CommErrorKind kind = flight->result.error.kind;
+    Sequence *sequence = attempt->context;
+    CommErrorKind kind = attempt->result.error.kind;
 
     if (kind == COMM_OK) {
-        record_end(sequence, flight, STEP_DONE);
-        flight_report_success(flight);
+        record_end(sequence, attempt, STEP_DONE);
+        attempt_report_success(attempt);
     } else if (kind == COMM_SKIPPED) {
-        record(sequence, flight, STEP_DUE);
+        record(sequence, attempt, STEP_DUE);
     } else {
-        record_failure(sequence, flight);
+        record_failure(sequence, attempt);
     }
-    if (--sequence->in_flight)
+    if (--sequence->running)
         commit(sequence, NULL);
     else
         advance(sequence);
@@ -185,8 +185,8 @@ static void on_landed(Flight *flight)
 static void launch(Sequence *sequence)
 {
     if (!sequence->steps->stopped) {
-        sequence->in_flight = sequence->chain_length;
-        flights_start(sequence->chain, sequence->chain_length);
+        sequence->running = sequence->chain_length;
+        attempts_start(sequence->chain, sequence->chain_length);
         return;
     }
     for (size_t i = 0; i < sequence->chain_length; i++)
@@ -196,91 +196,91 @@ static void launch(Sequence *sequence)
 }
 
 /* Evaluates a step and looks at its sources. */
-static Flight *flight_for(Sequence *sequence, uint32_t number, bool decided, Diags *found)
+static Attempt *attempt_for(Sequence *sequence, uint32_t number, bool decided, Diags *found)
 {
     const StepsRequest *request = &sequence->request;
-    Flight *flight = ARENA_NEW(sequence->chain_arena, Flight);
-    Step *step = &flight->step;
+    Attempt *attempt = ARENA_NEW(sequence->chain_arena, Attempt);
+    Step *step = &attempt->step;
 
-    flight->runner = sequence->runner;
-    flight->model.change = request->change;
-    flight->model.action = request->destroying                       ? ACTION_DELETE
-                           : action_creates(request->change->action) ? ACTION_CREATE
-                                                                     : ACTION_UPDATE;
-    flight->model.value = request->object.value;
-    flight->runs_once = sequence->ledger.lines[number].rerun == RERUN_ONCE;
-    flight->landed = on_landed;
-    flight->context = sequence;
+    attempt->runner = sequence->runner;
+    attempt->model.change = request->change;
+    attempt->model.action = request->destroying                       ? ACTION_DELETE
+                            : action_creates(request->change->action) ? ACTION_CREATE
+                                                                      : ACTION_UPDATE;
+    attempt->model.value = request->object.value;
+    attempt->runs_once = sequence->records.lines[number].rerun == RERUN_ONCE;
+    attempt->finished = on_landed;
+    attempt->context = sequence;
 
-    if (ledger_evaluate(&sequence->ledger, number, step, found))
+    if (records_evaluate(&sequence->records, number, step, found))
         step->evaluated = step_is_known(step, found);
     /* The hash is needed at once only if it decides whether the step runs. */
     Runner *beside = decided && step->type->kind == JOB_UPLOAD ? sequence->runner : NULL;
     for (size_t i = 0; i < step->source_count; i++)
         step->sources[i].tree =
-            sources_look(sequence->steps->sources, step->sources[i].path, beside);
-    return flight;
+            source_hash_refresh(sequence->steps->sources, step->sources[i].path, beside);
+    return attempt;
 }
 
 /* Whether the step runs whatever its arguments turn out to be. The plan says where it was in doubt.
  */
-static bool is_decided(const LedgerLine *line)
+static bool is_decided(const RecordedStep *line)
 {
     return line->record.status != STEP_DONE || !str_starts_with(line->planned->why, STR("if "));
 }
 
 static bool skip_to_planned(Sequence *sequence)
 {
-    const Ledger *ledger = &sequence->ledger;
-    while (sequence->next < ledger->count && !ledger->lines[sequence->next].planned)
+    const StepRecords *records = &sequence->records;
+    while (sequence->next < records->count && !records->lines[sequence->next].planned)
         sequence->next++;
-    return sequence->next < ledger->count;
+    return sequence->next < records->count;
 }
 
-static void add_to_chain(Sequence *sequence, Flight *flight)
+static void add_to_chain(Sequence *sequence, Attempt *attempt)
 {
-    flight->job.may_find_leftovers = sequence->was_cut_off;
-    sequence->was_cut_off |= flight->job.command.expect_disconnect;
-    record(sequence, flight, STEP_STARTED);
-    ARENA_APPEND(sequence->chain_arena, sequence->chain, sequence->chain_length, flight);
+    attempt->job.may_find_leftovers = sequence->was_cut_off;
+    sequence->was_cut_off |= attempt->job.command.expect_disconnect;
+    record(sequence, attempt, STEP_STARTED);
+    ARENA_APPEND(sequence->chain_arena, sequence->chain, sequence->chain_length, attempt);
 }
 
-static void add_followers(Sequence *sequence, const Flight *last)
+static void add_followers(Sequence *sequence, const Attempt *last)
 {
-    while (flight_can_lead(last) && skip_to_planned(sequence)) {
-        const Provisioner *provisioner = sequence->ledger.lines[sequence->next].provisioner;
+    while (attempt_can_lead(last) && skip_to_planned(sequence)) {
+        const Provisioner *provisioner = sequence->records.lines[sequence->next].provisioner;
         if (provisioner_type(provisioner->schema)->kind != JOB_UPLOAD)
             return;
 
         Diags ignored = {0}; /* they come up again in the step's own turn */
-        Flight *flight = flight_for(sequence, sequence->next, true, &ignored);
-        bool follows = flight->step.evaluated && flight_prepare(flight, &ignored) &&
-                       flight_can_follow(last, flight);
+        Attempt *attempt = attempt_for(sequence, sequence->next, true, &ignored);
+        bool follows = attempt->step.evaluated && attempt_prepare(attempt, &ignored) &&
+                       attempt_can_follow(last, attempt);
         diags_clear(&ignored);
         if (!follows)
             return;
-        add_to_chain(sequence, flight);
+        add_to_chain(sequence, attempt);
         sequence->next++;
-        last = flight;
+        last = attempt;
     }
 }
 
-static void fail_unprepared(Sequence *sequence, Flight *flight, Diags *found)
+static void fail_unprepared(Sequence *sequence, Attempt *attempt, Diags *found)
 {
-    Sequel sequel = sequel_of(sequence, flight, false);
+    FailureOutcome outcome = outcome_of(sequence, attempt, false);
     const char *reason = "a value that it needs could not be found";
     for (size_t i = found->count; i-- > 0;) {
         if (found->items[i]->severity == SEVERITY_ERROR)
             reason = found->items[i]->summary;
     }
-    flight->result.exit_code = -1;
-    flight_report_unprepared(flight, sequel, reason);
+    attempt->result.exit_code = -1;
+    attempt_report_unprepared(attempt, outcome, reason);
 
-    sequence->failed = sequel != SEQUEL_IGNORED;
+    sequence->failed = outcome != FAILURE_IGNORED;
     if (sequence->failed)
-        record(sequence, flight, STEP_FAILED);
+        record(sequence, attempt, STEP_FAILED);
     else
-        record_end(sequence, flight, STEP_DONE);
+        record_end(sequence, attempt, STEP_DONE);
     steps_forward(sequence->steps, found, sequence->diags, sequence->request.change->text,
                   !sequence->failed);
 }
@@ -289,26 +289,26 @@ static void fail_unprepared(Sequence *sequence, Flight *flight, Diags *found)
 static bool take_step(Sequence *sequence)
 {
     uint32_t number = sequence->next++;
-    LedgerLine *line = &sequence->ledger.lines[number];
+    RecordedStep *line = &sequence->records.lines[number];
     Diags found = {0};
 
     arena_reset(sequence->chain_arena);
-    ledger_refresh(&sequence->ledger, sequence->chain_arena);
+    records_refresh(&sequence->records, sequence->chain_arena);
     sequence->chain = NULL;
     sequence->chain_length = 0;
 
-    Flight *flight = flight_for(sequence, number, is_decided(line), &found);
-    const Step *step = &flight->step;
+    Attempt *attempt = attempt_for(sequence, number, is_decided(line), &found);
+    const Step *step = &attempt->step;
     if (!is_decided(line) && step->evaluated &&
-        !ledger_changes(step, ledger_digest(&sequence->ledger, step), &line->record)) {
+        !records_changes(step, records_digest(&sequence->records, step), &line->record)) {
         line->planned = NULL;
-    } else if (step->evaluated && flight_prepare(flight, &found)) {
+    } else if (step->evaluated && attempt_prepare(attempt, &found)) {
         mark_later_due(sequence, number);
-        add_to_chain(sequence, flight);
-        add_followers(sequence, flight);
+        add_to_chain(sequence, attempt);
+        add_followers(sequence, attempt);
     } else {
         mark_later_due(sequence, number);
-        fail_unprepared(sequence, flight, &found);
+        fail_unprepared(sequence, attempt, &found);
     }
     diags_clear(&found); /* the plan has given the warnings */
     return sequence->chain_length > 0;
@@ -328,7 +328,7 @@ static void advance(Sequence *sequence)
 }
 
 /* Gives a record what it has learnt without running, and moves it to the run's arena. */
-static void update_line(Sequence *sequence, LedgerLine *line)
+static void update_line(Sequence *sequence, RecordedStep *line)
 {
     Arena *lasting = sequence->steps->options.arena;
     StepRecord *record = &line->record;
@@ -342,29 +342,29 @@ static void update_line(Sequence *sequence, LedgerLine *line)
         record->digest = str_copy(lasting, line->digest);
 }
 
-static void open_ledger(Sequence *sequence)
+static void open_records(Sequence *sequence)
 {
     const StepsRequest *request = &sequence->request;
-    Ledger *ledger = &sequence->ledger;
+    StepRecords *records = &sequence->records;
     Diags repeated = {0};
 
-    *ledger = (Ledger){
+    *records = (StepRecords){
         .owner = request->owner,
         .value = request->change->external ? request->change->after : request->object.value,
         .prior =
             request->is_new ? NULL : arena_copy(sequence->arena, &request->object, sizeof(Object)),
         .destroying = request->destroying,
     };
-    ledger_open(ledger, sequence->steps, sequence->arena, &repeated);
+    records_open(records, sequence->steps, sequence->arena, &repeated);
     diags_clear(&repeated);
 
     for (size_t i = 0; i < request->change->step_count; i++) {
         const PlannedStep *planned = &request->change->steps[i];
-        if (planned->on_destroy == request->destroying && planned->number < ledger->count)
-            ledger->lines[planned->number].planned = planned;
+        if (planned->on_destroy == request->destroying && planned->number < records->count)
+            records->lines[planned->number].planned = planned;
     }
-    for (size_t i = 0; i < ledger->count; i++)
-        update_line(sequence, &ledger->lines[i]);
+    for (size_t i = 0; i < records->count; i++)
+        update_line(sequence, &records->lines[i]);
 }
 
 void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequest *request,
@@ -377,7 +377,7 @@ void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequ
 
     steps->reporter = reporter;
     sequence->was_cut_off = request->change->reason == REASON_TAINTED;
-    open_ledger(sequence);
+    open_records(sequence);
     object->steps_adopted &= request->destroying;
     if (!skip_to_planned(sequence)) {
         put(sequence);

@@ -47,17 +47,17 @@ typedef struct {
     size_t waiter_count;
 } Listing;
 
-struct Sources {
+struct SourceHashes {
     Arena *arena;
     const char *const *omitted;
     GHashTable *by_path;  /* -> SourceTree */
     GHashTable *by_stamp; /* -> SourceTree */
 };
 
-Sources *sources_new(Arena *arena, const char *const *omitted)
+SourceHashes *source_hash_new(Arena *arena, const char *const *omitted)
 {
-    Sources *sources = ARENA_NEW(arena, Sources);
-    *sources = (Sources){arena, omitted, str_table_new(arena), str_table_new(arena)};
+    SourceHashes *sources = ARENA_NEW(arena, SourceHashes);
+    *sources = (SourceHashes){arena, omitted, str_table_new(arena), str_table_new(arena)};
     return sources;
 }
 
@@ -203,13 +203,13 @@ static void publish(void *data)
     arena_free(listing->arena);
 }
 
-static void remember(Sources *sources, GHashTable *table, Str key, const SourceTree *tree)
+static void remember(SourceHashes *sources, GHashTable *table, Str key, const SourceTree *tree)
 {
     key = str_copy(sources->arena, key);
     g_hash_table_insert(table, arena_copy(sources->arena, &key, sizeof key), (gpointer)tree);
 }
 
-const SourceTree *sources_look(Sources *sources, const char *path, Runner *runner)
+const SourceTree *source_hash_refresh(SourceHashes *sources, const char *path, Runner *runner)
 {
     g_autoptr(GChecksum) stamp = g_checksum_new(G_CHECKSUM_SHA256);
     Listing found = {.arena = arena_new(), .omitted = sources->omitted, .stamp = stamp};
@@ -236,18 +236,18 @@ const SourceTree *sources_look(Sources *sources, const char *path, Runner *runne
     return &listing->tree;
 }
 
-const SourceTree *sources_recall(Sources *sources, const char *path)
+const SourceTree *source_hash_cached(SourceHashes *sources, const char *path)
 {
     Str key = str_of(path);
     const SourceTree *tree = g_hash_table_lookup(sources->by_path, &key);
     if (!tree) {
-        tree = sources_look(sources, path, NULL);
+        tree = source_hash_refresh(sources, path, NULL);
         remember(sources, sources->by_path, key, tree);
     }
     return tree;
 }
 
-void sources_await(const SourceTree *tree, void (*ready)(void *context), void *context)
+void source_hash_await(const SourceTree *tree, void (*ready)(void *context), void *context)
 {
     Listing *listing = (Listing *)tree;
     ARENA_APPEND(listing->arena, listing->waiters, listing->waiter_count,

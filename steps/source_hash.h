@@ -9,24 +9,24 @@
 typedef struct {
     int error;      /* errno if it could not be read; otherwise 0 */
     bool is_folder; /* known at once */
-    bool pending;   /* `hash` and `error` are yet to come; see sources_await */
+    bool pending;   /* `hash` and `error` are yet to come; see source_hash_await */
     Hash hash;
 } SourceTree;
 
-typedef struct Sources Sources;
+typedef struct SourceHashes SourceHashes;
 
 /* It and its trees live in `arena`. A folder lacks saved plans, and what is `omitted`; see
  * local_is_omitted. */
-Sources *sources_new(Arena *arena, const char *const *omitted);
+SourceHashes *source_hash_new(Arena *arena, const char *const *omitted);
 
 /* Looks at each path only once, however many steps ask. Never pending. */
-const SourceTree *sources_recall(Sources *sources, const char *path);
+const SourceTree *source_hash_cached(SourceHashes *sources, const char *path);
 
 /* Looks again, but reads only what has changed. With a `runner`, a large tree is read on another
  * thread, beside its upload, and the result is pending. */
-const SourceTree *sources_look(Sources *sources, const char *path, Runner *runner);
+const SourceTree *source_hash_refresh(SourceHashes *sources, const char *path, Runner *runner);
 
 /* Calls `ready` from runner_dispatch once `tree`, which is pending, no longer is. */
-void sources_await(const SourceTree *tree, void (*ready)(void *context), void *context);
+void source_hash_await(const SourceTree *tree, void (*ready)(void *context), void *context);
 
 #endif

@@ -1,9 +1,9 @@
 #include "steps/step.h"
 
 #include "config/evaluate.h"
+#include "steps/connection/target.h"
 #include "steps/types/fields.h"
 #include "steps/types/provisioners.h"
-#include "steps/connection/target.h"
 
 static Evaluator evaluator(const StepScope *scope, ModuleScope *names, Diags *diags)
 {
@@ -78,7 +78,7 @@ static bool evaluate_connection(StepScope *scope, Evaluator *ev, Step *step)
     for (size_t i = 0; i < scope->shared.count; i++)
         connection->levels[connection->count++] = scope->shared.levels[i];
     return check_host(scope, step, ev->diags) &&
-           route_destination(step->steps, step->arena, connection, &step->destination, ev->diags);
+           target_destination(step->steps, step->arena, connection, &step->destination, ev->diags);
 }
 
 /* Credentials are secret however they were written. */

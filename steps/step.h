@@ -33,7 +33,7 @@ typedef struct {
     bool evaluated;
     Arguments arguments;
     Connection connection; /* empty for a local step */
-    Hop destination;       /* see route_destination */
+    Hop destination;       /* see target_destination */
     StepSource *sources;
     size_t source_count;
 } Step;

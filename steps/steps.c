@@ -1,7 +1,7 @@
 #include "steps/context.h"
 
-#include "state/store/store.h"
 #include "mask/lines.h"
+#include "state/store/store.h"
 
 #include <stdlib.h>
 
@@ -42,8 +42,8 @@ Steps *steps_new(const StepsOptions *options)
         .scratch = arena_new(),
         .secrets = secrets_new(options->arena),
         .own_files = own_files,
-        .sources = sources_new(options->arena, own_files),
-        .foresight = foresight_new(options->arena),
+        .sources = source_hash_new(options->arena, own_files),
+        .pending_writes = pending_writes_new(options->arena),
         .ssh_config = ssh_config_new(g_getenv("HOME")),
         .keys = str_table_new(options->arena),
         .committing = g_ptr_array_new(),

@@ -2,9 +2,9 @@
 #ifndef HCLRUN_STEPS_STEPS_H
 #define HCLRUN_STEPS_STEPS_H
 
-#include "runner/runner.h"
 #include "config/scope.h"
 #include "plan/event.h"
+#include "runner/runner.h"
 
 /* Starts the key of a destroy step's record. */
 #define DESTROY_KEY_PREFIX "destroy:"
@@ -55,7 +55,7 @@ void steps_rehearse_destroy(Steps *steps, const StepOwner *owner, const Object *
 
 /* Call it for each planned change of a resource, before its dependents are planned. It notes the
  * local files that the change may write, since their steps may read them. */
-void steps_foresee(Steps *steps, const Decl *decl, const Change *change);
+void steps_note_writes(Steps *steps, const Decl *decl, const Change *change);
 
 typedef struct {
     StepOwner owner;      /* what it points to must last until `done` */

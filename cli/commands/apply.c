@@ -1,11 +1,11 @@
 /* apply; destroy, which is apply -destroy; and refresh, which is apply -refresh-only. */
-#include "cli/interrupt.h"
-#include "views/progress/progress.h"
-#include "cli/run_view.h"
-#include "cli/commands/state_command.h"
-#include "views/terminal.h"
-#include "cli/workdir.h"
 #include "engine/apply/apply.h"
+#include "cli/commands/state_command.h"
+#include "cli/interrupt.h"
+#include "cli/run_view.h"
+#include "cli/workdir.h"
+#include "views/progress/progress.h"
+#include "views/terminal.h"
 
 #include <errno.h>
 #include <stdlib.h>

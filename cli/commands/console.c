@@ -1,6 +1,6 @@
 #include "cli/console/console.h"
-#include "views/terminal.h"
 #include "parser/parse.h"
+#include "views/terminal.h"
 
 #include <errno.h>
 #include <stdlib.h>

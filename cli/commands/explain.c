@@ -1,7 +1,7 @@
 #include "cli/console/console.h"
+#include "cli/workdir.h"
 #include "views/explain/explanation.h"
 #include "views/terminal.h"
-#include "cli/workdir.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
+#include "base/unified_diff.h"
 #include "cli/command.h"
-#include "views/diagnostics.h"
-#include "views/terminal.h"
 #include "editor/format.h"
 #include "editor/paths.h"
-#include "base/unified_diff.h"
 #include "parser/parse.h"
+#include "views/diagnostics.h"
+#include "views/terminal.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
-#include "config/reachable.h"
-#include "views/terminal.h"
 #include "cli/workdir.h"
+#include "config/reachable.h"
 #include "engine/module_tree.h"
+#include "views/terminal.h"
 
 #include <stdlib.h>
 

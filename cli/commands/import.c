@@ -1,19 +1,19 @@
 #include "cli/commands/state_command.h"
-#include "engine/proposal.h"
 #include "engine/module_tree.h"
+#include "engine/proposal.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 /* A count or for_each that is not known yet may have any key. */
-static bool is_configured(const World *world, const Address *address)
+static bool is_configured(const ModuleTree *tree, const Address *address)
 {
-    const Decl *decl = address->is_data ? NULL : decl_at(world->run->config, address);
-    Str module = address_module(world->run->arena, address);
-    const ModuleInstance *instance = g_hash_table_lookup(world->by_address, &module);
+    const Decl *decl = address->is_data ? NULL : decl_at(tree->run->config, address);
+    Str module = address_module(tree->run->arena, address);
+    const ModuleInstance *instance = g_hash_table_lookup(tree->by_address, &module);
     if (!decl || !instance)
         return false;
-    const Expansion *expansion = &world_slot(instance, decl)->expansion;
+    const Expansion *expansion = &module_tree_slot(instance, decl)->expansion;
     for (size_t i = 0; i < expansion->count; i++) {
         if (key_compare(expansion_key(expansion, i), address->key) == 0)
             return true;
@@ -32,7 +32,7 @@ static bool import(Workdir *workdir)
         return false;
 
     Str text = address_text(call->arena, &address);
-    if (!is_configured(root->world, &address)) {
+    if (!is_configured(root->tree, &address)) {
         diag_hint(diag_error(&call->diags, NO_SPAN, "The configuration has no resource instance %s",
                              text.ptr),
                   "Write its block first, and give its key if that has count or for_each.");

@@ -1,8 +1,8 @@
 #include "cli/command.h"
-#include "views/json/json_log.h"
 #include "cli/run_view.h"
-#include "views/terminal.h"
 #include "cli/workdir.h"
+#include "views/json/json_log.h"
+#include "views/terminal.h"
 
 static void say(const Invocation *call, const char *code, Str message)
 {

@@ -1,7 +1,7 @@
 #include "cli/command.h"
-#include "views/terminal.h"
 #include "editor/lsp/server.h"
 #include "engine/catalog.h"
+#include "views/terminal.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 #include "base/suggest.h"
-#include "views/text/output_view.h"
-#include "views/json/show_json.h"
 #include "cli/commands/state_command.h"
-#include "views/terminal.h"
 #include "value/convert.h"
 #include "value/json.h"
+#include "views/json/show_json.h"
+#include "views/terminal.h"
+#include "views/text/output_view.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,9 +1,9 @@
-#include "views/text/plan_view.h"
-#include "views/json/show_json.h"
 #include "cli/commands/state_command.h"
-#include "views/text/state_view.h"
-#include "views/terminal.h"
 #include "plan/plan_file.h"
+#include "views/json/show_json.h"
+#include "views/terminal.h"
+#include "views/text/plan_view.h"
+#include "views/text/state_view.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* state pull and state push. */
 #include "cli/commands/state_command.h"
-#include "views/terminal.h"
 #include "state/record.h"
 #include "state/tfstate/tfstate.h"
+#include "views/terminal.h"
 
 #include <errno.h>
 #include <inttypes.h>

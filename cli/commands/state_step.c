@@ -1,9 +1,9 @@
 #include "base/suggest.h"
 #include "cli/commands/state_command.h"
-#include "views/terminal.h"
 #include "cli/workdir.h"
 #include "state/record.h"
 #include "steps/steps.h"
+#include "views/terminal.h"
 
 #include <stdlib.h>
 

@@ -1,12 +1,12 @@
 /* `tokens` and `ast`: what the lexer and the parser make of a text. */
 #include "base/unicode.h"
 #include "cli/command.h"
-#include "views/terminal.h"
 #include "config/inputs.h"
 #include "lexer/lexer.h"
 #include "parser/parse.h"
 #include "value/json.h"
 #include "value/print.h"
+#include "views/terminal.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
-#include "views/diagnostics.h"
-#include "views/terminal.h"
+#include "config/validate.h"
 #include "cli/workdir.h"
 #include "config/inputs.h"
-#include "config/validate.h"
+#include "views/diagnostics.h"
+#include "views/terminal.h"
 
 static size_t count_of(const Diags *diags, Severity severity)
 {

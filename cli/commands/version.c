@@ -1,8 +1,8 @@
 #include "base/json.h"
 #include "cli/command.h"
-#include "views/terminal.h"
 #include "state/store/pg_connection.h"
 #include "state/tfstate/tfstate.h"
+#include "views/terminal.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 

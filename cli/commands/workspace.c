@@ -1,10 +1,10 @@
 /* workspace list, show, new, select and delete. */
+#include "config/workspace.h"
 #include "base/private_file.h"
 #include "base/suggest.h"
 #include "cli/backend.h"
 #include "cli/commands/state_command.h"
 #include "cli/workdir.h"
-#include "config/workspace.h"
 #include "state/tfstate/tfstate.h"
 
 #include <errno.h>

@@ -1,10 +1,10 @@
 #include "cli/console/console.h"
 
+#include "parser/parse.h"
+#include "value/print.h"
 #include "views/diagnostics.h"
 #include "views/explain/explanation.h"
 #include "views/terminal.h"
-#include "parser/parse.h"
-#include "value/print.h"
 
 static const char help[] =
     "Type an expression to see its value, such as upper(\"a\") or var.hosts.\n"
@@ -26,7 +26,7 @@ bool console_open(Console *console, Workdir *workdir)
     workdir->host.phase = PHASE_CONSOLE;
     diagnostics_flush(&call->diags, call->color);
     ModuleScope *scope = ARENA_NEW(call->arena, ModuleScope);
-    *scope = world_scope(root);
+    *scope = module_tree_scope(root);
     *console = (Console){&workdir->host, &scope->base, workdir->config, .color = call->color};
     for (size_t i = 0; i < console->config->file_count; i++)
         console->prov |= path_is_prov(console->config->files[i]->name);

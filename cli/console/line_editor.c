@@ -2,8 +2,8 @@
 #include "cli/console/console.h"
 
 #include "base/unicode.h"
-#include "views/terminal.h"
 #include "parser/parse.h"
+#include "views/terminal.h"
 
 #include <errno.h>
 #include <histedit.h>

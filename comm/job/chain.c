@@ -1,5 +1,5 @@
-#include "comm/posix/posix.h"
 #include "comm/local/process.h"
+#include "comm/posix/posix.h"
 #include "comm/windows/windows.h"
 #include "runner/worker.h"
 

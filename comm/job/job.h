@@ -4,8 +4,8 @@
 #define HCLRUN_COMM_JOB_JOB_H
 
 #include "comm/job/error.h"
-#include "runner/runner.h"
 #include "comm/job/target.h"
+#include "runner/runner.h"
 
 typedef enum {
     JOB_LOCAL,

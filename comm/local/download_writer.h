@@ -5,24 +5,24 @@
 
 #include "comm/job/job.h"
 
-typedef struct Sink Sink;
+typedef struct DownloadWriter DownloadWriter;
 
 /* `name` is the source's own, from the configuration, or NULL when a folder's contents are meant.
- * Every failure is reported to `error`, after which only sink_free may be called. */
-Sink *sink_new(const Transfer *transfer, const char *name, CommError *error);
+ * Every failure is reported to `error`, after which only download_writer_free may be called. */
+DownloadWriter *download_writer_new(const Transfer *transfer, const char *name, CommError *error);
 
 /* Removes a file that is unfinished. */
-void sink_free(Sink *sink);
+void download_writer_free(DownloadWriter *writer);
 
-/* The first of these calls is for the source itself, and its `name` is ignored. sink_end ends the
- * file that is open, or else the innermost folder. */
-bool sink_begin_folder(Sink *sink, Str name, unsigned mode);
-bool sink_begin_file(Sink *sink, Str name, unsigned mode);
-bool sink_write(Sink *sink, Str bytes);
-bool sink_end(Sink *sink);
-bool sink_link(Sink *sink, Str name, Str target);
+/* The first of these calls is for the source itself, and its `name` is ignored. download_writer_end
+ * ends the file that is open, or else the innermost folder. */
+bool download_writer_begin_folder(DownloadWriter *writer, Str name, unsigned mode);
+bool download_writer_begin_file(DownloadWriter *writer, Str name, unsigned mode);
+bool download_writer_write(DownloadWriter *writer, Str bytes);
+bool download_writer_end(DownloadWriter *writer);
+bool download_writer_link(DownloadWriter *writer, Str name, Str target);
 
 /* Whether the source has begun and ended. */
-bool sink_is_complete(const Sink *sink);
+bool download_writer_is_complete(const DownloadWriter *writer);
 
 #endif

@@ -1,9 +1,9 @@
 /* The host sends each entry as its name, a report of its kind, its content, and a report of its
  * end. The content of a folder is its entries. */
+#include "comm/local/download_writer.h"
 #include "comm/local/upload_tree.h"
 #include "comm/posix/posix.h"
 #include "comm/posix/script.h"
-#include "comm/local/download_writer.h"
 
 enum {
     MAX_TEXT = 4096
@@ -11,7 +11,7 @@ enum {
 
 typedef struct {
     Shell *shell;
-    Sink *sink;
+    DownloadWriter *writer;
     ReportKind state; /* the last report */
     GString *name, *target;
     uint64_t received;
@@ -31,7 +31,7 @@ static void take(void *context, Stream stream, Str bytes)
 
     (void)stream;
     if (download->state == REPORT_FILE) {
-        sink_write(download->sink, bytes);
+        download_writer_write(download->writer, bytes);
         download->received += bytes.len;
         chain_progress(download->shell->chain, download->received, 0);
     } else if (text->len + bytes.len <= MAX_TEXT) {
@@ -47,20 +47,21 @@ static bool follow(Download *download, const Report *report)
     Str target = {download->target->str, download->target->len};
     bool is_in_leaf = download->state == REPORT_FILE || download->state == REPORT_LINK;
 
-    if (sink_is_complete(download->sink) || (is_in_leaf && report->kind != REPORT_END))
+    if (download_writer_is_complete(download->writer) || (is_in_leaf && report->kind != REPORT_END))
         return fail_as_nonsense(download);
     switch (report->kind) {
     case REPORT_FILE:
-        return sink_begin_file(download->sink, name, report->mode);
+        return download_writer_begin_file(download->writer, name, report->mode);
     case REPORT_FOLDER:
-        return sink_begin_folder(download->sink, name, report->mode);
+        return download_writer_begin_folder(download->writer, name, report->mode);
     case REPORT_LINK:
         return true;
     case REPORT_END:
         if (download->state != REPORT_LINK)
-            return sink_end(download->sink);
+            return download_writer_end(download->writer);
         /* readlink adds a newline. */
-        return sink_link(download->sink, name, str_slice(target, 0, target.len - (target.len > 0)));
+        return download_writer_link(download->writer, name,
+                                    str_slice(target, 0, target.len - (target.len > 0)));
     case REPORT_DONE:
     case REPORT_FAILED:
     case REPORT_FLUSHED:
@@ -76,7 +77,7 @@ static bool receive(Download *download)
     Report report;
 
     while (shell_await(download->shell, &listener, &report)) {
-        if (report.kind == REPORT_DONE && sink_is_complete(download->sink))
+        if (report.kind == REPORT_DONE && download_writer_is_complete(download->writer))
             return true;
         if (!follow(download, &report))
             break;
@@ -99,13 +100,13 @@ bool posix_download(Shell *shell, const Job *job)
 
     Arena *arena = arena_new();
     const char *name = transfer_source_name(arena, job->transfer.source);
-    Download download = {shell, sink_new(&job->transfer, name, shell_error(shell)), REPORT_READY,
-                         g_string_new(NULL), g_string_new(NULL)};
+    Download download = {shell, download_writer_new(&job->transfer, name, shell_error(shell)),
+                         REPORT_READY, g_string_new(NULL), g_string_new(NULL)};
     bool ok = receive(&download);
 
     /* The rest of it is of no use, and would take long to drain. */
     shell->is_spent |= !ok;
-    sink_free(download.sink);
+    download_writer_free(download.writer);
     g_string_free(download.name, true);
     g_string_free(download.target, true);
     arena_free(arena);

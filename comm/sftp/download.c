@@ -1,7 +1,7 @@
-/* The sink takes one file at a time, but the files of a listing are opened together, and reads run
- * ahead of it. */
-#include "comm/sftp/files.h"
+/* The writer takes one file at a time, but the files of a listing are opened together, and reads
+ * run ahead of it. */
 #include "comm/local/download_writer.h"
+#include "comm/sftp/files.h"
 
 #include <sys/stat.h>
 
@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     Sftp *sftp;
-    Sink *sink;
+    DownloadWriter *writer;
     uint64_t received, total;
 } Download;
 
@@ -70,21 +70,21 @@ static void drop_reads(Sftp *sftp, RemoteFile *file)
 static bool take_file(Download *download, RemoteFile *file)
 {
     Sftp *sftp = download->sftp;
-    if (!sink_begin_file(download->sink, file->name, mode_of(sftp, file)))
+    if (!download_writer_begin_file(download->writer, file->name, mode_of(sftp, file)))
         return false;
     while (chain_may_go_on(sftp->chain, sftp->error) && sftp_is_ok(sftp)) {
         read_ahead(sftp, file, READS_AHEAD);
         Read read = next_read(file);
         SftpReply reply = sftp_await(sftp, read.request);
         if (reply.status == SFTP_END_OF_FILE)
-            return sftp_is_ok(sftp) && sink_end(download->sink);
+            return sftp_is_ok(sftp) && download_writer_end(download->writer);
         if (reply.status != SFTP_OK)
             return sftp_refused(sftp, reply, "read", file->path);
 
         Str bytes = wire_string(&reply.body);
         if (bytes.len == 0 || bytes.len > read.length)
             return sftp_garbled(sftp);
-        if (!sftp_is_ok(sftp) || !sink_write(download->sink, bytes))
+        if (!sftp_is_ok(sftp) || !download_writer_write(download->writer, bytes))
             return false;
         file->taken += bytes.len;
         download->received += bytes.len;
@@ -127,7 +127,7 @@ static bool take_link(Download *download, const RemoteFile *link)
     Str target = wire_string(&reply.body);
     if (reply.body.failed)
         return sftp_garbled(sftp);
-    return sftp_is_ok(sftp) && sink_link(download->sink, link->name, target);
+    return sftp_is_ok(sftp) && download_writer_link(download->writer, link->name, target);
 }
 
 static bool take_folder(Download *download, const RemoteFile *folder, int depth);
@@ -185,7 +185,7 @@ static bool take_folder(Download *download, const RemoteFile *folder, int depth)
         return sftp_refused(sftp, reply, "list", folder->path);
 
     if (sftp_is_ok(sftp))
-        sink_begin_folder(download->sink, folder->name, mode_of(sftp, folder));
+        download_writer_begin_folder(download->writer, folder->name, mode_of(sftp, folder));
     while (sftp_is_ok(sftp)) {
         reply = sftp_await(sftp, sftp_ask(sftp, SFTP_READDIR, handle));
         if (reply.status == SFTP_END_OF_FILE)
@@ -197,7 +197,7 @@ static bool take_folder(Download *download, const RemoteFile *folder, int depth)
         g_free(copy);
     }
     sftp_ignore(sftp, sftp_ask(sftp, SFTP_CLOSE, handle));
-    return sftp_is_ok(sftp) && sink_end(download->sink);
+    return sftp_is_ok(sftp) && download_writer_end(download->writer);
 }
 
 bool sftp_download(Sftp *sftp, const Transfer *transfer)
@@ -214,14 +214,14 @@ bool sftp_download(Sftp *sftp, const Transfer *transfer)
         return refuse_special(sftp, source->path);
 
     Download download = {sftp, .total = is_folder ? 0 : source->attributes.size};
-    download.sink =
-        sink_new(transfer, transfer_source_name(sftp->arena, source->path), sftp->error);
-    if (!download.sink)
+    download.writer =
+        download_writer_new(transfer, transfer_source_name(sftp->arena, source->path), sftp->error);
+    if (!download.writer)
         return false;
     if (is_folder)
         take_folder(&download, source, 1);
     else
         take_files(&download, source, 1);
-    sink_free(download.sink);
+    download_writer_free(download.writer);
     return sftp_settle(sftp);
 }

@@ -2,17 +2,17 @@
 
 struct Channel {
     Chain *chain;
-    Seat seat;
+    Lease lease;
     GString *received[2];
     bool has_ended;
     bool was_full; /* when the worker last looked */
 };
 
-static Channel *channel_new(Chain *chain, Seat seat)
+static Channel *channel_new(Chain *chain, Lease lease)
 {
     Channel *channel = g_new(Channel, 1);
 
-    *channel = (Channel){chain, seat, {g_string_new(NULL), g_string_new(NULL)}};
+    *channel = (Channel){chain, lease, {g_string_new(NULL), g_string_new(NULL)}};
     chain_start(chain);
     return channel;
 }
@@ -26,126 +26,127 @@ static void channel_free(Channel *channel)
 
 Channel *channel_open(Chain *chain, const ChannelRequest *request, CommError *error)
 {
-    Seat seat;
+    Lease lease;
 
-    return connect_program(chain, request, &seat, error) ? channel_new(chain, seat) : NULL;
+    return connect_program(chain, request, &lease, error) ? channel_new(chain, lease) : NULL;
 }
 
 void channel_close(Channel *channel)
 {
     if (!channel)
         return;
-    pool_close(chain_pool(channel->chain), channel->seat);
+    pool_close(chain_pool(channel->chain), channel->lease);
     channel_free(channel);
 }
 
 void channel_park(Channel *channel, const char *kind)
 {
-    pool_park(chain_pool(channel->chain), channel->seat, kind);
+    pool_park(chain_pool(channel->chain), channel->lease, kind);
     channel_free(channel);
 }
 
 Channel *channel_resume(Chain *chain, const char *kind, int64_t *idle_ms)
 {
-    Route route = connect_route(chain);
-    Seat seat;
+    LoginRequest wanted = connect_route(chain);
+    Lease lease;
 
-    return pool_resume(&route, kind, &seat, idle_ms) ? channel_new(chain, seat) : NULL;
+    return pool_resume(&wanted, kind, &lease, idle_ms) ? channel_new(chain, lease) : NULL;
 }
 
 void channel_mark_used(Channel *channel)
 {
-    channel->seat.lane->is_used = true;
+    channel->lease.mux_channel->is_used = true;
 }
 
 bool channel_is_used(const Channel *channel)
 {
-    return channel->seat.lane->is_used;
+    return channel->lease.mux_channel->is_used;
 }
 
 void channel_retire_login(Channel *channel)
 {
-    pool_retire(chain_pool(channel->chain), channel->seat);
+    pool_retire(chain_pool(channel->chain), channel->lease);
 }
 
 void channel_write(Channel *channel, Str bytes)
 {
-    Lane *lane = channel->seat.lane;
+    MuxChannel *mux_channel = channel->lease.mux_channel;
 
-    pthread_mutex_lock(&lane->link->lock);
-    bool was_empty = lane->outbox->len == 0;
-    if (!lane->input_has_ended)
-        str_append(lane->outbox, bytes);
-    pthread_mutex_unlock(&lane->link->lock);
+    pthread_mutex_lock(&mux_channel->mux->lock);
+    bool was_empty = mux_channel->outbox->len == 0;
+    if (!mux_channel->input_has_ended)
+        str_append(mux_channel->outbox, bytes);
+    pthread_mutex_unlock(&mux_channel->mux->lock);
     if (was_empty)
-        bell_ring(&lane->link->bell);
+        waker_ring(&mux_channel->mux->waker);
 }
 
-static bool is_full(const Lane *lane)
+static bool is_full(const MuxChannel *mux_channel)
 {
-    return lane->outbox->len >= (lane->link->is_roomy ? ROOMY_OUTBOX_SIZE : PIECE_SIZE);
+    return mux_channel->outbox->len >=
+           (mux_channel->mux->is_roomy ? ROOMY_OUTBOX_SIZE : PIECE_SIZE);
 }
 
 bool channel_is_full(Channel *channel)
 {
-    Lane *lane = channel->seat.lane;
+    MuxChannel *mux_channel = channel->lease.mux_channel;
 
-    pthread_mutex_lock(&lane->link->lock);
-    channel->was_full = is_full(lane);
-    pthread_mutex_unlock(&lane->link->lock);
+    pthread_mutex_lock(&mux_channel->mux->lock);
+    channel->was_full = is_full(mux_channel);
+    pthread_mutex_unlock(&mux_channel->mux->lock);
     return channel->was_full;
 }
 
 void channel_end_input(Channel *channel)
 {
-    Lane *lane = channel->seat.lane;
+    MuxChannel *mux_channel = channel->lease.mux_channel;
 
-    pthread_mutex_lock(&lane->link->lock);
-    lane->input_has_ended = true;
-    pthread_mutex_unlock(&lane->link->lock);
-    bell_ring(&lane->link->bell);
+    pthread_mutex_lock(&mux_channel->mux->lock);
+    mux_channel->input_has_ended = true;
+    pthread_mutex_unlock(&mux_channel->mux->lock);
+    waker_ring(&mux_channel->mux->waker);
 }
 
 /* With the lock. Returns whether there was any news. */
 static bool collect(Channel *channel)
 {
-    Lane *lane = channel->seat.lane;
+    MuxChannel *mux_channel = channel->lease.mux_channel;
     size_t length = 0;
 
     for (int stream = 0; stream < 2; stream++) {
-        GString *inbox = lane->inbox[stream];
+        GString *inbox = mux_channel->inbox[stream];
         length += inbox->len;
         g_string_append_len(channel->received[stream], inbox->str, (gssize)inbox->len);
         g_string_truncate(inbox, 0);
     }
     if (length >= INBOX_SIZE)
-        bell_ring(&lane->link->bell);
+        waker_ring(&mux_channel->mux->waker);
 
-    bool has_room = channel->was_full && !is_full(lane);
-    channel->was_full = is_full(lane);
-    channel->has_ended = lane->state == LANE_ENDED;
+    bool has_room = channel->was_full && !is_full(mux_channel);
+    channel->was_full = is_full(mux_channel);
+    channel->has_ended = mux_channel->state == CHANNEL_ENDED;
     return length || has_room || channel->has_ended;
 }
 
 /* Without `error`, it heeds neither a cancel nor the job's timeout. */
 static bool await_news(Channel *channel, Instant until, CommError *error)
 {
-    Link *link = channel->seat.lane->link;
+    Mux *mux = channel->lease.mux_channel->mux;
     Instant wake = error ? MIN(until, chain_deadline(channel->chain)) : until;
     bool ok;
 
-    pthread_mutex_lock(&link->lock);
+    pthread_mutex_lock(&mux->lock);
     while ((ok = !error || chain_may_go_on(channel->chain, error)) && !collect(channel)) {
-        if (link->failure) {
+        if (mux->failure) {
             ok = error && comm_fail(error, COMM_LOST,
-                                    "the connection was lost (%s): outcome unknown", link->failure);
+                                    "the connection was lost (%s): outcome unknown", mux->failure);
             break;
         }
         if (instant_now() >= until)
             break;
-        condition_wait(&link->changed, &link->lock, wake);
+        condition_wait(&mux->changed, &mux->lock, wake);
     }
-    pthread_mutex_unlock(&link->lock);
+    pthread_mutex_unlock(&mux->lock);
     return ok;
 }
 
@@ -176,10 +177,10 @@ bool channel_has_ended(const Channel *channel)
 
 const char *channel_exit_signal(const Channel *channel)
 {
-    return channel->seat.lane->reason;
+    return channel->lease.mux_channel->reason;
 }
 
 int channel_exit_status(const Channel *channel)
 {
-    return channel->seat.lane->exit_status;
+    return channel->lease.mux_channel->exit_status;
 }

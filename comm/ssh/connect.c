@@ -22,13 +22,13 @@ static const Target *target_of(const Chain *chain)
     return chain_job(chain, 0)->target;
 }
 
-Route connect_route(Chain *chain)
+LoginRequest connect_route(Chain *chain)
 {
     const Target *target = target_of(chain);
 
-    return (Route){chain, &target->hop, target->platform == PLATFORM_UNIX,
-                   target->forward_agent && g_getenv("SSH_AUTH_SOCK"),
-                   instant_now() + target->timeout_ms};
+    return (LoginRequest){chain, &target->hop, target->platform == PLATFORM_UNIX,
+                          target->forward_agent && g_getenv("SSH_AUTH_SOCK"),
+                          instant_now() + target->timeout_ms};
 }
 
 static const char *bare_host(Arena *arena, const Hop *hop)
@@ -47,205 +47,211 @@ static const char *address_of(Arena *arena, const Hop *hop)
     return str_printf(arena, strchr(host, ':') ? "[%s]:%d" : "%s:%d", host, hop->port).ptr;
 }
 
-static Instant attempt_deadline(const Route *route)
+static Instant attempt_deadline(const LoginRequest *wanted)
 {
     Instant now = instant_now();
 
-    return now + CLAMP(route->deadline - now, SHORTEST_ATTEMPT_MS, LONGEST_ATTEMPT_MS);
+    return now + CLAMP(wanted->deadline - now, SHORTEST_ATTEMPT_MS, LONGEST_ATTEMPT_MS);
 }
 
-/* A lane that has been asked for. */
+/* A channel that has been asked for. */
 typedef struct {
-    const Route *route;
-    const char *server; /* the address of the link's */
+    const LoginRequest *wanted;
+    const char *server; /* the address of the mux's */
     Instant deadline;
     const ChannelRequest *program;
     Login *inner; /* for a tunnel: the login that is to go through it, and its socket */
     int fd;
-} Wish;
+} ChannelWait;
 
-static void explain_denial(const Wish *wish, const char *reason, CommError *error)
+static void explain_denial(const ChannelWait *wait, const char *reason, CommError *error)
 {
-    if (wish->inner)
-        comm_fail(error, COMM_UNREACHABLE, "cannot reach %s through %s: %s", wish->inner->address,
-                  wish->server, reason);
+    if (wait->inner)
+        comm_fail(error, COMM_UNREACHABLE, "cannot reach %s through %s: %s", wait->inner->address,
+                  wait->server, reason);
     else
-        comm_fail(error, COMM_REMOTE, "%s refused to %s", wish->server, reason);
+        comm_fail(error, COMM_REMOTE, "%s refused to %s", wait->server, reason);
 }
 
-static Lane *await_lane(const Wish *wish, Lane *lane, Refusal *refusal, CommError *error)
+static MuxChannel *await_channel(const ChannelWait *wait, MuxChannel *mux_channel, Refusal *refusal,
+                                 CommError *error)
 {
-    Link *link = lane->link;
+    Mux *mux = mux_channel->mux;
 
-    pthread_mutex_lock(&link->lock);
-    while (lane->state < LANE_RUNNING && !link->failure && instant_now() < wish->deadline &&
-           chain_may_go_on(wish->route->chain, error))
-        condition_wait(&link->changed, &link->lock, wish->deadline);
+    pthread_mutex_lock(&mux->lock);
+    while (mux_channel->state < CHANNEL_RUNNING && !mux->failure &&
+           instant_now() < wait->deadline && chain_may_go_on(wait->wanted->chain, error))
+        condition_wait(&mux->changed, &mux->lock, wait->deadline);
 
-    if (lane->state == LANE_DENIED) {
-        explain_denial(wish, lane->reason, error);
-    } else if (lane->state == LANE_CROWDED) {
-        *refusal = (Refusal){true, lane->neighbours, !wish->inner && lane->neighbours == 0};
+    if (mux_channel->state == CHANNEL_DENIED) {
+        explain_denial(wait, mux_channel->reason, error);
+    } else if (mux_channel->state == CHANNEL_CROWDED) {
+        *refusal =
+            (Refusal){true, mux_channel->neighbours, !wait->inner && mux_channel->neighbours == 0};
         comm_fail(error, COMM_UNREACHABLE, "%s accepts the login, but opens no session",
-                  wish->server);
-    } else if (lane->state < LANE_RUNNING && link->failure) {
+                  wait->server);
+    } else if (mux_channel->state < CHANNEL_RUNNING && mux->failure) {
         refusal->is_hopeless = true;
         comm_fail(error, COMM_UNREACHABLE, "the connection to %s ended after the login: %s",
-                  wish->server, link->failure);
-    } else if (lane->state < LANE_RUNNING) {
-        explain_denial(wish, wish->inner ? "there is no answer" : "answer", error);
+                  wait->server, mux->failure);
+    } else if (mux_channel->state < CHANNEL_RUNNING) {
+        explain_denial(wait, wait->inner ? "there is no answer" : "answer", error);
     }
-    pthread_mutex_unlock(&link->lock);
+    pthread_mutex_unlock(&mux->lock);
 
     if (error->kind == COMM_OK)
-        return lane;
-    lane_release(lane);
+        return mux_channel;
+    mux_channel_release(mux_channel);
     return NULL;
 }
 
-static Lane *make_tunnel(void *context, Link *link, Refusal *refusal, CommError *error)
+static MuxChannel *make_tunnel(void *context, Mux *mux, Refusal *refusal, CommError *error)
 {
-    Wish *wish = context;
-    const Hop *hop = &wish->inner->hop;
+    ChannelWait *wait = context;
+    const Hop *hop = &wait->inner->hop;
     int ends[2];
 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0) {
-        explain_denial(wish, strerror(errno), error);
+        explain_denial(wait, strerror(errno), error);
         return NULL;
     }
-    wish->deadline = attempt_deadline(wish->route);
-    Lane *lane = await_lane(wish, link_tunnel(link, hop->host, hop->port, ends[0]), refusal, error);
-    if (lane)
-        wish->fd = ends[1];
+    wait->deadline = attempt_deadline(wait->wanted);
+    MuxChannel *mux_channel =
+        await_channel(wait, mux_tunnel(mux, hop->host, hop->port, ends[0]), refusal, error);
+    if (mux_channel)
+        wait->fd = ends[1];
     else
         close(ends[1]);
-    return lane;
+    return mux_channel;
 }
 
 /* Returns a socket that leads to the server, or -1. */
-static int reach(const Route *route, Login *login, Session **via)
+static int reach(const LoginRequest *wanted, Login *login, Session **via)
 {
-    login->deadline = attempt_deadline(route);
-    if (route->hop->proxy_command) {
+    login->deadline = attempt_deadline(wanted);
+    if (wanted->hop->proxy_command) {
         int fd = -1;
-        login->proxy = proxy_start(route->hop->proxy_command, &fd, login->error);
+        login->proxy = proxy_start(wanted->hop->proxy_command, &fd, login->error);
         return fd;
     }
-    if (!route->hop->via)
+    if (!wanted->hop->via)
         return login_dial(login);
 
-    Route outer = {.chain = route->chain, .hop = route->hop->via, .deadline = route->deadline};
-    Wish wish = {route, address_of(login->arena, outer.hop), .inner = login};
-    Seat seat;
+    LoginRequest outer = {
+        .chain = wanted->chain, .hop = wanted->hop->via, .deadline = wanted->deadline};
+    ChannelWait wait = {wanted, address_of(login->arena, outer.hop), .inner = login};
+    Lease lease;
 
-    if (!pool_seat(&outer, make_tunnel, &wish, &seat, login->error))
+    if (!pool_lease(&outer, make_tunnel, &wait, &lease, login->error))
         return -1;
-    lane_release(seat.lane);
-    *via = seat.session;
-    login->deadline = attempt_deadline(route);
-    return wish.fd;
+    mux_channel_release(lease.mux_channel);
+    *via = lease.session;
+    login->deadline = attempt_deadline(wanted);
+    return wait.fd;
 }
 
 /* Undoes `reach`, once the socket is closed. */
-static void leave(const Route *route, Login *login, Session **via)
+static void leave(const LoginRequest *wanted, Login *login, Session **via)
 {
     proxy_stop(g_steal_pointer(&login->proxy), login->error);
     if (*via)
-        pool_close(chain_pool(route->chain), (Seat){.session = *via});
+        pool_close(chain_pool(wanted->chain), (Lease){.session = *via});
     *via = NULL;
 }
 
-static bool fetch_certificate(const Route *route, Login *login)
+static bool fetch_certificate(const LoginRequest *wanted, Login *login)
 {
     Session *via = NULL;
-    int fd = reach(route, login, &via);
+    int fd = reach(wanted, login, &via);
 
     if (fd < 0)
         return false;
     bool ok = host_certificate_fetch(login->arena, fd, login->cancel_fd, login->deadline * 1000,
                                      &login->certificate);
     close(fd);
-    if (!ok && chain_may_go_on(route->chain, login->error))
+    if (!ok && chain_may_go_on(wanted->chain, login->error))
         comm_fail(login->error, COMM_UNREACHABLE,
                   "cannot connect to %s: the server does not get as far as its host key",
                   login->address);
-    leave(route, login, &via);
+    leave(wanted, login, &via);
     return ok;
 }
 
-static Transport *try_login(const Route *route, Login *login, Session **via, bool with_certificate)
+static Transport *try_login(const LoginRequest *wanted, Login *login, Session **via,
+                            bool with_certificate)
 {
-    if (with_certificate && !fetch_certificate(route, login))
+    if (with_certificate && !fetch_certificate(wanted, login))
         return NULL;
 
-    int fd = reach(route, login, via);
+    int fd = reach(wanted, login, via);
     return fd < 0 ? NULL : login_run(login, fd);
 }
 
-static Link *log_in(const Route *route, Login *login, Session **via)
+static Mux *log_in(const LoginRequest *wanted, Login *login, Session **via)
 {
     /* host_key is seldom an authority's, so that reading is tried only when the other fails. */
     bool is_pinned = login->hop.host_key && *login->hop.host_key;
     bool has_authority =
         !is_pinned && known_hosts_wants_certificate(login->known_hosts, &login->hop);
-    Transport *transport = try_login(route, login, via, has_authority);
+    Transport *transport = try_login(wanted, login, via, has_authority);
     if (!transport && is_pinned && login->error->kind == COMM_HOST_KEY) {
         comm_error_clear(login->error);
-        leave(route, login, via);
-        transport = try_login(route, login, via, true);
+        leave(wanted, login, via);
+        transport = try_login(wanted, login, via, true);
     }
     if (!transport)
         return NULL;
     transport->proxy = g_steal_pointer(&login->proxy);
 
-    int64_t timeout_ms = target_of(route->chain)->timeout_ms;
-    Link *link = link_new(transport, route->forwards_agent,
-                          CLAMP(timeout_ms, SHORTEST_SILENCE_MS, LONGEST_SILENCE_MS));
-    if (!link)
+    int64_t timeout_ms = target_of(wanted->chain)->timeout_ms;
+    Mux *mux = mux_new(transport, wanted->forwards_agent,
+                       CLAMP(timeout_ms, SHORTEST_SILENCE_MS, LONGEST_SILENCE_MS));
+    if (!mux)
         comm_fail(login->error, COMM_UNREACHABLE, "cannot connect to %s: %s", login->address,
                   strerror(errno));
-    return link;
+    return mux;
 }
 
-Link *connect_hop(const Route *route, KnownHosts *known_hosts, Session **via, CommError *error)
+Mux *connect_hop(const LoginRequest *wanted, KnownHosts *known_hosts, Session **via,
+                 CommError *error)
 {
     Arena *arena = arena_new();
     Login login = {
-        .hop = *route->hop,
-        .address = address_of(arena, route->hop),
-        .expects_unix = route->expects_unix,
+        .hop = *wanted->hop,
+        .address = address_of(arena, wanted->hop),
+        .expects_unix = wanted->expects_unix,
         .known_hosts = known_hosts,
-        .cancel_fd = chain_cancel_fd(route->chain),
+        .cancel_fd = chain_cancel_fd(wanted->chain),
         .arena = arena,
         .error = error,
     };
 
-    login.hop.host = bare_host(arena, route->hop);
-    Link *link = log_in(route, &login, via);
-    if (link)
-        chain_connected(route->chain,
+    login.hop.host = bare_host(arena, wanted->hop);
+    Mux *mux = log_in(wanted, &login, via);
+    if (mux)
+        chain_connected(wanted->chain,
                         str_printf(arena, "%s@%s", login.hop.user, login.address).ptr);
     else
-        leave(route, &login, via);
+        leave(wanted, &login, via);
     arena_free(arena);
-    return link;
+    return mux;
 }
 
-static Lane *make_program(void *context, Link *link, Refusal *refusal, CommError *error)
+static MuxChannel *make_program(void *context, Mux *mux, Refusal *refusal, CommError *error)
 {
-    Wish *wish = context;
+    ChannelWait *wait = context;
 
-    wish->deadline = instant_now() + LONGEST_SILENCE_MS;
-    return await_lane(wish, link_run(link, wish->program), refusal, error);
+    wait->deadline = instant_now() + LONGEST_SILENCE_MS;
+    return await_channel(wait, mux_run(mux, wait->program), refusal, error);
 }
 
-bool connect_program(Chain *chain, const ChannelRequest *request, Seat *seat, CommError *error)
+bool connect_program(Chain *chain, const ChannelRequest *request, Lease *lease, CommError *error)
 {
     Arena *arena = arena_new();
-    Route route = connect_route(chain);
-    Wish wish = {&route, address_of(arena, route.hop), .program = request};
+    LoginRequest wanted = connect_route(chain);
+    ChannelWait wait = {&wanted, address_of(arena, wanted.hop), .program = request};
 
-    bool ok = pool_seat(&route, make_program, &wish, seat, error);
+    bool ok = pool_lease(&wanted, make_program, &wait, lease, error);
     if (error->kind == COMM_UNREACHABLE || error->kind == COMM_LOGIN) {
         char *reason = error->text;
         error->text = g_strdup_printf("%s (gave up after %gs)", reason,

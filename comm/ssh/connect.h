@@ -6,11 +6,12 @@
 #include "comm/ssh/pool.h"
 
 /* The route to the head job's target, from now. */
-Route connect_route(Chain *chain);
+LoginRequest connect_route(Chain *chain);
 
-/* One attempt to log in. `*via` is the claim on the login that carries the link, if one does. */
-Link *connect_hop(const Route *route, KnownHosts *known_hosts, Session **via, CommError *error);
+/* One attempt to log in. `*via` is the claim on the login that carries the mux, if one does. */
+Mux *connect_hop(const LoginRequest *wanted, KnownHosts *known_hosts, Session **via,
+                 CommError *error);
 
-bool connect_program(Chain *chain, const ChannelRequest *request, Seat *seat, CommError *error);
+bool connect_program(Chain *chain, const ChannelRequest *request, Lease *lease, CommError *error);
 
 #endif

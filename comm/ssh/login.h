@@ -3,8 +3,8 @@
 #define HCLRUN_COMM_SSH_LOGIN_H
 
 #include "comm/ssh/known_hosts.h"
-#include "runner/thread.h"
 #include "comm/ssh/transport.h"
+#include "runner/thread.h"
 
 typedef struct {
     Hop hop;             /* its host has no brackets */

@@ -16,178 +16,178 @@ typedef struct {
     int unanswered;
 } Keepalive;
 
-bool link_check(Link *link, ssize_t status)
+bool mux_check(Mux *mux, ssize_t status)
 {
     if (status < 0 && status != LIBSSH2_ERROR_EAGAIN) {
-        transport_end(link->transport, transport_error(link->transport));
-        link->transport->is_aborted = true;
+        transport_end(mux->transport, transport_error(mux->transport));
+        mux->transport->is_aborted = true;
     }
     return status >= 0;
 }
 
-static Lane *arrive(Lane *lane)
+static MuxChannel *arrive(MuxChannel *channel)
 {
-    Link *link = lane->link;
+    Mux *mux = channel->mux;
 
-    pthread_mutex_lock(&link->lock);
-    g_ptr_array_add(link->arrivals, lane);
-    pthread_mutex_unlock(&link->lock);
-    bell_ring(&link->bell);
-    return lane;
+    pthread_mutex_lock(&mux->lock);
+    g_ptr_array_add(mux->arrivals, channel);
+    pthread_mutex_unlock(&mux->lock);
+    waker_ring(&mux->waker);
+    return channel;
 }
 
 static LIBSSH2_AUTHAGENT_FUNC(accept_agent_channel)
 {
-    Lane *lane = lane_new(((Transport *)*abstract)->owner, agent_connect());
+    MuxChannel *accepted = mux_channel_new(((Transport *)*abstract)->owner, agent_connect());
 
     (void)session;
-    lane->handle = channel;
-    lane->state = LANE_RUNNING;
-    lane->is_released = true;
-    arrive(lane);
+    accepted->handle = channel;
+    accepted->state = CHANNEL_RUNNING;
+    accepted->is_released = true;
+    arrive(accepted);
 }
 
 /* Any channel through which libssh2 can be made to read the socket, or NULL. */
-static LIBSSH2_CHANNEL *find_reader(const Link *link)
+static LIBSSH2_CHANNEL *find_reader(const Mux *mux)
 {
-    for (guint i = 0; !link->spent && i < link->lanes->len; i++) {
-        const Lane *lane = link->lanes->pdata[i];
-        if (lane->handle && !lane->is_closing)
-            return lane->handle;
+    for (guint i = 0; !mux->spent && i < mux->channels->len; i++) {
+        const MuxChannel *channel = mux->channels->pdata[i];
+        if (channel->handle && !channel->is_closing)
+            return channel->handle;
     }
-    return link->spent;
+    return mux->spent;
 }
 
-static bool is_listening(const Link *link)
+static bool is_listening(const Mux *mux)
 {
-    return link->spent || link->lanes->len;
+    return mux->spent || mux->channels->len;
 }
 
 /* Returns whether there may be more to do at once. */
-static bool pump(Link *link)
+static bool pump(Mux *mux)
 {
-    uint64_t signs_of_life = link->transport->signs_of_life;
-    LIBSSH2_CHANNEL *reader = find_reader(link);
+    uint64_t signs_of_life = mux->transport->signs_of_life;
+    LIBSSH2_CHANNEL *reader = find_reader(mux);
     bool moved = false;
 
     if (reader)
-        link_check(link, libssh2_channel_read(reader, (char[1]){0}, 0));
-    for (guint i = 0; i < link->lanes->len && !link->transport->is_aborted;) {
-        Lane *lane = link->lanes->pdata[i];
-        moved |= lane_pump(lane);
-        if (lane_is_finished(lane))
-            g_ptr_array_remove_index(link->lanes, i);
+        mux_check(mux, libssh2_channel_read(reader, (char[1]){0}, 0));
+    for (guint i = 0; i < mux->channels->len && !mux->transport->is_aborted;) {
+        MuxChannel *channel = mux->channels->pdata[i];
+        moved |= mux_channel_pump(channel);
+        if (mux_channel_is_finished(channel))
+            g_ptr_array_remove_index(mux->channels, i);
         else
             i++;
     }
-    /* A call for one lane also reads the packets of those that have had their turn. */
-    return moved || link->transport->signs_of_life != signs_of_life;
+    /* A call for one channel also reads the packets of those that have had their turn. */
+    return moved || mux->transport->signs_of_life != signs_of_life;
 }
 
-static void keep_alive(Link *link, Keepalive *keepalive)
+static void keep_alive(Mux *mux, Keepalive *keepalive)
 {
     Instant now = instant_now();
 
-    if (keepalive->signs_of_life != link->transport->signs_of_life || !is_listening(link)) {
-        *keepalive = (Keepalive){now + KEEPALIVE_INTERVAL_MS, link->transport->signs_of_life};
+    if (keepalive->signs_of_life != mux->transport->signs_of_life || !is_listening(mux)) {
+        *keepalive = (Keepalive){now + KEEPALIVE_INTERVAL_MS, mux->transport->signs_of_life};
     } else if (now >= keepalive->next) {
         keepalive->next = now + KEEPALIVE_INTERVAL_MS;
-        if (++keepalive->unanswered * (int64_t)KEEPALIVE_INTERVAL_MS >= link->silence_limit_ms)
-            transport_end(link->transport, "the server stopped answering");
+        if (++keepalive->unanswered * (int64_t)KEEPALIVE_INTERVAL_MS >= mux->silence_limit_ms)
+            transport_end(mux->transport, "the server stopped answering");
         else
-            link_check(link, libssh2_keepalive_send(link->transport->session, NULL));
+            mux_check(mux, libssh2_keepalive_send(mux->transport->session, NULL));
     }
 }
 
-static void await_events(Link *link, GArray *fds, Instant deadline)
+static void await_events(Mux *mux, GArray *fds, Instant deadline)
 {
     enum {
         BELL,
         SOCKET,
         LANES
     };
-    struct pollfd *watches = (void *)g_array_set_size(fds, LANES + link->lanes->len)->data;
+    struct pollfd *watches = (void *)g_array_set_size(fds, LANES + mux->channels->len)->data;
 
-    watches[BELL] = (struct pollfd){link->bell.fd, POLLIN};
-    watches[SOCKET] = transport_watch(link->transport, is_listening(link));
-    for (guint i = 0; i < link->lanes->len; i++) {
-        watches[LANES + i] = lane_watch(link->lanes->pdata[i]);
-        deadline = MIN(deadline, lane_deadline(link->lanes->pdata[i]));
+    watches[BELL] = (struct pollfd){mux->waker.fd, POLLIN};
+    watches[SOCKET] = transport_watch(mux->transport, is_listening(mux));
+    for (guint i = 0; i < mux->channels->len; i++) {
+        watches[LANES + i] = mux_channel_watch(mux->channels->pdata[i]);
+        deadline = MIN(deadline, mux_channel_deadline(mux->channels->pdata[i]));
     }
     poll(watches, fds->len, instant_timeout(deadline));
 
     if (watches[BELL].revents)
-        bell_silence(&link->bell);
-    transport_serve(link->transport, watches[SOCKET].revents);
-    for (guint i = 0; i < link->lanes->len; i++)
-        ((Lane *)link->lanes->pdata[i])->relay_events = watches[LANES + i].revents;
+        waker_silence(&mux->waker);
+    transport_serve(mux->transport, watches[SOCKET].revents);
+    for (guint i = 0; i < mux->channels->len; i++)
+        ((MuxChannel *)mux->channels->pdata[i])->relay_events = watches[LANES + i].revents;
 }
 
-/* False once the link is to stop. */
-static bool take_arrivals(Link *link)
+/* False once the mux is to stop. */
+static bool take_arrivals(Mux *mux)
 {
-    pthread_mutex_lock(&link->lock);
-    g_ptr_array_extend(link->lanes, link->arrivals, NULL, NULL);
-    g_ptr_array_set_size(link->arrivals, 0);
-    bool is_stopping = link->is_stopping;
-    pthread_mutex_unlock(&link->lock);
+    pthread_mutex_lock(&mux->lock);
+    g_ptr_array_extend(mux->channels, mux->arrivals, NULL, NULL);
+    g_ptr_array_set_size(mux->arrivals, 0);
+    bool is_stopping = mux->is_stopping;
+    pthread_mutex_unlock(&mux->lock);
     return !is_stopping;
 }
 
-static bool has_undelivered_data(const Link *link)
+static bool has_undelivered_data(const Mux *mux)
 {
-    for (guint i = 0; i < link->lanes->len; i++) {
-        if (lane_is_held_up(link->lanes->pdata[i]))
+    for (guint i = 0; i < mux->channels->len; i++) {
+        if (mux_channel_is_held_up(mux->channels->pdata[i]))
             return true;
     }
     return false;
 }
 
-static void give_up(Link *link)
+static void give_up(Mux *mux)
 {
-    pthread_mutex_lock(&link->lock);
-    link->failure = g_strdup(link->transport->ending ? link->transport->ending : "logged out");
-    pthread_cond_broadcast(&link->changed);
-    pthread_mutex_unlock(&link->lock);
+    pthread_mutex_lock(&mux->lock);
+    mux->failure = g_strdup(mux->transport->ending ? mux->transport->ending : "logged out");
+    pthread_cond_broadcast(&mux->changed);
+    pthread_mutex_unlock(&mux->lock);
 
     /* The sessions inside the tunnels learn of it from their sockets. */
-    for (guint i = 0; i < link->lanes->len; i++) {
-        const Lane *lane = link->lanes->pdata[i];
-        if (lane->relay >= 0)
-            shutdown(lane->relay, SHUT_RDWR);
+    for (guint i = 0; i < mux->channels->len; i++) {
+        const MuxChannel *channel = mux->channels->pdata[i];
+        if (channel->relay >= 0)
+            shutdown(channel->relay, SHUT_RDWR);
     }
-    transport_free(link->transport);
-    link->transport = NULL;
+    transport_free(mux->transport);
+    mux->transport = NULL;
 }
 
 static void *serve(void *data)
 {
-    Link *link = data;
+    Mux *mux = data;
     GArray *fds = g_array_new(false, false, sizeof(struct pollfd));
     Keepalive keepalive = {0};
 
-    while (take_arrivals(link) && !link->transport->is_aborted) {
-        bool is_busy = pump(link);
-        keep_alive(link, &keepalive);
-        if (!is_busy && link->transport->ending && !has_undelivered_data(link))
+    while (take_arrivals(mux) && !mux->transport->is_aborted) {
+        bool is_busy = pump(mux);
+        keep_alive(mux, &keepalive);
+        if (!is_busy && mux->transport->ending && !has_undelivered_data(mux))
             break;
-        await_events(link, fds, is_busy || link->transport->is_aborted ? 0 : keepalive.next);
+        await_events(mux, fds, is_busy || mux->transport->is_aborted ? 0 : keepalive.next);
     }
-    give_up(link);
+    give_up(mux);
     g_array_unref(fds);
     return NULL;
 }
 
-static void destroy(Link *link)
+static void destroy(Mux *mux)
 {
-    transport_free(link->transport);
-    g_ptr_array_extend_and_steal(link->lanes, link->arrivals);
-    g_ptr_array_unref(link->lanes);
-    bell_close(&link->bell);
-    pthread_cond_destroy(&link->changed);
-    pthread_mutex_destroy(&link->lock);
-    g_free(link->failure);
-    g_free(link);
+    transport_free(mux->transport);
+    g_ptr_array_extend_and_steal(mux->channels, mux->arrivals);
+    g_ptr_array_unref(mux->channels);
+    waker_close(&mux->waker);
+    pthread_cond_destroy(&mux->changed);
+    pthread_mutex_destroy(&mux->lock);
+    g_free(mux->failure);
+    g_free(mux);
 }
 
 /* From 2022.82 to 2024.85, Dropbear dies if one channel's program ends while another's has yet to
@@ -199,19 +199,19 @@ static bool mixes_up_channels(const Transport *transport)
     return server && strcmp(server, "dropbear_2024.86") < 0;
 }
 
-Link *link_new(Transport *transport, bool forwards_agent, int64_t silence_limit_ms)
+Mux *mux_new(Transport *transport, bool forwards_agent, int64_t silence_limit_ms)
 {
-    Link *link = g_new0(Link, 1);
+    Mux *mux = g_new0(Mux, 1);
 
-    pthread_mutex_init(&link->lock, NULL);
-    condition_init(&link->changed);
-    link->arrivals = g_ptr_array_new();
-    link->lanes = g_ptr_array_new_with_free_func((GDestroyNotify)lane_free);
-    link->forwards_agent = forwards_agent;
-    link->silence_limit_ms = silence_limit_ms;
-    link->transport = transport;
-    link->takes_one_program = mixes_up_channels(transport);
-    transport->owner = link;
+    pthread_mutex_init(&mux->lock, NULL);
+    condition_init(&mux->changed);
+    mux->arrivals = g_ptr_array_new();
+    mux->channels = g_ptr_array_new_with_free_func((GDestroyNotify)mux_channel_free);
+    mux->forwards_agent = forwards_agent;
+    mux->silence_limit_ms = silence_limit_ms;
+    mux->transport = transport;
+    mux->takes_one_program = mixes_up_channels(transport);
+    transport->owner = mux;
 
     /* libssh2's own interval is the shortest it takes, and only has to be below ours. */
     libssh2_keepalive_config(transport->session, true, 2);
@@ -222,54 +222,54 @@ Link *link_new(Transport *transport, bool forwards_agent, int64_t silence_limit_
         libssh2_session_callback_set2(transport->session, LIBSSH2_CALLBACK_AUTHAGENT,
                                       (libssh2_cb_generic *)accept_agent_channel);
 
-    int failure = bell_open(&link->bell) ? thread_start(&link->thread, serve, link) : errno;
+    int failure = waker_open(&mux->waker) ? thread_start(&mux->thread, serve, mux) : errno;
     if (!failure)
-        return link;
-    destroy(link);
+        return mux;
+    destroy(mux);
     errno = failure;
     return NULL;
 }
 
-void link_free(Link *link)
+void mux_free(Mux *mux)
 {
-    pthread_mutex_lock(&link->lock);
-    link->is_stopping = true;
-    pthread_mutex_unlock(&link->lock);
-    bell_ring(&link->bell);
-    pthread_join(link->thread, NULL);
-    destroy(link);
+    pthread_mutex_lock(&mux->lock);
+    mux->is_stopping = true;
+    pthread_mutex_unlock(&mux->lock);
+    waker_ring(&mux->waker);
+    pthread_join(mux->thread, NULL);
+    destroy(mux);
 }
 
-bool link_has_failed(Link *link)
+bool mux_has_failed(Mux *mux)
 {
-    pthread_mutex_lock(&link->lock);
-    bool has_failed = link->failure != NULL;
-    pthread_mutex_unlock(&link->lock);
+    pthread_mutex_lock(&mux->lock);
+    bool has_failed = mux->failure != NULL;
+    pthread_mutex_unlock(&mux->lock);
     return has_failed;
 }
 
-void link_wake(Link *link)
+void mux_wake(Mux *mux)
 {
-    pthread_mutex_lock(&link->lock);
-    pthread_cond_broadcast(&link->changed);
-    pthread_mutex_unlock(&link->lock);
+    pthread_mutex_lock(&mux->lock);
+    pthread_cond_broadcast(&mux->changed);
+    pthread_mutex_unlock(&mux->lock);
 }
 
-Lane *link_run(Link *link, const ChannelRequest *request)
+MuxChannel *mux_run(Mux *mux, const ChannelRequest *request)
 {
-    Lane *lane = lane_new(link, -1);
+    MuxChannel *channel = mux_channel_new(mux, -1);
 
-    lane->command = g_strdup(request->command);
-    lane->subsystem = g_strdup(request->subsystem);
-    lane->pty = request->pty;
-    return arrive(lane);
+    channel->command = g_strdup(request->command);
+    channel->subsystem = g_strdup(request->subsystem);
+    channel->pty = request->pty;
+    return arrive(channel);
 }
 
-Lane *link_tunnel(Link *link, const char *host, int port, int relay)
+MuxChannel *mux_tunnel(Mux *mux, const char *host, int port, int relay)
 {
-    Lane *lane = lane_new(link, relay);
+    MuxChannel *channel = mux_channel_new(mux, relay);
 
-    lane->host = g_strdup(host);
-    lane->port = port;
-    return arrive(lane);
+    channel->host = g_strdup(host);
+    channel->port = port;
+    return arrive(channel);
 }

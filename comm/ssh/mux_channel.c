@@ -1,4 +1,4 @@
-/* One SSH channel, from opening to closing, on its link's thread. */
+/* One SSH channel, from opening to closing, on its mux's thread. */
 #include "comm/ssh/mux.h"
 
 #include <errno.h>
@@ -25,171 +25,172 @@ static const char raw_terminal[] = {
 };
 // clang-format on
 
-Lane *lane_new(Link *link, int relay)
+MuxChannel *mux_channel_new(Mux *mux, int relay)
 {
-    Lane *lane = g_new0(Lane, 1);
+    MuxChannel *channel = g_new0(MuxChannel, 1);
 
-    lane->link = link;
-    lane->relay = relay;
-    lane->queued_since = instant_now();
-    lane->pace = PACE_UNKNOWN;
-    lane->outbox = g_string_new(NULL);
-    lane->sending = g_string_new(NULL);
-    lane->inbox[STREAM_STDOUT] = g_string_new(NULL);
-    lane->inbox[STREAM_STDERR] = g_string_new(NULL);
-    return lane;
+    channel->mux = mux;
+    channel->relay = relay;
+    channel->queued_since = instant_now();
+    channel->pacing = PACING_UNKNOWN;
+    channel->outbox = g_string_new(NULL);
+    channel->sending = g_string_new(NULL);
+    channel->inbox[STREAM_STDOUT] = g_string_new(NULL);
+    channel->inbox[STREAM_STDERR] = g_string_new(NULL);
+    return channel;
 }
 
 /* A handle that is still there goes with its session. */
-void lane_free(Lane *lane)
+void mux_channel_free(MuxChannel *channel)
 {
-    if (lane->relay >= 0)
-        close(lane->relay);
-    g_string_free(lane->outbox, true);
-    g_string_free(lane->sending, true);
-    g_string_free(lane->inbox[STREAM_STDOUT], true);
-    g_string_free(lane->inbox[STREAM_STDERR], true);
-    g_free(lane->command);
-    g_free(lane->subsystem);
-    g_free(lane->host);
-    g_free(lane->reason);
-    g_free(lane);
+    if (channel->relay >= 0)
+        close(channel->relay);
+    g_string_free(channel->outbox, true);
+    g_string_free(channel->sending, true);
+    g_string_free(channel->inbox[STREAM_STDOUT], true);
+    g_string_free(channel->inbox[STREAM_STDERR], true);
+    g_free(channel->command);
+    g_free(channel->subsystem);
+    g_free(channel->host);
+    g_free(channel->reason);
+    g_free(channel);
 }
 
-void lane_release(Lane *lane)
+void mux_channel_release(MuxChannel *channel)
 {
-    Link *link = lane->link;
+    Mux *mux = channel->mux;
 
-    pthread_mutex_lock(&link->lock);
-    lane->is_released = true;
-    pthread_mutex_unlock(&link->lock);
-    bell_ring(&link->bell);
+    pthread_mutex_lock(&mux->lock);
+    channel->is_released = true;
+    pthread_mutex_unlock(&mux->lock);
+    waker_ring(&mux->waker);
 }
 
-static bool is_program(const Lane *lane)
+static bool is_program(const MuxChannel *channel)
 {
-    return lane->command || lane->subsystem;
+    return channel->command || channel->subsystem;
 }
 
-static bool is_released(Lane *lane)
+static bool is_released(MuxChannel *channel)
 {
-    pthread_mutex_lock(&lane->link->lock);
-    bool released = lane->is_released;
-    pthread_mutex_unlock(&lane->link->lock);
+    pthread_mutex_lock(&channel->mux->lock);
+    bool released = channel->is_released;
+    pthread_mutex_unlock(&channel->mux->lock);
     return released;
 }
 
-static bool become(Lane *lane, LaneState state, const char *reason)
+static bool become(MuxChannel *channel, MuxChannelState state, const char *reason)
 {
-    pthread_mutex_lock(&lane->link->lock);
-    lane->state = state;
-    lane->reason = g_strdup(reason);
-    pthread_cond_broadcast(&lane->link->changed);
-    pthread_mutex_unlock(&lane->link->lock);
+    pthread_mutex_lock(&channel->mux->lock);
+    channel->state = state;
+    channel->reason = g_strdup(reason);
+    pthread_cond_broadcast(&channel->mux->changed);
+    pthread_mutex_unlock(&channel->mux->lock);
     return true;
 }
 
-static size_t count_programs(const Link *link)
+static size_t count_programs(const Mux *mux)
 {
     size_t count = 0;
 
-    for (guint i = 0; i < link->lanes->len; i++) {
-        const Lane *lane = link->lanes->pdata[i];
-        count += is_program(lane) && lane->handle;
+    for (guint i = 0; i < mux->channels->len; i++) {
+        const MuxChannel *channel = mux->channels->pdata[i];
+        count += is_program(channel) && channel->handle;
     }
     return count;
 }
 
-/* The lanes that queue behind it would get the same answer, a round trip each. */
-static bool crowd_out(Lane *refused)
+/* The channels that queue behind it would get the same answer, a round trip each. */
+static bool crowd_out(MuxChannel *refused)
 {
-    const GPtrArray *lanes = refused->link->lanes;
-    size_t neighbours = count_programs(refused->link);
+    const GPtrArray *channels = refused->mux->channels;
+    size_t neighbours = count_programs(refused->mux);
 
-    for (guint i = 0; i < lanes->len; i++) {
-        Lane *lane = lanes->pdata[i];
-        if (lane == refused || (is_program(lane) && lane->state == LANE_QUEUED)) {
-            lane->neighbours = neighbours;
-            become(lane, LANE_CROWDED, NULL);
+    for (guint i = 0; i < channels->len; i++) {
+        MuxChannel *channel = channels->pdata[i];
+        if (channel == refused || (is_program(channel) && channel->state == CHANNEL_QUEUED)) {
+            channel->neighbours = neighbours;
+            become(channel, CHANNEL_CROWDED, NULL);
         }
     }
     return true;
 }
 
-/* The program that `lane` has to wait for or keep away from, or NULL. */
-static Lane *find_rival(const Lane *lane)
+/* The program that `channel` has to wait for or keep away from, or NULL. */
+static MuxChannel *find_rival(const MuxChannel *channel)
 {
-    const Link *link = lane->link;
+    const Mux *mux = channel->mux;
 
-    for (guint i = 0; link->takes_one_program && is_program(lane) && i < link->lanes->len; i++) {
-        Lane *other = link->lanes->pdata[i];
+    for (guint i = 0; mux->takes_one_program && is_program(channel) && i < mux->channels->len;
+         i++) {
+        MuxChannel *other = mux->channels->pdata[i];
         if (is_program(other) && other->handle)
             return other;
     }
     return NULL;
 }
 
-static bool leave_queue(Lane *lane)
+static bool leave_queue(MuxChannel *channel)
 {
-    Link *link = lane->link;
-    Lane *rival = find_rival(lane);
+    Mux *mux = channel->mux;
+    MuxChannel *rival = find_rival(channel);
 
-    if (is_released(lane))
-        return become(lane, LANE_ENDED, NULL);
-    if (rival && is_released(rival) && instant_now() - lane->queued_since < STALL_MS)
+    if (is_released(channel))
+        return become(channel, CHANNEL_ENDED, NULL);
+    if (rival && is_released(rival) && instant_now() - channel->queued_since < STALL_MS)
         return false;
     if (rival)
-        return crowd_out(lane);
-    if (!link->opening) {
-        link->opening = lane;
-        link->opening_since = instant_now();
-        pace_ask(&lane->pace);
-        return become(lane, LANE_OPENING, NULL);
+        return crowd_out(channel);
+    if (!mux->opening) {
+        mux->opening = channel;
+        mux->opening_since = instant_now();
+        pacing_ask(&channel->pacing);
+        return become(channel, CHANNEL_OPENING, NULL);
     }
-    if (link->opening->host && instant_now() - link->opening_since >= STALL_MS)
-        return become(lane, LANE_CROWDED, NULL);
+    if (mux->opening->host && instant_now() - mux->opening_since >= STALL_MS)
+        return become(channel, CHANNEL_CROWDED, NULL);
     return false;
 }
 
-static bool open_channel(Lane *lane)
+static bool open_channel(MuxChannel *channel)
 {
-    Link *link = lane->link;
-    LIBSSH2_SESSION *session = link->transport->session;
+    Mux *mux = channel->mux;
+    LIBSSH2_SESSION *session = mux->transport->session;
 
-    if (lane->host)
-        lane->handle = libssh2_channel_direct_tcpip(session, lane->host, lane->port);
+    if (channel->host)
+        channel->handle = libssh2_channel_direct_tcpip(session, channel->host, channel->port);
     else
-        lane->handle = libssh2_channel_open_ex(session, "session", sizeof "session" - 1,
-                                               link->is_roomy ? ROOMY_WINDOW_SIZE : WINDOW_SIZE,
-                                               LIBSSH2_CHANNEL_PACKET_DEFAULT, NULL, 0);
-    int status = lane->handle ? 0 : libssh2_session_last_errno(session);
+        channel->handle = libssh2_channel_open_ex(session, "session", sizeof "session" - 1,
+                                                  mux->is_roomy ? ROOMY_WINDOW_SIZE : WINDOW_SIZE,
+                                                  LIBSSH2_CHANNEL_PACKET_DEFAULT, NULL, 0);
+    int status = channel->handle ? 0 : libssh2_session_last_errno(session);
     if (status == LIBSSH2_ERROR_EAGAIN)
         return false;
 
-    link->opening = NULL;
-    pace_hear_answer(&lane->pace);
+    mux->opening = NULL;
+    pacing_hear_answer(&channel->pacing);
     if (status == 0)
-        return become(lane, lane->host ? LANE_RUNNING : LANE_OPENED, NULL);
+        return become(channel, channel->host ? CHANNEL_RUNNING : CHANNEL_OPENED, NULL);
     if (status != LIBSSH2_ERROR_CHANNEL_FAILURE)
-        return link_check(link, status);
-    if (!lane->host)
-        return crowd_out(lane);
+        return mux_check(mux, status);
+    if (!channel->host)
+        return crowd_out(channel);
     /* libssh2 passes the server's reason code on only as words. */
-    return become(lane, LANE_DENIED,
-                  strstr(transport_error(link->transport), "prohibited")
+    return become(channel, CHANNEL_DENIED,
+                  strstr(transport_error(mux->transport), "prohibited")
                       ? "it does not allow forwarding to there"
                       : "it cannot connect to there");
 }
 
-static bool begin_starting(Lane *lane)
+static bool begin_starting(MuxChannel *channel)
 {
-    if (is_released(lane))
-        return become(lane, LANE_ENDED, NULL);
-    if (lane->link->starting)
+    if (is_released(channel))
+        return become(channel, CHANNEL_ENDED, NULL);
+    if (channel->mux->starting)
         return false;
-    lane->link->starting = lane;
-    pace_ask(&lane->pace);
-    return become(lane, LANE_STARTING, NULL);
+    channel->mux->starting = channel;
+    pacing_ask(&channel->pacing);
+    return become(channel, CHANNEL_STARTING, NULL);
 }
 
 enum {
@@ -199,238 +200,240 @@ enum {
     REQUEST_COUNT
 };
 
-static int make_request(Lane *lane)
+static int make_request(MuxChannel *channel)
 {
     enum {
         COLUMNS = 80,
         ROWS = 24
     };
 
-    if (lane->requests_done == REQUEST_AGENT) {
-        bool is_wanted = lane->link->forwards_agent && lane->command;
-        int status = is_wanted ? libssh2_channel_request_auth_agent(lane->handle) : 0;
+    if (channel->requests_done == REQUEST_AGENT) {
+        bool is_wanted = channel->mux->forwards_agent && channel->command;
+        int status = is_wanted ? libssh2_channel_request_auth_agent(channel->handle) : 0;
         return status == LIBSSH2_ERROR_CHANNEL_REQUEST_DENIED ? 0 : status; /* as ssh goes on */
     }
-    if (lane->requests_done == REQUEST_PTY)
-        return lane->pty ? libssh2_channel_request_pty_ex(lane->handle, "dumb", sizeof "dumb" - 1,
-                                                          raw_terminal, sizeof raw_terminal,
-                                                          COLUMNS, ROWS, 0, 0)
-                         : 0;
-    return lane->command ? libssh2_channel_exec(lane->handle, lane->command)
-                         : libssh2_channel_subsystem(lane->handle, lane->subsystem);
+    if (channel->requests_done == REQUEST_PTY)
+        return channel->pty
+                   ? libssh2_channel_request_pty_ex(channel->handle, "dumb", sizeof "dumb" - 1,
+                                                    raw_terminal, sizeof raw_terminal, COLUMNS,
+                                                    ROWS, 0, 0)
+                   : 0;
+    return channel->command ? libssh2_channel_exec(channel->handle, channel->command)
+                            : libssh2_channel_subsystem(channel->handle, channel->subsystem);
 }
 
-static bool start_program(Lane *lane)
+static bool start_program(MuxChannel *channel)
 {
-    int status = make_request(lane);
+    int status = make_request(channel);
 
     if (status == LIBSSH2_ERROR_CHANNEL_REQUEST_DENIED) {
-        const char *what = lane->command ? "run a command" : "start its file transfer service";
-        lane->link->starting = NULL;
-        return become(lane, LANE_DENIED,
-                      lane->requests_done == REQUEST_PTY ? "allocate a pty" : what);
+        const char *what = channel->command ? "run a command" : "start its file transfer service";
+        channel->mux->starting = NULL;
+        return become(channel, CHANNEL_DENIED,
+                      channel->requests_done == REQUEST_PTY ? "allocate a pty" : what);
     }
-    if (!link_check(lane->link, status))
+    if (!mux_check(channel->mux, status))
         return false;
-    if (++lane->requests_done < REQUEST_COUNT)
+    if (++channel->requests_done < REQUEST_COUNT)
         return true;
-    lane->link->starting = NULL;
-    pace_hear_answer(&lane->pace);
-    return become(lane, LANE_RUNNING, NULL);
+    channel->mux->starting = NULL;
+    pacing_hear_answer(&channel->pacing);
+    return become(channel, CHANNEL_RUNNING, NULL);
 }
 
 /* Writes `sending` for as long as the pace, the window and the socket allow. */
-static bool send_bytes(Lane *lane)
+static bool send_bytes(MuxChannel *channel)
 {
-    GString *sending = lane->sending;
+    GString *sending = channel->sending;
     bool moved = false;
 
-    while (lane->sent < sending->len &&
-           pace_allows(&lane->pace, (int64_t)libssh2_channel_window_write(lane->handle)) &&
-           lane->link->transport->backlog->len == 0) {
-        ssize_t count = libssh2_channel_write(lane->handle, sending->str + lane->sent,
-                                              sending->len - lane->sent);
-        if (!link_check(lane->link, count) || count == 0)
+    while (
+        channel->sent < sending->len &&
+        pacing_allows(&channel->pacing, (int64_t)libssh2_channel_window_write(channel->handle)) &&
+        channel->mux->transport->backlog->len == 0) {
+        ssize_t count = libssh2_channel_write(channel->handle, sending->str + channel->sent,
+                                              sending->len - channel->sent);
+        if (!mux_check(channel->mux, count) || count == 0)
             break;
-        lane->sent += (size_t)count;
+        channel->sent += (size_t)count;
         moved = true;
     }
-    if (lane->sent == sending->len) {
+    if (channel->sent == sending->len) {
         g_string_truncate(sending, 0);
-        lane->sent = 0;
+        channel->sent = 0;
     }
     return moved;
 }
 
-static bool send_input(Lane *lane)
+static bool send_input(MuxChannel *channel)
 {
-    Link *link = lane->link;
+    Mux *mux = channel->mux;
 
-    pthread_mutex_lock(&link->lock);
-    if (lane->sending->len == 0 && lane->outbox->len) {
-        GString *empty = lane->sending;
-        lane->sending = lane->outbox;
-        lane->outbox = empty;
-        pthread_cond_broadcast(&link->changed);
+    pthread_mutex_lock(&mux->lock);
+    if (channel->sending->len == 0 && channel->outbox->len) {
+        GString *empty = channel->sending;
+        channel->sending = channel->outbox;
+        channel->outbox = empty;
+        pthread_cond_broadcast(&mux->changed);
     }
-    bool is_at_end = lane->input_has_ended && lane->sending->len == 0;
-    pthread_mutex_unlock(&link->lock);
+    bool is_at_end = channel->input_has_ended && channel->sending->len == 0;
+    pthread_mutex_unlock(&mux->lock);
 
-    if (is_at_end && !lane->sent_eof)
-        lane->sent_eof = link_check(link, libssh2_channel_send_eof(lane->handle));
-    return send_bytes(lane);
+    if (is_at_end && !channel->sent_eof)
+        channel->sent_eof = mux_check(mux, libssh2_channel_send_eof(channel->handle));
+    return send_bytes(channel);
 }
 
-bool lane_is_held_up(Lane *lane)
+bool mux_channel_is_held_up(MuxChannel *channel)
 {
     /* What is left when the connection ends is within the window, and may have no reader. */
-    if (is_program(lane) && lane->link->transport->ending)
+    if (is_program(channel) && channel->mux->transport->ending)
         return false;
-    pthread_mutex_lock(&lane->link->lock);
-    size_t length = lane->inbox[STREAM_STDOUT]->len + lane->inbox[STREAM_STDERR]->len;
-    pthread_mutex_unlock(&lane->link->lock);
-    return lane->state == LANE_RUNNING && length >= INBOX_SIZE;
+    pthread_mutex_lock(&channel->mux->lock);
+    size_t length = channel->inbox[STREAM_STDOUT]->len + channel->inbox[STREAM_STDERR]->len;
+    pthread_mutex_unlock(&channel->mux->lock);
+    return channel->state == CHANNEL_RUNNING && length >= INBOX_SIZE;
 }
 
-static bool receive(Lane *lane, Stream stream)
+static bool receive(MuxChannel *channel, Stream stream)
 {
     char buffer[PIECE_SIZE];
     int id = stream == STREAM_STDERR ? SSH_EXTENDED_DATA_STDERR : 0;
-    ssize_t count = libssh2_channel_read_ex(lane->handle, id, buffer, sizeof buffer);
+    ssize_t count = libssh2_channel_read_ex(channel->handle, id, buffer, sizeof buffer);
 
-    if (!link_check(lane->link, count) || count == 0)
+    if (!mux_check(channel->mux, count) || count == 0)
         return false;
-    pthread_mutex_lock(&lane->link->lock);
-    g_string_append_len(lane->inbox[stream], buffer, count);
-    if (is_program(lane))
-        pthread_cond_broadcast(&lane->link->changed);
-    pthread_mutex_unlock(&lane->link->lock);
+    pthread_mutex_lock(&channel->mux->lock);
+    g_string_append_len(channel->inbox[stream], buffer, count);
+    if (is_program(channel))
+        pthread_cond_broadcast(&channel->mux->changed);
+    pthread_mutex_unlock(&channel->mux->lock);
     return true;
 }
 
 /* The exit status may follow the end of the output, but comes before the close. */
-static bool notice_exit(Lane *lane)
+static bool notice_exit(MuxChannel *channel)
 {
     char *signal = NULL;
 
-    if (libssh2_channel_eof(lane->handle) != 1 ||
-        !link_check(lane->link, libssh2_channel_wait_closed(lane->handle)))
+    if (libssh2_channel_eof(channel->handle) != 1 ||
+        !mux_check(channel->mux, libssh2_channel_wait_closed(channel->handle)))
         return false;
-    libssh2_channel_get_exit_signal(lane->handle, &signal, NULL, NULL, NULL, NULL, NULL);
-    lane->exit_status = libssh2_channel_get_exit_status(lane->handle);
-    become(lane, LANE_ENDED, signal);
-    libssh2_free(lane->link->transport->session, signal);
+    libssh2_channel_get_exit_signal(channel->handle, &signal, NULL, NULL, NULL, NULL, NULL);
+    channel->exit_status = libssh2_channel_get_exit_status(channel->handle);
+    become(channel, CHANNEL_ENDED, signal);
+    libssh2_free(channel->mux->transport->session, signal);
     return true;
 }
 
-static bool carry_program(Lane *lane)
+static bool carry_program(MuxChannel *channel)
 {
-    if (is_released(lane))
-        return become(lane, LANE_ENDED, NULL);
+    if (is_released(channel))
+        return become(channel, CHANNEL_ENDED, NULL);
 
-    bool moved = send_input(lane);
-    if (!lane_is_held_up(lane)) {
-        moved |= receive(lane, STREAM_STDOUT);
-        moved |= receive(lane, STREAM_STDERR);
+    bool moved = send_input(channel);
+    if (!mux_channel_is_held_up(channel)) {
+        moved |= receive(channel, STREAM_STDOUT);
+        moved |= receive(channel, STREAM_STDERR);
     }
-    return moved || notice_exit(lane);
+    return moved || notice_exit(channel);
 }
 
 /* No worker touches a relay's buffers. */
-static bool carry_relay(Lane *lane)
+static bool carry_relay(MuxChannel *channel)
 {
-    GString *inbox = lane->inbox[STREAM_STDOUT];
-    bool moved = false, is_over = lane->relay < 0;
+    GString *inbox = channel->inbox[STREAM_STDOUT];
+    bool moved = false, is_over = channel->relay < 0;
 
-    if (!is_over && lane->sending->len == 0 && (lane->relay_events & ~POLLOUT)) {
-        ssize_t count =
-            recv(lane->relay, g_string_set_size(lane->sending, PIECE_SIZE)->str, PIECE_SIZE, 0);
+    if (!is_over && channel->sending->len == 0 && (channel->relay_events & ~POLLOUT)) {
+        ssize_t count = recv(channel->relay, g_string_set_size(channel->sending, PIECE_SIZE)->str,
+                             PIECE_SIZE, 0);
         is_over = count == 0 || (count < 0 && errno != EAGAIN);
-        g_string_truncate(lane->sending, (size_t)MAX(count, 0));
+        g_string_truncate(channel->sending, (size_t)MAX(count, 0));
     }
-    moved |= send_bytes(lane);
-    if (!lane_is_held_up(lane))
-        moved |= receive(lane, STREAM_STDOUT);
+    moved |= send_bytes(channel);
+    if (!mux_channel_is_held_up(channel))
+        moved |= receive(channel, STREAM_STDOUT);
     if (!is_over && inbox->len) {
-        ssize_t count = send(lane->relay, inbox->str, inbox->len, MSG_NOSIGNAL);
+        ssize_t count = send(channel->relay, inbox->str, inbox->len, MSG_NOSIGNAL);
         is_over = count < 0 && errno != EAGAIN;
         g_string_erase(inbox, 0, MAX(count, 0));
         moved |= count > 0;
     }
-    if (is_over || (inbox->len == 0 && libssh2_channel_eof(lane->handle) == 1))
-        return become(lane, LANE_ENDED, NULL);
+    if (is_over || (inbox->len == 0 && libssh2_channel_eof(channel->handle) == 1))
+        return become(channel, CHANNEL_ENDED, NULL);
     return moved;
 }
 
 /* libssh2_channel_close returns at any packet, which need not be the server's close. */
-static bool server_has_closed(Lane *lane)
+static bool server_has_closed(MuxChannel *channel)
 {
-    return link_check(lane->link, libssh2_channel_wait_eof(lane->handle)) &&
-           link_check(lane->link, libssh2_channel_wait_closed(lane->handle));
+    return mux_check(channel->mux, libssh2_channel_wait_eof(channel->handle)) &&
+           mux_check(channel->mux, libssh2_channel_wait_closed(channel->handle));
 }
 
-static bool close_channel(Lane *lane)
+static bool close_channel(MuxChannel *channel)
 {
-    Link *link = lane->link;
+    Mux *mux = channel->mux;
 
-    if (lane->relay >= 0)
-        close(lane->relay);
-    lane->relay = -1;
-    if (!lane->handle)
+    if (channel->relay >= 0)
+        close(channel->relay);
+    channel->relay = -1;
+    if (!channel->handle)
         return false;
 
     /* A read tops the window up. Done now, it is not done again, when it would be an error. */
-    if (!lane->is_closing)
-        link_check(link, libssh2_channel_read(lane->handle, (char[1]){0}, 0));
-    lane->is_closing = true;
-    if (!link_check(link, libssh2_channel_close(lane->handle)))
+    if (!channel->is_closing)
+        mux_check(mux, libssh2_channel_read(channel->handle, (char[1]){0}, 0));
+    channel->is_closing = true;
+    if (!mux_check(mux, libssh2_channel_close(channel->handle)))
         return false;
-    if (link->takes_one_program && is_program(lane) && !server_has_closed(lane))
+    if (mux->takes_one_program && is_program(channel) && !server_has_closed(channel))
         return false;
-    if (link->spent)
-        libssh2_channel_free(link->spent); /* it is closed, so this does not wait */
-    link->spent = lane->handle;
-    lane->handle = NULL;
+    if (mux->spent)
+        libssh2_channel_free(mux->spent); /* it is closed, so this does not wait */
+    mux->spent = channel->handle;
+    channel->handle = NULL;
     return true;
 }
 
-bool lane_pump(Lane *lane)
+bool mux_channel_pump(MuxChannel *channel)
 {
-    switch (lane->state) {
-    case LANE_QUEUED:
-        return leave_queue(lane);
-    case LANE_OPENING:
-        return open_channel(lane);
-    case LANE_OPENED:
-        return begin_starting(lane);
-    case LANE_STARTING:
-        return start_program(lane);
-    case LANE_RUNNING:
-        return is_program(lane) ? carry_program(lane) : carry_relay(lane);
-    case LANE_ENDED:
-    case LANE_CROWDED:
-    case LANE_DENIED:
+    switch (channel->state) {
+    case CHANNEL_QUEUED:
+        return leave_queue(channel);
+    case CHANNEL_OPENING:
+        return open_channel(channel);
+    case CHANNEL_OPENED:
+        return begin_starting(channel);
+    case CHANNEL_STARTING:
+        return start_program(channel);
+    case CHANNEL_RUNNING:
+        return is_program(channel) ? carry_program(channel) : carry_relay(channel);
+    case CHANNEL_ENDED:
+    case CHANNEL_CROWDED:
+    case CHANNEL_DENIED:
         break;
     }
-    return close_channel(lane);
+    return close_channel(channel);
 }
 
-bool lane_is_finished(Lane *lane)
+bool mux_channel_is_finished(MuxChannel *channel)
 {
-    return lane->state >= LANE_ENDED && !lane->handle && is_released(lane);
+    return channel->state >= CHANNEL_ENDED && !channel->handle && is_released(channel);
 }
 
-struct pollfd lane_watch(const Lane *lane)
+struct pollfd mux_channel_watch(const MuxChannel *channel)
 {
-    if (lane->relay < 0 || lane->state != LANE_RUNNING)
+    if (channel->relay < 0 || channel->state != CHANNEL_RUNNING)
         return (struct pollfd){-1};
 
-    short events = (short)((lane->sending->len ? 0 : POLLIN) |
-                           (lane->inbox[STREAM_STDOUT]->len ? POLLOUT : 0));
-    return (struct pollfd){events ? lane->relay : -1, events};
+    short events = (short)((channel->sending->len ? 0 : POLLIN) |
+                           (channel->inbox[STREAM_STDOUT]->len ? POLLOUT : 0));
+    return (struct pollfd){events ? channel->relay : -1, events};
 }
 
-Instant lane_deadline(const Lane *lane)
+Instant mux_channel_deadline(const MuxChannel *channel)
 {
-    return lane->state == LANE_RUNNING ? lane->pace.held_until : NEVER;
+    return channel->state == CHANNEL_RUNNING ? channel->pacing.held_until : NEVER;
 }

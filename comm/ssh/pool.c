@@ -15,7 +15,7 @@ enum {
 /* What is known of one hop_identity. */
 typedef struct {
     GPtrArray *sessions;
-    size_t capacity; /* the most lanes that a link held when it refused one; 0 if none has */
+    size_t capacity; /* the most channels that a mux held when it refused one; 0 if none has */
     int *handshakes; /* under way with this server, for any user */
     bool is_connecting;
     Instant next_attempt;
@@ -27,7 +27,7 @@ typedef struct {
 
 struct Session {
     Account *account;
-    Link *link;
+    Mux *mux;
     Session *via;  /* which carries its tunnel */
     size_t users;  /* seats taken, parked ones apart */
     GQueue parked; /* of Parked */
@@ -35,17 +35,17 @@ struct Session {
 };
 
 typedef struct {
-    Lane *lane;
+    MuxChannel *mux_channel;
     char *kind;
     Instant since;
 } Parked;
 
 struct Pool {
-    pthread_mutex_t lock; /* over all of the above; taken before a link's */
+    pthread_mutex_t lock; /* over all of the above; taken before a mux's */
     pthread_cond_t changed;
     GHashTable *accounts, *handshakes;
     GQueue idle; /* sessions without users, longest idle first */
-    size_t link_count, max_links;
+    size_t mux_count, max_logins;
     KnownHosts *known_hosts;
 };
 
@@ -59,7 +59,7 @@ static void account_free(void *data)
     g_free(account);
 }
 
-Pool *pool_new(size_t max_links)
+Pool *pool_new(size_t max_logins)
 {
     Pool *pool = g_new0(Pool, 1);
 
@@ -67,7 +67,7 @@ Pool *pool_new(size_t max_links)
     condition_init(&pool->changed);
     pool->accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, account_free);
     pool->handshakes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    pool->max_links = max_links;
+    pool->max_logins = max_logins;
     return pool;
 }
 
@@ -82,12 +82,12 @@ static void unclaim(Pool *pool, Session *session);
 static void log_out(Pool *pool, Session *session)
 {
     for (Parked *parked; (parked = g_queue_pop_head(&session->parked));) {
-        lane_release(parked->lane);
+        mux_channel_release(parked->mux_channel);
         g_free(parked->kind);
         g_free(parked);
     }
-    link_free(session->link);
-    pool->link_count--;
+    mux_free(session->mux);
+    pool->mux_count--;
     g_ptr_array_remove(session->account->sessions, session);
     if (session->via)
         unclaim(pool, session->via);
@@ -98,7 +98,7 @@ static void unclaim(Pool *pool, Session *session)
 {
     if (--session->users)
         return;
-    if (session->is_retired || link_has_failed(session->link))
+    if (session->is_retired || mux_has_failed(session->mux))
         log_out(pool, session);
     else
         g_queue_push_tail(&pool->idle, session);
@@ -130,34 +130,34 @@ void pool_wake(Pool *pool)
     while (g_hash_table_iter_next(&accounts, NULL, &value)) {
         const GPtrArray *sessions = ((Account *)value)->sessions;
         for (guint i = 0; i < sessions->len; i++)
-            link_wake(((Session *)sessions->pdata[i])->link);
+            mux_wake(((Session *)sessions->pdata[i])->mux);
     }
     pthread_mutex_unlock(&pool->lock);
 }
 
 static int *find_handshakes(Pool *pool, const Hop *hop)
 {
-    GString *route = g_string_new(NULL);
+    GString *wanted = g_string_new(NULL);
 
     for (; hop; hop = hop->via)
-        g_string_append_printf(route, "%s %d\n", hop->host, hop->port);
-    int *count = g_hash_table_lookup(pool->handshakes, route->str);
+        g_string_append_printf(wanted, "%s %d\n", hop->host, hop->port);
+    int *count = g_hash_table_lookup(pool->handshakes, wanted->str);
     if (!count)
-        g_hash_table_insert(pool->handshakes, g_strdup(route->str), count = g_new0(int, 1));
-    g_string_free(route, true);
+        g_hash_table_insert(pool->handshakes, g_strdup(wanted->str), count = g_new0(int, 1));
+    g_string_free(wanted, true);
     return count;
 }
 
-static Account *find_account(Pool *pool, const Route *route)
+static Account *find_account(Pool *pool, const LoginRequest *wanted)
 {
-    char *identity = hop_identity(route->hop);
-    char *key = g_strdup_printf("%s %d %d", identity, route->expects_unix, route->forwards_agent);
+    char *identity = hop_identity(wanted->hop);
+    char *key = g_strdup_printf("%s %d %d", identity, wanted->expects_unix, wanted->forwards_agent);
     Account *account = g_hash_table_lookup(pool->accounts, key);
 
     if (!account) {
         account = g_new0(Account, 1);
         account->sessions = g_ptr_array_new();
-        account->handshakes = find_handshakes(pool, route->hop);
+        account->handshakes = find_handshakes(pool, wanted->hop);
         account->told_reasons = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         g_hash_table_insert(pool->accounts, g_steal_pointer(&key), account);
     }
@@ -168,16 +168,16 @@ static Account *find_account(Pool *pool, const Route *route)
 
 static bool is_usable(const Session *session)
 {
-    return !session->is_retired && !link_has_failed(session->link);
+    return !session->is_retired && !mux_has_failed(session->mux);
 }
 
 static Session *find_room(const Account *account)
 {
     for (guint i = 0; i < account->sessions->len; i++) {
         Session *session = account->sessions->pdata[i];
-        size_t lanes = session->users + session->parked.length;
+        size_t channels = session->users + session->parked.length;
         if (is_usable(session) && !session->is_full &&
-            (account->capacity == 0 || lanes < account->capacity))
+            (account->capacity == 0 || channels < account->capacity))
             return session;
     }
     return NULL;
@@ -189,15 +189,15 @@ static bool is_worth_retrying(const CommError *error)
 }
 
 /* Takes over `failure`. The jitter keeps clients that were dropped together from coming back so. */
-static void back_off(Account *account, const Route *route, CommError *failure)
+static void back_off(Account *account, const LoginRequest *wanted, CommError *failure)
 {
     account->pause_ms = CLAMP(account->pause_ms * 2, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
     int pause_ms = account->pause_ms * (failure->kind == COMM_LOGIN ? REFUSAL_PAUSE_FACTOR : 1);
     account->next_attempt = instant_now() + g_random_int_range(pause_ms / 2, pause_ms);
 
-    if (instant_now() < route->deadline &&
+    if (instant_now() < wanted->deadline &&
         g_hash_table_add(account->told_reasons, g_strdup(failure->text)))
-        chain_retrying(route->chain, failure->text);
+        chain_retrying(wanted->chain, failure->text);
     comm_error_clear(&account->failure);
     account->failure = *failure;
     account->failure_count++;
@@ -205,50 +205,50 @@ static void back_off(Account *account, const Route *route, CommError *failure)
 }
 
 /* Makes one attempt, without the lock. Sets `error` only if another would be of no use. */
-static Session *log_in(Pool *pool, Account *account, const Route *route, CommError *error)
+static Session *log_in(Pool *pool, Account *account, const LoginRequest *wanted, CommError *error)
 {
     CommError failure = {0};
     Session *via = NULL;
 
-    while (pool->link_count >= pool->max_links && pool->idle.length)
+    while (pool->mux_count >= pool->max_logins && pool->idle.length)
         log_out(pool, g_queue_pop_head(&pool->idle));
     if (!pool->known_hosts) {
         libssh2_init(0); /* not thread-safe, hence under the lock */
         pool->known_hosts = known_hosts_new();
     }
-    pool->link_count++;
+    pool->mux_count++;
     account->is_connecting = true;
     ++*account->handshakes;
     pthread_mutex_unlock(&pool->lock);
-    Link *link = connect_hop(route, pool->known_hosts, &via, &failure);
+    Mux *mux = connect_hop(wanted, pool->known_hosts, &via, &failure);
     pthread_mutex_lock(&pool->lock);
     --*account->handshakes;
     account->is_connecting = false;
     pthread_cond_broadcast(&pool->changed);
 
-    if (!link) {
-        pool->link_count--;
+    if (!mux) {
+        pool->mux_count--;
         if (is_worth_retrying(&failure))
-            back_off(account, route, &failure);
+            back_off(account, wanted, &failure);
         else
             *error = failure;
         return NULL;
     }
-    link->is_roomy = pool->link_count <= ROOMY_LINKS;
+    mux->is_roomy = pool->mux_count <= ROOMY_LINKS;
     Session *session = g_new(Session, 1);
-    *session = (Session){.account = account, .link = link, .via = via, .users = 1};
+    *session = (Session){.account = account, .mux = mux, .via = via, .users = 1};
     g_ptr_array_add(account->sessions, session);
     return session;
 }
 
 /* With the lock. However short the timeout, a job sees at least one attempt to its end. */
-static Session *claim_session(Pool *pool, Account *account, const Route *route,
+static Session *claim_session(Pool *pool, Account *account, const LoginRequest *wanted,
                               unsigned earlier_failures, CommError *error)
 {
-    while (error->kind == COMM_OK && chain_may_go_on(route->chain, error)) {
+    while (error->kind == COMM_OK && chain_may_go_on(wanted->chain, error)) {
         Session *session = find_room(account);
         bool has_failed = account->failure_count != earlier_failures;
-        Instant give_up = has_failed ? route->deadline : NEVER;
+        Instant give_up = has_failed ? wanted->deadline : NEVER;
 
         if (session) {
             claim(pool, session);
@@ -260,14 +260,14 @@ static Session *claim_session(Pool *pool, Account *account, const Route *route,
             condition_wait(&pool->changed, &pool->lock, give_up);
         else if (instant_now() < account->next_attempt)
             condition_wait(&pool->changed, &pool->lock, MIN(give_up, account->next_attempt));
-        else if ((session = log_in(pool, account, route, error)))
+        else if ((session = log_in(pool, account, wanted, error)))
             return session;
     }
     return NULL;
 }
 
-/* With the lock. A login that has never given a lane counts as an attempt that failed. */
-static void learn_from_refusal(Session *session, const Route *route, const Refusal *refusal,
+/* With the lock. A login that has never given a channel counts as an attempt that failed. */
+static void learn_from_refusal(Session *session, const LoginRequest *wanted, const Refusal *refusal,
                                CommError *failure)
 {
     Account *account = session->account;
@@ -276,62 +276,64 @@ static void learn_from_refusal(Session *session, const Route *route, const Refus
     session->is_full |= refusal->is_crowded;
     if (refusal->is_hopeless && !session->has_served && !session->is_retired) {
         session->is_retired = true;
-        back_off(account, route, failure);
+        back_off(account, wanted, failure);
     }
     comm_error_clear(failure);
 }
 
-bool pool_seat(const Route *route, LaneMaker *make, void *context, Seat *seat, CommError *error)
+bool pool_lease(const LoginRequest *wanted, MuxChannelOpener *make, void *context, Lease *lease,
+                CommError *error)
 {
-    Pool *pool = chain_pool(route->chain);
+    Pool *pool = chain_pool(wanted->chain);
 
-    *seat = (Seat){0};
+    *lease = (Lease){0};
     pthread_mutex_lock(&pool->lock);
-    Account *account = find_account(pool, route);
+    Account *account = find_account(pool, wanted);
     unsigned earlier_failures = account->failure_count;
 
     for (Session *session;
-         !seat->lane && (session = claim_session(pool, account, route, earlier_failures, error));) {
+         !lease->mux_channel &&
+         (session = claim_session(pool, account, wanted, earlier_failures, error));) {
         CommError failure = {0};
         Refusal refusal = {0};
 
         pthread_mutex_unlock(&pool->lock);
-        Lane *lane = make(context, session->link, &refusal, &failure);
+        MuxChannel *mux_channel = make(context, session->mux, &refusal, &failure);
         pthread_mutex_lock(&pool->lock);
-        if (lane) {
-            *seat = (Seat){lane, session};
+        if (mux_channel) {
+            *lease = (Lease){mux_channel, session};
             session->has_served = true;
             account->pause_ms = 0;
             g_hash_table_remove_all(account->told_reasons);
             break;
         }
         if (refusal.is_crowded || refusal.is_hopeless)
-            learn_from_refusal(session, route, &refusal, &failure);
+            learn_from_refusal(session, wanted, &refusal, &failure);
         else
             *error = failure;
         unclaim(pool, session);
     }
     pthread_mutex_unlock(&pool->lock);
-    return seat->lane != NULL;
+    return lease->mux_channel != NULL;
 }
 
-void pool_close(Pool *pool, Seat seat)
+void pool_close(Pool *pool, Lease lease)
 {
     pthread_mutex_lock(&pool->lock);
-    if (seat.lane)
-        lane_release(seat.lane);
-    seat.session->is_full = false;
-    unclaim(pool, seat.session);
+    if (lease.mux_channel)
+        mux_channel_release(lease.mux_channel);
+    lease.session->is_full = false;
+    unclaim(pool, lease.session);
     pthread_mutex_unlock(&pool->lock);
 }
 
-void pool_park(Pool *pool, Seat seat, const char *kind)
+void pool_park(Pool *pool, Lease lease, const char *kind)
 {
-    Parked parked = {seat.lane, g_strdup(kind), instant_now()};
+    Parked parked = {lease.mux_channel, g_strdup(kind), instant_now()};
 
     pthread_mutex_lock(&pool->lock);
-    g_queue_push_head(&seat.session->parked, g_memdup2(&parked, sizeof parked));
-    unclaim(pool, seat.session);
+    g_queue_push_head(&lease.session->parked, g_memdup2(&parked, sizeof parked));
+    unclaim(pool, lease.session);
     pthread_mutex_unlock(&pool->lock);
 }
 
@@ -340,24 +342,24 @@ static int compare_kind(const void *parked, const void *kind)
     return strcmp(((const Parked *)parked)->kind, kind);
 }
 
-bool pool_resume(const Route *route, const char *kind, Seat *seat, int64_t *idle_ms)
+bool pool_resume(const LoginRequest *wanted, const char *kind, Lease *lease, int64_t *idle_ms)
 {
-    Pool *pool = chain_pool(route->chain);
+    Pool *pool = chain_pool(wanted->chain);
     GList *found = NULL;
 
     pthread_mutex_lock(&pool->lock);
-    const GPtrArray *sessions = find_account(pool, route)->sessions;
+    const GPtrArray *sessions = find_account(pool, wanted)->sessions;
     for (guint i = 0; i < sessions->len && !found; i++) {
-        seat->session = sessions->pdata[i];
-        if (is_usable(seat->session))
-            found = g_queue_find_custom(&seat->session->parked, kind, compare_kind);
+        lease->session = sessions->pdata[i];
+        if (is_usable(lease->session))
+            found = g_queue_find_custom(&lease->session->parked, kind, compare_kind);
     }
     bool is_found = found != NULL;
     if (is_found) {
         Parked *parked = found->data;
-        g_queue_delete_link(&seat->session->parked, found);
-        claim(pool, seat->session);
-        seat->lane = parked->lane;
+        g_queue_delete_link(&lease->session->parked, found);
+        claim(pool, lease->session);
+        lease->mux_channel = parked->mux_channel;
         *idle_ms = instant_now() - parked->since;
         g_free(parked->kind);
         g_free(parked);
@@ -366,10 +368,10 @@ bool pool_resume(const Route *route, const char *kind, Seat *seat, int64_t *idle
     return is_found;
 }
 
-void pool_retire(Pool *pool, Seat seat)
+void pool_retire(Pool *pool, Lease lease)
 {
     pthread_mutex_lock(&pool->lock);
-    const GPtrArray *sessions = seat.session->account->sessions;
+    const GPtrArray *sessions = lease.session->account->sessions;
     for (guint i = 0; i < sessions->len; i++)
         ((Session *)sessions->pdata[i])->is_retired = true;
     pthread_mutex_unlock(&pool->lock);

@@ -5,8 +5,8 @@
 
 #include "comm/ssh/mux.h"
 
-/* Idle logins are ended to stay within `max_links`. */
-Pool *pool_new(size_t max_links);
+/* Idle logins are ended to stay within `max_logins`. */
+Pool *pool_new(size_t max_logins);
 void pool_free(Pool *pool);
 
 /* Makes waiting workers look up, after a cancel. */
@@ -14,11 +14,11 @@ void pool_wake(Pool *pool);
 
 typedef struct Session Session;
 
-/* A running lane, and the claim on its login. */
+/* A running channel, and the claim on its login. */
 typedef struct {
-    Lane *lane;
+    MuxChannel *mux_channel;
     Session *session;
-} Seat;
+} Lease;
 
 /* The login that a job wants: its target's, or that of a hop on the way. */
 typedef struct {
@@ -26,27 +26,28 @@ typedef struct {
     const Hop *hop;
     bool expects_unix, forwards_agent;
     Instant deadline; /* for trying again */
-} Route;
+} LoginRequest;
 
-/* Why a link gave no lane. If neither flag is set, no other link would. */
+/* Why a mux gave no channel. If neither flag is set, no other mux would. */
 typedef struct {
     bool is_crowded;
-    size_t neighbours; /* the lanes that it held then */
-    bool is_hopeless;  /* this link will never give one */
+    size_t neighbours; /* the channels that it held then */
+    bool is_hopeless;  /* this mux will never give one */
 } Refusal;
 
-/* Asks `link` for a lane, and waits until it runs. NULL with an error. */
-typedef Lane *LaneMaker(void *context, Link *link, Refusal *refusal, CommError *error);
+/* Asks `mux` for a channel, and waits until it runs. NULL with an error. */
+typedef MuxChannel *MuxChannelOpener(void *context, Mux *mux, Refusal *refusal, CommError *error);
 
-/* Gets a lane from some login of `route`, logging in and trying again as needed. */
-bool pool_seat(const Route *route, LaneMaker *make, void *context, Seat *seat, CommError *error);
+/* Gets a channel from some login of `wanted`, logging in and trying again as needed. */
+bool pool_lease(const LoginRequest *wanted, MuxChannelOpener *make, void *context, Lease *lease,
+                CommError *error);
 
-/* `seat.lane` is NULL if it has been released already. */
-void pool_close(Pool *pool, Seat seat);
+/* `lease.channel` is NULL if it has been released already. */
+void pool_close(Pool *pool, Lease lease);
 
 /* As channel_park, channel_resume and channel_retire_login. */
-void pool_park(Pool *pool, Seat seat, const char *kind);
-bool pool_resume(const Route *route, const char *kind, Seat *seat, int64_t *idle_ms);
-void pool_retire(Pool *pool, Seat seat);
+void pool_park(Pool *pool, Lease lease, const char *kind);
+bool pool_resume(const LoginRequest *wanted, const char *kind, Lease *lease, int64_t *idle_ms);
+void pool_retire(Pool *pool, Lease lease);
 
 #endif

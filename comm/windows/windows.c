@@ -1,7 +1,7 @@
 #include "comm/windows/windows.h"
 
-#include "comm/sftp/sftp.h"
 #include "comm/sftp/files.h"
+#include "comm/sftp/sftp.h"
 #include "comm/windows/script.h"
 
 #define DEFAULT_SCRIPT_PATH "C:/windows/temp/hclrun_%RAND%.cmd"

@@ -85,9 +85,9 @@ Decl *decode_resource(Loader *loader, Module *module, const Block *block, DeclKi
 /* Sets `connection` and `provisioners`. */
 void decode_steps(Loader *loader, const Body *body, Resource *resource);
 
-/* early.c: a module block's source or version. Empty if it is unset; its `ptr` is NULL if it cannot
- * be evaluated. */
-Str early_text(Loader *loader, const Decl *call, const char *name);
+/* module_call_constants.c: a module block's source or version. Empty if it is unset; its `ptr` is
+ * NULL if it cannot be evaluated. */
+Str module_call_constant(Loader *loader, const Decl *call, const char *name);
 
 /* module_source.c: the folder that a module block calls, or an empty text after an error. */
 Str module_source_folder(Loader *loader, const Module *module, const Decl *call);
@@ -98,8 +98,8 @@ void imports_resolve(Loader *loader);
 /* ephemeral.c: completes Decl.ephemeral, once the declarations are in order. */
 void ephemeral_spread(const Config *config);
 
-/* link.c: resolves the references of every module into Decl.needs and Module.uses. */
-void link_modules(Loader *loader);
+/* references.c: resolves the references of every module into Decl.needs and Module.uses. */
+void references_resolve(Loader *loader);
 
 /* destroy_steps.c: checks what they refer to, once the declarations are in order. */
 void destroy_steps_check(Loader *loader);

@@ -73,7 +73,7 @@ static const Value *value_of(void *context, const Decl *decl)
     return value;
 }
 
-Str early_text(Loader *loader, const Decl *call, const char *name)
+Str module_call_constant(Loader *loader, const Decl *call, const char *name)
 {
     const Attribute *attribute = body_attribute(&call->block->body, name);
     if (!attribute)

@@ -182,8 +182,9 @@ Str module_source_folder(Loader *loader, const Module *module, const Decl *call)
     if (!attribute)
         return STR("");
     size_t errors = loader->diags->error_count;
-    Request request = {loader, call, attribute->value->span, early_text(loader, call, "source"),
-                       early_text(loader, call, "version")};
+    Request request = {loader, call, attribute->value->span,
+                       module_call_constant(loader, call, "source"),
+                       module_call_constant(loader, call, "version")};
     if (loader->diags->error_count > errors || !request.source.ptr)
         return STR("");
     if (request.source.len == 0 || str_has_nul(request.source))

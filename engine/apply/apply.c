@@ -12,11 +12,11 @@ static const Task *task_at(const Applier *applier, NodeId node)
     return &applier->schedule->tasks[node - 1];
 }
 
-static Gate *gate_of(const Applier *applier, const Task *task)
+static BlockLimit *limit_of(const Applier *applier, const Task *task)
 {
     bool is_limited =
         task->decl && task->change->parallelism && task->change->action != ACTION_NONE;
-    return is_limited ? &applier->gates[task->decl->order] : NULL;
+    return is_limited ? &applier->block_limits[task->decl->order] : NULL;
 }
 
 static void stop(Applier *applier)
@@ -39,27 +39,27 @@ void apply_task_ended(Applier *applier, NodeId node, bool succeeded)
     if (succeeded)
         graph_finish(applier->schedule->graph, node);
 
-    Gate *gate = gate_of(applier, task_at(applier, node));
-    if (!gate)
+    BlockLimit *limit = limit_of(applier, task_at(applier, node));
+    if (!limit)
         return;
-    gate->running--;
-    gate->failed = gate->failed || !succeeded;
-    if (gate->waiting.count)
-        queue_push(applier->run->arena, &applier->waiting, queue_pop(&gate->waiting));
+    limit->running--;
+    limit->failed = limit->failed || !succeeded;
+    if (limit->waiting.count)
+        queue_push(applier->run->arena, &applier->waiting, queue_pop(&limit->waiting));
 }
 
 static void start_instance(Applier *applier, NodeId node)
 {
     const Task *task = task_at(applier, node);
-    Gate *gate = gate_of(applier, task);
-    if (gate && gate->failed)
+    BlockLimit *limit = limit_of(applier, task);
+    if (limit && limit->failed)
         return;
-    if (gate && gate->running >= task->change->parallelism) {
-        queue_push(applier->run->arena, &gate->waiting, node);
+    if (limit && limit->running >= task->change->parallelism) {
+        queue_push(applier->run->arena, &limit->waiting, node);
         return;
     }
-    if (gate)
-        gate->running++;
+    if (limit)
+        limit->running++;
     applier->running++;
     (task->kind == TASK_MAKE ? apply_make : apply_destroy)(applier, node);
 }
@@ -68,8 +68,8 @@ static void start_instance(Applier *applier, NodeId node)
 static const Value *instance_value(const Applier *applier, const Task *task, InstanceKey key)
 {
     const Run *run = applier->run;
-    Address address = world_address(task->module, task->decl, key);
-    Str text = address_text(applier->world->scratch, &address);
+    Address address = module_tree_address(task->module, task->decl, key);
+    Str text = address_text(applier->tree->scratch, &address);
     const Value *result = g_hash_table_lookup(applier->results, &text);
     if (result)
         return result;
@@ -82,11 +82,11 @@ static const Value *instance_value(const Applier *applier, const Task *task, Ins
 
 static void gather_instances(const Applier *applier, const Task *task)
 {
-    const Expansion *expansion = &world_slot(task->module, task->decl)->expansion;
+    const Expansion *expansion = &module_tree_slot(task->module, task->decl)->expansion;
     const Value **values = ARENA_ARRAY(applier->run->arena, const Value *, expansion->count);
     for (size_t i = 0; i < expansion->count; i++)
         values[i] = instance_value(applier, task, expansion_key(expansion, i));
-    world_set_resource(task->module, task->decl, values);
+    module_tree_set_resource(task->module, task->decl, values);
 }
 
 /* Does a task that needs no waiting, or queues one that may. Returns whether it is finished. */
@@ -97,12 +97,12 @@ static bool perform(Applier *applier, NodeId node)
     case TASK_WAIT:
         return true;
     case TASK_EVALUATE:
-        return world_evaluate(task->module, task->decl);
+        return module_tree_evaluate(task->module, task->decl);
     case TASK_PUBLISH:
-        world_publish_outputs(task->module, task->decl);
+        module_tree_publish_outputs(task->module, task->decl);
         return true;
     case TASK_EXPAND:
-        return world_expand(task->module, task->decl);
+        return module_tree_expand(task->module, task->decl);
     case TASK_GATHER:
         gather_instances(applier, task);
         return true;
@@ -135,7 +135,7 @@ static bool advance(Applier *applier)
     if (!node && applier->running < applier->options->parallelism &&
         (node = queue_pop(&applier->waiting)))
         start_instance(applier, node);
-    arena_reset(applier->world->scratch);
+    arena_reset(applier->tree->scratch);
     return node != 0;
 }
 
@@ -216,7 +216,7 @@ static void record_outputs(const Applier *applier, const Plan *plan)
         const OutputChange *change = &plan->outputs[i];
         const Decl *decl = module_find(run->config->root, DECL_OUTPUT, STR(""), change->name);
         const Value *value =
-            decl && change->after ? world_slot(applier->world->root, decl)->value : NULL;
+            decl && change->after ? module_tree_slot(applier->tree->root, decl)->value : NULL;
         if (change->after && (!value || !value_is_wholly_known(value)))
             continue;
         g_hash_table_add(replaced, (Str *)&change->name);
@@ -247,15 +247,15 @@ bool apply_plan(const Run *run, const Plan *plan, const ApplyOptions *options, T
     Applier applier = {
         .run = run,
         .options = options,
-        .world = world_new(run, plan->inputs, run->diags),
-        .hindsight = {run, plan->inputs, before, &plan->external},
+        .tree = module_tree_new(run, plan->inputs, run->diags),
+        .recorded_scope = {run, plan->inputs, before, &plan->external},
         .runner = runner_new(),
         .results = str_table_new(run->arena),
         .deposed = ARENA_ARRAY(run->arena, Str, plan->change_count),
-        .gates = ARENA_ARRAY(run->arena, Gate, run->config->decl_count),
+        .block_limits = ARENA_ARRAY(run->arena, BlockLimit, run->config->decl_count),
     };
-    applier.world->keys_may_be_unknown = true;
-    applier.schedule = schedule_new(applier.world, plan);
+    applier.tree->keys_may_be_unknown = true;
+    applier.schedule = schedule_new(applier.tree, plan);
     run_tasks(&applier);
 
     record_outputs(&applier, plan);

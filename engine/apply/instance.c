@@ -120,7 +120,7 @@ static void call_type_then(Work *work, Arguments arguments, void (*next)(Work *w
 
 static Evaluator evaluator_of(Work *work)
 {
-    Evaluator ev = world_evaluator(work->task.module, &work->scope);
+    Evaluator ev = module_tree_evaluator(work->task.module, &work->scope);
     ev.arena = work->arena;
     ev.diags = &work->diags;
     return ev;
@@ -190,7 +190,7 @@ static void record_and_provision(Work *work)
     const Run *run = applier->run;
     const Decl *decl = work->task.decl;
     const Change *change = work->task.change;
-    const Ancestry *ancestry = &applier->schedule->ancestry[decl->order];
+    const Dependencies *dependencies = &applier->schedule->dependencies[decl->order];
     const Value *value =
         change->external ? external_record(run->arena, work->result) : work->result;
     bool is_new = work->action == ACTION_CREATE || !work->prior ||
@@ -205,9 +205,10 @@ static void record_and_provision(Work *work)
         depose(work);
     Object object = is_new ? (Object){change->address, .external = change->external} : *work->prior;
     object.value = value;
-    object.needs = ancestry->needs;
-    object.need_count = ancestry->need_count;
-    object.create_before_destroy = decl->kind == DECL_RESOURCE && ancestry->create_before_destroy;
+    object.needs = dependencies->needs;
+    object.need_count = dependencies->need_count;
+    object.create_before_destroy =
+        decl->kind == DECL_RESOURCE && dependencies->create_before_destroy;
 
     bool has_steps = decl->resource->provisioner_count || object.step_count;
     if (is_new ? !has_steps : !same_record(&object, work->prior))
@@ -262,7 +263,8 @@ void apply_make(Applier *applier, NodeId node)
     Work *work = work_new(applier, node,
                           action_creates(change->action) ? ACTION_CREATE : change->action, STR(""));
     const Decl *decl = work->task.decl;
-    work->scope = world_block_scope(work->arena, work->task.module, decl, change->address.key);
+    work->scope =
+        module_tree_block_scope(work->arena, work->task.module, decl, change->address.key);
     Evaluator ev = evaluator_of(work);
     bool keeps_value = change->action == ACTION_NONE || change->reason == REASON_STEPS;
 
@@ -345,7 +347,7 @@ void apply_destroy(Applier *applier, NodeId node)
                             .done = destroy_object,
                             .context = work};
     if (plans_destroy_steps(change) &&
-        hindsight_owner(&applier->hindsight, &change->address, &request.owner))
+        recorded_scope_owner(&applier->recorded_scope, &change->address, &request.owner))
         steps_run(run->steps, applier->runner, applier->options->reporter, &request, run->diags);
     else
         destroy_object(work, NULL, true);

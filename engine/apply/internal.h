@@ -11,20 +11,20 @@ typedef struct {
     size_t running;
     NodeQueue waiting;
     bool failed;
-} Gate;
+} BlockLimit;
 
 typedef struct {
     const Run *run;
     const ApplyOptions *options;
-    World *world;
+    ModuleTree *tree;
     Schedule *schedule;
-    Hindsight hindsight;
+    RecordedScope recorded_scope;
     Runner *runner;
-    GHashTable *results; /* by address: each instance's value as other blocks see it */
-    Str *deposed;        /* by the change's number: the key that its old object was given */
-    NodeQueue waiting;   /* instances that are ready, but for the limits on parallelism */
-    NodeQueue checks;    /* their data sources, which wait until nothing else is left */
-    Gate *gates;         /* by Decl.order */
+    GHashTable *results;      /* by address: each instance's value as other blocks see it */
+    Str *deposed;             /* by the change's number: the key that its old object was given */
+    NodeQueue waiting;        /* instances that are ready, but for the limits on parallelism */
+    NodeQueue checks;         /* their data sources, which wait until nothing else is left */
+    BlockLimit *block_limits; /* by Decl.order */
     size_t running;
     bool stopping;
     Tally done;

@@ -25,7 +25,7 @@ void plan_note_checks(Planner *planner, const Decl *decl, const Address *where, 
     if (!planner->options->for_saving || !decl_conditions(decl, sets))
         return;
     Diags dropped = {0};
-    Evaluator ev = {planner->world->scratch, &dropped, run->host, &scope->base};
+    Evaluator ev = {planner->tree->scratch, &dropped, run->host, &scope->base};
     CheckResult result = {decl->address, *where};
     judge(run->arena, &ev, &sets[0], &result);
     judge(run->arena, &ev, &sets[1], &result);

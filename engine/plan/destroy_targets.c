@@ -7,7 +7,7 @@ typedef struct {
     Address within;
 } Reach;
 
-struct Fallout {
+struct DestroyTargets {
     Arena *arena;
     GHashTable *dependents; /* by block: a list of the blocks that need it */
     GHashTable *found;      /* of reach_key */
@@ -21,20 +21,21 @@ static Str reach_key(Arena *arena, const Reach *reach)
                       address_module(arena, &reach->within).ptr);
 }
 
-static void add_dependent(Fallout *fallout, Str block, const Str *needs, size_t count)
+static void add_dependent(DestroyTargets *destroy_targets, Str block, const Str *needs,
+                          size_t count)
 {
-    Str *kept = arena_copy(fallout->arena, &block, sizeof block);
+    Str *kept = arena_copy(destroy_targets->arena, &block, sizeof block);
     for (size_t i = 0; i < count; i++) {
-        GSList *link = ARENA_NEW(fallout->arena, GSList);
-        *link = (GSList){kept, g_hash_table_lookup(fallout->dependents, &needs[i])};
-        g_hash_table_insert(fallout->dependents, (Str *)&needs[i], link);
+        GSList *link = ARENA_NEW(destroy_targets->arena, GSList);
+        *link = (GSList){kept, g_hash_table_lookup(destroy_targets->dependents, &needs[i])};
+        g_hash_table_insert(destroy_targets->dependents, (Str *)&needs[i], link);
     }
 }
 
 /* Takes in `block`, within as much of the module instance `from` as it lies in too. */
-static void spread(Fallout *fallout, Str block, Address from)
+static void spread(DestroyTargets *destroy_targets, Str block, Address from)
 {
-    Arena *arena = fallout->arena;
+    Arena *arena = destroy_targets->arena;
     Reach reach = {block, {from.modules, from.depth}};
     while (
         reach.within.depth &&
@@ -42,16 +43,16 @@ static void spread(Fallout *fallout, Str block, Address from)
         reach.within.depth--;
 
     Str key = reach_key(arena, &reach);
-    if (g_hash_table_add(fallout->found, arena_copy(arena, &key, sizeof key)))
-        ARENA_APPEND(arena, fallout->queue, fallout->queued, reach);
+    if (g_hash_table_add(destroy_targets->found, arena_copy(arena, &key, sizeof key)))
+        ARENA_APPEND(arena, destroy_targets->queue, destroy_targets->queued, reach);
 }
 
 /* The instances of one block mostly have the same needs, which are then added only once.
  * Returns the blocks that have records. */
-static GHashTable *add_records(Fallout *fallout, const Selection *selection,
+static GHashTable *add_records(DestroyTargets *destroy_targets, const Targeting *targeting,
                                const Snapshot *records)
 {
-    Arena *arena = fallout->arena;
+    Arena *arena = destroy_targets->arena;
     GHashTable *latest = str_table_new(arena);
     for (size_t i = 0; i < records->object_count; i++) {
         const Object *object = records->objects[i];
@@ -59,44 +60,47 @@ static GHashTable *add_records(Fallout *fallout, const Selection *selection,
         const Object *peer = g_hash_table_lookup(latest, &reach.block);
 
         if (!peer || !object_same_needs(peer, object)) {
-            add_dependent(fallout, reach.block, object->needs, object->need_count);
+            add_dependent(destroy_targets, reach.block, object->needs, object->need_count);
             g_hash_table_insert(latest, arena_copy(arena, &reach.block, sizeof(Str)),
                                 (Object *)object);
         }
-        if (selection_names(selection, &object->address))
-            ARENA_APPEND(arena, fallout->queue, fallout->queued, reach);
+        if (targeting_names(targeting, &object->address))
+            ARENA_APPEND(arena, destroy_targets->queue, destroy_targets->queued, reach);
     }
     return latest;
 }
 
-const Fallout *fallout_of(const Run *run, const Selection *selection, const Ancestry *ancestry,
-                          const Snapshot *records)
+const DestroyTargets *destroy_targets_of(const Run *run, const Targeting *targeting,
+                                         const Dependencies *dependencies, const Snapshot *records)
 {
-    Fallout *fallout = ARENA_NEW(run->arena, Fallout);
-    *fallout = (Fallout){run->arena, str_table_new(run->arena), str_table_new(run->arena)};
-    GHashTable *recorded = add_records(fallout, selection, records);
+    DestroyTargets *destroy_targets = ARENA_NEW(run->arena, DestroyTargets);
+    *destroy_targets =
+        (DestroyTargets){run->arena, str_table_new(run->arena), str_table_new(run->arena)};
+    GHashTable *recorded = add_records(destroy_targets, targeting, records);
     /* A record has only its direct needs, so a block with no instance must not break the chain. */
     for (size_t i = 0; i < run->config->decl_count; i++) {
         const Decl *decl = run->config->decls[i];
         if (decl_is_resource(decl) && !g_hash_table_contains(recorded, &decl->address))
-            add_dependent(fallout, decl->address, ancestry[i].needs, ancestry[i].need_count);
+            add_dependent(destroy_targets, decl->address, dependencies[i].needs,
+                          dependencies[i].need_count);
     }
 
-    for (size_t i = 0; i < fallout->queued; i++) {
-        Reach reach = fallout->queue[i];
-        for (const GSList *link = g_hash_table_lookup(fallout->dependents, &reach.block); link;
-             link = link->next)
-            spread(fallout, *(const Str *)link->data, reach.within);
+    for (size_t i = 0; i < destroy_targets->queued; i++) {
+        Reach reach = destroy_targets->queue[i];
+        for (const GSList *link = g_hash_table_lookup(destroy_targets->dependents, &reach.block);
+             link; link = link->next)
+            spread(destroy_targets, *(const Str *)link->data, reach.within);
     }
-    return fallout;
+    return destroy_targets;
 }
 
-bool fallout_contains(const Fallout *fallout, Arena *scratch, const Address *address)
+bool destroy_targets_contain(const DestroyTargets *destroy_targets, Arena *scratch,
+                             const Address *address)
 {
     Str block = address_block(scratch, address);
     for (uint32_t depth = 0; depth <= address->depth; depth++) {
         Str key = reach_key(scratch, &(Reach){block, {address->modules, depth}});
-        if (g_hash_table_contains(fallout->found, &key))
+        if (g_hash_table_contains(destroy_targets->found, &key))
             return true;
     }
     return false;

@@ -6,12 +6,13 @@
 #include "engine/targeting.h"
 #include "state/tfstate/tfstate.h"
 
-typedef struct Fallout Fallout;
+typedef struct DestroyTargets DestroyTargets;
 
 /* As in Terraform, goes by what `records` say that they need. Lives in the run's arena. */
-const Fallout *fallout_of(const Run *run, const Selection *selection, const Ancestry *ancestry,
-                          const Snapshot *records);
+const DestroyTargets *destroy_targets_of(const Run *run, const Targeting *targeting,
+                                         const Dependencies *dependencies, const Snapshot *records);
 
-bool fallout_contains(const Fallout *fallout, Arena *scratch, const Address *address);
+bool destroy_targets_contain(const DestroyTargets *destroy_targets, Arena *scratch,
+                             const Address *address);
 
 #endif

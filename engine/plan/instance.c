@@ -12,7 +12,7 @@ const Value *plan_refresh(const Planner *planner, const Object *prior, Span span
     const ResourceType *type = resource_type_find(prior->address.type, false);
     if (!type)
         return prior->value;
-    Arena *scratch = planner->world->scratch;
+    Arena *scratch = planner->tree->scratch;
     const Value *value = prior->value;
     if (type->refresh && planner->options->refresh) {
         ResourceCall call = {
@@ -21,7 +21,7 @@ const Value *plan_refresh(const Planner *planner, const Object *prior, Span span
     }
     if (value && !value_is_null(value))
         value = proposal_mark(scratch, &type->schema, value, prior->value);
-    return value ? world_keep(planner->world, value) : NULL;
+    return value ? module_tree_keep(planner->tree, value) : NULL;
 }
 
 static int compare_to_key(const void *key, const void *change)
@@ -69,7 +69,7 @@ static bool eval_path(Evaluator *ev, const ReplaceTrigger *trigger, AttributePat
 
 static bool is_triggered(Candidate *candidate, const ReplaceTrigger *trigger)
 {
-    const Slot *slot = world_slot(candidate->module, trigger->resource);
+    const Slot *slot = module_tree_slot(candidate->module, trigger->resource);
     AttributePath path;
     if (!slot->altered || !eval_path(&candidate->ev, trigger, &path))
         return false;
@@ -114,9 +114,9 @@ static Reason outside_reason(Candidate *candidate)
 
 static void set_after(Candidate *candidate, const Value *value)
 {
-    const World *world = candidate->planner->world;
+    const ModuleTree *tree = candidate->planner->tree;
     candidate->change.after =
-        value_keep_like(world->run->arena, world->scratch, value, candidate->model);
+        value_keep_like(tree->run->arena, tree->scratch, value, candidate->model);
 }
 
 /* Decides between no action, an update and a replacement. Sets `after` for the first two. */
@@ -139,7 +139,7 @@ static bool compare_with_prior(Candidate *candidate, const Arguments *arguments)
         change->reason = REASON_CANNOT_UPDATE;
 
     if (change->reason != REASON_NONE) {
-        bool overlaps = planner->ancestry[candidate->decl->order].create_before_destroy;
+        bool overlaps = planner->dependencies[candidate->decl->order].create_before_destroy;
         change->action = overlaps ? ACTION_CREATE_THEN_DELETE : ACTION_DELETE_THEN_CREATE;
     } else if (difference.changed) {
         change->action = ACTION_UPDATE;

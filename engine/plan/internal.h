@@ -4,9 +4,9 @@
 
 #include "config/import.h"
 #include "engine/dependencies.h"
-#include "engine/recorded_scope.h"
 #include "engine/moves.h"
 #include "engine/plan/planner.h"
+#include "engine/recorded_scope.h"
 #include "engine/targeting.h"
 
 /* What an import block asks for one instance. */
@@ -15,21 +15,21 @@ typedef struct {
     Str id;
     const Import *block;
     bool met; /* the configuration has that instance */
-} Wish;
+} PendingImport;
 
 typedef struct {
     const Run *run;
     const PlanOptions *options;
-    World *world;
-    Hindsight hindsight;
-    Hindsight rehearsal; /* the same, evaluated as apply will */
+    ModuleTree *tree;
+    RecordedScope recorded_scope;
+    RecordedScope apply_scope; /* the same, evaluated as apply will */
     Priors priors;
-    Selection selection;
-    const Ancestry *ancestry;
-    GArray *changes;    /* of Change; a slot's lie together */
-    GHashTable *wishes; /* by address */
-    Wish **open_wishes; /* those of the block that is being planned */
-    size_t open_wish_count;
+    Targeting targeting;
+    const Dependencies *dependencies;
+    GArray *changes;               /* of Change; a slot's lie together */
+    GHashTable *imports;           /* by address */
+    PendingImport **block_imports; /* those of the block that is being planned */
+    size_t block_import_count;
     CheckResult *checks;
     size_t check_count;
 } Planner;

@@ -49,9 +49,9 @@ static bool waits_for_changes(const Progress *progress, const ModuleInstance *in
         const Progress *needed = &progress[need->decl->order];
         if (need->decl->kind == DECL_RESOURCE) {
             bool is_direct = need->explicit || decl->kind == DECL_DATA;
-            if (is_direct &&
-                (need->decl->module == instance->module ? world_slot(instance, need->decl)->pending
-                                                        : needed->pending))
+            if (is_direct && (need->decl->module == instance->module
+                                  ? module_tree_slot(instance, need->decl)->pending
+                                  : needed->pending))
                 return true;
         } else if (need->decl == decl->module->call ? needed->held
                                                     : need->explicit && needed->upstream) {
@@ -114,7 +114,7 @@ static const Value *plan_key(Candidate *candidate, InstanceKey key)
     const Run *run = planner->run;
     const Decl *decl = candidate->decl;
     Change *change = &candidate->change;
-    change->address = world_address(candidate->module, decl, key);
+    change->address = module_tree_address(candidate->module, decl, key);
     change->text = address_text(run->arena, &change->address);
 
     Prior *prior = g_hash_table_lookup(planner->priors.current, &change->text);
@@ -122,7 +122,7 @@ static const Value *plan_key(Candidate *candidate, InstanceKey key)
         candidate->prior = prior->object;
         change->moved_from = prior->moved_from;
     }
-    if (!selection_takes(&planner->selection, decl, &change->address)) {
+    if (!targeting_takes(&planner->targeting, decl, &change->address)) {
         bool is_recorded = prior && decl->resource->schema;
         return is_recorded ? visible_value(candidate, prior->object->value)
                            : value_unknown(run->arena, &type_dynamic);
@@ -133,25 +133,26 @@ static const Value *plan_key(Candidate *candidate, InstanceKey key)
         return NULL;
 
     size_t first_diag = run->diags->count;
-    candidate->scope = world_block_scope(planner->world->scratch, candidate->module, decl, key);
-    candidate->ev = world_evaluator(candidate->module, &candidate->scope);
+    candidate->scope =
+        module_tree_block_scope(planner->tree->scratch, candidate->module, decl, key);
+    candidate->ev = module_tree_evaluator(candidate->module, &candidate->scope);
     const Value *value =
         decl->resource->check ? plan_checked_instance(candidate) : plan_instance(candidate);
     diags_set_address(run->diags, first_diag, change->text);
     candidate->scope.self = value;
     if (value)
         plan_note_checks(planner, decl, &change->address, &candidate->scope);
-    arena_reset(planner->world->scratch);
+    arena_reset(planner->tree->scratch);
     if (!value || (!change->before && !change->after))
         return value;
 
-    Slot *slot = world_slot(candidate->module, decl);
+    Slot *slot = module_tree_slot(candidate->module, decl);
     slot->change_count++;
     slot->pending = slot->pending || change->action != ACTION_NONE;
     slot->altered =
         slot->altered || change->action == ACTION_UPDATE || action_replaces(change->action);
     if (decl->kind == DECL_RESOURCE)
-        steps_foresee(run->steps, decl, change);
+        steps_note_writes(run->steps, decl, change);
     g_array_append_val(planner->changes, *change);
     return value;
 }
@@ -159,12 +160,12 @@ static const Value *plan_key(Candidate *candidate, InstanceKey key)
 static bool plan_block(Planner *planner, ModuleInstance *instance, const Decl *decl, bool must_wait)
 {
     const Run *run = planner->run;
-    Slot *slot = world_slot(instance, decl);
-    ModuleScope scope = world_scope(instance);
-    Evaluator ev = world_evaluator(instance, &scope);
+    Slot *slot = module_tree_slot(instance, decl);
+    ModuleScope scope = module_tree_scope(instance);
+    Evaluator ev = module_tree_evaluator(instance, &scope);
     Candidate shared = {planner, instance, decl, .must_wait = must_wait};
     if (!parallelism_eval(&ev, decl->resource, true, &shared.change.parallelism) ||
-        !world_expand(instance, decl))
+        !module_tree_expand(instance, decl))
         return false;
     if (planner->changes->len + slot->expansion.count > MAX_PLANNED_INSTANCES) {
         diag_detail(diag_error(run->diags, decl->span, "Too many instances"),
@@ -183,15 +184,15 @@ static bool plan_block(Planner *planner, ModuleInstance *instance, const Decl *d
         ok = ok && values[i];
     }
     if (ok)
-        world_set_resource(instance, decl, values);
+        module_tree_set_resource(instance, decl, values);
     return ok;
 }
 
 static bool plan_value(Planner *planner, ModuleInstance *instance, const Decl *decl)
 {
-    if (!world_evaluate(instance, decl))
+    if (!module_tree_evaluate(instance, decl))
         return false;
-    ModuleScope scope = world_scope(instance);
+    ModuleScope scope = module_tree_scope(instance);
     if (planner->options->mode != PLAN_DESTROY)
         plan_note_checks(planner, decl, &instance->address, &scope);
     return true;
@@ -204,18 +205,18 @@ static void plan_decl(Planner *planner, Progress *progress, const Decl *decl)
         own->failed = own->failed || progress[decl->needs[i].decl->order].failed;
         own->upstream = own->upstream || progress[decl->needs[i].decl->order].upstream;
     }
-    if (own->failed || !planner->selection.selected[decl->order])
+    if (own->failed || !planner->targeting.selected[decl->order])
         return;
     if (decl->kind == DECL_RESOURCE && !plan_read_imports(planner, decl)) {
         own->failed = true;
         return;
     }
 
-    const ModuleInstances *instances = world_instances(planner->world, decl->module);
+    const ModuleInstances *instances = module_tree_instances(planner->tree, decl->module);
     for (size_t i = 0; i < instances->count; i++) {
         ModuleInstance *instance = instances->items[i];
         if (planner->options->settled[decl->order]) {
-            world_slot(instance, decl)->value = planner->options->settled[decl->order];
+            module_tree_slot(instance, decl)->value = planner->options->settled[decl->order];
             continue;
         }
         bool waits = (decl->kind == DECL_DATA || decl->kind == DECL_CALL) &&
@@ -224,10 +225,10 @@ static void plan_decl(Planner *planner, Progress *progress, const Decl *decl)
                                          : plan_value(planner, instance, decl);
         own->failed = own->failed || !ok;
         own->held = own->held || waits;
-        own->pending =
-            own->pending || (decl->kind == DECL_RESOURCE && world_slot(instance, decl)->pending);
+        own->pending = own->pending ||
+                       (decl->kind == DECL_RESOURCE && module_tree_slot(instance, decl)->pending);
         if (decl->kind == DECL_OUTPUT && instance->parent)
-            world_publish_outputs(instance->parent, decl->module->call);
+            module_tree_publish_outputs(instance->parent, decl->module->call);
     }
     if (decl->kind == DECL_RESOURCE && !own->failed)
         own->failed = !plan_check_imports(planner);
@@ -239,7 +240,7 @@ static void list_modules(const Planner *planner, Plan *plan)
     const Config *config = planner->run->config;
     Address *addresses = NULL;
     for (size_t i = 0; i < config->module_count; i++) {
-        const ModuleInstances *instances = world_instances(planner->world, config->modules[i]);
+        const ModuleInstances *instances = module_tree_instances(planner->tree, config->modules[i]);
         for (size_t j = 0; config->modules[i]->parent && j < instances->count; j++)
             ARENA_APPEND(planner->run->arena, addresses, plan->module_count,
                          instances->items[j]->address);
@@ -249,7 +250,7 @@ static void list_modules(const Planner *planner, Plan *plan)
 
 static void list_external(const Planner *planner, Plan *plan)
 {
-    const Snapshot *all = planner->hindsight.evaluated ? planner->options->external : NULL;
+    const Snapshot *all = planner->recorded_scope.evaluated ? planner->options->external : NULL;
     for (size_t i = 0; all && i < all->object_count; i++) {
         const Object *object = all->objects[i];
         if (object->external && decl_at(planner->run->config, &object->address))
@@ -284,7 +285,7 @@ static void plan_outputs(const Planner *planner, Plan *plan)
     const Value *recorded = state_outputs(run->state);
     for (size_t i = 0; !plan->destroy && i < root->decl_count; i++) {
         const Decl *decl = root->decls[i];
-        const Value *after = world_slot(planner->world->root, decl)->value;
+        const Value *after = module_tree_slot(planner->tree->root, decl)->value;
         if (decl->kind == DECL_OUTPUT && after &&
             (value_is_wholly_known(after) || planner->options->mode == PLAN_NORMAL))
             add_output(run->arena, plan, decl->name, value_get(recorded, decl->name), after);
@@ -352,19 +353,19 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
     Planner planner = {
         .run = run,
         .options = options,
-        .world = world_new(run, options->inputs, run->diags),
-        .selection = selection_new(run, plan),
-        .ancestry = ancestry_of(run, plan),
+        .tree = module_tree_new(run, options->inputs, run->diags),
+        .targeting = targeting_new(run, plan),
+        .dependencies = dependencies_of(run, plan),
         .changes = g_array_new(FALSE, FALSE, sizeof(Change)),
-        .wishes = str_table_new(run->arena),
+        .imports = str_table_new(run->arena),
     };
     arena_defer(run->arena, release_changes, planner.changes);
     if (options->root)
-        *options->root = planner.world->root;
+        *options->root = planner.tree->root;
     if (!moves_resolve(run, &planner.priors))
         return NULL;
-    planner.hindsight = planner.rehearsal =
-        (Hindsight){run, options->inputs, &planner.priors.snapshot, options->external};
+    planner.recorded_scope = planner.apply_scope =
+        (RecordedScope){run, options->inputs, &planner.priors.snapshot, options->external};
 
     Progress *progress = ARENA_ARRAY(run->arena, Progress, run->config->decl_count);
     for (size_t i = 0; i < run->config->decl_count; i++) {
@@ -388,7 +389,7 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
     list_external(&planner, plan);
     plan_outputs(&planner, plan);
     moves_check_blocks(run, plan);
-    teardown_warn(planner.world, plan, planner.ancestry, &planner.priors.snapshot);
+    destroy_order_warn(planner.tree, plan, planner.dependencies, &planner.priors.snapshot);
     check_addresses(run, plan, "target", options->targets, options->target_count);
     check_addresses(run, plan, "replace", options->replace, options->replace_count);
     return run->diags->error_count > errors ? NULL : plan;

@@ -2,8 +2,8 @@
 #ifndef HCLRUN_ENGINE_PLAN_PLANNER_H
 #define HCLRUN_ENGINE_PLAN_PLANNER_H
 
-#include "state/tfstate/tfstate.h"
 #include "engine/module_tree.h"
+#include "state/tfstate/tfstate.h"
 
 typedef enum {
     PLAN_NORMAL,

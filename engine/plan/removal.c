@@ -20,8 +20,8 @@ static bool rehearse(Planner *planner, const Object *prior, const Change *change
     const Run *run = planner->run;
     size_t errors = run->diags->error_count;
     StepOwner owner;
-    if (!planner->hindsight.evaluated ||
-        !hindsight_owner(&planner->rehearsal, &change->address, &owner))
+    if (!planner->recorded_scope.evaluated ||
+        !recorded_scope_owner(&planner->apply_scope, &change->address, &owner))
         return true;
     run->host->phase = PHASE_APPLY;
     steps_rehearse_destroy(run->steps, &owner, prior, change, run->diags);
@@ -55,20 +55,20 @@ bool plan_destruction(Planner *planner, const Object *prior, Change *change)
     if (decl && !has_destroy_steps(decl->resource))
         return true;
     StepOwner owner;
-    bool has_owner = hindsight_owner(&planner->hindsight, &change->address, &owner);
+    bool has_owner = recorded_scope_owner(&planner->recorded_scope, &change->address, &owner);
     return steps_plan_destroy(run->steps, has_owner ? &owner : NULL, prior, change, run->diags) &&
            rehearse(planner, prior, change);
 }
 
 static Reason removal_reason(const Planner *planner, const Decl *decl, const Address *address)
 {
-    const World *world = planner->world;
-    Str module = address_module(world->scratch, address);
+    const ModuleTree *tree = planner->tree;
+    Str module = address_module(tree->scratch, address);
     if (planner->options->mode == PLAN_DESTROY)
         return REASON_NONE;
     if (!decl)
         return REASON_NO_BLOCK;
-    if (!g_hash_table_contains(world->by_address, &module))
+    if (!g_hash_table_contains(tree->by_address, &module))
         return REASON_NO_MODULE;
     if (address->key.kind == KEY_INDEX && decl->count)
         return REASON_COUNT_INDEX;
@@ -76,15 +76,15 @@ static Reason removal_reason(const Planner *planner, const Decl *decl, const Add
                                                            : REASON_WRONG_REPETITION;
 }
 
-/* The block may be gone from the walk, so its parallelism is evaluated in hindsight. */
+/* The block may be gone from the walk, so its parallelism is evaluated in the recorded scope. */
 static uint32_t removal_parallelism(Planner *planner, const Decl *decl, const Address *address)
 {
     StepOwner owner;
     if (!decl || !decl->resource->lifecycle.parallelism ||
-        !hindsight_owner(&planner->hindsight, address, &owner))
+        !recorded_scope_owner(&planner->recorded_scope, address, &owner))
         return 0;
     Diags dropped = {0};
-    Evaluator ev = {planner->world->scratch, &dropped, planner->run->host, &owner.scope.base};
+    Evaluator ev = {planner->tree->scratch, &dropped, planner->run->host, &owner.scope.base};
     uint32_t limit;
     if (!parallelism_eval(&ev, decl->resource, true, &limit))
         limit = 1; /* It is not known yet; one at a time is within any limit. */
@@ -126,29 +126,30 @@ static bool still_exists(const Planner *planner, const Object *record)
     return object && external_same_id(record->value, object->value);
 }
 
-/* `fallout` is set in a destroy with targets. */
-static bool is_taken(const Planner *planner, const Fallout *fallout, const Decl *decl,
-                     const Object *object)
+/* `destroy_targets` is set in a destroy with targets. */
+static bool is_taken(const Planner *planner, const DestroyTargets *destroy_targets,
+                     const Decl *decl, const Object *object)
 {
     const Address *address = &object->address;
     if (planner->options->mode == PLAN_REFRESH_ONLY || (decl && still_exists(planner, object)))
         return false;
     /* As in Terraform, what a target merely needs keeps its deposed objects. */
-    if (!fallout && object->deposed.len)
-        return selection_names(&planner->selection, address);
-    if (!fallout)
-        return selection_takes(&planner->selection, decl, address);
-    return selection_names(&planner->selection, address) ||
-           fallout_contains(fallout, planner->world->scratch, address);
+    if (!destroy_targets && object->deposed.len)
+        return targeting_names(&planner->targeting, address);
+    if (!destroy_targets)
+        return targeting_takes(&planner->targeting, decl, address);
+    return targeting_names(&planner->targeting, address) ||
+           destroy_targets_contain(destroy_targets, planner->tree->scratch, address);
 }
 
 void plan_removals(Planner *planner)
 {
     const Run *run = planner->run;
     const PlanOptions *options = planner->options;
-    const Fallout *fallout =
+    const DestroyTargets *destroy_targets =
         options->mode == PLAN_DESTROY && options->target_count
-            ? fallout_of(run, &planner->selection, planner->ancestry, &planner->priors.snapshot)
+            ? destroy_targets_of(run, &planner->targeting, planner->dependencies,
+                                 &planner->priors.snapshot)
             : NULL;
 
     for (size_t i = 0; i < planner->priors.count; i++) {
@@ -164,13 +165,13 @@ void plan_removals(Planner *planner)
                          .external = object->external,
                          .before = object->value};
         size_t first_diag = run->diags->count;
-        if (is_taken(planner, fallout, decl, object))
+        if (is_taken(planner, destroy_targets, decl, object))
             decide_removal(planner, decl, object, &change);
         else
             change.after = object->value; /* It is left alone, though it may still move. */
         if (!change.after || change.moved_from)
             g_array_append_val(planner->changes, change);
         diags_set_address(run->diags, first_diag, change.text);
-        arena_reset(planner->world->scratch);
+        arena_reset(planner->tree->scratch);
     }
 }

@@ -13,14 +13,14 @@ static void fill(void *buffer, size_t count)
             g_error("the system has no source of randomness");
 }
 
-Str chance_bytes(Arena *arena, size_t count)
+Str random_bytes(Arena *arena, size_t count)
 {
     char *bytes = arena_alloc(arena, count + 1, 1);
     fill(bytes, count);
     return (Str){bytes, count};
 }
 
-uint64_t chance_up_to(uint64_t most)
+uint64_t random_up_to(uint64_t most)
 {
     uint64_t mask = most;
     for (int shift = 1; shift < 64; shift *= 2)
@@ -126,7 +126,7 @@ static uint64_t seed_number(Str seed)
     return number ? (uint64_t)number : INSTEAD_OF_ZERO;
 }
 
-uint64_t chance_seeded(Arena *arena, Str seed, uint64_t most)
+uint64_t random_seeded(Arena *arena, Str seed, uint64_t most)
 {
     Window *window = ARENA_NEW(arena, Window);
     seed_window(window, seed_number(seed), 20);

@@ -5,14 +5,14 @@
 #include "providers/builtin/types.h"
 
 /* From the system, and fit for secrets. */
-Str chance_bytes(Arena *arena, size_t count);
+Str random_bytes(Arena *arena, size_t count);
 
 /* Likewise: any number from 0 to `most`, each as likely as the next. */
-uint64_t chance_up_to(uint64_t most);
+uint64_t random_up_to(uint64_t most);
 
 /* The number from 0 to `most` that Terraform's provider picks for `seed`. `most` is below
  * INT64_MAX. */
-uint64_t chance_seeded(Arena *arena, Str seed, uint64_t most);
+uint64_t random_seeded(Arena *arena, Str seed, uint64_t most);
 
 // clang-format off
 #define KEEPERS_FIELD                                                                              \

@@ -54,7 +54,7 @@ static const Value *spell_id(ResourceCall *call, Str bytes)
 
 static const Value *create_id(ResourceCall *call)
 {
-    return spell_id(call, chance_bytes(call->arena, (size_t)attribute_int(call, "byte_length")));
+    return spell_id(call, random_bytes(call->arena, (size_t)attribute_int(call, "byte_length")));
 }
 
 static const Value *import_id(ResourceCall *call, Str id)
@@ -120,7 +120,7 @@ static const Value *create_integer(ResourceCall *call)
         return NULL;
     }
     int64_t result =
-        (int64_t)(min + (seed.len ? chance_seeded(call->arena, seed, span) : chance_up_to(span)));
+        (int64_t)(min + (seed.len ? random_seeded(call->arena, seed, span) : random_up_to(span)));
     attribute_set(call, "result", value_int(call->arena, result));
     return attribute_set_text(call, "id", str_printf(call->arena, "%" PRId64, result));
 }
@@ -165,7 +165,7 @@ const ResourceType resource_random_integer = {
 static const Value *create_uuid(ResourceCall *call)
 {
     /* As in Terraform, every bit is random: it has no version. */
-    const char *hex = hex_encode(call->arena, chance_bytes(call->arena, 16)).ptr;
+    const char *hex = hex_encode(call->arena, random_bytes(call->arena, 16)).ptr;
     Str uuid = str_printf(call->arena, "%.8s-%.4s-%.4s-%.4s-%s", hex, hex + 8, hex + 12, hex + 16,
                           hex + 20);
     attribute_set_text(call, "result", uuid);

@@ -78,7 +78,7 @@ static Str pick_word(const char *words)
 
     Str rest = str_of(words);
     Str word = STR("");
-    for (uint64_t left = chance_up_to(count - 1) + 1; left; left--)
+    for (uint64_t left = random_up_to(count - 1) + 1; left; left--)
         str_next(&rest, ' ', &word);
     return word;
 }

@@ -38,7 +38,7 @@ static void draw(Arena *arena, Characters *result, const Characters *from, size_
     g_assert(from->count > 0); /* check_classes has seen to it */
     for (size_t i = 0; i < count; i++)
         ARENA_APPEND(arena, result->points, result->count,
-                     from->points[chance_up_to(from->count - 1)]);
+                     from->points[random_up_to(from->count - 1)]);
 }
 
 static Str shuffled_text(Arena *arena, Characters *set)
@@ -46,7 +46,7 @@ static Str shuffled_text(Arena *arena, Characters *set)
     char *text = arena_alloc(arena, set->count + 1, 4);
     size_t length = 0;
     while (set->count) {
-        size_t pick = chance_up_to(--set->count);
+        size_t pick = random_up_to(--set->count);
         length += (size_t)g_unichar_to_utf8(set->points[pick], text + length);
         set->points[pick] = set->points[set->count];
     }

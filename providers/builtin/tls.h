@@ -2,8 +2,8 @@
 #ifndef HCLRUN_PROVIDERS_BUILTIN_TLS_H
 #define HCLRUN_PROVIDERS_BUILTIN_TLS_H
 
-#include "providers/builtin/types.h"
 #include "keys/private_key.h"
+#include "providers/builtin/types.h"
 
 #include <openssl/x509v3.h>
 

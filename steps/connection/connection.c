@@ -2,9 +2,9 @@
 #include "steps/connection/connection.h"
 
 #include "base/suggest.h"
+#include "providers/builtin/types.h"
 #include "steps/types/fields.h"
 #include "steps/types/provisioners.h"
-#include "providers/builtin/types.h"
 #include "value/convert.h"
 
 const char *const key_arguments[] = {"private_key", "private_key_file", "key_file", NULL};

@@ -1,7 +1,7 @@
 #include "steps/connection/keyring.h"
 
-#include "steps/types/fields.h"
 #include "keys/private_key.h"
+#include "steps/types/fields.h"
 
 #include <errno.h>
 
@@ -119,7 +119,7 @@ static bool read_key_file(Steps *steps, Arena *arena, const Arguments *level, co
     }
 
     const char *path = local_path(arena, *text);
-    if (!steps->reporter && foresight_writer(steps->foresight, path).len)
+    if (!steps->reporter && pending_writes_writer(steps->pending_writes, path).len)
         return false;
     if (file_read(arena, path, text))
         return true;

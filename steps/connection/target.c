@@ -1,8 +1,8 @@
 #include "steps/connection/target.h"
 
-#include "steps/types/fields.h"
-#include "steps/connection/keyring.h"
 #include "keys/certificate.h"
+#include "steps/connection/keyring.h"
+#include "steps/types/fields.h"
 
 enum {
     SSH_PORT = 22,
@@ -115,8 +115,8 @@ static const SshHostConfig *locate_destination(const Route *route, Hop *hop)
     return check_host(route, "host") ? locate(route, hop, "root") : NULL;
 }
 
-bool route_destination(Steps *steps, Arena *arena, const Connection *connection, Hop *hop,
-                       Diags *diags)
+bool target_destination(Steps *steps, Arena *arena, const Connection *connection, Hop *hop,
+                        Diags *diags)
 {
     return locate_destination(&(Route){steps, arena, connection, diags}, hop) != NULL;
 }
@@ -281,8 +281,8 @@ static bool read_model(Route *route)
            read_public(route, "certificate", &route->model.credentials.certificate);
 }
 
-bool route_target(Steps *steps, Arena *arena, const Connection *connection, Target *target,
-                  Diags *diags)
+bool target_resolve(Steps *steps, Arena *arena, const Connection *connection, Target *target,
+                    Diags *diags)
 {
     Route route = {steps, arena, connection, diags};
     if (!read_model(&route))

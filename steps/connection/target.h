@@ -7,12 +7,12 @@
 
 /* Sets only the host, port and user, and reads no key. The host is NULL while any of them is not
  * known. False after an error. */
-bool route_destination(Steps *steps, Arena *arena, const Connection *connection, Hop *hop,
-                       Diags *diags);
+bool target_destination(Steps *steps, Arena *arena, const Connection *connection, Hop *hop,
+                        Diags *diags);
 
 /* Everything, in `arena`. While planning it passes over what is not known, and the result is good
  * only for the faults that it finds. */
-bool route_target(Steps *steps, Arena *arena, const Connection *connection, Target *target,
-                  Diags *diags);
+bool target_resolve(Steps *steps, Arena *arena, const Connection *connection, Target *target,
+                    Diags *diags);
 
 #endif

@@ -1,9 +1,9 @@
 /* The list of provisioner types, and the arguments that they share. */
 #include "steps/types/provisioner.h"
 
+#include "providers/builtin/types.h"
 #include "steps/types/fields.h"
 #include "steps/types/provisioners.h"
-#include "providers/builtin/types.h"
 #include "value/number.h"
 
 const Schema *const provisioner_schemas[] = {

@@ -1,7 +1,7 @@
 /* provisioner "remote-exec": commands or scripts on a host. */
+#include "providers/builtin/types.h"
 #include "steps/types/fields.h"
 #include "steps/types/provisioner.h"
-#include "providers/builtin/types.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
 /* provisioner "file", and "download", which is its reverse. */
+#include "providers/builtin/types.h"
 #include "steps/types/fields.h"
 #include "steps/types/provisioner.h"
-#include "providers/builtin/types.h"
 
 static bool parse_mode(Str text, unsigned *mode)
 {

@@ -1,10 +1,10 @@
 /* What scenarios cannot reach: hosts that lie, limits, and the runner's own promises. */
 #include "tests/unit/unit.h"
 
-#include "comm/local/upload_tree.h"
-#include "comm/ssh/send_window.h"
-#include "comm/local/process.h"
 #include "comm/local/download_writer.h"
+#include "comm/local/process.h"
+#include "comm/local/upload_tree.h"
+#include "comm/ssh/pacing.h"
 
 static const char *shell(Arena *arena, const char *folder, const char *command)
 {
@@ -44,14 +44,14 @@ static void assert_failed(CommError *error, CommErrorKind kind, const char *word
 }
 
 /* A download of the contents of a folder, to `folder`/to. */
-static Sink *open_sink(Arena *arena, const char *folder, CommError *error)
+static DownloadWriter *open_writer(Arena *arena, const char *folder, CommError *error)
 {
     Transfer *transfer = ARENA_NEW(arena, Transfer);
 
     *transfer = (Transfer){"from/", .destination = str_printf(arena, "%s/to", folder).ptr};
-    Sink *sink = sink_new(transfer, NULL, error);
-    assert_true(sink_begin_folder(sink, STR(""), 0755));
-    return sink;
+    DownloadWriter *writer = download_writer_new(transfer, NULL, error);
+    assert_true(download_writer_begin_folder(writer, STR(""), 0755));
+    return writer;
 }
 
 static void names_from_a_host_stay_in_the_destination(void **state)
@@ -63,20 +63,21 @@ static void names_from_a_host_stay_in_the_destination(void **state)
 
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         for (EntryKind kind = ENTRY_FILE; kind <= ENTRY_LINK; kind++) {
-            Sink *sink = open_sink(*state, folder, &error);
-            assert_false(kind == ENTRY_FILE     ? sink_begin_file(sink, names[i], 0644)
-                         : kind == ENTRY_FOLDER ? sink_begin_folder(sink, names[i], 0755)
-                                                : sink_link(sink, names[i], STR("x")));
+            DownloadWriter *writer = open_writer(*state, folder, &error);
+            assert_false(kind == ENTRY_FILE ? download_writer_begin_file(writer, names[i], 0644)
+                         : kind == ENTRY_FOLDER
+                             ? download_writer_begin_folder(writer, names[i], 0755)
+                             : download_writer_link(writer, names[i], STR("x")));
             assert_failed(&error, COMM_REMOTE, "unsafe name");
-            sink_free(sink);
+            download_writer_free(writer);
         }
     }
 
-    Sink *sink = open_sink(*state, folder, &error);
-    assert_true(sink_end(sink));
-    assert_false(sink_begin_file(sink, STR("beside"), 0644));
+    DownloadWriter *writer = open_writer(*state, folder, &error);
+    assert_true(download_writer_end(writer));
+    assert_false(download_writer_begin_file(writer, STR("beside"), 0644));
     assert_failed(&error, COMM_REMOTE, "unsafe name");
-    sink_free(sink);
+    download_writer_free(writer);
     assert_string_equal(shell(*state, folder, "find ."), ".\n./to\n");
 }
 
@@ -86,14 +87,16 @@ static void nothing_is_written_through_a_link_from_a_host(void **state)
     CommError error = {0};
 
     shell(*state, folder, "mkdir outside; echo mine >outside/file");
-    Sink *sink = open_sink(*state, folder, &error);
-    assert_true(sink_link(sink, STR("a"), STR("../outside")));
-    assert_true(sink_link(sink, STR("b"), STR("../outside/file")));
-    assert_true(sink_begin_folder(sink, STR("a"), 0755));
-    assert_true(sink_begin_file(sink, STR("file"), 0644) && sink_end(sink) && sink_end(sink));
-    assert_true(sink_begin_file(sink, STR("b"), 06755) && sink_end(sink));
-    assert_true(sink_begin_file(sink, STR("cut"), 0644) && sink_write(sink, STR("half")));
-    sink_free(sink);
+    DownloadWriter *writer = open_writer(*state, folder, &error);
+    assert_true(download_writer_link(writer, STR("a"), STR("../outside")));
+    assert_true(download_writer_link(writer, STR("b"), STR("../outside/file")));
+    assert_true(download_writer_begin_folder(writer, STR("a"), 0755));
+    assert_true(download_writer_begin_file(writer, STR("file"), 0644) &&
+                download_writer_end(writer) && download_writer_end(writer));
+    assert_true(download_writer_begin_file(writer, STR("b"), 06755) && download_writer_end(writer));
+    assert_true(download_writer_begin_file(writer, STR("cut"), 0644) &&
+                download_writer_write(writer, STR("half")));
+    download_writer_free(writer);
 
     assert_string_equal(shell(*state, folder, "cat outside/*; find to -type f | sort"),
                         "mine\nto/a/file\nto/b\n");
@@ -106,12 +109,12 @@ static void folders_nest_only_so_deep(void **state)
     Transfer upload = {.source = str_printf(*state, "%s/to", folder).ptr};
     CommError error = {0};
 
-    Sink *sink = open_sink(*state, folder, &error);
+    DownloadWriter *writer = open_writer(*state, folder, &error);
     for (int depth = 1; depth < TRANSFER_MAX_DEPTH; depth++)
-        assert_true(sink_begin_folder(sink, STR("d"), 0755));
-    assert_false(sink_begin_folder(sink, STR("d"), 0755));
+        assert_true(download_writer_begin_folder(writer, STR("d"), 0755));
+    assert_false(download_writer_begin_folder(writer, STR("d"), 0755));
     assert_failed(&error, COMM_REMOTE, "limit of 128 folders");
-    sink_free(sink);
+    download_writer_free(writer);
 
     assert_non_null(local_tree_read(*state, &upload, &error));
     upload.source = folder;
@@ -224,27 +227,27 @@ enum {
 
 static void a_near_server_is_not_sent_a_whole_window(void **state)
 {
-    Pace pace = PACE_UNKNOWN;
+    Pacing pacing = PACING_UNKNOWN;
 
     (void)state;
-    pace.allowance = WINDOW / 4;
-    assert_true(pace_allows(&pace, WINDOW));
-    assert_false(pace_allows(&pace, WINDOW / 2));
-    assert_int_not_equal(pace.held_until, NEVER);
-    assert_true(pace_allows(&pace, WINDOW - 1));
-    assert_int_equal(pace.held_until, NEVER);
+    pacing.allowance = WINDOW / 4;
+    assert_true(pacing_allows(&pacing, WINDOW));
+    assert_false(pacing_allows(&pacing, WINDOW / 2));
+    assert_int_not_equal(pacing.held_until, NEVER);
+    assert_true(pacing_allows(&pacing, WINDOW - 1));
+    assert_int_equal(pacing.held_until, NEVER);
 }
 
 static void a_distant_server_is_sent_a_whole_window(void **state)
 {
-    Pace pace = PACE_UNKNOWN;
+    Pacing pacing = PACING_UNKNOWN;
 
     (void)state;
-    pace_ask(&pace);
-    pace.asked_us -= 5000;
-    pace_hear_answer(&pace);
-    assert_true(pace_allows(&pace, WINDOW));
-    assert_true(pace_allows(&pace, 1));
+    pacing_ask(&pacing);
+    pacing.asked_us -= 5000;
+    pacing_hear_answer(&pacing);
+    assert_true(pacing_allows(&pacing, WINDOW));
+    assert_true(pacing_allows(&pacing, 1));
 }
 
 int main(void)

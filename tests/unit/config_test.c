@@ -7,14 +7,14 @@
  *     ^ fix: TEXT        that message's fix turns the line into TEXT, indentation aside
  *
  * Any other message fails the case. */
-#include "views/diagnostics.h"
 #include "config/files.h"
 #include "config/inputs.h"
-#include "config/validate.h"
 #include "config/load/version.h"
+#include "config/validate.h"
 #include "engine/catalog.h"
 #include "tests/unit/unit.h"
 #include "value/print.h"
+#include "views/diagnostics.h"
 
 typedef struct {
     const char *place; /* main.prov:3: */

@@ -2,10 +2,10 @@
 
 #include "base/base64.h"
 #include "base/duration.h"
-#include "steps/connection/connection.h"
-#include "steps/pending_writes.h"
 #include "mask/lines.h"
 #include "mask/substring_set.h"
+#include "steps/connection/connection.h"
+#include "steps/pending_writes.h"
 
 static void add_line(void *out, Str line)
 {
@@ -54,7 +54,7 @@ static void output_is_the_same_however_it_is_cut(void **state)
 
 static void a_long_line_is_cut_between_characters_and_never_shows_a_secret(void **state)
 {
-    char secret[3 * MAX_PIECE];
+    char secret[3 * MAX_SUBSTRING];
     for (size_t i = 0; i < sizeof secret; i++)
         secret[i] = (char)('A' + i * i % 23);
     Secrets *secrets = secrets_new(*state);
@@ -146,19 +146,19 @@ static void a_writer_is_found_through_a_deep_chain(void **state)
         decls[i].needs = arena_copy(*state, &(Need){&decls[i - 1]}, sizeof(Need));
         decls[i].need_count = 1;
     }
-    Foresight *foresight = foresight_new(*state);
-    foresight_add_anything(foresight, &decls[5], STR("task.build"));
-    assert_str(foresight_upstream(foresight, &decls[DEPTH - 1]), "task.build");
-    assert_str(foresight_upstream(foresight, &decls[5]), "");
+    PendingWrites *pending_writes = pending_writes_new(*state);
+    pending_writes_add_anything(pending_writes, &decls[5], STR("task.build"));
+    assert_str(pending_writes_upstream(pending_writes, &decls[DEPTH - 1]), "task.build");
+    assert_str(pending_writes_upstream(pending_writes, &decls[5]), "");
 }
 
 static void a_written_path_touches_what_is_around_and_within_it(void **state)
 {
-    Foresight *foresight = foresight_new(*state);
-    foresight_add_path(foresight, "out/./conf", STR("task.fetch"));
-    assert_str(foresight_writer(foresight, "out/"), "task.fetch");
-    assert_str(foresight_writer(foresight, "x/../out/conf/app"), "task.fetch");
-    assert_str(foresight_writer(foresight, "out/config"), "");
+    PendingWrites *pending_writes = pending_writes_new(*state);
+    pending_writes_add_path(pending_writes, "out/./conf", STR("task.fetch"));
+    assert_str(pending_writes_writer(pending_writes, "out/"), "task.fetch");
+    assert_str(pending_writes_writer(pending_writes, "x/../out/conf/app"), "task.fetch");
+    assert_str(pending_writes_writer(pending_writes, "out/config"), "");
 }
 
 static void endpoints_parse(void **state)

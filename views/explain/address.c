@@ -2,10 +2,10 @@
 #include "views/explain/explanation.h"
 
 #include "base/suggest.h"
-#include "views/text/plan_view.h"
 #include "engine/module_tree.h"
 #include "eval/rewrite.h"
 #include "value/print.h"
+#include "views/text/plan_view.h"
 
 enum {
     MAX_INSTANCES_SHOWN = 5,   /* of one block */

@@ -5,8 +5,8 @@
 
 #include "base/json.h"
 #include "config/reachable.h"
-#include "plan/plan.h"
 #include "eval/eval.h"
+#include "plan/plan.h"
 
 typedef enum {
     /* Of an expression. */

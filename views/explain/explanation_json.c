@@ -1,8 +1,8 @@
 /* An explanation as JSON, and as a page that holds that JSON. */
 #include "views/explain/explanation.h"
 
-#include "views/diagnostics.h"
 #include "engine/module_tree.h"
+#include "views/diagnostics.h"
 
 enum {
     FORMAT_VERSION = 1,

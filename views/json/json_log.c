@@ -1,10 +1,10 @@
 #include "views/json/json_log.h"
 
+#include "value/json.h"
 #include "views/diagnostics.h"
-#include "views/text/plan_view.h"
 #include "views/json/show_json.h"
 #include "views/terminal.h"
-#include "value/json.h"
+#include "views/text/plan_view.h"
 
 #include <stdarg.h>
 

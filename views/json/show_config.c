@@ -1,11 +1,11 @@
 /* A plan's "configuration": the blocks, with each expression's constant value or its references. */
 #include "views/json/show_parts.h"
 
-#include "config/providers.h"
-#include "eval/traversal.h"
 #include "config/layout.h"
-#include "engine/proposal.h"
+#include "config/providers.h"
 #include "engine/module_tree.h"
+#include "engine/proposal.h"
+#include "eval/traversal.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* A plan's "relevant_attributes": the parts of resources that what changes is made from. */
 #include "views/json/show_parts.h"
 
-#include "eval/traversal.h"
 #include "config/names.h"
 #include "engine/module_tree.h"
+#include "eval/traversal.h"
 #include "value/json.h"
 
 /* An expression, and the module instance in which it is written. */

@@ -115,11 +115,11 @@ void board_update(Board *board, Activity *activity, const Event *event)
         activity->bytes_total = event->bytes_total;
         break;
     case EVENT_STEP_FAILED:
-        if (event->sequel == SEQUEL_IGNORED)
+        if (event->outcome == FAILURE_IGNORED)
             break;
         g_free(activity->reason);
         activity->reason = g_strdup_printf("%.*s", STR_ARG(event->text));
-        activity->sequel = event->sequel;
+        activity->outcome = event->outcome;
         break;
     case EVENT_INSTANCE_STARTED:
     case EVENT_QUESTION:
@@ -173,7 +173,7 @@ Str shown_id(const Activity *activity, const Value *instance)
 {
     if (!instance || !value_is_present(instance) || value_is_sensitive(instance) ||
         !type_is_mapping(instance->type) ||
-        echo_is_secret(activity->change->address.type, instance, "id"))
+        derived_is_secret(activity->change->address.type, instance, "id"))
         return STR("");
     const Value *id = value_get(instance, STR("id"));
     if (!id || !value_is_present(id) || value_is_sensitive(id) || id->type->kind != TYPE_STRING)

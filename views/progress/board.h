@@ -25,7 +25,7 @@ typedef struct {
     GString *tail[TAIL_LINES]; /* its last lines of output, as a ring */
     size_t line_count;
     char *reason; /* why it failed, or NULL */
-    Sequel sequel;
+    FailureOutcome outcome;
 } Activity;
 
 typedef struct {

@@ -30,14 +30,14 @@ static void instance_event(JsonWriter json, const Activity *activity, const Valu
     close_hook(&json);
 }
 
-static const char *sequel_name(Sequel sequel)
+static const char *outcome_name(FailureOutcome outcome)
 {
     static const char *const names[] = {
-        [SEQUEL_IGNORED] = "continue",      [SEQUEL_RESUME] = "resume",
-        [SEQUEL_REPLACE] = "replace",       [SEQUEL_SETTLE] = "settle",
-        [SEQUEL_DESTROY_AGAIN] = "destroy",
+        [FAILURE_IGNORED] = "continue",      [FAILURE_RESUME] = "resume",
+        [FAILURE_REPLACE] = "replace",       [FAILURE_SETTLE] = "settle",
+        [FAILURE_DESTROY_AGAIN] = "destroy",
     };
-    return names[sequel];
+    return names[outcome];
 }
 
 /* `text_field` names the event's text, if it has any. */
@@ -61,7 +61,7 @@ static void step_event(const Activity *activity, const Event *event, const char 
     if (event->kind == EVENT_STEP_OUTPUT)
         json_field(&json, "stream", event->is_stderr ? STR("stderr") : STR("stdout"));
     if (event->kind == EVENT_STEP_FAILED)
-        json_field(&json, "next", str_of(sequel_name(event->sequel)));
+        json_field(&json, "next", str_of(outcome_name(event->outcome)));
     if (event->kind == EVENT_STEP_TRANSFER) {
         json_field_int(&json, "bytes_done", (int64_t)event->bytes_done);
         if (event->bytes_total)

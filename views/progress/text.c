@@ -104,7 +104,7 @@ void progress_text(GString *out, const Activity *activity, const Event *event, b
         step_line(out, event, color, "", "");
         break;
     case EVENT_STEP_FAILED:
-        if (event->sequel == SEQUEL_IGNORED)
+        if (event->outcome == FAILURE_IGNORED)
             step_line(out, event, color, STYLE_YELLOW, "Going on after a failure: ");
         break;
     case EVENT_QUESTION:
@@ -129,19 +129,19 @@ void progress_text_reminder(GString *out, const Activity *activity, bool color)
     end_line(out, activity, NULL, color);
 }
 
-static const char *sequel_text(Sequel sequel)
+static const char *outcome_text(FailureOutcome outcome)
 {
-    switch (sequel) {
-    case SEQUEL_RESUME:
+    switch (outcome) {
+    case FAILURE_RESUME:
         return "The next apply resumes at this step.";
-    case SEQUEL_REPLACE:
+    case FAILURE_REPLACE:
         return "It is tainted: the next apply replaces it, and starts from the first step.";
-    case SEQUEL_SETTLE:
+    case FAILURE_SETTLE:
         return "It must run only once, so the next apply stops until `hclrun state step` says "
                "whether it did.";
-    case SEQUEL_DESTROY_AGAIN:
+    case FAILURE_DESTROY_AGAIN:
         return "It is not destroyed: the next try runs its destroy steps again.";
-    case SEQUEL_IGNORED:
+    case FAILURE_IGNORED:
         break;
     }
     return "";
@@ -157,7 +157,7 @@ static void account_for(GString *out, const Activity *activity, bool color)
     for (size_t i = first; i < activity->line_count; i++)
         g_string_append_printf(out, "    %s|%s %s\n", styled(color, STYLE_DIM),
                                styled(color, STYLE_RESET), activity->tail[i % TAIL_LINES]->str);
-    g_string_append_printf(out, "    %s\n", sequel_text(activity->sequel));
+    g_string_append_printf(out, "    %s\n", outcome_text(activity->outcome));
 }
 
 void progress_account(GString *out, const Board *board, bool color)

@@ -1,11 +1,11 @@
 #include "views/text/diff_view.h"
 
 #include "base/edits.h"
-#include "views/terminal.h"
 #include "value/json.h"
 #include "value/limits.h"
 #include "value/number.h"
 #include "value/print.h"
+#include "views/terminal.h"
 
 enum {
     /* What stays in sight on each side of a change. */

@@ -1,7 +1,7 @@
 #include "views/text/output_view.h"
 
-#include "views/terminal.h"
 #include "value/print.h"
+#include "views/terminal.h"
 
 void output_view(GString *out, const Value *value)
 {

@@ -1,8 +1,8 @@
 #include "views/text/plan_view.h"
 
-#include "views/text/diff_view.h"
 #include "providers/derived_secrets.h"
 #include "views/terminal.h"
+#include "views/text/diff_view.h"
 
 enum {
     WRITE_SIZE = 64 << 10,
@@ -177,8 +177,8 @@ static void show_change(DiffView *view, const Change *change)
     str_append(view->out, change->address.name);
     diff_put(view, "\" {\n");
 
-    const Value *before = echo_hide(view->scratch, change->address.type, change->before);
-    const Value *after = echo_hide(view->scratch, change->address.type, change->after);
+    const Value *before = derived_secrets_mark(view->scratch, change->address.type, change->before);
+    const Value *after = derived_secrets_mark(view->scratch, change->address.type, change->after);
     if (change->action == ACTION_CREATE || change->action == ACTION_READ)
         before = NULL;
     else if (change->action == ACTION_FORGET)

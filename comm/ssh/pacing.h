@@ -2,8 +2,8 @@
  *
  * A near server's window is far wider than the way there needs. What fills it only queues inside
  * sshd, which then spends much of its time moving that queue about. */
-#ifndef HCLRUN_COMM_SSH_SEND_WINDOW_H
-#define HCLRUN_COMM_SSH_SEND_WINDOW_H
+#ifndef HCLRUN_COMM_SSH_PACING_H
+#define HCLRUN_COMM_SSH_PACING_H
 
 #include "runner/thread.h"
 
@@ -11,16 +11,16 @@ typedef struct {
     int64_t asked_us;
     int64_t allowance; /* in bytes */
     int64_t widest_window;
-    Instant held_until; /* when to look again; NEVER unless pace_allows has said no */
-} Pace;
+    Instant held_until; /* when to look again; NEVER unless pacing_allows has said no */
+} Pacing;
 
-#define PACE_UNKNOWN ((Pace){.allowance = INT64_MAX, .held_until = NEVER})
+#define PACING_UNKNOWN ((Pacing){.allowance = INT64_MAX, .held_until = NEVER})
 
 /* Around a request to the server. The quickest answer tells how far away it is. */
-void pace_ask(Pace *pace);
-void pace_hear_answer(Pace *pace);
+void pacing_ask(Pacing *pacing);
+void pacing_hear_answer(Pacing *pacing);
 
 /* Whether to send more, with `window` bytes of the server's window left. */
-bool pace_allows(Pace *pace, int64_t window);
+bool pacing_allows(Pacing *pacing, int64_t window);
 
 #endif
