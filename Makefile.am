@@ -75,4 +75,4 @@ dist-hook:
 
 # distcheck is for what the archive lacks, so it builds quickly and runs a sample of the suites.
 AM_DISTCHECK_CONFIGURE_FLAGS = --quiet CFLAGS=-O0 PKG_CONFIG_PATH='$(PKG_CONFIG_PATH)' \
-	SUITES='layers release scenarios/walkthroughs'
+	SUITES='suites/layers suites/release terraform/walkthroughs'

@@ -1,4 +1,4 @@
-# tests/run-all finds the suites by itself. `make check SUITES="unit scenarios/ssh"` chooses some.
+# tests/run-all finds the suites by itself. `make check SUITES="unit terraform/ssh"` chooses some.
 check-local: hclrun$(EXEEXT) $(check_PROGRAMS)
 	@$(srcdir)/tests/run-all --tool hclrun$(EXEEXT) $(SUITES)
 

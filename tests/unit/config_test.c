@@ -1,4 +1,4 @@
-/* Runs the cases in tests/config, and checks what data cannot: needs, uses, previews and versions.
+/* Runs the cases in tests/unit/config, and checks what data cannot: needs, uses, previews and versions.
  *
  * A case starts with "=== title". Its text is main.prov, until a line "-- NAME --" starts another
  * file. These lines are left out of the files, and speak of the line above them:
@@ -145,7 +145,7 @@ static void cases_give_exactly_their_messages(void **state)
 {
     Arena *arena = *state;
     const char *top = g_getenv("srcdir");
-    const char **names = files_list(arena, &(LoadOptions){top}, STR("tests/config"), is_case_file);
+    const char **names = files_list(arena, &(LoadOptions){top}, STR("tests/unit/config"), is_case_file);
     assert_true(names && *names);
 
     size_t failures = 0;
