@@ -6,8 +6,6 @@
 
 #include <yajl/yajl_parse.h>
 
-#define BYTE_ORDER_MARK STR("\xEF\xBB\xBF")
-
 typedef struct {
     Arena *arena;
     Str text;
@@ -203,7 +201,7 @@ static bool fail_syntax(Reader *reader)
         return fail(reader, at, "there is no value");
     if (reader->at_end)
         return fail(reader, at, "the text ends in the middle of a value");
-    if (str_starts_with(rest, BYTE_ORDER_MARK))
+    if (unicode_bom_length(rest))
         return fail(reader, at, "a byte order mark is not allowed here");
     if (str_starts_with(rest, STR("\xE2\x80\x9C")) || str_starts_with(rest, STR("\xE2\x80\x9D")))
         return fail(reader, at, "a string needs straight double quotes, not curly ones");
@@ -282,8 +280,7 @@ const Json *json_parse(Arena *arena, Str text, JsonError *error)
 
 const Json *json_parse_file(Arena *arena, Str text, JsonError *error)
 {
-    size_t first = str_starts_with(text, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.len : 0;
-    return parse_from(arena, text, first, error);
+    return parse_from(arena, text, unicode_bom_length(text), error);
 }
 
 const Json *json_get(const Json *object, const char *name)

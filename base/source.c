@@ -1,5 +1,7 @@
 #include "base/source.h"
 
+#include "base/unicode.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -129,8 +131,8 @@ Position source_position(const Source *source, uint32_t offset)
     uint32_t line = source_line_at(source, offset);
     Str before =
         str_slice(source->text, source->line_starts[line - 1], MIN(offset, source->text.len));
-    if (line == 1 && str_starts_with(before, STR("\xef\xbb\xbf")))
-        before = str_from(before, 3);
+    if (line == 1)
+        before = unicode_skip_bom(before);
     uint32_t column = 1;
     for (size_t i = 0; i < before.len; i++)
         column += ((unsigned char)before.ptr[i] & 0xc0) != 0x80;

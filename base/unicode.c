@@ -50,9 +50,19 @@ size_t unicode_valid_length(Str text)
     return length;
 }
 
+size_t unicode_bom_length(Str text)
+{
+    return str_starts_with(text, STR(BYTE_ORDER_MARK)) ? STR(BYTE_ORDER_MARK).len : 0;
+}
+
+bool unicode_has_utf16_bom(Str text)
+{
+    return str_starts_with(text, STR("\xff\xfe")) || str_starts_with(text, STR("\xfe\xff"));
+}
+
 bool unicode_is_utf16(Str text)
 {
-    return str_starts_with(text, STR("\xff\xfe")) || str_starts_with(text, STR("\xfe\xff")) ||
+    return unicode_has_utf16_bom(text) ||
            (text.len >= 4 && ((!text.ptr[0] && !text.ptr[2]) || (!text.ptr[1] && !text.ptr[3])));
 }
 

@@ -20,6 +20,20 @@ static inline bool unicode_is_valid(Str text)
     return unicode_valid_length(text) == text.len;
 }
 
+/* What some editors put at the start of a UTF-8 file. */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* The length of the byte order mark that `text` starts with, or 0. */
+size_t unicode_bom_length(Str text);
+
+static inline Str unicode_skip_bom(Str text)
+{
+    return str_from(text, unicode_bom_length(text));
+}
+
+/* Of either byte order. */
+bool unicode_has_utf16_bom(Str text);
+
 /* Whether it starts as UTF-16 does: with its mark, or with two ASCII characters. */
 bool unicode_is_utf16(Str text);
 

@@ -1,6 +1,7 @@
 #include "config/json_syntax.h"
 
 #include "base/json.h"
+#include "base/unicode.h"
 #include "parser/parse.h"
 #include "value/json.h"
 
@@ -220,8 +221,7 @@ static bool is_shallow(Reader *reader, const Json *json, int depth)
 static const Json *parse(Reader *reader)
 {
     Str text = reader->source->text;
-    if (str_starts_with(text, STR("\xef\xbb\xbf")))
-        reader->base = 3;
+    reader->base = (uint32_t)unicode_bom_length(text);
     text = str_from(text, reader->base);
 
     JsonError error = {0};

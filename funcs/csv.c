@@ -102,7 +102,7 @@ const Value *fn_csvdecode(Call *call)
 {
     Reader reader = {call, arg_string(call, 0)};
     /* Spreadsheets write one, and it would hide in the first column's name. */
-    scan_text(&reader.rest, BYTE_ORDER_MARK);
+    reader.rest = unicode_skip_bom(reader.rest);
     const Type *type = read_header(&reader);
     if (!type)
         return NULL;

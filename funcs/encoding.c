@@ -151,8 +151,7 @@ static const Value *fn_textdecodebase64(Call *call)
     const char *encoding = arg_encoding(call);
     if (!encoding || !arg_base64(call, 0, &text))
         return NULL;
-    if (is_utf16(encoding) && !str_starts_with(text, STR("\xff\xfe")) &&
-        !str_starts_with(text, STR("\xfe\xff")))
+    if (is_utf16(encoding) && !unicode_has_utf16_bom(text))
         encoding = "UTF-16BE";
     if (!transcode(call, &text, encoding, "UTF-8", why))
         return NULL;

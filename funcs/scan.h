@@ -4,8 +4,6 @@
 
 #include "base/unicode.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* The next byte, or -1 at the end. */
 static inline int scan_peek(Str rest)
 {

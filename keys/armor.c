@@ -1,6 +1,7 @@
 #include "keys/armor.h"
 
 #include "base/base64.h"
+#include "base/unicode.h"
 #include "keys/wire.h"
 
 enum {
@@ -12,14 +13,12 @@ bool armor_clean(Str text, Str *clean, KeyError *error)
     if (text.len > MAX_KEY_TEXT)
         return key_fail(error, KEY_MALFORMED, "it is larger than the limit of %d KiB for a key",
                         MAX_KEY_TEXT >> 10);
-    if (str_starts_with(text, STR("\xff\xfe")) || str_starts_with(text, STR("\xfe\xff")))
+    if (unicode_has_utf16_bom(text))
         return key_fail(error, KEY_MALFORMED, "it is saved as UTF-16; save it as UTF-8");
     if (str_has_nul(text))
         return key_fail(error, KEY_MALFORMED, "it is binary or UTF-16, and a key is UTF-8 text");
 
-    text = str_trim(text);
-    if (str_starts_with(text, STR("\xef\xbb\xbf")))
-        text = str_trim(str_from(text, 3));
+    text = str_trim(unicode_skip_bom(str_trim(text)));
     *clean = text;
     return text.len > 0 || key_fail(error, KEY_MALFORMED, "it is empty");
 }

@@ -284,7 +284,7 @@ static void finish(Lexer *lexer)
 static size_t run(Tokens *tokens, Syntax syntax, bool trivia, Guess guess)
 {
     Arena *arena = arena_new();
-    uint32_t start = str_starts_with(tokens->text, STR("\xef\xbb\xbf")) ? 3 : 0;
+    uint32_t start = (uint32_t)unicode_bom_length(tokens->text);
     Frame frames[MAX_NESTING + 2];
     frames[0] = (Frame){
         .kind = TOKEN_END,

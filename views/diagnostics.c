@@ -1,5 +1,6 @@
 #include "views/diagnostics.h"
 
+#include "base/unicode.h"
 #include "views/terminal.h"
 
 enum {
@@ -29,8 +30,8 @@ static Excerpt excerpt_of(Span span)
 {
     Position position = source_position(span.source, span.start);
     Str line = source_line(span.source, position.line);
-    if (position.line == 1 && str_starts_with(line, STR("\xef\xbb\xbf")))
-        line = str_from(line, 3);
+    if (position.line == 1)
+        line = unicode_skip_bom(line);
     size_t line_start = (size_t)(line.ptr - span.source->text.ptr);
     size_t start = CLAMP(span.start, line_start, line_start + line.len) - line_start;
     size_t end = CLAMP(span.end, line_start + start, line_start + line.len) - line_start;

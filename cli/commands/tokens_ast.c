@@ -60,7 +60,7 @@ static bool view_open(Invocation *call, View *view)
         return false;
     Str text = view->source->text;
     view->columns = ARENA_ARRAY(call->arena, uint32_t, text.len + 1);
-    for (size_t i = str_starts_with(text, STR("\xef\xbb\xbf")) ? 3 : 0; i < text.len; i++) {
+    for (size_t i = unicode_bom_length(text); i < text.len; i++) {
         bool starts_character = (text.ptr[i] & 0xc0) != 0x80;
         view->columns[i + 1] = text.ptr[i] == '\n' ? 0 : view->columns[i] + starts_character;
     }

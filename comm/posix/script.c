@@ -1,5 +1,7 @@
 #include "comm/posix/script.h"
 
+#include "base/unicode.h"
+
 #define PREFIX "_hclrun_"
 
 /* Only the shell that runs the entries knows where a command ends, so it is asked: entries gather
@@ -103,12 +105,9 @@ static Script read_interpreter(Str text)
 
 Script script_from_file(Arena *arena, Str text)
 {
-    static const Str byte_order_mark = STR_INIT("\xef\xbb\xbf");
-
     if (str_starts_with(text, STR("\177ELF")))
         return (Script){text};
-    if (str_starts_with(text, byte_order_mark))
-        text = str_from(text, byte_order_mark.len);
+    text = unicode_skip_bom(text);
     /* An installer with an archive at its end must stay as it is. */
     return read_interpreter(str_has_nul(text) ? text : unix_lines(arena, text));
 }

@@ -1,6 +1,7 @@
 #include "comm/ssh/known_hosts.h"
 
 #include "base/source.h"
+#include "base/unicode.h"
 #include "comm/ssh/known_hosts_file.h"
 #include "keys/certificate.h"
 
@@ -85,7 +86,7 @@ static KnownHostsFile *open_file(Lookup *lookup, const char *path)
         comm_fail(&lookup->error, COMM_HOST_KEY, "cannot read %s: %s", path, file_error(errno));
         return NULL;
     }
-    if (str_starts_with(text, STR("\xff\xfe")) || str_starts_with(text, STR("\xfe\xff"))) {
+    if (unicode_is_utf16(text)) {
         comm_fail(&lookup->error, COMM_HOST_KEY, "%s is saved as UTF-16\nSave it as UTF-8.", path);
         return NULL;
     }

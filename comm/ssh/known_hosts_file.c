@@ -1,6 +1,7 @@
 #include "comm/ssh/known_hosts_file.h"
 
 #include "base/base64.h"
+#include "base/unicode.h"
 #include "keys/certificate.h"
 #include "keys/wire.h"
 
@@ -47,8 +48,7 @@ static bool parse_line(Arena *arena, Str line, KnownKey *known)
 
 void known_hosts_parse(Arena *arena, KnownHostsFile *file, Str text)
 {
-    if (str_starts_with(text, STR("\xef\xbb\xbf")))
-        text = str_from(text, 3);
+    text = unicode_skip_bom(text);
     for (Str line; str_next(&text, '\n', &line);) {
         KnownKey known = {.path = file->path, .line = ++file->line_count};
         if (parse_line(arena, line, &known))

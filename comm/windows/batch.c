@@ -69,8 +69,7 @@ static void append_check(GString *out, const int *allowed, size_t count)
 /* cmd.exe takes a byte order mark for a command, and loses labels in a file without CRs. */
 static Str encode(Arena *arena, Str text)
 {
-    if (str_starts_with(text, STR("\xef\xbb\xbf")))
-        text = str_from(text, 3);
+    text = unicode_skip_bom(text);
     GString *out = g_string_sized_new(text.len);
     for (Str line; str_next(&text, '\n', &line);) {
         str_append(out, line);

@@ -2,8 +2,7 @@
 #include "comm/windows/script.h"
 
 #include "base/base64.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "base/unicode.h"
 
 /* PowerShell reads a script whole before it starts, so one can remove itself. */
 #define REMOVE_THIS_FILE "Remove-Item -LiteralPath $PSCommandPath -Force\n"
@@ -125,7 +124,7 @@ static void append_check(GString *out, const int *allowed, size_t count)
 /* Without a byte order mark, version 5.1 reads a file in the system's code page. */
 static Str encode(Arena *arena, Str text)
 {
-    if (str_starts_with(text, STR(BYTE_ORDER_MARK)) || str_starts_with(text, STR("\xff\xfe")))
+    if (unicode_bom_length(text) || unicode_has_utf16_bom(text))
         return text;
     GString *out = g_string_new(BYTE_ORDER_MARK);
     str_append(out, text);

@@ -44,8 +44,8 @@ static void position_write(JsonWriter *json, const char *name, const Source *sou
     uint32_t line = source ? source_line_at(source, offset) - 1 : 0;
     Str before = source ? str_slice(source->text, source->line_starts[line], offset) : STR("");
     /* An editor that opens a file takes its byte order mark off. */
-    if (line == 0 && str_starts_with(before, STR("\xef\xbb\xbf")))
-        before = str_from(before, 3);
+    if (line == 0)
+        before = unicode_skip_bom(before);
     int64_t units = 0;
     while (before.len)
         units += take_units(&before);

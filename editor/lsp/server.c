@@ -1,6 +1,7 @@
 /* JSON-RPC, the server's life cycle, and the notifications that change documents. */
 #include "editor/lsp/server.h"
 
+#include "base/unicode.h"
 #include "editor/lsp/framing.h"
 #include "editor/lsp/protocol.h"
 
@@ -163,7 +164,7 @@ static void apply_change(Server *server, Document *document, const Json *change)
     g_string_insert_len(buffer, span.start, text->text.ptr, (gssize)text->text.len);
 
     /* A client that sends a byte order mark counts it as one column, as a space is. */
-    if (g_str_has_prefix(buffer->str, "\xef\xbb\xbf"))
+    if (unicode_bom_length((Str){buffer->str, buffer->len}))
         g_string_erase(buffer, 0, 2)->str[0] = ' ';
 }
 

@@ -3,6 +3,8 @@
 #include "steps/types/fields.h"
 #include "steps/types/provisioner.h"
 
+#include "base/unicode.h"
+
 #include <errno.h>
 
 static void check(G_GNUC_UNUSED Arena *arena, const Arguments *arguments, Diags *diags)
@@ -33,7 +35,7 @@ static bool read_script(Arena *arena, const Value *name, Span span, Str *text, D
 
     if (!file_read(arena, path, text))
         problem = file_error(errno);
-    else if (str_starts_with(*text, STR("\xff\xfe")) || str_starts_with(*text, STR("\xfe\xff")))
+    else if (unicode_has_utf16_bom(*text))
         problem = "it is saved as UTF-16, and must be UTF-8";
     if (problem)
         diag_detail(diag_error(diags, span, "Cannot read the script"), "%s: %s.", path, problem);
