@@ -1,7 +1,6 @@
 #include "config/import.h"
 
 #include "config/ephemeral.h"
-#include "config/load/loader.h"
 
 /* `to` with its keys evaluated, or with no `ev` left out. NULL if one is not plainly known. */
 static const Expr *with_keys(Arena *arena, Evaluator *ev, const Expr *to)
@@ -23,50 +22,9 @@ static const Expr *with_keys(Arena *arena, Evaluator *ev, const Expr *to)
     return value_is_present(key) && !value_is_sensitive(key) ? copy : NULL;
 }
 
-static void attach_import(Loader *loader, const Block *block, const Expr *written,
-                          const Address *to)
+const Expr *import_without_keys(Arena *arena, const Expr *to)
 {
-    Import import = {written, body_argument(&block->body, "id"),
-                     body_argument(&block->body, "for_each"), block->header};
-    const Decl *decl = decl_at(loader->config, to);
-    if (!import.id) {
-        diag_detail(diag_error(loader->diags, block->header, "Missing required argument \"id\""),
-                    "A built-in type is imported by its id.");
-    } else if (decl) {
-        ARENA_APPEND(loader->arena, decl->resource->imports, decl->resource->import_count, import);
-    } else if (loader->diags->error_count == 0) {
-        Diag *diag = diag_error(loader->diags, import.to->span, "Nothing to import into");
-        diag_hint(diag, "Write its block: resource \"%.*s\" \"%.*s\" { ... }", STR_ARG(to->type),
-                  STR_ARG(to->name));
-    }
-}
-
-static void resolve_import(Loader *loader, const Module *module, const Block *block)
-{
-    const Expr *written = body_argument(&block->body, "to");
-    Address to;
-    if (!written || !address_from_expr(loader->arena, with_keys(loader->arena, NULL, written), &to,
-                                       loader->diags))
-        return;
-    if (to.is_data || to.type.len == 0)
-        diag_error(loader->diags, written->span, "Only a resource can be imported");
-    else if (!schema_find(loader->config->catalog->resources, to.type))
-        diag_detail(diag_warning(loader->diags, block->header, "Import left to Terraform"),
-                    "hclrun reads this resource from Terraform's state, once Terraform has "
-                    "imported it.");
-    else if (module->parent)
-        diag_error(loader->diags, block->header, "An import block belongs in the root module");
-    else
-        attach_import(loader, block, written, &to);
-}
-
-void imports_resolve(Loader *loader)
-{
-    for (size_t i = 0; i < loader->config->module_count; i++) {
-        const Module *module = loader->config->modules[i];
-        for (size_t j = 0; j < module->import_count; j++)
-            resolve_import(loader, module, module->imports[j]);
-    }
+    return with_keys(arena, NULL, to);
 }
 
 static bool report_unusable(Evaluator *ev, const Expr *expr, const char *name, const char *rule)

@@ -16,4 +16,7 @@ typedef struct {
 bool import_eval(Evaluator *ev, ModuleScope *scope, const Import *block, bool must_be_known,
                  GArray *requests);
 
+/* A block's `to` with its instance keys left out, which names the resource block. */
+const Expr *import_without_keys(Arena *arena, const Expr *to);
+
 #endif

@@ -26,6 +26,7 @@ libhclrun_a_SOURCES += \
 	config/load/destroy_steps.c \
 	config/load/folder.c \
 	config/load/git_source.c config/load/git_source.h \
+	config/load/imports.c \
 	config/load/load.c \
 	config/load/loader.h \
 	config/load/module_call_constants.c \

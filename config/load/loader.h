@@ -92,7 +92,7 @@ Str module_call_constant(Loader *loader, const Decl *call, const char *name);
 /* module_source.c: the folder that a module block calls, or an empty text after an error. */
 Str module_source_folder(Loader *loader, const Module *module, const Decl *call);
 
-/* import.c: gives each import block to its resource, once all modules are loaded. */
+/* imports.c: gives each import block to its resource, once all modules are loaded. */
 void imports_resolve(Loader *loader);
 
 /* ephemeral.c: completes Decl.ephemeral, once the declarations are in order. */
