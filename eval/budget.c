@@ -1,11 +1,14 @@
 /* The memory and the time that one evaluation may use. */
 #include "eval/pass.h"
 
-#include <math.h>
+#include <time.h>
 
-/* An expression that needs no more than this is spared MAX_RUN_MEMORY. */
 enum {
-    SMALL_EVALUATION = 1 << 10
+    /* An expression that needs no more than this is spared MAX_RUN_MEMORY. */
+    SMALL_EVALUATION = 1 << 10,
+    /* Reading the processor's clock is a system call, which costs more than most expressions. So
+     * those that start within this time share a reading. */
+    CPU_READING_LASTS_US = 2000,
 };
 
 const char *pass_limit_memory(const Pass *pass, size_t more)
@@ -21,14 +24,32 @@ const char *pass_limit_memory(const Pass *pass, size_t more)
                : NULL;
 }
 
+static double thread_cpu_seconds(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+double pass_starting_cpu(Host *host)
+{
+    if (!host)
+        return thread_cpu_seconds();
+    int64_t now = g_get_monotonic_time();
+    if (now - host->cpu_read_at_us > CPU_READING_LASTS_US) {
+        host->cpu_seconds = thread_cpu_seconds();
+        host->cpu_read_at_us = now;
+    }
+    return host->cpu_seconds;
+}
+
 void pass_count_time(Pass *pass, int discount)
 {
     time_t now = time(NULL);
     if (now == pass->second)
         return;
-    double cpu = (double)clock() / CLOCKS_PER_SEC;
-    /* The process's clock also holds what other threads used, and at first all that came before. */
-    pass->spent += fmin(fmax(difftime(now, pass->second), 0), cpu - pass->cpu) / discount;
+    double cpu = thread_cpu_seconds();
+    pass->spent += (cpu - pass->cpu) / discount;
     pass->second = now;
     pass->cpu = cpu;
 }

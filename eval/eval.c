@@ -12,6 +12,7 @@ Pass pass_start(Evaluator *ev)
         .observer = ev->observer,
         .bindings = ev->bindings,
         .second = time(NULL),
+        .cpu = pass_starting_cpu(ev->host),
         .memory_at_start = arena_used(ev->arena),
         .memory_elsewhere =
             ev->host && ev->host->arena != ev->arena ? arena_used(ev->host->arena) : 0,

@@ -57,7 +57,7 @@ typedef struct {
     bool secret;  /* inside a loop over a sensitive collection, whose items carry no mark */
 
     time_t second; /* in which the time was last counted */
-    double cpu;    /* the process's, in seconds, as of then; 0 until a second has ended */
+    double cpu;    /* this thread's, in seconds, as of then */
     double spent;
     size_t memory_at_start;
     size_t memory_elsewhere; /* in the run's arena, if that is not `arena` */
@@ -114,6 +114,9 @@ void pass_saw(Pass *pass, const Value *value);
 
 /* The budget that allocating `more` bytes would pass, as a phrase for pass_stop; or NULL. */
 const char *pass_limit_memory(const Pass *pass, size_t more);
+
+/* The processor time at which an evaluation starts. `host` may be NULL. */
+double pass_starting_cpu(Host *host);
 
 /* If a second has ended since the last count, adds its processor time, divided by `discount`. */
 void pass_count_time(Pass *pass, int discount);

@@ -23,6 +23,10 @@ typedef struct {
     GHashTable *pipes;              /* what each gave, by path, since it gives that only once */
     GString *buffer;                /* for format */
 
+    /* The evaluator's last reading of its thread's processor time, and when that was taken. */
+    double cpu_seconds;
+    int64_t cpu_read_at_us;
+
     /* If set, is shown each sensitive value that a reference, an attribute or a function yields,
      * so that its text can be masked in the output of commands. */
     void (*saw_sensitive)(void *context, const Value *value);
