@@ -134,6 +134,7 @@ static const Schema check = {"check", .labels = {"name"}, .fields = FIELDS(
 
 static const Schema terraform = {"terraform", .fields = FIELDS(
     {"required_version", &type_string, CONSTANT, "Terraform's version; not checked by hclrun."},
+    {"language", &type_dynamic, KEYWORD, "The language's edition. There is only TF2021."},
     {"experiments", &type_dynamic, KEYWORD, "Terraform's experiments; not used by hclrun."},
     BLOCK("backend", backend, SINGLE, "Where the state is kept: \"local\" or \"pg\"."),
     BLOCK("required_providers", unread, OPTIONAL, "Terraform's providers; not used by hclrun."),

@@ -44,4 +44,7 @@ Str block_made_type(const Block *block);
 /* The name that a dynamic block binds. */
 Str block_iterator(const Block *dynamic);
 
+/* Whether `name` has a meaning of its own in a module block, so that no variable may have it. */
+bool layout_is_reserved_in_module(Str name);
+
 #endif

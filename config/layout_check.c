@@ -150,6 +150,26 @@ static bool is_terraform_only(Str type)
            str_is(type, "list") || str_is(type, "state_store");
 }
 
+bool layout_is_reserved_in_module(Str name)
+{
+    static const char *const reserved[] = {"source",   "version",    "providers", "count",
+                                           "for_each", "depends_on", "lifecycle", "locals",
+                                           "provider", "_"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++) {
+        if (str_is(name, reserved[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Whether it is one of the language's own blocks, and so was not meant as an input variable. */
+static bool belongs_inside_module(const Layout *layout, Str type)
+{
+    return g_str_equal(layout_name(layout), "module") &&
+           (layout_is_reserved_in_module(type) || str_is(type, "provisioner"));
+}
+
 static void report_block(Check *check, const Block *block, Name name)
 {
     const Layout *layout = check->layout;
@@ -161,6 +181,9 @@ static void report_block(Check *check, const Block *block, Name name)
                     "A %s block cannot be made by \"dynamic\": it shapes the plan, so it "
                     "must be written out.",
                     field->name);
+    } else if (!field && belongs_inside_module(layout, name.text)) {
+        diag_detail(diag, "A module block cannot hold any \"%.*s\" block.", STR_ARG(name.text));
+        diag_hint(diag, "Move it into the module's own files.");
     } else if (field || (layout->any_argument && block->label_count == 0)) {
         diag_detail(diag, "\"%.*s\" must be an argument here, not a block.", STR_ARG(name.text));
         diag_hint(diag, "Write it with an equals sign: %.*s = { ... }", STR_ARG(name.text));

@@ -5,11 +5,6 @@
 #include "eval/eval.h"
 #include "value/convert.h"
 
-/* A module block could not pass a variable of these names. */
-static const char *const reserved_names[] = {"source",   "version",    "providers", "count",
-                                             "for_each", "depends_on", "lifecycle", "locals",
-                                             "provider", "_",          NULL};
-
 void decode_repetition(Loader *loader, Decl *decl)
 {
     decl->count = body_argument(&decl->block->body, "count");
@@ -76,7 +71,7 @@ static Decl *decode_variable(Loader *loader, Module *module, const Block *block)
     Decl *decl = declare(loader, module, DECL_VARIABLE, block);
     if (!decl)
         return NULL;
-    if (g_strv_contains(reserved_names, str_copy(loader->arena, decl->name).ptr)) {
+    if (layout_is_reserved_in_module(decl->name)) {
         Diag *diag = diag_error(loader->diags, decl->name_span, "Reserved variable name");
         diag_detail(diag,
                     "\"%.*s\" has a meaning of its own in a module block, so no caller could "
@@ -241,8 +236,19 @@ static void check_backend_type(Diags *diags, Name type)
               "PostgreSQL's is \"pg\". With no backend block, the state is a local file.");
 }
 
+static void check_edition(Loader *loader, const Expr *edition)
+{
+    if (!edition || edition->kind == EXPR_ERROR)
+        return;
+    if (edition->kind != EXPR_NAME || !str_is(edition->name, "TF2021"))
+        diag_detail(diag_error(loader->diags, edition->span, "Unsupported language edition"),
+                    "The only edition is TF2021, written with no quotes.");
+}
+
 static Decl *decode_settings(Loader *loader, Module *module, const Block *block)
 {
+    check_edition(loader, body_argument(&block->body, "language"));
+
     const Block *required = body_block(&block->body, "required_providers");
     for (size_t i = 0; required && i < required->body.attribute_count; i++)
         ARENA_APPEND(loader->arena, module->requirements, module->requirement_count,
