@@ -39,10 +39,10 @@ libhclrun_a_SOURCES += \
 	comm/windows/windows.c comm/windows/windows.h
 
 # The scripts that run on hosts become C strings, less their comments and indents.
-embedded_shell = comm/posix/remote.inc comm/posix/supervise.inc
+embedded_shell = comm/posix/files.inc comm/posix/remote.inc comm/posix/supervise.inc
 BUILT_SOURCES += $(embedded_shell)
 CLEANFILES += $(embedded_shell)
-EXTRA_DIST += comm/posix/remote.sh comm/posix/supervise.sh
+EXTRA_DIST += comm/posix/files.sh comm/posix/remote.sh comm/posix/supervise.sh
 comm/posix/shell_start.$(OBJEXT): $(embedded_shell)
 
 .sh.inc:

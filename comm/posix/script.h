@@ -21,7 +21,7 @@ Script script_from_entries(Arena *arena, const JobCommand *command);
 /* Appends a space and `text` as one word, on one line: a newline is spelt "$_nl". */
 void script_add_word(GString *line, Str text);
 
-/* Likewise for any bytes, as remote.sh's _spell takes them. */
+/* Likewise for any bytes, as files.sh's _spell takes them. */
 void script_add_bytes(GString *line, Str bytes);
 
 /* Likewise for a remote path, which is given a start that no program takes for an option. */
