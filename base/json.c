@@ -199,6 +199,11 @@ static bool fail_syntax(Reader *reader)
 
     if (reader->at_end && reader->stack->len == 0 && rest.len == 0)
         return fail(reader, at, "there is no value");
+    if (rest.len && g_ascii_isdigit(rest.ptr[0]) && at && reader->text.ptr[at - 1] == '0')
+        return fail(reader, at - 1, "a number cannot have a leading zero");
+    /* Only at the end of the text does yajl know that a last number is whole. */
+    if (reader->at_end && rest.len && rest.ptr[0] != '"' && g_ascii_isdigit(rest.ptr[rest.len - 1]))
+        return fail(reader, at, "a number cannot stand here");
     if (reader->at_end)
         return fail(reader, at, "the text ends in the middle of a value");
     if (unicode_bom_length(rest))
