@@ -37,3 +37,10 @@ Str path_join(Arena *arena, Str folder, Str path)
     append_names(out, &fixed, path);
     return str_take(arena, out->len ? out : g_string_append_c(out, '.'));
 }
+
+const char *path_expand_home(Arena *arena, Str path)
+{
+    if (!str_is(path, "~") && !str_starts_with(path, STR("~/")))
+        return str_copy(arena, path).ptr;
+    return str_printf(arena, "%s%.*s", g_get_home_dir(), STR_ARG(str_from(path, 1))).ptr;
+}

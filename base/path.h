@@ -8,4 +8,7 @@
  * followed by a NUL. */
 Str path_join(Arena *arena, Str folder, Str path);
 
+/* A copy of a path on this machine, with $HOME for a leading ~. */
+const char *path_expand_home(Arena *arena, Str path);
+
 #endif

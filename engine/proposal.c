@@ -2,6 +2,7 @@
 
 #include "base/unicode.h"
 #include "config/evaluate.h"
+#include "schema/arguments.h"
 #include "value/convert.h"
 #include "value/number.h"
 

@@ -1,7 +1,5 @@
 #include "schema/schema.h"
 
-#include <assert.h>
-
 const Schema *schema_find(const Schema *const *schemas, Str name)
 {
     for (; *schemas; schemas++) {
@@ -44,22 +42,4 @@ const Type *schema_type(Arena *arena, const Schema *schema)
         members[i] = (TypeMember){str_of(field->name), field_type(arena, field)};
     }
     return type_object(arena, members, count);
-}
-
-const Value *arguments_get(const Arguments *arguments, const char *name)
-{
-    const Value *value = value_get(arguments->value, str_of(name));
-    assert(value);
-    return value;
-}
-
-Span arguments_span(const Arguments *arguments, const char *name)
-{
-    if (!arguments->body)
-        return arguments->span;
-    const Attribute *attribute = body_attribute(arguments->body, name);
-    if (attribute)
-        return attribute->value->span;
-    const Block *block = body_block(arguments->body, name);
-    return block ? block->header : arguments->span;
 }

@@ -66,12 +66,6 @@ const Type *field_type(Arena *arena, const Field *field);
 /* The object type with every field. */
 const Type *schema_type(Arena *arena, const Schema *schema);
 
-/* The field's value, never NULL. */
-const Value *arguments_get(const Arguments *arguments, const char *name);
-
-/* Where the argument's value is written, or else the block's header. */
-Span arguments_span(const Arguments *arguments, const char *name);
-
 /* The expression of an argument, or NULL if it is left out. */
 static inline const Expr *body_argument(const Body *body, const char *name)
 {

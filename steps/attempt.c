@@ -1,10 +1,10 @@
 #include "steps/attempt.h"
 
 #include "plan/plan_file.h"
+#include "schema/arguments.h"
 #include "steps/capture.h"
 #include "steps/connection/target.h"
 #include "steps/describe.h"
-#include "steps/types/fields.h"
 #include "value/print.h"
 
 #include <inttypes.h>
@@ -73,7 +73,7 @@ static void announce(Attempt *attempt)
     tell(attempt, (Event){.kind = EVENT_STEP_STARTED});
 
     JobKind kind = attempt->job.kind;
-    if (kind == JOB_LOCAL && !field_bool(&attempt->step.arguments, "quiet", false))
+    if (kind == JOB_LOCAL && !arguments_bool(&attempt->step.arguments, "quiet", false))
         notify_of_command(attempt);
     if ((kind == JOB_LOCAL || kind == JOB_REMOTE) && !shows_output(attempt))
         notify(attempt,
@@ -150,7 +150,7 @@ static void land(Attempt *attempt)
 static void pause_before_retry(void *data, int cancel_fd)
 {
     const Attempt *attempt = data;
-    int64_t delay_ms = field_milliseconds(&attempt->step.arguments, "retry_delay", 0);
+    int64_t delay_ms = arguments_milliseconds(&attempt->step.arguments, "retry_delay", 0);
     int64_t deadline = g_get_monotonic_time() + delay_ms * 1000;
 
     for (int64_t left; (left = deadline - g_get_monotonic_time()) > 0;) {
@@ -179,7 +179,7 @@ static bool deserves_retry(const Attempt *attempt)
     CommErrorKind kind = attempt->result.error.kind;
     if (kind == COMM_OK || kind == COMM_SKIPPED || kind == COMM_CANCELLED || kind == COMM_HOST_KEY)
         return false;
-    return attempt->attempts <= field_int(&attempt->step.arguments, "retries", 0) &&
+    return attempt->attempts <= arguments_int(&attempt->step.arguments, "retries", 0) &&
            !attempt->step.steps->stopped && !attempt->overflowed &&
            !(attempt->runs_once && attempt_outcome_is_unknown(attempt));
 }
@@ -214,7 +214,7 @@ static void on_done(Job *job, const JobResult *result)
     announce(attempt);
     notify(attempt,
            str_printf(attempt->step.arena, "Attempt %" PRId64 " of %" PRId64 " failed: %.*s",
-                      attempt->attempts, field_int(arguments, "retries", 0) + 1,
+                      attempt->attempts, arguments_int(arguments, "retries", 0) + 1,
                       STR_ARG(first_line(str_of(attempt->result.error.text)))));
     runner_call(attempt->runner, pause_before_retry, retry, attempt);
 }
@@ -256,9 +256,9 @@ bool attempt_prepare(Attempt *attempt, Diags *diags)
     attempt->job = (Job){
         .kind = step->type->kind,
         .target = is_remote ? &attempt->target : NULL,
-        .timeout_ms = field_milliseconds(arguments, "timeout", 0),
-        .sudo = field_bool(arguments, "sudo", false),
-        .sudo_password = field_text(step->arena, arguments, "sudo_password"),
+        .timeout_ms = arguments_milliseconds(arguments, "timeout", 0),
+        .sudo = arguments_bool(arguments, "sudo", false),
+        .sudo_password = arguments_c_string(step->arena, arguments, "sudo_password"),
         .callbacks = &callbacks,
         .context = attempt,
     };
@@ -277,7 +277,7 @@ bool attempt_can_lead(const Attempt *attempt)
 {
     return attempt->job.kind == JOB_UPLOAD && !attempt->runs_once &&
            !attempt->step.provisioner->continue_on_failure &&
-           !field_int(&attempt->step.arguments, "retries", 0);
+           !arguments_int(&attempt->step.arguments, "retries", 0);
 }
 
 bool attempt_can_follow(const Attempt *attempt, const Attempt *next)
@@ -338,16 +338,16 @@ static Span failure_span(const Attempt *attempt)
     if (attempt->job.kind != JOB_REMOTE || entry < 0)
         return arguments->span;
 
-    const char *name = field_value(arguments, "inline")    ? "inline"
-                       : field_value(arguments, "scripts") ? "scripts"
-                                                           : "script";
-    return field_item_span(arguments, name, (size_t)entry);
+    const char *name = arguments_present(arguments, "inline")    ? "inline"
+                       : arguments_present(arguments, "scripts") ? "scripts"
+                                                                 : "script";
+    return arguments_item_span(arguments, name, (size_t)entry);
 }
 
 /* Where the entries are computed, the place in the source does not say which one failed. */
 static void show_failed_entry(const Attempt *attempt, Diag *diag)
 {
-    const Value *entries = field_value(&attempt->step.arguments, "inline");
+    const Value *entries = arguments_present(&attempt->step.arguments, "inline");
     int entry = attempt->result.entry;
     if (!entries || entry < 0 || (uint32_t)entry >= entries->length)
         return;

@@ -1,8 +1,8 @@
 #include "steps/capture.h"
 
 #include "base/unicode.h"
+#include "schema/arguments.h"
 #include "steps/describe.h"
-#include "steps/types/fields.h"
 
 static const Value *assemble(Arena *arena, const Value *out, const Value *err, const Value *code)
 {
@@ -21,8 +21,8 @@ const Value *capture_new(Arena *arena, const Step *step, Str out, Str err, int e
     const Value *captured =
         assemble(arena, stream_value(arena, step, out), stream_value(arena, step, err),
                  exit_code < 0 ? value_null(arena, &type_number) : value_int(arena, exit_code));
-    return field_bool(&step->arguments, "sensitive", false) ? capture_mark(arena, captured)
-                                                            : captured;
+    return arguments_bool(&step->arguments, "sensitive", false) ? capture_mark(arena, captured)
+                                                                : captured;
 }
 
 const Value *capture_current(Arena *arena, const StepRecord *record, const PlannedStep *planned)

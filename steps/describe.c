@@ -1,7 +1,7 @@
 #include "steps/describe.h"
 
 #include "mask/lines.h"
-#include "steps/types/fields.h"
+#include "schema/arguments.h"
 
 #define NOT_YET_KNOWN "(known after apply)"
 
@@ -77,7 +77,7 @@ PlannedStep step_heading(Arena *arena, const Step *step)
         .type = str_of(step->type->schema.name),
         .name = step->provisioner->name,
         .host = host_text(arena, step),
-        .sensitive = step->evaluated && field_bool(&step->arguments, "sensitive", false),
+        .sensitive = step->evaluated && arguments_bool(&step->arguments, "sensitive", false),
     };
 }
 
@@ -98,7 +98,7 @@ static bool escapes(const Secrets *secrets, const Value *value, bool marked)
 
 static bool is_too_short(const Step *step, const char *name)
 {
-    const Value *value = field_value(connection_level(&step->connection, name), name);
+    const Value *value = arguments_present(connection_level(&step->connection, name), name);
     return value && !secrets_add_text(step->steps->secrets, value_text(value));
 }
 
@@ -113,7 +113,7 @@ bool step_may_reveal(const Step *step, Str output)
 {
     const Secrets *secrets = step->steps->secrets;
     for (const TrackedField *field = step->type->tracked; field->name; field++) {
-        const Value *value = field_value(&step->arguments, field->name);
+        const Value *value = arguments_present(&step->arguments, field->name);
         if (value && value_has_sensitive(value) &&
             (secrets_occur_in(secrets, output) ||
              (escapes(secrets, value, false) && secrets_short_occur_in(secrets, output))))

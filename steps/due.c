@@ -1,8 +1,9 @@
 /* Planning: which steps are due, why, and what to warn of. */
+#include "base/path.h"
+#include "schema/arguments.h"
 #include "steps/connection/target.h"
 #include "steps/describe.h"
 #include "steps/records.h"
-#include "steps/types/fields.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -237,9 +238,9 @@ static void note_writes_of_step(StepPlanner *planner, const Step *step)
     planner->earlier_writes = true;
     if (planner->records.destroying)
         return;
-    const Value *path = step->evaluated ? field_value(&step->arguments, "destination") : NULL;
+    const Value *path = step->evaluated ? arguments_present(&step->arguments, "destination") : NULL;
     if (path)
-        pending_writes_add_path(pending_writes, local_path(step->arena, value_text(path)),
+        pending_writes_add_path(pending_writes, path_expand_home(step->arena, value_text(path)),
                                 planner->change->text);
     else
         pending_writes_add_anything(pending_writes, decl, planner->change->text);

@@ -14,7 +14,6 @@ libhclrun_a_SOURCES += \
 	steps/connection/connection.c steps/connection/connection.h \
 	steps/connection/keyring.c steps/connection/keyring.h \
 	steps/connection/target.c steps/connection/target.h \
-	steps/types/fields.c steps/types/fields.h \
 	steps/types/local_exec.c \
 	steps/types/provisioner.c steps/types/provisioner.h \
 	steps/types/provisioners.h \

@@ -1,7 +1,7 @@
 #include "steps/records.h"
 
+#include "schema/arguments.h"
 #include "steps/capture.h"
-#include "steps/types/fields.h"
 
 bool record_is_for_destroy(const StepRecord *record)
 {
@@ -136,7 +136,7 @@ static void survey(StepRecords *records, uint32_t number)
 
     /* A step may have been made sensitive since it ran. */
     if (line->record.captured && step->evaluated &&
-        field_bool(&step->arguments, "sensitive", false))
+        arguments_bool(&step->arguments, "sensitive", false))
         line->record.captured = capture_mark(step->steps->options.arena, line->record.captured);
 }
 

@@ -1,8 +1,9 @@
 #include "steps/step.h"
 
+#include "base/path.h"
 #include "config/evaluate.h"
+#include "schema/arguments.h"
 #include "steps/connection/target.h"
-#include "steps/types/fields.h"
 #include "steps/types/provisioners.h"
 
 static Evaluator evaluator(const StepScope *scope, ModuleScope *names, Diags *diags)
@@ -86,7 +87,7 @@ static void learn_credentials(Secrets *secrets, const Arguments *arguments)
 {
     for (const Field *field = arguments->schema->fields; field->name; field++) {
         const Value *value =
-            field->flags & FIELD_SENSITIVE ? field_value(arguments, field->name) : NULL;
+            field->flags & FIELD_SENSITIVE ? arguments_present(arguments, field->name) : NULL;
         /* A key is learnt once it is read, which spares doing it for each step. */
         if (value && !g_str_has_suffix(field->name, "private_key"))
             secrets_add_text(secrets, value_text(value));
@@ -97,7 +98,7 @@ static void add_source(Step *step, const Value *path, Span span, bool sensitive)
 {
     if (!value_is_present(path))
         return;
-    StepSource source = {local_path(step->arena, value_text(path)), value_text(path), span,
+    StepSource source = {path_expand_home(step->arena, value_text(path)), value_text(path), span,
                          sensitive};
     ARENA_APPEND(step->arena, step->sources, step->source_count, source);
 }
@@ -105,13 +106,14 @@ static void add_source(Step *step, const Value *path, Span span, bool sensitive)
 static void find_sources(Step *step)
 {
     for (const TrackedField *field = step->type->tracked; field->name; field++) {
-        const Value *value = field->names_files ? field_value(&step->arguments, field->name) : NULL;
+        const Value *value =
+            field->names_files ? arguments_present(&step->arguments, field->name) : NULL;
         if (!value)
             continue;
         bool is_list = value->type->kind == TYPE_LIST;
         for (size_t i = 0; i < (is_list ? value->length : 1); i++)
             add_source(step, is_list ? value->items[i] : value,
-                       field_item_span(&step->arguments, field->name, i),
+                       arguments_item_span(&step->arguments, field->name, i),
                        value_has_sensitive(value));
     }
 }
@@ -174,7 +176,7 @@ bool step_is_known(const Step *step, Diags *diags)
 /* The name under which a source arrives, where the arguments show that it keeps its own. */
 static Str arriving_name(const Step *step, const StepSource *source)
 {
-    const Value *destination = field_value(&step->arguments, "destination");
+    const Value *destination = arguments_present(&step->arguments, "destination");
     Str path = str_of(source->path);
     if (!source->tree->is_folder &&
         !(destination && str_ends_with(value_text(destination), STR("/"))))

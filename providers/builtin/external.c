@@ -13,7 +13,7 @@ enum {
 /* As in Terraform, null and empty words are dropped. */
 static const char *const *program_words(ResourceCall *call)
 {
-    const Value *program = attribute(call, "program");
+    const Value *program = arguments_get(&call->arguments, "program");
     const char **words = ARENA_ARRAY(call->arena, const char *, program->length + 1);
     size_t count = 0;
     for (uint32_t i = 0; i < program->length; i++) {
@@ -21,7 +21,7 @@ static const char *const *program_words(ResourceCall *call)
         if (value_is_null(word) || word->length == 0)
             continue;
         if (str_has_nul(value_text(word))) {
-            diag_detail(argument_error(&call->arguments, "program", call->diags),
+            diag_detail(arguments_error(&call->arguments, "program", call->diags),
                         "A program's arguments cannot hold a NUL character.");
             return NULL;
         }
@@ -29,14 +29,14 @@ static const char *const *program_words(ResourceCall *call)
     }
     if (count)
         return words;
-    diag_detail(argument_error(&call->arguments, "program", call->diags),
+    diag_detail(arguments_error(&call->arguments, "program", call->diags),
                 "It must name a program to run.");
     return NULL;
 }
 
 static Str query_json(ResourceCall *call)
 {
-    const Value *query = attribute(call, "query");
+    const Value *query = arguments_get(&call->arguments, "query");
     JsonWriter json = {.out = g_string_new(NULL)};
     json_open(&json, '{');
     for (uint32_t i = 0; value_is_present(query) && i < query->length; i++) {
@@ -53,7 +53,7 @@ static Diag *report(ResourceCall *call, const char *summary)
 {
     Diag *diag =
         diag_error(call->diags, arguments_span(&call->arguments, "program"), "%s", summary);
-    diag_value(diag, "program is %s", attribute_shown(call, "program"));
+    diag_value(diag, "program is %s", arguments_shown(call->arena, &call->arguments, "program"));
     return diag;
 }
 
@@ -101,7 +101,7 @@ static const Value *read_answer(ResourceCall *call, Str text)
 static const Value *read_external(ResourceCall *call)
 {
     const char *const *words = program_words(call);
-    const char *folder = attribute_path(call, "working_dir");
+    const char *folder = arguments_path(call->arena, &call->arguments, "working_dir", call->diags);
     if (!words || !folder)
         return NULL;
 

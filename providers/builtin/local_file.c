@@ -38,13 +38,14 @@ static bool report_file(ResourceCall *call, const char *verb, const char *name)
     const char *cause = file_error(errno);
     const Arguments *arguments = &call->arguments;
     Span span = arguments->body ? arguments_span(arguments, name) : arguments->span;
-    diag_error(call->diags, span, "Cannot %s %s: %s", verb, attribute_shown(call, name), cause);
+    diag_error(call->diags, span, "Cannot %s %s: %s", verb,
+               arguments_shown(call->arena, &call->arguments, name), cause);
     return false;
 }
 
 static bool read_named_file(ResourceCall *call, const char *name, Str *content)
 {
-    const char *path = attribute_path(call, name);
+    const char *path = arguments_path(call->arena, &call->arguments, name, call->diags);
     return path && (file_read(call->arena, path, content) || report_file(call, "read", name));
 }
 
@@ -64,7 +65,7 @@ static void check_mode(const Arguments *arguments, const char *name, Diags *diag
     const Value *value = arguments_get(arguments, name);
     mode_t mode = 0;
     if (value_is_present(value) && !parse_mode(value_text(value), &mode))
-        diag_detail(argument_error(arguments, name, diags),
+        diag_detail(arguments_error(arguments, name, diags),
                     "A mode is three or four octal digits, at most \"0777\", such as \"0644\".");
 }
 
@@ -81,16 +82,16 @@ static void check_file(Arena *arena, const Arguments *arguments, Diags *diags)
 
 static bool get_content(ResourceCall *call, Str *content)
 {
-    if (!value_is_null(attribute(call, "source")))
+    if (!value_is_null(arguments_get(&call->arguments, "source")))
         return read_named_file(call, "source", content);
-    if (value_is_null(attribute(call, "content_base64"))) {
-        bool is_plain = !value_is_null(attribute(call, "content"));
-        *content = attribute_text(call, is_plain ? "content" : "sensitive_content");
+    if (value_is_null(arguments_get(&call->arguments, "content_base64"))) {
+        bool is_plain = !value_is_null(arguments_get(&call->arguments, "content"));
+        *content = arguments_text(&call->arguments, is_plain ? "content" : "sensitive_content");
         return true;
     }
-    if (base64_decode(call->arena, attribute_text(call, "content_base64"), content))
+    if (base64_decode(call->arena, arguments_text(&call->arguments, "content_base64"), content))
         return true;
-    Diag *diag = argument_error(&call->arguments, "content_base64", call->diags);
+    Diag *diag = arguments_error(&call->arguments, "content_base64", call->diags);
     diag_detail(diag, "It is not base64.");
     diag_hint(diag, "For plain text, set content instead.");
     return false;
@@ -100,8 +101,8 @@ static bool write_file(ResourceCall *call, const char *path, Str content)
 {
     mode_t file_mode = 0;
     mode_t folder_mode = 0;
-    parse_mode(attribute_text(call, "file_permission"), &file_mode);
-    parse_mode(attribute_text(call, "directory_permission"), &folder_mode);
+    parse_mode(arguments_text(&call->arguments, "file_permission"), &file_mode);
+    parse_mode(arguments_text(&call->arguments, "directory_permission"), &folder_mode);
 
     char *folder = g_path_get_dirname(path);
     arena_defer(call->arena, g_free, folder);
@@ -112,7 +113,7 @@ static bool write_file(ResourceCall *call, const char *path, Str content)
 
 static const Value *create_file(ResourceCall *call)
 {
-    const char *path = attribute_path(call, "filename");
+    const char *path = arguments_path(call->arena, &call->arguments, "filename", call->diags);
     Str content;
     if (!path || !get_content(call, &content) || !write_file(call, path, content))
         return NULL;
@@ -123,7 +124,7 @@ static const Value *create_file(ResourceCall *call)
 static const Value *refresh_file(ResourceCall *call)
 {
     const Value *recorded = call->arguments.value;
-    const char *path = attribute_path(call, "filename");
+    const char *path = arguments_path(call->arena, &call->arguments, "filename", call->diags);
     Str content;
     if (!path)
         return NULL;
@@ -134,13 +135,14 @@ static const Value *refresh_file(ResourceCall *call)
         return NULL;
     }
     Str sha1 = hex_encode(call->arena, digest(call->arena, EVP_sha1(), content));
-    return str_equal(sha1, attribute_text(call, "id")) ? recorded
-                                                       : value_null(call->arena, recorded->type);
+    return str_equal(sha1, arguments_text(&call->arguments, "id"))
+               ? recorded
+               : value_null(call->arena, recorded->type);
 }
 
 static bool destroy_file(ResourceCall *call)
 {
-    const char *path = attribute_path(call, "filename");
+    const char *path = arguments_path(call->arena, &call->arguments, "filename", call->diags);
     return path && (unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR ||
                     report_file(call, "remove", "filename"));
 }

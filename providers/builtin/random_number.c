@@ -32,7 +32,7 @@ static Str decimal_of(Arena *arena, Str bytes)
 static void set_prefixed(ResourceCall *call, const char *name, Str text)
 {
     GString *out = g_string_new(NULL);
-    str_append(out, attribute_text(call, "prefix"));
+    str_append(out, arguments_text(&call->arguments, "prefix"));
     str_append(out, text);
     attribute_set_text(call, name, str_take(call->arena, out));
 }
@@ -54,7 +54,8 @@ static const Value *spell_id(ResourceCall *call, Str bytes)
 
 static const Value *create_id(ResourceCall *call)
 {
-    return spell_id(call, random_bytes(call->arena, (size_t)attribute_int(call, "byte_length")));
+    return spell_id(
+        call, random_bytes(call->arena, (size_t)arguments_int(&call->arguments, "byte_length", 0)));
 }
 
 static const Value *import_id(ResourceCall *call, Str id)
@@ -106,16 +107,16 @@ static void check_integer(Arena *arena, const Arguments *arguments, Diags *diags
     const Value *max = arguments_get(arguments, "max");
     if (check_whole_number(arguments, "max", INT64_MIN, INT64_MAX, diags) &&
         value_is_present(max) && max->integer < least)
-        diag_detail(argument_error(arguments, "max", diags), "It must not be less than min.");
+        diag_detail(arguments_error(arguments, "max", diags), "It must not be less than min.");
 }
 
 static const Value *create_integer(ResourceCall *call)
 {
-    uint64_t min = (uint64_t)attribute_int(call, "min");
-    uint64_t span = (uint64_t)attribute_int(call, "max") - min;
-    Str seed = attribute_text(call, "seed");
+    uint64_t min = (uint64_t)arguments_int(&call->arguments, "min", 0);
+    uint64_t span = (uint64_t)arguments_int(&call->arguments, "max", 0) - min;
+    Str seed = arguments_text(&call->arguments, "seed");
     if (seed.len && span >= INT64_MAX) {
-        diag_detail(argument_error(&call->arguments, "seed", call->diags),
+        diag_detail(arguments_error(&call->arguments, "seed", call->diags),
                     "With a seed, max and min must be less than 2^63 - 1 apart.");
         return NULL;
     }

@@ -85,9 +85,9 @@ static Str pick_word(const char *words)
 
 static const Value *create_pet(ResourceCall *call)
 {
-    Str prefix = attribute_text(call, "prefix");
-    Str separator = attribute_text(call, "separator");
-    int64_t length = attribute_int(call, "length");
+    Str prefix = arguments_text(&call->arguments, "prefix");
+    Str separator = arguments_text(&call->arguments, "separator");
+    int64_t length = arguments_int(&call->arguments, "length", 0);
     GString *name = g_string_new(NULL);
     str_append(name, prefix);
     /* Terraform takes a length of 0 to mean 2. */

@@ -59,17 +59,19 @@ static Str generate(ResourceCall *call)
     Arena *arena = call->arena;
     Characters result = {0};
     Characters allowed = {0};
-    Str special = attribute_text(call, "override_special");
+    Str special = arguments_text(&call->arguments, "override_special");
     for (size_t i = 0; i < G_N_ELEMENTS(classes); i++) {
         bool overridden = special.len && strcmp(classes[i].name, "special") == 0;
         Str text = overridden ? special : str_of(classes[i].characters);
         Characters class = {0};
         append_all(arena, &class, text);
-        draw(arena, &result, &class, (size_t)attribute_int(call, classes[i].minimum));
-        if (attribute_bool(call, classes[i].name))
+        draw(arena, &result, &class,
+             (size_t)arguments_int(&call->arguments, classes[i].minimum, 0));
+        if (arguments_bool(&call->arguments, classes[i].name, false))
             append_all(arena, &allowed, text);
     }
-    draw(arena, &result, &allowed, (size_t)attribute_int(call, "length") - result.count);
+    draw(arena, &result, &allowed,
+         (size_t)arguments_int(&call->arguments, "length", 0) - result.count);
     return shuffled_text(arena, &result);
 }
 
@@ -85,7 +87,7 @@ static void check_classes(const Arguments *arguments, Diags *diags)
     const Value *numeric = arguments_get(arguments, "numeric");
     if (value_is_present(number) && value_is_present(numeric) &&
         number->boolean != numeric->boolean)
-        diag_detail(argument_error(arguments, "number", diags),
+        diag_detail(arguments_error(arguments, "number", diags),
                     "It is the old name of numeric, and the two disagree.");
     else if (is_off(arguments, "upper") && is_off(arguments, "lower") &&
              is_off(arguments, "special") &&
@@ -108,16 +110,16 @@ static void check_string(Arena *arena, const Arguments *arguments, Diags *diags)
     const Value *length = arguments_get(arguments, "length");
     if (check_whole_number(arguments, "length", 1, MAX_STRING_LENGTH, diags) &&
         value_is_present(length) && length->integer < needed)
-        diag_detail(argument_error(arguments, "length", diags),
+        diag_detail(arguments_error(arguments, "length", diags),
                     "It is less than min_upper, min_lower, min_numeric and min_special together.");
 }
 
 /* `number` is the old name of `numeric`. Whichever is set gives both their value. */
 static const Value *plan_string(ResourceCall *call)
 {
-    const Value *numeric = attribute(call, "numeric");
+    const Value *numeric = arguments_get(&call->arguments, "numeric");
     if (value_is_null(numeric))
-        numeric = attribute(call, "number");
+        numeric = arguments_get(&call->arguments, "number");
     if (value_is_null(numeric))
         numeric = value_bool(true);
     attribute_set(call, "number", numeric);
@@ -133,7 +135,7 @@ static const Value *finish_string(ResourceCall *call, Str result)
 static const Value *finish_password(ResourceCall *call, Str password)
 {
     attribute_set_text(call, "result", password);
-    Str result = attribute_text(call, "result");
+    Str result = arguments_text(&call->arguments, "result");
     result.len = MIN(result.len, BCRYPT_INPUT_SIZE);
 
     char setting[CRYPT_GENSALT_OUTPUT_SIZE];

@@ -11,7 +11,7 @@ static bool check_mapping(const Arguments *arguments, const char *name, Diags *d
     if (!value_is_present(value))
         return false;
     if (!type_is_mapping(value->type))
-        diag_detail(argument_error(arguments, name, diags), "It must be an object or a map.");
+        diag_detail(arguments_error(arguments, name, diags), "It must be an object or a map.");
     return type_is_mapping(value->type);
 }
 
@@ -35,20 +35,20 @@ static void check_remote_state(Arena *arena, const Arguments *arguments, Diags *
         if (check_choice(arguments, "config", value_string(arena, config->keys[i]), settings,
                          diags) &&
             !is_path(config->items[i]))
-            diag_detail(argument_error(arguments, "config", diags), "Its %.*s must be a path.",
+            diag_detail(arguments_error(arguments, "config", diags), "Its %.*s must be a path.",
                         STR_ARG(config->keys[i]));
 }
 
 static Str setting(const ResourceCall *call, const char *name, const char *fallback)
 {
-    const Value *config = attribute(call, "config");
+    const Value *config = arguments_get(&call->arguments, "config");
     const Value *value = value_is_present(config) ? value_get(config, str_of(name)) : NULL;
     return value && value_is_present(value) ? value_text(value) : str_of(fallback);
 }
 
 static const char *chosen_path(ResourceCall *call)
 {
-    const char *workspace = attribute_path(call, "workspace");
+    const char *workspace = arguments_path(call->arena, &call->arguments, "workspace", call->diags);
     if (!workspace)
         return NULL;
     if (*workspace == '\0' || strcmp(workspace, "default") == 0)
@@ -68,8 +68,8 @@ static void add_entries(Arena *arena, const Value *from, Entry **entries, size_t
 
 static const Value *read_remote_state(ResourceCall *call)
 {
-    if (!str_is(attribute_text(call, "backend"), "local")) {
-        Diag *diag = argument_error(&call->arguments, "backend", call->diags);
+    if (!str_is(arguments_text(&call->arguments, "backend"), "local")) {
+        Diag *diag = arguments_error(&call->arguments, "backend", call->diags);
         diag_detail(diag, "Only the \"local\" backend can be read.");
         diag_hint(diag, "Save that state to a file with `state pull`, and name the file in "
                         "config = { path = ... }.");
@@ -82,7 +82,7 @@ static const Value *read_remote_state(ResourceCall *call)
 
     Entry *entries = NULL;
     size_t count = 0;
-    add_entries(call->arena, attribute(call, "defaults"), &entries, &count);
+    add_entries(call->arena, arguments_get(&call->arguments, "defaults"), &entries, &count);
     /* As in Terraform, the other state's sensitive marks do not come along. */
     add_entries(call->arena, value_unmark_deep(call->arena, outputs), &entries, &count);
     return attribute_set(call, "outputs", value_object(call->arena, entries, count));

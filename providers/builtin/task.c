@@ -6,10 +6,10 @@
 static const Value *plan_task(ResourceCall *call)
 {
     /* As in Terraform, `id != null` is known before the id is, and so can decide a count. */
-    if (!value_is_known(attribute(call, "id")))
+    if (!value_is_known(arguments_get(&call->arguments, "id")))
         attribute_set(call, "id", value_unknown_not_null(call->arena, &type_string));
 
-    const Value *input = attribute(call, "input");
+    const Value *input = arguments_get(&call->arguments, "input");
     if (!call->prior && value_is_null(input))
         return attribute_set(call, "output", value_unmark(call->arena, input));
 
@@ -24,13 +24,14 @@ static const Value *plan_task(ResourceCall *call)
 
 static const Value *update_task(ResourceCall *call)
 {
-    return attribute_set(call, "output", attribute(call, "input"));
+    return attribute_set(call, "output", arguments_get(&call->arguments, "input"));
 }
 
 /* Terraform drops the sensitive marks here, and files written for it may count on that. */
 static const Value *update_terraform_data(ResourceCall *call)
 {
-    return attribute_set(call, "output", value_unmark_deep(call->arena, attribute(call, "input")));
+    return attribute_set(call, "output",
+                         value_unmark_deep(call->arena, arguments_get(&call->arguments, "input")));
 }
 
 static void set_id(ResourceCall *call)

@@ -25,7 +25,7 @@ static void check_sleep(Arena *arena, const Arguments *arguments, Diags *diags)
         const Value *pause = arguments_get(arguments, names[i]);
         any_set |= !value_is_null(pause);
         if (value_is_present(pause) && !parse_pause(value_text(pause), &(int64_t){0}))
-            diag_detail(argument_error(arguments, names[i], diags),
+            diag_detail(arguments_error(arguments, names[i], diags),
                         "It must be a number followed by ms, s, m or h, such as \"90s\".");
     }
     if (!any_set)
@@ -36,7 +36,7 @@ static void check_sleep(Arena *arena, const Arguments *arguments, Diags *diags)
 static bool pause_for(ResourceCall *call, const char *name)
 {
     int64_t nanoseconds = 0;
-    if (!parse_pause(attribute_text(call, name), &nanoseconds))
+    if (!parse_pause(arguments_text(&call->arguments, name), &nanoseconds))
         return true;
     int64_t end = g_get_monotonic_time() + nanoseconds / 1000;
     for (int64_t left; (left = end - g_get_monotonic_time()) > 0;) {

@@ -106,9 +106,9 @@ static bool add_uses(X509 *certificate, const Value *allowed)
 static bool add_constraints(ResourceCall *call, X509 *certificate)
 {
     const char *rule = "critical,CA:FALSE";
-    if (attribute_bool(call, "is_ca_certificate")) {
-        int64_t depth = attribute_int(call, "max_path_length");
-        rule = value_is_present(attribute(call, "max_path_length")) && depth >= 0
+    if (arguments_bool(&call->arguments, "is_ca_certificate", false)) {
+        int64_t depth = arguments_int(&call->arguments, "max_path_length", 0);
+        rule = value_is_present(arguments_get(&call->arguments, "max_path_length")) && depth >= 0
                    ? str_printf(call->arena, "critical,CA:TRUE,pathlen:%" PRId64, depth).ptr
                    : "critical,CA:TRUE";
     }
@@ -120,7 +120,8 @@ static bool add_constraints(ResourceCall *call, X509 *certificate)
 
 static bool has_subject_key_id(const ResourceCall *call)
 {
-    return attribute_bool(call, "is_ca_certificate") || attribute_bool(call, "set_subject_key_id");
+    return arguments_bool(&call->arguments, "is_ca_certificate", false) ||
+           arguments_bool(&call->arguments, "set_subject_key_id", false);
 }
 
 static bool add_key_ids(ResourceCall *call, X509 *certificate, X509 *authority)
@@ -136,7 +137,7 @@ static bool add_key_ids(ResourceCall *call, X509 *certificate, X509 *authority)
     AUTHORITY_KEYID signer = {0};
     if (authority)
         signer.keyid = (ASN1_OCTET_STRING *)X509_get0_subject_key_id(authority);
-    else if (attribute_bool(call, "set_authority_key_id"))
+    else if (arguments_bool(&call->arguments, "set_authority_key_id", false))
         signer.keyid = own;
     if (ok && signer.keyid)
         ok = add_extension(certificate, NID_authority_key_identifier, &signer, false);
@@ -174,7 +175,8 @@ static bool set_serial(ResourceCall *call, X509 *certificate)
 static bool set_validity(ResourceCall *call, X509 *certificate)
 {
     time_t start = time(NULL);
-    time_t end = start + attribute_int(call, "validity_period_hours") * SECONDS_PER_HOUR;
+    time_t end =
+        start + arguments_int(&call->arguments, "validity_period_hours", 0) * SECONDS_PER_HOUR;
     attribute_set_time(call, "validity_start_time", start);
     attribute_set_time(call, "validity_end_time", end);
     return ASN1_TIME_set(X509_getm_notBefore(certificate), start) &&
@@ -183,21 +185,22 @@ static bool set_validity(ResourceCall *call, X509 *certificate)
 
 static const Value *sign(ResourceCall *call, const Signing *signing)
 {
-    if (attribute_bool(call, "is_ca_certificate") &&
+    if (arguments_bool(&call->arguments, "is_ca_certificate", false) &&
         X509_NAME_entry_count(signing->names.subject) == 0) {
-        diag_detail(argument_error(&call->arguments, "is_ca_certificate", call->diags),
+        diag_detail(arguments_error(&call->arguments, "is_ca_certificate", call->diags),
                     "An authority needs a subject, such as a common_name.");
         return NULL;
     }
 
     X509 *certificate = X509_new();
-    bool ok =
-        certificate && X509_set_version(certificate, X509_VERSION_3) &&
-        X509_set_pubkey(certificate, signing->subject_key) && set_serial(call, certificate) &&
-        set_validity(call, certificate) && add_uses(certificate, attribute(call, "allowed_uses")) &&
-        add_constraints(call, certificate) && add_key_ids(call, certificate, signing->authority) &&
-        add_names(certificate, signing) &&
-        X509_sign(certificate, signing->signer.evp, tls_digest(&signing->signer)) > 0;
+    bool ok = certificate && X509_set_version(certificate, X509_VERSION_3) &&
+              X509_set_pubkey(certificate, signing->subject_key) && set_serial(call, certificate) &&
+              set_validity(call, certificate) &&
+              add_uses(certificate, arguments_get(&call->arguments, "allowed_uses")) &&
+              add_constraints(call, certificate) &&
+              add_key_ids(call, certificate, signing->authority) &&
+              add_names(certificate, signing) &&
+              X509_sign(certificate, signing->signer.evp, tls_digest(&signing->signer)) > 0;
     unsigned char *der = NULL;
     int length = ok ? i2d_X509(certificate, &der) : 0;
     X509_free(certificate);
@@ -207,7 +210,7 @@ static const Value *sign(ResourceCall *call, const Signing *signing)
     attribute_set_text(call, "cert_pem",
                        pem_encode(call->arena, "CERTIFICATE", (Str){(char *)der, (size_t)length}));
     OPENSSL_free(der);
-    if (!value_is_known(attribute(call, "max_path_length")))
+    if (!value_is_known(arguments_get(&call->arguments, "max_path_length")))
         attribute_set(call, "max_path_length", value_null(call->arena, &type_number));
     attribute_set(call, "ready_for_renewal", value_bool(false));
     return attribute_set_text(call, signing->authority ? "ca_key_algorithm" : "key_algorithm",
@@ -219,9 +222,10 @@ static const Value *create_self_signed(ResourceCall *call)
     Signing signing = {0};
     if (!tls_read_key(call, "private_key_pem", &signing.signer))
         return NULL;
-    if (attribute_bool(call, "set_authority_key_id") && !has_subject_key_id(call)) {
+    if (arguments_bool(&call->arguments, "set_authority_key_id", false) &&
+        !has_subject_key_id(call)) {
         diag_detail(
-            argument_error(&call->arguments, "set_authority_key_id", call->diags),
+            arguments_error(&call->arguments, "set_authority_key_id", call->diags),
             "It repeats the subject key identifier, so set_subject_key_id must be set too.");
         return NULL;
     }
@@ -238,11 +242,11 @@ static void *read_pem(ResourceCall *call, const char *name, const char *label,
     PemBlock block;
     Str der;
     void *decoded = NULL;
-    if (pem_find(attribute_text(call, name), label, &block) &&
+    if (pem_find(arguments_text(&call->arguments, name), label, &block) &&
         pem_decode(call->arena, &block, &der, &(KeyError){0}))
         decoded = ASN1_item_d2i(NULL, &(const unsigned char *){bytes_of(der)}, (long)der.len, item);
     if (!decoded)
-        diag_detail(argument_error(&call->arguments, name, call->diags),
+        diag_detail(arguments_error(&call->arguments, name, call->diags),
                     "It must be PEM text with a whole BEGIN %s block.", label);
     return decoded;
 }
@@ -250,7 +254,7 @@ static void *read_pem(ResourceCall *call, const char *name, const char *label,
 static bool check_authority(ResourceCall *call, const Signing *signing)
 {
     if (!X509_check_private_key(signing->authority, signing->signer.evp)) {
-        diag_detail(argument_error(&call->arguments, "ca_private_key_pem", call->diags),
+        diag_detail(arguments_error(&call->arguments, "ca_private_key_pem", call->diags),
                     "It is not the key of ca_cert_pem.");
         return false;
     }
@@ -285,11 +289,13 @@ static const Value *create_locally_signed(ResourceCall *call)
 /* Making ready_for_renewal unknown is what replaces a certificate whose time has come. */
 static const Value *plan_certificate(ResourceCall *call)
 {
-    const char *end_text = str_copy(call->arena, attribute_text(call, "validity_end_time")).ptr;
+    const char *end_text =
+        str_copy(call->arena, arguments_text(&call->arguments, "validity_end_time")).ptr;
     GDateTime *end = g_date_time_new_from_iso8601(end_text, NULL);
     bool is_due = false;
-    if (end && value_is_known(attribute(call, "early_renewal_hours"))) {
-        int64_t early = attribute_int(call, "early_renewal_hours") * SECONDS_PER_HOUR;
+    if (end && value_is_known(arguments_get(&call->arguments, "early_renewal_hours"))) {
+        int64_t early =
+            arguments_int(&call->arguments, "early_renewal_hours", 0) * SECONDS_PER_HOUR;
         is_due = g_date_time_to_unix(end) - early <= time(NULL);
     }
     if (end)

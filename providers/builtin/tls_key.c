@@ -15,9 +15,9 @@ enum {
 bool tls_read_key(ResourceCall *call, const char *name, PrivateKey *key)
 {
     KeyError error;
-    if (private_key_read(call->arena, attribute_text(call, name), STR(""), key, &error))
+    if (private_key_read(call->arena, arguments_text(&call->arguments, name), STR(""), key, &error))
         return true;
-    Diag *diag = argument_error(&call->arguments, name, call->diags);
+    Diag *diag = arguments_error(&call->arguments, name, call->diags);
     diag_detail(diag, "The key cannot be used: %s.", error.message);
     if (error.fault == KEY_IS_PATH)
         diag_hint(diag, "Read the file with file().");
@@ -106,7 +106,8 @@ static EVP_PKEY *generate_rsa(ResourceCall *call)
     EVP_PKEY *evp = NULL;
     EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, "RSA", NULL);
     if (context && EVP_PKEY_keygen_init(context) > 0 &&
-        EVP_PKEY_CTX_set_rsa_keygen_bits(context, (int)attribute_int(call, "rsa_bits")) > 0) {
+        EVP_PKEY_CTX_set_rsa_keygen_bits(context,
+                                         (int)arguments_int(&call->arguments, "rsa_bits", 0)) > 0) {
         EVP_PKEY_CTX_set_app_data(context, call);
         EVP_PKEY_CTX_set_cb(context, keep_generating);
         EVP_PKEY_generate(context, &evp);
@@ -117,12 +118,12 @@ static EVP_PKEY *generate_rsa(ResourceCall *call)
 
 static EVP_PKEY *generate(ResourceCall *call)
 {
-    Str algorithm = attribute_text(call, "algorithm");
+    Str algorithm = arguments_text(&call->arguments, "algorithm");
     if (str_is(algorithm, "RSA"))
         return generate_rsa(call);
     if (str_is(algorithm, "ED25519"))
         return EVP_PKEY_Q_keygen(NULL, NULL, "ED25519");
-    Str bits = str_from(attribute_text(call, "ecdsa_curve"), 1);
+    Str bits = str_from(arguments_text(&call->arguments, "ecdsa_curve"), 1);
     return EVP_PKEY_Q_keygen(NULL, NULL, "EC",
                              str_printf(call->arena, "P-%.*s", STR_ARG(bits)).ptr);
 }
@@ -148,7 +149,7 @@ static void check_public_key(Arena *arena, const Arguments *arguments, Diags *di
 
 static const Value *read_public_key(ResourceCall *call)
 {
-    bool is_pem = !value_is_null(attribute(call, "private_key_pem"));
+    bool is_pem = !value_is_null(arguments_get(&call->arguments, "private_key_pem"));
     PrivateKey key;
     if (!tls_read_key(call, is_pem ? "private_key_pem" : "private_key_openssh", &key))
         return NULL;

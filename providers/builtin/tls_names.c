@@ -67,7 +67,7 @@ void tls_names_check(Arena *arena, const Arguments *arguments, Diags *diags)
         for (uint32_t i = 0; value_is_present(names) && i < names->length; i++)
             if (value_is_known(names->items[i]) &&
                 !encode_name(arena, name_lists[list].type, names->items[i], &bytes))
-                diag_detail(argument_error(arguments, name_lists[list].argument, diags),
+                diag_detail(arguments_error(arguments, name_lists[list].argument, diags),
                             "The item at index %u must be %s.", i, name_lists[list].rule);
     }
 }
@@ -135,14 +135,14 @@ bool tls_names_from_arguments(ResourceCall *call, TlsNames *names)
     *names = (TlsNames){X509_NAME_new(), GENERAL_NAMES_new()};
     bool ok = keep_names(call->arena, names);
 
-    const Value *subjects = attribute(call, "subject");
+    const Value *subjects = arguments_get(&call->arguments, "subject");
     if (value_is_present(subjects) && subjects->length > 0)
         for (size_t i = 0; ok && i < G_N_ELEMENTS(subject_nids); i++)
             ok = add_subject_part(names->subject, subject_nids[i],
                                   value_get(subjects->items[0], str_of(subject_fields[i].name)));
 
     for (size_t list = 0; list < G_N_ELEMENTS(name_lists); list++) {
-        const Value *items = attribute(call, name_lists[list].argument);
+        const Value *items = arguments_get(&call->arguments, name_lists[list].argument);
         int type = name_lists[list].type;
         Str bytes;
         for (uint32_t i = 0; ok && value_is_present(items) && i < items->length; i++)

@@ -2,8 +2,7 @@
 #include "steps/connection/connection.h"
 
 #include "base/suggest.h"
-#include "providers/builtin/types.h"
-#include "steps/types/fields.h"
+#include "schema/checks.h"
 #include "steps/types/provisioners.h"
 #include "value/convert.h"
 
@@ -121,7 +120,7 @@ static bool defaults_level(Arena *arena, const Arguments *block, Arguments *leve
     if (value_is_null(defaults))
         return false;
     if (value_is_known(defaults) && !type_is_mapping(defaults->type)) {
-        diag_detail(argument_error(block, "defaults", diags),
+        diag_detail(arguments_error(block, "defaults", diags),
                     "It must be an object of connection arguments, such as { user = \"deploy\" }.");
         return false;
     }
@@ -151,7 +150,7 @@ void connection_add(Arena *arena, Connection *connection, const Arguments *block
 
 static bool has_text(const Arguments *level, const char *name)
 {
-    const Value *value = field_value(level, name);
+    const Value *value = arguments_present(level, name);
     return value && value->length;
 }
 
@@ -178,7 +177,7 @@ static void check_word(const Arguments *level, const char *name, const char *con
 
 static void check_transport(const Arguments *level, Diags *diags)
 {
-    const Value *type = field_value(level, "type");
+    const Value *type = arguments_present(level, "type");
     if (type && str_is(value_text(type), "winrm")) {
         Diag *diag = diag_error(diags, arguments_span(level, "type"), "Only SSH is supported");
         diag_detail(diag, "hclrun does not speak WinRM. It reaches Windows through its OpenSSH "
@@ -198,12 +197,12 @@ static void check_transport(const Arguments *level, Diags *diags)
 
 static void check_jumps(const Arguments *level, Diags *diags)
 {
-    const Value *jumps = field_value(level, "jump");
+    const Value *jumps = arguments_present(level, "jump");
     for (size_t i = 0; jumps && i < jumps->length; i++) {
         Endpoint endpoint;
         if (value_is_present(jumps->items[i]) &&
             !endpoint_parse(value_text(jumps->items[i]), &endpoint))
-            diag_detail(diag_error(diags, field_item_span(level, "jump", i), "Invalid jump"),
+            diag_detail(diag_error(diags, arguments_item_span(level, "jump", i), "Invalid jump"),
                         "A hop is [user@]host[:port], such as \"ops@edge.example.net:2222\".");
     }
 }

@@ -1,7 +1,8 @@
 #include "steps/connection/keyring.h"
 
+#include "base/path.h"
 #include "keys/private_key.h"
-#include "steps/types/fields.h"
+#include "schema/arguments.h"
 
 #include <errno.h>
 
@@ -49,7 +50,8 @@ static void ask(Steps *steps, Arena *arena, ReadKey *entry, Str text, const char
 static const ReadKey *read_key(Steps *steps, Arena *arena, const Connection *connection, Str text,
                                const char *name)
 {
-    const Value *given = field_value(connection_level(connection, "passphrase"), "passphrase");
+    const Value *given =
+        arguments_present(connection_level(connection, "passphrase"), "passphrase");
     Str passphrase = given ? value_text(given) : STR("");
     GString *joined = g_string_new(NULL);
     str_append(joined, passphrase);
@@ -118,7 +120,7 @@ static bool read_key_file(Steps *steps, Arena *arena, const Arguments *level, co
         return false;
     }
 
-    const char *path = local_path(arena, *text);
+    const char *path = path_expand_home(arena, *text);
     if (!steps->reporter && pending_writes_writer(steps->pending_writes, path).len)
         return false;
     if (file_read(arena, path, text))
@@ -133,7 +135,7 @@ bool keyring_argument(Steps *steps, Arena *arena, const Connection *connection,
 {
     const Arguments *level = NULL;
     const char *name = connection_choice(connection, names, &level);
-    const Value *value = name ? field_value(level, name) : NULL;
+    const Value *value = name ? arguments_present(level, name) : NULL;
     size_t errors = diags->error_count;
 
     *key = STR("");

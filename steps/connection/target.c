@@ -1,8 +1,9 @@
 #include "steps/connection/target.h"
 
+#include "base/path.h"
 #include "keys/certificate.h"
+#include "schema/arguments.h"
 #include "steps/connection/keyring.h"
-#include "steps/types/fields.h"
 
 enum {
     SSH_PORT = 22,
@@ -22,17 +23,17 @@ typedef struct {
 
 static const char *text_of(const Route *route, const char *name)
 {
-    return field_text(route->arena, connection_level(route->connection, name), name);
+    return arguments_c_string(route->arena, connection_level(route->connection, name), name);
 }
 
 static int port_of(const Route *route, const char *name)
 {
-    return (int)field_int(connection_level(route->connection, name), name, 0);
+    return (int)arguments_int(connection_level(route->connection, name), name, 0);
 }
 
 static bool flag_of(const Route *route, const char *name, bool fallback)
 {
-    return field_bool(connection_level(route->connection, name), name, fallback);
+    return arguments_bool(connection_level(route->connection, name), name, fallback);
 }
 
 static bool says(const Route *route, const char *name, const char *word)
@@ -270,7 +271,8 @@ static bool read_model(Route *route)
     route->model = (Hop){
         .credentials.password = text_of(route, "password"),
         .credentials.use_agent = flag_of(route, "agent", true),
-        .credentials.agent_identity = identity ? local_path(route->arena, str_of(identity)) : NULL,
+        .credentials.agent_identity =
+            identity ? path_expand_home(route->arena, str_of(identity)) : NULL,
         .host_key_check = says(route, "host_key_check", "off")      ? HOST_KEY_OFF
                           : says(route, "host_key_check", "strict") ? HOST_KEY_STRICT
                                                                     : HOST_KEY_ACCEPT_NEW,
@@ -292,8 +294,8 @@ bool target_resolve(Steps *steps, Arena *arena, const Connection *connection, Ta
         .hop = route.model,
         .platform = says(&route, "target_platform", "windows") ? PLATFORM_WINDOWS : PLATFORM_UNIX,
         .forward_agent = flag_of(&route, "forward_agent", false),
-        .timeout_ms = field_milliseconds(connection_level(connection, "timeout"), "timeout",
-                                         DEFAULT_TIMEOUT_MS),
+        .timeout_ms = arguments_milliseconds(connection_level(connection, "timeout"), "timeout",
+                                             DEFAULT_TIMEOUT_MS),
         .script_path = text_of(&route, "script_path"),
     };
     Hop *hop = &target->hop;

@@ -1,5 +1,5 @@
 /* provisioner "local-exec": a command on this machine. */
-#include "steps/types/fields.h"
+#include "schema/checks.h"
 #include "steps/types/provisioner.h"
 
 static void check(G_GNUC_UNUSED Arena *arena, const Arguments *arguments, Diags *diags)
@@ -21,7 +21,7 @@ static void describe(Description *description)
 
 static bool prepare(Arena *arena, const Arguments *arguments, Job *job, G_GNUC_UNUSED Diags *diags)
 {
-    const Value *interpreter = field_value(arguments, "interpreter");
+    const Value *interpreter = arguments_present(arguments, "interpreter");
     const char **argv = NULL;
     size_t count = 0;
 
@@ -31,11 +31,11 @@ static bool prepare(Arena *arena, const Arguments *arguments, Job *job, G_GNUC_U
         ARENA_APPEND(arena, argv, count, "/bin/sh");
         ARENA_APPEND(arena, argv, count, "-c");
     }
-    ARENA_APPEND(arena, argv, count, field_text(arena, arguments, "command"));
+    ARENA_APPEND(arena, argv, count, arguments_c_string(arena, arguments, "command"));
     ARENA_APPEND(arena, argv, count, NULL);
 
     job->command.argv = argv;
-    job->command.working_dir = field_text(arena, arguments, "working_dir");
+    job->command.working_dir = arguments_c_string(arena, arguments, "working_dir");
     prepare_command(arena, arguments, &job->command);
     return true;
 }

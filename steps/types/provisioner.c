@@ -1,8 +1,7 @@
 /* The list of provisioner types, and the arguments that they share. */
 #include "steps/types/provisioner.h"
 
-#include "providers/builtin/types.h"
-#include "steps/types/fields.h"
+#include "schema/checks.h"
 #include "steps/types/provisioners.h"
 #include "value/number.h"
 
@@ -17,7 +16,7 @@ const Schema *const provisioner_schemas[] = {
 void check_step_fields(const Arguments *arguments, Diags *diags)
 {
     static const char *const choices[] = {"on_change", "once", "always", NULL};
-    const Value *rerun = field_value(arguments, "rerun");
+    const Value *rerun = arguments_present(arguments, "rerun");
 
     check_choice(arguments, "rerun", arguments_get(arguments, "rerun"), choices, diags);
     if (rerun && str_is(value_text(rerun), "once") &&
@@ -44,7 +43,7 @@ static bool is_shell_name(Str name)
 
 static void check_environment(const Arguments *arguments, Diags *diags)
 {
-    const Value *variables = field_value(arguments, "environment");
+    const Value *variables = arguments_present(arguments, "environment");
     bool is_local = provisioner_type(arguments->schema)->kind == JOB_LOCAL;
 
     for (size_t i = 0; variables && i < variables->length; i++) {
@@ -53,7 +52,7 @@ static void check_environment(const Arguments *arguments, Diags *diags)
                      : is_shell_name(name))
             continue;
         Str shown = value_is_sensitive(variables) ? STR("(sensitive)") : name;
-        diag_detail(argument_error(arguments, "environment", diags),
+        diag_detail(arguments_error(arguments, "environment", diags),
                     "\"%.*s\" cannot name a variable: %s.", STR_ARG(shown),
                     is_local ? "a name is not empty, and holds no = or NUL"
                              : "a name is letters, digits and _, and starts with no digit");
@@ -63,14 +62,14 @@ static void check_environment(const Arguments *arguments, Diags *diags)
 
 static void check_exit_codes(const Arguments *arguments, Diags *diags)
 {
-    const Value *codes = field_value(arguments, "valid_exit_codes");
+    const Value *codes = arguments_present(arguments, "valid_exit_codes");
 
     check_not_empty(arguments, "valid_exit_codes", diags);
     for (size_t i = 0; codes && i < codes->length; i++) {
         int64_t code = 0;
         if (value_is_present(codes->items[i]) &&
             (!number_to_int(codes->items[i], &code) || code < 0 || code > INT32_MAX))
-            diag_detail(argument_error(arguments, "valid_exit_codes", diags),
+            diag_detail(arguments_error(arguments, "valid_exit_codes", diags),
                         "An exit status is a whole number from 0 to %d.", INT32_MAX);
     }
 }
@@ -83,7 +82,7 @@ void check_command_fields(const Arguments *arguments, Diags *diags)
 
 void prepare_command(Arena *arena, const Arguments *arguments, JobCommand *command)
 {
-    const Value *variables = field_value(arguments, "environment");
+    const Value *variables = arguments_present(arguments, "environment");
     EnvVar *environment = NULL;
     for (size_t i = 0; variables && i < variables->length; i++) {
         if (value_is_null(variables->items[i]))
@@ -94,7 +93,7 @@ void prepare_command(Arena *arena, const Arguments *arguments, JobCommand *comma
     }
     command->environment = environment;
 
-    const Value *listed = field_value(arguments, "valid_exit_codes");
+    const Value *listed = arguments_present(arguments, "valid_exit_codes");
     int *codes = NULL;
     for (size_t i = 0; listed && i < listed->length; i++)
         ARENA_APPEND(arena, codes, command->valid_exit_code_count, (int)listed->items[i]->integer);
@@ -119,7 +118,7 @@ void describe_items(Description *description, const char *name, const char *pref
         Value item = *list->items[i];
         item.flags |= list->flags & VALUE_SENSITIVE;
         g_string_append(description->text, prefix);
-        description->show(description, &item, field_item_span(description->arguments, name, i));
+        description->show(description, &item, arguments_item_span(description->arguments, name, i));
         g_string_append_c(description->text, '\n');
     }
 }

@@ -1,9 +1,9 @@
 /* provisioner "remote-exec": commands or scripts on a host. */
-#include "providers/builtin/types.h"
-#include "steps/types/fields.h"
 #include "steps/types/provisioner.h"
 
+#include "base/path.h"
 #include "base/unicode.h"
+#include "schema/checks.h"
 
 #include <errno.h>
 
@@ -24,13 +24,13 @@ static void describe(Description *description)
         describe_argument(description, "script");
         g_string_append_c(description->text, '\n');
     }
-    if (field_bool(description->arguments, "sudo", false))
+    if (arguments_bool(description->arguments, "sudo", false))
         g_string_append(description->text, "(with sudo)\n");
 }
 
 static bool read_script(Arena *arena, const Value *name, Span span, Str *text, Diags *diags)
 {
-    const char *path = local_path(arena, value_text(name));
+    const char *path = path_expand_home(arena, value_text(name));
     const char *problem = NULL;
 
     if (!file_read(arena, path, text))
@@ -44,9 +44,9 @@ static bool read_script(Arena *arena, const Value *name, Span span, Str *text, D
 
 static bool prepare(Arena *arena, const Arguments *arguments, Job *job, Diags *diags)
 {
-    const Value *commands = field_value(arguments, "inline");
-    const Value *script = field_value(arguments, "script");
-    const Value *list = commands ? commands : field_value(arguments, "scripts");
+    const Value *commands = arguments_present(arguments, "inline");
+    const Value *script = arguments_present(arguments, "script");
+    const Value *list = commands ? commands : arguments_present(arguments, "scripts");
     size_t count = list ? list->length : 1;
     Str *entries = ARENA_ARRAY(arena, Str, count);
 
@@ -54,7 +54,7 @@ static bool prepare(Arena *arena, const Arguments *arguments, Job *job, Diags *d
         if (commands)
             entries[i] = value_text(commands->items[i]);
         else if (!read_script(arena, list ? list->items[i] : script,
-                              field_item_span(arguments, list ? "scripts" : "script", i),
+                              arguments_item_span(arguments, list ? "scripts" : "script", i),
                               &entries[i], diags))
             return false;
     }
@@ -62,10 +62,10 @@ static bool prepare(Arena *arena, const Arguments *arguments, Job *job, Diags *d
         .entries = entries,
         .entry_count = count,
         .are_scripts = !commands,
-        .stop_on_error = field_bool(arguments, "stop_on_error", arguments->body->in_prov),
-        .is_captured = field_bool(arguments, "capture", false),
-        .pty = field_bool(arguments, "pty", false),
-        .expect_disconnect = field_bool(arguments, "expect_disconnect", false),
+        .stop_on_error = arguments_bool(arguments, "stop_on_error", arguments->body->in_prov),
+        .is_captured = arguments_bool(arguments, "capture", false),
+        .pty = arguments_bool(arguments, "pty", false),
+        .expect_disconnect = arguments_bool(arguments, "expect_disconnect", false),
     };
     prepare_command(arena, arguments, &job->command);
     return true;

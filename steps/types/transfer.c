@@ -1,6 +1,6 @@
 /* provisioner "file", and "download", which is its reverse. */
-#include "providers/builtin/types.h"
-#include "steps/types/fields.h"
+#include "base/path.h"
+#include "schema/checks.h"
 #include "steps/types/provisioner.h"
 
 static bool parse_mode(Str text, unsigned *mode)
@@ -16,14 +16,14 @@ static bool parse_mode(Str text, unsigned *mode)
 
 static void check_download(G_GNUC_UNUSED Arena *arena, const Arguments *arguments, Diags *diags)
 {
-    const Value *text = field_value(arguments, "mode");
+    const Value *text = arguments_present(arguments, "mode");
     unsigned mode = 0;
 
     check_step_fields(arguments, diags);
     check_not_empty(arguments, "source", diags);
     check_not_empty(arguments, "destination", diags);
     if (text && !parse_mode(value_text(text), &mode))
-        diag_detail(argument_error(arguments, "mode", diags),
+        diag_detail(arguments_error(arguments, "mode", diags),
                     "A mode is up to four octal digits, such as \"0644\".");
 }
 
@@ -38,10 +38,10 @@ static void check_file(Arena *arena, const Arguments *arguments, Diags *diags)
     check_download(arena, arguments, diags);
     check_exactly_one(arguments, (const char *const[]){"source", "content", NULL}, diags);
 
-    const Value *destination = field_value(arguments, "destination");
-    if (field_value(arguments, "content") && destination &&
+    const Value *destination = arguments_present(arguments, "destination");
+    if (arguments_present(arguments, "content") && destination &&
         str_ends_with(without_final_dot(value_text(destination)), STR("/"))) {
-        Diag *diag = argument_error(arguments, "destination", diags);
+        Diag *diag = arguments_error(arguments, "destination", diags);
         diag_detail(diag, "It names a folder, and content has no name to take there.");
         diag_hint(diag, "End the destination with the file's name.");
     }
@@ -66,23 +66,23 @@ static void describe(Description *description)
         describe_argument(description, settings[i]);
     }
     g_string_append(description->text,
-                    field_bool(arguments, "sudo", false) ? ", with sudo\n" : "\n");
+                    arguments_bool(arguments, "sudo", false) ? ", with sudo\n" : "\n");
 }
 
 static bool prepare(Arena *arena, const Arguments *arguments, Job *job, G_GNUC_UNUSED Diags *diags)
 {
     Transfer *transfer = &job->transfer;
-    const Value *content = field_value(arguments, "content");
-    const Value *mode = field_value(arguments, "mode");
-    Str destination = value_text(field_value(arguments, "destination"));
+    const Value *content = arguments_present(arguments, "content");
+    const Value *mode = arguments_present(arguments, "mode");
+    Str destination = value_text(arguments_present(arguments, "destination"));
 
     *transfer = (Transfer){
-        .source = field_text(arena, arguments, "source"),
+        .source = arguments_c_string(arena, arguments, "source"),
         .content = content ? value_text(content) : STR(""),
         .destination = str_copy(arena, without_final_dot(destination)).ptr,
         .source_mode_wins = arguments->body->in_prov,
-        .owner = field_text(arena, arguments, "owner"),
-        .group = field_text(arena, arguments, "group"),
+        .owner = arguments_c_string(arena, arguments, "owner"),
+        .group = arguments_c_string(arena, arguments, "group"),
     };
     /* Not in .prov, where the step may run again, and would then find the destination there. */
     transfer->may_rename_folder =
@@ -91,7 +91,7 @@ static bool prepare(Arena *arena, const Arguments *arguments, Job *job, G_GNUC_U
 
     const char **local = job->kind == JOB_UPLOAD ? &transfer->source : &transfer->destination;
     if (*local)
-        *local = local_path(arena, str_of(*local));
+        *local = path_expand_home(arena, str_of(*local));
     return true;
 }
 
