@@ -227,6 +227,24 @@ const Value *value_decode(Arena *arena, const Json *json)
     return NULL;
 }
 
+void bytes_encode_field(JsonWriter *json, const char *name, Str bytes)
+{
+    if (!bytes.len)
+        return;
+    g_autofree char *text = g_base64_encode((const guchar *)bytes.ptr, bytes.len);
+    json_field(json, name, str_of(text));
+}
+
+Str bytes_decode_field(Arena *arena, const Json *object, const char *name)
+{
+    Str text = json_get_text(object, name);
+    if (!text.len)
+        return STR("");
+    gsize size;
+    g_autofree guchar *bytes = g_base64_decode(text.ptr, &size);
+    return str_copy(arena, (Str){(const char *)bytes, size});
+}
+
 bool strings_decode(Arena *arena, const Json *array, const Str **strings, size_t *count)
 {
     *strings = NULL;

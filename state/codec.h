@@ -13,6 +13,12 @@ void value_encode_field(JsonWriter *json, const char *name, const Value *value);
 /* NULL if `json` is NULL, or nothing that value_encode writes. The result points into `json`. */
 const Value *value_decode(Arena *arena, const Json *json);
 
+/* A key and bytes in base64; nothing if there are none. */
+void bytes_encode_field(JsonWriter *json, const char *name, Str bytes);
+
+/* What bytes_encode_field wrote in `object`; empty if it wrote nothing. */
+Str bytes_decode_field(Arena *arena, const Json *object, const char *name);
+
 /* Copies of the strings in `array`, which may be NULL. False if it holds anything else. */
 bool strings_decode(Arena *arena, const Json *array, const Str **strings, size_t *count);
 

@@ -18,58 +18,156 @@ static void encode_flag(JsonWriter *json, const char *name, bool set)
         json_field_bool(json, name, true);
 }
 
-void record_encode_steps(JsonWriter *json, const Object *object)
+static void encode_text(JsonWriter *json, const char *name, Str text)
 {
-    encode_flag(json, "steps_adopted", object->steps_adopted);
-    if (object->step_count == 0)
-        return;
-    json_field_open(json, "steps", '[');
-    for (size_t i = 0; i < object->step_count; i++) {
-        const StepRecord *step = &object->steps[i];
+    if (text.len)
+        json_field(json, name, text);
+}
+
+static void encode_machine(JsonWriter *json, const Machine *machine)
+{
+    json_field_open(json, "machine", '{');
+    encode_text(json, "address", machine->address);
+    json_field_strings(json, "host_keys", machine->host_keys, machine->host_key_count);
+    json_close(json, '}');
+}
+
+static void encode_debts(JsonWriter *json, const StepRecord *step)
+{
+    json_field_open(json, "debts", '[');
+    for (size_t i = 0; i < step->debt_count; i++) {
         json_open(json, '{');
-        json_field(json, "key", step->key);
-        json_field(json, "status", str_of(status_names[step->status]));
-        json_field(json, "digest", step->digest);
-        value_encode_field(json, "captured", step->captured);
+        json_field(json, "action", step->debts[i].action);
+        json_field(json, "cause", step->debts[i].cause);
         json_close(json, '}');
     }
     json_close(json, ']');
 }
 
+static void encode_step(JsonWriter *json, const StepRecord *step)
+{
+    json_open(json, '{');
+    json_field(json, "key", step->key);
+    json_field(json, "status", str_of(status_names[step->status]));
+    json_field(json, "digest", step->digest);
+    value_encode_field(json, "captured", step->captured);
+    if (step->machine)
+        encode_machine(json, step->machine);
+    value_encode_field(json, "observed", step->observed);
+    if (step->debt_count)
+        encode_debts(json, step);
+    json_close(json, '}');
+}
+
+bool record_has_steps(const Object *object)
+{
+    return object->step_count || object->steps_adopted || object->destroy_values || object->facts;
+}
+
+void record_encode_steps(JsonWriter *json, const Object *object)
+{
+    encode_flag(json, "steps_adopted", object->steps_adopted);
+    value_encode_field(json, "destroy_values", object->destroy_values);
+    value_encode_field(json, "facts", object->facts);
+    if (object->step_count == 0)
+        return;
+    json_field_open(json, "steps", '[');
+    for (size_t i = 0; i < object->step_count; i++)
+        encode_step(json, &object->steps[i]);
+    json_close(json, ']');
+}
+
+static void encode_provider(JsonWriter *json, const ProviderRecord *provider)
+{
+    json_field_open(json, "provider", '{');
+    encode_text(json, "config", provider->config);
+    json_field_int(json, "schema_version", provider->schema_version);
+    bytes_encode_field(json, "private", provider->private_bytes);
+    encode_text(json, "identity", provider->identity);
+    json_field_int(json, "identity_version", provider->identity_version);
+    encode_text(json, "raw_attributes", provider->raw_attributes);
+    json_close(json, '}');
+}
+
 void record_encode(JsonWriter *json, const Object *object)
 {
     value_encode_field(json, "value", object->value);
-    if (object->deposed.len)
-        json_field(json, "deposed", object->deposed);
+    encode_text(json, "deposed", object->deposed);
     encode_flag(json, "tainted", object->tainted);
     encode_flag(json, "create_before_destroy", object->create_before_destroy);
     encode_flag(json, "external", object->external);
     if (object->need_count)
         json_field_strings(json, "needs", object->needs, object->need_count);
+    if (object->provider)
+        encode_provider(json, object->provider);
     record_encode_steps(json, object);
+}
+
+static Str decode_text(Arena *arena, const Json *object, const char *name)
+{
+    Str text = json_get_text(object, name);
+    return text.len ? str_copy(arena, text) : STR("");
+}
+
+/* The member may be absent, and `*value` is then NULL. */
+static bool decode_value(Arena *arena, Arena *scratch, const Json *object, const char *name,
+                         const Value **value)
+{
+    const Json *json = json_get(object, name);
+    const Value *decoded = value_decode(scratch, json);
+    *value = decoded ? value_keep(arena, scratch, decoded) : NULL;
+    return decoded || !json;
+}
+
+static bool decode_machine(Arena *arena, const Json *json, StepRecord *step)
+{
+    if (!json)
+        return true;
+    Machine *machine = ARENA_NEW(arena, Machine);
+    machine->address = decode_text(arena, json, "address");
+    step->machine = machine;
+    return json->kind == JSON_OBJECT &&
+           strings_decode(arena, json_get(json, "host_keys"), &machine->host_keys,
+                          &machine->host_key_count);
+}
+
+static bool decode_debts(Arena *arena, const Json *list, StepRecord *step)
+{
+    if (!list)
+        return true;
+    Debt *debts = ARENA_ARRAY(arena, Debt, list->count);
+    for (size_t i = 0; i < list->count; i++)
+        debts[i] = (Debt){decode_text(arena, list->items[i], "action"),
+                          decode_text(arena, list->items[i], "cause")};
+    step->debts = debts;
+    step->debt_count = list->count;
+    return list->kind == JSON_ARRAY;
 }
 
 static bool decode_step(Arena *arena, Arena *scratch, const Json *json, StepRecord *step)
 {
     int status =
         name_decode(status_names, G_N_ELEMENTS(status_names), json_get_text(json, "status"));
-    const Json *captured = json_get(json, "captured");
-    const Value *value = value_decode(scratch, captured);
-    if (status < 0 || (captured && !value))
+    if (status < 0)
         return false;
     *step = (StepRecord){
-        .key = str_copy(arena, json_get_text(json, "key")),
+        .key = decode_text(arena, json, "key"),
         .status = (StepStatus)status,
-        .digest = str_copy(arena, json_get_text(json, "digest")),
-        .captured = value ? value_keep(arena, scratch, value) : NULL,
+        .digest = decode_text(arena, json, "digest"),
     };
-    return true;
+    return decode_value(arena, scratch, json, "captured", &step->captured) &&
+           decode_value(arena, scratch, json, "observed", &step->observed) &&
+           decode_machine(arena, json_get(json, "machine"), step) &&
+           decode_debts(arena, json_get(json, "debts"), step);
 }
 
 bool record_decode_steps(Arena *arena, Arena *scratch, const Json *record, Object *object)
 {
     const Json *list = json_get(record, "steps");
     object->steps_adopted = json_get_as(record, "steps_adopted", JSON_TRUE);
+    if (!decode_value(arena, scratch, record, "destroy_values", &object->destroy_values) ||
+        !decode_value(arena, scratch, record, "facts", &object->facts))
+        return false;
     if (!list)
         return true;
 
@@ -83,19 +181,35 @@ bool record_decode_steps(Arena *arena, Arena *scratch, const Json *record, Objec
     return list->kind == JSON_ARRAY;
 }
 
+static bool decode_provider(Arena *arena, const Json *json, Object *object)
+{
+    if (!json)
+        return true;
+    ProviderRecord *provider = ARENA_NEW(arena, ProviderRecord);
+    *provider = (ProviderRecord){
+        .config = decode_text(arena, json, "config"),
+        .private_bytes = bytes_decode_field(arena, json, "private"),
+        .identity = decode_text(arena, json, "identity"),
+        .raw_attributes = decode_text(arena, json, "raw_attributes"),
+    };
+    object->provider = provider;
+    return json_to_int(json_get(json, "schema_version"), &provider->schema_version) &&
+           json_to_int(json_get(json, "identity_version"), &provider->identity_version);
+}
+
 bool record_decode(Arena *arena, Arena *scratch, const Json *record, const Value *like,
                    Object *object)
 {
     const Value *value = value_decode(scratch, json_get_as(record, "value", JSON_OBJECT));
-    Str deposed = json_get_text(record, "deposed");
     if (!value)
         return false;
     object->value = value_keep_like(arena, scratch, value, like);
-    object->deposed = deposed.len ? str_copy(arena, deposed) : STR("");
+    object->deposed = decode_text(arena, record, "deposed");
     object->tainted = json_get_as(record, "tainted", JSON_TRUE);
     object->create_before_destroy = json_get_as(record, "create_before_destroy", JSON_TRUE);
     object->external = json_get_as(record, "external", JSON_TRUE);
     return strings_decode(arena, json_get(record, "needs"), &object->needs, &object->need_count) &&
+           decode_provider(arena, json_get(record, "provider"), object) &&
            record_decode_steps(arena, scratch, record, object);
 }
 
@@ -104,27 +218,61 @@ static bool values_equal(const Value *a, const Value *b)
     return a == b || (a && b && value_identical(a, b) && value_same_marks(a, b));
 }
 
+static bool strings_equal(const Str *a, size_t a_count, const Str *b, size_t b_count)
+{
+    for (size_t i = 0; a_count == b_count && i < a_count; i++) {
+        if (!str_equal(a[i], b[i]))
+            return false;
+    }
+    return a_count == b_count;
+}
+
+static bool machines_equal(const Machine *a, const Machine *b)
+{
+    return a == b ||
+           (a && b && str_equal(a->address, b->address) &&
+            strings_equal(a->host_keys, a->host_key_count, b->host_keys, b->host_key_count));
+}
+
+static bool debts_equal(const StepRecord *a, const StepRecord *b)
+{
+    for (size_t i = 0; a->debt_count == b->debt_count && i < a->debt_count; i++) {
+        if (!str_equal(a->debts[i].action, b->debts[i].action) ||
+            !str_equal(a->debts[i].cause, b->debts[i].cause))
+            return false;
+    }
+    return a->debt_count == b->debt_count;
+}
+
 static bool steps_equal(const StepRecord *a, const StepRecord *b)
 {
     return a->status == b->status && str_equal(a->key, b->key) && str_equal(a->digest, b->digest) &&
-           values_equal(a->captured, b->captured);
+           values_equal(a->captured, b->captured) && machines_equal(a->machine, b->machine) &&
+           values_equal(a->observed, b->observed) && debts_equal(a, b);
+}
+
+static bool providers_equal(const ProviderRecord *a, const ProviderRecord *b)
+{
+    return a == b ||
+           (a && b && str_equal(a->config, b->config) && a->schema_version == b->schema_version &&
+            str_equal(a->private_bytes, b->private_bytes) && str_equal(a->identity, b->identity) &&
+            a->identity_version == b->identity_version &&
+            str_equal(a->raw_attributes, b->raw_attributes));
 }
 
 bool record_equal(const Object *a, const Object *b)
 {
     if (a->tainted != b->tainted || a->create_before_destroy != b->create_before_destroy ||
         a->external != b->external || a->steps_adopted != b->steps_adopted ||
-        a->need_count != b->need_count || a->step_count != b->step_count)
+        a->step_count != b->step_count)
         return false;
-    for (size_t i = 0; i < a->need_count; i++) {
-        if (!str_equal(a->needs[i], b->needs[i]))
-            return false;
-    }
     for (size_t i = 0; i < a->step_count; i++) {
         if (!steps_equal(&a->steps[i], &b->steps[i]))
             return false;
     }
-    return values_equal(a->value, b->value);
+    return strings_equal(a->needs, a->need_count, b->needs, b->need_count) &&
+           values_equal(a->value, b->value) && values_equal(a->destroy_values, b->destroy_values) &&
+           values_equal(a->facts, b->facts) && providers_equal(a->provider, b->provider);
 }
 
 int object_order(const void *a, const void *b)

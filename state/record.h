@@ -9,6 +9,9 @@
 void record_encode(JsonWriter *json, const Object *object);
 void record_encode_steps(JsonWriter *json, const Object *object);
 
+/* Whether record_encode_steps has anything to write. */
+bool record_has_steps(const Object *object);
+
 /* Both fill in `object` from `record`, or return false if that is malformed. What they keep is
  * copied to `arena`, so `record` may live in `scratch`. `like` is as in value_keep_like. */
 bool record_decode(Arena *arena, Arena *scratch, const Json *record, const Value *like,

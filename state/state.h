@@ -12,12 +12,39 @@ typedef enum {
     STEP_DONE,
 } StepStatus;
 
+/* The host that a step ran on. Its keys say which machine that is, whatever its address. */
+typedef struct {
+    Str address;          /* UTF-8: where it was last reached, for messages; or empty */
+    const Str *host_keys; /* UTF-8: one for each type of key that it has shown */
+    size_t host_key_count;
+} Machine;
+
+/* Something that a step must still do because an earlier one has changed the host. */
+typedef struct {
+    Str action; /* such as "restart" */
+    Str cause;  /* the earlier step's key */
+} Debt;
+
 typedef struct {
     Str key; /* tells the step from the others of its instance */
     StepStatus status;
-    Str digest;            /* UTF-8, like `key`; salted, and never the step's text */
-    const Value *captured; /* or NULL */
+    Str digest;             /* UTF-8, like `key`; salted, and never the step's text */
+    const Value *captured;  /* or NULL */
+    const Machine *machine; /* NULL for a local step, and where none was recorded */
+    const Value *observed;  /* what the step last found on its host; or NULL */
+    const Debt *debts;
+    size_t debt_count;
 } StepRecord;
+
+/* What a provider program needs back with an object of its own. Each text may be empty. */
+typedef struct {
+    Str config; /* such as provider["registry.terraform.io/hashicorp/aws"].west */
+    int64_t schema_version;
+    Str private_bytes;
+    Str identity; /* JSON */
+    int64_t identity_version;
+    Str raw_attributes; /* JSON in the schema of `schema_version`, until the provider upgrades it */
+} ProviderRecord;
 
 /* One recorded instance. */
 typedef struct {
@@ -32,6 +59,9 @@ typedef struct {
     size_t need_count;
     const StepRecord *steps;
     size_t step_count;
+    const Value *destroy_values;    /* what its destroy steps used at its last apply; or NULL */
+    const Value *facts;             /* of its host, as last read; or NULL */
+    const ProviderRecord *provider; /* NULL for a built-in type */
 } Object;
 
 /* The newest layout of records that this version reads, and the one that it writes. */

@@ -102,7 +102,7 @@ static void write_instance(JsonWriter *json, const ResourceType *type, const Obj
         json_field_strings(json, "dependencies", object->needs, object->need_count);
     if (object->create_before_destroy)
         json_field_bool(json, "create_before_destroy", true);
-    if (object->step_count || object->steps_adopted) {
+    if (record_has_steps(object)) {
         json_field_open(json, "hclrun", '{');
         record_encode_steps(json, object);
         json_close(json, '}');
