@@ -8,6 +8,7 @@ libhclrun_a_SOURCES += \
 	base/json_write.c \
 	base/path.c base/path.h \
 	base/private_file.c base/private_file.h \
+	base/random.c base/random.h \
 	base/source.c base/source.h \
 	base/str.c base/str.h \
 	base/suggest.c base/suggest.h \

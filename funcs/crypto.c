@@ -1,5 +1,6 @@
 /* Hashes, UUIDs and keys. OpenSSL starts itself on first use. */
 #include "base/base64.h"
+#include "base/random.h"
 #include "base/unicode.h"
 #include "funcs/builtin.h"
 #include "funcs/path.h"
@@ -10,7 +11,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <openssl/evp.h>
-#include <openssl/rand.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -131,11 +131,7 @@ static void set_uuid_version(unsigned char *bytes, int version)
 
 static const Value *fn_uuid(Call *call)
 {
-    unsigned char bytes[UUID_SIZE];
-    if (RAND_bytes(bytes, sizeof bytes) != 1)
-        return call_fail(call, "the system gave no random bytes");
-    set_uuid_version(bytes, 4);
-    return uuid_value(call, bytes);
+    return value_string(call->arena, random_uuid(call->arena));
 }
 
 /* With dashes or without; with them also in braces, or after "urn:uuid:". */

@@ -1,5 +1,6 @@
 #include "state/state.h"
 
+#include "base/random.h"
 #include "config/workspace.h"
 #include "state/record.h"
 #include "state/store/store.h"
@@ -356,16 +357,10 @@ static bool has_changes(const State *state)
     return state->changed->len || state->outputs_changed || state->header_changed;
 }
 
-static Str new_lineage(Arena *arena)
-{
-    g_autofree char *lineage = g_uuid_string_random();
-    return str_copy(arena, str_of(lineage));
-}
-
 void state_establish(State *state)
 {
     if (!state->lineage.len)
-        state_set_identity(state, new_lineage(state->arena), has_changes(state));
+        state_set_identity(state, random_uuid(state->arena), has_changes(state));
 }
 
 /* Moves what has been written into a row. */
@@ -418,7 +413,7 @@ bool state_commit_edit(State *state, Diags *diags)
     assert(state->writing);
     if (!state->failed && has_changes(state)) {
         if (!state->lineage.len)
-            state->lineage = new_lineage(state->arena);
+            state->lineage = random_uuid(state->arena);
         /* With every commit, or a plan made during a run would not be stale at its end. */
         state->serial++;
 

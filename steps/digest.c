@@ -1,7 +1,8 @@
 #include "steps/digest.h"
 
+#include "base/random.h"
+
 #include <stdio.h>
-#include <unistd.h>
 
 static void add_bytes(GChecksum *sum, Str bytes)
 {
@@ -79,8 +80,7 @@ Str digest_salt(Arena *arena, Str digest)
         return salt;
 
     uint8_t random[SALT_LENGTH / 2];
-    if (getentropy(random, sizeof random) != 0)
-        g_error("the system gives no random numbers");
+    random_fill(random, sizeof random);
     char *text = arena_alloc(arena, SALT_LENGTH + 1, 1);
     for (size_t i = 0; i < sizeof random; i++)
         snprintf(text + 2 * i, 3, "%02x", random[i]);

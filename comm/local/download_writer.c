@@ -1,10 +1,12 @@
 #include "comm/local/download_writer.h"
 
+#include "base/random.h"
 #include "comm/local/upload_tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <inttypes.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -198,8 +200,8 @@ static char *place_single_file(DownloadWriter *writer)
 
 static const char *name_temporary(DownloadWriter *writer)
 {
-    g_snprintf(writer->temporary, sizeof writer->temporary, ".hclrun-%08x%08x", g_random_int(),
-               g_random_int());
+    g_snprintf(writer->temporary, sizeof writer->temporary, ".hclrun-%016" PRIx64,
+               random_up_to(UINT64_MAX));
     return writer->temporary;
 }
 

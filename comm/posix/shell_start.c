@@ -1,8 +1,7 @@
 /* Gets remote.sh going on a host, as the user or through sudo, or takes over one that is idle. */
+#include "base/random.h"
 #include "comm/posix/script.h"
 #include "comm/posix/shell.h"
-
-#include <openssl/rand.h>
 
 enum {
     /* After this long, an idle shell is asked whether it is there before it is trusted with a job,
@@ -37,8 +36,7 @@ void append_random_name(GString *text, size_t length)
     unsigned char bytes[32];
 
     g_assert(length <= sizeof bytes);
-    int is_random = RAND_bytes(bytes, (int)length);
-    g_assert(is_random == 1); /* the login has used the same source */
+    random_fill(bytes, length);
     for (size_t i = 0; i < length; i++)
         g_string_append_c(text, digits[bytes[i] % 32]);
 }

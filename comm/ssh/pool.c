@@ -1,5 +1,6 @@
 #include "comm/ssh/pool.h"
 
+#include "base/random.h"
 #include "comm/ssh/connect.h"
 
 enum {
@@ -193,7 +194,8 @@ static void back_off(Account *account, const LoginRequest *wanted, CommError *fa
 {
     account->pause_ms = CLAMP(account->pause_ms * 2, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
     int pause_ms = account->pause_ms * (failure->kind == COMM_LOGIN ? REFUSAL_PAUSE_FACTOR : 1);
-    account->next_attempt = instant_now() + g_random_int_range(pause_ms / 2, pause_ms);
+    account->next_attempt =
+        instant_now() + pause_ms - (Instant)random_up_to((uint64_t)pause_ms / 2);
 
     if (instant_now() < wanted->deadline &&
         g_hash_table_add(account->told_reasons, g_strdup(failure->text)))

@@ -1,6 +1,7 @@
 /* Making and destroying one instance. Each stage leads to the next, at once or from a callback. */
 #include "engine/apply/internal.h"
 
+#include "base/random.h"
 #include "engine/proposal.h"
 
 typedef struct Work Work;
@@ -178,7 +179,7 @@ static void depose(Work *work)
     const Change *change = work->task.change;
     Object old = *work->prior;
     do
-        old.deposed = str_printf(applier->run->arena, "%08x", g_random_int());
+        old.deposed = str_printf(applier->run->arena, "%08x", (unsigned)random_up_to(UINT32_MAX));
     while (state_find(applier->run->state, change->text, old.deposed));
     state_put(applier->run->state, &old);
     applier->deposed[change - applier->schedule->plan->changes] = old.deposed;

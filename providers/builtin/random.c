@@ -1,38 +1,6 @@
 #include "providers/builtin/random.h"
 
-#include <sys/random.h>
-#include <unistd.h>
-
-static void fill(void *buffer, size_t count)
-{
-    enum {
-        MOST_AT_ONCE = 256
-    };
-    for (size_t at = 0; at < count; at += MOST_AT_ONCE)
-        if (getentropy((char *)buffer + at, MIN(count - at, MOST_AT_ONCE)) != 0)
-            g_error("the system has no source of randomness");
-}
-
-Str random_bytes(Arena *arena, size_t count)
-{
-    char *bytes = arena_alloc(arena, count + 1, 1);
-    fill(bytes, count);
-    return (Str){bytes, count};
-}
-
-uint64_t random_up_to(uint64_t most)
-{
-    uint64_t mask = most;
-    for (int shift = 1; shift < 64; shift *= 2)
-        mask |= mask >> shift;
-    uint64_t number = 0;
-    do
-        fill(&number, sizeof number);
-    while ((number & mask) > most);
-    return number & mask;
-}
-
-/* A seed must give what it gave in Terraform, so the rest is Go's math/rand: the sequence
+/* A seed must give what it gave in Terraform, so this is Go's math/rand: the sequence
  * x[n] = x[n - 607] + x[n - 273], mod 2^64. A Window holds 607 terms, the oldest first. */
 enum {
     LONG_LAG = 607,

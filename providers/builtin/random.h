@@ -1,14 +1,9 @@
-/* Random numbers for the random_ types. */
+/* What the random_ types share. */
 #ifndef HCLRUN_PROVIDERS_BUILTIN_RANDOM_H
 #define HCLRUN_PROVIDERS_BUILTIN_RANDOM_H
 
+#include "base/random.h"
 #include "providers/builtin/types.h"
-
-/* From the system, and fit for secrets. */
-Str random_bytes(Arena *arena, size_t count);
-
-/* Likewise: any number from 0 to `most`, each as likely as the next. */
-uint64_t random_up_to(uint64_t most);
 
 /* The number from 0 to `most` that Terraform's provider picks for `seed`. `most` is below
  * INT64_MAX. */

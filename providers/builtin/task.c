@@ -1,4 +1,5 @@
 /* task, terraform_data and null_resource: types that make nothing, and exist to carry steps. */
+#include "base/random.h"
 #include "providers/builtin/types.h"
 
 #include <inttypes.h>
@@ -34,22 +35,15 @@ static const Value *update_terraform_data(ResourceCall *call)
                          value_unmark_deep(call->arena, arguments_get(&call->arguments, "input")));
 }
 
-static void set_id(ResourceCall *call)
-{
-    char *id = g_uuid_string_random();
-    attribute_set_text(call, "id", str_copy(call->arena, str_of(id)));
-    g_free(id);
-}
-
 static const Value *create_task(ResourceCall *call)
 {
-    set_id(call);
+    attribute_set_text(call, "id", random_uuid(call->arena));
     return update_task(call);
 }
 
 static const Value *create_terraform_data(ResourceCall *call)
 {
-    set_id(call);
+    attribute_set_text(call, "id", random_uuid(call->arena));
     return update_terraform_data(call);
 }
 
@@ -89,7 +83,7 @@ const ResourceType resource_terraform_data = {
 
 static const Value *create_null(ResourceCall *call)
 {
-    uint64_t id = ((uint64_t)g_random_int() << 32 | g_random_int()) >> 1;
+    uint64_t id = random_up_to(INT64_MAX);
     return attribute_set_text(call, "id", str_printf(call->arena, "%" PRIu64, id));
 }
 
