@@ -1,4 +1,5 @@
 libhclrun_a_SOURCES += \
+	comm/dispatch.c comm/dispatch.h \
 	comm/job/chain.c comm/job/chain.h \
 	comm/job/error.c comm/job/error.h \
 	comm/job/job.h \

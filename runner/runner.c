@@ -1,6 +1,7 @@
-#include "comm/ssh/pool.h"
+#include "runner/thread.h"
 #include "runner/worker.h"
 
+#include <glib.h>
 #include <poll.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
@@ -8,11 +9,11 @@
 enum {
     /* Output that the main thread has yet to take. Beyond it, commands are held up. */
     MAX_POSTED_BYTES = 1 << 20,
-    /* What one worker may need: a process's pipes or a login's socket, and an idle login's. */
+    /* What one worker may need: a process's pipes or a socket, and an idle socket. */
     DESCRIPTORS_PER_WORKER = 8,
     DESCRIPTORS_RESERVED = 16, /* for the state, the terminal and the like */
     DESCRIPTORS_WANTED = 8192,
-    DEAF_POLL_MS = 10, /* how often to look for posts if no descriptor was left for the bell */
+    POLL_INTERVAL_MS = 10, /* for posts, if no descriptor was left for the waker */
 };
 
 typedef struct {
@@ -30,8 +31,9 @@ struct Runner {
     bool is_closing;
 
     atomic_bool is_cancelled;
-    Waker post_bell, cancel_bell;
-    Pool *pool;
+    Waker post_waker, cancel_waker;
+    const RunnerShare *share;
+    void *shared;
 };
 
 Runner *runner_new(void)
@@ -41,8 +43,8 @@ Runner *runner_new(void)
     pthread_mutex_init(&runner->lock, NULL);
     condition_init(&runner->submitted);
     condition_init(&runner->dispatched);
-    waker_open(&runner->post_bell);
-    waker_open(&runner->cancel_bell);
+    waker_open(&runner->post_waker);
+    waker_open(&runner->cancel_waker);
     return runner;
 }
 
@@ -58,10 +60,11 @@ void runner_free(Runner *runner)
         for (guint i = 0; i < runner->workers->len; i++)
             pthread_join(g_array_index(runner->workers, pthread_t, i), NULL);
         g_array_unref(runner->workers);
-        pool_free(runner->pool);
     }
-    waker_close(&runner->post_bell);
-    waker_close(&runner->cancel_bell);
+    if (runner->share)
+        runner->share->close(runner->shared);
+    waker_close(&runner->post_waker);
+    waker_close(&runner->cancel_waker);
     pthread_cond_destroy(&runner->submitted);
     pthread_cond_destroy(&runner->dispatched);
     pthread_mutex_destroy(&runner->lock);
@@ -121,7 +124,6 @@ void runner_submit(Runner *runner, RunnerTask *task, void *data)
     if (!runner->workers) {
         runner->workers = g_array_new(false, false, sizeof(pthread_t));
         runner->max_workers = affordable_workers();
-        runner->pool = pool_new(runner->max_workers);
     }
     pthread_mutex_lock(&runner->lock);
     push_item(&runner->work, task, data);
@@ -140,7 +142,7 @@ void runner_post(Runner *runner, RunnerTask *task, void *data, size_t size)
     while (size && runner->posted_bytes >= MAX_POSTED_BYTES && runner->workers->len)
         condition_wait(&runner->dispatched, &runner->lock, NEVER);
     if (runner->posts.length == 0)
-        waker_ring(&runner->post_bell);
+        waker_ring(&runner->post_waker);
     push_item(&runner->posts, task, data);
     runner->posted_bytes += size;
     pthread_mutex_unlock(&runner->lock);
@@ -153,7 +155,7 @@ static bool run_posts(Runner *runner)
     if (posts.length) {
         g_queue_init(&runner->posts);
         runner->posted_bytes = 0;
-        waker_silence(&runner->post_bell);
+        waker_silence(&runner->post_waker);
         pthread_cond_broadcast(&runner->dispatched);
     }
     pthread_mutex_unlock(&runner->lock);
@@ -172,17 +174,17 @@ void runner_dispatch(Runner *runner, int timeout_ms, int wake_fd)
     if (run_posts(runner))
         return;
 
-    struct pollfd fds[] = {{runner->post_bell.fd, POLLIN}, {wake_fd, POLLIN}};
-    poll(fds, G_N_ELEMENTS(fds), runner->post_bell.fd < 0 ? DEAF_POLL_MS : timeout_ms);
+    struct pollfd fds[] = {{runner->post_waker.fd, POLLIN}, {wake_fd, POLLIN}};
+    poll(fds, G_N_ELEMENTS(fds), runner->post_waker.fd < 0 ? POLL_INTERVAL_MS : timeout_ms);
     run_posts(runner);
 }
 
 void runner_cancel(Runner *runner)
 {
     runner->is_cancelled = true;
-    waker_ring(&runner->cancel_bell);
-    if (runner->pool)
-        pool_wake(runner->pool);
+    waker_ring(&runner->cancel_waker);
+    if (runner->share)
+        runner->share->wake(runner->shared);
 }
 
 bool runner_is_cancelled(const Runner *runner)
@@ -192,12 +194,16 @@ bool runner_is_cancelled(const Runner *runner)
 
 int runner_cancel_fd(const Runner *runner)
 {
-    return runner->cancel_bell.fd;
+    return runner->cancel_waker.fd;
 }
 
-Pool *runner_pool(const Runner *runner)
+void *runner_share(Runner *runner, const RunnerShare *share)
 {
-    return runner->pool;
+    if (!runner->share) {
+        runner->share = share;
+        runner->shared = share->open(affordable_workers());
+    }
+    return runner->shared;
 }
 
 typedef struct {

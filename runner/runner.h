@@ -10,7 +10,7 @@ typedef struct Runner Runner;
 /* Starts no thread, and touches no library, until there is work. */
 Runner *runner_new(void);
 
-/* Logs out everywhere. No work may be outstanding. */
+/* Ends the workers, and closes what they shared. No work may be outstanding. */
 void runner_free(Runner *runner);
 
 /* Calls `work` on another thread, then `done`. `cancel_fd` becomes readable on runner_cancel. */

@@ -1,5 +1,6 @@
 #include "steps/attempt.h"
 
+#include "comm/dispatch.h"
 #include "plan/plan_file.h"
 #include "schema/arguments.h"
 #include "steps/capture.h"
@@ -311,7 +312,7 @@ void attempts_start(Attempt *const *attempts, size_t count)
         }
     }
     announce(attempts[0]);
-    runner_start(attempts[0]->runner, jobs, count);
+    jobs_start(attempts[0]->runner, jobs, count);
 }
 
 const Value *attempt_captured(const Attempt *attempt)

@@ -1,6 +1,5 @@
-#include "comm/local/process.h"
-#include "comm/posix/posix.h"
-#include "comm/windows/windows.h"
+#include "comm/job/chain.h"
+
 #include "runner/worker.h"
 
 enum {
@@ -9,6 +8,7 @@ enum {
 
 struct Chain {
     Runner *runner;
+    Pool *pool;
     Job **jobs;
     size_t count, head;
 
@@ -19,71 +19,71 @@ struct Chain {
 };
 
 typedef enum {
-    NEWS_RETRYING,
-    NEWS_CONNECTED,
-    NEWS_STARTED,
-    NEWS_OUTPUT,
-    NEWS_PROGRESS,
-    NEWS_DONE,
-} NewsKind;
+    EVENT_RETRYING,
+    EVENT_CONNECTED,
+    EVENT_STARTED,
+    EVENT_OUTPUT,
+    EVENT_PROGRESS,
+    EVENT_DONE,
+} EventKind;
 
 /* One callback on its way to the main thread. */
 typedef struct {
-    NewsKind kind;
+    EventKind kind;
     Job *job;
     Stream stream;
     uint64_t done, total;
     JobResult result;
     size_t length;
     char text[];
-} News;
+} Event;
 
 static void deliver(void *data)
 {
-    News *news = data;
-    Job *job = news->job;
+    Event *event = data;
+    Job *job = event->job;
     const JobCallbacks *on = job->callbacks;
 
-    switch (news->kind) {
-    case NEWS_RETRYING:
+    switch (event->kind) {
+    case EVENT_RETRYING:
         if (on->retrying)
-            on->retrying(job, news->text);
+            on->retrying(job, event->text);
         break;
-    case NEWS_CONNECTED:
+    case EVENT_CONNECTED:
         if (on->connected)
-            on->connected(job, news->text);
+            on->connected(job, event->text);
         break;
-    case NEWS_STARTED:
+    case EVENT_STARTED:
         if (on->started)
             on->started(job);
         break;
-    case NEWS_OUTPUT:
+    case EVENT_OUTPUT:
         if (on->output)
-            on->output(job, news->stream, (Str){news->text, news->length});
+            on->output(job, event->stream, (Str){event->text, event->length});
         break;
-    case NEWS_PROGRESS:
+    case EVENT_PROGRESS:
         if (on->progress)
-            on->progress(job, news->done, news->total);
+            on->progress(job, event->done, event->total);
         break;
-    case NEWS_DONE:
-        on->done(job, &news->result);
-        comm_error_clear(&news->result.error);
+    case EVENT_DONE:
+        on->done(job, &event->result);
+        comm_error_clear(&event->result.error);
         break;
     }
-    g_free(news);
+    g_free(event);
 }
 
-static void tell(Chain *chain, const News *fields, Str text)
+static void tell(Chain *chain, const Event *fields, Str text)
 {
-    News *news = g_malloc(sizeof *news + text.len + 1);
+    Event *event = g_malloc(sizeof *event + text.len + 1);
 
-    *news = *fields;
-    news->job = chain->jobs[chain->head];
-    news->length = text.len;
-    memcpy(news->text, text.ptr, text.len);
-    news->text[text.len] = '\0';
-    runner_post(chain->runner, deliver, news,
-                fields->kind == NEWS_OUTPUT ? sizeof *news + text.len : 0);
+    *event = *fields;
+    event->job = chain->jobs[chain->head];
+    event->length = text.len;
+    memcpy(event->text, text.ptr, text.len);
+    event->text[text.len] = '\0';
+    runner_post(chain->runner, deliver, event,
+                fields->kind == EVENT_OUTPUT ? sizeof *event + text.len : 0);
 }
 
 static void reset_head(Chain *chain)
@@ -91,6 +91,24 @@ static void reset_head(Chain *chain)
     chain->result = (JobResult){.exit_code = -1, .entry = -1};
     chain->has_started = false;
     chain->deadline = NEVER;
+}
+
+Chain *chain_new(Runner *runner, Pool *pool, Job *const *jobs, size_t count)
+{
+    Chain *chain = g_new0(Chain, 1);
+
+    chain->runner = runner;
+    chain->pool = pool;
+    chain->jobs = g_memdup2(jobs, count * sizeof *jobs);
+    chain->count = count;
+    reset_head(chain);
+    return chain;
+}
+
+void chain_free(Chain *chain)
+{
+    g_free(chain->jobs);
+    g_free(chain);
 }
 
 const Job *chain_job(const Chain *chain, size_t ahead)
@@ -105,7 +123,7 @@ JobResult *chain_result(Chain *chain)
 
 static void advance(Chain *chain)
 {
-    tell(chain, &(News){NEWS_DONE, .result = chain->result}, STR(""));
+    tell(chain, &(Event){EVENT_DONE, .result = chain->result}, STR(""));
     chain->head++;
     reset_head(chain);
 }
@@ -145,13 +163,13 @@ void chain_start(Chain *chain)
     chain->has_started = true;
     chain->deadline = timeout_ms ? instant_now() + timeout_ms : NEVER;
     chain->next_progress = instant_now() + PROGRESS_INTERVAL_MS;
-    tell(chain, &(News){NEWS_STARTED}, STR(""));
+    tell(chain, &(Event){EVENT_STARTED}, STR(""));
 }
 
 void chain_output(Chain *chain, Stream stream, Str bytes)
 {
     if (bytes.len)
-        tell(chain, &(News){NEWS_OUTPUT, .stream = stream}, bytes);
+        tell(chain, &(Event){EVENT_OUTPUT, .stream = stream}, bytes);
 }
 
 void chain_progress(Chain *chain, uint64_t done, uint64_t total)
@@ -159,17 +177,17 @@ void chain_progress(Chain *chain, uint64_t done, uint64_t total)
     if (instant_now() < chain->next_progress)
         return;
     chain->next_progress = instant_now() + PROGRESS_INTERVAL_MS;
-    tell(chain, &(News){NEWS_PROGRESS, .done = done, .total = total}, STR(""));
+    tell(chain, &(Event){EVENT_PROGRESS, .done = done, .total = total}, STR(""));
 }
 
 void chain_retrying(Chain *chain, const char *reason)
 {
-    tell(chain, &(News){NEWS_RETRYING}, str_of(reason));
+    tell(chain, &(Event){EVENT_RETRYING}, str_of(reason));
 }
 
 void chain_connected(Chain *chain, const char *login)
 {
-    tell(chain, &(News){NEWS_CONNECTED}, str_of(login));
+    tell(chain, &(Event){EVENT_CONNECTED}, str_of(login));
 }
 
 bool chain_exited(Chain *chain, int exit_code)
@@ -205,70 +223,5 @@ int chain_cancel_fd(const Chain *chain)
 
 Pool *chain_pool(const Chain *chain)
 {
-    return runner_pool(chain->runner);
-}
-
-static void pass_output(void *chain, Stream stream, Str bytes)
-{
-    chain_output(chain, stream, bytes);
-}
-
-static void run_local(Chain *chain)
-{
-    const Job *job = chain_job(chain, 0);
-    int cancel_fd = chain_cancel_fd(chain), exit_code = -1;
-    Process process = {
-        .argv = job->command.argv,
-        .working_dir = job->command.working_dir,
-        .environment = job->command.environment,
-        .environment_count = job->command.environment_count,
-        .timeout_ms = job->timeout_ms,
-        .cancel_fd = &cancel_fd,
-    };
-
-    chain_start(chain);
-    if (process_run(&process, pass_output, chain, &exit_code, &chain->result.error))
-        chain_exited(chain, exit_code);
-    chain->result.began = chain->result.error.kind != COMM_LOCAL;
-}
-
-static void run_chain(void *data)
-{
-    Chain *chain = data;
-
-    for (const Job *job; (job = chain_job(chain, 0));) {
-        if (!chain_may_go_on(chain, &chain->result.error)) {
-            chain_finish(chain);
-        } else if (job->kind == JOB_LOCAL) {
-            run_local(chain);
-            chain_finish(chain);
-        } else if (job->target->platform == PLATFORM_WINDOWS) {
-            windows_run(chain);
-            chain_finish(chain);
-        } else {
-            posix_run(chain);
-        }
-    }
-    g_free(chain->jobs);
-    g_free(chain);
-}
-
-bool job_can_follow(const Job *job, const Job *next)
-{
-    if (job->kind == JOB_LOCAL || next->kind == JOB_LOCAL)
-        return false;
-    return job->target->platform == next->target->platform &&
-           job->target->forward_agent == next->target->forward_agent &&
-           hop_equal(&job->target->hop, &next->target->hop);
-}
-
-void runner_start(Runner *runner, Job *const *jobs, size_t count)
-{
-    Chain *chain = g_new0(Chain, 1);
-
-    chain->runner = runner;
-    chain->jobs = g_memdup2(jobs, count * sizeof *jobs);
-    chain->count = count;
-    reset_head(chain);
-    runner_submit(runner, run_chain, chain);
+    return chain->pool;
 }

@@ -7,7 +7,10 @@
 #include "runner/thread.h"
 
 typedef struct Chain Chain;
-typedef struct Pool Pool;
+typedef struct Pool Pool; /* the run's SSH logins, which a chain only hands on */
+
+Chain *chain_new(Runner *runner, Pool *pool, Job *const *jobs, size_t count);
+void chain_free(Chain *chain);
 
 /* The job `ahead` places after the head, or NULL. A job that has finished may be gone. */
 const Job *chain_job(const Chain *chain, size_t ahead);

@@ -105,14 +105,4 @@ struct Job {
     void *context; /* the caller's */
 };
 
-/* Whether `next` may follow `job` in a chain: both are for the same login. */
-bool job_can_follow(const Job *job, const Job *next);
-
-/* Starts a chain of one or more jobs. They take effect in order, but are sent without waiting for
- * each answer, so any of them may have run by the time the first reports. Each reports on its own
- * and in order; after one has failed, the rest end as COMM_SKIPPED, but those already sent share a
- * COMM_LOST or COMM_CANCELLED. No callback runs before this returns. The array is copied; a job and
- * all it points to must stay unchanged until its `done`. Chains for one host run side by side. */
-void runner_start(Runner *runner, Job *const *jobs, size_t count);
-
 #endif

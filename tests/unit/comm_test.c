@@ -1,6 +1,7 @@
 /* What scenarios cannot reach: hosts that lie, limits, and the runner's own promises. */
 #include "tests/unit/unit.h"
 
+#include "comm/dispatch.h"
 #include "comm/local/download_writer.h"
 #include "comm/local/process.h"
 #include "comm/local/upload_tree.h"
@@ -213,7 +214,7 @@ static void a_cancel_gives_every_job_its_last_callback(void **state)
     Job second = first;
 
     (void)state;
-    runner_start(watch.runner, (Job *[]){&first, &second}, 2);
+    jobs_start(watch.runner, (Job *[]){&first, &second}, 2);
     while (watch.finished < 2)
         runner_dispatch(watch.runner, -1, -1);
     assert_int_equal(watch.kinds[0], COMM_CANCELLED);

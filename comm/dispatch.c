@@ -1,0 +1,83 @@
+#include "comm/dispatch.h"
+
+#include "comm/local/process.h"
+#include "comm/posix/posix.h"
+#include "comm/ssh/pool.h"
+#include "comm/windows/windows.h"
+#include "runner/worker.h"
+
+static void pass_output(void *chain, Stream stream, Str bytes)
+{
+    chain_output(chain, stream, bytes);
+}
+
+static void run_local(Chain *chain)
+{
+    const Job *job = chain_job(chain, 0);
+    JobResult *result = chain_result(chain);
+    int cancel_fd = chain_cancel_fd(chain), exit_code = -1;
+    Process process = {
+        .argv = job->command.argv,
+        .working_dir = job->command.working_dir,
+        .environment = job->command.environment,
+        .environment_count = job->command.environment_count,
+        .timeout_ms = job->timeout_ms,
+        .cancel_fd = &cancel_fd,
+    };
+
+    chain_start(chain);
+    if (process_run(&process, pass_output, chain, &exit_code, &result->error))
+        chain_exited(chain, exit_code);
+    result->began = result->error.kind != COMM_LOCAL;
+}
+
+static void run_chain(void *data)
+{
+    Chain *chain = data;
+
+    for (const Job *job; (job = chain_job(chain, 0));) {
+        if (!chain_may_go_on(chain, &chain_result(chain)->error)) {
+            chain_finish(chain);
+        } else if (job->kind == JOB_LOCAL) {
+            run_local(chain);
+            chain_finish(chain);
+        } else if (job->target->platform == PLATFORM_WINDOWS) {
+            windows_run(chain);
+            chain_finish(chain);
+        } else {
+            posix_run(chain);
+        }
+    }
+    chain_free(chain);
+}
+
+bool job_can_follow(const Job *job, const Job *next)
+{
+    if (job->kind == JOB_LOCAL || next->kind == JOB_LOCAL)
+        return false;
+    return job->target->platform == next->target->platform &&
+           job->target->forward_agent == next->target->forward_agent &&
+           hop_equal(&job->target->hop, &next->target->hop);
+}
+
+static void *open_pool(size_t max_workers)
+{
+    return pool_new(max_workers);
+}
+
+static void wake_pool(void *pool)
+{
+    pool_wake(pool);
+}
+
+static void close_pool(void *pool)
+{
+    pool_free(pool);
+}
+
+void jobs_start(Runner *runner, Job *const *jobs, size_t count)
+{
+    static const RunnerShare logins = {.open = open_pool, .wake = wake_pool, .close = close_pool};
+
+    runner_submit(runner, run_chain, chain_new(runner, runner_share(runner, &logins), jobs, count));
+}
