@@ -111,7 +111,7 @@ static bool ask_variable(Arena *arena, const Decl *variable, Str *answer)
     g_string_append(question, variable->description.len ? "\n  " : "");
     terminal_append(question, variable->description);
     g_string_append(question, "\n  Enter a value: ");
-    return terminal_ask(arena, question->str, variable->variable.sensitive, answer);
+    return terminal_ask(arena, question->str, decl_marks(variable), answer);
 }
 
 bool workdir_inputs(Workdir *workdir, bool required)

@@ -16,6 +16,7 @@ typedef struct {
     size_t count;
     bool unknown; /* how many there are */
     bool failed;
+    Marks marks;    /* ephemeral, if their number is */
     size_t *budget; /* of blocks, for the whole resource */
 } Made;
 
@@ -73,6 +74,7 @@ static void make_dynamic(Evaluator *ev, Made *made, const Block *block)
     }
 
     const Value *each = eval_expr(ev, for_each->value);
+    made->marks |= value_marks(each) & VALUE_EPHEMERAL;
     if (value_is_error(each)) {
         made->failed = true;
     } else if (value_is_null(each) || type_is_primitive(each->type)) {
@@ -86,11 +88,11 @@ static void make_dynamic(Evaluator *ev, Made *made, const Block *block)
         made->unknown = true;
         make_iteration(ev, made, block, unknown, unknown);
     } else {
-        bool sensitive = value_is_sensitive(each);
+        Marks marks = value_marks(each);
         for (size_t i = 0; i < each->length && !made->failed; i++)
             make_iteration(ev, made, block,
-                           value_mark_if(arena, element_key(arena, each, i), sensitive),
-                           value_mark_if(arena, each->items[i], sensitive));
+                           value_add_marks(arena, element_key(arena, each, i), marks),
+                           value_add_marks(arena, each->items[i], marks));
     }
 }
 
@@ -117,12 +119,13 @@ static const Value *eval_blocks(Evaluator *ev, const Field *field, const Body *b
 
     const Type *type = field_type(ev->arena, field);
     if (made.unknown)
-        return value_unknown(ev->arena, type);
+        return value_add_marks(ev->arena, value_unknown(ev->arena, type), made.marks);
     if (made.count > 1 && (field->flags & FIELD_SINGLE)) {
         diag_error(ev->diags, last, "Duplicate %s block", field->name);
         return &value_error;
     }
-    return value_list(ev->arena, type->element, made.items, made.count);
+    return value_add_marks(ev->arena, value_list(ev->arena, type->element, made.items, made.count),
+                           made.marks);
 }
 
 static const Value *eval_argument(Evaluator *ev, const Field *field, const Body *body, Span header)

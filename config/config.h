@@ -146,7 +146,7 @@ struct Decl {
     Span name_span;     /* a label's takes in the quotes */
     const Block *block; /* with overrides merged in; NULL for DECL_END */
     bool in_prov;
-    bool ephemeral;    /* declared so; or a local or call that may hold such a value */
+    bool ephemeral;    /* a variable or output that is declared so */
     bool broken;       /* loading reported an error in it */
     const Expr *count; /* resource, data, call; or NULL */
     const Expr *for_each;
@@ -205,7 +205,6 @@ struct Module {
     size_t import_count;
     Use *uses; /* in this module's files */
     size_t use_count;
-    bool has_ephemeral; /* some declaration is */
     bool damaged; /* an error may have cost it a declaration, so a missing one is not reported */
     GHashTable *names;
 };
@@ -255,6 +254,13 @@ const Decl *module_find(const Module *module, DeclKind kind, Str type, Str name)
 
 /* The block that declares the resource at `address`, whatever its keys; or NULL. */
 const Decl *decl_at(const Config *config, const Address *address);
+
+/* The marks that a variable or output gives its value. */
+static inline Marks decl_marks(const Decl *decl)
+{
+    bool sensitive = decl->kind == DECL_OUTPUT ? decl->output.sensitive : decl->variable.sensitive;
+    return (sensitive ? VALUE_SENSITIVE : 0) | (decl->ephemeral ? VALUE_EPHEMERAL : 0);
+}
 
 /* "local value", "data source". */
 const char *decl_kind_name(DeclKind kind);

@@ -28,12 +28,13 @@ const Value *variable_accept(Evaluator *ev, const Decl *decl, const Value *given
     if (value_is_error(value))
         return value;
     if (given && variable->argument && !decl->ephemeral &&
-        !ephemeral_refuse(ev, decl->module->parent, variable->argument, "A plain variable"))
+        !ephemeral_refuse(ev->diags, value_marks_deep(given), variable->argument->span,
+                          "A plain variable"))
         return &value_error;
 
     /* Marked first, so that the reason for a failure tells nothing of it. */
     Str why;
-    value = value_mark_if(ev->arena, value, variable->sensitive);
+    value = value_add_marks(ev->arena, value, decl_marks(decl));
     value = value_convert(ev->arena, value, variable->type, &why);
     if (value)
         return value;
@@ -43,7 +44,7 @@ const Value *variable_accept(Evaluator *ev, const Decl *decl, const Value *given
     diag_detail(diag, "It does not fit the variable's type: %.*s.", STR_ARG(why));
     if (where.source)
         diag_related(diag, decl->span, "declared here");
-    diag->hide_source = where.source && variable->sensitive;
+    diag->hide_source = where.source && decl_marks(decl);
     return &value_error;
 }
 
@@ -120,7 +121,7 @@ bool variable_check(Evaluator *ev, const Decl *decl, Span where)
                                        : diag_error(ev->diags, where,
                                                     "Invalid value for variable (rule %zu)", i + 1);
         diag_related(diag, rules->items[i].condition->span, "the rule that it breaks");
-        diag->hide_source = decl->variable.sensitive;
+        diag->hide_source = decl_marks(decl);
         explain_failure(ev, &rules->items[i], diag);
     }
     return ok;
@@ -148,20 +149,21 @@ const Value *output_eval(Evaluator *ev, const Decl *decl)
     if (value_is_error(value))
         return value;
 
-    if (!decl->ephemeral && !ephemeral_refuse(ev, decl->module, output->value, "A plain output"))
+    if (!decl->ephemeral && !ephemeral_refuse(ev->diags, value_marks_deep(value),
+                                              output->value->span, "A plain output"))
         return &value_error;
-    if (!output->sensitive && !decl->module->parent && value_has_sensitive(value)) {
+    if (!decl_marks(decl) && !decl->module->parent && value_has_sensitive(value)) {
         Diag *diag = diag_error(ev->diags, decl->span, "Output holds a sensitive value");
         diag_detail(diag, "An output is printed unless it is declared sensitive.");
         diag_hint(diag, "Add sensitive = true, or use nonsensitive() if it is no secret.");
         return &value_error;
     }
-    return value_mark_if(ev->arena, value, output->sensitive);
+    return value_add_marks(ev->arena, value, decl_marks(decl));
 }
 
 bool resource_arguments_eval(Evaluator *ev, const Decl *decl, Arguments *arguments)
 {
     const Resource *resource = decl->resource;
     return arguments_eval(ev, resource->schema, resource->body, decl->span, arguments) &&
-           ephemeral_refuse_arguments(ev, decl);
+           ephemeral_refuse_arguments(ev->diags, arguments);
 }

@@ -35,7 +35,8 @@ static bool within_limit(Evaluator *ev, const Expr *expr, const char *name, uint
 static bool eval_count(Evaluator *ev, const Expr *expr, bool must_be_known, Expansion *expansion)
 {
     const Value *count = eval_as(ev, expr, &type_number, "the argument \"count\"");
-    if (value_is_error(count))
+    if (value_is_error(count) ||
+        !ephemeral_refuse(ev->diags, value_marks(count), expr->span, "count"))
         return false;
     if (!value_is_known(count))
         return accept_unknown(ev, expr, "count", must_be_known);
@@ -120,7 +121,8 @@ static bool check_set(Evaluator *ev, const Expr *expr, const Value *set)
 static bool eval_for_each(Evaluator *ev, const Expr *expr, bool must_be_known, Expansion *expansion)
 {
     const Value *each = eval_expr(ev, expr);
-    if (value_is_error(each))
+    if (value_is_error(each) ||
+        !ephemeral_refuse(ev->diags, value_marks(each), expr->span, "for_each"))
         return false;
     if (value_is_sensitive(each)) {
         Diag *diag = invalid(ev, expr, "for_each");
@@ -146,13 +148,11 @@ bool expansion_eval(Evaluator *ev, const Decl *decl, bool must_be_known, Expansi
 {
     if (decl->count) {
         *expansion = (Expansion){KEY_INDEX};
-        return eval_count(ev, decl->count, must_be_known, expansion) &&
-               ephemeral_refuse(ev, decl->module, decl->count, "count");
+        return eval_count(ev, decl->count, must_be_known, expansion);
     }
     if (decl->for_each) {
         *expansion = (Expansion){KEY_NAME};
-        return eval_for_each(ev, decl->for_each, must_be_known, expansion) &&
-               ephemeral_refuse(ev, decl->module, decl->for_each, "for_each");
+        return eval_for_each(ev, decl->for_each, must_be_known, expansion);
     }
     *expansion = (Expansion){KEY_NONE, true, 1};
     return true;

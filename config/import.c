@@ -34,14 +34,13 @@ static bool report_unusable(Evaluator *ev, const Expr *expr, const char *name, c
     return false;
 }
 
-static bool request_one(Evaluator *ev, const Module *root, const Import *block, bool must_be_known,
-                        GArray *requests)
+static bool request_one(Evaluator *ev, const Import *block, bool must_be_known, GArray *requests)
 {
     size_t errors = ev->diags->error_count;
     const Value *id = eval_as(ev, block->id, &type_string, "the argument \"id\"");
     const Expr *to = with_keys(ev->arena, ev, block->to);
     if (value_is_error(id) || ev->diags->error_count > errors ||
-        !ephemeral_refuse(ev, root, block->id, "An import block"))
+        !ephemeral_refuse(ev->diags, value_marks(id), block->id->span, "An import block"))
         return false;
     if (!must_be_known && (!to || !value_is_known(id)))
         return true;
@@ -62,24 +61,26 @@ bool import_eval(Evaluator *ev, ModuleScope *scope, const Import *block, bool mu
 {
     scope->repetition = (Repetition){0};
     if (!block->for_each)
-        return request_one(ev, scope->module, block, must_be_known, requests);
+        return request_one(ev, block, must_be_known, requests);
 
     /* Unlike a resource's, it may be a list, or null. */
     const Value *each = eval_expr(ev, block->for_each);
     if (value_is_error(each) || (!value_is_known(each) && !must_be_known))
         return !value_is_error(each);
+    if (!ephemeral_refuse(ev->diags, value_marks(each), block->for_each->span, "An import block"))
+        return false;
     if (value_is_null(each))
         return true;
     if (!value_has_items(each) || value_is_sensitive(each))
         return report_unusable(ev, block->for_each, "for_each",
                                "a collection that is not sensitive");
-    bool ok = ephemeral_refuse(ev, scope->module, block->for_each, "An import block");
+    bool ok = true;
     for (uint32_t i = 0; ok && i < each->length; i++) {
         scope->repetition.value = each->items[i];
         scope->repetition.key = type_is_mapping(each->type)    ? value_key(ev->arena, each, i)
                                 : each->type->kind == TYPE_SET ? each->items[i]
                                                                : value_int(ev->arena, i);
-        ok = request_one(ev, scope->module, block, must_be_known, requests);
+        ok = request_one(ev, block, must_be_known, requests);
     }
     return ok;
 }

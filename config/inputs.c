@@ -58,7 +58,7 @@ static void hide_lines(const Collector *collector, size_t first)
     const Module *root = collector->config->root;
     bool has_secrets = false;
     for (size_t i = 0; i < root->decl_count; i++)
-        has_secrets |= root->decls[i]->kind == DECL_VARIABLE && root->decls[i]->variable.sensitive;
+        has_secrets |= root->decls[i]->kind == DECL_VARIABLE && decl_marks(root->decls[i]);
 
     for (size_t i = first; has_secrets && i < collector->diags->count; i++) {
         Diag *diag = collector->diags->items[i];
@@ -99,8 +99,8 @@ static void take_attribute(Collector *collector, const Attribute *attribute)
     }
 
     Diags private = {0};
-    const Value *value = eval_constant(collector, attribute->value,
-                                       decl->variable.sensitive ? &private : collector->diags);
+    const Value *value =
+        eval_constant(collector, attribute->value, decl_marks(decl) ? &private : collector->diags);
     report_privately(collector->diags, &private, decl);
     diags_clear(&private);
     collector->given[decl->slot] = (Given){value, attribute->value, .origin = collector->origin};
@@ -226,7 +226,7 @@ static void parse_text(Collector *collector, const Decl *decl, Given *given)
             expr_literal(arena, given->value, (Span){source, 0, (uint32_t)source->text.len});
     } else {
         Diags private = {0};
-        Diags *diags = variable->sensitive ? &private : collector->diags;
+        Diags *diags = decl_marks(decl) ? &private : collector->diags;
         size_t errors = diags->error_count;
         size_t first = collector->diags->count;
         given->expr = parse_expression(arena, source, false, diags);

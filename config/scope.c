@@ -1,6 +1,5 @@
 #include "config/scope.h"
 
-#include "config/ephemeral.h"
 #include "config/names.h"
 #include "value/number.h"
 
@@ -83,13 +82,8 @@ static const Value *resolve(Scope *base, Evaluator *ev, const Reference *referen
     return &value_error;
 }
 
-static bool is_ephemeral(const Scope *base, const Reference *reference)
-{
-    return ephemeral_reference(((const ModuleScope *)base)->module, reference);
-}
-
 ModuleScope module_scope(const Module *module, Str cwd,
                          const Value *(*value_of)(void *context, const Decl *decl), void *context)
 {
-    return (ModuleScope){{resolve, is_ephemeral}, module, value_of, context, cwd};
+    return (ModuleScope){{resolve}, module, value_of, context, cwd};
 }

@@ -312,7 +312,7 @@ static const Value *given_value(Preview *pass, const Decl *decl, const Value *un
         const Value *input = pass->inputs ? value_get(pass->inputs, decl->name) : NULL;
         const Value *fallback = pass->previews ? decl->variable.fallback : NULL;
         input = input ? input : fallback;
-        return input ? value_mark_if(pass->scratch, input, decl->variable.sensitive) : unknown;
+        return input ? value_add_marks(pass->scratch, input, decl_marks(decl)) : unknown;
     }
 
     ModuleScope scope = instance_scope(pass, pass->scratch, call);
@@ -323,7 +323,7 @@ static const Value *given_value(Preview *pass, const Decl *decl, const Value *un
     size_t first = pass->diags->count;
     if (argument && !value_is_error(value))
         warn_dropped_attributes(given, argument, decl->variable.type, pass->diags);
-    hide_lines_if(pass->diags, first, decl->variable.sensitive);
+    hide_lines_if(pass->diags, first, decl_marks(decl));
     return value;
 }
 
@@ -332,7 +332,7 @@ static const Value *variable_value(Preview *pass, const Decl *decl)
 {
     const Variable *variable = &decl->variable;
     const Value *unknown = value_unknown(pass->scratch, type_plain(pass->scratch, variable->type));
-    unknown = value_mark_if(pass->scratch, unknown, variable->sensitive);
+    unknown = value_add_marks(pass->scratch, unknown, decl_marks(decl));
     const Value *given = given_value(pass, decl, unknown);
     if (value_is_error(given))
         return unknown;

@@ -12,7 +12,7 @@ enum {
 
 static const Value *marked_like(Pass *pass, const Value *value, const Value *base)
 {
-    return value_mark_if(pass->arena, value, value_is_sensitive(base));
+    return value_add_marks(pass->arena, value, value_marks(base));
 }
 
 /* The item of a map or object that is not null, or NULL if it has none. */

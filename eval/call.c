@@ -38,12 +38,13 @@ static const Value *eval_convert(Pass *pass, const Expr *expr)
     if (!type)
         return pass_unknown(pass);
     if (!value_is_known(value))
-        return value_mark_if(pass->arena, value_unknown(pass->arena, type_plain(pass->arena, type)),
-                             value_is_sensitive(value));
+        return value_add_marks(pass->arena,
+                               value_unknown(pass->arena, type_plain(pass->arena, type)),
+                               value_marks(value));
     Str why;
     const Value *result = pass_convert(pass, subject, value, type, &why);
     if (result)
-        return value_mark_if(pass->arena, result, value_has_sensitive(value));
+        return value_add_marks(pass->arena, result, value_marks_deep(value));
     pass_fail(pass, subject->span, subject, "Invalid function argument",
               "This does not convert to the type given: %.*s.", STR_ARG(why));
     return pass_unknown(pass);
@@ -90,7 +91,7 @@ static bool expand_last(Pass *pass, const Expr *expr, Call *call)
     const Value **all = ARENA_ARRAY(pass->arena, const Value *, fixed + last->length);
     memcpy(all, call->given, fixed * sizeof *all);
     for (size_t i = 0; i < last->length; i++)
-        all[fixed + i] = value_mark_if(pass->arena, last->items[i], value_is_sensitive(last));
+        all[fixed + i] = value_add_marks(pass->arena, last->items[i], value_marks(last));
     call->given = all;
     call->count = fixed + last->length;
     return true;
@@ -149,31 +150,6 @@ static void observe_conversions(Pass *pass, const Expr *expr, const Call *call)
     }
 }
 
-static const Value *sensitive_as_null(Arena *arena, const Value *value)
-{
-    if (value_is_sensitive(value))
-        return value_null(arena, value->type);
-    if (!value_has_sensitive(value))
-        return value;
-    const Value **items = ARENA_ARRAY(arena, const Value *, value->length);
-    for (uint32_t i = 0; i < value->length; i++)
-        items[i] = sensitive_as_null(arena, value->items[i]);
-    return value_like(arena, value, items);
-}
-
-static const Value *ephemeral_as_null(Call *call)
-{
-    return sensitive_as_null(call->arena, call->args[0]);
-}
-
-static void notice_ephemeral(void *context, const Reference *reference)
-{
-    Call *call = context;
-    const Scope *scope = call->context;
-    if (scope && scope->is_ephemeral && scope->is_ephemeral(scope, reference))
-        call->body = ephemeral_as_null;
-}
-
 static const Value *call_function(Pass *pass, const Expr *expr, const Function *function)
 {
     Host *host = pass->ev->host;
@@ -182,10 +158,6 @@ static const Value *call_function(Pass *pass, const Expr *expr, const Function *
     if (is_rendering(function)) {
         call.body = render_template;
         call.context = &rendering;
-    } else if (strcmp(function->name, "ephemeralasnull") == 0) {
-        /* Only the references tell an ephemeral value from a sensitive one. */
-        call.context = pass->ev->scope;
-        references_walk(expr, pass->bindings, notice_ephemeral, &call);
     }
     if (!eval_arguments(pass, expr, &call) || !pass_has_time(pass, expr))
         return pass_unknown(pass);

@@ -138,7 +138,6 @@ const Value *eval_conditional(Pass *pass, const Expr *expr)
 
     const Value *result = chosen < 0 ? undecided(pass->arena, type, values[0], values[1])
                                      : decided(pass, branches[chosen], values[chosen], type);
-    return value_mark_if(pass->arena, result,
-                         value_is_sensitive(given) || value_is_sensitive(values[0]) ||
-                             value_is_sensitive(values[1]));
+    return value_add_marks(pass->arena, result,
+                           value_marks(given) | value_marks(values[0]) | value_marks(values[1]));
 }

@@ -80,23 +80,23 @@ const Value *eval_object(Pass *pass, const Expr *expr)
     /* The second half is for sorting, since a warning needs the order as written. */
     g_autofree Entry *entries = g_new(Entry, 2 * count + 1);
     bool known = true;
-    bool sensitive = false;
+    Marks marks = 0;
     for (size_t i = 0; i < count; i++) {
         const Value *key = eval_key(pass, &expr->object.items[i]);
         const Value *value = pass_eval(pass, expr->object.items[i].value);
         known = known && key;
-        sensitive |= key && value_is_sensitive(key);
+        marks |= key ? value_marks(key) : 0;
         entries[i] = (Entry){key ? value_text(key) : (Str){0}, value};
     }
     const Value *object =
         known ? value_object(pass->arena, memcpy(entries + count, entries, count * sizeof *entries),
                              count)
               : NULL;
-    if (pass->ev->lint && !sensitive && !pass->secret && (!object || object->length < count))
+    if (pass->ev->lint && !marks && !pass->secret && (!object || object->length < count))
         lint_repeated_keys(pass, expr, entries);
     if (!object)
         return pass_unknown(pass);
     if (pass->depth > 0)
         remember_shape(pass, expr, object->type);
-    return value_mark_if(pass->arena, object, sensitive);
+    return value_add_marks(pass->arena, object, marks);
 }

@@ -15,8 +15,6 @@ typedef struct Scope Scope;
 struct Scope {
     /* Returns the value, or reports to `ev->diags` and returns &value_error. */
     const Value *(*resolve)(Scope *scope, Evaluator *ev, const Reference *reference);
-    /* Optional: whether the sensitive parts of that value may be ephemeral. */
-    bool (*is_ephemeral)(const Scope *scope, const Reference *reference);
 };
 
 /* Watches an evaluation. Any callback may be NULL. Whatever comes of a sensitive collection's items

@@ -53,7 +53,7 @@ typedef struct {
     Entry *entries;      /* if it has */
     size_t count;
     bool unknown; /* it is not known which rounds count, or under what key */
-    bool sensitive;
+    Marks marks;
 } Harvest;
 
 /* Whether the round is known to count. */
@@ -63,7 +63,7 @@ static bool passes_filter(Pass *pass, const Expr *condition, Harvest *harvest)
         return true;
     const Value *given = pass_eval(pass, condition);
     const Value *passes = condition_value(pass, condition, given);
-    harvest->sensitive |= value_is_sensitive(given);
+    harvest->marks |= value_marks(given);
     harvest->unknown |= !passes || !value_is_known(passes);
     return passes && value_is_known(passes) && passes->boolean;
 }
@@ -78,7 +78,7 @@ static void play_round(Pass *pass, const Loop *loop, Harvest *harvest)
     }
     const Value *given = pass_eval(pass, loop->key);
     const Value *key = object_key(pass, loop->key, given);
-    harvest->sensitive |= value_is_sensitive(given);
+    harvest->marks |= value_marks(given);
     harvest->unknown |= !key;
     if (key)
         harvest->entries[harvest->count++] = (Entry){value_text(key), pass_eval(pass, loop->value)};
@@ -138,8 +138,7 @@ static Harvest harvest_loop(Pass *pass, const Expr *expr)
     if (value_is_sensitive(collection))
         pass_saw(pass, collection);
 
-    Harvest harvest = {.unknown = !value_is_known(collection),
-                       .sensitive = value_is_sensitive(collection)};
+    Harvest harvest = {.unknown = !value_is_known(collection), .marks = value_marks(collection)};
     Binding names[2];
     size_t bound = bind_names(pass, loop, names);
     if (value_is_known(collection) && collection->length > 0) {
@@ -149,16 +148,16 @@ static Harvest harvest_loop(Pass *pass, const Expr *expr)
         Harvest trial = {0};
         size_t failures = pass->failures;
         passes_filter(pass, loop->condition, &trial);
-        harvest.sensitive |= harvest.unknown && trial.sensitive;
+        harvest.marks |= harvest.unknown ? trial.marks : 0;
         harvest.unknown |= pass->failures > failures;
     }
     pass_unbind(pass, bound);
     return harvest;
 }
 
-static void fail_duplicate(Pass *pass, const Loop *loop, Str key, bool sensitive)
+static void fail_duplicate(Pass *pass, const Loop *loop, Str key, Marks marks)
 {
-    const Value *shown = value_mark_if(pass->arena, value_string(pass->arena, key), sensitive);
+    const Value *shown = value_add_marks(pass->arena, value_string(pass->arena, key), marks);
     Diag *diag = pass_fail(pass, loop->key->span, NULL, "Duplicate object key",
                            "More than one element gives the key %s.",
                            value_brief(pass->arena, pass_guard(pass, shown), KEY_WIDTH).ptr);
@@ -193,7 +192,7 @@ static const Value *make_object(Pass *pass, const Loop *loop, Harvest *harvest)
         if (loop->grouped) {
             entry.value = group(pass->arena, &entries[start], end - start);
         } else if (end - start > 1 && !reported) {
-            fail_duplicate(pass, loop, entry.key, harvest->sensitive);
+            fail_duplicate(pass, loop, entry.key, harvest->marks);
             reported = true;
         }
         entries[kept++] = entry;
@@ -206,8 +205,8 @@ const Value *eval_for(Pass *pass, const Expr *expr)
     Harvest harvest = harvest_loop(pass, expr);
     const Value *result = expr->loop->key ? make_object(pass, expr->loop, &harvest)
                                           : value_tuple(pass->arena, harvest.items, harvest.count);
-    return value_mark_if(pass->arena, harvest.unknown ? pass_unknown(pass) : result,
-                         harvest.sensitive);
+    return value_add_marks(pass->arena, harvest.unknown ? pass_unknown(pass) : result,
+                           harvest.marks);
 }
 
 const Value *eval_template_for(Pass *pass, const Expr *expr)
@@ -216,5 +215,5 @@ const Value *eval_template_for(Pass *pass, const Expr *expr)
     const Value *text = harvest.unknown
                             ? value_unknown(pass->arena, &type_string)
                             : template_join(pass, expr->span, harvest.items, harvest.count);
-    return value_mark_if(pass->arena, text, harvest.sensitive);
+    return value_add_marks(pass->arena, text, harvest.marks);
 }

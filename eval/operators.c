@@ -74,7 +74,7 @@ const Value *eval_unary(Pass *pass, const Expr *expr)
     const Value *result = !value_is_known(value) ? unknown_result(pass, type)
                           : type == &type_bool   ? value_bool(!value->boolean)
                                                  : number_negate(pass->arena, value);
-    return value_mark_if(pass->arena, result, value_is_sensitive(value));
+    return value_add_marks(pass->arena, result, value_marks(value));
 }
 
 static bool is_comparison(Operator op)
@@ -138,7 +138,7 @@ const Value *eval_numeric(Pass *pass, const Expr *expr)
                               : estimate(pass, expr->binary.op, a, b);
     if (!result)
         return fail_calculation(pass, expr, a, b);
-    return value_mark_if(pass->arena, result, value_is_sensitive(a) || value_is_sensitive(b));
+    return value_add_marks(pass->arena, result, value_marks(a) | value_marks(b));
 }
 
 const Value *eval_equality(Pass *pass, const Expr *expr)
@@ -154,8 +154,7 @@ const Value *eval_equality(Pass *pass, const Expr *expr)
         equality == EQUALITY_UNKNOWN
             ? unknown_result(pass, &type_bool)
             : value_bool((equality == EQUALITY_TRUE) == (expr->binary.op == OP_EQUAL));
-    return value_mark_if(pass->arena, result,
-                         value_has_sensitive(left) || value_has_sensitive(right));
+    return value_add_marks(pass->arena, result, value_marks_deep(left) | value_marks_deep(right));
 }
 
 typedef struct {
@@ -207,6 +206,5 @@ const Value *eval_logic(Pass *pass, const Expr *expr)
     }
     if (source->failed)
         pass_report(pass, source->expr);
-    return value_mark_if(pass->arena, result,
-                         value_is_sensitive(left.value) || value_is_sensitive(right.value));
+    return value_add_marks(pass->arena, result, value_marks(left.value) | value_marks(right.value));
 }

@@ -87,7 +87,7 @@ static const Value *evaluate(Pass *pass, const Function *function, const Expr *e
     pass->within = function;
     for (size_t i = 0; i < variables->length; i++)
         pass_bind(pass, &names[i], variables->keys[i],
-                  value_mark_if(pass->arena, variables->items[i], value_is_sensitive(variables)));
+                  value_add_marks(pass->arena, variables->items[i], value_marks(variables)));
 
     size_t failures = pass->failures;
     references_walk(expr, pass->bindings, fail_missing_variable, &(NameCheck){pass});
@@ -160,7 +160,7 @@ const Value *render_template(Call *call)
     bool from_file = call->function->form == FORM_TEMPLATEFILE;
     Pass *pass = ((const Rendering *)call->context)->pass;
     if (!value_is_known(call->args[0]) || !value_is_known(call->args[1]))
-        return value_mark_if(call->arena, pass_unknown(pass), value_is_sensitive(call->args[0]));
+        return value_add_marks(call->arena, pass_unknown(pass), value_marks(call->args[0]));
     if (!from_file && call->given[0]->type->kind != TYPE_STRING)
         return arg_fail(call, 0, "the template must be a string");
     Str text = arg_string(call, 0);

@@ -32,16 +32,16 @@ const Value *template_join(Pass *pass, Span span, const Value *const *pieces, si
 
     char *text = arena_alloc(pass->arena, size + 1, 1);
     char *end = text;
-    bool sensitive = false;
+    Marks marks = 0;
     for (size_t i = 0; i < count; i++) {
-        sensitive |= value_is_sensitive(pieces[i]);
+        marks |= value_marks(pieces[i]);
         if (i < known)
             end = (char *)memcpy(end, pieces[i]->text, pieces[i]->length) + pieces[i]->length;
     }
     const Value *joined = value_string(pass->arena, (Str){text, size});
     if (known < count)
         joined = value_unknown_string(pass->arena, settled_prefix(value_text(joined)));
-    return value_mark_if(pass->arena, joined, sensitive);
+    return value_add_marks(pass->arena, joined, marks);
 }
 
 static void fail_interpolation(Pass *pass, const Expr *expr, const Value *value)
@@ -63,8 +63,8 @@ const Value *eval_interpolation(Pass *pass, const Expr *expr)
     const Expr *inner = expr->interpolation.value;
     const Value *value = pass_eval(pass, inner);
     if (!value_is_known(value))
-        return value_mark_if(pass->arena, value_unknown(pass->arena, &type_string),
-                             value_is_sensitive(value));
+        return value_add_marks(pass->arena, value_unknown(pass->arena, &type_string),
+                               value_marks(value));
 
     const Value *text =
         value_is_null(value) ? NULL : pass_convert(pass, inner, value, &type_string, NULL);

@@ -179,7 +179,7 @@ static bool convert_arguments(Call *call)
             return false;
         }
         if (value_has_sensitive(arg) && !(param->takes & (TAKES_MARKED | TAKES_MARKED_ITEMS))) {
-            call->sensitive = true;
+            call->marks |= value_marks_deep(arg);
             arg = value_unmark_deep(call->arena, arg);
         }
         call->args[i] = arg;
@@ -223,7 +223,7 @@ static const Value *run(Call *call)
     for (size_t i = 0; i < call->count; i++)
         if (value_is_sensitive(call->args[i]) &&
             (function_param(function, i)->takes & TAKES_MARKED_ITEMS)) {
-            call->sensitive = true;
+            call->marks |= value_marks(call->args[i]);
             call->args[i] = value_unmark(call->arena, call->args[i]);
         }
     return call->body ? call->body(call) : function->body(call);
@@ -234,5 +234,5 @@ const Value *function_call(Call *call)
     if (!check_count(call) || !convert_arguments(call))
         return NULL;
     const Value *result = run(call);
-    return result && call->sensitive ? value_mark(call->arena, result) : result;
+    return result ? value_add_marks(call->arena, result, call->marks) : NULL;
 }

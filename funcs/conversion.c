@@ -8,7 +8,7 @@ static const Value *fn_to(Call *call)
     const Value *result = arg_convert(call, 0, call->result);
     if (!result || value_is_known(value))
         return result;
-    return value_mark_if(call->arena, call_unknown(call), value_is_sensitive(value));
+    return value_add_marks(call->arena, call_unknown(call), value_marks(value));
 }
 
 static const Value *fn_sensitive(Call *call)
@@ -18,20 +18,21 @@ static const Value *fn_sensitive(Call *call)
 
 static const Value *fn_nonsensitive(Call *call)
 {
-    return value_unmark(call->arena, call->args[0]);
+    const Value *value = call->args[0];
+    return value_set_marks(call->arena, value, value_marks(value) & ~VALUE_SENSITIVE);
 }
 
 static const Value *fn_issensitive(Call *call)
 {
     const Value *value = call->args[0];
-    if (value_is_sensitive(value))
+    if (value_marks(value) & VALUE_SENSITIVE)
         return value_bool(true);
     return value_is_known(value) ? value_bool(false) : call_unknown(call);
 }
 
 static const Value *fn_ephemeralasnull(Call *call)
 {
-    return call->args[0];
+    return value_without_ephemeral(call->arena, call->args[0]);
 }
 
 const Function conversion_functions[] = {

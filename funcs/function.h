@@ -126,7 +126,7 @@ struct Call {
 
     const Value **args; /* converted, and unmarked unless the parameter TAKES_MARKED */
     const Type *result;
-    bool sensitive;  /* the result will be marked; a body may set it */
+    Marks marks;     /* that the result will get; a body may add to them */
     bool is_hashing; /* set by a body whose time counts for less; see HASHING_DISCOUNT */
     Failure failure;
 };

@@ -179,7 +179,7 @@ typedef struct {
 
 static void flatten(Call *call, const Value *list, Flattened *flat)
 {
-    call->sensitive |= value_is_sensitive(list);
+    call->marks |= value_marks(list);
     if (!length_is_known(list)) {
         flat->unknown = true;
         return;

@@ -141,7 +141,7 @@ static const Value *fn_merge(Call *call)
         if (!value_is_null(arg) && !type_is_mapping(arg->type) &&
             (type_is_primitive(arg->type) || arg->length))
             return arg_fail_type(call, i, "a map or an object");
-        call->sensitive |= value_is_sensitive(arg) && !value_is_null(arg);
+        call->marks |= value_is_null(arg) ? 0 : value_marks(arg);
     }
     return merge_entries(call, call->result->kind == TYPE_MAP ? call->result : NULL);
 }
@@ -234,7 +234,7 @@ static const Value *fn_zipmap(Call *call)
     if (!entries)
         return NULL;
 
-    call->sensitive |= value_has_sensitive(keys);
+    call->marks |= value_marks_deep(keys);
     if (call->result->kind == TYPE_MAP)
         return value_map(call->arena, call->result->element, entries, keys->length);
     return value_object(call->arena, entries, keys->length);

@@ -97,6 +97,8 @@ void value_encode(JsonWriter *json, const Value *value)
 
     if (!value_is_known(value))
         encode_type_only(json, "unknown", value->type);
+    else if (value_marks(value) & VALUE_EPHEMERAL) /* whatever else has let it pass */
+        encode_type_only(json, "null", value->type);
     else if (value_is_null(value) && value->type->kind == TYPE_DYNAMIC)
         json_null(json);
     else if (value_is_null(value))

@@ -87,7 +87,9 @@ Str value_describe(Arena *arena, const Value *value)
     bool typed = value->type->kind != TYPE_DYNAMIC;
     const char *type = type_name(arena, value->type).ptr;
     if (value_is_sensitive(value))
-        return str_printf(arena, "a sensitive %s", typed ? type : "value");
+        return str_printf(arena, "%s %s",
+                          value->flags & VALUE_SENSITIVE ? "a sensitive" : "an ephemeral",
+                          typed ? type : "value");
     if (!value_is_known(value))
         return str_printf(arena, "%s, known only after apply", type_phrase(arena, value->type));
     if (!value_has_items(value))

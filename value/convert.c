@@ -232,8 +232,8 @@ static const Value *convert_attribute(Converter *converter, const Value *given,
     const Value *result = convert(converter, given, member->type);
     if (result && !value_is_known(result) && !value_is_never_null(result) && member->fallback &&
         value_is_present(member->fallback))
-        return value_mark_if(arena, value_unknown_not_null(arena, result->type),
-                             value_is_sensitive(result));
+        return value_add_marks(arena, value_unknown_not_null(arena, result->type),
+                               value_marks(result));
     return result;
 }
 
@@ -285,7 +285,7 @@ static const Value *convert(Converter *converter, const Value *value, const Type
     const Value *result = value_is_present(value) ? convert_present(converter, value, type)
                                                   : convert_absent(converter, value, type);
     converter->secret = was_secret;
-    return result ? value_mark_if(converter->arena, result, value_is_sensitive(value)) : NULL;
+    return result ? value_add_marks(converter->arena, result, value_marks(value)) : NULL;
 }
 
 const Value *value_convert(Arena *arena, const Value *value, const Type *type, Str *why)

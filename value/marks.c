@@ -1,8 +1,9 @@
-/* The sensitive mark. */
+/* The sensitive and ephemeral marks. */
 #include "value/value.h"
 
-static const Value *with_flags(Arena *arena, const Value *value, unsigned flags)
+const Value *value_set_marks(Arena *arena, const Value *value, Marks marks)
 {
+    unsigned flags = (value->flags & ~VALUE_MARKS) | marks;
     if (flags == value->flags || value_is_error(value))
         return value;
     Value *copy = arena_copy(arena, value, sizeof *value);
@@ -12,26 +13,41 @@ static const Value *with_flags(Arena *arena, const Value *value, unsigned flags)
 
 const Value *value_mark(Arena *arena, const Value *value)
 {
-    return with_flags(arena, value, value->flags | VALUE_SENSITIVE);
+    return value_add_marks(arena, value, VALUE_SENSITIVE);
 }
 
 const Value *value_unmark(Arena *arena, const Value *value)
 {
-    return with_flags(arena, value, value->flags & ~VALUE_SENSITIVE);
+    return value_set_marks(arena, value, 0);
 }
 
 const Value *value_unmark_deep(Arena *arena, const Value *value)
 {
-    if (!(value->flags & VALUE_HOLDS_SENSITIVE))
+    if (!(value->flags & VALUE_HOLDS_MARKS))
         return value_unmark(arena, value);
     const Value **items = ARENA_ARRAY(arena, const Value *, value->length);
     for (size_t i = 0; i < value->length; i++)
         items[i] = value_unmark_deep(arena, value->items[i]);
 
     Value *copy = arena_copy(arena, value, sizeof *value);
-    copy->flags &= ~(VALUE_SENSITIVE | VALUE_HOLDS_SENSITIVE);
+    copy->flags &= ~(VALUE_MARKS | VALUE_HOLDS_MARKS);
     copy->items = items;
     return copy;
+}
+
+const Value *value_without_ephemeral(Arena *arena, const Value *value)
+{
+    if (!value_has_ephemeral(value))
+        return value;
+    if (value->flags & VALUE_EPHEMERAL) {
+        const Value *null = value_is_known(value) ? value_null(arena, value->type)
+                                                  : value_unknown(arena, value->type);
+        return value_add_marks(arena, null, value->flags & VALUE_SENSITIVE);
+    }
+    const Value **items = ARENA_ARRAY(arena, const Value *, value->length);
+    for (size_t i = 0; i < value->length; i++)
+        items[i] = value_without_ephemeral(arena, value->items[i]);
+    return value_like(arena, value, items);
 }
 
 /* The item of `other` at the path of item number `index` of `value`, or NULL. */
@@ -46,10 +62,10 @@ static const Value *counterpart(const Value *value, size_t index, const Value *o
 
 const Value *value_mark_like(Arena *arena, const Value *value, const Value *model)
 {
-    if ((model->flags & VALUE_HOLDS_SENSITIVE) && value_has_items(value)) {
+    if ((model->flags & VALUE_HOLDS_MARKS) && value_has_items(value)) {
         /* A set's items have no paths. */
         if (value->type->kind == TYPE_SET)
-            return value_mark(arena, value);
+            return value_add_marks(arena, value, value_marks_deep(model));
         const Value **items = ARENA_ARRAY(arena, const Value *, value->length);
         for (size_t i = 0; i < value->length; i++) {
             const Value *other = counterpart(value, i, model);
@@ -57,17 +73,17 @@ const Value *value_mark_like(Arena *arena, const Value *value, const Value *mode
         }
         value = value_like(arena, value, items);
     }
-    return value_mark_if(arena, value, value_is_sensitive(model));
+    return value_add_marks(arena, value, value_marks(model));
 }
 
-/* Whether `b`, which may be NULL, is sensitive at each path where `a` is. */
+/* Whether `b`, which may be NULL, has the marks of `a` at each path. */
 static bool marks_within(const Value *a, const Value *b)
 {
     if (!value_has_sensitive(a))
         return true;
-    if (!b || (value_is_sensitive(a) && !value_is_sensitive(b)))
+    if (!b || (value_marks(a) & ~value_marks(b)))
         return false;
-    for (size_t i = 0; (a->flags & VALUE_HOLDS_SENSITIVE) && i < a->length; i++) {
+    for (size_t i = 0; (a->flags & VALUE_HOLDS_MARKS) && i < a->length; i++) {
         if (!marks_within(a->items[i], counterpart(a, i, b)))
             return false;
     }

@@ -141,8 +141,10 @@ void value_print(GString *out, const Value *value, int indent)
 {
     if (!value_is_known(value))
         g_string_append(out, "(known after apply)");
-    else if (value_is_sensitive(value))
+    else if (value->flags & VALUE_SENSITIVE)
         g_string_append(out, "(sensitive value)");
+    else if (value->flags & VALUE_EPHEMERAL)
+        g_string_append(out, "(ephemeral value)");
     else if (value_is_null(value))
         print_null(out, value->type);
     else if (value->type->kind == TYPE_BOOL)

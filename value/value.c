@@ -100,16 +100,17 @@ static Value *with_items(Arena *arena, const Type *type, const Str *keys, const 
     uint64_t parts = count;
     uint64_t bytes = 0;
     unsigned depth = 0;
+    unsigned flags = 0;
     for (size_t i = 0; i < count; i++) {
         const Value *item = items[i];
-        if (!value_is_wholly_known(item))
-            value->flags |= VALUE_HOLDS_UNKNOWN;
-        if (value_has_sensitive(item))
-            value->flags |= VALUE_HOLDS_SENSITIVE;
+        flags |= item->flags;
         parts += item->parts;
         bytes += item->bytes + (keys ? keys[i].len : 0);
         depth = MAX(depth, item->depth);
     }
+    if (flags & (VALUE_UNKNOWN | VALUE_HOLDS_UNKNOWN))
+        value->flags |= VALUE_HOLDS_UNKNOWN;
+    value->flags |= (flags | flags << VALUE_HOLDS_SHIFT) & VALUE_HOLDS_MARKS;
     value->parts = limit_add(0, parts);
     value->bytes = limit_add(0, bytes);
     value->depth = (uint16_t)MIN(depth + 1, UINT16_MAX);
@@ -143,11 +144,11 @@ const Value *value_set(Arena *arena, const Type *element, const Value **items, s
     if (limit_value(unordered))
         return unordered;
 
-    bool sensitive = value_has_sensitive(unordered);
-    for (size_t i = 0; sensitive && i < count; i++)
+    Marks marks = value_marks_deep(unordered);
+    for (size_t i = 0; marks && i < count; i++)
         items[i] = value_unmark_deep(arena, items[i]);
     Value *set = with_items(arena, type, NULL, items, set_arrange(items, count));
-    set->flags |= sensitive ? VALUE_SENSITIVE : 0;
+    set->flags |= marks;
     return set;
 }
 
@@ -235,12 +236,12 @@ const Value *value_like(Arena *arena, const Value *model, const Value **items)
 {
     if (model->type->kind == TYPE_SET) {
         const Value *set = value_set(arena, model->type->element, items, model->length);
-        return value_mark_if(arena, set, value_is_sensitive(model));
+        return value_add_marks(arena, set, value_marks(model));
     }
     Value *value = type_is_collection(model->type)
                        ? with_items(arena, model->type, model->keys, items, model->length)
                        : with_members(arena, model->type, items);
-    value->flags |= model->flags & VALUE_SENSITIVE;
+    value->flags |= value_marks(model);
     return value;
 }
 
@@ -289,6 +290,6 @@ const Value *value_with(Arena *arena, const Value *object, Str name, const Value
     for (size_t i = 0; i < object->length; i++)
         entries[i] = (Entry){object->keys[i], object->items[i]};
     entries[object->length] = (Entry){name, attribute};
-    return value_mark_if(arena, value_object(arena, entries, object->length + 1),
-                         value_is_sensitive(object));
+    return value_add_marks(arena, value_object(arena, entries, object->length + 1),
+                           value_marks(object));
 }

@@ -7,15 +7,24 @@
 enum {
     VALUE_NULL = 1 << 0,
     VALUE_UNKNOWN = 1 << 1,
-    VALUE_SENSITIVE = 1 << 2,
-    VALUE_ERROR = 1 << 3, /* always with VALUE_UNKNOWN */
+    VALUE_SENSITIVE = 1 << 2, /* is not shown */
+    VALUE_EPHEMERAL = 1 << 3, /* is not shown, nor kept in a saved plan or the state */
     /* Set on a collection when it is built, for any depth. */
-    VALUE_HOLDS_UNKNOWN = 1 << 4,
-    VALUE_HOLDS_SENSITIVE = 1 << 5,
-    VALUE_BIG = 1 << 6,      /* a number that is no int64_t */
-    VALUE_NOT_NULL = 1 << 7, /* an unknown that will not turn out to be null */
-    VALUE_BOUNDED = 1 << 8,  /* an unknown that has a `range`; see value/range.h */
+    VALUE_HOLDS_SENSITIVE = 1 << 4,
+    VALUE_HOLDS_EPHEMERAL = 1 << 5,
+    VALUE_HOLDS_UNKNOWN = 1 << 6,
+    VALUE_ERROR = 1 << 7,    /* always with VALUE_UNKNOWN */
+    VALUE_BIG = 1 << 8,      /* a number that is no int64_t */
+    VALUE_NOT_NULL = 1 << 9, /* an unknown that will not turn out to be null */
+    VALUE_BOUNDED = 1 << 10, /* an unknown that has a `range`; see value/range.h */
+
+    VALUE_MARKS = VALUE_SENSITIVE | VALUE_EPHEMERAL,
+    VALUE_HOLDS_SHIFT = 2, /* from a mark to its HOLDS flag */
+    VALUE_HOLDS_MARKS = VALUE_MARKS << VALUE_HOLDS_SHIFT,
 };
+
+/* Any of VALUE_MARKS. Whatever is computed from a value takes on its marks. */
+typedef unsigned Marks;
 
 /* Both ends are included, and are rounded outwards. An infinity stands for no bound. */
 typedef struct {
@@ -92,7 +101,7 @@ void entries_sort(Entry *entries, size_t count);
  * have those types, which is the cheap way to make many objects of one shape. */
 const Value *value_object_of(Arena *arena, const Type *type, const Value **items);
 
-/* A collection with the kind, length, keys and own mark of `model`, and other items. Those of a
+/* A collection with the kind, length, keys and own marks of `model`, and other items. Those of a
  * list, set or map keep their type. */
 const Value *value_like(Arena *arena, const Value *model, const Value **items);
 
@@ -131,15 +140,32 @@ static inline bool value_is_never_null(const Value *value)
     return value_is_present(value) || (value->flags & VALUE_NOT_NULL);
 }
 
-static inline bool value_is_sensitive(const Value *value)
+static inline Marks value_marks(const Value *value)
 {
-    return value->flags & VALUE_SENSITIVE;
+    return value->flags & VALUE_MARKS;
 }
 
-/* Sensitive itself, or at any depth. */
+/* Its own, and those at any depth. */
+static inline Marks value_marks_deep(const Value *value)
+{
+    return (value->flags | value->flags >> VALUE_HOLDS_SHIFT) & VALUE_MARKS;
+}
+
+/* Not to be shown, which is true of an ephemeral value too. */
+static inline bool value_is_sensitive(const Value *value)
+{
+    return value->flags & VALUE_MARKS;
+}
+
+/* The same of itself, or of a part at any depth. */
 static inline bool value_has_sensitive(const Value *value)
 {
-    return value->flags & (VALUE_SENSITIVE | VALUE_HOLDS_SENSITIVE);
+    return value->flags & (VALUE_MARKS | VALUE_HOLDS_MARKS);
+}
+
+static inline bool value_has_ephemeral(const Value *value)
+{
+    return value->flags & (VALUE_EPHEMERAL | VALUE_HOLDS_EPHEMERAL);
 }
 
 /* Whether `items` may be read. */
@@ -156,19 +182,33 @@ static inline Str value_text(const Value *string)
 /* A key of a present map or object, as a string. */
 const Value *value_key(Arena *arena, const Value *mapping, size_t index);
 
-/* The item of a present map or object, or NULL. It does not take on the collection's mark. */
+/* The item of a present map or object, or NULL. It does not take on the collection's marks. */
 const Value *value_get(const Value *mapping, Str key);
 
+/* `value` with just these marks of its own. Those of its items stay. */
+const Value *value_set_marks(Arena *arena, const Value *value, Marks marks);
+
+static inline const Value *value_add_marks(Arena *arena, const Value *value, Marks marks)
+{
+    return marks ? value_set_marks(arena, value, value_marks(value) | marks) : value;
+}
+
+/* Makes it sensitive. */
 const Value *value_mark(Arena *arena, const Value *value);
+
+/* Both remove either mark. */
 const Value *value_unmark(Arena *arena, const Value *value);
 const Value *value_unmark_deep(Arena *arena, const Value *value);
+
+/* `value` with a null of the same type for each ephemeral part. */
+const Value *value_without_ephemeral(Arena *arena, const Value *value);
 
 static inline const Value *value_mark_if(Arena *arena, const Value *value, bool sensitive)
 {
     return sensitive ? value_mark(arena, value) : value;
 }
 
-/* `value`, also sensitive wherever `model` is at the same path. */
+/* `value`, also with the marks that `model` has at each path. */
 const Value *value_mark_like(Arena *arena, const Value *value, const Value *model);
 
 /* Same type and content, marks aside. An unknown is identical only to an unknown of its type. */
@@ -186,7 +226,7 @@ Equality value_equals(const Value *a, const Value *b);
 /* Whether a present set has an item equal to `item`, which has its element type. By bisection. */
 Equality value_set_has(const Value *set, const Value *item);
 
-/* Whether both are sensitive at exactly the same paths. */
+/* Whether both have the same marks at the same paths. */
 bool value_same_marks(const Value *a, const Value *b);
 
 /* Copies to `to` those parts of `value` that live in `from`, each once, and shares the rest. */

@@ -47,6 +47,9 @@ static void take_variable(const Workdir *here, Plan *plan, const Decl *decl)
     const Value *planned = value_get(plan->inputs, decl->name);
     if (!planned)
         return;
+    if (decl->ephemeral) /* a saved plan holds no such mark */
+        plan->inputs = value_with(call->arena, plan->inputs, decl->name,
+                                  value_set_marks(call->arena, planned, decl_marks(decl)));
     if (!value_is_known(planned) && origin == INPUT_UNSET)
         diag_detail(
             diag_error(&call->diags, decl->span, "%s must be set again", decl->address.ptr),
@@ -64,10 +67,19 @@ static void take_variable(const Workdir *here, Plan *plan, const Decl *decl)
                 : "A saved plan is applied with the values that it was made with. Make a new one.");
 }
 
+static bool has_ephemeral_variable(const Module *root)
+{
+    for (size_t i = 0; i < root->decl_count; i++) {
+        if (root->decls[i]->ephemeral)
+            return true;
+    }
+    return false;
+}
+
 static bool take_variables(const Workdir *workdir, Plan *plan)
 {
     const Module *root = workdir->config->root;
-    if (!root->has_ephemeral && workdir->config->options.flag_count == 0)
+    if (!has_ephemeral_variable(root) && workdir->config->options.flag_count == 0)
         return true;
     /* Variable files are not among those that the plan holds. */
     Config with_files = *workdir->config;

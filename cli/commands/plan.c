@@ -19,7 +19,10 @@ static const Value *without_ephemeral(const Workdir *workdir)
         const Decl *decl =
             module_find(workdir->config->root, DECL_VARIABLE, STR(""), inputs->keys[i]);
         bool is_secret = decl->ephemeral && workdir->origins[decl->slot] != INPUT_UNSET;
-        items[i] = is_secret ? value_unknown(arena, &type_dynamic) : inputs->items[i];
+        items[i] = is_secret         ? value_unknown(arena, &type_dynamic)
+                   : decl->ephemeral ? value_set_marks(arena, inputs->items[i],
+                                                       decl_marks(decl) & VALUE_SENSITIVE)
+                                     : inputs->items[i];
     }
     return value_like(arena, inputs, items);
 }

@@ -35,14 +35,14 @@ static Decl *declare(Loader *loader, Module *module, DeclKind kind, const Block 
     return module_declare(loader, module, kind, STR(""), block->labels[0], block);
 }
 
-/* What variables and outputs share. Returns whether the value is sensitive. */
+/* What variables and outputs share. Returns whether it says sensitive = true. */
 static bool decode_notes(Loader *loader, Decl *decl)
 {
     const Body *body = &decl->block->body;
     decl->description = constant_text(loader, body, "description");
     decl->deprecation = constant_text(loader, body, "deprecated");
     decl->ephemeral = constant_bool(loader, body, "ephemeral", false);
-    return constant_bool(loader, body, "sensitive", false) || decl->ephemeral;
+    return constant_bool(loader, body, "sensitive", false);
 }
 
 static void decode_default(Loader *loader, Decl *decl, const Expr *expr)
@@ -87,7 +87,7 @@ static Decl *decode_variable(Loader *loader, Module *module, const Block *block)
     variable->sensitive = decode_notes(loader, decl);
     variable->nullable = constant_bool(loader, body, "nullable", true);
     variable->constant = constant_bool(loader, body, "const", false);
-    if (variable->constant && variable->sensitive)
+    if (variable->constant && decl_marks(decl))
         diag_detail(diag_error(loader->diags, body_argument(body, "const")->span,
                                "A const variable cannot be %s",
                                decl->ephemeral ? "ephemeral" : "sensitive"),
@@ -97,7 +97,7 @@ static Decl *decode_variable(Loader *loader, Module *module, const Block *block)
     size_t first = loader->diags->count;
     if (body_argument(body, "default"))
         decode_default(loader, decl, body_argument(body, "default"));
-    hide_lines_if(loader->diags, first, variable->sensitive);
+    hide_lines_if(loader->diags, first, decl_marks(decl));
     return decl;
 }
 

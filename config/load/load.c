@@ -178,7 +178,6 @@ Config *config_load(Arena *arena, const LoadOptions *options, Diags *diags)
     imports_resolve(&loader);
     references_resolve(&loader);
     order_declarations(&loader);
-    ephemeral_spread(config);
     destroy_steps_check(&loader);
     return config;
 }

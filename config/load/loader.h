@@ -95,9 +95,6 @@ Str module_source_folder(Loader *loader, const Module *module, const Decl *call)
 /* imports.c: gives each import block to its resource, once all modules are loaded. */
 void imports_resolve(Loader *loader);
 
-/* ephemeral.c: completes Decl.ephemeral, once the declarations are in order. */
-void ephemeral_spread(const Config *config);
-
 /* references.c: resolves the references of every module into Decl.needs and Module.uses. */
 void references_resolve(Loader *loader);
 

@@ -109,7 +109,7 @@ static const Value *default_for(Arena *arena, const Value *defaults, const Field
                     "Its value does not fit: %.*s.", STR_ARG(why));
         return value_unknown(arena, field->type);
     }
-    return value_is_sensitive(defaults) ? value_mark(arena, value) : value;
+    return value_add_marks(arena, value, value_marks(defaults));
 }
 
 /* Makes a block's `defaults` look like a block of its own. False if there are none. */

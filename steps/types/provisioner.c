@@ -116,7 +116,7 @@ void describe_items(Description *description, const char *name, const char *pref
     }
     for (size_t i = 0; value_is_present(list) && i < list->length; i++) {
         Value item = *list->items[i];
-        item.flags |= list->flags & VALUE_SENSITIVE;
+        item.flags |= value_marks(list);
         g_string_append(description->text, prefix);
         description->show(description, &item, arguments_item_span(description->arguments, name, i));
         g_string_append_c(description->text, '\n');

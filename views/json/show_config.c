@@ -203,8 +203,7 @@ static void write_named(Document *document, const Decl *decl)
         show_value(json, "default", decl->variable.fallback);
     }
     show_text(json, "description", decl->description);
-    if (decl->kind != DECL_CALL && !decl->ephemeral &&
-        (decl->kind == DECL_OUTPUT ? decl->output.sensitive : decl->variable.sensitive))
+    if (decl->kind != DECL_CALL && (decl_marks(decl) & VALUE_SENSITIVE))
         json_field_bool(json, "sensitive", true);
     json_close(json, '}');
 }
