@@ -51,13 +51,23 @@ static void run_chain(void *data)
     chain_free(chain);
 }
 
+/* A chain's machine is checked once, for its first job. Whatever passes must suit `next` too. */
+static bool expects_same_machine(const Hop *hop, const Hop *next)
+{
+    for (size_t i = 0; i < hop->machine_key_count; i++)
+        if (!hop_expects_key(next, hop->machine_keys[i]))
+            return false;
+    return hop->machine_key_count > 0 || next->machine_key_count == 0;
+}
+
 bool job_can_follow(const Job *job, const Job *next)
 {
     if (job->kind == JOB_LOCAL || next->kind == JOB_LOCAL)
         return false;
     return job->target->platform == next->target->platform &&
            job->target->forward_agent == next->target->forward_agent &&
-           hop_equal(&job->target->hop, &next->target->hop);
+           hop_equal(&job->target->hop, &next->target->hop) &&
+           expects_same_machine(&job->target->hop, &next->target->hop);
 }
 
 static void *open_pool(size_t max_workers)

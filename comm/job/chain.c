@@ -11,6 +11,7 @@ struct Chain {
     Pool *pool;
     Job **jobs;
     size_t count, head;
+    char *host_key; /* of the machine that answered last, or NULL */
 
     /* Of the head. */
     JobResult result;
@@ -66,6 +67,7 @@ static void deliver(void *data)
             on->progress(job, event->done, event->total);
         break;
     case EVENT_DONE:
+        event->result.host_key = event->length ? event->text : NULL;
         on->done(job, &event->result);
         comm_error_clear(&event->result.error);
         break;
@@ -107,6 +109,7 @@ Chain *chain_new(Runner *runner, Pool *pool, Job *const *jobs, size_t count)
 
 void chain_free(Chain *chain)
 {
+    g_free(chain->host_key);
     g_free(chain->jobs);
     g_free(chain);
 }
@@ -123,7 +126,8 @@ JobResult *chain_result(Chain *chain)
 
 static void advance(Chain *chain)
 {
-    tell(chain, &(Event){EVENT_DONE, .result = chain->result}, STR(""));
+    tell(chain, &(Event){EVENT_DONE, .result = chain->result},
+         str_of(chain->host_key ? chain->host_key : ""));
     chain->head++;
     reset_head(chain);
 }
@@ -188,6 +192,12 @@ void chain_retrying(Chain *chain, const char *reason)
 void chain_connected(Chain *chain, const char *login)
 {
     tell(chain, &(Event){EVENT_CONNECTED}, str_of(login));
+}
+
+void chain_set_host_key(Chain *chain, const char *host_key)
+{
+    g_free(chain->host_key);
+    chain->host_key = g_strdup(host_key);
 }
 
 bool chain_exited(Chain *chain, int exit_code)

@@ -12,11 +12,13 @@ typedef enum {
     COMM_UNREACHABLE, /* no SSH server answered in time */
     COMM_LOGIN,       /* the server refused the credentials */
     COMM_HOST_KEY,    /* changed, revoked, or unknown under "strict" */
-    COMM_PLATFORM,    /* the host is not of the kind that the target says */
-    COMM_SUDO,        /* sudo is missing, or refused */
-    COMM_REMOTE,      /* the host could not do what was asked */
-    COMM_EXIT,        /* the command ended with a status that is not valid, or by a signal */
-    COMM_TIMEOUT,     /* the job's own time ran out */
+    /* The host is trusted, but holds none of the hop's `machine_keys`. Nothing ran there. */
+    COMM_OTHER_MACHINE,
+    COMM_PLATFORM, /* the host is not of the kind that the target says */
+    COMM_SUDO,     /* sudo is missing, or refused */
+    COMM_REMOTE,   /* the host could not do what was asked */
+    COMM_EXIT,     /* the command ended with a status that is not valid, or by a signal */
+    COMM_TIMEOUT,  /* the job's own time ran out */
     COMM_CANCELLED,
     COMM_LOST,    /* the connection went while the host had the job: its outcome is unknown */
     COMM_SKIPPED, /* never begun, since an earlier job of its chain failed */

@@ -67,6 +67,10 @@ typedef struct {
     bool began;      /* false if it is certain that nothing was done */
     int exit_code;   /* of a command that exited; otherwise -1 */
     int entry;       /* with stop_on_error or scripts, the entry that failed; otherwise -1 */
+    /* "TYPE BASE64": the key with which the target proved itself, or the one that its certificate
+     * is for. Set for a remote job that began, and with COMM_OTHER_MACHINE; otherwise maybe NULL.
+     */
+    const char *host_key;
 } JobResult;
 
 typedef struct Job Job;

@@ -7,6 +7,14 @@ static void add_bytes(GChecksum *digest, Str bytes)
         g_checksum_update(digest, (const guchar *)bytes.ptr, (gssize)bytes.len);
 }
 
+bool hop_expects_key(const Hop *hop, const char *host_key)
+{
+    for (size_t i = 0; i < hop->machine_key_count; i++)
+        if (strcmp(hop->machine_keys[i], host_key) == 0)
+            return true;
+    return hop->machine_key_count == 0;
+}
+
 char *hop_identity(const Hop *hop)
 {
     GChecksum *digest = g_checksum_new(G_CHECKSUM_SHA256);

@@ -23,7 +23,7 @@ typedef enum {
     HOST_KEY_OFF,
 } HostKeyCheck;
 
-/* One SSH server. Hops that are equal in every field share one login. */
+/* One SSH server. Hops that are equal in every field but `machine_keys` share one login. */
 typedef struct Hop Hop;
 struct Hop {
     const char *host; /* a name or an address; IPv6 with or without brackets */
@@ -37,9 +37,17 @@ struct Hop {
     const char *user_known_hosts; /* the path of the user's own file, which is only read */
     const Hop *via;               /* the bastion or jump host before this one, or NULL */
     const char *proxy_command;    /* without `via`: a shell command that leads to it, or NULL */
+
+    /* If there are any, the server must prove that it holds one, whatever `host_key_check` says.
+     * Each is the `host_key` of an earlier JobResult. */
+    const char *const *machine_keys;
+    size_t machine_key_count;
 };
 
-/* A digest of every field, and of the hops before it. The caller frees it. */
+/* Whether `host_key` is among the hop's `machine_keys`, or there are none. */
+bool hop_expects_key(const Hop *hop, const char *host_key);
+
+/* A digest of what a login depends on, also for the hops before it. The caller frees it. */
 char *hop_identity(const Hop *hop);
 bool hop_equal(const Hop *a, const Hop *b);
 

@@ -13,6 +13,7 @@ static Channel *channel_new(Chain *chain, Lease lease)
     Channel *channel = g_new(Channel, 1);
 
     *channel = (Channel){chain, lease, {g_string_new(NULL), g_string_new(NULL)}};
+    chain_set_host_key(chain, lease.host_key);
     chain_start(chain);
     return channel;
 }

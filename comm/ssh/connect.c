@@ -184,10 +184,72 @@ static Transport *try_login(const LoginRequest *wanted, Login *login, Session **
         return NULL;
 
     int fd = reach(wanted, login, via);
-    return fd < 0 ? NULL : login_run(login, fd);
+    return fd < 0 ? NULL : login_begin(login, fd);
 }
 
-static Mux *log_in(const LoginRequest *wanted, Login *login, Session **via)
+static Login login_new(const LoginRequest *wanted, CommError *error)
+{
+    Arena *arena = arena_new();
+    Login login = {
+        .hop = *wanted->hop,
+        .address = address_of(arena, wanted->hop),
+        .expects_unix = wanted->expects_unix,
+        .cancel_fd = chain_cancel_fd(wanted->chain),
+        .arena = arena,
+        .error = error,
+    };
+
+    login.hop.host = bare_host(arena, wanted->hop);
+    return login;
+}
+
+/* A handshake proves one key, so a key of another type takes a connection of its own. */
+static bool holds_key(const LoginRequest *wanted, Login *login, const char *key)
+{
+    Session *via = NULL;
+    int fd = reach(wanted, login, &via);
+    bool has_answered = fd >= 0 && login_ask_key(login, fd, host_key_algorithms(key));
+
+    leave(wanted, login, &via);
+    return has_answered && g_strcmp0(login->host_key, key) == 0;
+}
+
+const char *connect_find_machine_key(const LoginRequest *wanted, const char *host_key,
+                                     CommError *error)
+{
+    if (hop_expects_key(wanted->hop, host_key))
+        return host_key;
+
+    Login login = login_new(wanted, error);
+    const char *found = NULL;
+    for (size_t i = 0; i < login.hop.machine_key_count && !found && error->kind == COMM_OK; i++) {
+        const char *key = login.hop.machine_keys[i], *algorithms = host_key_algorithms(key);
+        if (algorithms && algorithms != host_key_algorithms(host_key) &&
+            holds_key(wanted, &login, key))
+            found = key;
+    }
+    if (!found && error->kind == COMM_OK) {
+        chain_set_host_key(wanted->chain, host_key);
+        comm_fail(error, COMM_OTHER_MACHINE, "another machine answers at %s", login.address);
+    }
+    arena_free(login.arena);
+    return found;
+}
+
+/* The machine is checked first, so that another one is sent no password. */
+static bool authenticate(const LoginRequest *wanted, Login *login, GPtrArray *host_keys)
+{
+    const char *machine_key = connect_find_machine_key(wanted, login->host_key, login->error);
+
+    if (!machine_key || !login_authenticate(login))
+        return false;
+    g_ptr_array_add(host_keys, g_strdup(login->host_key));
+    if (machine_key != login->host_key)
+        g_ptr_array_add(host_keys, g_strdup(machine_key));
+    return true;
+}
+
+static Mux *log_in(const LoginRequest *wanted, Login *login, Session **via, GPtrArray *host_keys)
 {
     /* host_key is seldom an authority's, so that reading is tried only when the other fails. */
     bool is_pinned = login->hop.host_key && *login->hop.host_key;
@@ -199,8 +261,10 @@ static Mux *log_in(const LoginRequest *wanted, Login *login, Session **via)
         leave(wanted, login, via);
         transport = try_login(wanted, login, via, true);
     }
-    if (!transport)
+    if (!transport || !authenticate(wanted, login, host_keys)) {
+        transport_free(transport);
         return NULL;
+    }
     transport->proxy = g_steal_pointer(&login->proxy);
 
     int64_t timeout_ms = target_of(wanted->chain)->timeout_ms;
@@ -213,27 +277,18 @@ static Mux *log_in(const LoginRequest *wanted, Login *login, Session **via)
 }
 
 Mux *connect_hop(const LoginRequest *wanted, KnownHosts *known_hosts, Session **via,
-                 CommError *error)
+                 GPtrArray *host_keys, CommError *error)
 {
-    Arena *arena = arena_new();
-    Login login = {
-        .hop = *wanted->hop,
-        .address = address_of(arena, wanted->hop),
-        .expects_unix = wanted->expects_unix,
-        .known_hosts = known_hosts,
-        .cancel_fd = chain_cancel_fd(wanted->chain),
-        .arena = arena,
-        .error = error,
-    };
+    Login login = login_new(wanted, error);
 
-    login.hop.host = bare_host(arena, wanted->hop);
-    Mux *mux = log_in(wanted, &login, via);
+    login.known_hosts = known_hosts;
+    Mux *mux = log_in(wanted, &login, via, host_keys);
     if (mux)
         chain_connected(wanted->chain,
-                        str_printf(arena, "%s@%s", login.hop.user, login.address).ptr);
+                        str_printf(login.arena, "%s@%s", login.hop.user, login.address).ptr);
     else
         leave(wanted, &login, via);
-    arena_free(arena);
+    arena_free(login.arena);
     return mux;
 }
 

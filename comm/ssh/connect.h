@@ -8,9 +8,15 @@
 /* The route to the head job's target, from now. */
 LoginRequest connect_route(Chain *chain);
 
-/* One attempt to log in. `*via` is the claim on the login that carries the mux, if one does. */
+/* One attempt to log in. `*via` is the claim on the login that carries the mux, if one does. The
+ * keys that the server proves are added to `host_keys`, that of the login first. */
 Mux *connect_hop(const LoginRequest *wanted, KnownHosts *known_hosts, Session **via,
-                 CommError *error);
+                 GPtrArray *host_keys, CommError *error);
+
+/* For a server that has proved `host_key`: which of the hop's `machine_keys` it holds. Without any
+ * the result is `host_key`. NULL after an error, which is COMM_OTHER_MACHINE if it holds none. */
+const char *connect_find_machine_key(const LoginRequest *wanted, const char *host_key,
+                                     CommError *error);
 
 bool connect_program(Chain *chain, const ChannelRequest *request, Lease *lease, CommError *error);
 

@@ -231,15 +231,35 @@ static int rank_of(const Lookup *lookup, const char *type)
     return SOURCE_COUNT;
 }
 
+const char *host_key_algorithms(const char *key)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(host_key_types); i++)
+        if (str_is((Str){key, strcspn(key, " ")}, host_key_types[i].type))
+            return host_key_types[i].algorithms;
+    return NULL;
+}
+
+static bool has_machine_key_for(const Hop *hop, const char *algorithms)
+{
+    for (size_t i = 0; i < hop->machine_key_count; i++)
+        if (host_key_algorithms(hop->machine_keys[i]) == algorithms)
+            return true;
+    return false;
+}
+
 const char *known_hosts_algorithms(KnownHosts *hosts, Arena *arena, const Hop *hop, Str certificate)
 {
     Lookup lookup = lookup_begin(hosts, hop, certificate);
     GString *list = g_string_new(NULL);
-    for (int rank = 0; rank <= SOURCE_COUNT; rank++)
-        for (size_t i = 0; i < G_N_ELEMENTS(host_key_types); i++)
-            if (rank_of(&lookup, host_key_types[i].type) == rank)
-                g_string_append_printf(list, "%s%s", list->len ? "," : "",
-                                       host_key_types[i].algorithms);
+
+    for (int place = 0; place < 2 * (SOURCE_COUNT + 1); place++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(host_key_types); i++) {
+            const char *algorithms = host_key_types[i].algorithms;
+            int rank = rank_of(&lookup, host_key_types[i].type);
+            if (2 * rank + !has_machine_key_for(hop, algorithms) == place)
+                g_string_append_printf(list, "%s%s", list->len ? "," : "", algorithms);
+        }
+    }
     lookup_end(&lookup);
     return str_take(arena, list).ptr;
 }

@@ -17,9 +17,13 @@ void known_hosts_free(KnownHosts *hosts);
  * host_certificate_fetch; otherwise it is empty. `hop->host` has no brackets, here and below. */
 bool known_hosts_wants_certificate(KnownHosts *hosts, const Hop *hop);
 
-/* For LIBSSH2_METHOD_HOSTKEY, before the handshake: those of the known keys come first. */
+/* For LIBSSH2_METHOD_HOSTKEY, before the handshake: those of the known keys come first, and among
+ * equals those of the hop's `machine_keys`. */
 const char *known_hosts_algorithms(KnownHosts *hosts, Arena *arena, const Hop *hop,
                                    Str certificate);
+
+/* The algorithms with which a server proves that it holds `key`, a "TYPE BASE64" line; or NULL. */
+const char *host_key_algorithms(const char *key);
 
 /* `blob` is what libssh2_session_hostkey gives. Records a new key; fails with COMM_HOST_KEY. */
 bool known_hosts_check(KnownHosts *hosts, const Hop *hop, Str blob, Str certificate,

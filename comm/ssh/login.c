@@ -1,5 +1,7 @@
 #include "comm/ssh/login.h"
 
+#include "keys/public_key.h"
+
 #include <errno.h>
 #include <netdb.h>
 #include <netinet/in.h>
@@ -112,11 +114,29 @@ static bool fail_as_other_service(Login *login)
                        str_printf(login->arena, "it answers \"%s\", which is not SSH", shown).ptr);
 }
 
-static bool shake_hands(Login *login)
+static Str host_key_blob(const Login *login)
+{
+    Str blob = {0};
+
+    blob.ptr = libssh2_session_hostkey(login->transport->session, &blob.len, NULL);
+    return blob;
+}
+
+static bool read_host_key(Login *login)
+{
+    PublicKey key;
+    KeyError problem;
+
+    if (!public_key_from_blob(login->arena, host_key_blob(login), &key, &problem))
+        return comm_fail(login->error, COMM_HOST_KEY, "the host key of %s cannot be used: %s",
+                         login->address, problem.message);
+    login->host_key = public_key_text(login->arena, &key).ptr;
+    return true;
+}
+
+static bool shake_hands(Login *login, const char *host_keys)
 {
     LIBSSH2_SESSION *session = login->transport->session;
-    const char *host_keys =
-        known_hosts_algorithms(login->known_hosts, login->arena, &login->hop, login->certificate);
     int status;
 
     if (libssh2_session_method_pref(session, LIBSSH2_METHOD_KEX, key_exchanges) ||
@@ -131,7 +151,7 @@ static bool shake_hands(Login *login)
         status = libssh2_session_handshake(session, login->transport->fd);
     while (login_again(login, status));
     if (status == 0)
-        return true;
+        return read_host_key(login);
 
     const char *banner = libssh2_session_banner_get(session);
     if (login->transport->login_bytes && !(banner && g_str_has_prefix(banner, "SSH-")))
@@ -147,10 +167,9 @@ static bool check_host(Login *login)
 {
     LIBSSH2_SESSION *session = login->transport->session;
     const char *banner = libssh2_session_banner_get(session);
-    Str key = {0};
 
-    key.ptr = libssh2_session_hostkey(session, &key.len, NULL);
-    if (!known_hosts_check(login->known_hosts, &login->hop, key, login->certificate, login->error))
+    if (!known_hosts_check(login->known_hosts, &login->hop, host_key_blob(login),
+                           login->certificate, login->error))
         return false;
     if (login->expects_unix && banner && strstr(banner, "Windows"))
         return comm_fail(login->error, COMM_PLATFORM,
@@ -160,11 +179,25 @@ static bool check_host(Login *login)
     return true;
 }
 
-Transport *login_run(Login *login, int fd)
+Transport *login_begin(Login *login, int fd)
 {
+    const char *host_keys =
+        known_hosts_algorithms(login->known_hosts, login->arena, &login->hop, login->certificate);
+
     login->transport = transport_new(fd);
-    if (shake_hands(login) && check_host(login) && login_authenticate(login))
+    if (shake_hands(login, host_keys) && check_host(login))
         return login->transport;
     transport_free(login->transport);
     return NULL;
+}
+
+bool login_ask_key(Login *login, int fd, const char *algorithms)
+{
+    login->host_key = NULL;
+    login->transport = transport_new(fd);
+    if (!shake_hands(login, algorithms) &&
+        libssh2_session_last_errno(login->transport->session) == LIBSSH2_ERROR_KEX_FAILURE)
+        comm_error_clear(login->error);
+    transport_free(g_steal_pointer(&login->transport));
+    return login->error->kind == COMM_OK;
 }

@@ -11,26 +11,32 @@ typedef struct {
     const char *address; /* "host:port", for messages */
     bool expects_unix;
     KnownHosts *known_hosts;
-    Str certificate; /* the server's, if one was fetched */
+    Str certificate;      /* the server's, if one was fetched */
+    const char *host_key; /* after a handshake, the server's, as "TYPE BASE64" */
     Instant deadline;
     int cancel_fd;
     Arena *arena;
     CommError *error;     /* COMM_UNREACHABLE and COMM_LOGIN are worth another attempt */
     Proxy *proxy;         /* behind the socket in use, or NULL */
-    Transport *transport; /* during login_run */
+    Transport *transport; /* from login_begin on */
 } Login;
 
 /* A connected, non-blocking socket, or -1. */
 int login_dial(Login *login);
 
-/* Takes over `fd`, checks the host's key and authenticates. NULL after an error. */
-Transport *login_run(Login *login, int fd);
+/* Takes over `fd`, exchanges keys, and checks that the host is trusted. NULL after an error. */
+Transport *login_begin(Login *login, int fd);
+
+/* Offers the hop's credentials, after login_begin. */
+bool login_authenticate(Login *login);
+
+/* Takes over `fd`, and only has the server prove its key for `algorithms`. `host_key` is then that
+ * key, or NULL if it has none. False after an error. */
+bool login_ask_key(Login *login, int fd, const char *algorithms);
 
 /* The rest is shared by login.c and authenticate.c. */
 
 /* Whether to repeat the libssh2 call that returned `status`, after waiting for the socket. */
 bool login_again(Login *login, int status);
-
-bool login_authenticate(Login *login);
 
 #endif

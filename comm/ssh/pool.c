@@ -29,9 +29,10 @@ typedef struct {
 struct Session {
     Account *account;
     Mux *mux;
-    Session *via;  /* which carries its tunnel */
-    size_t users;  /* seats taken, parked ones apart */
-    GQueue parked; /* of Parked */
+    GPtrArray *host_keys; /* that the server has proved, that of the login first */
+    Session *via;         /* which carries its tunnel */
+    size_t users;         /* seats taken, parked ones apart */
+    GQueue parked;        /* of Parked */
     bool has_served, is_full, is_retired;
 };
 
@@ -92,6 +93,7 @@ static void log_out(Pool *pool, Session *session)
     g_ptr_array_remove(session->account->sessions, session);
     if (session->via)
         unclaim(pool, session->via);
+    g_ptr_array_unref(session->host_keys);
     g_free(session);
 }
 
@@ -211,6 +213,7 @@ static Session *log_in(Pool *pool, Account *account, const LoginRequest *wanted,
 {
     CommError failure = {0};
     Session *via = NULL;
+    g_autoptr(GPtrArray) host_keys = g_ptr_array_new_with_free_func(g_free);
 
     while (pool->mux_count >= pool->max_logins && pool->idle.length)
         log_out(pool, g_queue_pop_head(&pool->idle));
@@ -222,7 +225,7 @@ static Session *log_in(Pool *pool, Account *account, const LoginRequest *wanted,
     account->is_connecting = true;
     ++*account->handshakes;
     pthread_mutex_unlock(&pool->lock);
-    Mux *mux = connect_hop(wanted, pool->known_hosts, &via, &failure);
+    Mux *mux = connect_hop(wanted, pool->known_hosts, &via, host_keys, &failure);
     pthread_mutex_lock(&pool->lock);
     --*account->handshakes;
     account->is_connecting = false;
@@ -238,7 +241,13 @@ static Session *log_in(Pool *pool, Account *account, const LoginRequest *wanted,
     }
     mux->is_roomy = pool->mux_count <= ROOMY_LINKS;
     Session *session = g_new(Session, 1);
-    *session = (Session){.account = account, .mux = mux, .via = via, .users = 1};
+    *session = (Session){
+        .account = account,
+        .mux = mux,
+        .host_keys = g_steal_pointer(&host_keys),
+        .via = via,
+        .users = 1,
+    };
     g_ptr_array_add(account->sessions, session);
     return session;
 }
@@ -283,6 +292,30 @@ static void learn_from_refusal(Session *session, const LoginRequest *wanted, con
     comm_error_clear(failure);
 }
 
+static bool is_expected_machine(const Session *session, const Hop *hop)
+{
+    for (guint i = 0; i < session->host_keys->len; i++)
+        if (hop_expects_key(hop, session->host_keys->pdata[i]))
+            return true;
+    return false;
+}
+
+/* With the lock. The login may have been made for a job that expected other keys, or none. */
+static bool check_machine(Pool *pool, Session *session, const LoginRequest *wanted,
+                          CommError *error)
+{
+    const char *host_key = session->host_keys->pdata[0];
+
+    if (is_expected_machine(session, wanted->hop))
+        return true;
+    pthread_mutex_unlock(&pool->lock);
+    const char *machine_key = connect_find_machine_key(wanted, host_key, error);
+    pthread_mutex_lock(&pool->lock);
+    if (machine_key)
+        g_ptr_array_add(session->host_keys, g_strdup(machine_key));
+    return machine_key != NULL;
+}
+
 bool pool_lease(const LoginRequest *wanted, MuxChannelOpener *make, void *context, Lease *lease,
                 CommError *error)
 {
@@ -299,11 +332,15 @@ bool pool_lease(const LoginRequest *wanted, MuxChannelOpener *make, void *contex
         CommError failure = {0};
         Refusal refusal = {0};
 
+        if (!check_machine(pool, session, wanted, error)) {
+            unclaim(pool, session);
+            break;
+        }
         pthread_mutex_unlock(&pool->lock);
         MuxChannel *mux_channel = make(context, session->mux, &refusal, &failure);
         pthread_mutex_lock(&pool->lock);
         if (mux_channel) {
-            *lease = (Lease){mux_channel, session};
+            *lease = (Lease){mux_channel, session, session->host_keys->pdata[0]};
             session->has_served = true;
             account->pause_ms = 0;
             g_hash_table_remove_all(account->told_reasons);
@@ -353,7 +390,7 @@ bool pool_resume(const LoginRequest *wanted, const char *kind, Lease *lease, int
     const GPtrArray *sessions = find_account(pool, wanted)->sessions;
     for (guint i = 0; i < sessions->len && !found; i++) {
         lease->session = sessions->pdata[i];
-        if (is_usable(lease->session))
+        if (is_usable(lease->session) && is_expected_machine(lease->session, wanted->hop))
             found = g_queue_find_custom(&lease->session->parked, kind, compare_kind);
     }
     bool is_found = found != NULL;
@@ -362,6 +399,7 @@ bool pool_resume(const LoginRequest *wanted, const char *kind, Lease *lease, int
         g_queue_delete_link(&lease->session->parked, found);
         claim(pool, lease->session);
         lease->mux_channel = parked->mux_channel;
+        lease->host_key = lease->session->host_keys->pdata[0];
         *idle_ms = instant_now() - parked->since;
         g_free(parked->kind);
         g_free(parked);

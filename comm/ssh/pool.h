@@ -18,6 +18,7 @@ typedef struct Session Session;
 typedef struct {
     MuxChannel *mux_channel;
     Session *session;
+    const char *host_key; /* with which the server proved itself to that login */
 } Lease;
 
 /* The login that a job wants: its target's, or that of a hop on the way. */
