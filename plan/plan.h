@@ -55,6 +55,8 @@ typedef struct {
     uint32_t number; /* its index among the block's provisioners */
     bool on_destroy;
     bool sensitive; /* what it captures is marked; only planning needs this */
+    bool
+        conditional; /* the apply skips it if it finds the step unchanged, and no earlier one ran */
     Str type;
     Str name;         /* or empty */
     Str host;         /* user@host:port, or empty for a local step */

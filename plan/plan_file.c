@@ -70,6 +70,7 @@ static void write_steps(JsonWriter *json, const Change *change)
         json_open(json, '{');
         json_field_int(json, "number", step->number);
         json_field_bool(json, "on_destroy", step->on_destroy);
+        json_field_bool(json, "conditional", step->conditional);
         json_field(json, "type", step->type);
         write_text(json, "name", step->name);
         write_text(json, "host", step->host);
@@ -275,6 +276,10 @@ static void read_steps(Reader *reader, const Json *list, Change *change)
             .host = read_text(reader, json, "host"),
             .why = read_text(reader, json, "why"),
         };
+        /* Format 1 said so only in the reason. */
+        steps[i].conditional = json_get(json, "conditional")
+                                   ? json_get_as(json, "conditional", JSON_TRUE) != NULL
+                                   : str_starts_with(steps[i].why, STR("if "));
         reader->damaged |= !strings_decode(reader->arena, json_get(json, "lines"), &steps[i].lines,
                                            &steps[i].line_count);
     }

@@ -1,30 +1,23 @@
 #include "steps/attempt.h"
 
 #include "comm/dispatch.h"
-#include "plan/plan_file.h"
 #include "schema/arguments.h"
 #include "steps/capture.h"
-#include "steps/connection/target.h"
 #include "steps/describe.h"
-#include "value/print.h"
 
 #include <inttypes.h>
 #include <poll.h>
 
-static void tell(const Attempt *attempt, Event event)
+static void report(const Attempt *attempt, Event event)
 {
-    Reporter *reporter = attempt->step.steps->reporter;
-    event.change = attempt->model.change;
-    event.action = attempt->model.action;
-    event.value = attempt->model.value;
     event.step = &attempt->shown;
-    reporter->report(reporter, &event);
+    attempt->report(attempt, &event);
 }
 
 /* Text from comm/, which may quote a host or a path. */
 static Str masked(const Attempt *attempt, const char *text)
 {
-    const Secrets *secrets = attempt->step.steps->secrets;
+    const Secrets *secrets = attempt->step.secrets;
     GString *out = g_string_new(NULL);
     lines_clean(secrets, out, str_of(text));
     if (attempt->withheld)
@@ -40,7 +33,7 @@ static Str first_line(Str text)
 
 static void notify(const Attempt *attempt, Str text)
 {
-    tell(attempt, (Event){.kind = EVENT_STEP_NOTICE, .text = text});
+    report(attempt, (Event){.kind = EVENT_STEP_NOTICE, .text = text});
 }
 
 static bool shows_output(const Attempt *attempt)
@@ -48,35 +41,17 @@ static bool shows_output(const Attempt *attempt)
     return !attempt->withheld && !attempt->shown.sensitive;
 }
 
-static void notify_of_command(const Attempt *attempt)
-{
-    const Step *step = &attempt->step;
-    const Value *interpreter = arguments_get(&step->arguments, "interpreter");
-    const Value *command = arguments_get(&step->arguments, "command");
-    g_autoptr(GString) text = g_string_new("Executing: [");
-    g_autoptr(GString) word = g_string_new(NULL);
-
-    for (const char *const *argument = attempt->job.command.argv; *argument; argument++) {
-        g_string_truncate(word, 0);
-        step_show(step, word, str_of(*argument),
-                  value_has_sensitive(argument[1] ? interpreter : command));
-        print_quoted(text, (Str){word->str, word->len});
-        g_string_append_c(text, argument[1] ? ' ' : ']');
-    }
-    notify(attempt, (Str){text->str, text->len});
-}
-
 static void announce(Attempt *attempt)
 {
     if (attempt->announced)
         return;
     attempt->announced = true;
-    tell(attempt, (Event){.kind = EVENT_STEP_STARTED});
+    report(attempt, (Event){.kind = EVENT_STEP_STARTED});
 
-    JobKind kind = attempt->job.kind;
-    if (kind == JOB_LOCAL && !arguments_bool(&attempt->step.arguments, "quiet", false))
-        notify_of_command(attempt);
-    if ((kind == JOB_LOCAL || kind == JOB_REMOTE) && !shows_output(attempt))
+    Str announcement = step_announcement(&attempt->step, &attempt->job);
+    if (announcement.len)
+        notify(attempt, announcement);
+    if (attempt->step.type->has_output && !shows_output(attempt))
         notify(attempt,
                attempt->shown.sensitive
                    ? STR("(output withheld: the step is sensitive)")
@@ -95,8 +70,8 @@ static void on_connected(Job *job, const char *login)
     const Attempt *attempt = job->context;
     /* A login to the step's own host is named as the plan names it, with its secrets masked. */
     bool hidden = str_find(attempt->shown.host, STR(MASK)) != STR_NOT_FOUND;
-    tell(attempt, (Event){.kind = EVENT_STEP_CONNECTED,
-                          .text = hidden ? attempt->shown.host : masked(attempt, login)});
+    report(attempt, (Event){.kind = EVENT_STEP_CONNECTED,
+                            .text = hidden ? attempt->shown.host : masked(attempt, login)});
 }
 
 static void on_started(Job *job)
@@ -107,9 +82,10 @@ static void on_started(Job *job)
 static void on_line(void *context, Str line)
 {
     const AttemptStream *stream = context;
-    tell(stream->attempt, (Event){.kind = EVENT_STEP_OUTPUT,
-                                  .text = line,
-                                  .is_stderr = stream == &stream->attempt->streams[STREAM_STDERR]});
+    report(stream->attempt,
+           (Event){.kind = EVENT_STEP_OUTPUT,
+                   .text = line,
+                   .is_stderr = stream == &stream->attempt->streams[STREAM_STDERR]});
 }
 
 static void on_output(Job *job, Stream which, Str bytes)
@@ -128,8 +104,8 @@ static void on_output(Job *job, Stream which, Str bytes)
 
 static void on_progress(Job *job, uint64_t done, uint64_t total)
 {
-    tell(job->context,
-         (Event){.kind = EVENT_STEP_TRANSFER, .bytes_done = done, .bytes_total = total});
+    report(job->context,
+           (Event){.kind = EVENT_STEP_TRANSFER, .bytes_done = done, .bytes_total = total});
 }
 
 static void on_hashed(void *context)
@@ -138,7 +114,7 @@ static void on_hashed(void *context)
     attempt->finished(attempt);
 }
 
-static void land(Attempt *attempt)
+static void finish(Attempt *attempt)
 {
     /* Only an upload is hashed in the background, and it has one source. */
     const Step *step = &attempt->step;
@@ -163,10 +139,10 @@ static void pause_before_retry(void *data, int cancel_fd)
 static void retry(void *data)
 {
     Attempt *attempt = data;
-    if (attempt->step.steps->stopped)
-        land(attempt);
+    if (*attempt->stopped)
+        finish(attempt);
     else
-        attempts_start(&attempt, 1);
+        attempts_start(&attempt, 1, NULL);
 }
 
 bool attempt_outcome_is_unknown(const Attempt *attempt)
@@ -181,7 +157,7 @@ static bool deserves_retry(const Attempt *attempt)
     if (kind == COMM_OK || kind == COMM_SKIPPED || kind == COMM_CANCELLED || kind == COMM_HOST_KEY)
         return false;
     return attempt->attempts <= arguments_int(&attempt->step.arguments, "retries", 0) &&
-           !attempt->step.steps->stopped && !attempt->overflowed &&
+           !*attempt->stopped && !attempt->overflowed &&
            !(attempt->runs_once && attempt_outcome_is_unknown(attempt));
 }
 
@@ -209,7 +185,7 @@ static void on_done(Job *job, const JobResult *result)
         lines_finish(&attempt->streams[i].lines);
     keep_result(attempt, result);
     if (!deserves_retry(attempt)) {
-        land(attempt);
+        finish(attempt);
         return;
     }
     announce(attempt);
@@ -238,7 +214,7 @@ static void open_streams(Attempt *attempt)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(attempt->streams); i++) {
         AttemptStream *stream = &attempt->streams[i];
-        *stream = (AttemptStream){attempt, {attempt->step.steps->secrets, on_line, stream}};
+        *stream = (AttemptStream){attempt, {attempt->step.secrets, on_line, stream}};
         if (attempt->step.provisioner->captures) {
             stream->captured = g_string_new(NULL);
             arena_defer(attempt->step.arena, free_buffer, stream->captured);
@@ -246,17 +222,15 @@ static void open_streams(Attempt *attempt)
     }
 }
 
-bool attempt_prepare(Attempt *attempt, Diags *diags)
+bool attempt_prepare(Attempt *attempt, const Target *target, Diags *diags)
 {
     const Step *step = &attempt->step;
     const Arguments *arguments = &step->arguments;
-    bool is_remote = step->type->kind != JOB_LOCAL;
 
     attempt->shown = step_heading(step->arena, step);
     attempt->withheld = step_must_withhold(step);
     attempt->job = (Job){
-        .kind = step->type->kind,
-        .target = is_remote ? &attempt->target : NULL,
+        .target = target,
         .timeout_ms = arguments_milliseconds(arguments, "timeout", 0),
         .sudo = arguments_bool(arguments, "sudo", false),
         .sudo_password = arguments_c_string(step->arena, arguments, "sudo_password"),
@@ -264,46 +238,32 @@ bool attempt_prepare(Attempt *attempt, Diags *diags)
         .context = attempt,
     };
     open_streams(attempt);
-    if (!step->type->prepare(step->arena, arguments, &attempt->job, diags))
-        return false;
-    attempt->job.transfer.omitted = step->steps->own_files;
-    attempt->job.transfer.omitted_opening = PLAN_MAGIC;
-    return !is_remote ||
-           target_resolve(step->steps, step->arena, &step->connection, &attempt->target, diags);
+    return step->type->prepare(step->arena, arguments, &attempt->job, diags);
 }
 
-/* An upload changes nothing here that a later step's arguments could depend on. But all of a chain
- * is in flight at once, and it ends at the first failure. */
+/* The steps of a chain are all sent at once, and it ends at the first failure. So none but the last
+ * may be retried or allowed to fail, and none may be one that must not be repeated. */
 bool attempt_can_lead(const Attempt *attempt)
 {
-    return attempt->job.kind == JOB_UPLOAD && !attempt->runs_once &&
+    return attempt->step.type->may_pipeline && !attempt->runs_once &&
            !attempt->step.provisioner->continue_on_failure &&
            !arguments_int(&attempt->step.arguments, "retries", 0);
 }
 
 bool attempt_can_follow(const Attempt *attempt, const Attempt *next)
 {
-    return next->job.kind == JOB_UPLOAD && !next->runs_once &&
+    return next->step.type->may_pipeline && !next->runs_once &&
            job_can_follow(&attempt->job, &next->job);
 }
 
-/* The same for all steps of an instance, in every run. The state has a lineage by now. */
-static void set_tag(Attempt *attempt)
-{
-    Str lineage = state_lineage(attempt->step.steps->options.state);
-    Str instance = str_printf(attempt->step.arena, "%.*s %.*s", STR_ARG(lineage),
-                              STR_ARG(attempt->model.change->text));
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, instance.ptr, -1);
-    g_strlcpy(attempt->job.tag, digest, sizeof attempt->job.tag);
-}
-
-void attempts_start(Attempt *const *attempts, size_t count)
+void attempts_start(Attempt *const *attempts, size_t count, const char *tag)
 {
     g_autofree Job **jobs = g_new(Job *, count);
     for (size_t i = 0; i < count; i++) {
         Attempt *attempt = attempts[i];
         jobs[i] = &attempt->job;
-        set_tag(attempt);
+        if (tag)
+            g_strlcpy(attempt->job.tag, tag, sizeof attempt->job.tag);
         attempt->job.may_find_leftovers |= attempt->attempts > 0;
         attempt->attempts++;
         for (size_t j = 0; j < G_N_ELEMENTS(attempt->streams); j++) {
@@ -315,42 +275,49 @@ void attempts_start(Attempt *const *attempts, size_t count)
     jobs_start(attempts[0]->runner, jobs, count);
 }
 
-const Value *attempt_captured(const Attempt *attempt)
+const Value *attempt_captured(Arena *arena, const Attempt *attempt)
 {
     const GString *out = attempt->streams[STREAM_STDOUT].captured;
     const GString *err = attempt->streams[STREAM_STDERR].captured;
     if (!out)
         return NULL;
-    return capture_new(attempt->step.steps->options.arena, &attempt->step,
-                       (Str){out->str, out->len}, (Str){err->str, err->len},
+    return capture_new(arena, &attempt->step, (Str){out->str, out->len}, (Str){err->str, err->len},
                        attempt->result.exit_code);
 }
 
 void attempt_report_success(Attempt *attempt)
 {
     announce(attempt);
-    tell(attempt, (Event){.kind = EVENT_STEP_DONE});
+    report(attempt, (Event){.kind = EVENT_STEP_DONE});
+}
+
+/* The argument that holds the command or script that failed; or NULL. */
+static const char *failed_argument(const Attempt *attempt, bool *is_text)
+{
+    const Step *step = &attempt->step;
+    *is_text = false;
+    if (!step->type->entry_argument || attempt->result.entry < 0)
+        return NULL;
+    return step->type->entry_argument(&step->arguments, is_text);
 }
 
 static Span failure_span(const Attempt *attempt)
 {
     const Arguments *arguments = &attempt->step.arguments;
-    int entry = attempt->result.entry;
-    if (attempt->job.kind != JOB_REMOTE || entry < 0)
-        return arguments->span;
-
-    const char *name = arguments_present(arguments, "inline")    ? "inline"
-                       : arguments_present(arguments, "scripts") ? "scripts"
-                                                                 : "script";
-    return arguments_item_span(arguments, name, (size_t)entry);
+    bool is_text;
+    const char *name = failed_argument(attempt, &is_text);
+    return name ? arguments_item_span(arguments, name, (size_t)attempt->result.entry)
+                : arguments->span;
 }
 
 /* Where the entries are computed, the place in the source does not say which one failed. */
 static void show_failed_entry(const Attempt *attempt, Diag *diag)
 {
-    const Value *entries = arguments_present(&attempt->step.arguments, "inline");
+    bool is_text;
+    const char *name = failed_argument(attempt, &is_text);
+    const Value *entries = is_text ? arguments_present(&attempt->step.arguments, name) : NULL;
     int entry = attempt->result.entry;
-    if (!entries || entry < 0 || (uint32_t)entry >= entries->length)
+    if (!entries || (uint32_t)entry >= entries->length)
         return;
 
     const Value *command = entries->items[entry];
@@ -377,7 +344,7 @@ void attempt_report_failure(Attempt *attempt, FailureOutcome outcome, Diags *dia
     Str label = shown->name.len ? str_printf(arena, "\"%.*s\"", STR_ARG(shown->name))
                                 : str_printf(arena, "%" PRIu32, shown->number + 1);
     Diag *diag = diag_error(diags, failure_span(attempt), "Step %s (%.*s) of %.*s%s", label.ptr,
-                            STR_ARG(shown->type), STR_ARG(attempt->model.change->text), verdict);
+                            STR_ARG(shown->type), STR_ARG(attempt->label), verdict);
     diag_detail(diag, "On %.*s: %.*s.%s%.*s",
                 STR_ARG(shown->host.len ? shown->host : STR("this machine")), STR_ARG(cause),
                 advice.len ? "\n" : "", STR_ARG(advice));
@@ -386,14 +353,14 @@ void attempt_report_failure(Attempt *attempt, FailureOutcome outcome, Diags *dia
     show_failed_entry(attempt, diag);
 
     announce(attempt);
-    tell(attempt, (Event){.kind = EVENT_STEP_FAILED, .text = cause, .outcome = outcome});
+    report(attempt, (Event){.kind = EVENT_STEP_FAILED, .text = cause, .outcome = outcome});
 }
 
 void attempt_report_unprepared(Attempt *attempt, FailureOutcome outcome, const char *reason)
 {
     attempt->shown = step_heading(attempt->step.arena, &attempt->step);
-    tell(attempt, (Event){.kind = EVENT_STEP_STARTED});
-    tell(attempt, (Event){.kind = EVENT_STEP_FAILED,
-                          .text = first_line(masked(attempt, reason)),
-                          .outcome = outcome});
+    report(attempt, (Event){.kind = EVENT_STEP_STARTED});
+    report(attempt, (Event){.kind = EVENT_STEP_FAILED,
+                            .text = first_line(masked(attempt, reason)),
+                            .outcome = outcome});
 }

@@ -1,8 +1,10 @@
-/* One step while it runs: its job, its output, and further attempts. */
+/* One step while it runs: its job, its output, and further attempts. It knows nothing of the plan
+ * that asked for it, or of the state that records it. */
 #ifndef HCLRUN_STEPS_ATTEMPT_H
 #define HCLRUN_STEPS_ATTEMPT_H
 
 #include "mask/lines.h"
+#include "plan/event.h"
 #include "steps/step.h"
 
 typedef struct Attempt Attempt;
@@ -17,14 +19,16 @@ typedef struct {
 struct Attempt {
     Step step;
     Runner *runner;
-    Event model; /* the fields that all its events share */
+    Str label; /* whose step it is, for errors */
     bool runs_once;
+    const bool *stopped; /* once this is true, it is not tried again */
+    /* The event's `change`, `action` and `value` are the callee's to fill in. */
+    void (*report)(const Attempt *attempt, Event *event);
     /* Called from runner_dispatch, after the last attempt, when every source is hashed. */
     void (*finished)(Attempt *attempt);
     void *context;
 
     Job job;
-    Target target;
     PlannedStep shown;
     AttemptStream streams[2];
     JobResult result; /* its error's text is masked, and in the step's arena */
@@ -34,27 +38,28 @@ struct Attempt {
     bool overflowed; /* it wrote more than can be captured */
 };
 
-/* Makes the job from a step that has been evaluated. False after an error. */
-bool attempt_prepare(Attempt *attempt, Diags *diags);
+/* Makes the job from a step that has been evaluated. `target` is NULL for a local one. False after
+ * an error. */
+bool attempt_prepare(Attempt *attempt, const Target *target, Diags *diags);
 
 /* Whether `next` may be sent without waiting to hear of `attempt`. */
 bool attempt_can_lead(const Attempt *attempt);
 bool attempt_can_follow(const Attempt *attempt, const Attempt *next);
 
-/* Starts a chain. */
-void attempts_start(Attempt *const *attempts, size_t count);
+/* Starts a chain. For `tag`, see Job; with NULL the jobs keep theirs. */
+void attempts_start(Attempt *const *attempts, size_t count, const char *tag);
 
 /* Whether it may have taken effect, although it did not succeed. */
 bool attempt_outcome_is_unknown(const Attempt *attempt);
 
-/* What it captured, in the run's arena; or NULL. */
-const Value *attempt_captured(const Attempt *attempt);
+/* What it captured; or NULL. */
+const Value *attempt_captured(Arena *arena, const Attempt *attempt);
 
-/* Tells of the end of the step. After a failure, also adds an entry that says where and why. */
+/* Reports the end of the step. After a failure, also adds an entry that says where and why. */
 void attempt_report_success(Attempt *attempt);
 void attempt_report_failure(Attempt *attempt, FailureOutcome outcome, Diags *diags);
 
-/* Only tells, for a step that could not be prepared. `reason` is masked already. */
+/* Only the events, for a step that could not be prepared. `reason` is masked already. */
 void attempt_report_unprepared(Attempt *attempt, FailureOutcome outcome, const char *reason);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef HCLRUN_STEPS_CAPTURE_H
 #define HCLRUN_STEPS_CAPTURE_H
 
+#include "plan/plan.h"
 #include "steps/step.h"
 
 enum {

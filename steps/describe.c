@@ -12,7 +12,7 @@ typedef struct {
 
 void step_show(const Step *step, GString *out, Str text, bool sensitive)
 {
-    const Secrets *secrets = step->steps->secrets;
+    const Secrets *secrets = step->secrets;
     if (sensitive && secrets_escape_from(secrets, text))
         g_string_append(out, MASK);
     else
@@ -31,9 +31,27 @@ static void show(Description *description, const Value *string, Span span)
     g_string_append(description->text, " " NOT_YET_KNOWN);
 }
 
+static void show_text(Description *description, Str text, bool sensitive)
+{
+    step_show(((StepDescription *)description)->step, description->text, text, sensitive);
+}
+
+static StepDescription description_new(const Step *step)
+{
+    return (StepDescription){{&step->arguments, g_string_new(NULL), show, show_text}, step};
+}
+
+Str step_announcement(const Step *step, const Job *job)
+{
+    StepDescription description = description_new(step);
+    if (step->type->announce)
+        step->type->announce(&description.base, job);
+    return str_take(step->arena, description.base.text);
+}
+
 void step_add_lines(Arena *arena, const Step *step, PlannedStep *shown)
 {
-    StepDescription description = {{&step->arguments, g_string_new(NULL), show}, step};
+    StepDescription description = description_new(step);
     if (step->evaluated)
         step->type->describe(&description.base);
     else
@@ -54,7 +72,7 @@ static bool is_sensitive(const Step *step, const char *name)
 static Str host_text(Arena *arena, const Step *step)
 {
     const Hop *hop = &step->destination;
-    if (step->type->kind == JOB_LOCAL)
+    if (!step->type->is_remote)
         return STR("");
     if (!step->evaluated || !hop->host)
         return STR(NOT_YET_KNOWN);
@@ -99,19 +117,19 @@ static bool escapes(const Secrets *secrets, const Value *value, bool marked)
 static bool is_too_short(const Step *step, const char *name)
 {
     const Value *value = arguments_present(connection_level(&step->connection, name), name);
-    return value && !secrets_add_text(step->steps->secrets, value_text(value));
+    return value && !secrets_add_text(step->secrets, value_text(value));
 }
 
 bool step_must_withhold(const Step *step)
 {
-    return escapes(step->steps->secrets, step->arguments.value, false) ||
+    return escapes(step->secrets, step->arguments.value, false) ||
            (step->connection.count &&
             (is_too_short(step, "password") || is_too_short(step, "bastion_password")));
 }
 
 bool step_may_reveal(const Step *step, Str output)
 {
-    const Secrets *secrets = step->steps->secrets;
+    const Secrets *secrets = step->secrets;
     for (const TrackedField *field = step->type->tracked; field->name; field++) {
         const Value *value = arguments_present(&step->arguments, field->name);
         if (value && value_has_sensitive(value) &&

@@ -2,12 +2,16 @@
 #ifndef HCLRUN_STEPS_DESCRIBE_H
 #define HCLRUN_STEPS_DESCRIBE_H
 
+#include "plan/plan.h"
 #include "steps/step.h"
 
 /* All but `why` and the lines. Its text lives in `arena`. */
 PlannedStep step_heading(Arena *arena, const Step *step);
 
 void step_add_lines(Arena *arena, const Step *step, PlannedStep *shown);
+
+/* What the log says as `job` starts; often nothing. */
+Str step_announcement(const Step *step, const Job *job);
 
 /* Appends a known string with its secrets masked. */
 void step_show(const Step *step, GString *out, Str text, bool sensitive);

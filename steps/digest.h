@@ -5,7 +5,7 @@
 #ifndef HCLRUN_STEPS_DIGEST_H
 #define HCLRUN_STEPS_DIGEST_H
 
-#include "steps/types/provisioner.h"
+#include "steps/types/step_type.h"
 
 typedef struct {
     uint8_t bytes[32];

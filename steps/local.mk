@@ -4,8 +4,11 @@ libhclrun_a_SOURCES += \
 	steps/context.h \
 	steps/describe.c steps/describe.h \
 	steps/digest.c steps/digest.h \
-	steps/due.c \
+	steps/due.c steps/due.h \
+	steps/evaluate.c steps/evaluate.h \
+	steps/pairing.c steps/pairing.h \
 	steps/pending_writes.c steps/pending_writes.h \
+	steps/plan.c \
 	steps/records.c steps/records.h \
 	steps/sequence.c \
 	steps/source_hash.c steps/source_hash.h \
@@ -15,7 +18,7 @@ libhclrun_a_SOURCES += \
 	steps/connection/keyring.c steps/connection/keyring.h \
 	steps/connection/target.c steps/connection/target.h \
 	steps/types/local_exec.c \
-	steps/types/provisioner.c steps/types/provisioner.h \
+	steps/types/step_type.c steps/types/step_type.h \
 	steps/types/provisioners.h \
 	steps/types/remote_exec.c \
 	steps/types/transfer.c

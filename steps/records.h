@@ -6,12 +6,13 @@
 #ifndef HCLRUN_STEPS_RECORDS_H
 #define HCLRUN_STEPS_RECORDS_H
 
-#include "steps/step.h"
+#include "steps/evaluate.h"
 
+/* A provisioner block, and the record that is its own. */
 typedef struct {
     const Provisioner *provisioner;
     Rerun rerun;
-    bool recorded; /* if not, `record` is that of a step that is due */
+    bool has_record; /* if not, `record` is that of a step that is due */
     StepRecord record;
     const PlannedStep *planned; /* while it has yet to run; otherwise NULL */
 
@@ -20,7 +21,7 @@ typedef struct {
     Step step;
     Str digest;
     Aspects unknown;
-} RecordedStep;
+} PairedStep;
 
 typedef struct {
     StepOwner owner;
@@ -29,7 +30,7 @@ typedef struct {
     const Object *prior; /* or NULL */
     bool destroying;
     Str salt;
-    RecordedStep *lines; /* one for each provisioner */
+    PairedStep *paired; /* one for each provisioner */
     size_t count;
 } StepRecords;
 
@@ -52,5 +53,9 @@ Aspects records_changes(const Step *step, Str digest, const StepRecord *record);
 const StepRecord *records_for_state(const StepRecords *records, size_t *count);
 
 bool record_is_for_destroy(const StepRecord *record);
+
+/* The record that has the step's name; or NULL. */
+const StepRecord *record_find(const StepRecord *records, size_t count,
+                              const Provisioner *provisioner);
 
 #endif

@@ -3,7 +3,9 @@
  * Nothing is started before the commit that says so, and that commit also holds the end of the step
  * before and marks the later ones as due. A crash at any point then leaves the truth, or "outcome
  * unknown". */
+#include "plan/plan_file.h"
 #include "steps/attempt.h"
+#include "steps/connection/target.h"
 #include "steps/records.h"
 
 typedef struct Sequence Sequence;
@@ -13,10 +15,10 @@ struct Sequence {
     Diags *diags;
     StepsRequest request;
     Arena *arena;       /* holds the sequence itself */
-    Arena *chain_arena; /* for the steps in flight */
+    Arena *chain_arena; /* for the steps that are running */
     StepRecords records;
     const Object *recorded;
-    uint32_t next; /* the first line that has not been looked at */
+    uint32_t next; /* the first step that has not been looked at */
     Attempt **chain;
     size_t chain_length;
     size_t running;
@@ -96,28 +98,28 @@ static void finish(Sequence *sequence)
     commit(sequence, conclude);
 }
 
-static RecordedStep *line_of(const Sequence *sequence, const Attempt *attempt)
+static PairedStep *paired_of(const Sequence *sequence, const Attempt *attempt)
 {
-    return &sequence->records.lines[attempt->step.number];
+    return &sequence->records.paired[attempt->step.number];
 }
 
 static void record(Sequence *sequence, const Attempt *attempt, StepStatus status)
 {
-    RecordedStep *line = line_of(sequence, attempt);
+    PairedStep *paired = paired_of(sequence, attempt);
     Str digest = records_digest(&sequence->records, &attempt->step);
 
-    line->recorded = true;
-    line->record.status = status;
-    if (!str_equal(digest, line->record.digest))
-        line->record.digest = str_copy(sequence->steps->options.arena, digest);
+    paired->has_record = true;
+    paired->record.status = status;
+    if (!str_equal(digest, paired->record.digest))
+        paired->record.digest = str_copy(sequence->steps->options.arena, digest);
 }
 
 static void mark_later_due(Sequence *sequence, uint32_t number)
 {
     for (size_t i = number + 1; i < sequence->records.count; i++) {
-        RecordedStep *line = &sequence->records.lines[i];
-        if (line->planned && line->record.status == STEP_DONE)
-            line->record.status = STEP_DUE;
+        PairedStep *paired = &sequence->records.paired[i];
+        if (paired->planned && paired->record.status == STEP_DONE)
+            paired->record.status = STEP_DUE;
     }
     sequence->request.object.tainted |= taints(sequence);
 }
@@ -136,10 +138,10 @@ static FailureOutcome outcome_of(const Sequence *sequence, const Attempt *attemp
 
 static void record_end(Sequence *sequence, const Attempt *attempt, StepStatus status)
 {
-    RecordedStep *line = line_of(sequence, attempt);
+    PairedStep *paired = paired_of(sequence, attempt);
     record(sequence, attempt, status);
-    line->record.captured = attempt_captured(attempt);
-    line->planned = NULL;
+    paired->record.captured = attempt_captured(sequence->steps->options.arena, attempt);
+    paired->planned = NULL;
 }
 
 static void record_failure(Sequence *sequence, Attempt *attempt)
@@ -163,7 +165,7 @@ static void record_failure(Sequence *sequence, Attempt *attempt)
     sequence->failed = outcome != FAILURE_IGNORED;
 }
 
-static void on_landed(Attempt *attempt)
+static void on_finished(Attempt *attempt)
 {
     Sequence *sequence = attempt->context;
     CommErrorKind kind = attempt->result.error.kind;
@@ -182,11 +184,21 @@ static void on_landed(Attempt *attempt)
         advance(sequence);
 }
 
+/* The same for all steps of an instance, in every run. The state has a lineage by now. */
+static char *instance_tag(const Sequence *sequence)
+{
+    Str lineage = state_lineage(sequence->steps->options.state);
+    Str instance = str_printf(sequence->chain_arena, "%.*s %.*s", STR_ARG(lineage),
+                              STR_ARG(sequence->request.change->text));
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, instance.ptr, -1);
+}
+
 static void launch(Sequence *sequence)
 {
     if (!sequence->steps->stopped) {
         sequence->running = sequence->chain_length;
-        attempts_start(sequence->chain, sequence->chain_length);
+        g_autofree char *tag = instance_tag(sequence);
+        attempts_start(sequence->chain, sequence->chain_length, tag);
         return;
     }
     for (size_t i = 0; i < sequence->chain_length; i++)
@@ -195,44 +207,67 @@ static void launch(Sequence *sequence)
     finish(sequence);
 }
 
+static void on_event(const Attempt *attempt, Event *event)
+{
+    const Sequence *sequence = attempt->context;
+    const StepsRequest *request = &sequence->request;
+    Reporter *reporter = sequence->steps->reporter;
+
+    event->change = request->change;
+    event->action = request->destroying                       ? ACTION_DELETE
+                    : action_creates(request->change->action) ? ACTION_CREATE
+                                                              : ACTION_UPDATE;
+    event->value = request->object.value;
+    reporter->report(reporter, event);
+}
+
 /* Evaluates a step and looks at its sources. */
 static Attempt *attempt_for(Sequence *sequence, uint32_t number, bool decided, Diags *found)
 {
-    const StepsRequest *request = &sequence->request;
     Attempt *attempt = ARENA_NEW(sequence->chain_arena, Attempt);
     Step *step = &attempt->step;
 
     attempt->runner = sequence->runner;
-    attempt->model.change = request->change;
-    attempt->model.action = request->destroying                       ? ACTION_DELETE
-                            : action_creates(request->change->action) ? ACTION_CREATE
-                                                                      : ACTION_UPDATE;
-    attempt->model.value = request->object.value;
-    attempt->runs_once = sequence->records.lines[number].rerun == RERUN_ONCE;
-    attempt->finished = on_landed;
+    attempt->runs_once = sequence->records.paired[number].rerun == RERUN_ONCE;
+    attempt->label = sequence->request.change->text;
+    attempt->stopped = &sequence->steps->stopped;
+    attempt->report = on_event;
+    attempt->finished = on_finished;
     attempt->context = sequence;
 
     if (records_evaluate(&sequence->records, number, step, found))
         step->evaluated = step_is_known(step, found);
     /* The hash is needed at once only if it decides whether the step runs. */
-    Runner *beside = decided && step->type->kind == JOB_UPLOAD ? sequence->runner : NULL;
+    Runner *beside = decided && step->type->may_pipeline ? sequence->runner : NULL;
     for (size_t i = 0; i < step->source_count; i++)
         step->sources[i].tree =
             source_hash_refresh(sequence->steps->sources, step->sources[i].path, beside);
     return attempt;
 }
 
-/* Whether the step runs whatever its arguments turn out to be. The plan says where it was in doubt.
- */
-static bool is_decided(const RecordedStep *line)
+static bool prepare(Sequence *sequence, Attempt *attempt, Diags *found)
 {
-    return line->record.status != STEP_DONE || !str_starts_with(line->planned->why, STR("if "));
+    const Step *step = &attempt->step;
+    Target *target = step->type->is_remote ? ARENA_NEW(step->arena, Target) : NULL;
+
+    if (!attempt_prepare(attempt, target, found))
+        return false;
+    attempt->job.transfer.omitted = sequence->steps->own_files;
+    attempt->job.transfer.omitted_opening = PLAN_MAGIC;
+    return !target ||
+           target_resolve(sequence->steps, step->arena, &step->connection, target, found);
+}
+
+/* Whether the step runs whatever its arguments turn out to be. */
+static bool is_decided(const PairedStep *paired)
+{
+    return paired->record.status != STEP_DONE || !paired->planned->conditional;
 }
 
 static bool skip_to_planned(Sequence *sequence)
 {
     const StepRecords *records = &sequence->records;
-    while (sequence->next < records->count && !records->lines[sequence->next].planned)
+    while (sequence->next < records->count && !records->paired[sequence->next].planned)
         sequence->next++;
     return sequence->next < records->count;
 }
@@ -248,13 +283,13 @@ static void add_to_chain(Sequence *sequence, Attempt *attempt)
 static void add_followers(Sequence *sequence, const Attempt *last)
 {
     while (attempt_can_lead(last) && skip_to_planned(sequence)) {
-        const Provisioner *provisioner = sequence->records.lines[sequence->next].provisioner;
-        if (provisioner_type(provisioner->schema)->kind != JOB_UPLOAD)
+        const Provisioner *provisioner = sequence->records.paired[sequence->next].provisioner;
+        if (!step_type_of(provisioner->schema)->may_pipeline)
             return;
 
         Diags ignored = {0}; /* they come up again in the step's own turn */
         Attempt *attempt = attempt_for(sequence, sequence->next, true, &ignored);
-        bool follows = attempt->step.evaluated && attempt_prepare(attempt, &ignored) &&
+        bool follows = attempt->step.evaluated && prepare(sequence, attempt, &ignored) &&
                        attempt_can_follow(last, attempt);
         diags_clear(&ignored);
         if (!follows)
@@ -289,7 +324,7 @@ static void fail_unprepared(Sequence *sequence, Attempt *attempt, Diags *found)
 static bool take_step(Sequence *sequence)
 {
     uint32_t number = sequence->next++;
-    RecordedStep *line = &sequence->records.lines[number];
+    PairedStep *paired = &sequence->records.paired[number];
     Diags found = {0};
 
     arena_reset(sequence->chain_arena);
@@ -297,12 +332,12 @@ static bool take_step(Sequence *sequence)
     sequence->chain = NULL;
     sequence->chain_length = 0;
 
-    Attempt *attempt = attempt_for(sequence, number, is_decided(line), &found);
+    Attempt *attempt = attempt_for(sequence, number, is_decided(paired), &found);
     const Step *step = &attempt->step;
-    if (!is_decided(line) && step->evaluated &&
-        !records_changes(step, records_digest(&sequence->records, step), &line->record)) {
-        line->planned = NULL;
-    } else if (step->evaluated && attempt_prepare(attempt, &found)) {
+    if (!is_decided(paired) && step->evaluated &&
+        !records_changes(step, records_digest(&sequence->records, step), &paired->record)) {
+        paired->planned = NULL;
+    } else if (step->evaluated && prepare(sequence, attempt, &found)) {
         mark_later_due(sequence, number);
         add_to_chain(sequence, attempt);
         add_followers(sequence, attempt);
@@ -328,18 +363,18 @@ static void advance(Sequence *sequence)
 }
 
 /* Gives a record what it has learnt without running, and moves it to the run's arena. */
-static void update_line(Sequence *sequence, RecordedStep *line)
+static void update_record(Sequence *sequence, PairedStep *paired)
 {
     Arena *lasting = sequence->steps->options.arena;
-    StepRecord *record = &line->record;
+    StepRecord *record = &paired->record;
 
     record->key = str_copy(lasting, record->key);
-    line->recorded |= line->planned != NULL;
+    paired->has_record |= paired->planned != NULL;
     sequence->was_cut_off |= record->status == STEP_STARTED || record->status == STEP_FAILED;
-    if (record->status != STEP_DONE || !line->step.evaluated)
+    if (record->status != STEP_DONE || !paired->step.evaluated)
         return;
-    if (!record->digest.len && !line->unknown)
-        record->digest = str_copy(lasting, line->digest);
+    if (!record->digest.len && !paired->unknown)
+        record->digest = str_copy(lasting, paired->digest);
 }
 
 static void open_records(Sequence *sequence)
@@ -361,10 +396,10 @@ static void open_records(Sequence *sequence)
     for (size_t i = 0; i < request->change->step_count; i++) {
         const PlannedStep *planned = &request->change->steps[i];
         if (planned->on_destroy == request->destroying && planned->number < records->count)
-            records->lines[planned->number].planned = planned;
+            records->paired[planned->number].planned = planned;
     }
     for (size_t i = 0; i < records->count; i++)
-        update_line(sequence, &records->lines[i]);
+        update_record(sequence, &records->paired[i]);
 }
 
 void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequest *request,
@@ -372,7 +407,14 @@ void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequ
 {
     Arena *arena = arena_new();
     Sequence *sequence = ARENA_NEW(arena, Sequence);
-    *sequence = (Sequence){steps, runner, diags, *request, arena, arena_new()};
+    *sequence = (Sequence){
+        .steps = steps,
+        .runner = runner,
+        .diags = diags,
+        .request = *request,
+        .arena = arena,
+        .chain_arena = arena_new(),
+    };
     Object *object = &sequence->request.object;
 
     steps->reporter = reporter;

@@ -2,15 +2,10 @@
 #ifndef HCLRUN_STEPS_STEP_H
 #define HCLRUN_STEPS_STEP_H
 
+#include "config/config.h"
+#include "mask/secrets.h"
 #include "steps/connection/connection.h"
-#include "steps/context.h"
-
-typedef enum {
-    RERUN_NEVER, /* the default in a .tf file */
-    RERUN_ON_CHANGE,
-    RERUN_ONCE,
-    RERUN_ALWAYS,
-} Rerun;
+#include "steps/source_hash.h"
 
 /* A local file or folder that a step reads. */
 typedef struct {
@@ -22,10 +17,10 @@ typedef struct {
 } StepSource;
 
 typedef struct {
-    Steps *steps;
     Arena *arena; /* holds all of it */
+    Secrets *secrets;
     const Provisioner *provisioner;
-    const ProvisionerType *type;
+    const StepType *type;
     uint32_t number;
     bool lacks_host;
 
@@ -37,23 +32,6 @@ typedef struct {
     StepSource *sources;
     size_t source_count;
 } Step;
-
-/* What the steps of one instance are evaluated in. */
-typedef struct {
-    Steps *steps;
-    const StepOwner *owner;
-    Arena *arena;
-    const Value *self;
-    /* The resource's connection, once a step has needed it. Zero it when `self` changes, or a step
-     * may have changed a file. */
-    Connection shared;
-} StepScope;
-
-/* Only that argument, which decides whether the others matter. It must be known when planning. */
-Rerun step_rerun(StepScope *scope, uint32_t number, Diags *diags);
-
-/* Arguments may be unknown. Returns `step->evaluated`. */
-bool step_evaluate(StepScope *scope, uint32_t number, Step *step, Diags *diags);
 
 /* Whether nothing in the step or its connection is unknown; otherwise reports what is. */
 bool step_is_known(const Step *step, Diags *diags);

@@ -1,6 +1,7 @@
 /* provisioner "local-exec": a command on this machine. */
 #include "schema/checks.h"
-#include "steps/types/provisioner.h"
+#include "steps/types/step_type.h"
+#include "value/print.h"
 
 static void check(G_GNUC_UNUSED Arena *arena, const Arguments *arguments, Diags *diags)
 {
@@ -34,10 +35,30 @@ static bool prepare(Arena *arena, const Arguments *arguments, Job *job, G_GNUC_U
     ARENA_APPEND(arena, argv, count, arguments_c_string(arena, arguments, "command"));
     ARENA_APPEND(arena, argv, count, NULL);
 
+    job->kind = JOB_LOCAL;
     job->command.argv = argv;
     job->command.working_dir = arguments_c_string(arena, arguments, "working_dir");
     prepare_command(arena, arguments, &job->command);
     return true;
+}
+
+/* Terraform's line: Executing: ["/bin/sh" "-c" "COMMAND"] */
+static void announce(Description *description, const Job *job)
+{
+    const Arguments *arguments = description->arguments;
+    GString *text = description->text;
+    if (arguments_bool(arguments, "quiet", false))
+        return;
+
+    g_string_append(text, "Executing: [");
+    for (const char *const *word = job->command.argv; *word; word++) {
+        const Value *from = arguments_get(arguments, word[1] ? "interpreter" : "command");
+        size_t start = text->len;
+        description->show_text(description, str_of(*word), value_has_sensitive(from));
+        g_autofree char *shown = g_strdup(text->str + start);
+        print_quoted(g_string_truncate(text, start), str_of(shown));
+        g_string_append_c(text, word[1] ? ' ' : ']');
+    }
 }
 
 static const Field fields[] = {
@@ -59,10 +80,12 @@ static const TrackedField tracked[] = {
     {0},
 };
 
-const ProvisionerType provisioner_local_exec = {
+const StepType provisioner_local_exec = {
     .schema = {"local-exec", "Runs a command on this machine.", fields, check},
-    .kind = JOB_LOCAL,
     .tracked = tracked,
+    .has_output = true,
+    .writes_local = true,
     .describe = describe,
     .prepare = prepare,
+    .announce = announce,
 };

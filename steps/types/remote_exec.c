@@ -1,5 +1,5 @@
 /* provisioner "remote-exec": commands or scripts on a host. */
-#include "steps/types/provisioner.h"
+#include "steps/types/step_type.h"
 
 #include "base/path.h"
 #include "base/unicode.h"
@@ -58,6 +58,7 @@ static bool prepare(Arena *arena, const Arguments *arguments, Job *job, Diags *d
                               &entries[i], diags))
             return false;
     }
+    job->kind = JOB_REMOTE;
     job->command = (JobCommand){
         .entries = entries,
         .entry_count = count,
@@ -69,6 +70,12 @@ static bool prepare(Arena *arena, const Arguments *arguments, Job *job, Diags *d
     };
     prepare_command(arena, arguments, &job->command);
     return true;
+}
+
+static const char *entry_argument(const Arguments *arguments, bool *is_text)
+{
+    *is_text = arguments_present(arguments, "inline");
+    return *is_text ? "inline" : arguments_present(arguments, "scripts") ? "scripts" : "script";
 }
 
 static const Field fields[] = {
@@ -89,17 +96,19 @@ static const Field fields[] = {
 
 static const TrackedField tracked[] = {
     {"inline", ASPECT_COMMANDS},
-    {"script", ASPECT_CONTENT, .names_files = true},
-    {"scripts", ASPECT_CONTENT, .names_files = true},
+    {"script", ASPECT_CONTENT, .names_files = true, .called = "its script"},
+    {"scripts", ASPECT_CONTENT, .names_files = true, .called = "its script"},
     {"environment", ASPECT_ENVIRONMENT},
     {"sudo", ASPECT_PERMISSIONS},
     {0},
 };
 
-const ProvisionerType provisioner_remote_exec = {
+const StepType provisioner_remote_exec = {
     .schema = {"remote-exec", "Runs commands or scripts on a host, over SSH.", fields, check},
-    .kind = JOB_REMOTE,
     .tracked = tracked,
+    .is_remote = true,
+    .has_output = true,
     .describe = describe,
     .prepare = prepare,
+    .entry_argument = entry_argument,
 };

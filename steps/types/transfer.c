@@ -1,7 +1,7 @@
 /* provisioner "file", and "download", which is its reverse. */
 #include "base/path.h"
 #include "schema/checks.h"
-#include "steps/types/provisioner.h"
+#include "steps/types/step_type.h"
 
 static bool parse_mode(Str text, unsigned *mode)
 {
@@ -69,9 +69,8 @@ static void describe(Description *description)
                     arguments_bool(arguments, "sudo", false) ? ", with sudo\n" : "\n");
 }
 
-static bool prepare(Arena *arena, const Arguments *arguments, Job *job, G_GNUC_UNUSED Diags *diags)
+static void prepare_transfer(Arena *arena, const Arguments *arguments, Transfer *transfer)
 {
-    Transfer *transfer = &job->transfer;
     const Value *content = arguments_present(arguments, "content");
     const Value *mode = arguments_present(arguments, "mode");
     Str destination = value_text(arguments_present(arguments, "destination"));
@@ -88,10 +87,24 @@ static bool prepare(Arena *arena, const Arguments *arguments, Job *job, G_GNUC_U
     transfer->may_rename_folder =
         !arguments->body->in_prov && !g_str_has_suffix(transfer->destination, "/");
     transfer->has_mode = mode && parse_mode(value_text(mode), &transfer->mode);
+}
 
-    const char **local = job->kind == JOB_UPLOAD ? &transfer->source : &transfer->destination;
-    if (*local)
-        *local = path_expand_home(arena, str_of(*local));
+static bool prepare_upload(Arena *arena, const Arguments *arguments, Job *job,
+                           G_GNUC_UNUSED Diags *diags)
+{
+    job->kind = JOB_UPLOAD;
+    prepare_transfer(arena, arguments, &job->transfer);
+    if (job->transfer.source)
+        job->transfer.source = path_expand_home(arena, str_of(job->transfer.source));
+    return true;
+}
+
+static bool prepare_download(Arena *arena, const Arguments *arguments, Job *job,
+                             G_GNUC_UNUSED Diags *diags)
+{
+    job->kind = JOB_DOWNLOAD;
+    prepare_transfer(arena, arguments, &job->transfer);
+    job->transfer.destination = path_expand_home(arena, str_of(job->transfer.destination));
     return true;
 }
 
@@ -119,18 +132,19 @@ static const Field file_fields[] = {
 };
 
 static const TrackedField file_tracked[] = {
-    {"source", ASPECT_CONTENT, .names_files = true},
+    {"source", ASPECT_CONTENT, .names_files = true, .called = "its source"},
     {"content", ASPECT_CONTENT},
     TRACKED_TRANSFER_FIELDS,
     {0},
 };
 
-const ProvisionerType provisioner_file = {
+const StepType provisioner_file = {
     .schema = {"file", "Copies a file, a folder or some text to a host.", file_fields, check_file},
-    .kind = JOB_UPLOAD,
     .tracked = file_tracked,
+    .is_remote = true,
+    .may_pipeline = true,
     .describe = describe,
-    .prepare = prepare,
+    .prepare = prepare_upload,
 };
 
 static const Field download_fields[] = {
@@ -144,16 +158,18 @@ static const Field download_fields[] = {
 };
 
 static const TrackedField download_tracked[] = {
-    {"source", ASPECT_PLACE},
+    {"source", ASPECT_PLACE, .called = "its source or destination"},
     TRACKED_TRANSFER_FIELDS,
     {0},
 };
 
-const ProvisionerType provisioner_download = {
+const StepType provisioner_download = {
     .schema = {"download", "Copies a file or a folder from a host.", download_fields,
                check_download},
-    .kind = JOB_DOWNLOAD,
     .tracked = download_tracked,
+    .is_remote = true,
+    .writes_local = true,
+    .written_path = "destination",
     .describe = describe,
-    .prepare = prepare,
+    .prepare = prepare_download,
 };

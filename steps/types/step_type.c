@@ -1,5 +1,5 @@
-/* The list of provisioner types, and the arguments that they share. */
-#include "steps/types/provisioner.h"
+/* The list of step types, and the arguments that they share. */
+#include "steps/types/step_type.h"
 
 #include "schema/checks.h"
 #include "steps/types/provisioners.h"
@@ -44,7 +44,7 @@ static bool is_shell_name(Str name)
 static void check_environment(const Arguments *arguments, Diags *diags)
 {
     const Value *variables = arguments_present(arguments, "environment");
-    bool is_local = provisioner_type(arguments->schema)->kind == JOB_LOCAL;
+    bool is_local = !step_type_of(arguments->schema)->is_remote;
 
     for (size_t i = 0; variables && i < variables->length; i++) {
         Str name = variables->keys[i];

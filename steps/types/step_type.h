@@ -1,7 +1,7 @@
-/* What a provisioner type supplies: a schema, a description for the plan, and a Job. Names, rerun,
- * retries, capture and masking come from engine/steps. */
-#ifndef HCLRUN_STEPS_TYPES_PROVISIONER_H
-#define HCLRUN_STEPS_TYPES_PROVISIONER_H
+/* What a type of step supplies: a schema, its traits, a description for the plan, and a Job. Names,
+ * rerun, retries, capture and masking are the same for all types, and come from steps/. */
+#ifndef HCLRUN_STEPS_TYPES_STEP_TYPE_H
+#define HCLRUN_STEPS_TYPES_STEP_TYPE_H
 
 #include "comm/job/job.h"
 #include "schema/schema.h"
@@ -24,7 +24,8 @@ typedef enum {
 typedef struct {
     const char *name;
     Aspect aspect;
-    bool names_files; /* a local path, or a list of them */
+    bool names_files;   /* a local path, or a list of them */
+    const char *called; /* in a plan's reasons, if the aspect's usual name does not fit */
 } TrackedField;
 
 typedef struct Description Description;
@@ -33,23 +34,40 @@ struct Description {
     GString *text;              /* lines, each ended by a newline */
     /* Appends a string, masked. `span` is where it is written, which stands in for an unknown. */
     void (*show)(Description *description, const Value *string, Span span);
+    void (*show_text)(Description *description, Str text, bool sensitive);
 };
 
 typedef struct {
     Schema schema;
-    JobKind kind;
     const TrackedField *tracked; /* ends with a zeroed entry */
+
+    bool is_remote;    /* it needs a connection */
+    bool has_output;   /* it runs commands, whose output is logged */
+    bool writes_local; /* it may write files on this machine */
+    /* With `writes_local`, the argument that names all that it writes; NULL if that may be any
+     * file. */
+    const char *written_path;
+    /* It changes nothing that a later step's arguments could depend on, so a run of such steps is
+     * sent without waiting for each answer. */
+    bool may_pipeline;
+
     void (*describe)(Description *description);
-    /* Every argument is known and has passed the schema's check. */
+    /* Sets the job's kind, and its command or transfer. Every argument is known and has passed the
+     * schema's check. */
     bool (*prepare)(Arena *arena, const Arguments *arguments, Job *job, Diags *diags);
-} ProvisionerType;
+    /* Optional: says in the log what `job` is about to do. */
+    void (*announce)(Description *description, const Job *job);
+    /* Optional: the argument that JobResult.entry counts in. `*is_text` is set if its items are
+     * commands, and not paths. */
+    const char *(*entry_argument)(const Arguments *arguments, bool *is_text);
+} StepType;
 
-extern const ProvisionerType provisioner_local_exec, provisioner_remote_exec;
-extern const ProvisionerType provisioner_file, provisioner_download;
+extern const StepType provisioner_local_exec, provisioner_remote_exec;
+extern const StepType provisioner_file, provisioner_download;
 
-static inline const ProvisionerType *provisioner_type(const Schema *schema)
+static inline const StepType *step_type_of(const Schema *schema)
 {
-    return (const ProvisionerType *)schema;
+    return (const StepType *)schema;
 }
 
 // clang-format off

@@ -1,0 +1,145 @@
+#include "steps/evaluate.h"
+
+#include "base/path.h"
+#include "config/evaluate.h"
+#include "schema/arguments.h"
+#include "steps/connection/target.h"
+#include "steps/types/provisioners.h"
+
+static Evaluator evaluator(const StepScope *scope, ModuleScope *names, Diags *diags)
+{
+    *names = scope->owner->scope;
+    names->self = scope->self;
+    return (Evaluator){scope->arena, diags, scope->steps->options.host, &names->base,
+                       scope->owner->cache};
+}
+
+Rerun step_rerun(StepScope *scope, uint32_t number, Diags *diags)
+{
+    const Provisioner *provisioner = &scope->owner->resource->provisioners[number];
+    const Attribute *written = body_attribute(&provisioner->block->body, "rerun");
+    Str word = STR("");
+
+    if (written) {
+        ModuleScope names;
+        Evaluator ev = evaluator(scope, &names, diags);
+        const Value *value = eval_as(&ev, written->value, &type_string, "the argument \"rerun\"");
+        if (value_is_present(value))
+            word = value_text(value);
+        else if (!value_is_known(value) && !value_is_error(value))
+            diag_detail(diag_error(diags, written->value->span, "Unknown rerun"),
+                        "It decides what the plan holds, so it cannot wait until apply.");
+    }
+    if (str_is(word, "once"))
+        return RERUN_ONCE;
+    if (str_is(word, "always") || provisioner->on_destroy)
+        return RERUN_ALWAYS;
+    return word.len || scope->owner->in_prov ? RERUN_ON_CHANGE : RERUN_NEVER;
+}
+
+static bool add_connection(Evaluator *ev, const Block *block, Connection *connection)
+{
+    Arguments arguments;
+    if (!block)
+        return true;
+    if (!arguments_eval(ev, &connection_schema, &block->body, block->header, &arguments))
+        return false;
+    connection_add(ev->arena, connection, &arguments);
+    return true;
+}
+
+static bool check_host(const StepScope *scope, Step *step, Diags *diags)
+{
+    const Connection *connection = &step->connection;
+    const Arguments *level = NULL;
+    if (connection_choice(connection, (const char *const[]){"host", NULL}, &level))
+        return true;
+
+    Diag *diag = NULL;
+    step->lacks_host = true;
+    if (connection->count) {
+        diag = diag_error(diags, arguments_span(&connection->levels[0], "host"), "Missing host");
+        diag_detail(diag, "The connection's host is unset or empty.");
+    } else {
+        diag = diag_error(diags, step->arguments.span, "Missing connection");
+        diag_detail(diag, "This provisioner needs a connection block, in it or in its resource.");
+    }
+    if (scope->owner->decl && !scope->owner->resource->schema)
+        diag_hint(diag, "Name the machine's address, as in host = self.public_ip.");
+    return false;
+}
+
+static bool evaluate_connection(StepScope *scope, Evaluator *ev, Step *step)
+{
+    Connection *connection = &step->connection;
+    if (!add_connection(ev, step->provisioner->connection, connection) ||
+        (!scope->shared.count &&
+         !add_connection(ev, scope->owner->resource->connection, &scope->shared)))
+        return false;
+    for (size_t i = 0; i < scope->shared.count; i++)
+        connection->levels[connection->count++] = scope->shared.levels[i];
+    return check_host(scope, step, ev->diags) &&
+           target_destination(scope->steps, step->arena, connection, &step->destination, ev->diags);
+}
+
+/* Credentials are secret however they were written. */
+static void learn_credentials(Secrets *secrets, const Arguments *arguments)
+{
+    for (const Field *field = arguments->schema->fields; field->name; field++) {
+        const Value *value =
+            field->flags & FIELD_SENSITIVE ? arguments_present(arguments, field->name) : NULL;
+        /* A key is learnt once it is read, which spares doing it for each step. */
+        if (value && !g_str_has_suffix(field->name, "private_key"))
+            secrets_add_text(secrets, value_text(value));
+    }
+}
+
+static void add_source(Step *step, const Value *path, Span span, bool sensitive)
+{
+    if (!value_is_present(path))
+        return;
+    StepSource source = {path_expand_home(step->arena, value_text(path)), value_text(path), span,
+                         sensitive};
+    ARENA_APPEND(step->arena, step->sources, step->source_count, source);
+}
+
+static void find_sources(Step *step)
+{
+    for (const TrackedField *field = step->type->tracked; field->name; field++) {
+        const Value *value =
+            field->names_files ? arguments_present(&step->arguments, field->name) : NULL;
+        if (!value)
+            continue;
+        bool is_list = value->type->kind == TYPE_LIST;
+        for (size_t i = 0; i < (is_list ? value->length : 1); i++)
+            add_source(step, is_list ? value->items[i] : value,
+                       arguments_item_span(&step->arguments, field->name, i),
+                       value_has_sensitive(value));
+    }
+}
+
+bool step_evaluate(StepScope *scope, uint32_t number, Step *step, Diags *diags)
+{
+    const Provisioner *provisioner = &scope->owner->resource->provisioners[number];
+    const Block *block = provisioner->block;
+    ModuleScope names;
+    Evaluator ev = evaluator(scope, &names, diags);
+
+    *step = (Step){
+        .arena = scope->arena,
+        .secrets = scope->steps->secrets,
+        .provisioner = provisioner,
+        .type = step_type_of(provisioner->schema),
+        .number = number,
+    };
+    if (!arguments_eval(&ev, provisioner->schema, &block->body, block->header, &step->arguments) ||
+        (step->type->is_remote && !evaluate_connection(scope, &ev, step)))
+        return false;
+
+    learn_credentials(step->secrets, &step->arguments);
+    for (size_t i = 0; i < step->connection.count; i++)
+        learn_credentials(step->secrets, &step->connection.levels[i]);
+    find_sources(step);
+    step->evaluated = true;
+    return true;
+}

@@ -1,0 +1,226 @@
+/* Planning: lists the steps that are due, and warns of what they would meet. */
+#include "base/path.h"
+#include "schema/arguments.h"
+#include "steps/connection/target.h"
+#include "steps/describe.h"
+#include "steps/due.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+static void warn_of_sources(StepPlanner *planner, const Step *step, bool due)
+{
+    for (size_t i = 0; i < step->source_count; i++) {
+        const StepSource *source = &step->sources[i];
+        int error = source->tree ? source->tree->error : access(source->path, R_OK) ? errno : 0;
+        if (!error || pending_writes_writer(planner->steps->pending_writes, source->path).len)
+            continue;
+
+        g_autoptr(GString) path = g_string_new(NULL);
+        step_show(step, path, source->written, source->sensitive);
+        diag_detail(diag_warning(&planner->found, source->span, "Missing source"),
+                    "Cannot read %s: %s. %s", path->str, file_error(error),
+                    due ? "The step will fail, unless an earlier one makes it."
+                        : "The step has run before, and is left as it is.");
+    }
+}
+
+/* An expression that fails now may succeed once a file has been written. Terraform does not
+ * evaluate provisioners when it plans, so in a .tf file apply always has the last word. */
+static bool may_yet_evaluate(const StepPlanner *planner)
+{
+    const StepOwner *owner = &planner->records.owner;
+    return !owner->in_prov || planner->earlier_writes ||
+           pending_writes_upstream(planner->steps->pending_writes, owner->decl).len ||
+           pending_writes_have_paths(planner->steps->pending_writes);
+}
+
+static void inspect(StepPlanner *planner, uint32_t number, Step *step)
+{
+    Steps *steps = planner->steps;
+    Diags found = {0};
+    Target target;
+
+    if (!records_evaluate(&planner->records, number, step, &found)) {
+        bool tentative = !step->lacks_host && may_yet_evaluate(planner);
+        steps_forward(steps, &found, &planner->found, planner->change->text, tentative);
+        return;
+    }
+    diags_append(&planner->found, &found);
+    diags_clear(&found);
+    warn_of_sources(planner, step, true);
+    if (step->connection.count)
+        target_resolve(steps, step->arena, &step->connection, &target, &planner->found);
+}
+
+static void note_writes_of_step(StepPlanner *planner, const Step *step)
+{
+    PendingWrites *pending_writes = planner->steps->pending_writes;
+    const Decl *decl = planner->records.owner.decl;
+    if (!step->type->writes_local)
+        return;
+
+    planner->earlier_writes = true;
+    if (planner->records.destroying)
+        return;
+    const char *name = step->type->written_path;
+    const Value *path = name && step->evaluated ? arguments_present(&step->arguments, name) : NULL;
+    if (path)
+        pending_writes_add_path(pending_writes, path_expand_home(step->arena, value_text(path)),
+                                planner->change->text);
+    else
+        pending_writes_add_anything(pending_writes, decl, planner->change->text);
+}
+
+static void add_step(StepPlanner *planner, uint32_t number, Verdict verdict)
+{
+    Arena *lasting = planner->steps->options.arena;
+    Step step;
+    inspect(planner, number, &step);
+    note_writes_of_step(planner, &step);
+
+    PlannedStep *planned = &planner->planned[planner->planned_count++];
+    *planned = step_heading(lasting, &step);
+    planned->why = verdict.why[0] ? str_copy(lasting, str_of(verdict.why)) : STR("");
+    planned->conditional = verdict.conditional;
+    step_add_lines(lasting, &step, planned);
+    planner->records.paired[number].planned = planned;
+    planner->earlier = MAX(planner->earlier, verdict.conditional ? ONE_MAY_RUN : ONE_RUNS);
+}
+
+static void add_due_steps(StepPlanner *planner)
+{
+    StepRecords *records = &planner->records;
+    for (size_t i = 0; records->prior && i < records->prior->step_count; i++) {
+        const StepRecord *record = &records->prior->steps[i];
+        planner->resuming |= record->status != STEP_DONE && !record_is_for_destroy(record);
+    }
+    for (uint32_t i = 0; i < records->count; i++) {
+        const PairedStep *paired = &records->paired[i];
+        if (paired->provisioner->on_destroy != records->destroying)
+            continue;
+        Verdict verdict = due_judge(planner, paired);
+        if (verdict.why)
+            add_step(planner, i, verdict);
+        else if (paired->rerun == RERUN_ON_CHANGE)
+            warn_of_sources(planner, &paired->step, false);
+    }
+}
+
+/* `records->prior`, or a copy that has the marks which its captures have gained. */
+static const Object *with_new_marks(Arena *arena, const StepRecords *records)
+{
+    const Object *prior = records->prior;
+
+    for (size_t i = 0; prior && i < prior->step_count; i++) {
+        for (size_t j = 0; prior->steps[i].captured && j < records->count; j++) {
+            const StepRecord *now = &records->paired[j].record;
+            if (!now->captured || now->captured == prior->steps[i].captured ||
+                !str_equal(now->key, prior->steps[i].key))
+                continue;
+            StepRecord *marked =
+                arena_copy(arena, prior->steps, prior->step_count * sizeof *marked);
+            Object *copy = arena_copy(arena, prior, sizeof *prior);
+            marked[i].captured = now->captured;
+            copy->steps = marked;
+            prior = copy;
+        }
+    }
+    return prior;
+}
+
+static bool plan_steps(Steps *steps, StepRecords *records, Change *change, Diags *diags)
+{
+    StepPlanner planner = {.steps = steps, .records = *records, .change = change};
+    size_t errors = diags->error_count;
+
+    records_open(&planner.records, steps, steps->scratch, &planner.found);
+    planner.planned =
+        ARENA_ARRAY(steps->scratch, PlannedStep, change->step_count + planner.records.count);
+    for (size_t i = 0; i < change->step_count; i++)
+        planner.planned[planner.planned_count++] = change->steps[i];
+
+    if (!records->prior && change->reason == REASON_TAINTED)
+        due_check_tainted(&planner);
+    add_due_steps(&planner);
+    if (planner.planned_count > change->step_count) {
+        change->steps = arena_copy(steps->options.arena, planner.planned,
+                                   planner.planned_count * sizeof(PlannedStep));
+        change->step_count = planner.planned_count;
+    }
+    records->prior = with_new_marks(steps->options.arena, &planner.records);
+    steps_forward(steps, &planner.found, diags, change->text, false);
+    arena_reset(steps->scratch);
+    return diags->error_count == errors;
+}
+
+bool steps_plan(Steps *steps, const StepOwner *owner, const Object **prior, Change *change,
+                Diags *diags)
+{
+    StepRecords records = {.owner = *owner, .value = change->after, .prior = *prior};
+    bool ok = !owner->resource->provisioner_count || plan_steps(steps, &records, change, diags);
+    *prior = records.prior;
+    return ok;
+}
+
+static void warn_of_lost_steps(Steps *steps, const Object *prior, Diags *diags)
+{
+    for (size_t i = 0; i < prior->step_count; i++) {
+        if (!record_is_for_destroy(&prior->steps[i]))
+            continue;
+        Str block = address_block(steps->scratch, &prior->address);
+        Diag *diag =
+            diag_warning(diags, NO_SPAN, "The destroy steps of %.*s will not run", STR_ARG(block));
+        diag_detail(diag, "They went with its block, and the state holds no step's text.");
+        diag_hint(diag, "Put the block back with count = 0, or its steps in a removed block.");
+        return;
+    }
+}
+
+bool steps_plan_destroy(Steps *steps, const StepOwner *owner, const Object *prior, Change *change,
+                        Diags *diags)
+{
+    /* As in Terraform, a tainted instance is destroyed without its destroy steps. */
+    if (prior->tainted)
+        return true;
+    if (!owner || !owner->resource->provisioner_count) {
+        warn_of_lost_steps(steps, prior, diags);
+        return true;
+    }
+    StepRecords records = {
+        .owner = *owner, .value = prior->value, .prior = prior, .destroying = true};
+    return plan_steps(steps, &records, change, diags);
+}
+
+void steps_rehearse_destroy(Steps *steps, const StepOwner *owner, const Object *prior,
+                            const Change *change, Diags *diags)
+{
+    StepRecords records = {
+        .owner = *owner, .value = prior->value, .prior = prior, .destroying = true};
+    Diags found = {0}, repeated = {0};
+    records_open(&records, steps, steps->scratch, &repeated);
+    for (size_t i = 0; i < change->step_count; i++) {
+        Step step;
+        if (records_evaluate(&records, change->steps[i].number, &step, &repeated))
+            step_is_known(&step, &found);
+    }
+    diags_clear(&repeated);
+    steps_forward(steps, &found, diags, change->text, false);
+    arena_reset(steps->scratch);
+}
+
+void steps_note_writes(Steps *steps, const Decl *decl, const Change *change)
+{
+    Str type = change->address.type;
+    if (!action_creates(change->action) ||
+        !(str_is(type, "local_file") || str_is(type, "local_sensitive_file")))
+        return;
+
+    const Value *name = value_get(change->after, STR("filename"));
+    if (!value_is_present(name)) {
+        pending_writes_add_anything(steps->pending_writes, decl, change->text);
+        return;
+    }
+    g_autofree char *path = g_strndup(name->text, name->length);
+    pending_writes_add_path(steps->pending_writes, path, change->text);
+}
