@@ -1,5 +1,6 @@
 libhclrun_a_SOURCES += \
 	base/arena.c base/arena.h \
+	base/atomic_file.c base/atomic_file.h \
 	base/base64.c base/base64.h \
 	base/diag.c base/diag.h \
 	base/duration.c base/duration.h \
@@ -7,7 +8,6 @@ libhclrun_a_SOURCES += \
 	base/json.c base/json.h \
 	base/json_write.c \
 	base/path.c base/path.h \
-	base/private_file.c base/private_file.h \
 	base/random.c base/random.h \
 	base/source.c base/source.h \
 	base/str.c base/str.h \

@@ -20,8 +20,7 @@ typedef struct {
     size_t *budget; /* of blocks, for the whole resource */
 } Made;
 
-static const Value *eval_body(Evaluator *ev, const Schema *schema, const Body *body, Span header,
-                              size_t *budget);
+static const Value *eval_body(Evaluator *ev, Arguments *arguments, size_t *budget);
 static bool try_body(Evaluator *ev, const Body *body, size_t *budget);
 
 static void make_block(Evaluator *ev, Made *made, const Block *block)
@@ -38,7 +37,8 @@ static void make_block(Evaluator *ev, Made *made, const Block *block)
         made->failed |= !try_body(ev, &block->body, made->budget);
         return;
     }
-    const Value *value = eval_body(ev, made->schema, &block->body, block->header, made->budget);
+    Arguments arguments = {.schema = made->schema, .body = &block->body, .span = block->header};
+    const Value *value = eval_body(ev, &arguments, made->budget);
     made->failed |= value_is_error(value);
     ARENA_APPEND(ev->arena, made->items, made->count, value);
 }
@@ -128,9 +128,9 @@ static const Value *eval_blocks(Evaluator *ev, const Field *field, const Body *b
                            made.marks);
 }
 
-static const Value *eval_argument(Evaluator *ev, const Field *field, const Body *body, Span header)
+static const Value *eval_argument(Evaluator *ev, const Field *field, Arguments *arguments)
 {
-    const Attribute *attribute = body_attribute(body, field->name);
+    const Attribute *attribute = body_attribute(arguments->body, field->name);
     const Value *value = NULL;
     if (attribute) {
         Str what[] = {STR("the argument \""), attribute->name.text, STR("\"")};
@@ -142,7 +142,7 @@ static const Value *eval_argument(Evaluator *ev, const Field *field, const Body 
                              (field->flags & FIELD_SENSITIVE) && !value_is_error(value));
 
     if (field->flags & FIELD_REQUIRED) {
-        Diag *diag = diag_error(ev->diags, attribute ? attribute->value->span : header,
+        Diag *diag = diag_error(ev->diags, attribute ? attribute->value->span : arguments->span,
                                 "Missing required argument \"%s\"", field->name);
         if (attribute) {
             diag_detail(diag, "It is null, which is the same as leaving it out.");
@@ -150,40 +150,42 @@ static const Value *eval_argument(Evaluator *ev, const Field *field, const Body 
         }
         return &value_error;
     }
-    if (field->fallback)
-        return value_convert(ev->arena, value_string(ev->arena, str_of(field->fallback)),
-                             field->type, NULL);
-    return value ? value : value_null(ev->arena, field->type);
+    if (!field->fallback)
+        return value ? value : value_null(ev->arena, field->type);
+    arguments->defaulted |= field_bit(arguments->schema, field);
+    return value_convert(ev->arena, value_string(ev->arena, str_of(field->fallback)), field->type,
+                         NULL);
 }
 
-static const Value *eval_body(Evaluator *ev, const Schema *schema, const Body *body, Span header,
-                              size_t *budget)
+static const Value *eval_body(Evaluator *ev, Arguments *arguments, size_t *budget)
 {
+    const Schema *schema = arguments->schema;
     size_t count = schema_field_count(schema);
     Entry *entries = ARENA_ARRAY(ev->arena, Entry, count);
     bool failed = false;
     for (size_t i = 0; i < count; i++) {
         const Field *field = &schema->fields[i];
-        const Value *value = field->block ? eval_blocks(ev, field, body, budget)
-                                          : eval_argument(ev, field, body, header);
+        const Value *value = field->block ? eval_blocks(ev, field, arguments->body, budget)
+                                          : eval_argument(ev, field, arguments);
         entries[i] = (Entry){str_of(field->name), value};
         failed |= value_is_error(value);
     }
     if (failed)
         return &value_error;
 
-    Arguments arguments = {schema, body, header, value_object(ev->arena, entries, count)};
+    arguments->value = value_object(ev->arena, entries, count);
     size_t errors = ev->diags->error_count;
     if (schema->check)
-        schema->check(ev->arena, &arguments, ev->diags);
-    return ev->diags->error_count == errors ? arguments.value : &value_error;
+        schema->check(ev->arena, arguments, ev->diags);
+    return ev->diags->error_count == errors ? arguments->value : &value_error;
 }
 
 bool arguments_eval(Evaluator *ev, const Schema *schema, const Body *body, Span header,
                     Arguments *arguments)
 {
     size_t budget = MAX_NESTED_BLOCKS;
-    *arguments = (Arguments){schema, body, header, eval_body(ev, schema, body, header, &budget)};
+    *arguments = (Arguments){.schema = schema, .body = body, .span = header};
+    arguments->value = eval_body(ev, arguments, &budget);
     return !value_is_error(arguments->value);
 }
 

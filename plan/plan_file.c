@@ -1,7 +1,7 @@
 /* JSON, one item to a line, so that reading a large plan never holds more than a line's tree. */
 #include "plan/plan_file.h"
 
-#include "base/private_file.h"
+#include "base/atomic_file.h"
 #include "config/workspace.h"
 #include "state/record.h"
 

@@ -16,5 +16,4 @@ libhclrun_a_SOURCES += \
 	providers/builtin/tls_key.c \
 	providers/builtin/tls_names.c \
 	providers/builtin/tls_request.c \
-	providers/builtin/types.h \
-	providers/builtin/whole_file.c providers/builtin/whole_file.h
+	providers/builtin/types.h

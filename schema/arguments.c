@@ -28,6 +28,12 @@ static const Value *present_as(const Arguments *arguments, const char *name, Typ
     return value && value->type->kind == kind ? value : NULL;
 }
 
+bool arguments_took_default(const Arguments *arguments, const char *name)
+{
+    const Field *field = schema_field(arguments->schema, str_of(name));
+    return field && (arguments->defaulted & field_bit(arguments->schema, field));
+}
+
 Str arguments_text(const Arguments *arguments, const char *name)
 {
     const Value *value = present_as(arguments, name, TYPE_STRING);

@@ -10,6 +10,9 @@ const Value *arguments_get(const Arguments *arguments, const char *name);
 /* NULL if the argument is null or unknown. */
 const Value *arguments_present(const Arguments *arguments, const char *name);
 
+/* Whether the argument was left out, or null, and so has the default of its field. */
+bool arguments_took_default(const Arguments *arguments, const char *name);
+
 /* These give "" or `fallback` for an argument that is null, unknown or of another type. */
 Str arguments_text(const Arguments *arguments, const char *name);
 bool arguments_bool(const Arguments *arguments, const char *name, bool fallback);

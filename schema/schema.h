@@ -36,6 +36,7 @@ typedef struct {
     const Body *body;
     Span span;          /* the block's header */
     const Value *value; /* an object with every field; those left out are null or their default */
+    uint64_t defaulted; /* bit N is set if field N took its default; see arguments_took_default */
 } Arguments;
 
 struct Schema {
@@ -59,6 +60,12 @@ const Schema *schema_find(const Schema *const *schemas, Str name);
 const Field *schema_field(const Schema *schema, Str name);
 
 size_t schema_field_count(const Schema *schema);
+
+/* Its bit in Arguments.defaulted. Only the first 64 fields have one. */
+static inline uint64_t field_bit(const Schema *schema, const Field *field)
+{
+    return field - schema->fields < 64 ? UINT64_C(1) << (field - schema->fields) : 0;
+}
 
 /* Its own type, or a nested block's list of objects. */
 const Type *field_type(Arena *arena, const Field *field);

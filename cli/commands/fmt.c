@@ -1,3 +1,4 @@
+#include "base/atomic_file.h"
 #include "base/unified_diff.h"
 #include "cli/command.h"
 #include "editor/format.h"
@@ -7,7 +8,6 @@
 #include "views/terminal.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -34,22 +34,11 @@ static bool is_formattable(const char *path)
     return path_is_prov(path);
 }
 
-/* Keeps the file's mode, and writes through a symbolic link. */
 static void replace_file(Run *run, const char *path, Str content)
 {
-    g_autofree char *target = realpath(path, NULL);
-    g_autoptr(GError) error = NULL;
-    struct stat info;
-    if (!target || stat(target, &info) != 0 || access(target, W_OK) != 0 ||
-        !g_file_set_contents_full(target, content.ptr, (gssize)content.len,
-                                  G_FILE_SET_CONTENTS_CONSISTENT, 0600, &error) ||
-        chmod(target, info.st_mode & ALLPERMS) != 0) {
-        diag_error(&run->call->diags, NO_SPAN, "Cannot write %s: %s", path,
-                   error ? error->message : g_strerror(errno));
-    } else if (geteuid() == 0 && chown(target, info.st_uid, info.st_gid) != 0) {
-        diag_warning(&run->call->diags, NO_SPAN, "Cannot keep the owner of %s: %s", path,
-                     g_strerror(errno));
-    }
+    AtomicOptions options = {.mode = {MODE_KEPT, 0666}, .is_durable = true};
+    if (access(path, W_OK) != 0 || !atomic_file_write(path, content, &options))
+        diag_error(&run->call->diags, NO_SPAN, "Cannot write %s: %s", path, g_strerror(errno));
 }
 
 /* `path` is NULL for standard input. */

@@ -1,6 +1,6 @@
 /* workspace list, show, new, select and delete. */
 #include "config/workspace.h"
-#include "base/private_file.h"
+#include "base/atomic_file.h"
 #include "base/suggest.h"
 #include "cli/backend.h"
 #include "cli/commands/state_command.h"

@@ -1,12 +1,13 @@
 /* local_file and local_sensitive_file, as resources and as data sources. */
 #include "providers/builtin/types.h"
 
+#include "base/atomic_file.h"
 #include "base/base64.h"
 #include "base/unicode.h"
-#include "providers/builtin/whole_file.h"
 
 #include <errno.h>
 #include <openssl/evp.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static Str digest(Arena *arena, const EVP_MD *kind, Str content)
@@ -97,18 +98,46 @@ static bool get_content(ResourceCall *call, Str *content)
     return false;
 }
 
+static bool has_sensitive_content(const Arguments *arguments)
+{
+    static const char *const names[] = {"content", "content_base64", "sensitive_content"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const Value *content = arguments_present(arguments, names[i]);
+        if (content && value_is_sensitive(content))
+            return true;
+    }
+    return false;
+}
+
+static ModeRule choose_mode(const Arguments *arguments)
+{
+    ModeRule rule = {.kind = MODE_KEPT};
+    parse_mode(arguments_text(arguments, "file_permission"), &rule.mode);
+
+    if (!arguments_took_default(arguments, "file_permission")) {
+        rule.kind = MODE_LESS_UMASK;
+    } else if (arguments->schema == &resource_local_sensitive_file.schema) {
+        rule.revoked = S_IRWXG | S_IRWXO;
+    } else if (has_sensitive_content(arguments)) {
+        rule.mode = 0600;
+        rule.revoked = S_IRWXO;
+    }
+    return rule;
+}
+
 static bool write_file(ResourceCall *call, const char *path, Str content)
 {
-    mode_t file_mode = 0;
+    /* A new file that a power cut empties shows as drift, so only a replacement needs a sync. */
+    AtomicOptions options = {.mode = choose_mode(&call->arguments),
+                             .is_durable = access(path, F_OK) == 0};
     mode_t folder_mode = 0;
-    parse_mode(arguments_text(&call->arguments, "file_permission"), &file_mode);
     parse_mode(arguments_text(&call->arguments, "directory_permission"), &folder_mode);
 
     char *folder = g_path_get_dirname(path);
     arena_defer(call->arena, g_free, folder);
     if (g_mkdir_with_parents(folder, (int)folder_mode) != 0)
         return report_file(call, "make the folder of", "filename");
-    return whole_file_write(path, content, file_mode) || report_file(call, "write", "filename");
+    return atomic_file_write(path, content, &options) || report_file(call, "write", "filename");
 }
 
 static const Value *create_file(ResourceCall *call)

@@ -1,6 +1,6 @@
 #include "state/tfstate/tfstate.h"
 
-#include "base/private_file.h"
+#include "base/atomic_file.h"
 #include "providers/builtin/resource.h"
 #include "state/record.h"
 
