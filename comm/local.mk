@@ -20,18 +20,22 @@ libhclrun_a_SOURCES += \
 	comm/sftp/sftp.c comm/sftp/sftp.h \
 	comm/sftp/upload.c \
 	comm/ssh/agent.c comm/ssh/agent.h \
-	comm/ssh/authenticate.c \
+	comm/ssh/authenticate.c comm/ssh/authenticate.h \
 	comm/ssh/channel.c comm/ssh/channel.h \
+	comm/ssh/channel_request.h \
 	comm/ssh/connect.c comm/ssh/connect.h \
 	comm/ssh/host_certificate.c comm/ssh/host_certificate.h \
 	comm/ssh/known_hosts.c comm/ssh/known_hosts.h \
 	comm/ssh/known_hosts_file.c comm/ssh/known_hosts_file.h \
+	comm/ssh/lease.c comm/ssh/lease.h \
 	comm/ssh/login.c comm/ssh/login.h \
 	comm/ssh/mux.c comm/ssh/mux.h \
-	comm/ssh/mux_channel.c \
+	comm/ssh/mux_channel.c comm/ssh/mux_channel.h \
+	comm/ssh/mux_state.h \
 	comm/ssh/pacing.c comm/ssh/pacing.h \
 	comm/ssh/pool.c comm/ssh/pool.h \
 	comm/ssh/proxy.c comm/ssh/proxy.h \
+	comm/ssh/server_limits.c comm/ssh/server_limits.h \
 	comm/ssh/ssh_config.c comm/ssh/ssh_config.h \
 	comm/ssh/transport.c comm/ssh/transport.h \
 	comm/windows/batch.c \

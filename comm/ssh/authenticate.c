@@ -1,6 +1,4 @@
-/* Offers a hop's credentials. What the configuration names goes before the agent's keys, since a
- * server hangs up after a few refusals. */
-#include "comm/ssh/login.h"
+#include "comm/ssh/authenticate.h"
 
 #include "comm/ssh/agent.h"
 #include "keys/public_key.h"
@@ -234,10 +232,11 @@ static bool refused(const Offer *offer)
     comm_fail(login->error, COMM_LOGIN, "authentication failed for %s@%s: %s", offer->user,
               login->address, text->str);
     g_string_free(text, true);
+    login->penalties->was_refused = true;
     return false;
 }
 
-bool login_authenticate(Login *login)
+bool authenticate(Login *login)
 {
     Offer offer = {
         .login = login,

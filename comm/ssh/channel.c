@@ -1,3 +1,5 @@
+#include "comm/ssh/channel.h"
+
 #include "comm/ssh/connect.h"
 
 struct Channel {

@@ -4,14 +4,9 @@
 #define HCLRUN_COMM_SSH_CHANNEL_H
 
 #include "comm/job/chain.h"
+#include "comm/ssh/channel_request.h"
 
 typedef struct Channel Channel;
-
-typedef struct {
-    const char *command; /* for the login shell; or */
-    const char *subsystem;
-    bool pty; /* a raw one, which passes every byte as it is */
-} ChannelRequest;
 
 /* Logs in to the head job's target if need be, trying until its timeout, and calls chain_start.
  * If the server will not start the program, the error is COMM_REMOTE. */

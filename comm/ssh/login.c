@@ -110,6 +110,9 @@ static bool fail_as_other_service(Login *login)
     Str line = str_copy(login->arena, (Str){opening, strcspn(opening, "\r\n")});
     g_autofree char *shown = g_strescape(line.ptr, NULL);
 
+    if (str_is(line, "Not allowed at this time"))
+        return unreachable(login, "sshd turns this address away for now, after too many failed or "
+                                  "unfinished logins (PerSourcePenalties or MaxStartups)");
     return unreachable(login,
                        str_printf(login->arena, "it answers \"%s\", which is not SSH", shown).ptr);
 }
@@ -150,10 +153,11 @@ static bool shake_hands(Login *login, const char *host_keys)
     do
         status = libssh2_session_handshake(session, login->transport->fd);
     while (login_again(login, status));
-    if (status == 0)
-        return read_host_key(login);
 
     const char *banner = libssh2_session_banner_get(session);
+    login->penalties->server_keeps_penalties |= server_keeps_penalties(banner);
+    if (status == 0)
+        return read_host_key(login);
     if (login->transport->login_bytes && !(banner && g_str_has_prefix(banner, "SSH-")))
         return fail_as_other_service(login);
     if (login->transport->ending)
@@ -187,6 +191,7 @@ Transport *login_begin(Login *login, int fd)
     login->transport = transport_new(fd);
     if (shake_hands(login, host_keys) && check_host(login))
         return login->transport;
+    login->penalties->key_checks++;
     transport_free(login->transport);
     return NULL;
 }
@@ -198,6 +203,7 @@ bool login_ask_key(Login *login, int fd, const char *algorithms)
     if (!shake_hands(login, algorithms) &&
         libssh2_session_last_errno(login->transport->session) == LIBSSH2_ERROR_KEX_FAILURE)
         comm_error_clear(login->error);
+    login->penalties->key_checks++;
     transport_free(g_steal_pointer(&login->transport));
     return login->error->kind == COMM_OK;
 }

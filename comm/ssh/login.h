@@ -1,8 +1,10 @@
-/* One attempt to reach a server and log in. It blocks, on a worker thread. */
+/* One attempt to log in, up to the point where the server has proved its key. It blocks, on a
+ * worker thread. */
 #ifndef HCLRUN_COMM_SSH_LOGIN_H
 #define HCLRUN_COMM_SSH_LOGIN_H
 
 #include "comm/ssh/known_hosts.h"
+#include "comm/ssh/server_limits.h"
 #include "comm/ssh/transport.h"
 #include "runner/thread.h"
 
@@ -16,6 +18,7 @@ typedef struct {
     Instant deadline;
     int cancel_fd;
     Arena *arena;
+    Penalties *penalties;
     CommError *error;     /* COMM_UNREACHABLE and COMM_LOGIN are worth another attempt */
     Proxy *proxy;         /* behind the socket in use, or NULL */
     Transport *transport; /* from login_begin on */
@@ -27,14 +30,9 @@ int login_dial(Login *login);
 /* Takes over `fd`, exchanges keys, and checks that the host is trusted. NULL after an error. */
 Transport *login_begin(Login *login, int fd);
 
-/* Offers the hop's credentials, after login_begin. */
-bool login_authenticate(Login *login);
-
 /* Takes over `fd`, and only has the server prove its key for `algorithms`. `host_key` is then that
  * key, or NULL if it has none. False after an error. */
 bool login_ask_key(Login *login, int fd, const char *algorithms);
-
-/* The rest is shared by login.c and authenticate.c. */
 
 /* Whether to repeat the libssh2 call that returned `status`, after waiting for the socket. */
 bool login_again(Login *login, int status);

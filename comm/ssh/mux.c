@@ -12,25 +12,16 @@ enum {
 /* Silence is counted in keepalives, not in time, so that a run that was suspended blames nobody. */
 typedef struct {
     Instant next;
-    uint64_t signs_of_life;
+    uint64_t activity;
     int unanswered;
 } Keepalive;
 
-bool mux_check(Mux *mux, ssize_t status)
-{
-    if (status < 0 && status != LIBSSH2_ERROR_EAGAIN) {
-        transport_end(mux->transport, transport_error(mux->transport));
-        mux->transport->is_aborted = true;
-    }
-    return status >= 0;
-}
-
-static MuxChannel *arrive(MuxChannel *channel)
+static MuxChannel *add_channel(MuxChannel *channel)
 {
     Mux *mux = channel->mux;
 
     pthread_mutex_lock(&mux->lock);
-    g_ptr_array_add(mux->arrivals, channel);
+    g_ptr_array_add(mux->new_channels, channel);
     pthread_mutex_unlock(&mux->lock);
     waker_ring(&mux->waker);
     return channel;
@@ -44,34 +35,34 @@ static LIBSSH2_AUTHAGENT_FUNC(accept_agent_channel)
     accepted->handle = channel;
     accepted->state = CHANNEL_RUNNING;
     accepted->is_released = true;
-    arrive(accepted);
+    add_channel(accepted);
 }
 
 /* Any channel through which libssh2 can be made to read the socket, or NULL. */
 static LIBSSH2_CHANNEL *find_reader(const Mux *mux)
 {
-    for (guint i = 0; !mux->spent && i < mux->channels->len; i++) {
+    for (guint i = 0; !mux->closed_handle && i < mux->channels->len; i++) {
         const MuxChannel *channel = mux->channels->pdata[i];
         if (channel->handle && !channel->is_closing)
             return channel->handle;
     }
-    return mux->spent;
+    return mux->closed_handle;
 }
 
 static bool is_listening(const Mux *mux)
 {
-    return mux->spent || mux->channels->len;
+    return mux->closed_handle || mux->channels->len;
 }
 
 /* Returns whether there may be more to do at once. */
 static bool pump(Mux *mux)
 {
-    uint64_t signs_of_life = mux->transport->signs_of_life;
+    uint64_t activity = mux->transport->activity;
     LIBSSH2_CHANNEL *reader = find_reader(mux);
     bool moved = false;
 
     if (reader)
-        mux_check(mux, libssh2_channel_read(reader, (char[1]){0}, 0));
+        transport_check(mux->transport, libssh2_channel_read(reader, (char[1]){0}, 0));
     for (guint i = 0; i < mux->channels->len && !mux->transport->is_aborted;) {
         MuxChannel *channel = mux->channels->pdata[i];
         moved |= mux_channel_pump(channel);
@@ -81,54 +72,54 @@ static bool pump(Mux *mux)
             i++;
     }
     /* A call for one channel also reads the packets of those that have had their turn. */
-    return moved || mux->transport->signs_of_life != signs_of_life;
+    return moved || mux->transport->activity != activity;
 }
 
 static void keep_alive(Mux *mux, Keepalive *keepalive)
 {
     Instant now = instant_now();
 
-    if (keepalive->signs_of_life != mux->transport->signs_of_life || !is_listening(mux)) {
-        *keepalive = (Keepalive){now + KEEPALIVE_INTERVAL_MS, mux->transport->signs_of_life};
+    if (keepalive->activity != mux->transport->activity || !is_listening(mux)) {
+        *keepalive = (Keepalive){now + KEEPALIVE_INTERVAL_MS, mux->transport->activity};
     } else if (now >= keepalive->next) {
         keepalive->next = now + KEEPALIVE_INTERVAL_MS;
         if (++keepalive->unanswered * (int64_t)KEEPALIVE_INTERVAL_MS >= mux->silence_limit_ms)
             transport_end(mux->transport, "the server stopped answering");
         else
-            mux_check(mux, libssh2_keepalive_send(mux->transport->session, NULL));
+            transport_check(mux->transport, libssh2_keepalive_send(mux->transport->session, NULL));
     }
 }
 
 static void await_events(Mux *mux, GArray *fds, Instant deadline)
 {
     enum {
-        BELL,
+        WAKER,
         SOCKET,
-        LANES
+        RELAYS
     };
-    struct pollfd *watches = (void *)g_array_set_size(fds, LANES + mux->channels->len)->data;
+    struct pollfd *watches = (void *)g_array_set_size(fds, RELAYS + mux->channels->len)->data;
 
-    watches[BELL] = (struct pollfd){mux->waker.fd, POLLIN};
+    watches[WAKER] = (struct pollfd){mux->waker.fd, POLLIN};
     watches[SOCKET] = transport_watch(mux->transport, is_listening(mux));
     for (guint i = 0; i < mux->channels->len; i++) {
-        watches[LANES + i] = mux_channel_watch(mux->channels->pdata[i]);
+        watches[RELAYS + i] = mux_channel_watch(mux->channels->pdata[i]);
         deadline = MIN(deadline, mux_channel_deadline(mux->channels->pdata[i]));
     }
     poll(watches, fds->len, instant_timeout(deadline));
 
-    if (watches[BELL].revents)
+    if (watches[WAKER].revents)
         waker_silence(&mux->waker);
     transport_serve(mux->transport, watches[SOCKET].revents);
     for (guint i = 0; i < mux->channels->len; i++)
-        ((MuxChannel *)mux->channels->pdata[i])->relay_events = watches[LANES + i].revents;
+        ((MuxChannel *)mux->channels->pdata[i])->relay_events = watches[RELAYS + i].revents;
 }
 
 /* False once the mux is to stop. */
-static bool take_arrivals(Mux *mux)
+static bool take_new_channels(Mux *mux)
 {
     pthread_mutex_lock(&mux->lock);
-    g_ptr_array_extend(mux->channels, mux->arrivals, NULL, NULL);
-    g_ptr_array_set_size(mux->arrivals, 0);
+    g_ptr_array_extend(mux->channels, mux->new_channels, NULL, NULL);
+    g_ptr_array_set_size(mux->new_channels, 0);
     bool is_stopping = mux->is_stopping;
     pthread_mutex_unlock(&mux->lock);
     return !is_stopping;
@@ -166,7 +157,7 @@ static void *serve(void *data)
     GArray *fds = g_array_new(false, false, sizeof(struct pollfd));
     Keepalive keepalive = {0};
 
-    while (take_arrivals(mux) && !mux->transport->is_aborted) {
+    while (take_new_channels(mux) && !mux->transport->is_aborted) {
         bool is_busy = pump(mux);
         keep_alive(mux, &keepalive);
         if (!is_busy && mux->transport->ending && !has_undelivered_data(mux))
@@ -181,7 +172,7 @@ static void *serve(void *data)
 static void destroy(Mux *mux)
 {
     transport_free(mux->transport);
-    g_ptr_array_extend_and_steal(mux->channels, mux->arrivals);
+    g_ptr_array_extend_and_steal(mux->channels, mux->new_channels);
     g_ptr_array_unref(mux->channels);
     waker_close(&mux->waker);
     pthread_cond_destroy(&mux->changed);
@@ -205,7 +196,7 @@ Mux *mux_new(Transport *transport, bool forwards_agent, int64_t silence_limit_ms
 
     pthread_mutex_init(&mux->lock, NULL);
     condition_init(&mux->changed);
-    mux->arrivals = g_ptr_array_new();
+    mux->new_channels = g_ptr_array_new();
     mux->channels = g_ptr_array_new_with_free_func((GDestroyNotify)mux_channel_free);
     mux->forwards_agent = forwards_agent;
     mux->silence_limit_ms = silence_limit_ms;
@@ -262,7 +253,7 @@ MuxChannel *mux_run(Mux *mux, const ChannelRequest *request)
     channel->command = g_strdup(request->command);
     channel->subsystem = g_strdup(request->subsystem);
     channel->pty = request->pty;
-    return arrive(channel);
+    return add_channel(channel);
 }
 
 MuxChannel *mux_tunnel(Mux *mux, const char *host, int port, int relay)
@@ -271,5 +262,5 @@ MuxChannel *mux_tunnel(Mux *mux, const char *host, int port, int relay)
 
     channel->host = g_strdup(host);
     channel->port = port;
-    return arrive(channel);
+    return add_channel(channel);
 }

@@ -1,5 +1,4 @@
-/* One SSH channel, from opening to closing, on its mux's thread. */
-#include "comm/ssh/mux.h"
+#include "comm/ssh/mux_channel.h"
 
 #include <errno.h>
 #include <sys/socket.h>
@@ -79,7 +78,7 @@ static bool is_released(MuxChannel *channel)
     return released;
 }
 
-static bool become(MuxChannel *channel, MuxChannelState state, const char *reason)
+static bool set_state(MuxChannel *channel, MuxChannelState state, const char *reason)
 {
     pthread_mutex_lock(&channel->mux->lock);
     channel->state = state;
@@ -101,23 +100,23 @@ static size_t count_programs(const Mux *mux)
 }
 
 /* The channels that queue behind it would get the same answer, a round trip each. */
-static bool crowd_out(MuxChannel *refused)
+static bool refuse_for_lack_of_room(MuxChannel *refused)
 {
     const GPtrArray *channels = refused->mux->channels;
-    size_t neighbours = count_programs(refused->mux);
+    size_t open_count = count_programs(refused->mux);
 
     for (guint i = 0; i < channels->len; i++) {
         MuxChannel *channel = channels->pdata[i];
         if (channel == refused || (is_program(channel) && channel->state == CHANNEL_QUEUED)) {
-            channel->neighbours = neighbours;
-            become(channel, CHANNEL_CROWDED, NULL);
+            channel->open_count = open_count;
+            set_state(channel, CHANNEL_NO_ROOM, NULL);
         }
     }
     return true;
 }
 
-/* The program that `channel` has to wait for or keep away from, or NULL. */
-static MuxChannel *find_rival(const MuxChannel *channel)
+/* On a server that takes one program at a time, the one that it has now; or NULL. */
+static MuxChannel *find_other_program(const MuxChannel *channel)
 {
     const Mux *mux = channel->mux;
 
@@ -133,22 +132,22 @@ static MuxChannel *find_rival(const MuxChannel *channel)
 static bool leave_queue(MuxChannel *channel)
 {
     Mux *mux = channel->mux;
-    MuxChannel *rival = find_rival(channel);
+    MuxChannel *other = find_other_program(channel);
 
     if (is_released(channel))
-        return become(channel, CHANNEL_ENDED, NULL);
-    if (rival && is_released(rival) && instant_now() - channel->queued_since < STALL_MS)
+        return set_state(channel, CHANNEL_ENDED, NULL);
+    if (other && is_released(other) && instant_now() - channel->queued_since < STALL_MS)
         return false;
-    if (rival)
-        return crowd_out(channel);
+    if (other)
+        return refuse_for_lack_of_room(channel);
     if (!mux->opening) {
         mux->opening = channel;
         mux->opening_since = instant_now();
         pacing_ask(&channel->pacing);
-        return become(channel, CHANNEL_OPENING, NULL);
+        return set_state(channel, CHANNEL_OPENING, NULL);
     }
     if (mux->opening->host && instant_now() - mux->opening_since >= STALL_MS)
-        return become(channel, CHANNEL_CROWDED, NULL);
+        return set_state(channel, CHANNEL_NO_ROOM, NULL);
     return false;
 }
 
@@ -170,27 +169,27 @@ static bool open_channel(MuxChannel *channel)
     mux->opening = NULL;
     pacing_hear_answer(&channel->pacing);
     if (status == 0)
-        return become(channel, channel->host ? CHANNEL_RUNNING : CHANNEL_OPENED, NULL);
+        return set_state(channel, channel->host ? CHANNEL_RUNNING : CHANNEL_OPENED, NULL);
     if (status != LIBSSH2_ERROR_CHANNEL_FAILURE)
-        return mux_check(mux, status);
+        return transport_check(mux->transport, status);
     if (!channel->host)
-        return crowd_out(channel);
+        return refuse_for_lack_of_room(channel);
     /* libssh2 passes the server's reason code on only as words. */
-    return become(channel, CHANNEL_DENIED,
-                  strstr(transport_error(mux->transport), "prohibited")
-                      ? "it does not allow forwarding to there"
-                      : "it cannot connect to there");
+    return set_state(channel, CHANNEL_DENIED,
+                     strstr(transport_error(mux->transport), "prohibited")
+                         ? "it does not allow forwarding to there"
+                         : "it cannot connect to there");
 }
 
 static bool begin_starting(MuxChannel *channel)
 {
     if (is_released(channel))
-        return become(channel, CHANNEL_ENDED, NULL);
+        return set_state(channel, CHANNEL_ENDED, NULL);
     if (channel->mux->starting)
         return false;
     channel->mux->starting = channel;
     pacing_ask(&channel->pacing);
-    return become(channel, CHANNEL_STARTING, NULL);
+    return set_state(channel, CHANNEL_STARTING, NULL);
 }
 
 enum {
@@ -229,16 +228,16 @@ static bool start_program(MuxChannel *channel)
     if (status == LIBSSH2_ERROR_CHANNEL_REQUEST_DENIED) {
         const char *what = channel->command ? "run a command" : "start its file transfer service";
         channel->mux->starting = NULL;
-        return become(channel, CHANNEL_DENIED,
-                      channel->requests_done == REQUEST_PTY ? "allocate a pty" : what);
+        return set_state(channel, CHANNEL_DENIED,
+                         channel->requests_done == REQUEST_PTY ? "allocate a pty" : what);
     }
-    if (!mux_check(channel->mux, status))
+    if (!transport_check(channel->mux->transport, status))
         return false;
     if (++channel->requests_done < REQUEST_COUNT)
         return true;
     channel->mux->starting = NULL;
     pacing_hear_answer(&channel->pacing);
-    return become(channel, CHANNEL_RUNNING, NULL);
+    return set_state(channel, CHANNEL_RUNNING, NULL);
 }
 
 /* Writes `sending` for as long as the pace, the window and the socket allow. */
@@ -253,7 +252,7 @@ static bool send_bytes(MuxChannel *channel)
         channel->mux->transport->backlog->len == 0) {
         ssize_t count = libssh2_channel_write(channel->handle, sending->str + channel->sent,
                                               sending->len - channel->sent);
-        if (!mux_check(channel->mux, count) || count == 0)
+        if (!transport_check(channel->mux->transport, count) || count == 0)
             break;
         channel->sent += (size_t)count;
         moved = true;
@@ -280,7 +279,8 @@ static bool send_input(MuxChannel *channel)
     pthread_mutex_unlock(&mux->lock);
 
     if (is_at_end && !channel->sent_eof)
-        channel->sent_eof = mux_check(mux, libssh2_channel_send_eof(channel->handle));
+        channel->sent_eof =
+            transport_check(mux->transport, libssh2_channel_send_eof(channel->handle));
     return send_bytes(channel);
 }
 
@@ -295,13 +295,32 @@ bool mux_channel_is_held_up(MuxChannel *channel)
     return channel->state == CHANNEL_RUNNING && length >= INBOX_SIZE;
 }
 
+/* A read by libssh2 widens the window when less than three quarters would be left. If a key
+ * exchange interrupts that, it sends one amount and counts another, and then drops data as beyond
+ * the window. So the window is widened here first, by an amount that is the same when the call is
+ * repeated. */
+static bool widen_window(MuxChannel *channel)
+{
+    unsigned long size;
+
+    while (libssh2_channel_window_read_ex(channel->handle, NULL, &size) <
+           size / 4 * 3 + PIECE_SIZE) {
+        int status = libssh2_channel_receive_window_adjust2(channel->handle, size / 4, true, NULL);
+        if (!transport_check(channel->mux->transport, status))
+            return false;
+    }
+    return true;
+}
+
 static bool receive(MuxChannel *channel, Stream stream)
 {
     char buffer[PIECE_SIZE];
     int id = stream == STREAM_STDERR ? SSH_EXTENDED_DATA_STDERR : 0;
-    ssize_t count = libssh2_channel_read_ex(channel->handle, id, buffer, sizeof buffer);
 
-    if (!mux_check(channel->mux, count) || count == 0)
+    if (!widen_window(channel))
+        return false;
+    ssize_t count = libssh2_channel_read_ex(channel->handle, id, buffer, sizeof buffer);
+    if (!transport_check(channel->mux->transport, count) || count == 0)
         return false;
     pthread_mutex_lock(&channel->mux->lock);
     g_string_append_len(channel->inbox[stream], buffer, count);
@@ -317,11 +336,11 @@ static bool notice_exit(MuxChannel *channel)
     char *signal = NULL;
 
     if (libssh2_channel_eof(channel->handle) != 1 ||
-        !mux_check(channel->mux, libssh2_channel_wait_closed(channel->handle)))
+        !transport_check(channel->mux->transport, libssh2_channel_wait_closed(channel->handle)))
         return false;
     libssh2_channel_get_exit_signal(channel->handle, &signal, NULL, NULL, NULL, NULL, NULL);
     channel->exit_status = libssh2_channel_get_exit_status(channel->handle);
-    become(channel, CHANNEL_ENDED, signal);
+    set_state(channel, CHANNEL_ENDED, signal);
     libssh2_free(channel->mux->transport->session, signal);
     return true;
 }
@@ -329,7 +348,7 @@ static bool notice_exit(MuxChannel *channel)
 static bool carry_program(MuxChannel *channel)
 {
     if (is_released(channel))
-        return become(channel, CHANNEL_ENDED, NULL);
+        return set_state(channel, CHANNEL_ENDED, NULL);
 
     bool moved = send_input(channel);
     if (!mux_channel_is_held_up(channel)) {
@@ -361,15 +380,15 @@ static bool carry_relay(MuxChannel *channel)
         moved |= count > 0;
     }
     if (is_over || (inbox->len == 0 && libssh2_channel_eof(channel->handle) == 1))
-        return become(channel, CHANNEL_ENDED, NULL);
+        return set_state(channel, CHANNEL_ENDED, NULL);
     return moved;
 }
 
 /* libssh2_channel_close returns at any packet, which need not be the server's close. */
 static bool server_has_closed(MuxChannel *channel)
 {
-    return mux_check(channel->mux, libssh2_channel_wait_eof(channel->handle)) &&
-           mux_check(channel->mux, libssh2_channel_wait_closed(channel->handle));
+    return transport_check(channel->mux->transport, libssh2_channel_wait_eof(channel->handle)) &&
+           transport_check(channel->mux->transport, libssh2_channel_wait_closed(channel->handle));
 }
 
 static bool close_channel(MuxChannel *channel)
@@ -382,17 +401,14 @@ static bool close_channel(MuxChannel *channel)
     if (!channel->handle)
         return false;
 
-    /* A read tops the window up. Done now, it is not done again, when it would be an error. */
-    if (!channel->is_closing)
-        mux_check(mux, libssh2_channel_read(channel->handle, (char[1]){0}, 0));
     channel->is_closing = true;
-    if (!mux_check(mux, libssh2_channel_close(channel->handle)))
+    if (!transport_check(mux->transport, libssh2_channel_close(channel->handle)))
         return false;
     if (mux->takes_one_program && is_program(channel) && !server_has_closed(channel))
         return false;
-    if (mux->spent)
-        libssh2_channel_free(mux->spent); /* it is closed, so this does not wait */
-    mux->spent = channel->handle;
+    if (mux->closed_handle)
+        libssh2_channel_free(mux->closed_handle); /* it is closed, so this does not wait */
+    mux->closed_handle = channel->handle;
     channel->handle = NULL;
     return true;
 }
@@ -411,7 +427,7 @@ bool mux_channel_pump(MuxChannel *channel)
     case CHANNEL_RUNNING:
         return is_program(channel) ? carry_program(channel) : carry_relay(channel);
     case CHANNEL_ENDED:
-    case CHANNEL_CROWDED:
+    case CHANNEL_NO_ROOM:
     case CHANNEL_DENIED:
         break;
     }

@@ -1,27 +1,35 @@
 #include "comm/ssh/pool.h"
 
 #include "base/random.h"
-#include "comm/ssh/connect.h"
 
 enum {
-    /* By default sshd begins to drop connections when 10 have yet to log in. */
-    MAX_HANDSHAKES = 8,
-    ROOMY_LINKS = 16, /* up to 3 MiB each, when all are busy both ways */
+    ROOMY_LOGINS = 16, /* up to 3 MiB each, when all are busy both ways */
     FIRST_PAUSE_MS = 200,
     LONGEST_PAUSE_MS = 2000,
     /* Refused logins are repeated more slowly, since servers count them against us. */
     REFUSAL_PAUSE_FACTOR = 3,
 };
 
-/* What is known of one hop_identity. */
+/* The server's key was refused. That ends the jobs that were waiting too, since each that found
+ * it out for itself would add to the server's penalty. */
+typedef struct {
+    Instant when;
+    CommError error;
+    /* With COMM_OTHER_MACHINE: the key that the server has, and those that it lacks. */
+    char *host_key;
+    GStrv absent_keys;
+} KeyFailure;
+
+/* One way to log in to one server: a hop_identity. */
 typedef struct {
     GPtrArray *sessions;
     size_t capacity; /* the most channels that a mux held when it refused one; 0 if none has */
-    int *handshakes; /* under way with this server, for any user */
+    ServerLimits *server;
     bool is_connecting;
     Instant next_attempt;
     int pause_ms;
     unsigned failure_count;
+    KeyFailure key_failure;
     CommError failure;        /* the latest */
     GHashTable *told_reasons; /* since the last login */
 } Account;
@@ -31,7 +39,7 @@ struct Session {
     Mux *mux;
     GPtrArray *host_keys; /* that the server has proved, that of the login first */
     Session *via;         /* which carries its tunnel */
-    size_t users;         /* seats taken, parked ones apart */
+    size_t users;         /* channels in use; parked ones do not count */
     GQueue parked;        /* of Parked */
     bool has_served, is_full, is_retired;
 };
@@ -45,11 +53,19 @@ typedef struct {
 struct Pool {
     pthread_mutex_t lock; /* over all of the above; taken before a mux's */
     pthread_cond_t changed;
-    GHashTable *accounts, *handshakes;
+    GHashTable *accounts, *servers;
     GQueue idle; /* sessions without users, longest idle first */
     size_t mux_count, max_logins;
     KnownHosts *known_hosts;
 };
+
+static void key_failure_clear(KeyFailure *failure)
+{
+    comm_error_clear(&failure->error);
+    g_free(failure->host_key);
+    g_strfreev(failure->absent_keys);
+    *failure = (KeyFailure){0};
+}
 
 static void account_free(void *data)
 {
@@ -58,6 +74,7 @@ static void account_free(void *data)
     g_ptr_array_unref(account->sessions);
     g_hash_table_unref(account->told_reasons);
     comm_error_clear(&account->failure);
+    key_failure_clear(&account->key_failure);
     g_free(account);
 }
 
@@ -68,7 +85,7 @@ Pool *pool_new(size_t max_logins)
     pthread_mutex_init(&pool->lock, NULL);
     condition_init(&pool->changed);
     pool->accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, account_free);
-    pool->handshakes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    pool->servers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     pool->max_logins = max_logins;
     return pool;
 }
@@ -116,7 +133,7 @@ void pool_free(Pool *pool)
         libssh2_exit();
     }
     g_hash_table_unref(pool->accounts);
-    g_hash_table_unref(pool->handshakes);
+    g_hash_table_unref(pool->servers);
     pthread_cond_destroy(&pool->changed);
     pthread_mutex_destroy(&pool->lock);
     g_free(pool);
@@ -138,17 +155,18 @@ void pool_wake(Pool *pool)
     pthread_mutex_unlock(&pool->lock);
 }
 
-static int *find_handshakes(Pool *pool, const Hop *hop)
+static ServerLimits *find_server(Pool *pool, const Hop *hop)
 {
-    GString *wanted = g_string_new(NULL);
+    g_autoptr(GString) route = g_string_new(NULL);
 
     for (; hop; hop = hop->via)
-        g_string_append_printf(wanted, "%s %d\n", hop->host, hop->port);
-    int *count = g_hash_table_lookup(pool->handshakes, wanted->str);
-    if (!count)
-        g_hash_table_insert(pool->handshakes, g_strdup(wanted->str), count = g_new0(int, 1));
-    g_string_free(wanted, true);
-    return count;
+        g_string_append_printf(route, "%s %d\n", hop->host, hop->port);
+    ServerLimits *server = g_hash_table_lookup(pool->servers, route->str);
+    if (!server) {
+        server = g_new0(ServerLimits, 1);
+        g_hash_table_insert(pool->servers, g_strdup(route->str), server);
+    }
+    return server;
 }
 
 static Account *find_account(Pool *pool, const LoginRequest *wanted)
@@ -160,7 +178,7 @@ static Account *find_account(Pool *pool, const LoginRequest *wanted)
     if (!account) {
         account = g_new0(Account, 1);
         account->sessions = g_ptr_array_new();
-        account->handshakes = find_handshakes(pool, wanted->hop);
+        account->server = find_server(pool, wanted->hop);
         account->told_reasons = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         g_hash_table_insert(pool->accounts, g_steal_pointer(&key), account);
     }
@@ -208,12 +226,35 @@ static void back_off(Account *account, const LoginRequest *wanted, CommError *fa
     *failure = (CommError){0};
 }
 
-/* Makes one attempt, without the lock. Sets `error` only if another would be of no use. */
-static Session *log_in(Pool *pool, Account *account, const LoginRequest *wanted, CommError *error)
+static void note_key_failure(KeyFailure *failure, const Hop *hop, const LoginAttempt *attempt)
 {
-    CommError failure = {0};
-    Session *via = NULL;
-    g_autoptr(GPtrArray) host_keys = g_ptr_array_new_with_free_func(g_free);
+    key_failure_clear(failure);
+    failure->when = instant_now();
+    failure->error = attempt->failure;
+    if (failure->error.kind != COMM_OTHER_MACHINE)
+        return;
+    failure->host_key = g_strdup(attempt->host_keys->pdata[0]);
+    failure->absent_keys = g_new0(char *, hop->machine_key_count + 1);
+    for (size_t i = 0; i < hop->machine_key_count; i++)
+        failure->absent_keys[i] = g_strdup(hop->machine_keys[i]);
+}
+
+static bool key_failure_applies(const KeyFailure *failure, const Hop *hop, Instant since)
+{
+    if (failure->error.kind == COMM_OK || failure->when < since)
+        return false;
+    if (failure->error.kind != COMM_OTHER_MACHINE)
+        return true;
+    for (size_t i = 0; i < hop->machine_key_count; i++)
+        if (!g_strv_contains((const char *const *)failure->absent_keys, hop->machine_keys[i]))
+            return false;
+    return hop->machine_key_count > 0;
+}
+
+/* With the lock, which it lets go of meanwhile. */
+static LoginAttempt attempt_login(Pool *pool, Account *account, const LoginRequest *wanted)
+{
+    LoginAttempt attempt = {.host_keys = g_ptr_array_new_with_free_func(g_free)};
 
     while (pool->mux_count >= pool->max_logins && pool->idle.length)
         log_out(pool, g_queue_pop_head(&pool->idle));
@@ -223,56 +264,73 @@ static Session *log_in(Pool *pool, Account *account, const LoginRequest *wanted,
     }
     pool->mux_count++;
     account->is_connecting = true;
-    ++*account->handshakes;
+    server_begin_attempt(account->server);
     pthread_mutex_unlock(&pool->lock);
-    Mux *mux = connect_hop(wanted, pool->known_hosts, &via, host_keys, &failure);
+    wanted->methods->log_in(wanted, pool->known_hosts, &attempt);
     pthread_mutex_lock(&pool->lock);
-    --*account->handshakes;
+    server_end_attempt(account->server, attempt.mux, &attempt.penalties);
     account->is_connecting = false;
+    pool->mux_count -= !attempt.mux;
     pthread_cond_broadcast(&pool->changed);
+    return attempt;
+}
 
-    if (!mux) {
-        pool->mux_count--;
-        if (is_worth_retrying(&failure))
-            back_off(account, wanted, &failure);
-        else
-            *error = failure;
-        return NULL;
+/* With the lock. A failure is left with the account, or in `error` if it is this job's alone. */
+static Session *log_in(Pool *pool, Account *account, const LoginRequest *wanted, CommError *error)
+{
+    LoginAttempt attempt = attempt_login(pool, account, wanted);
+
+    if (attempt.mux) {
+        Session *session = g_new(Session, 1);
+        *session = (Session){
+            .account = account,
+            .mux = attempt.mux,
+            .host_keys = attempt.host_keys,
+            .via = attempt.via,
+            .users = 1,
+        };
+        session->mux->is_roomy = pool->mux_count <= ROOMY_LOGINS;
+        g_ptr_array_add(account->sessions, session);
+        return session;
     }
-    mux->is_roomy = pool->mux_count <= ROOMY_LINKS;
-    Session *session = g_new(Session, 1);
-    *session = (Session){
-        .account = account,
-        .mux = mux,
-        .host_keys = g_steal_pointer(&host_keys),
-        .via = via,
-        .users = 1,
-    };
-    g_ptr_array_add(account->sessions, session);
-    return session;
+    if (is_worth_retrying(&attempt.failure))
+        back_off(account, wanted, &attempt.failure);
+    else if (attempt.failure.kind == COMM_HOST_KEY || attempt.failure.kind == COMM_OTHER_MACHINE)
+        note_key_failure(&account->key_failure, wanted->hop, &attempt);
+    else
+        *error = attempt.failure;
+    g_ptr_array_unref(attempt.host_keys);
+    return NULL;
 }
 
 /* With the lock. However short the timeout, a job sees at least one attempt to its end. */
 static Session *claim_session(Pool *pool, Account *account, const LoginRequest *wanted,
                               unsigned earlier_failures, CommError *error)
 {
+    const KeyFailure *key_failure = &account->key_failure;
+    Instant since = instant_now();
+
     while (error->kind == COMM_OK && chain_may_go_on(wanted->chain, error)) {
         Session *session = find_room(account);
-        bool has_failed = account->failure_count != earlier_failures;
-        Instant give_up = has_failed ? wanted->deadline : NEVER;
-
+        Instant give_up = account->failure_count != earlier_failures ? wanted->deadline : NEVER;
+        Instant next = account->is_connecting
+                           ? NEVER
+                           : MAX(account->next_attempt,
+                                 server_next_attempt(account->server, account->pause_ms > 0));
         if (session) {
             claim(pool, session);
             return session;
         }
-        if (instant_now() >= give_up)
+        if (key_failure_applies(key_failure, wanted->hop, since)) {
+            chain_set_host_key(wanted->chain, key_failure->host_key);
+            comm_fail(error, key_failure->error.kind, "%s", key_failure->error.text);
+        } else if (instant_now() >= give_up) {
             comm_fail(error, account->failure.kind, "%s", account->failure.text);
-        else if (account->is_connecting || *account->handshakes >= MAX_HANDSHAKES)
-            condition_wait(&pool->changed, &pool->lock, give_up);
-        else if (instant_now() < account->next_attempt)
-            condition_wait(&pool->changed, &pool->lock, MIN(give_up, account->next_attempt));
-        else if ((session = log_in(pool, account, wanted, error)))
+        } else if (instant_now() < next) {
+            condition_wait(&pool->changed, &pool->lock, MIN(give_up, next));
+        } else if ((session = log_in(pool, account, wanted, error))) {
             return session;
+        }
     }
     return NULL;
 }
@@ -283,9 +341,9 @@ static void learn_from_refusal(Session *session, const LoginRequest *wanted, con
 {
     Account *account = session->account;
 
-    account->capacity = MAX(account->capacity, refusal->neighbours);
-    session->is_full |= refusal->is_crowded;
-    if (refusal->is_hopeless && !session->has_served && !session->is_retired) {
+    account->capacity = MAX(account->capacity, refusal->open_count);
+    session->is_full |= refusal->has_no_room;
+    if (refusal->is_unusable && !session->has_served && !session->is_retired) {
         session->is_retired = true;
         back_off(account, wanted, failure);
     }
@@ -305,15 +363,22 @@ static bool check_machine(Pool *pool, Session *session, const LoginRequest *want
                           CommError *error)
 {
     const char *host_key = session->host_keys->pdata[0];
+    ServerLimits *server = session->account->server;
+    Penalties penalties = {0};
 
     if (is_expected_machine(session, wanted->hop))
         return true;
+    server_begin_attempt(server);
     pthread_mutex_unlock(&pool->lock);
-    const char *machine_key = connect_find_machine_key(wanted, host_key, error);
+    const char *key = wanted->methods->find_machine_key(wanted, host_key, &penalties, error);
     pthread_mutex_lock(&pool->lock);
-    if (machine_key)
-        g_ptr_array_add(session->host_keys, g_strdup(machine_key));
-    return machine_key != NULL;
+    server_end_attempt(server, false, &penalties);
+    pthread_cond_broadcast(&pool->changed);
+    if (key)
+        g_ptr_array_add(session->host_keys, g_strdup(key));
+    else
+        chain_set_host_key(wanted->chain, host_key);
+    return key != NULL;
 }
 
 bool pool_lease(const LoginRequest *wanted, MuxChannelOpener *make, void *context, Lease *lease,
@@ -346,7 +411,7 @@ bool pool_lease(const LoginRequest *wanted, MuxChannelOpener *make, void *contex
             g_hash_table_remove_all(account->told_reasons);
             break;
         }
-        if (refusal.is_crowded || refusal.is_hopeless)
+        if (refusal.has_no_room || refusal.is_unusable)
             learn_from_refusal(session, wanted, &refusal, &failure);
         else
             *error = failure;

@@ -3,7 +3,10 @@
 #ifndef HCLRUN_COMM_SSH_POOL_H
 #define HCLRUN_COMM_SSH_POOL_H
 
+#include "comm/job/chain.h"
+#include "comm/ssh/known_hosts.h"
 #include "comm/ssh/mux.h"
+#include "comm/ssh/server_limits.h"
 
 /* Idle logins are ended to stay within `max_logins`. */
 Pool *pool_new(size_t max_logins);
@@ -21,19 +24,39 @@ typedef struct {
     const char *host_key; /* with which the server proved itself to that login */
 } Lease;
 
+typedef struct LoginMethods LoginMethods;
+
 /* The login that a job wants: its target's, or that of a hop on the way. */
 typedef struct {
     Chain *chain;
     const Hop *hop;
     bool expects_unix, forwards_agent;
     Instant deadline; /* for trying again */
+    const LoginMethods *methods;
 } LoginRequest;
+
+typedef struct {
+    Mux *mux; /* NULL after `failure` */
+    CommError failure;
+    Session *via;         /* the claim on the login that carries the mux, if one does */
+    GPtrArray *host_keys; /* those that the server has proved, the login's own first */
+    Penalties penalties;
+} LoginAttempt;
+
+/* The pool decides when to connect, and these do it. They may use the pool for the hops before. */
+struct LoginMethods {
+    void (*log_in)(const LoginRequest *wanted, KnownHosts *known_hosts, LoginAttempt *attempt);
+    /* For a server that has proved `host_key`: which of the hop's `machine_keys` it holds, or
+     * `host_key` if there are none. NULL after an error, COMM_OTHER_MACHINE if it holds none. */
+    const char *(*find_machine_key)(const LoginRequest *wanted, const char *host_key,
+                                    Penalties *penalties, CommError *error);
+};
 
 /* Why a mux gave no channel. If neither flag is set, no other mux would. */
 typedef struct {
-    bool is_crowded;
-    size_t neighbours; /* the channels that it held then */
-    bool is_hopeless;  /* this mux will never give one */
+    bool has_no_room;
+    size_t open_count; /* the channels that it held then */
+    bool is_unusable;  /* this mux will never give one */
 } Refusal;
 
 /* Asks `mux` for a channel, and waits until it runs. NULL with an error. */
@@ -43,7 +66,7 @@ typedef MuxChannel *MuxChannelOpener(void *context, Mux *mux, Refusal *refusal, 
 bool pool_lease(const LoginRequest *wanted, MuxChannelOpener *make, void *context, Lease *lease,
                 CommError *error);
 
-/* `lease.channel` is NULL if it has been released already. */
+/* `lease.mux_channel` is NULL if it has been released already. */
 void pool_close(Pool *pool, Lease lease);
 
 /* As channel_park, channel_resume and channel_retire_login. */

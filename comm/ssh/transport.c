@@ -51,7 +51,7 @@ static LIBSSH2_RECV_FUNC(receive)
 
     ssize_t count = recv(socket, buffer, length, flags);
     if (count > 0) {
-        transport->signs_of_life++;
+        transport->activity++;
         if (!libssh2_userauth_authenticated(transport->session))
             count_login_bytes(transport, buffer, (size_t)count);
         return count;
@@ -144,8 +144,17 @@ void transport_serve(Transport *transport, short revents)
     if (revents && transport->backlog->len) {
         size_t sent = send_some(transport, transport->backlog->str, transport->backlog->len);
         g_string_erase(transport->backlog, 0, (gssize)sent);
-        transport->signs_of_life += sent > 0;
+        transport->activity += sent > 0;
     }
+}
+
+bool transport_check(Transport *transport, ssize_t status)
+{
+    if (status < 0 && status != LIBSSH2_ERROR_EAGAIN) {
+        transport_end(transport, transport_error(transport));
+        transport->is_aborted = true;
+    }
+    return status >= 0;
 }
 
 const char *transport_error(const Transport *transport)

@@ -21,12 +21,12 @@ typedef struct {
     Proxy *proxy; /* the program behind `fd`, which ends with the transport; or NULL */
     GString *backlog;
     bool is_readable;
-    char opening[64];       /* the first bytes from the peer, for a message */
-    size_t login_bytes;     /* received before the login */
-    uint64_t signs_of_life; /* grows whenever the peer sends, or takes some of the backlog */
-    char *ending;           /* why nothing more will come, as a clause; or NULL */
-    bool is_aborted;        /* set it to make every pending libssh2 call fail */
-    void *owner;            /* for libssh2's other callbacks, whose `*abstract` is the Transport */
+    char opening[64];   /* the first bytes from the peer, for a message */
+    size_t login_bytes; /* received before the login */
+    uint64_t activity;  /* grows whenever the peer sends, or takes some of the backlog */
+    char *ending;       /* why nothing more will come, as a clause; or NULL */
+    bool is_aborted;    /* set it to make every pending libssh2 call fail */
+    void *owner;        /* for libssh2's other callbacks, whose `*abstract` is the Transport */
 } Transport;
 
 /* Takes over `fd`, which is connected and non-blocking. */
@@ -41,6 +41,9 @@ void transport_serve(Transport *transport, short revents);
 
 /* Keeps the first reason. */
 void transport_end(Transport *transport, const char *reason);
+
+/* Aborts the session if `status` from libssh2 is an error other than EAGAIN. True if it is none. */
+bool transport_check(Transport *transport, ssize_t status);
 
 /* libssh2's words for its last error, good until its next call. */
 const char *transport_error(const Transport *transport);
