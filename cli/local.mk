@@ -22,6 +22,7 @@ libhclrun_a_SOURCES += \
 	cli/commands/state_command.c cli/commands/state_command.h \
 	cli/commands/state_mv.c \
 	cli/commands/state_pull_push.c \
+	cli/commands/state_same_machine.c \
 	cli/commands/state_step.c \
 	cli/commands/taint.c \
 	cli/commands/tokens_ast.c \

@@ -50,6 +50,9 @@ static void encode_step(JsonWriter *json, const StepRecord *step)
     json_field(json, "key", step->key);
     json_field(json, "status", str_of(status_names[step->status]));
     json_field(json, "digest", step->digest);
+    if (step->once != ONCE_UNKNOWN)
+        json_field_bool(json, "once", step->once == ONCE_YES);
+    encode_flag(json, "removed", step->removed);
     value_encode_field(json, "captured", step->captured);
     if (step->machine)
         encode_machine(json, step->machine);
@@ -153,6 +156,10 @@ static bool decode_step(Arena *arena, Arena *scratch, const Json *json, StepReco
     *step = (StepRecord){
         .key = decode_text(arena, json, "key"),
         .status = (StepStatus)status,
+        .once = json_get_as(json, "once", JSON_TRUE) ? ONCE_YES
+                : json_get(json, "once")             ? ONCE_NO
+                                                     : ONCE_UNKNOWN,
+        .removed = json_get_as(json, "removed", JSON_TRUE),
         .digest = decode_text(arena, json, "digest"),
     };
     return decode_value(arena, scratch, json, "captured", &step->captured) &&
@@ -246,7 +253,8 @@ static bool debts_equal(const StepRecord *a, const StepRecord *b)
 
 static bool steps_equal(const StepRecord *a, const StepRecord *b)
 {
-    return a->status == b->status && str_equal(a->key, b->key) && str_equal(a->digest, b->digest) &&
+    return a->status == b->status && a->once == b->once && a->removed == b->removed &&
+           str_equal(a->key, b->key) && str_equal(a->digest, b->digest) &&
            values_equal(a->captured, b->captured) && machines_equal(a->machine, b->machine) &&
            values_equal(a->observed, b->observed) && debts_equal(a, b);
 }

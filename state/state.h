@@ -12,9 +12,16 @@ typedef enum {
     STEP_DONE,
 } StepStatus;
 
+/* Whether a step had rerun = "once" when it was last applied. */
+typedef enum {
+    ONCE_UNKNOWN, /* as for an unnamed step, and in format 1 */
+    ONCE_NO,
+    ONCE_YES,
+} Once;
+
 /* The host that a step ran on. Its keys say which machine that is, whatever its address. */
 typedef struct {
-    Str address;          /* UTF-8: where it was last reached, for messages; or empty */
+    Str address;          /* a salted digest of where the connection last led; or empty */
     const Str *host_keys; /* UTF-8: one for each type of key that it has shown */
     size_t host_key_count;
 } Machine;
@@ -28,6 +35,8 @@ typedef struct {
 typedef struct {
     Str key; /* tells the step from the others of its instance */
     StepStatus status;
+    Once once;
+    bool removed;           /* its block is gone, and it is kept so that the step is not repeated */
     Str digest;             /* UTF-8, like `key`; salted, and never the step's text */
     const Value *captured;  /* or NULL */
     const Machine *machine; /* NULL for a local step, and where none was recorded */

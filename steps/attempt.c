@@ -154,7 +154,8 @@ bool attempt_outcome_is_unknown(const Attempt *attempt)
 static bool deserves_retry(const Attempt *attempt)
 {
     CommErrorKind kind = attempt->result.error.kind;
-    if (kind == COMM_OK || kind == COMM_SKIPPED || kind == COMM_CANCELLED || kind == COMM_HOST_KEY)
+    if (kind == COMM_OK || kind == COMM_SKIPPED || kind == COMM_CANCELLED ||
+        kind == COMM_HOST_KEY || kind == COMM_OTHER_MACHINE)
         return false;
     return attempt->attempts <= arguments_int(&attempt->step.arguments, "retries", 0) &&
            !*attempt->stopped && !attempt->overflowed &&
@@ -165,6 +166,10 @@ static void keep_result(Attempt *attempt, const JobResult *result)
 {
     CommError *error = &attempt->result.error;
     attempt->result = *result;
+    attempt->result.host_key = NULL;
+    attempt->has_begun |= result->began;
+    if (result->host_key && error->kind != COMM_OTHER_MACHINE)
+        attempt->host_key = str_copy(attempt->step.arena, str_of(result->host_key)).ptr;
     error->text = result->error.text ? (char *)masked(attempt, result->error.text).ptr : NULL;
 
     if (error->kind == COMM_OK && attempt->overflowed) {
@@ -329,7 +334,7 @@ static void show_failed_entry(const Attempt *attempt, Diag *diag)
         diag_value(diag, "entry %d is: %s", entry + 1, text->str);
 }
 
-void attempt_report_failure(Attempt *attempt, FailureOutcome outcome, Diags *diags)
+Diag *attempt_report_failure(Attempt *attempt, FailureOutcome outcome, Diags *diags)
 {
     const PlannedStep *shown = &attempt->shown;
     Arena *arena = attempt->step.arena;
@@ -354,6 +359,7 @@ void attempt_report_failure(Attempt *attempt, FailureOutcome outcome, Diags *dia
 
     announce(attempt);
     report(attempt, (Event){.kind = EVENT_STEP_FAILED, .text = cause, .outcome = outcome});
+    return diag;
 }
 
 void attempt_report_unprepared(Attempt *attempt, FailureOutcome outcome, const char *reason)

@@ -33,6 +33,8 @@ struct Attempt {
     AttemptStream streams[2];
     JobResult result; /* its error's text is masked, and in the step's arena */
     int64_t attempts;
+    const char *host_key; /* of the machine that it logged in to; or NULL */
+    bool has_begun;       /* in this attempt or an earlier one */
     bool announced;
     bool withheld;   /* it uses a secret that cannot be masked */
     bool overflowed; /* it wrote more than can be captured */
@@ -55,9 +57,10 @@ bool attempt_outcome_is_unknown(const Attempt *attempt);
 /* What it captured; or NULL. */
 const Value *attempt_captured(Arena *arena, const Attempt *attempt);
 
-/* Reports the end of the step. After a failure, also adds an entry that says where and why. */
+/* Reports the end of the step. After a failure, also adds and returns an entry that says where and
+ * why. */
 void attempt_report_success(Attempt *attempt);
-void attempt_report_failure(Attempt *attempt, FailureOutcome outcome, Diags *diags);
+Diag *attempt_report_failure(Attempt *attempt, FailureOutcome outcome, Diags *diags);
 
 /* Only the events, for a step that could not be prepared. `reason` is masked already. */
 void attempt_report_unprepared(Attempt *attempt, FailureOutcome outcome, const char *reason);

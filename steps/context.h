@@ -28,4 +28,7 @@ struct Steps {
  * `as_warnings`, errors become warnings. */
 void steps_forward(const Steps *steps, Diags *from, Diags *to, Str address, bool as_warnings);
 
+/* `word` as it would be typed at a shell, for a command that a hint offers. */
+const char *steps_quote(Arena *arena, Str word);
+
 #endif

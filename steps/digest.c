@@ -87,23 +87,33 @@ Str digest_salt(Arena *arena, Str digest)
     return (Str){text, SALT_LENGTH};
 }
 
+static void append_salted(GString *text, const Hash *hash, Str salt)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    add_bytes(sum, salt);
+    add_bytes(sum, hash_bytes(hash));
+    g_string_append_len(text, g_checksum_get_string(sum), ASPECT_LENGTH);
+}
+
+Str digest_aspect(Arena *arena, const Fingerprint *print, Aspect aspect, Str salt)
+{
+    GString *text = g_string_new(NULL);
+    append_salted(text, &print->hashes[aspect], salt);
+    return str_take(arena, text);
+}
+
 Str digest_text(Arena *arena, const Fingerprint *print, Str salt)
 {
     GString *text = g_string_new_len(salt.ptr, (gssize)salt.len);
-    GChecksum *sum = g_checksum_new(G_CHECKSUM_SHA256);
 
     for (Aspect aspect = 0; aspect < ASPECT_COUNT; aspect++) {
         g_string_append_c(text, '.');
         if (print->unknown & ASPECT_BIT(aspect)) {
             g_string_append_c(text, '?');
         } else if (print->used & ASPECT_BIT(aspect)) {
-            g_checksum_reset(sum);
-            add_bytes(sum, salt);
-            add_bytes(sum, hash_bytes(&print->hashes[aspect]));
-            g_string_append_len(text, g_checksum_get_string(sum), ASPECT_LENGTH);
+            append_salted(text, &print->hashes[aspect], salt);
         }
     }
-    g_checksum_free(sum);
     return str_take(arena, text);
 }
 

@@ -40,6 +40,9 @@ Str digest_salt(Arena *arena, Str digest);
 /* An unknown aspect is written as "?". */
 Str digest_text(Arena *arena, const Fingerprint *print, Str salt);
 
+/* The part of that text for one aspect, which is used and known. */
+Str digest_aspect(Arena *arena, const Fingerprint *print, Aspect aspect, Str salt);
+
 /* The aspects that differ between two digests with the same salt. One that is unknown in either
  * differs. */
 Aspects digest_compare(Str a, Str b);

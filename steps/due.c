@@ -96,18 +96,41 @@ static Str recorded_address(const StepPlanner *planner)
                               : change->text;
 }
 
-static void report_unknown_outcome(StepPlanner *planner, const Provisioner *provisioner)
+/* The start of a command that edits the record with `key`. */
+static const char *step_command(const StepPlanner *planner, Str key)
+{
+    Arena *arena = planner->steps->scratch;
+    return str_printf(arena, "hclrun state step %s %s",
+                      steps_quote(arena, recorded_address(planner)),
+                      steps_quote(arena, str_from(key, str_starts_with(key, STR("#")))))
+        .ptr;
+}
+
+static void report_unknown_outcome(StepPlanner *planner, const Provisioner *provisioner,
+                                   const StepRecord *record)
 {
     Str address = recorded_address(planner);
-    g_autofree char *plain = g_strndup(address.ptr, address.len);
-    g_autofree char *quoted = strchr(plain, '[') ? g_shell_quote(plain) : g_strdup(plain);
-
-    Diag *diag =
-        diag_error(&planner->found, provisioner->block->header,
-                   "Step \"%.*s\" of %s: outcome unknown", STR_ARG(provisioner->name), plain);
+    Diag *diag = diag_error(&planner->found, provisioner->block->header,
+                            "Step \"%.*s\" of %.*s: outcome unknown", STR_ARG(provisioner->name),
+                            STR_ARG(address));
     diag_detail(diag, "It must run only once, and an earlier apply lost sight of it while it ran.");
-    diag_hint(diag, "Find out whether it finished, then say so: hclrun state step %s %.*s done|due",
-              quoted, STR_ARG(provisioner->name));
+    diag_hint(diag, "Find out whether it finished, then say so: %s done|due",
+              step_command(planner, record->key));
+}
+
+static void report_possible_rename(StepPlanner *planner, const PairedStep *paired)
+{
+    Str address = recorded_address(planner), old_key = paired->maybe_renamed->key;
+    Diag *diag = diag_error(&planner->found, paired->provisioner->block->header,
+                            "Step \"%.*s\" of %.*s may have run under another name",
+                            STR_ARG(paired->provisioner->name), STR_ARG(address));
+    diag_detail(diag,
+                "It must run only once. It has no record, but that of \"%.*s\" may be its own.",
+                STR_ARG(old_key));
+    diag_hint(diag, "If it was renamed: %s rename %s\nIf it is another step: %s new",
+              step_command(planner, old_key),
+              steps_quote(planner->steps->scratch, paired->record.key),
+              step_command(planner, paired->record.key));
 }
 
 static const char *why_unfinished(const PairedStep *paired)
@@ -135,15 +158,17 @@ Verdict due_judge(StepPlanner *planner, const PairedStep *paired)
 
     switch (paired->rerun) {
     case RERUN_NEVER:
-        /* A failure taints a resource of hclrun's own. If one has unfinished steps and is not
-         * tainted, the user has accepted it with `untaint`. */
-        if (unfinished && planner->change->external && planner->resuming)
+        /* Any other instance was tainted by its failure, and the user has accepted it as it is. */
+        if (unfinished && planner->resuming &&
+            (planner->change->external || records_have_done_once(&planner->records)))
             return (Verdict){unfinished};
         warn_of_edit(planner, paired);
         return (Verdict){0};
     case RERUN_ONCE:
         if (paired->record.status == STEP_STARTED)
-            report_unknown_outcome(planner, paired->provisioner);
+            report_unknown_outcome(planner, paired->provisioner, paired->prior);
+        if (paired->maybe_renamed)
+            report_possible_rename(planner, paired);
         break;
     case RERUN_ALWAYS:
         if (!unfinished && !planner->records.destroying)
@@ -158,25 +183,57 @@ Verdict due_judge(StepPlanner *planner, const PairedStep *paired)
     return (Verdict){unfinished && planner->records.destroying ? "" : unfinished};
 }
 
-/* A killed run leaves a .tf resource tainted. Replacing it would repeat what must run once. */
-void due_check_tainted(StepPlanner *planner)
+static void report_tainted_once(StepPlanner *planner, const Provisioner *provisioner,
+                                const StepRecord *record)
 {
     Str address = recorded_address(planner);
-    const Object *old = state_find(planner->steps->options.state, address, STR(""));
+    Diag *diag = diag_error(&planner->found, provisioner->block->header,
+                            "Step \"%.*s\" of %.*s would run again", STR_ARG(provisioner->name),
+                            STR_ARG(address));
+    diag_detail(diag, "It must run only once, but its instance is tainted, and would be replaced.");
+    diag_hint(diag, "To keep the instance and go on: hclrun untaint %s\nTo start over: %s due",
+              steps_quote(planner->steps->scratch, address), step_command(planner, record->key));
+}
+
+/* The step that has the record's key, or else a new one that runs once and may be it renamed. */
+static const PairedStep *step_of(const StepRecords *records, const Object *old,
+                                 const StepRecord *record)
+{
+    const PairedStep *renamed = NULL;
+    for (size_t i = 0; i < records->count; i++) {
+        const PairedStep *paired = &records->paired[i];
+        if (str_equal(paired->record.key, record->key))
+            return paired;
+        if (paired->rerun == RERUN_ONCE &&
+            !record_find(old->steps, old->step_count, paired->provisioner))
+            renamed = paired;
+    }
+    return record->once == ONCE_YES ? renamed : NULL;
+}
+
+void due_check_tainted(StepPlanner *planner)
+{
+    const StepRecords *records = &planner->records;
+    const Object *old =
+        state_find(planner->steps->options.state, recorded_address(planner), STR(""));
 
     for (size_t i = 0; old && i < old->step_count; i++) {
-        if (old->steps[i].status != STEP_STARTED || record_is_for_destroy(&old->steps[i]))
+        const StepRecord *record = &old->steps[i];
+        const PairedStep *paired =
+            record_is_for_destroy(record) ? NULL : step_of(records, old, record);
+        if (!paired)
             continue;
-        for (size_t j = 0; j < planner->records.count; j++) {
-            const PairedStep *paired = &planner->records.paired[j];
-            if (!str_equal(paired->record.key, old->steps[i].key))
-                continue;
-            if (paired->rerun == RERUN_ONCE)
-                report_unknown_outcome(planner, paired->provisioner);
-            else
-                diag_detail(diag_warning(&planner->found, paired->provisioner->block->header,
-                                         "Step %zu: outcome unknown", j + 1),
-                            "An earlier apply lost sight of it, so its resource starts over.");
-        }
+        bool once = paired->rerun == RERUN_ONCE;
+
+        if (record->status == STEP_STARTED && once)
+            report_unknown_outcome(planner, paired->provisioner, record);
+        else if (record->status == STEP_STARTED)
+            diag_detail(diag_warning(&planner->found, paired->provisioner->block->header,
+                                     "Step %td: outcome unknown", paired - records->paired + 1),
+                        "An earlier apply lost sight of it, so its resource starts over.");
+        /* No failure taints an instance whose record says ONCE_YES, so that taint is the user's. */
+        else if (record->status == STEP_DONE && once && record->once != ONCE_YES &&
+                 !records->owner.in_prov)
+            report_tainted_once(planner, paired->provisioner, record);
     }
 }

@@ -6,6 +6,7 @@ libhclrun_a_SOURCES += \
 	steps/digest.c steps/digest.h \
 	steps/due.c steps/due.h \
 	steps/evaluate.c steps/evaluate.h \
+	steps/machine.c steps/machine.h \
 	steps/pairing.c steps/pairing.h \
 	steps/pending_writes.c steps/pending_writes.h \
 	steps/plan.c \

@@ -24,22 +24,46 @@ static void compute_digest(StepRecords *records, uint32_t number)
     Fingerprint print = step_fingerprint(step);
     paired->digest = digest_text(step->arena, &print, records->salt);
     paired->unknown = print.unknown;
+}
 
-    /* A step may have been made sensitive since it ran. */
+static void take(PairedStep *paired, const StepRecord *record)
+{
+    StepRecord fresh = paired->record;
+    paired->prior = record;
+    paired->has_record = true;
+    paired->record = *record;
+    paired->record.key = fresh.key;
+    paired->record.removed = false;
+    /* Only a destroy evaluates the `rerun` of destroy steps. */
+    if (fresh.once != ONCE_UNKNOWN || !paired->provisioner->on_destroy)
+        paired->record.once = fresh.once;
+    if (!paired->provisioner->captures)
+        paired->record.captured = NULL;
+}
+
+/* A step may have been made sensitive since it ran. */
+static void mark_capture(const StepRecords *records, PairedStep *paired)
+{
+    const Step *step = &paired->step;
     if (paired->record.captured && step->evaluated &&
         arguments_bool(&step->arguments, "sensitive", false))
         paired->record.captured =
             capture_mark(records->scope.steps->options.arena, paired->record.captured);
 }
 
-static void take(PairedStep *paired, const StepRecord *record)
+/* The step that has taken `record`; or NULL. */
+static const PairedStep *holder_of(const StepRecords *records, const StepRecord *record)
 {
-    Str key = paired->record.key;
-    paired->record = *record;
-    paired->record.key = key;
-    paired->has_record = true;
-    if (!paired->provisioner->captures)
-        paired->record.captured = NULL;
+    for (size_t i = 0; i < records->count; i++) {
+        if (records->paired[i].prior == record)
+            return &records->paired[i];
+    }
+    return NULL;
+}
+
+static bool has_same_digest(const PairedStep *paired, const StepRecord *record)
+{
+    return record->digest.len && !records_changes(&paired->step, paired->digest, record);
 }
 
 /* The creation steps and records that no name has paired, each in order. */
@@ -52,9 +76,8 @@ typedef struct {
 
 static bool is_same(const PairedStep *paired, const StepRecord *record)
 {
-    /* What was captured is looked up by name, so it cannot move to another. */
-    return record->digest.len && !(record->captured && paired->provisioner->captures) &&
-           !records_changes(&paired->step, paired->digest, record);
+    /* A step that captures runs again under a new name, unless it runs once. */
+    return !(record->captured && paired->provisioner->captures) && has_same_digest(paired, record);
 }
 
 /* Between two steps that are unchanged, the unnamed ones are taken as edited, one for one. */
@@ -104,8 +127,7 @@ static void pair_by_digest(Unpaired rest)
     pair_edited(&rest, rest.step_count, rest.record_count);
 }
 
-/* Marks in `taken` the records that it pairs. */
-static void pair_by_name(StepRecords *records, bool *taken)
+static void pair_by_name(StepRecords *records)
 {
     const Object *prior = records->prior;
     for (size_t i = 0; i < records->count; i++) {
@@ -114,34 +136,131 @@ static void pair_by_name(StepRecords *records, bool *taken)
             record_find(prior->steps, prior->step_count, paired->provisioner);
         if (record) {
             take(paired, record);
-            taken[record - prior->steps] = true;
         } else if (prior->steps_adopted && !paired->provisioner->on_destroy) {
-            const Value *nothing = capture_current(records->scope.steps->options.arena, NULL, NULL);
-            take(paired, &(StepRecord){.status = STEP_DONE, .captured = nothing});
+            paired->has_record = true;
+            paired->record.status = STEP_DONE;
+            if (paired->provisioner->captures)
+                paired->record.captured =
+                    capture_current(records->scope.steps->options.arena, NULL, NULL);
         }
+    }
+}
+
+/* Pairs the creation steps that are left with the records that are left, keeping their order. */
+static void pair_in_order(StepRecords *records, Arena *arena)
+{
+    const Object *prior = records->prior;
+    Unpaired rest = {.steps = ARENA_ARRAY(arena, PairedStep *, records->count),
+                     .records = ARENA_ARRAY(arena, const StepRecord *, prior->step_count)};
+
+    for (size_t i = 0; i < records->count; i++) {
+        if (!records->paired[i].has_record)
+            rest.steps[rest.step_count++] = &records->paired[i];
+    }
+    for (size_t i = 0; i < prior->step_count; i++) {
+        const StepRecord *record = &prior->steps[i];
+        if (!record_is_for_destroy(record) && record->once != ONCE_YES && !record->removed &&
+            (is_unnamed(record) || !holder_of(records, record)))
+            rest.records[rest.record_count++] = record;
+    }
+    pair_by_digest(rest);
+}
+
+/* Whether it is a step of the kind that is about to run, and has found no record. */
+static bool is_new(const StepRecords *records, const PairedStep *paired)
+{
+    return paired->provisioner->on_destroy == records->destroying && !paired->prior &&
+           paired->record.status == STEP_DUE;
+}
+
+static bool may_have_run_once(const StepRecord *record)
+{
+    return record->once != ONCE_NO && record_has_run(record) && !is_unnamed(record) &&
+           !str_starts_with(record->key, STR(DESTROY_KEY_PREFIX "#"));
+}
+
+static bool ran_once(const StepRecord *record)
+{
+    return record->once == ONCE_YES && record_has_run(record);
+}
+
+/* Gives a new step a free record that `qualifies` and has its digest, wherever that stands. */
+static void pair_renamed(StepRecords *records, PairedStep *paired,
+                         bool (*qualifies)(const StepRecord *record))
+{
+    const Object *prior = records->prior;
+    for (size_t i = 0; i < prior->step_count && is_new(records, paired); i++) {
+        const StepRecord *record = &prior->steps[i];
+        if (record_is_for_destroy(record) == records->destroying && qualifies(record) &&
+            has_same_digest(paired, record) && !holder_of(records, record))
+            take(paired, record);
+    }
+}
+
+/* Either a step has gone just as this one came, or another has taken a name whose record has this
+ * one's text. */
+static const StepRecord *find_possible_rename(const StepRecords *records, const PairedStep *paired)
+{
+    const Object *prior = records->prior;
+    for (size_t i = 0; i < prior->step_count; i++) {
+        const StepRecord *record = &prior->steps[i];
+        if (record_is_for_destroy(record) != records->destroying || !may_have_run_once(record))
+            continue;
+        const PairedStep *holder = holder_of(records, record);
+        if (holder ? !records->destroying && has_same_digest(paired, record) &&
+                         !has_same_digest(holder, record)
+                   : !record->removed)
+            return record;
+    }
+    return NULL;
+}
+
+static void keep_removed(StepRecords *records, Arena *arena)
+{
+    const Object *prior = records->prior;
+    bool in_doubt = false;
+    for (size_t i = 0; i < records->count; i++)
+        in_doubt |= records->paired[i].maybe_renamed != NULL;
+
+    for (size_t i = 0; i < prior->step_count; i++) {
+        StepRecord record = prior->steps[i];
+        bool is_for_destroy = record_is_for_destroy(&record);
+        if ((records->destroying && !is_for_destroy) || !may_have_run_once(&record) ||
+            holder_of(records, &prior->steps[i]))
+            continue;
+        /* A refresh, or an apply that does not look at destroy steps, leaves the question open. */
+        record.removed |= !in_doubt && is_for_destroy == records->destroying;
+        ARENA_APPEND(arena, records->removed, records->removed_count, record);
     }
 }
 
 void pair_with_records(StepRecords *records, Arena *arena)
 {
-    const Object *prior = records->prior;
-    bool *taken = ARENA_ARRAY(arena, bool, prior->step_count);
-    pair_by_name(records, taken);
-    if (records->destroying)
-        return;
+    pair_by_name(records);
 
-    Unpaired rest = {ARENA_ARRAY(arena, PairedStep *, records->count), 0,
-                     ARENA_ARRAY(arena, const StepRecord *, prior->step_count), 0};
+    /* In order, since a step's text may depend on what a renamed one before it has captured. */
     for (uint32_t i = 0; i < records->count; i++) {
-        if (records->paired[i].provisioner->on_destroy)
+        PairedStep *paired = &records->paired[i];
+        if (records->destroying ? paired->rerun != RERUN_ONCE || paired->prior
+                                : paired->provisioner->on_destroy)
             continue;
         compute_digest(records, i);
-        if (!records->paired[i].has_record)
-            rest.steps[rest.step_count++] = &records->paired[i];
+        if (paired->rerun == RERUN_ONCE)
+            pair_renamed(records, paired, may_have_run_once);
+        mark_capture(records, paired);
     }
-    for (size_t i = 0; i < prior->step_count; i++) {
-        if (!taken[i] && !record_is_for_destroy(&prior->steps[i]))
-            rest.records[rest.record_count++] = &prior->steps[i];
+    if (!records->destroying)
+        pair_in_order(records, arena);
+
+    /* `rerun` may have changed along with the name. */
+    for (size_t i = 0; i < records->count; i++) {
+        PairedStep *paired = &records->paired[i];
+        if (!is_new(records, paired) || !paired->digest.len)
+            continue;
+        pair_renamed(records, paired, paired->rerun == RERUN_ONCE ? record_has_run : ran_once);
+        mark_capture(records, paired);
+        if (paired->rerun == RERUN_ONCE && !paired->prior)
+            paired->maybe_renamed = find_possible_rename(records, paired);
     }
-    pair_by_digest(rest);
+    keep_removed(records, arena);
 }

@@ -93,7 +93,8 @@ static void add_due_steps(StepPlanner *planner)
     StepRecords *records = &planner->records;
     for (size_t i = 0; records->prior && i < records->prior->step_count; i++) {
         const StepRecord *record = &records->prior->steps[i];
-        planner->resuming |= record->status != STEP_DONE && !record_is_for_destroy(record);
+        planner->resuming |=
+            record->status != STEP_DONE && !record->removed && !record_is_for_destroy(record);
     }
     for (uint32_t i = 0; i < records->count; i++) {
         const PairedStep *paired = &records->paired[i];
@@ -107,26 +108,27 @@ static void add_due_steps(StepPlanner *planner)
     }
 }
 
-/* `records->prior`, or a copy that has the marks which its captures have gained. */
-static const Object *with_new_marks(Arena *arena, const StepRecords *records)
+/* `records->prior`, or a copy whose captures have the names and marks that their steps have now. */
+static const Object *with_current_captures(Arena *arena, const StepRecords *records)
 {
     const Object *prior = records->prior;
+    StepRecord *steps = NULL;
 
-    for (size_t i = 0; prior && i < prior->step_count; i++) {
-        for (size_t j = 0; prior->steps[i].captured && j < records->count; j++) {
-            const StepRecord *now = &records->paired[j].record;
-            if (!now->captured || now->captured == prior->steps[i].captured ||
-                !str_equal(now->key, prior->steps[i].key))
-                continue;
-            StepRecord *marked =
-                arena_copy(arena, prior->steps, prior->step_count * sizeof *marked);
-            Object *copy = arena_copy(arena, prior, sizeof *prior);
-            marked[i].captured = now->captured;
-            copy->steps = marked;
-            prior = copy;
-        }
+    for (size_t i = 0; i < records->count; i++) {
+        const StepRecord *now = &records->paired[i].record, *old = records->paired[i].prior;
+        if (!old || !old->captured || !now->captured ||
+            (now->captured == old->captured && str_equal(now->key, old->key)))
+            continue;
+        if (!steps)
+            steps = arena_copy(arena, prior->steps, prior->step_count * sizeof *steps);
+        steps[old - prior->steps].captured = now->captured;
+        steps[old - prior->steps].key = str_copy(arena, now->key);
     }
-    return prior;
+    if (!steps)
+        return prior;
+    Object *copy = arena_copy(arena, prior, sizeof *prior);
+    copy->steps = steps;
+    return copy;
 }
 
 static bool plan_steps(Steps *steps, StepRecords *records, Change *change, Diags *diags)
@@ -148,7 +150,7 @@ static bool plan_steps(Steps *steps, StepRecords *records, Change *change, Diags
                                    planner.planned_count * sizeof(PlannedStep));
         change->step_count = planner.planned_count;
     }
-    records->prior = with_new_marks(steps->options.arena, &planner.records);
+    records->prior = with_current_captures(steps->options.arena, &planner.records);
     steps_forward(steps, &planner.found, diags, change->text, false);
     arena_reset(steps->scratch);
     return diags->error_count == errors;

@@ -135,10 +135,15 @@ void records_open(StepRecords *records, Steps *steps, Arena *arena, Diags *diags
     for (uint32_t i = 0; i < records->count; i++) {
         PairedStep *paired = &records->paired[i];
         paired->provisioner = &resource->provisioners[i];
-        paired->record = (StepRecord){key_for(arena, paired->provisioner, i), STEP_DUE};
-        paired->has_record = paired->provisioner->on_destroy; /* to be missed if its block goes */
-        if (paired->provisioner->on_destroy == records->destroying)
-            paired->rerun = step_rerun(&records->scope, i, diags);
+        paired->record =
+            (StepRecord){.key = key_for(arena, paired->provisioner, i), .status = STEP_DUE};
+        /* A destroy step is on record before it runs, so that a plan notices if its block goes. */
+        paired->has_record = paired->provisioner->on_destroy;
+        if (paired->provisioner->on_destroy != records->destroying)
+            continue;
+        paired->rerun = step_rerun(&records->scope, i, diags);
+        if (paired->provisioner->name.len)
+            paired->record.once = paired->rerun == RERUN_ONCE ? ONCE_YES : ONCE_NO;
     }
     if (records->prior)
         pair_with_records(records, arena);
@@ -153,8 +158,8 @@ const StepRecord *records_for_state(const StepRecords *records, size_t *count)
 {
     const Object *prior = records->prior;
     size_t prior_count = prior && records->destroying ? prior->step_count : 0;
-    StepRecord *kept =
-        ARENA_ARRAY(records->scope.steps->options.arena, StepRecord, prior_count + records->count);
+    StepRecord *kept = ARENA_ARRAY(records->scope.steps->options.arena, StepRecord,
+                                   prior_count + records->count + records->removed_count);
 
     *count = 0;
     for (size_t i = 0; i < prior_count; i++) {
@@ -166,5 +171,23 @@ const StepRecord *records_for_state(const StepRecords *records, size_t *count)
         if (paired->has_record && is_superseded(records, &paired->record))
             kept[(*count)++] = paired->record;
     }
+    for (size_t i = 0; i < records->removed_count; i++)
+        kept[(*count)++] = records->removed[i];
     return kept;
+}
+
+static bool is_done_once(const StepRecord *record)
+{
+    return record->once == ONCE_YES && record->status == STEP_DONE &&
+           !record_is_for_destroy(record);
+}
+
+bool records_have_done_once(const StepRecords *records)
+{
+    bool found = false;
+    for (size_t i = 0; i < records->count; i++)
+        found |= is_done_once(&records->paired[i].record);
+    for (size_t i = 0; i < records->removed_count; i++)
+        found |= is_done_once(&records->removed[i]);
+    return found;
 }

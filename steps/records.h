@@ -2,7 +2,8 @@
  *
  * A record's key is its step's name, or "#2" for an unnamed second step, after "destroy:" for a
  * destroy step. Unnamed steps are known again by their digests and their order, not by that number,
- * so adding or removing one does not disturb the rest. */
+ * so adding or removing one does not disturb the rest. The record of a step that has run once
+ * outlives its block. */
 #ifndef HCLRUN_STEPS_RECORDS_H
 #define HCLRUN_STEPS_RECORDS_H
 
@@ -14,7 +15,12 @@ typedef struct {
     Rerun rerun;
     bool has_record; /* if not, `record` is that of a step that is due */
     StepRecord record;
-    const PlannedStep *planned; /* while it has yet to run; otherwise NULL */
+    const StepRecord
+        *prior; /* what `record` was in the state, perhaps under another key; or NULL */
+    /* For a new step that runs once: a record that may be its own from before a rename; or NULL. */
+    const StepRecord *maybe_renamed;
+    const Machine *expected_machine; /* see machine.h */
+    const PlannedStep *planned;      /* while it has yet to run; otherwise NULL */
 
     /* For a creation step of an instance that exists: how it stands now, going by what earlier
      * steps last captured. */
@@ -32,6 +38,9 @@ typedef struct {
     Str salt;
     PairedStep *paired; /* one for each provisioner */
     size_t count;
+    StepRecord *removed; /* of steps that ran once, and whose blocks are gone */
+    size_t removed_count;
+    const Machine *last_machine; /* that answered in this apply; or NULL */
 } StepRecords;
 
 /* Fill in `owner`, `value`, `prior` and `destroying` first. `records` must not move afterwards. */
@@ -52,7 +61,16 @@ Aspects records_changes(const Step *step, Str digest, const StepRecord *record);
 /* What the state should hold now. It lives in the run's arena. */
 const StepRecord *records_for_state(const StepRecords *records, size_t *count);
 
+/* Whether a creation step with rerun = "once" has succeeded. */
+bool records_have_done_once(const StepRecords *records);
+
 bool record_is_for_destroy(const StepRecord *record);
+
+/* Whether the step has run, or may have. */
+static inline bool record_has_run(const StepRecord *record)
+{
+    return record->status == STEP_DONE || record->status == STEP_STARTED;
+}
 
 /* The record that has the step's name; or NULL. */
 const StepRecord *record_find(const StepRecord *records, size_t count,

@@ -6,7 +6,7 @@
 #include "plan/plan_file.h"
 #include "steps/attempt.h"
 #include "steps/connection/target.h"
-#include "steps/records.h"
+#include "steps/machine.h"
 
 typedef struct Sequence Sequence;
 struct Sequence {
@@ -23,16 +23,29 @@ struct Sequence {
     size_t chain_length;
     size_t running;
     bool failed;
-    bool was_cut_off; /* some step of the instance may have ended without cleaning up */
-    bool queued;      /* for the next commit */
+    bool is_half_made; /* creation steps have begun, and not all have succeeded */
+    bool was_cut_off;  /* some step of the instance may have ended without cleaning up */
+    bool was_tainted;
+    bool has_begun; /* some step has had an effect in this apply, or may have */
+    bool queued;    /* for the next commit */
     void (*after_commit)(Sequence *sequence); /* or NULL */
 };
 
 static void advance(Sequence *sequence);
 
+/* As in Terraform, a failure in a .tf file has the next apply replace the instance. But that would
+ * repeat a step that runs once, so an instance that has run one resumes instead. */
+static bool failure_taints(const Sequence *sequence)
+{
+    const StepsRequest *request = &sequence->request;
+    return sequence->is_half_made && !request->owner.in_prov && !request->change->external &&
+           !records_have_done_once(&sequence->records);
+}
+
 static void put(Sequence *sequence)
 {
     Object *object = &sequence->request.object;
+    object->tainted = sequence->was_tainted || failure_taints(sequence);
     object->steps = records_for_state(&sequence->records, &object->step_count);
     sequence->recorded = state_put(sequence->steps->options.state, object);
 }
@@ -85,16 +98,9 @@ static void conclude(Sequence *sequence)
     last.request.done(last.request.context, last.recorded, !last.failed);
 }
 
-static bool taints(const Sequence *sequence)
-{
-    const StepsRequest *request = &sequence->request;
-    return !request->owner.in_prov && !request->destroying && !request->change->external;
-}
-
 static void finish(Sequence *sequence)
 {
-    if (!sequence->failed && taints(sequence))
-        sequence->request.object.tainted = false;
+    sequence->is_half_made &= sequence->failed;
     commit(sequence, conclude);
 }
 
@@ -110,6 +116,8 @@ static void record(Sequence *sequence, const Attempt *attempt, StepStatus status
 
     paired->has_record = true;
     paired->record.status = status;
+    if (!attempt->step.type->is_remote)
+        paired->record.machine = NULL;
     if (!str_equal(digest, paired->record.digest))
         paired->record.digest = str_copy(sequence->steps->options.arena, digest);
 }
@@ -121,7 +129,13 @@ static void mark_later_due(Sequence *sequence, uint32_t number)
         if (paired->planned && paired->record.status == STEP_DONE)
             paired->record.status = STEP_DUE;
     }
-    sequence->request.object.tainted |= taints(sequence);
+}
+
+/* A step has ended. An instance that exists is as good as before until one has had an effect. */
+static void note_effect(Sequence *sequence, const Attempt *attempt)
+{
+    sequence->has_begun |= attempt->has_begun;
+    sequence->is_half_made &= sequence->has_begun || sequence->request.is_new;
 }
 
 static FailureOutcome outcome_of(const Sequence *sequence, const Attempt *attempt, bool unsettled)
@@ -133,7 +147,7 @@ static FailureOutcome outcome_of(const Sequence *sequence, const Attempt *attemp
         return FAILURE_SETTLE;
     if (sequence->request.destroying)
         return FAILURE_DESTROY_AGAIN;
-    return taints(sequence) ? FAILURE_REPLACE : FAILURE_RESUME;
+    return failure_taints(sequence) ? FAILURE_REPLACE : FAILURE_RESUME;
 }
 
 static void record_end(Sequence *sequence, const Attempt *attempt, StepStatus status)
@@ -144,6 +158,26 @@ static void record_end(Sequence *sequence, const Attempt *attempt, StepStatus st
     paired->planned = NULL;
 }
 
+/* With on_failure = continue: whether the step is left for the next apply, since it never reached
+ * its host. */
+static bool stays_due(const Sequence *sequence, const Attempt *attempt)
+{
+    return attempt->step.type->is_remote && !attempt->has_begun && !attempt->host_key &&
+           !step_lacks_source(&attempt->step) &&
+           (sequence->request.owner.in_prov || attempt->result.error.kind == COMM_OTHER_MACHINE);
+}
+
+static void explain_other_machine(const Sequence *sequence, Diag *diag)
+{
+    const char *address = steps_quote(sequence->chain_arena, sequence->request.change->text);
+    diag_hint(
+        diag,
+        "The earlier steps ran on a machine with other host keys, so nothing was run on this one.\n"
+        "To start over, as -replace does but without destroy steps: hclrun state rm %s\n"
+        "If it is the same machine with new keys: hclrun state same-machine %s",
+        address, address);
+}
+
 static void record_failure(Sequence *sequence, Attempt *attempt)
 {
     bool unknown = attempt_outcome_is_unknown(attempt);
@@ -152,14 +186,22 @@ static void record_failure(Sequence *sequence, Attempt *attempt)
 
     sequence->was_cut_off = true;
     if (outcome == FAILURE_IGNORED)
-        record_end(sequence, attempt, unsettled ? STEP_STARTED : STEP_DONE);
+        record_end(sequence, attempt,
+                   unsettled                      ? STEP_STARTED
+                   : stays_due(sequence, attempt) ? STEP_DUE
+                                                  : STEP_DONE);
     else
         record(sequence, attempt, unknown || unsettled ? STEP_STARTED : STEP_FAILED);
     if (sequence->failed)
         return; /* a lost connection ends the whole chain, and is told once */
 
     Diags found = {0};
-    attempt_report_failure(attempt, outcome, &found);
+    Diag *diag = attempt_report_failure(attempt, outcome, &found);
+    if (attempt->result.error.kind == COMM_OTHER_MACHINE)
+        explain_other_machine(sequence, diag);
+    else if (outcome == FAILURE_IGNORED && stays_due(sequence, attempt) &&
+             !sequence->request.destroying)
+        diag_hint(diag, "It never reached its host, so it stays due.");
     steps_forward(sequence->steps, &found, sequence->diags, sequence->request.change->text,
                   outcome == FAILURE_IGNORED);
     sequence->failed = outcome != FAILURE_IGNORED;
@@ -170,6 +212,7 @@ static void on_finished(Attempt *attempt)
     Sequence *sequence = attempt->context;
     CommErrorKind kind = attempt->result.error.kind;
 
+    note_effect(sequence, attempt);
     if (kind == COMM_OK) {
         record_end(sequence, attempt, STEP_DONE);
         attempt_report_success(attempt);
@@ -178,6 +221,8 @@ static void on_finished(Attempt *attempt)
     } else {
         record_failure(sequence, attempt);
     }
+    if (attempt->host_key && !sequence->request.destroying)
+        machine_learn(&sequence->records, &attempt->step, attempt->host_key);
     if (--sequence->running)
         commit(sequence, NULL);
     else
@@ -254,8 +299,12 @@ static bool prepare(Sequence *sequence, Attempt *attempt, Diags *found)
         return false;
     attempt->job.transfer.omitted = sequence->steps->own_files;
     attempt->job.transfer.omitted_opening = PLAN_MAGIC;
-    return !target ||
-           target_resolve(sequence->steps, step->arena, &step->connection, target, found);
+    if (!target)
+        return true;
+    if (!target_resolve(sequence->steps, step->arena, &step->connection, target, found))
+        return false;
+    machine_expect(&sequence->records, step, &target->hop);
+    return true;
 }
 
 /* Whether the step runs whatever its arguments turn out to be. */
@@ -276,6 +325,7 @@ static void add_to_chain(Sequence *sequence, Attempt *attempt)
 {
     attempt->job.may_find_leftovers = sequence->was_cut_off;
     sequence->was_cut_off |= attempt->job.command.expect_disconnect;
+    sequence->is_half_made = !sequence->request.destroying;
     record(sequence, attempt, STEP_STARTED);
     ARENA_APPEND(sequence->chain_arena, sequence->chain, sequence->chain_length, attempt);
 }
@@ -315,7 +365,7 @@ static void fail_unprepared(Sequence *sequence, Attempt *attempt, Diags *found)
     if (sequence->failed)
         record(sequence, attempt, STEP_FAILED);
     else
-        record_end(sequence, attempt, STEP_DONE);
+        record_end(sequence, attempt, stays_due(sequence, attempt) ? STEP_DUE : STEP_DONE);
     steps_forward(sequence->steps, found, sequence->diags, sequence->request.change->text,
                   !sequence->failed);
 }
@@ -395,9 +445,14 @@ static void open_records(Sequence *sequence)
 
     for (size_t i = 0; i < request->change->step_count; i++) {
         const PlannedStep *planned = &request->change->steps[i];
-        if (planned->on_destroy == request->destroying && planned->number < records->count)
-            records->paired[planned->number].planned = planned;
+        if (planned->on_destroy != request->destroying || planned->number >= records->count)
+            continue;
+        /* A step that runs once may find its record only now, when more of its text is known. */
+        PairedStep *paired = &records->paired[planned->number];
+        if (paired->rerun != RERUN_ONCE || paired->record.status != STEP_DONE)
+            paired->planned = planned;
     }
+    machines_open(records);
     for (size_t i = 0; i < records->count; i++)
         update_record(sequence, &records->paired[i]);
 }
@@ -412,6 +467,7 @@ void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequ
         .runner = runner,
         .diags = diags,
         .request = *request,
+        .was_tainted = request->object.tainted,
         .arena = arena,
         .chain_arena = arena_new(),
     };
@@ -426,6 +482,6 @@ void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequ
         conclude(sequence);
         return;
     }
-    object->tainted |= request->is_new && taints(sequence);
+    sequence->is_half_made = request->is_new;
     advance(sequence);
 }

@@ -91,3 +91,13 @@ void steps_forward(const Steps *steps, Diags *from, Diags *to, Str address, bool
     diags_append(to, from);
     diags_clear(from);
 }
+
+const char *steps_quote(Arena *arena, Str word)
+{
+    const char *plain = str_copy(arena, word).ptr;
+    bool is_safe = true;
+    for (size_t i = 0; i < word.len; i++)
+        is_safe &= g_ascii_isalnum(plain[i]) || strchr("_-.:", plain[i]);
+    g_autofree char *quoted = g_shell_quote(plain);
+    return is_safe ? plain : str_copy(arena, str_of(quoted)).ptr;
+}

@@ -22,6 +22,7 @@ extern const Command command_state_mv;
 extern const Command command_state_pull;
 extern const Command command_state_push;
 extern const Command command_state_step;
+extern const Command command_state_same_machine;
 extern const Command command_import;
 extern const Command command_taint;
 extern const Command command_untaint;
@@ -54,6 +55,7 @@ const Command *const commands[] = {
     &command_state_pull,
     &command_state_push,
     &command_state_step,
+    &command_state_same_machine,
     &command_import,
     &command_taint,
     &command_untaint,

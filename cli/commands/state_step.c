@@ -14,7 +14,8 @@ static bool list_steps(Invocation *call, State *state)
     for (size_t i = 0; object && i < object->step_count; i++) {
         g_string_append_printf(text, "%-8s ", step_status_name(object->steps[i].status));
         terminal_append(text, object->steps[i].key);
-        g_string_append_c(text, '\n');
+        g_string_append(text,
+                        object->steps[i].removed ? " (removed from the configuration)\n" : "\n");
     }
     terminal_write(stdout, text);
     return object;
@@ -43,49 +44,123 @@ static StepRecord *find_step(Invocation *call, StepRecord *steps, size_t count)
     return NULL;
 }
 
-static bool settle_step(Invocation *call, State *state)
+/* The instance that the first operand names, with a copy of its steps that has room for one more.
+ */
+static StepRecord *open_steps(Invocation *call, const State *state, Object *object)
 {
     const Object *found = state_command_find(call, state, call->operands[0], true);
     if (!found)
-        return false;
-    StepRecord *steps = arena_copy(call->arena, found->steps, found->step_count * sizeof *steps);
-    StepRecord *step = find_step(call, steps, found->step_count);
-    if (!step)
-        return false;
+        return NULL;
+    StepRecord *steps = ARENA_ARRAY(call->arena, StepRecord, found->step_count + 1);
+    for (size_t i = 0; i < found->step_count; i++)
+        steps[i] = found->steps[i];
+    *object = *found;
+    object->steps = steps;
+    return steps;
+}
 
-    Object object = *found;
-    object.steps = steps;
-    step->status = strcmp(call->operands[2], "done") == 0 ? STEP_DONE : STEP_DUE;
-    state_put(state, &object);
+static bool save_steps(Invocation *call, State *state, const Object *object, const char *result)
+{
+    state_put(state, object);
     if (!state_commit_edit(state, &call->diags))
         return false;
     printf("Step \"%s\" of %s is now %s.\n", call->operands[1],
-           address_text(call->arena, &object.address).ptr, call->operands[2]);
-    if (object.tainted)
+           address_text(call->arena, &object->address).ptr, result);
+    if (object->tainted)
         diag_hint(diag_warning(&call->diags, NO_SPAN,
                                "The instance is tainted, so the next apply replaces it anyway"),
                   "\"hclrun untaint\" keeps it.");
     return true;
 }
 
+static bool set_status(Invocation *call, State *state)
+{
+    Object object;
+    StepRecord *steps = open_steps(call, state, &object);
+    StepRecord *step = steps ? find_step(call, steps, object.step_count) : NULL;
+    if (!step)
+        return false;
+
+    bool done = strcmp(call->operands[2], "done") == 0;
+    /* With ONCE_YES a plan would take the taint for the user's wish to repeat the step. */
+    if (done && step->status != STEP_DONE && object.tainted)
+        step->once = ONCE_UNKNOWN;
+    step->status = done ? STEP_DONE : STEP_DUE;
+    return save_steps(call, state, &object, call->operands[2]);
+}
+
+static bool check_free_name(Invocation *call, const Object *object, const char *name)
+{
+    if (!name[0] || name[0] == '#' || !g_utf8_validate(name, -1, NULL)) {
+        diag_error(&call->diags, NO_SPAN, "\"%s\" cannot name a step", name);
+        return false;
+    }
+    for (size_t i = 0; i < object->step_count; i++) {
+        if (str_is(object->steps[i].key, name)) {
+            diag_error(&call->diags, NO_SPAN, "%s has a step \"%s\" on record already",
+                       call->operands[0], name);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool add_step(Invocation *call, State *state)
+{
+    Object object;
+    StepRecord *steps = open_steps(call, state, &object);
+    if (!steps || !check_free_name(call, &object, call->operands[1]))
+        return false;
+    steps[object.step_count++] =
+        (StepRecord){.key = str_of(call->operands[1]), .status = STEP_DUE, .digest = STR("")};
+    return save_steps(call, state, &object, "due");
+}
+
+static bool rename_step(Invocation *call, State *state)
+{
+    const char *name = call->operands[3];
+    Object object;
+    StepRecord *steps = open_steps(call, state, &object);
+    StepRecord *step = steps ? find_step(call, steps, object.step_count) : NULL;
+    if (!step || !check_free_name(call, &object, name))
+        return false;
+    step->key = str_of(name);
+    return save_steps(call, state, &object, str_printf(call->arena, "\"%s\"", name).ptr);
+}
+
 static int run_step(Invocation *call)
 {
+    static const struct {
+        const char *word;
+        size_t operand_count;
+        StateAction *action;
+    } edits[] = {
+        {"done", 3, set_status},
+        {"due", 3, set_status},
+        {"new", 3, add_step},
+        {"rename", 4, rename_step},
+    };
+
     if (call->operand_count == 1)
         return state_command_run(call, NULL, list_steps);
-    const char *status = call->operand_count == 3 ? call->operands[2] : "";
-    if (strcmp(status, "done") == 0 || strcmp(status, "due") == 0)
-        return state_command_run(call, "state step", settle_step);
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        if (call->operand_count == edits[i].operand_count &&
+            strcmp(call->operands[2], edits[i].word) == 0)
+            return state_command_run(call, "state step", edits[i].action);
+    }
     diag_detail(
-        diag_error(&call->diags, NO_SPAN, "The step's name must be followed by done or due"),
-        "\"done\" says that it has run; \"due\" has the next apply run it.");
+        diag_error(&call->diags, NO_SPAN,
+                   "The step's name must be followed by done or due, or by new or rename NAME"),
+        "\"done\" says that it has run, and \"due\" has the next apply run it. \"new\" says that "
+        "it is no renamed step, and \"rename\" gives its record another name.");
     return EXIT_FAILURE;
 }
 
 const Command command_state_step = {
     .name = "state step",
-    .operands = "ADDRESS [NAME done|due]",
+    .operands = "ADDRESS [NAME done|due|new|rename NAME]",
     .min_operands = 1,
-    .max_operands = 3,
+    .max_operands = 4,
     .summary = "List an instance's steps, or say whether one has run.",
     .example = "hclrun state step task.disk format done",
     .options = {state_options, lock_options},

@@ -237,6 +237,18 @@ static void show_outputs(DiffView *view, const Plan *plan)
     }
 }
 
+static const char *why_nothing_changes(const Plan *plan)
+{
+    if (plan->destroy)
+        return " There is nothing to destroy.\n";
+    for (size_t i = 0; i < plan->records.object_count; i++) {
+        const Object *object = plan->records.objects[i];
+        if (object->step_count || object->steps_adopted)
+            return " No step is due. Hosts were not checked.\n";
+    }
+    return " Everything matches the configuration.\n";
+}
+
 void plan_view(FILE *out, const Plan *plan, bool color)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -244,8 +256,7 @@ void plan_view(FILE *out, const Plan *plan, bool color)
 
     if (plan_is_empty(plan)) {
         diff_put_styled(&view, STYLE_GREEN, STR("\nNo changes."));
-        diff_put(&view, plan->destroy ? " There is nothing to destroy.\n"
-                                      : " Everything matches the configuration.\n");
+        diff_put(&view, why_nothing_changes(plan));
     } else {
         show_changes(out, &view, plan);
         show_outputs(&view, plan);
