@@ -28,6 +28,7 @@ static void run_local(Chain *chain)
     chain_start(chain);
     if (process_run(&process, pass_output, chain, &exit_code, &result->error))
         chain_exited(chain, exit_code);
+    chain_confirm_stop(chain);
     result->began = result->error.kind != COMM_LOCAL;
 }
 

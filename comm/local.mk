@@ -13,6 +13,7 @@ libhclrun_a_SOURCES += \
 	comm/posix/script.c comm/posix/script.h \
 	comm/posix/shell.c comm/posix/shell.h \
 	comm/posix/shell_start.c \
+	comm/posix/shell_stop.c \
 	comm/posix/upload.c \
 	comm/sftp/client.c comm/sftp/client.h \
 	comm/sftp/download.c \

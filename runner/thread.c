@@ -21,6 +21,19 @@ int instant_timeout(Instant deadline)
     return (int)CLAMP(left, 0, INT_MAX);
 }
 
+Deadline deadline_after(int64_t timeout_ms)
+{
+    return (Deadline){.at = timeout_ms ? instant_now() + timeout_ms : NEVER};
+}
+
+void deadline_excuse_wait(Deadline *deadline, Instant since)
+{
+    Instant now = instant_now();
+
+    if (!deadline->was_extended && since < deadline->at && now >= deadline->at)
+        *deadline = (Deadline){.at = deadline->at + now - since, .was_extended = true};
+}
+
 int thread_start(pthread_t *thread, void *(*run)(void *), void *data)
 {
     /* The usual 8 MiB, times hundreds of hosts, would not fit under a modest `ulimit -v`. */
@@ -85,7 +98,7 @@ void waker_ring(const Waker *waker)
 {
     uint64_t one = 1;
 
-    /* It fails only if the bell is ringing already. */
+    /* It fails only if the descriptor is readable already. */
     G_GNUC_UNUSED ssize_t written = write(waker->ring_fd, &one, sizeof one);
 }
 

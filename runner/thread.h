@@ -15,6 +15,19 @@ Instant instant_now(void);
 /* The time left, as poll takes it. */
 int instant_timeout(Instant deadline);
 
+/* The time at which a command is ended. */
+typedef struct {
+    Instant at;
+    bool was_extended;
+} Deadline;
+
+/* Never, if `timeout_ms` is 0. */
+Deadline deadline_after(int64_t timeout_ms);
+
+/* Call it after waiting for the reader of a command's output. If the deadline passed meanwhile,
+ * the command gets that time back; but only once, or a slow reader would put it off for ever. */
+void deadline_excuse_wait(Deadline *deadline, Instant since);
+
 /* Starts a thread that takes no signals. Returns 0 or an errno value. */
 int thread_start(pthread_t *thread, void *(*run)(void *), void *data);
 

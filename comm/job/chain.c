@@ -3,7 +3,9 @@
 #include "runner/worker.h"
 
 enum {
-    PROGRESS_INTERVAL_MS = 200
+    PROGRESS_INTERVAL_MS = 200,
+    /* Output that a job may post without waiting, so that a quiet one is not held up by others. */
+    OUTPUT_ALLOWANCE = 64 << 10,
 };
 
 struct Chain {
@@ -15,8 +17,13 @@ struct Chain {
 
     /* Of the head. */
     JobResult result;
-    bool has_started;
-    Instant deadline, next_progress;
+    bool has_started, has_stopped, has_caught_up;
+    Deadline deadline;
+    Instant next_progress;
+    size_t output_size;
+
+    CommErrorKind interruption; /* what is set aside until `grace` ends, or COMM_OK */
+    Deadline grace;
 };
 
 typedef enum {
@@ -84,15 +91,18 @@ static void tell(Chain *chain, const Event *fields, Str text)
     event->length = text.len;
     memcpy(event->text, text.ptr, text.len);
     event->text[text.len] = '\0';
-    runner_post(chain->runner, deliver, event,
-                fields->kind == EVENT_OUTPUT ? sizeof *event + text.len : 0);
+
+    size_t size = fields->kind == EVENT_OUTPUT ? sizeof *event + text.len : 0;
+    chain->output_size += size;
+    runner_post(chain->runner, deliver, event, chain->output_size > OUTPUT_ALLOWANCE ? size : 0);
 }
 
 static void reset_head(Chain *chain)
 {
     chain->result = (JobResult){.exit_code = -1, .entry = -1};
-    chain->has_started = false;
-    chain->deadline = NEVER;
+    chain->has_started = chain->has_stopped = chain->has_caught_up = false;
+    chain->deadline = deadline_after(0);
+    chain->output_size = 0;
 }
 
 Chain *chain_new(Runner *runner, Pool *pool, Job *const *jobs, size_t count)
@@ -132,10 +142,23 @@ static void advance(Chain *chain)
     reset_head(chain);
 }
 
+/* A download changes only this machine, and so has stopped when its worker has. */
+static bool may_still_run(const Chain *chain)
+{
+    return chain->result.error.kind == COMM_TIMEOUT && chain->result.began && !chain->has_stopped &&
+           chain_job(chain, 0)->kind != JOB_DOWNLOAD;
+}
+
 void chain_finish(Chain *chain)
 {
     bool failed = chain->result.error.kind != COMM_OK;
 
+    if (may_still_run(chain)) {
+        comm_error_clear(&chain->result.error);
+        comm_fail(&chain->result.error, COMM_LOST,
+                  "it timed out after %gs, and the host did not confirm its end: outcome unknown",
+                  (double)chain_job(chain, 0)->timeout_ms / 1000);
+    }
     if (!failed)
         chain->result.entry = -1;
     advance(chain);
@@ -165,15 +188,18 @@ void chain_start(Chain *chain)
     if (chain->has_started)
         return;
     chain->has_started = true;
-    chain->deadline = timeout_ms ? instant_now() + timeout_ms : NEVER;
+    chain->deadline = deadline_after(timeout_ms);
     chain->next_progress = instant_now() + PROGRESS_INTERVAL_MS;
     tell(chain, &(Event){EVENT_STARTED}, STR(""));
 }
 
 void chain_output(Chain *chain, Stream stream, Str bytes)
 {
+    Instant since = instant_now();
+
     if (bytes.len)
         tell(chain, &(Event){EVENT_OUTPUT, .stream = stream}, bytes);
+    deadline_excuse_wait(chain->interruption ? &chain->grace : &chain->deadline, since);
 }
 
 void chain_progress(Chain *chain, uint64_t done, uint64_t total)
@@ -212,23 +238,70 @@ bool chain_exited(Chain *chain, int exit_code)
                                  "the command exited with status %d", exit_code);
 }
 
-bool chain_may_go_on(const Chain *chain, CommError *error)
+static bool fail_as(const Chain *chain, CommErrorKind kind, CommError *error)
 {
+    return kind == COMM_CANCELLED ? comm_fail_cancelled(error)
+                                  : comm_fail_timeout(error, chain_job(chain, 0)->timeout_ms);
+}
+
+bool chain_may_go_on(Chain *chain, CommError *error)
+{
+    Instant now = instant_now();
+
+    if (chain->interruption)
+        return now < chain->grace.at || fail_as(chain, chain->interruption, error);
     if (runner_is_cancelled(chain->runner))
-        return comm_fail_cancelled(error);
-    if (instant_now() >= chain->deadline)
-        return comm_fail_timeout(error, chain_job(chain, 0)->timeout_ms);
+        return fail_as(chain, COMM_CANCELLED, error);
+    /* To be this late, hclrun was suspended, and the result may be waiting in the socket. */
+    if (now - CATCH_UP_MS > chain->deadline.at && !chain->has_caught_up) {
+        chain->has_caught_up = true;
+        chain->deadline.at = now + CATCH_UP_MS;
+    }
+    return now < chain->deadline.at || fail_as(chain, COMM_TIMEOUT, error);
+}
+
+bool chain_begin_grace(Chain *chain, int64_t grace_ms)
+{
+    CommErrorKind kind = chain->result.error.kind;
+
+    if (chain->interruption || (kind != COMM_TIMEOUT && kind != COMM_CANCELLED))
+        return false;
+    chain->interruption = kind;
+    chain->grace = deadline_after(grace_ms);
+    comm_error_clear(&chain->result.error);
     return true;
+}
+
+void chain_end_grace(Chain *chain)
+{
+    chain->interruption = COMM_OK;
+}
+
+Instant chain_grace_deadline(const Chain *chain)
+{
+    return chain->interruption ? chain->grace.at : NEVER;
+}
+
+void chain_confirm_stop(Chain *chain)
+{
+    chain->has_stopped = true;
+}
+
+bool chain_fail_interrupted(Chain *chain, bool has_stopped)
+{
+    chain->has_stopped = has_stopped;
+    comm_error_clear(&chain->result.error);
+    return fail_as(chain, chain->interruption, &chain->result.error);
 }
 
 Instant chain_deadline(const Chain *chain)
 {
-    return chain->deadline;
+    return chain->interruption ? chain->grace.at : chain->deadline.at;
 }
 
 int chain_cancel_fd(const Chain *chain)
 {
-    return runner_cancel_fd(chain->runner);
+    return chain->interruption ? -1 : runner_cancel_fd(chain->runner);
 }
 
 Pool *chain_pool(const Chain *chain)

@@ -42,8 +42,25 @@ void chain_set_host_key(Chain *chain, const char *host_key);
 /* Records the head's exit code, and fails it unless the code is valid. Returns whether it is. */
 bool chain_exited(Chain *chain, int exit_code);
 
-/* False, with an error, once the run is cancelled or the head's time is up. */
-bool chain_may_go_on(const Chain *chain, CommError *error);
+/* False, with an error, once the run is cancelled or the head's time is up. A timeout of a job that
+ * has begun is reported as COMM_LOST, unless it is known to have stopped. */
+bool chain_may_go_on(Chain *chain, CommError *error);
+
+enum {
+    CATCH_UP_MS = 300 /* enough to read an answer that has reached this machine */
+};
+
+/* If the head has a timeout or a cancel for its error, sets that aside for `grace_ms`, in which to
+ * stop the job or hear its result. Meanwhile all works as if there had been none. */
+bool chain_begin_grace(Chain *chain, int64_t grace_ms);
+void chain_end_grace(Chain *chain);
+Instant chain_grace_deadline(const Chain *chain); /* NEVER outside one */
+
+/* Notes that nothing of the head runs any more, so that a timeout is a plain failure. */
+void chain_confirm_stop(Chain *chain);
+
+/* Gives the head the error that was set aside, in place of any other. Returns false. */
+bool chain_fail_interrupted(Chain *chain, bool has_stopped);
 
 Instant chain_deadline(const Chain *chain);
 int chain_cancel_fd(const Chain *chain);

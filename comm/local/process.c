@@ -31,6 +31,8 @@ typedef struct {
     void *context;
     CommError *error;
     pid_t pid;
+    Deadline deadline;
+    bool has_exited; /* before a timeout or a cancel was noticed, and so its result counts */
     int pipes[3][2]; /* by the child's descriptor */
     Str input;       /* what is still to be written */
 } Child;
@@ -116,10 +118,21 @@ static void drain(Child *child, int *fd, Stream stream)
     char buffer[READ_SIZE];
     ssize_t count = read(*fd, buffer, sizeof buffer);
 
-    if (count > 0)
+    if (count > 0) {
+        Instant since = instant_now();
         child->output(child->context, stream, (Str){buffer, (size_t)count});
-    else if (count == 0 || errno != EINTR)
+        deadline_excuse_wait(&child->deadline, since);
+    } else if (count == 0 || errno != EINTR) {
         close_end(fd);
+    }
+}
+
+/* It is left unreaped, so that its id cannot come to name another group. */
+static bool has_exited(pid_t pid)
+{
+    siginfo_t info = {0};
+
+    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
 }
 
 /* Serves the pipes once. Returns whether any of them was ready. */
@@ -127,7 +140,8 @@ static bool pump(Child *child, int timeout_ms)
 {
     int *out = &child->pipes[STDOUT_FILENO][READ_END],
         *err = &child->pipes[STDERR_FILENO][READ_END];
-    const int *cancel_fd = child->error->kind == COMM_OK ? child->process->cancel_fd : NULL;
+    bool may_cancel = child->error->kind == COMM_OK && !child->has_exited;
+    const int *cancel_fd = may_cancel ? child->process->cancel_fd : NULL;
     struct pollfd fds[] = {
         {child->pipes[STDIN_FILENO][WRITE_END], POLLOUT},
         {*out, POLLIN},
@@ -143,7 +157,7 @@ static bool pump(Child *child, int timeout_ms)
         drain(child, out, STREAM_STDOUT);
     if (fds[2].revents)
         drain(child, err, STREAM_STDERR);
-    if (fds[3].revents)
+    if (fds[3].revents && !has_exited(child->pid))
         comm_fail_cancelled(child->error);
     return true;
 }
@@ -153,22 +167,14 @@ static bool has_output(const Child *child)
     return child->pipes[STDOUT_FILENO][READ_END] >= 0 || child->pipes[STDERR_FILENO][READ_END] >= 0;
 }
 
-/* It is left unreaped, so that its id cannot come to name another group. */
-static bool has_exited(pid_t pid)
-{
-    siginfo_t info = {0};
-
-    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
-}
-
 static void await_exit(Child *child)
 {
     int64_t timeout_ms = child->process->timeout_ms;
-    Instant deadline = timeout_ms ? instant_now() + timeout_ms : NEVER;
     int pause_ms = 0;
 
-    while (child->error->kind == COMM_OK && !has_exited(child->pid)) {
-        if (instant_now() >= deadline)
+    child->deadline = deadline_after(timeout_ms);
+    while (child->error->kind == COMM_OK && !(child->has_exited = has_exited(child->pid))) {
+        if (instant_now() >= child->deadline.at)
             comm_fail_timeout(child->error, timeout_ms);
         else if (has_output(child))
             pump(child, EXIT_CHECK_MS);
@@ -186,6 +192,22 @@ static void await_output(Child *child, int limit_ms)
         is_last = instant_now() >= deadline;
         pump(child, instant_timeout(deadline));
     }
+}
+
+/* A background job would die of SIGPIPE at its next line of output, so a cat takes over its pipe
+ * for as long as it lives. The shell exits at once, and leaves hclrun no child to wait for. */
+static void discard_later_output(int pipe_end)
+{
+    const char *const argv[] = {"/bin/sh", "-c", "exec 3<&0; command -p cat <&3 &", NULL};
+    int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    CommError ignored = {0};
+    pid_t pid;
+
+    if (process_spawn(&(Process){.argv = argv, .working_dir = "/"}, (int[]){pipe_end, null, null},
+                      &pid, &ignored))
+        waitpid(pid, NULL, 0);
+    comm_error_clear(&ignored);
+    close_end(&null);
 }
 
 static void end_group(Child *child)
@@ -248,6 +270,8 @@ bool process_run(const Process *process, ProcessOutput *output, void *context, i
     bool ok = start(&child) && finish(&child, exit_code);
 
     for (int fd = 0; fd < 3; fd++) {
+        if (child.has_exited && fd != STDIN_FILENO && child.pipes[fd][READ_END] >= 0)
+            discard_later_output(child.pipes[fd][READ_END]);
         close_end(&child.pipes[fd][READ_END]);
         close_end(&child.pipes[fd][WRITE_END]);
     }

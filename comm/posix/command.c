@@ -2,7 +2,10 @@
 #include "comm/posix/script.h"
 
 enum {
-    RANDOM_NAME_LENGTH = 12
+    RANDOM_NAME_LENGTH = 12,
+    /* A shell reads a request a byte at a time. Up to this size, that is quicker than a dd. */
+    MAX_SCRIPT_IN_REQUEST = 4096,
+    STATUS_KILLED = 128 + 9,
 };
 
 /* Empty for remote.sh to choose. */
@@ -27,15 +30,30 @@ static void add_script_path(GString *line, const Job *job, const Script *script)
 
 static bool send_script(Shell *shell, const Job *job, const Script *script)
 {
-    /* From a terminal, bash reads beyond the line, so there the text waits its turn. */
-    GString *line =
-        shell_request(shell, shell->has_pty ? "_say ready; _stage_script" : "_stage_script");
+    bool is_small = script->text.len <= MAX_SCRIPT_IN_REQUEST;
+    /* From a terminal, bash reads beyond the line, so there the text is sent once it is asked for.
+     */
+    bool must_wait = shell->has_pty && !is_small;
+    GString *line = shell_request(shell, must_wait ? "_say ready; _stage_script" : "_stage_script");
     Report report;
 
     add_script_path(line, job, script);
-    g_string_append_printf(line, " %zu", script->text.len);
-    return shell_send_request(shell) && (!shell->has_pty || shell_await(shell, NULL, &report)) &&
+    if (is_small) {
+        script_add_bytes(g_string_append(line, " _spell"), script->text);
+        return shell_send_request(shell);
+    }
+    g_string_append_printf(line, " _receive %zu", script->text.len);
+    return shell_send_request(shell) && (!must_wait || shell_await(shell, NULL, &report)) &&
            shell_send(shell, script->text);
+}
+
+/* Before a shell's first command. A write to a terminal raises no SIGPIPE, so that needs none. */
+static bool start_relays(Shell *shell)
+{
+    bool is_needed = !shell->has_pty && !channel_is_used(shell->channel);
+
+    channel_mark_used(shell->channel);
+    return !is_needed || shell_send(shell, STR("_start_relays\n"));
 }
 
 /* Each NAME=VALUE travels under a number, so that no name is one that remote.sh or supervise.sh
@@ -84,15 +102,18 @@ static bool run_script(Shell *shell, const Job *job, const Script *script, int *
     Report report;
 
     /* A lost connection may pass for success only if the script had got there. */
-    if (!send_script(shell, job, script) || (job->command.expect_disconnect && !shell_ping(shell)))
+    if (!start_relays(shell) || !send_script(shell, job, script) ||
+        (job->command.expect_disconnect && !shell_ping(shell)) ||
+        !send_run(shell, &job->command, script))
         return false;
     shell->is_running = true;
-    channel_mark_used(shell->channel);
-    if (!send_run(shell, &job->command, script) || !shell_await(shell, &listener, &report))
+    if (!shell_await(shell, &listener, &report))
         return false;
     shell->is_running = false;
+    if (shell->is_stopping && (shell->has_stopped || report.status == STATUS_KILLED))
+        return chain_fail_interrupted(shell->chain, true);
     if (shell->is_spent)
-        shell_hear_out(shell, &listener);
+        shell_drain(shell, &listener);
     *entry = report.entry;
     return chain_exited(shell->chain, report.status);
 }
@@ -118,6 +139,8 @@ static bool run_scripts(Shell *shell, const Job *job, Arena *arena)
         Script script = script_from_file(arena, job->command.entries[i]);
         int entry;
 
+        if (shell->is_stopping)
+            return chain_fail_interrupted(shell->chain, true);
         if ((shell->is_spent && !shell_restart(shell, job)) ||
             !run_script(shell, job, &script, &entry)) {
             if (chain_job(shell->chain, 0) == job) {

@@ -4,7 +4,7 @@
 
 #define PREFIX "_hclrun_"
 
-/* Only the shell that runs the entries knows where a command ends, so it is asked: entries gather
+/* Only the shell that runs the entries knows where a command ends, so it is asked: lines gather
  * until they parse as the body of a function. Calls hide their stderr, for the sake of `set -x`. */
 static const char entry_functions[] =
     "_hclrun_at=$0.at _hclrun_text= _hclrun_status=0\n"
@@ -20,7 +20,7 @@ static const char entry_functions[] =
     "}\n"
     "_hclrun_recall() { return $_hclrun_status; }\n";
 
-/* An entry sees the status of the one before it in $?. The && spares it from `set -e`. */
+/* A line sees the status of the one before it in $?. The && spares it from `set -e`. */
 #define RUN_ENTRIES                                                                                \
     "; } 2>/dev/null; then { _hclrun_recall && :; } 2>/dev/null; eval \"$_hclrun_text\"; "
 
@@ -150,13 +150,85 @@ static void add_code(GString *text, const char *prefix, const char *code)
     g_string_append(text, renamed->str);
 }
 
-static void add_checked_entry(GString *text, const char *prefix, const JobCommand *command,
-                              size_t index, Str entry)
+/* Whether a line holds no command, and cannot be the end of a string or a substitution either. */
+static bool is_comment(Str line)
 {
-    g_string_append_printf(text, "if { %scompletes %zu ", prefix, index);
-    add_quoted(text, entry, "\n");
+    line = str_trim(line);
+    for (size_t i = 0; i < line.len; i++) {
+        if (strchr("'\"`)}", line.ptr[i]))
+            return false;
+    }
+    return line.len == 0 || line.ptr[0] == '#';
+}
+
+/* What ends the here-document that `line` seems to start, or nothing. */
+static Str find_delimiter(Str line)
+{
+    size_t start = str_find(line, STR("<<"));
+
+    if (start == STR_NOT_FOUND)
+        return STR("");
+    for (start += 2; start < line.len && strchr("- '\"\\", line.ptr[start]);)
+        start++;
+
+    size_t end = start;
+    while (end < line.len && (g_ascii_isalnum(line.ptr[end]) || line.ptr[end] == '_'))
+        end++;
+    return str_slice(line, start, end);
+}
+
+/* Asking the shell costs a fork, so a line takes along the comments before it, its continuation
+ * and its here-document. Empty if only comments are left. */
+static Str take_line(Str *rest)
+{
+    Str whole = *rest, line, later;
+
+    do {
+        if (!str_next(rest, '\n', &line))
+            return STR("");
+    } while (is_comment(line));
+
+    Str delimiter = find_delimiter(line);
+    while (str_ends_with(line, STR("\\")) && str_next(rest, '\n', &line))
+        continue;
+    for (Str after = *rest; delimiter.len && str_next(&after, '\n', &later);) {
+        if (str_equal(str_trim(later), delimiter)) {
+            *rest = after;
+            break;
+        }
+    }
+    return str_slice(whole, 0, whole.len - rest->len);
+}
+
+/* A part of an entry, after which the script may stop. */
+typedef struct {
+    size_t entry;
+    Str text;
+} Piece;
+
+static Piece *split_entries(Arena *arena, const JobCommand *command, size_t *count)
+{
+    Piece *pieces = NULL;
+
+    for (size_t i = 0; i < command->entry_count; i++) {
+        Str entry = unix_lines(arena, command->entries[i]), rest = entry;
+        Str text = take_line(&rest);
+        for (Str next; (next = take_line(&rest)).len; text = next)
+            ARENA_APPEND(arena, pieces, *count, ((Piece){i, text}));
+        /* The last takes the comments after it too. */
+        text = text.len ? str_from(entry, (size_t)(text.ptr - entry.ptr)) : entry;
+        ARENA_APPEND(arena, pieces, *count, ((Piece){i, text}));
+    }
+    return pieces;
+}
+
+static void add_checked_piece(GString *text, const char *prefix, const JobCommand *command,
+                              Piece piece, bool is_last)
+{
+    g_string_append_printf(text, "if { %scompletes %zu ", prefix, piece.entry);
+    add_quoted(text, piece.text, "\n");
     /* What is still incomplete at the end is run too, for the shell to say what is wrong. */
-    if (index + 1 == command->entry_count) {
+    if (is_last) {
         add_code(text, prefix, " || :" RUN_ENTRIES "fi\n");
         return;
     }
@@ -170,7 +242,9 @@ Script script_from_entries(Arena *arena, const JobCommand *command)
 {
     Script script =
         read_interpreter(unix_lines(arena, command->entry_count ? command->entries[0] : STR("")));
-    bool is_checked = command->stop_on_error && command->entry_count > 1 &&
+    size_t count = 0;
+    const Piece *pieces = split_entries(arena, command, &count);
+    bool is_checked = command->stop_on_error && count > 1 &&
                       (names_shell(script.interpreter) || names_shell(script.argument));
     const char *prefix = free_prefix(arena, command);
     GString *text = g_string_new(NULL);
@@ -180,12 +254,11 @@ Script script_from_entries(Arena *arena, const JobCommand *command)
                         STR_ARG(script.argument));
         add_code(text, prefix, entry_functions);
     }
-    for (size_t i = 0; i < command->entry_count; i++) {
-        Str entry = unix_lines(arena, command->entries[i]);
+    for (size_t i = 0; i < count; i++) {
         if (is_checked)
-            add_checked_entry(text, prefix, command, i, entry);
+            add_checked_piece(text, prefix, command, pieces[i], i + 1 == count);
         else
-            str_append(text, entry);
+            str_append(text, pieces[i].text);
     }
     script.text = str_take(arena, text);
     return script;

@@ -14,8 +14,8 @@ typedef struct {
 /* From the text of a file. */
 Script script_from_file(Arena *arena, Str text);
 
-/* From inline entries. With stop_on_error it writes the index of each that it reaches to "$0.at".
- */
+/* From inline entries. With stop_on_error it stops at the first line that fails, and writes the
+ * index of each entry that it reaches to "$0.at". */
 Script script_from_entries(Arena *arena, const JobCommand *command);
 
 /* Appends a space and `text` as one word, on one line: a newline is spelt "$_nl". */

@@ -6,7 +6,7 @@ enum {
     /* A background job that floods stdout can keep the report on stderr from ever being sent. */
     MAX_HELD_BYTES = 4 << 20,
     LINGER_MS = 200,    /* enough for a `tee` to write the end of a script's output */
-    CLEAN_UP_MS = 4000, /* supervise.sh takes a second to end a command */
+    CLEAN_UP_MS = 4000, /* for the host to remove what is unfinished */
 };
 
 static char *kind_of(const Job *job)
@@ -19,7 +19,7 @@ static char *kind_of(const Job *job)
 
 /* A process that a command has detached, as setsid and timeout do, may write to its shell at any
  * time after. That must not reach output which is data. */
-static bool may_spoil(const Shell *shell, const Job *job)
+static bool may_get_stray_output(const Shell *shell, const Job *job)
 {
     return channel_is_used(shell->channel) &&
            (job->kind == JOB_DOWNLOAD || job->command.is_captured);
@@ -31,9 +31,24 @@ bool shell_suits(const Shell *shell, const Job *job)
         return true;
 
     char *kind = kind_of(job);
-    bool suits = !shell->is_spent && strcmp(kind, shell->kind) == 0 && !may_spoil(shell, job);
+    bool suits =
+        !shell->is_spent && strcmp(kind, shell->kind) == 0 && !may_get_stray_output(shell, job);
     g_free(kind);
     return suits;
+}
+
+/* After a timeout or a cancel it first hears of the jobs that were sent. */
+static bool may_send(Shell *shell)
+{
+    Report report;
+
+    if (!shell->is_stopping && chain_may_go_on(shell->chain, shell_error(shell)))
+        return true;
+    if (shell->is_stopping || shell_begin_stop(shell)) {
+        while (shell_await(shell, NULL, &report))
+            continue;
+    }
+    return false;
 }
 
 bool shell_begin_job(Shell *shell, const Job *job)
@@ -46,7 +61,7 @@ bool shell_begin_job(Shell *shell, const Job *job)
         if (!shell_start(shell, job))
             return false;
     }
-    if (!chain_may_go_on(shell->chain, shell_error(shell)))
+    if (!may_send(shell))
         return false;
     if (shell->begun++ == 0) {
         chain_start(shell->chain);
@@ -71,13 +86,12 @@ static void discard_output(Shell *shell)
 }
 
 /* At the end of its input, remote.sh stops what runs and removes what is unfinished. */
-static void stop(Shell *shell)
+static void clean_up(Shell *shell)
 {
     Instant until = instant_now() + CLEAN_UP_MS;
 
-    /* A terminal has no end of input but hanging up, and a prompt might take the line. */
-    if (shell->has_pty && !chain_job(shell->chain, 0)->command.expect_disconnect)
-        return;
+    if (shell->has_pty)
+        return; /* a terminal has no end of input but hanging up */
     if (shell->is_running)
         channel_write(shell->channel, STR("exit\n"));
     channel_end_input(shell->channel);
@@ -95,9 +109,11 @@ void shell_end(Shell *shell)
         channel_park(shell->channel, shell->kind);
     } else if (shell->channel) {
         if (shell->begun && !shell->is_spent)
-            stop(shell);
+            clean_up(shell);
         channel_close(shell->channel);
     }
+    if (shell->is_stopping)
+        chain_end_grace(shell->chain);
     g_free(shell->kind);
     g_string_free(shell->complaint, true);
     g_string_free(shell->line, true);
@@ -173,15 +189,32 @@ static Report parse_report(Shell *shell, Str text)
     return report;
 }
 
+/* Takes what supervise.sh says while a script runs. False if `text` is another report. */
+static bool take_notice(Shell *shell, Str text)
+{
+    size_t start = MIN(text.len, strlen(shell->mark));
+    g_autofree char *words = g_strchomp(g_strndup(text.ptr + start, text.len - start));
+
+    if (g_str_has_prefix(words, "watcher "))
+        shell->watcher = read_number(words + strlen("watcher "), 10, 0);
+    else if (strcmp(words, "stopped") == 0)
+        shell->has_stopped = true;
+    else
+        return false;
+    return true;
+}
+
 /* Like `advance` for stdout. A pty, or a login that merges the streams, puts stderr's end there. */
 static size_t peek_report(Shell *shell, const Listener *listener, Report *report)
 {
     for (size_t length; (length = advance(shell, listener, STREAM_STDOUT));) {
-        Str out = channel_peek(shell->channel, STREAM_STDOUT);
-        *report = parse_report(shell, str_slice(out, 0, length));
-        if (report->kind != REPORT_FLUSHED)
-            return length;
-        shell->is_flushed = true;
+        Str text = str_slice(channel_peek(shell->channel, STREAM_STDOUT), 0, length);
+        if (!take_notice(shell, text)) {
+            *report = parse_report(shell, text);
+            if (report->kind != REPORT_FLUSHED)
+                return length;
+            shell->is_flushed = true;
+        }
         channel_consume(shell->channel, STREAM_STDOUT, length);
     }
     return 0;
@@ -223,6 +256,8 @@ static bool fail_with_complaint(Shell *shell)
     const char *complaint = g_strstrip(g_strdelimit(shell->complaint->str, "\r\n", ' '));
     const char *reason = *complaint ? complaint : "the host gave no reason";
 
+    if (shell->is_stopping)
+        return chain_fail_interrupted(shell->chain, true);
     if (job->kind == JOB_UPLOAD)
         return comm_fail(shell_error(shell), COMM_REMOTE, "cannot upload to %s: %s%s",
                          job->transfer.destination, reason, sudo_hint(job, reason));
@@ -234,7 +269,7 @@ static bool fail_with_complaint(Shell *shell)
                      reason);
 }
 
-static bool wait_for_news(Shell *shell)
+static bool wait_on_channel(Shell *shell)
 {
     if (channel_has_ended(shell->channel))
         return comm_fail(shell_error(shell), COMM_LOST,
@@ -243,6 +278,15 @@ static bool wait_for_news(Shell *shell)
         return comm_fail(shell_error(shell), COMM_LOST,
                          "the host's report is buried in other output: outcome unknown");
     return channel_wait(shell->channel, NEVER, shell_error(shell));
+}
+
+static bool wait_for_host(Shell *shell)
+{
+    if (!shell->is_stopping)
+        return wait_on_channel(shell) || shell_begin_stop(shell);
+    if (shell->watcher && !channel_has_ended(shell->channel))
+        shell_signal_watcher(shell);
+    return wait_on_channel(shell) || shell_fail_stopped(shell);
 }
 
 /* Acts on the reports that are in, as long as they are for uploads. Does not wait. */
@@ -264,7 +308,7 @@ bool shell_settle(Shell *shell)
     while (finish_uploads(shell)) {
         if (shell->uploads_due == 0)
             return true;
-        if (!wait_for_news(shell))
+        if (!wait_for_host(shell))
             break;
     }
     return false;
@@ -275,14 +319,14 @@ bool shell_await(Shell *shell, const Listener *listener, Report *report)
     if (!shell_settle(shell))
         return false;
     while (!take_report(shell, listener, report)) {
-        if (shell_error(shell)->kind != COMM_OK || !wait_for_news(shell))
+        if (shell_error(shell)->kind != COMM_OK || !wait_for_host(shell))
             return false;
     }
     return report->kind == REPORT_FAILED ? fail_with_complaint(shell)
                                          : shell_error(shell)->kind == COMM_OK;
 }
 
-void shell_hear_out(Shell *shell, const Listener *listener)
+void shell_drain(Shell *shell, const Listener *listener)
 {
     Instant until = instant_now() + LINGER_MS;
 
@@ -298,17 +342,19 @@ bool shell_send(Shell *shell, Str bytes)
 {
     Report report;
 
-    while (channel_is_full(shell->channel)) {
+    while (!shell->is_stopping && channel_is_full(shell->channel)) {
         if (!finish_uploads(shell))
             return false;
         /* A job that is still being sent has nothing to report but failure. */
         if (shell->uploads_due == 0 && take_report(shell, NULL, &report))
             return fail_with_complaint(shell);
-        if (!wait_for_news(shell))
+        if (!wait_for_host(shell))
             return false;
     }
+    if (!may_send(shell))
+        return false;
     channel_write(shell->channel, bytes);
-    return chain_may_go_on(shell->chain, shell_error(shell));
+    return true;
 }
 
 GString *shell_request(Shell *shell, const char *words)

@@ -21,6 +21,10 @@ typedef struct {
     bool is_flushed;    /* the end of stderr has come by way of stdout */
     bool is_spent;      /* it can take no further job */
     bool is_missing;    /* the host would not start one */
+
+    bool is_stopping; /* after a timeout or a cancel: it only waits to hear how its jobs ended */
+    bool has_stopped; /* supervise.sh has said that it is ending the script */
+    int watcher;      /* with a pty, the process to signal for that; 0 if unknown or signalled */
 } Shell;
 
 typedef enum {
@@ -79,10 +83,20 @@ bool shell_settle(Shell *shell);
 bool shell_await(Shell *shell, const Listener *listener, Report *report);
 
 /* Passes on what processes that were left behind write in the next moment. */
-void shell_hear_out(Shell *shell, const Listener *listener);
+void shell_drain(Shell *shell, const Listener *listener);
 
 /* A round trip, to learn that the shell is alive and has caught up. */
 bool shell_ping(Shell *shell);
+
+/* After a timeout or a cancel, sets that error aside and tells the host to stop. False, with the
+ * error left, if it is another or there is nothing to hear. */
+bool shell_begin_stop(Shell *shell);
+
+/* Stops a script on a pty, by way of a second shell. */
+void shell_signal_watcher(Shell *shell);
+
+/* Ends the wait that shell_begin_stop began, with the error that it set aside. Returns false. */
+bool shell_fail_stopped(Shell *shell);
 
 /* Sets `shell->channel` to a shell that is ready for `job`. */
 bool shell_start(Shell *shell, const Job *job);

@@ -42,7 +42,7 @@ void append_random_name(GString *text, size_t length)
 }
 
 /* Names for this conversation: the mark of its reports, and the tag of its temporary files. */
-static void introduce(Shell *shell)
+static void send_names(Shell *shell)
 {
     GString *line = shell_request(shell, "_mark=");
 
@@ -55,7 +55,7 @@ static void introduce(Shell *shell)
 }
 
 /* Drops the channel. Returns whether the failure, if any, is one that a new login may cure. */
-static bool drop(Shell *shell)
+static bool drop_channel(Shell *shell)
 {
     channel_close(shell->channel);
     shell->channel = NULL;
@@ -81,11 +81,11 @@ static void resume(Shell *shell, const Job *job)
     int64_t idle_ms;
 
     while ((shell->channel = channel_resume(shell->chain, shell->kind, &idle_ms))) {
-        introduce(shell);
+        send_names(shell);
         if (shell_suits(shell, job) && is_quiet(shell) &&
             (idle_ms < TRUSTED_IDLE_MS || shell_ping(shell)))
             return;
-        if (!drop(shell))
+        if (!drop_channel(shell))
             return;
         comm_error_clear(shell_error(shell));
     }
@@ -104,7 +104,7 @@ static size_t count_heard(const Shell *shell, Str text)
 }
 
 /* The last line is the reason; those before it are a login script's or sudo's lecture. */
-static Str last_words(const Shell *shell)
+static Str last_line(const Shell *shell)
 {
     Str text = str_trim(channel_peek(shell->channel, STREAM_STDERR)),
         line = STR("it gave no reason");
@@ -149,7 +149,7 @@ static bool await_greeting(Shell *shell, const Job *job)
             sent_password = true;
         }
         if (channel_has_ended(channel))
-            return fail_to_start(shell, job, last_words(shell));
+            return fail_to_start(shell, job, last_line(shell));
         if (count_unread(channel) > MAX_LOGIN_OUTPUT)
             return fail_to_start(shell, job, STR("the login prints more than the limit of 1 MiB"));
         if (instant_now() >= until)
@@ -170,7 +170,7 @@ static void send_program(Shell *shell)
     script_add_word(line, str_of(remote_sh));
     g_string_append_c(line, '\n');
     channel_write(shell->channel, (Str){line->str, line->len});
-    introduce(shell);
+    send_names(shell);
     channel_write(shell->channel, STR("_finish done\n"));
 }
 
@@ -193,13 +193,18 @@ static bool find_stderr(Shell *shell)
         if (until == NEVER && has_heard_report(shell, "done"))
             until = instant_now() + STDERR_LAG_MS;
         if (instant_now() >= until) {
-            introduce(shell);
+            send_names(shell);
             channel_write(channel, STR("_errors=1; _finish done\n"));
             break;
         }
         if (!channel_wait(channel, until, shell_error(shell)))
             return false;
     }
+    /* Streams that the login merges must stay in order, and so share a relay. */
+    g_autofree char *flushed = g_strconcat(shell->mark, "flushed", NULL);
+    if (!shell->has_pty &&
+        str_find(channel_peek(channel, STREAM_STDOUT), str_of(flushed)) != STR_NOT_FOUND)
+        channel_write(channel, STR("_merged=1\n"));
     return true;
 }
 
@@ -237,7 +242,7 @@ bool shell_start(Shell *shell, const Job *job)
 
     resume(shell, job);
     for (int starts = 1; !shell->channel && error->kind == COMM_OK; starts++) {
-        if (start(shell, job) || !drop(shell))
+        if (start(shell, job) || !drop_channel(shell))
             break;
         comm_error_clear(error);
         if (starts == MAX_STARTS)
@@ -248,6 +253,6 @@ bool shell_start(Shell *shell, const Job *job)
 
 bool shell_restart(Shell *shell, const Job *job)
 {
-    drop(shell);
+    drop_channel(shell);
     return shell_start(shell, job);
 }

@@ -1,16 +1,18 @@
-# Runs one script for remote.sh, and ends its whole process group if a line or the end of the input
-# arrives first. The output is the group's id, and then "removed" if it has removed the script. The
-# script's own output goes to descriptor 4.
+# Runs one script for remote.sh. A watcher reads the input meanwhile, and ends the script's whole
+# process group if a line or the end of the input arrives. The output is the group's id; the
+# script's own output, and reports, go to descriptor 4.
 #
-# Arguments: SCRIPT PTY PATIENT [INTERPRETER...]. A patient script outlives the connection.
+# Arguments: SCRIPT MARK PTY SETSID PATIENT [INTERPRETER...]. Without SETSID the group is that of
+# remote.sh. A patient script outlives the connection.
 # $_hclrun_pairs names the variables, $_hclrun_0 and on, that each hold one NAME=VALUE for the script.
-# shellcheck shell=sh disable=SC2154,SC2163,SC2317
+# shellcheck shell=sh disable=SC2086,SC2154,SC2163,SC2317
 
-_script=$1 _pty=$2 _patient=$3 _stopping=''
-shift 3
+_script=$1 _mark=$2 _pty=$3 _setsid=$4 _patient=$5 _stopping=''
+_signals='HUP INT QUIT ABRT PIPE ALRM TERM USR1 USR2'
+shift 5
 unset _hclrun
 echo $$
-exec 3<&0 5>&2 6>&1 >&4 4>&- 2>/dev/null
+exec 3<&0 5>&2 >&4 4>&- 2>/dev/null
 
 # _adopt NAME=VALUE...: exports them in place of the variables that they came in.
 _adopt() {
@@ -23,39 +25,56 @@ _adopt() {
     [ $# -eq 0 ] || export "$@"
 }
 
-trap : TERM
-trap _stopping=1 USR1
-# A terminal hangs up when the step ends, and background jobs are to outlive that.
-if [ -n "$_pty" ]; then trap '' HUP; else exec </dev/null; fi
-
-(
-    trap '' TERM PIPE
-    read -r _ || [ -z "$_patient" ] || exit
+_stop() {
+    trap '' HUP URG
     PATH=/bin:/usr/bin:$PATH
-    kill -USR1 $$
-    rm -f "$_script" "$_script.at"
-    echo removed >&6
-    exec 6>&-
+    kill -URG $$
+    # In this group, remote.sh will not live to remove them.
+    [ -n "$_setsid" ] || rm -f "$_script" "$_script.at"
     # pkill, where there is one, also reaches what has made a group of its own, as timeout(1) does.
     # A terminal's session, which is 0 to pkill, holds this step alone.
     if [ -n "$_pty" ]; then _session=0; else _session=$$; fi
     pkill -TERM -s "$_session" || kill -TERM 0
+    # In the background, so that full output cannot put off the KILL.
+    printf '\036%s stopped\n' "$_mark" &
     sleep 1
     pkill -KILL -s "$_session"
     kill -KILL 0
-) <&3 >/dev/null 5>&- &
+}
+
+[ -n "$_pty" ] || exec </dev/null
+
+# A script may signal its own group, as `trap 'kill 0' EXIT` does. That must end neither this shell
+# nor the watcher, so the two use URG, which scripts have no use for.
+trap '' $_signals
+trap _stopping=1 URG
+(
+    command unset TMOUT
+    # On a terminal a prompt might take a line, so hclrun sends URG from another shell.
+    [ -z "$_pty" ] || trap _stop URG
+    # sudo-rs keeps its own terminal open when the connection's hangs up, and only passes on HUP.
+    [ -z "$_pty" ] || [ -z "$SUDO_USER" ] || [ -n "$_patient" ] || trap _stop HUP
+    read -r _ || [ -z "$_patient" ] || exit
+    _stop
+) <&3 5>&- &
 _watcher=$!
+trap : $_signals
+if [ -n "$_pty" ]; then
+    # A terminal hangs up when the step ends, and background jobs are to outlive that.
+    trap '' HUP
+    printf '\036%s watcher %s\n' "$_mark" $_watcher
+fi
 
 # In the foreground, since a background command would ignore SIGINT, as would all it starts.
 (
-    exec 2>&5 3<&- 5>&- 6>&-
+    exec 2>&5 3<&- 5>&-
     set -- "$@" "$_script"
     eval "_adopt $_hclrun_pairs"
     exec "$@"
 )
 _status=$?
 
-[ -z "$_stopping" ] || wait
+while [ -n "$_stopping" ] && kill -0 $_watcher; do wait $_watcher; done
 kill -KILL $_watcher
 wait $_watcher
 exit $_status

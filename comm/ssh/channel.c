@@ -135,7 +135,6 @@ static bool collect(Channel *channel)
 static bool await_news(Channel *channel, Instant until, CommError *error)
 {
     Mux *mux = channel->lease.mux_channel->mux;
-    Instant wake = error ? MIN(until, chain_deadline(channel->chain)) : until;
     bool ok;
 
     pthread_mutex_lock(&mux->lock);
@@ -147,7 +146,8 @@ static bool await_news(Channel *channel, Instant until, CommError *error)
         }
         if (instant_now() >= until)
             break;
-        condition_wait(&mux->changed, &mux->lock, wake);
+        condition_wait(&mux->changed, &mux->lock,
+                       error ? MIN(until, chain_deadline(channel->chain)) : until);
     }
     pthread_mutex_unlock(&mux->lock);
     return ok;

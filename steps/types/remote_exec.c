@@ -28,6 +28,43 @@ static void describe(Description *description)
         g_string_append(description->text, "(with sudo)\n");
 }
 
+#define LONE_CR_PROBLEM "its lines end in CR alone, and must end in LF or CRLF"
+
+/* A shell would take all such lines for one, and run nothing if that starts with a comment. A CR
+ * in quotes, or one among many LFs, is data. */
+static bool has_cr_line_ends(Str text)
+{
+    size_t cr_count = 0, lf_count = 0;
+    char quote = 0;
+    bool is_comment = false;
+
+    for (size_t i = 0; i < text.len; i++) {
+        char c = text.ptr[i];
+        if (c == '\n' || (c == '\r' && !quote)) {
+            lf_count += c == '\n';
+            cr_count += c == '\r' && i + 1 < text.len && !strchr("\r\n", text.ptr[i + 1]);
+            is_comment = false;
+        } else if (quote) {
+            quote = c == quote ? 0 : quote;
+        } else if (c == '#' || is_comment) {
+            is_comment = true;
+        } else if (c == '\'' || c == '"') {
+            quote = c;
+        }
+    }
+    return cr_count > 0 && cr_count >= lf_count && !str_has_nul(text);
+}
+
+static bool read_entry(const Value *entry, Span span, Str *text, Diags *diags)
+{
+    *text = value_text(entry);
+    if (!has_cr_line_ends(*text))
+        return true;
+    diag_detail(diag_error(diags, span, "Cannot run the inline entry"),
+                "It is not run, since " LONE_CR_PROBLEM ".");
+    return false;
+}
+
 static bool read_script(Arena *arena, const Value *name, Span span, Str *text, Diags *diags)
 {
     const char *path = path_expand_home(arena, value_text(name));
@@ -37,6 +74,8 @@ static bool read_script(Arena *arena, const Value *name, Span span, Str *text, D
         problem = file_error(errno);
     else if (unicode_has_utf16_bom(*text))
         problem = "it is saved as UTF-16, and must be UTF-8";
+    else if (has_cr_line_ends(*text))
+        problem = LONE_CR_PROBLEM;
     if (problem)
         diag_detail(diag_error(diags, span, "Cannot read the script"), "%s: %s.", path, problem);
     return !problem;
@@ -51,11 +90,14 @@ static bool prepare(Arena *arena, const Arguments *arguments, Job *job, Diags *d
     Str *entries = ARENA_ARRAY(arena, Str, count);
 
     for (size_t i = 0; i < count; i++) {
-        if (commands)
-            entries[i] = value_text(commands->items[i]);
-        else if (!read_script(arena, list ? list->items[i] : script,
-                              arguments_item_span(arguments, list ? "scripts" : "script", i),
-                              &entries[i], diags))
+        const Value *item = list ? list->items[i] : script;
+        Span span = arguments_item_span(arguments,
+                                        commands ? "inline"
+                                        : list   ? "scripts"
+                                                 : "script",
+                                        i);
+        if (commands ? !read_entry(item, span, &entries[i], diags)
+                     : !read_script(arena, item, span, &entries[i], diags))
             return false;
     }
     job->kind = JOB_REMOTE;
@@ -83,7 +125,7 @@ static const Field fields[] = {
     {"script", &type_string, FIELD_OPTIONAL, "A local file to run on the host."},
     {"scripts", &type_string_list, FIELD_OPTIONAL, "Local files to run on the host, in order."},
     {"stop_on_error", &type_bool, FIELD_OPTIONAL,
-     "Whether the first inline entry that fails ends the step; true in .prov, false in .tf."},
+     "Whether the first inline line that fails ends the step; true in .prov, false in .tf."},
     {"expect_disconnect", &type_bool, FIELD_OPTIONAL,
      "Counts a lost connection as success, as for a reboot.", "false"},
     {"pty", &type_bool, FIELD_OPTIONAL,
