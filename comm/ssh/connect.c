@@ -217,7 +217,7 @@ LoginRequest connect_route(Chain *chain)
         .hop = &target->hop,
         .expects_unix = target->platform == PLATFORM_UNIX,
         .forwards_agent = target->forward_agent && g_getenv("SSH_AUTH_SOCK"),
-        .deadline = instant_now() + target->timeout_ms,
+        .deadline = MIN(instant_now() + target->timeout_ms, chain_grace_deadline(chain)),
         .methods = &methods,
     };
 }
