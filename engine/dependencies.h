@@ -8,8 +8,8 @@
 typedef struct {
     const Str *needs; /* sorted block addresses: the nearest resources that it needs */
     size_t need_count;
-    /* Its own setting, or forced by a dependent's: that one's old object outlives the creation of
-     * its new one, and so must all that the old object needs. */
+    /* Set in its own block, or in that of a dependent, whose old object needs this one's until
+     * the end. */
     bool create_before_destroy;
 } Dependencies;
 

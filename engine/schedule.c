@@ -4,9 +4,12 @@
 
 typedef struct {
     Schedule *schedule;
-    NodeId *first;        /* by slot number: what waits for the declaration's needs */
-    NodeId *last;         /* likewise: what others wait for */
-    GHashTable *meetings; /* by the module instance's first slot and the declaration's order */
+    /* By slot number. A resource starts with TASK_EXPAND and ends with TASK_GATHER; any other
+     * declaration is one task. */
+    NodeId *first;
+    NodeId *last;
+    /* Each TASK_PUBLISH, by its module instance's first slot and its declaration's order. */
+    GHashTable *publishers;
 } Builder;
 
 NodeId schedule_add(Schedule *schedule, Task task)
@@ -21,7 +24,7 @@ static uint32_t slot_number(const ModuleInstance *instance, const Decl *decl)
 }
 
 /* g_int64_hash of GLib 2.74 drops the upper half. */
-static guint hash_meeting(gconstpointer key)
+static guint hash_publisher_key(gconstpointer key)
 {
     return str_hash((Str){key, sizeof(guint64)});
 }
@@ -33,15 +36,15 @@ static bool is_within(const Module *module, const Module *ancestor)
     return module == ancestor;
 }
 
-/* The node that finishes when `decl` has, in `instance` or in all its instances below `instance`.
- */
-static NodeId node_below(Builder *builder, ModuleInstance *instance, const Decl *decl)
+/* The node that finishes once `decl` has. If `decl` is in a module that `instance` calls, however
+ * deeply, that means in every instance of that module below `instance`. */
+static NodeId completion_of(Builder *builder, ModuleInstance *instance, const Decl *decl)
 {
     if (decl->module == instance->module)
         return builder->last[slot_number(instance, decl)];
 
     guint64 key = (guint64)instance->first_slot << 32 | decl->order;
-    NodeId node = GPOINTER_TO_UINT(g_hash_table_lookup(builder->meetings, &key));
+    NodeId node = GPOINTER_TO_UINT(g_hash_table_lookup(builder->publishers, &key));
     if (node)
         return node;
     Schedule *schedule = builder->schedule;
@@ -49,12 +52,13 @@ static NodeId node_below(Builder *builder, ModuleInstance *instance, const Decl 
     while (called->parent != instance->module)
         called = called->parent;
     node = schedule_add(schedule, (Task){TASK_PUBLISH, instance, called->call});
-    g_hash_table_insert(builder->meetings, arena_copy(schedule->tree->run->arena, &key, sizeof key),
+    g_hash_table_insert(builder->publishers,
+                        arena_copy(schedule->tree->run->arena, &key, sizeof key),
                         GUINT_TO_POINTER(node));
 
     for (ModuleInstance *child = module_tree_slot(instance, called->call)->newest_child; child;
          child = child->older_sibling)
-        graph_add_edge(schedule->graph, node, node_below(builder, child, decl));
+        graph_add_edge(schedule->graph, node, completion_of(builder, child, decl));
     return node;
 }
 
@@ -70,7 +74,7 @@ static void connect_needs(Builder *builder, ModuleInstance *instance, const Decl
         while (from->parent && !is_within(need->module, from->module))
             from = from->parent;
         graph_add_edge(builder->schedule->graph, builder->first[slot_number(instance, decl)],
-                       node_below(builder, from, need));
+                       completion_of(builder, from, need));
     }
 }
 
@@ -101,7 +105,7 @@ static void add_destroy(Schedule *schedule, size_t number)
     const Change *change = &schedule->plan->changes[number];
     const Decl *decl = decl_at(schedule->tree->run->config, &change->address);
     schedule->nodes[number].destroy =
-        schedule_add(schedule, (Task){TASK_DESTROY, NULL, decl, change});
+        schedule_add(schedule, (Task){.kind = TASK_DESTROY, .decl = decl, .change = change});
 }
 
 static void add_make(Builder *builder, size_t number)
@@ -113,14 +117,14 @@ static void add_make(Builder *builder, size_t number)
     Str module = address_module(tree->scratch, &change->address);
     ModuleInstance *instance = decl ? g_hash_table_lookup(tree->by_address, &module) : NULL;
     arena_reset(tree->scratch);
-    /* One that is left alone, and only moves, has no place in the walk. */
+    /* An object that -target leaves out, and that only moves, needs no task. */
     if (!instance || change->deposed.len || !builder->first[slot_number(instance, decl)])
         return;
 
     ChangeNodes *nodes = &schedule->nodes[number];
     nodes->make = schedule_add(schedule, (Task){TASK_MAKE, instance, decl, change});
-    nodes->ready = builder->first[slot_number(instance, decl)];
-    graph_add_edge(schedule->graph, nodes->make, nodes->ready);
+    nodes->expand = builder->first[slot_number(instance, decl)];
+    graph_add_edge(schedule->graph, nodes->make, nodes->expand);
     graph_add_edge(schedule->graph, builder->last[slot_number(instance, decl)], nodes->make);
     if (change->action == ACTION_DELETE_THEN_CREATE)
         graph_add_edge(schedule->graph, nodes->make, nodes->destroy);
@@ -128,22 +132,42 @@ static void add_make(Builder *builder, size_t number)
         graph_add_edge(schedule->graph, nodes->destroy, nodes->make);
 }
 
-/* Of tasks that are ready, the first added runs first. Destruction leads, since it frees names for
- * reuse; but a rolling block finishes replacing one instance before it starts on the next. */
-static void add_changes(Builder *builder)
+/* Whether an earlier apply left the instance half made. */
+static bool is_unfinished(const State *state, const Change *change)
+{
+    const Object *object = state_find(state, change->text, change->deposed);
+    for (size_t i = 0; object && i < object->step_count; i++) {
+        if (object->steps[i].status == STEP_FAILED || object->steps[i].status == STEP_STARTED)
+            return true;
+    }
+    return object && object->tainted;
+}
+
+/* Of tasks that are ready, the first added runs first. */
+typedef enum {
+    PRIORITY_DESTROY, /* since that frees names for reuse */
+    PRIORITY_REPAIR,  /* a rolling block mends what is down before it takes down another */
+    PRIORITY_NORMAL,
+} Priority;
+
+static Priority priority_of(const State *state, const Change *change)
+{
+    if (!change->after)
+        return PRIORITY_DESTROY;
+    return change->parallelism && is_unfinished(state, change) ? PRIORITY_REPAIR : PRIORITY_NORMAL;
+}
+
+static void add_changes(Builder *builder, Priority priority)
 {
     Schedule *schedule = builder->schedule;
-    const Plan *plan = schedule->plan;
-    for (size_t i = 0; i < plan->change_count; i++) {
-        const Change *change = &plan->changes[i];
-        if (!change->after || (action_replaces(change->action) && !change->parallelism))
+    for (size_t i = 0; i < schedule->plan->change_count; i++) {
+        const Change *change = &schedule->plan->changes[i];
+        Priority own = priority_of(schedule->tree->run->state, change);
+        /* The two halves of a replacement stay together only in a rolling block. */
+        if ((!change->after || action_replaces(change->action)) &&
+            priority == (change->parallelism ? own : PRIORITY_DESTROY))
             add_destroy(schedule, i);
-    }
-    for (size_t i = 0; i < plan->change_count; i++) {
-        const Change *change = &plan->changes[i];
-        if (action_replaces(change->action) && change->parallelism)
-            add_destroy(schedule, i);
-        if (change->after)
+        if (change->after && priority == own)
             add_make(builder, i);
     }
 }
@@ -163,18 +187,19 @@ Schedule *schedule_new(ModuleTree *tree, const Plan *plan)
         .graph = graph_new(run->arena),
         .nodes = ARENA_ARRAY(run->arena, ChangeNodes, plan->change_count),
     };
-    g_autoptr(GHashTable) meetings = g_hash_table_new(hash_meeting, g_int64_equal);
+    g_autoptr(GHashTable) publishers = g_hash_table_new(hash_publisher_key, g_int64_equal);
     Builder builder = {
         .schedule = schedule,
         .first = ARENA_ARRAY(run->arena, NodeId, tree->slot_count),
         .last = ARENA_ARRAY(run->arena, NodeId, tree->slot_count),
-        .meetings = meetings,
+        .publishers = publishers,
     };
     if (!plan->destroy) {
         Targeting targeting = targeting_new(run, plan);
         add_declarations(&builder, &targeting);
     }
-    add_changes(&builder);
+    for (Priority priority = PRIORITY_DESTROY; priority <= PRIORITY_NORMAL; priority++)
+        add_changes(&builder, priority);
     destroy_order_add_edges(schedule);
     graph_start(schedule->graph);
     return schedule;

@@ -28,7 +28,9 @@ typedef struct {
 typedef struct {
     NodeId make;
     NodeId destroy;
-    NodeId ready; /* with `make`: all that its block needs is made */
+    NodeId expand; /* with `make`: its block's TASK_EXPAND, which follows all that it needs */
+    /* A replacement that keeps its turn within lifecycle.parallelism from `destroy` to `make`. */
+    bool rolls;
 } ChangeNodes;
 
 typedef struct {
@@ -46,11 +48,17 @@ Schedule *schedule_new(ModuleTree *tree, const Plan *plan);
 
 NodeId schedule_add(Schedule *schedule, Task task);
 
+static inline const ChangeNodes *schedule_nodes_of(const Schedule *schedule, const Change *change)
+{
+    return &schedule->nodes[change - schedule->plan->changes];
+}
+
 /* Adds the edges that order destruction. */
 void destroy_order_add_edges(Schedule *schedule);
 
-/* Warns of each rolling block that this order takes down whole. `recorded` has had the moves. */
-void destroy_order_warn(const ModuleTree *tree, const Plan *plan, const Dependencies *dependencies,
-                        const Snapshot *recorded);
+/* Reports each block of which this order would take down more instances at once than its
+ * lifecycle.parallelism allows. `recorded` has had the plan's moves. */
+void destroy_order_check(const ModuleTree *tree, const Plan *plan, const Dependencies *dependencies,
+                         const Snapshot *recorded);
 
 #endif

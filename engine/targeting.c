@@ -1,5 +1,7 @@
 #include "engine/targeting.h"
 
+#include "base/suggest.h"
+
 static bool names_block(const Address *target, const Decl *decl)
 {
     const Module *module = decl->module;
@@ -24,7 +26,7 @@ static void select_needs(const Config *config, bool *selected)
     }
 }
 
-/* As in Terraform, a root output is taken if it rests on resources, and all of them are taken. */
+/* As in Terraform, a root output is taken if it depends on resources, and all of them are taken. */
 static void select_outputs(const Run *run, bool *selected)
 {
     enum {
@@ -32,14 +34,14 @@ static void select_outputs(const Run *run, bool *selected)
         ON_OTHERS = 2
     };
     const Config *config = run->config;
-    uint8_t *rests = ARENA_ARRAY(run->arena, uint8_t, config->decl_count);
+    uint8_t *depends = ARENA_ARRAY(run->arena, uint8_t, config->decl_count);
     for (size_t i = 0; i < config->decl_count; i++) {
         const Decl *decl = config->decls[i];
         if (decl_is_resource(decl))
-            rests[i] = selected[i] ? ON_SELECTED : ON_OTHERS;
+            depends[i] = selected[i] ? ON_SELECTED : ON_OTHERS;
         for (size_t j = 0; j < decl->need_count; j++)
-            rests[i] |= rests[decl->needs[j].decl->order];
-        if (decl->kind == DECL_OUTPUT && !decl->module->parent && rests[i] == ON_SELECTED)
+            depends[i] |= depends[decl->needs[j].decl->order];
+        if (decl->kind == DECL_OUTPUT && !decl->module->parent && depends[i] == ON_SELECTED)
             selected[i] = true;
     }
 }
@@ -48,10 +50,10 @@ Targeting targeting_new(const Run *run, const Plan *plan)
 {
     const Config *config = run->config;
     Targeting targeting = {
-        plan->targets,
-        plan->target_count,
-        ARENA_ARRAY(run->arena, bool, config->decl_count),
-        ARENA_ARRAY(run->arena, bool, config->decl_count),
+        .targets = plan->targets,
+        .target_count = plan->target_count,
+        .named = ARENA_ARRAY(run->arena, bool, config->decl_count),
+        .selected = ARENA_ARRAY(run->arena, bool, config->decl_count),
     };
     for (size_t i = 0; i < config->decl_count; i++) {
         for (size_t j = 0; j < plan->target_count; j++)
@@ -81,4 +83,56 @@ bool targeting_takes(const Targeting *targeting, const Decl *decl, const Address
     if (!decl || targeting->named[decl->order])
         return targeting_names(targeting, address);
     return targeting->selected[decl->order];
+}
+
+/* The first change at or within `address`, or NULL. */
+static const Change *change_within(const Plan *plan, const Address *address)
+{
+    for (size_t i = 0; i < plan->change_count; i++) {
+        if (address_contains(address, &plan->changes[i].address))
+            return &plan->changes[i];
+    }
+    return NULL;
+}
+
+static void suggest_instance(const Plan *plan, Str text, Diag *diag)
+{
+    Suggestion suggestion = suggest_for(text);
+    for (size_t i = 0; i < plan->change_count; i++) {
+        if (plan->changes[i].after && !plan->changes[i].address.is_data)
+            suggest_offer(&suggestion, plan->changes[i].text);
+    }
+    suggest_hint(&suggestion, diag, NO_SPAN);
+}
+
+static void check_replace(const Run *run, const Plan *plan, const Address *address)
+{
+    const Change *change = change_within(plan, address);
+    bool is_exact = change && address_compare(address, &change->address) == 0;
+    if (is_exact && (action_creates(change->action) || (change->external && change->after)))
+        return;
+
+    Str text = address_text(run->arena, address);
+    Diag *diag = diag_error(run->diags, NO_SPAN, "-replace=%s names no instance", text.ptr);
+    if (is_exact && !change->after)
+        diag_detail(diag, "The state has it, but the configuration no longer asks for it.");
+    else if (change && !is_exact)
+        diag_hint(diag, "Name each instance with its key, as in -replace='%.*s'.",
+                  STR_ARG(change->text));
+    else if (plan->target_count && decl_at(run->config, address))
+        diag_detail(diag, "It is not among the instances that -target takes in.");
+    else
+        suggest_instance(plan, text, diag);
+}
+
+void targeting_check(const Run *run, const Plan *plan, const Address *replace, size_t replace_count)
+{
+    /* As in Terraform, so that a script can destroy the same target twice. */
+    for (size_t i = 0; i < plan->target_count; i++) {
+        if (!change_within(plan, &plan->targets[i]))
+            diag_warning(run->diags, NO_SPAN, "-target=%s names no instance",
+                         address_text(run->arena, &plan->targets[i]).ptr);
+    }
+    for (size_t i = 0; i < replace_count; i++)
+        check_replace(run, plan, &replace[i]);
 }

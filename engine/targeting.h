@@ -1,4 +1,4 @@
-/* What -target takes in. */
+/* What -target takes in, and whether it and -replace name anything. */
 #ifndef HCLRUN_ENGINE_TARGETING_H
 #define HCLRUN_ENGINE_TARGETING_H
 
@@ -16,8 +16,12 @@ Targeting targeting_new(const Run *run, const Plan *plan);
 /* Whether `address` lies within a target. */
 bool targeting_names(const Targeting *targeting, const Address *address);
 
-/* Of a block that a target names, only those instances are taken. Of one that is needed, all are.
- */
+/* Whether the plan covers this instance: a target names it, or needs its whole block. */
 bool targeting_takes(const Targeting *targeting, const Decl *decl, const Address *address);
+
+/* Warns of each target that names nothing in the finished plan. An address of -replace for which it
+ * makes no new instance is an error. */
+void targeting_check(const Run *run, const Plan *plan, const Address *replace,
+                     size_t replace_count);
 
 #endif

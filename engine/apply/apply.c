@@ -19,6 +19,11 @@ static BlockLimit *limit_of(const Applier *applier, const Task *task)
     return is_limited ? &applier->block_limits[task->decl->order] : NULL;
 }
 
+static bool rolls(const Applier *applier, const Task *task)
+{
+    return schedule_nodes_of(applier->schedule, task->change)->rolls;
+}
+
 static void stop(Applier *applier)
 {
     applier->stopping = true;
@@ -39,8 +44,9 @@ void apply_task_ended(Applier *applier, NodeId node, bool succeeded)
     if (succeeded)
         graph_finish(applier->schedule->graph, node);
 
-    BlockLimit *limit = limit_of(applier, task_at(applier, node));
-    if (!limit)
+    const Task *task = task_at(applier, node);
+    BlockLimit *limit = limit_of(applier, task);
+    if (!limit || (succeeded && task->kind == TASK_DESTROY && rolls(applier, task)))
         return;
     limit->running--;
     limit->failed = limit->failed || !succeeded;
@@ -51,7 +57,8 @@ void apply_task_ended(Applier *applier, NodeId node, bool succeeded)
 static void start_instance(Applier *applier, NodeId node)
 {
     const Task *task = task_at(applier, node);
-    BlockLimit *limit = limit_of(applier, task);
+    bool has_turn = task->kind == TASK_MAKE && rolls(applier, task);
+    BlockLimit *limit = has_turn ? NULL : limit_of(applier, task);
     if (limit && limit->failed)
         return;
     if (limit && limit->running >= task->change->parallelism) {

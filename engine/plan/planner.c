@@ -299,26 +299,6 @@ static void plan_outputs(const Planner *planner, Plan *plan)
         qsort(plan->outputs, plan->output_count, sizeof *plan->outputs, compare_outputs);
 }
 
-/* A -target or -replace that names nothing is most likely a typing mistake. */
-static void check_addresses(const Run *run, const Plan *plan, const char *flag,
-                            const Address *addresses, size_t count)
-{
-    bool exact = strcmp(flag, "replace") == 0;
-    for (size_t i = 0; i < count; i++) {
-        const Change *within = NULL;
-        for (size_t j = 0; !within && j < plan->change_count; j++)
-            within = address_contains(&addresses[i], &plan->changes[j].address) ? &plan->changes[j]
-                                                                                : NULL;
-        if (within && (!exact || address_compare(&addresses[i], &within->address) == 0))
-            continue;
-        Diag *diag = diag_warning(run->diags, NO_SPAN, "-%s=%s names no instance", flag,
-                                  address_text(run->arena, &addresses[i]).ptr);
-        if (within)
-            diag_hint(diag, "Name each instance with its key, as in -%s='%.*s'.", flag,
-                      STR_ARG(within->text));
-    }
-}
-
 static int compare_changes(const void *left, const void *right)
 {
     const Change *a = left;
@@ -389,8 +369,7 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
     list_external(&planner, plan);
     plan_outputs(&planner, plan);
     moves_check_blocks(run, plan);
-    destroy_order_warn(planner.tree, plan, planner.dependencies, &planner.priors.snapshot);
-    check_addresses(run, plan, "target", options->targets, options->target_count);
-    check_addresses(run, plan, "replace", options->replace, options->replace_count);
+    destroy_order_check(planner.tree, plan, planner.dependencies, &planner.priors.snapshot);
+    targeting_check(run, plan, options->replace, options->replace_count);
     return run->diags->error_count > errors ? NULL : plan;
 }
