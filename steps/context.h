@@ -2,13 +2,11 @@
 #ifndef HCLRUN_STEPS_CONTEXT_H
 #define HCLRUN_STEPS_CONTEXT_H
 
-#include "comm/ssh/ssh_config.h"
 #include "mask/secrets.h"
+#include "steps/connection/connector.h"
 #include "steps/pending_writes.h"
 #include "steps/source_hash.h"
 #include "steps/steps.h"
-
-#define KNOWN_HOSTS_FILE "hclrun.known_hosts"
 
 struct Steps {
     StepsOptions options;
@@ -17,8 +15,7 @@ struct Steps {
     const char *const *own_files; /* which no folder that is uploaded or hashed includes */
     SourceHashes *sources;
     PendingWrites *pending_writes;
-    SshConfig *ssh_config;
-    GHashTable *keys;      /* the private keys read so far */
+    Connector connector;
     Reporter *reporter;    /* NULL while planning */
     GPtrArray *committing; /* the instances that wait for the next commit */
     bool stopped;

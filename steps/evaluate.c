@@ -52,13 +52,13 @@ static bool check_host(const StepScope *scope, Step *step, Diags *diags)
 {
     const Connection *connection = &step->connection;
     const Arguments *level = NULL;
-    if (connection_choice(connection, (const char *const[]){"host", NULL}, &level))
+    if (connection_has_host(connection, &level))
         return true;
 
     Diag *diag = NULL;
     step->lacks_host = true;
     if (connection->count) {
-        diag = diag_error(diags, arguments_span(&connection->levels[0], "host"), "Missing host");
+        diag = diag_error(diags, arguments_span(level, "host"), "Missing host");
         diag_detail(diag, "The connection's host is unset or empty.");
     } else {
         diag = diag_error(diags, step->arguments.span, "Missing connection");
@@ -79,7 +79,8 @@ static bool evaluate_connection(StepScope *scope, Evaluator *ev, Step *step)
     for (size_t i = 0; i < scope->shared.count; i++)
         connection->levels[connection->count++] = scope->shared.levels[i];
     return check_host(scope, step, ev->diags) &&
-           target_destination(scope->steps, step->arena, connection, &step->destination, ev->diags);
+           target_destination(&scope->steps->connector, step->arena, connection, &step->destination,
+                              ev->diags);
 }
 
 /* Credentials are secret however they were written. */

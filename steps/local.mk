@@ -16,6 +16,7 @@ libhclrun_a_SOURCES += \
 	steps/step.c steps/step.h \
 	steps/steps.c steps/steps.h \
 	steps/connection/connection.c steps/connection/connection.h \
+	steps/connection/connector.h \
 	steps/connection/keyring.c steps/connection/keyring.h \
 	steps/connection/target.c steps/connection/target.h \
 	steps/types/local_exec.c \

@@ -50,7 +50,7 @@ static void inspect(StepPlanner *planner, uint32_t number, Step *step)
     diags_clear(&found);
     warn_of_sources(planner, step, true);
     if (step->connection.count)
-        target_resolve(steps, step->arena, &step->connection, &target, &planner->found);
+        target_resolve(&steps->connector, step->arena, &step->connection, &target, &planner->found);
 }
 
 static void note_writes_of_step(StepPlanner *planner, const Step *step)

@@ -301,7 +301,7 @@ static bool prepare(Sequence *sequence, Attempt *attempt, Diags *found)
     attempt->job.transfer.omitted_opening = PLAN_MAGIC;
     if (!target)
         return true;
-    if (!target_resolve(sequence->steps, step->arena, &step->connection, target, found))
+    if (!target_resolve(&sequence->steps->connector, step->arena, &step->connection, target, found))
         return false;
     machine_expect(&sequence->records, step, &target->hop);
     return true;
@@ -473,7 +473,7 @@ void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequ
     };
     Object *object = &sequence->request.object;
 
-    steps->reporter = reporter;
+    steps->reporter = steps->connector.reporter = reporter;
     sequence->was_cut_off = request->change->reason == REASON_TAINTED;
     open_records(sequence);
     object->steps_adopted &= request->destroying;

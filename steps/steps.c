@@ -33,6 +33,11 @@ static const char *const *list_own_files(Arena *arena, const State *state)
     return files;
 }
 
+static bool will_be_written(void *pending_writes, const char *path)
+{
+    return pending_writes_writer(pending_writes, path).len > 0;
+}
+
 Steps *steps_new(const StepsOptions *options)
 {
     const char *const *own_files = list_own_files(options->arena, options->state);
@@ -44,9 +49,16 @@ Steps *steps_new(const StepsOptions *options)
         .own_files = own_files,
         .sources = source_hash_new(options->arena, own_files),
         .pending_writes = pending_writes_new(options->arena),
+        .committing = g_ptr_array_new(),
+    };
+    steps->connector = (Connector){
+        .arena = options->arena,
+        .secrets = steps->secrets,
         .ssh_config = ssh_config_new(g_getenv("HOME")),
         .keys = str_table_new(options->arena),
-        .committing = g_ptr_array_new(),
+        .ask_secret = options->ask_secret,
+        .will_be_written = will_be_written,
+        .context = steps->pending_writes,
     };
     options->host->saw_sensitive = saw_sensitive;
     options->host->context = steps->secrets;
@@ -58,7 +70,7 @@ void steps_free(Steps *steps)
     if (!steps)
         return;
     g_ptr_array_unref(steps->committing);
-    ssh_config_free(steps->ssh_config);
+    ssh_config_free(steps->connector.ssh_config);
     arena_free(steps->scratch);
     g_free(steps);
 }

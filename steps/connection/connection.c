@@ -3,12 +3,11 @@
 
 #include "base/suggest.h"
 #include "schema/checks.h"
-#include "steps/types/provisioners.h"
 #include "value/convert.h"
 
 const char *const key_arguments[] = {"private_key", "private_key_file", "key_file", NULL};
 const char *const bastion_key_arguments[] = {"bastion_private_key", "bastion_key_file", NULL};
-const char *const route_arguments[] = {"bastion_host", "jump", NULL};
+static const char *const route_arguments[] = {"bastion_host", "jump", NULL};
 
 static bool is_set(const Arguments *level, const char *name)
 {
@@ -35,6 +34,38 @@ const Arguments *connection_level(const Connection *connection, const char *name
     const Arguments *level = &connection->levels[0];
     connection_choice(connection, (const char *const[]){name, NULL}, &level);
     return level;
+}
+
+/* In a .tf file, a step's `host = null` overrides the resource's too, as in Terraform. */
+static bool writes_host(const Arguments *level)
+{
+    return !value_is_null(arguments_get(level, "host")) ||
+           (!level->body->in_prov && body_attribute(level->body, "host") &&
+            value_is_null(arguments_get(level, "defaults")));
+}
+
+bool connection_has_host(const Connection *connection, const Arguments **level)
+{
+    *level = &connection->levels[0];
+    for (size_t i = 0; i < connection->count; i++) {
+        if (writes_host(&connection->levels[i])) {
+            *level = &connection->levels[i];
+            return is_set(*level, "host");
+        }
+    }
+    return false;
+}
+
+const char *connection_route(const Connection *connection, const Arguments **level)
+{
+    for (size_t i = 0; i < connection->count; i++) {
+        *level = &connection->levels[i];
+        if (is_set(*level, "jump") && !is_set(*level, "bastion_host"))
+            return "jump";
+        if (!value_is_null(arguments_get(*level, "bastion_host")))
+            return "bastion_host";
+    }
+    return NULL;
 }
 
 static bool parse_port(Str text, int *port)

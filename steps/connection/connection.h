@@ -4,6 +4,8 @@
 
 #include "schema/schema.h"
 
+extern const Schema connection_schema;
+
 /* Starts zeroed. The first level that sets an argument decides it. */
 typedef struct {
     /* The step's block and its `defaults`, then the resource's block and its. */
@@ -22,7 +24,14 @@ const Arguments *connection_level(const Connection *connection, const char *name
 const char *connection_choice(const Connection *connection, const char *const *names,
                               const Arguments **level);
 
-extern const char *const key_arguments[], *const bastion_key_arguments[], *const route_arguments[];
+extern const char *const key_arguments[], *const bastion_key_arguments[];
+
+/* False if the host is unset or empty, which `*level` is then to blame for. An empty one does not
+ * leave the choice to the next level, whose host is another machine. */
+bool connection_has_host(const Connection *connection, const Arguments **level);
+
+/* "jump" or "bastion_host", whichever comes first, or NULL. An empty bastion_host counts. */
+const char *connection_route(const Connection *connection, const Arguments **level);
 
 /* The parts of "[user@]host[:port]". An IPv6 address needs brackets only before a port. */
 typedef struct {

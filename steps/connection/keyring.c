@@ -17,9 +17,9 @@ typedef struct {
     bool asked;
 } ReadKey;
 
-static bool decode(Steps *steps, ReadKey *entry, Str text, Str passphrase)
+static bool decode(Connector *connector, ReadKey *entry, Str text, Str passphrase)
 {
-    Arena *arena = steps->options.arena;
+    Arena *arena = connector->arena;
     PrivateKey key;
     if (!private_key_read(arena, text, passphrase, &key, &entry->error))
         return false;
@@ -28,27 +28,27 @@ static bool decode(Steps *steps, ReadKey *entry, Str text, Str passphrase)
            key_fail(&entry->error, KEY_UNSUPPORTED, "SSH does not use keys of its kind");
 }
 
-static void ask(Steps *steps, Arena *arena, ReadKey *entry, Str text, const char *name)
+static void ask(Connector *connector, Arena *arena, ReadKey *entry, Str text, const char *name)
 {
     const char *question = str_printf(arena, "Passphrase for %s: ", name).ptr;
     Str answer;
 
     entry->asked = true;
-    if (steps->reporter)
-        steps->reporter->report(steps->reporter, &(Event){.kind = EVENT_QUESTION});
+    if (connector->reporter)
+        connector->reporter->report(connector->reporter, &(Event){.kind = EVENT_QUESTION});
     for (int i = 0; i < PASSPHRASE_TRIES; i++) {
-        if (!steps->options.ask_secret(arena, question, &answer) || !answer.len)
+        if (!connector->ask_secret(arena, question, &answer) || !answer.len)
             return;
-        secrets_add_text(steps->secrets, answer);
-        if (decode(steps, entry, text, answer))
+        secrets_add_text(connector->secrets, answer);
+        if (decode(connector, entry, text, answer))
             return;
         question = str_printf(arena, "That was not it. Passphrase for %s: ", name).ptr;
     }
 }
 
 /* `name` is what a prompt calls the key; NULL for no prompt. */
-static const ReadKey *read_key(Steps *steps, Arena *arena, const Connection *connection, Str text,
-                               const char *name)
+static const ReadKey *read_key(Connector *connector, Arena *arena, const Connection *connection,
+                               Str text, const char *name)
 {
     const Value *given =
         arguments_present(connection_level(connection, "passphrase"), "passphrase");
@@ -59,17 +59,17 @@ static const ReadKey *read_key(Steps *steps, Arena *arena, const Connection *con
     str_append(joined, text);
     Str both = str_take(arena, joined);
 
-    ReadKey *entry = g_hash_table_lookup(steps->keys, &both);
+    ReadKey *entry = g_hash_table_lookup(connector->keys, &both);
     if (!entry) {
-        entry = ARENA_NEW(steps->options.arena, ReadKey);
-        entry->text = str_copy(steps->options.arena, both);
-        g_hash_table_insert(steps->keys, &entry->text, entry);
-        if (decode(steps, entry, text, passphrase))
-            secrets_add_text(steps->secrets, text);
+        entry = ARENA_NEW(connector->arena, ReadKey);
+        entry->text = str_copy(connector->arena, both);
+        g_hash_table_insert(connector->keys, &entry->text, entry);
+        if (decode(connector, entry, text, passphrase))
+            secrets_add_text(connector->secrets, text);
     }
     if (!entry->key.len && entry->error.fault == KEY_NEEDS_PASSPHRASE && !entry->asked && name &&
-        steps->options.ask_secret)
-        ask(steps, arena, entry, text, name);
+        connector->ask_secret)
+        ask(connector, arena, entry, text, name);
     return entry;
 }
 
@@ -82,17 +82,18 @@ static Span place_of(const Arguments *level, const char *name)
     return is_written_out ? level->span : span;
 }
 
-static Diag *complain(const Steps *steps, Span span, bool certain, const char *name, Diags *diags)
+static Diag *complain(const Connector *connector, Span span, bool certain, const char *name,
+                      Diags *diags)
 {
-    return certain || steps->reporter ? diag_error(diags, span, "Unusable %s", name)
-                                      : diag_warning(diags, span, "Unusable %s", name);
+    return certain || connector->reporter ? diag_error(diags, span, "Unusable %s", name)
+                                          : diag_warning(diags, span, "Unusable %s", name);
 }
 
-static void explain(const Steps *steps, const KeyError *error, const Arguments *level,
+static void explain(const Connector *connector, const KeyError *error, const Arguments *level,
                     const char *name, Diags *diags)
 {
     bool mistaken = error->fault == KEY_IS_PATH || error->fault == KEY_IS_PUBLIC;
-    Diag *diag = complain(steps, place_of(level, name), mistaken, name, diags);
+    Diag *diag = complain(connector, place_of(level, name), mistaken, name, diags);
 
     diag_detail(diag, "The key cannot be used: %s.", error->message);
     if (error->fault == KEY_IS_PATH && strcmp(name, "private_key") == 0)
@@ -109,28 +110,28 @@ static void explain(const Steps *steps, const KeyError *error, const Arguments *
 }
 
 /* Replaces `*text`, a path, with what is in the file. */
-static bool read_key_file(Steps *steps, Arena *arena, const Arguments *level, const char *name,
-                          Str *text, Diags *diags)
+static bool read_key_file(Connector *connector, Arena *arena, const Arguments *level,
+                          const char *name, Str *text, Diags *diags)
 {
     Span span = place_of(level, name);
     if (str_find(*text, STR("\n")) != STR_NOT_FOUND && !key_text_is_path(*text)) {
-        Diag *diag = complain(steps, span, true, name, diags);
+        Diag *diag = complain(connector, span, true, name, diags);
         diag_detail(diag, "It is the text of a key, not the path of one.");
         diag_hint(diag, "Give the text as private_key.");
         return false;
     }
 
     const char *path = path_expand_home(arena, *text);
-    if (!steps->reporter && pending_writes_writer(steps->pending_writes, path).len)
+    if (!connector->reporter && connector->will_be_written(connector->context, path))
         return false;
     if (file_read(arena, path, text))
         return true;
     const char *reason = file_error(errno);
-    diag_detail(complain(steps, span, false, name, diags), "Cannot read %s: %s.", path, reason);
+    diag_detail(complain(connector, span, false, name, diags), "Cannot read %s: %s.", path, reason);
     return false;
 }
 
-bool keyring_argument(Steps *steps, Arena *arena, const Connection *connection,
+bool keyring_argument(Connector *connector, Arena *arena, const Connection *connection,
                       const char *const *names, Str *key, Diags *diags)
 {
     const Arguments *level = NULL;
@@ -147,20 +148,20 @@ bool keyring_argument(Steps *steps, Arena *arena, const Connection *connection,
     bool is_path = strcmp(name, "private_key_file") == 0 ||
                    (g_str_has_suffix(name, "key_file") && key_text_is_path(text));
     const char *called = is_path && !value_is_sensitive(value) ? str_copy(arena, text).ptr : name;
-    if (!is_path || read_key_file(steps, arena, level, name, &text, diags)) {
-        const ReadKey *entry = read_key(steps, arena, connection, text, called);
+    if (!is_path || read_key_file(connector, arena, level, name, &text, diags)) {
+        const ReadKey *entry = read_key(connector, arena, connection, text, called);
         *key = entry->key;
         if (!key->len)
-            explain(steps, &entry->error, level, name, diags);
+            explain(connector, &entry->error, level, name, diags);
     }
     return diags->error_count == errors;
 }
 
-Str keyring_identity(Steps *steps, Arena *arena, const Connection *connection, const char *path,
-                     bool may_ask)
+Str keyring_identity(Connector *connector, Arena *arena, const Connection *connection,
+                     const char *path, bool may_ask)
 {
     Str text;
     if (!file_read(arena, path, &text))
         return STR("");
-    return read_key(steps, arena, connection, text, may_ask ? path : NULL)->key;
+    return read_key(connector, arena, connection, text, may_ask ? path : NULL)->key;
 }

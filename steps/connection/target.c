@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    Steps *steps;
+    Connector *connector;
     Arena *arena;
     const Connection *connection;
     Diags *diags;
@@ -83,8 +83,8 @@ static const SshHostConfig *locate(const Route *route, Hop *hop, const char *def
 
     if (flag_of(route, "ssh_config", route->connection->levels[0].body->in_prov)) {
         const char *problem = NULL;
-        config =
-            ssh_config_lookup(route->steps->ssh_config, hop->host, hop->user, hop->port, &problem);
+        config = ssh_config_lookup(route->connector->ssh_config, hop->host, hop->user, hop->port,
+                                   &problem);
         if (!config) {
             Diag *diag = diag_error(route->diags, span_of(route, "host"), "Cannot use ssh_config");
             diag_detail(diag, "%s", problem);
@@ -116,10 +116,10 @@ static const SshHostConfig *locate_destination(const Route *route, Hop *hop)
     return check_host(route, "host") ? locate(route, hop, "root") : NULL;
 }
 
-bool target_destination(Steps *steps, Arena *arena, const Connection *connection, Hop *hop,
+bool target_destination(Connector *connector, Arena *arena, const Connection *connection, Hop *hop,
                         Diags *diags)
 {
-    return locate_destination(&(Route){steps, arena, connection, diags}, hop) != NULL;
+    return locate_destination(&(Route){connector, arena, connection, diags}, hop) != NULL;
 }
 
 static void add_identities(const Route *route, Hop *hop, const SshHostConfig *config)
@@ -132,7 +132,7 @@ static void add_identities(const Route *route, Hop *hop, const SshHostConfig *co
     bool may_ask = !credentials->password && !(credentials->use_agent && g_getenv("SSH_AUTH_SOCK"));
     Str *keys = NULL;
     for (size_t i = 0; i < config->identity_file_count; i++) {
-        Str key = keyring_identity(route->steps, route->arena, route->connection,
+        Str key = keyring_identity(route->connector, route->arena, route->connection,
                                    config->identity_files[i], may_ask);
         if (key.len)
             ARENA_APPEND(route->arena, keys, credentials->key_count, key);
@@ -233,7 +233,8 @@ static bool read_public(const Route *route, const char *name, const char **text)
 static bool read_private(const Route *route, const char *const *names, Credentials *credentials)
 {
     Str *key = ARENA_NEW(route->arena, Str);
-    if (!keyring_argument(route->steps, route->arena, route->connection, names, key, route->diags))
+    if (!keyring_argument(route->connector, route->arena, route->connection, names, key,
+                          route->diags))
         return false;
     if (key->len) {
         credentials->keys = key;
@@ -263,6 +264,18 @@ static bool add_bastion(Route *route, Hop *hop)
            (!wanted.host || add_hop(route, hop, &wanted, true));
 }
 
+/* To Terraform it means that there is none. But without its bastion, a private address may be
+ * another machine's, so a .prov file must say so. */
+static bool allow_empty_bastion(const Arguments *level, Diags *diags)
+{
+    if (!level->body->in_prov)
+        return true;
+    Diag *diag = diag_error(diags, arguments_span(level, "bastion_host"), "Empty bastion_host");
+    diag_detail(diag, "Without the bastion, the host's address may lead to another machine.");
+    diag_hint(diag, "To leave it unset, give null. To connect directly, write jump = [].");
+    return false;
+}
+
 static bool read_model(Route *route)
 {
     const char *home = g_getenv("HOME");
@@ -283,10 +296,10 @@ static bool read_model(Route *route)
            read_public(route, "certificate", &route->model.credentials.certificate);
 }
 
-bool target_resolve(Steps *steps, Arena *arena, const Connection *connection, Target *target,
-                    Diags *diags)
+bool target_resolve(Connector *connector, Arena *arena, const Connection *connection,
+                    Target *target, Diags *diags)
 {
-    Route route = {steps, arena, connection, diags};
+    Route route = {connector, arena, connection, diags};
     if (!read_model(&route))
         return false;
 
@@ -306,10 +319,12 @@ bool target_resolve(Steps *steps, Arena *arena, const Connection *connection, Ta
     route.model.user = hop->user;
 
     const Arguments *level = NULL;
-    const char *way = connection_choice(connection, route_arguments, &level);
-    if (!way)
+    const char *name = connection_route(connection, &level);
+    if (!name)
         return add_configured_way(&route, hop, config);
-    if (strcmp(way, "jump") == 0)
-        return add_listed_jumps(&route, hop, arguments_get(level, way));
-    return add_bastion(&route, hop);
+    if (strcmp(name, "jump") == 0)
+        return add_listed_jumps(&route, hop, arguments_get(level, name));
+    if (!value_is_known(arguments_get(level, name)) || arguments_text(level, name).len)
+        return add_bastion(&route, hop);
+    return allow_empty_bastion(level, diags) && add_configured_way(&route, hop, config);
 }

@@ -2,10 +2,9 @@
 #ifndef HCLRUN_STEPS_TYPES_PROVISIONERS_H
 #define HCLRUN_STEPS_TYPES_PROVISIONERS_H
 
-#include "schema/schema.h"
+#include "steps/connection/connection.h"
 
 /* For the Catalog. */
 extern const Schema *const provisioner_schemas[];
-extern const Schema connection_schema;
 
 #endif
