@@ -199,7 +199,7 @@ const Run *workdir_run(Workdir *workdir)
 static bool uses_external_types(const Config *config)
 {
     for (size_t i = 0; i < config->decl_count; i++) {
-        if (decl_is_resource(config->decls[i]) && !config->decls[i]->resource->schema)
+        if (decl_is_resource(config->decls[i]) && config->decls[i]->resource->external)
             return true;
     }
     return false;

@@ -4,7 +4,7 @@
 
 #include "config/address.h"
 #include "eval/reference.h"
-#include "schema/schema.h"
+#include "schema/catalog.h"
 
 /* Real trees are a few levels deep, and have some hundreds of calls. A few modules that each call
  * the next twice would otherwise fill any memory. */
@@ -98,9 +98,11 @@ typedef struct {
 /* A resource or data block. */
 typedef struct {
     Str type;
-    const Schema *schema;    /* NULL for an external type */
-    const Body *body;        /* without meta-arguments and the blocks decoded here */
-    const Block *connection; /* or NULL */
+    bool external; /* Terraform manages its instances, and hclrun only reads them from that state */
+    const ResourceType *descriptor; /* NULL if no provider here has the type */
+    const Schema *schema;           /* the descriptor's, or NULL */
+    const Body *body;               /* without meta-arguments and the blocks decoded here */
+    const Block *connection;        /* or NULL */
     Provisioner *provisioners;
     size_t provisioner_count;
     Lifecycle lifecycle;
@@ -260,6 +262,11 @@ static inline Marks decl_marks(const Decl *decl)
 {
     bool sensitive = decl->kind == DECL_OUTPUT ? decl->output.sensitive : decl->variable.sensitive;
     return (sensitive ? VALUE_SENSITIVE : 0) | (decl->ephemeral ? VALUE_EPHEMERAL : 0);
+}
+
+static inline bool decl_is_resource(const Decl *decl)
+{
+    return decl->kind == DECL_RESOURCE || decl->kind == DECL_DATA;
 }
 
 /* "local value", "data source". */

@@ -190,10 +190,10 @@ Layout layout_enter(const Layout *outer, Str type, Str label)
         return typed(catalog, NULL, &backend_pg);
     if (!schema || schema == &unread || schema == &unread_named || schema == &backend)
         return typed(catalog, &nested, NULL);
-    if (schema == &resource)
-        return typed(catalog, schema, schema_find(catalog->resources, label));
-    if (schema == &data)
-        return typed(catalog, schema, schema_find(catalog->data_sources, label));
+    if (schema == &resource || schema == &data) {
+        const ResourceType *found = catalog_find(catalog, label, schema == &data);
+        return typed(catalog, schema, found ? &found->schema : NULL);
+    }
     if (schema == &provisioner)
         return typed(catalog, schema, schema_find(catalog->provisioners, label));
     if (schema == &connection)

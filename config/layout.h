@@ -3,7 +3,7 @@
 #ifndef HCLRUN_CONFIG_LAYOUT_H
 #define HCLRUN_CONFIG_LAYOUT_H
 
-#include "schema/schema.h"
+#include "schema/catalog.h"
 
 /* What one body may hold: the fields of both schemas, either of which may be NULL. */
 typedef struct {

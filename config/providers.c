@@ -2,11 +2,9 @@
 
 #include "config/load/version.h"
 #include "eval/traversal.h"
-#include "providers/builtin/types.h"
-#include "state/tfstate/tfstate.h"
 
 #define REGISTRY "registry.terraform.io/"
-#define USUAL_MAKER HASHICORP_PROVIDER("")
+#define DEFAULT_NAMESPACE HASHICORP_SOURCE("")
 
 /* What one module asks of one source, under whatever names. */
 typedef struct {
@@ -27,10 +25,10 @@ static Str *key_in(Arena *arena, const Module *module, Str local)
     return arena_copy(arena, &key, sizeof key);
 }
 
-/* A source may leave out the registry, and the maker too. */
+/* A source may leave out the registry, and the hashicorp namespace too. */
 static Str full_source(Arena *arena, Str source)
 {
-    static const char *const missing[] = {USUAL_MAKER, REGISTRY, ""};
+    static const char *const missing[] = {DEFAULT_NAMESPACE, REGISTRY, ""};
     size_t slashes = 0;
     for (size_t i = 0; i < source.len; i++)
         slashes += source.ptr[i] == '/';
@@ -46,7 +44,7 @@ static Str source_of(Providers *providers, const Module *module, Str local)
         g_hash_table_lookup(providers->sources, key_in(providers->arena, module, name));
     if (source)
         return *source;
-    return str_is(name, "terraform") ? STR(BUILTIN_PROVIDER) : full_source(providers->arena, name);
+    return str_is(name, "terraform") ? STR(TERRAFORM_SOURCE) : full_source(providers->arena, name);
 }
 
 static Constraints *constraints_of(Providers *providers, const Module *module, Str local)
@@ -116,32 +114,33 @@ static void read_requirements(Providers *providers, const Module *module)
 }
 
 /* What the caller passes as `local`, or else its own of that name and source. NULL if neither. */
-static Provider *inherited(Providers *providers, const Module *module, Str local, Str source)
+static ProviderConfig *inherited(Providers *providers, const Module *module, Str local, Str source)
 {
     Arena *arena = providers->arena;
     if (!module->parent)
         return NULL;
     const Expr *passed =
         member(arena, body_argument(&module->call->block->body, "providers"), local);
-    Provider *provider = g_hash_table_lookup(
+    ProviderConfig *provider = g_hash_table_lookup(
         providers->by_key,
         key_in(arena, module->parent, passed ? traversal_keyword(arena, passed) : local));
     return provider && (passed || str_equal(provider->source, source)) ? provider : NULL;
 }
 
-static Provider *add(Providers *providers, const Module *module, Str local, const Block *block)
+static ProviderConfig *add(Providers *providers, const Module *module, Str local,
+                           const Block *block)
 {
     Arena *arena = providers->arena;
     Str *key = key_in(arena, module, local);
-    Provider *provider = g_hash_table_lookup(providers->by_key, key);
+    ProviderConfig *provider = g_hash_table_lookup(providers->by_key, key);
     if (provider)
         return provider;
 
     Str source = source_of(providers, module, local);
     provider = block ? NULL : inherited(providers, module, local, source);
     if (!provider) {
-        provider = ARENA_NEW(arena, Provider);
-        *provider = (Provider){*key, local, source, .module = module, .block = block};
+        provider = ARENA_NEW(arena, ProviderConfig);
+        *provider = (ProviderConfig){*key, local, source, .module = module, .block = block};
         ARENA_APPEND(arena, providers->items, providers->count, provider);
     }
     g_hash_table_insert(providers->by_key, key, provider);
@@ -151,7 +150,7 @@ static Provider *add(Providers *providers, const Module *module, Str local, cons
 /* Only a provider that the module names itself shows its versions. */
 static void add_declared(Providers *providers, const Module *module, Str local, const Block *block)
 {
-    Provider *provider = add(providers, module, local, block);
+    ProviderConfig *provider = add(providers, module, local, block);
     Constraints *constraints = constraints_of(providers, module, local);
     if (!constraints->text.len)
         constraints->text =
@@ -169,12 +168,13 @@ static void add_required(Providers *providers, const Module *module, const Attri
     add_declared(providers, module, entry->name.text, NULL);
 }
 
-/* One of the usual maker's also exists under its own name, with no alias. */
+/* A hashicorp provider also exists under its type's name: after `cloud = { source = "hashicorp/aws"
+ * }`, Terraform lists both cloud and aws. */
 static void add_implied(Providers *providers, const Module *module, Str local)
 {
     Str source = source_of(providers, module, local);
-    if (str_starts_with(source, STR(USUAL_MAKER)))
-        add(providers, module, str_from(source, strlen(USUAL_MAKER)), NULL);
+    if (str_starts_with(source, STR(DEFAULT_NAMESPACE)))
+        add(providers, module, str_from(source, strlen(DEFAULT_NAMESPACE)), NULL);
 }
 
 void providers_add_module(Providers *providers, const Module *module)
@@ -192,12 +192,20 @@ void providers_add_module(Providers *providers, const Module *module)
         add_implied(providers, module, module->providers[i]->labels[0].text);
 }
 
+/* The name of the provider that a block uses if it chooses none: aws for an aws_instance. */
+static Str default_provider(const Resource *resource)
+{
+    if (resource->descriptor)
+        return str_of(strrchr(resource->descriptor->source, '/') + 1);
+    Str rest = resource->type, prefix = rest;
+    str_next(&rest, '_', &prefix);
+    return prefix;
+}
+
 Str providers_key_of(Providers *providers, const Decl *resource)
 {
-    Arena *arena = providers->arena;
-    Address type = {.is_data = resource->kind == DECL_DATA, .type = resource->resource->type};
     const Expr *chosen = body_argument(&resource->block->body, "provider");
-    Str usual = str_of(strrchr(tfstate_provider(arena, &type).ptr, '/') + 1);
-    return add(providers, resource->module, chosen ? traversal_keyword(arena, chosen) : usual, NULL)
-        ->key;
+    Str local =
+        chosen ? traversal_keyword(providers->arena, chosen) : default_provider(resource->resource);
+    return add(providers, resource->module, local, NULL)->key;
 }

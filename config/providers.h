@@ -12,14 +12,14 @@ typedef struct {
     Str versions; /* the constraints, or empty */
     const Module *module;
     const Block *block; /* or NULL */
-} Provider;
+} ProviderConfig;
 
 typedef struct {
     Arena *arena;
     GHashTable *by_key;
     GHashTable *sources;     /* by module and name */
     GHashTable *constraints; /* by module and source */
-    Provider **items;
+    ProviderConfig **items;
     size_t count;
 } Providers;
 

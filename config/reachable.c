@@ -1,7 +1,5 @@
 #include "config/reachable.h"
 
-#include "engine/module_tree.h"
-
 NeedSearch needs_prepare(Arena *arena, const Config *config)
 {
     return (NeedSearch){

@@ -179,7 +179,7 @@ static void check_host(const Resource *resource, const Provisioner *step, Diags 
         names_host(resource->connection))
         return;
     const Block *connection = step->connection ? step->connection : resource->connection;
-    const char *host = resource->type.len && !resource->schema ? "self.public_ip" : "\"HOST\"";
+    const char *host = resource->external ? "self.public_ip" : "\"HOST\"";
     if (connection) {
         Diag *diag = diag_error(diags, connection->header, "Missing required argument \"host\"");
         diag_detail(diag, "A connection block must say which host to reach.");
@@ -210,8 +210,8 @@ static Arguments as_written(Arena *arena, Arguments arguments)
     return arguments;
 }
 
-/* A count may rule a step out just when what it computes is of no use, as with an empty command.
- * So there such a value gets only a warning. */
+/* With count = var.command == "" ? 0 : 1, the empty command is never run. So where a block may have
+ * no instance, a computed argument that fails its check gets only a warning. */
 static void validate_step(Evaluator *ev, const Provisioner *step, bool may_not_run)
 {
     const Schema *schema = step->schema;

@@ -1,11 +1,11 @@
 #include "engine/catalog.h"
 
-#include "providers/builtin/resource.h"
+#include "providers/builtin/builtin.h"
 #include "steps/types/provisioners.h"
 
 const Catalog engine_catalog = {
-    .resources = resource_schemas,
-    .data_sources = data_source_schemas,
+    .resources = builtin_resources,
+    .data_sources = builtin_data_sources,
     .provisioners = provisioner_schemas,
     .connection = &connection_schema,
 };

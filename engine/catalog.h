@@ -2,8 +2,15 @@
 #ifndef HCLRUN_ENGINE_CATALOG_H
 #define HCLRUN_ENGINE_CATALOG_H
 
-#include "schema/schema.h"
+#include "config/address.h"
+#include "schema/catalog.h"
 
 extern const Catalog engine_catalog;
+
+/* The type of the instance at `address`, for where no configuration is loaded; or NULL. */
+static inline const ResourceType *engine_type_at(const Address *address)
+{
+    return catalog_find(&engine_catalog, address->type, address->is_data);
+}
 
 #endif

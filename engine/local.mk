@@ -3,6 +3,7 @@ libhclrun_a_SOURCES += \
 	engine/dependencies.c engine/dependencies.h \
 	engine/destroy_order.c \
 	engine/graph.c engine/graph.h \
+	engine/import.c engine/import.h \
 	engine/module_tree.c engine/module_tree.h \
 	engine/moves.c engine/moves.h \
 	engine/proposal.c engine/proposal.h \

@@ -97,11 +97,6 @@ static inline Slot *module_tree_slot(const ModuleInstance *instance, const Decl 
     return &instance->slots[decl->slot];
 }
 
-static inline bool decl_is_resource(const Decl *decl)
-{
-    return decl->kind == DECL_RESOURCE || decl->kind == DECL_DATA;
-}
-
 /* Stores its validations, assertions, or pre- and postconditions. False if it has none. */
 bool decl_conditions(const Decl *decl, Conditions sets[2]);
 

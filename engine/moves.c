@@ -1,6 +1,7 @@
 #include "engine/moves.h"
 
 #include "engine/module_tree.h"
+#include "providers/provider.h"
 
 #include <stdlib.h>
 
@@ -112,35 +113,44 @@ static Address destination(Arena *arena, const Statement *statement, const Addre
     return result;
 }
 
-static bool is_task(Str type)
+/* `descriptor` is that of `to`, or NULL. */
+static void report_wrong_type(const Run *run, Str from, Str to, const ResourceType *descriptor,
+                              Span why)
 {
-    return str_is(type, "task") || str_is(type, "terraform_data");
+    Diag *diag =
+        diag_error(run->diags, why, "A %.*s cannot become a %.*s", STR_ARG(from), STR_ARG(to));
+    if (!descriptor || !descriptor->moves_from) {
+        diag_detail(diag, "No object of another type can be moved to that one.");
+        return;
+    }
+    g_autofree char *list = g_strjoinv(", ", (char **)descriptor->moves_from);
+    diag_detail(diag, "That type takes over objects only of these: %s.", list);
 }
 
-/* Only a task can be made of another type. NULL if the types do not allow the move. */
-static const Value *retyped(Arena *arena, const Object *object, Str type)
+/* The value of `object` as one of `type`. NULL after an error, which is reported at `why`. */
+static const Value *retyped(const Run *run, const Object *object, Str type, Span why)
 {
-    Str old_type = object->address.type;
-    if (object->external || str_equal(old_type, type) || (is_task(old_type) && is_task(type)))
+    if (object->external || str_equal(object->address.type, type))
         return object->value;
-    if (!str_is(old_type, "null_resource") || !is_task(type))
+    const Catalog *catalog = run->config->catalog;
+    const ResourceType *from = catalog_find(catalog, object->address.type, object->address.is_data);
+    const ResourceType *to = catalog_find(catalog, type, object->address.is_data);
+    if (resource_types_are_same(from, to))
+        return object->value;
+    if (!from || !to || !to->moves_from || !g_strv_contains(to->moves_from, from->schema.name)) {
+        report_wrong_type(run, object->address.type, type, to, why);
         return NULL;
-
-    const Value *nothing = value_null(arena, &type_dynamic);
-    const Value *triggers = value_get(object->value, STR("triggers"));
-    Entry *entries = ARENA_ARRAY(arena, Entry, triggers->length);
-    for (uint32_t i = 0; i < triggers->length; i++)
-        entries[i] = (Entry){triggers->keys[i], triggers->items[i]};
-    Entry task[] = {
-        {STR("id"), value_get(object->value, STR("id"))},
-        {STR("input"), nothing},
-        {STR("output"), nothing},
-        {STR("triggers_replace"),
-         value_is_null(triggers)
-             ? nothing
-             : value_mark_like(arena, value_object(arena, entries, triggers->length), triggers)},
+    }
+    ProviderCall call = {
+        .operation = PROVIDER_MOVE,
+        .type = to,
+        .prior = object->value,
+        .arena = run->arena,
+        .diags = run->diags,
+        .config.span = why,
     };
-    return value_object(arena, arena_copy(arena, task, sizeof task), G_N_ELEMENTS(task));
+    provider_perform(&call, -1);
+    return call.result;
 }
 
 /* Adding count keeps the object as number 0, and dropping count keeps number 0. */
@@ -181,14 +191,9 @@ static Move follow(const Run *run, Statements *statements, const Object *object,
     if (address_compare(&moved.address, &object->address) == 0)
         return (Move){0};
 
-    moved.value = retyped(run->arena, object, moved.address.type);
-    if (!moved.value) {
-        diag_detail(diag_error(run->diags, why, "A %.*s cannot become a %.*s",
-                               STR_ARG(object->address.type), STR_ARG(moved.address.type)),
-                    "Only null_resource, terraform_data and task can be moved to another type, "
-                    "which must be terraform_data or task.");
+    moved.value = retyped(run, object, moved.address.type, why);
+    if (!moved.value)
         return (Move){0};
-    }
     return (Move){arena_copy(run->arena, &moved, sizeof moved),
                   address_text(run->arena, &moved.address), why};
 }

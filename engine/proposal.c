@@ -1,6 +1,5 @@
 #include "engine/proposal.h"
 
-#include "base/unicode.h"
 #include "config/evaluate.h"
 #include "schema/arguments.h"
 #include "value/convert.h"
@@ -117,39 +116,17 @@ static const Value *add_results(Arena *arena, const Schema *schema, const Value 
     return value_object_of(arena, configured->type, items);
 }
 
-/* Whether the map `after` is `before`, which may be null or NULL, with only null entries added. */
-static bool adds_only_nulls(const Value *before, const Value *after)
+bool proposal_differs(const Value *prior, const Value *planned)
 {
-    if (!value_has_items(after))
-        return false;
-    bool had_entries = before && value_has_items(before);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < after->length; i++) {
-        const Value *old = had_entries ? value_get(before, after->keys[i]) : NULL;
-        if (old ? !value_identical(old, after->items[i]) : !value_is_null(after->items[i]))
-            return false;
-        kept += old != NULL;
-    }
-    return !had_entries || kept == before->length;
-}
-
-Difference proposal_compare(Arena *arena, const Schema *schema, const Value *prior,
-                            const Value *proposed)
-{
-    Difference difference = {0};
-    for (uint32_t i = 0; i < proposed->length; i++) {
-        const Value *after = proposed->items[i];
-        const Value *before = value_get(prior, proposed->keys[i]);
+    for (uint32_t i = 0; i < planned->length; i++) {
+        const Value *after = planned->items[i];
+        const Value *before = value_get(prior, planned->keys[i]);
         if (value_is_null(after) && (!before || value_is_null(before)))
             continue;
-        bool same = before && value_identical(before, after);
-        difference.changed = difference.changed || !same || !value_same_marks(before, after);
-        const Field *field = same ? NULL : schema_field(schema, proposed->keys[i]);
-        if (field && (field->flags & FIELD_REPLACES) &&
-            !((field->flags & FIELD_SPARSE) && adds_only_nulls(before, after)))
-            ARENA_APPEND(arena, difference.forcing, difference.forcing_count, str_of(field->name));
+        if (!before || !value_identical(before, after) || !value_same_marks(before, after))
+            return true;
     }
-    return difference;
+    return false;
 }
 
 /* Its type alone may differ, as that of a conditional does once its other branch is known. */
@@ -162,17 +139,17 @@ static bool has_changed(Arena *arena, const Value *shown, const Value *now)
 }
 
 /* Results stay as planned. NULL if an argument that the plan showed has come out otherwise. */
-static const Value *keep_planned(const ResourceCall *call, const Value *planned,
-                                 const Value *proposed)
+static const Value *keep_planned(const Evaluator *ev, const Arguments *arguments,
+                                 const Value *planned, const Value *proposed)
 {
-    const Value **items = copy_items(call->arena, proposed);
+    const Value **items = copy_items(ev->arena, proposed);
     for (uint32_t i = 0; i < proposed->length; i++) {
         const Value *shown = value_get(planned, proposed->keys[i]);
         if (!shown || !value_is_wholly_known(shown))
             continue;
-        const Field *field = schema_field(call->arguments.schema, proposed->keys[i]);
-        if (is_argument(field) && has_changed(call->arena, shown, items[i])) {
-            Diag *diag = diag_error(call->diags, arguments_span(&call->arguments, field->name),
+        const Field *field = schema_field(arguments->schema, proposed->keys[i]);
+        if (is_argument(field) && has_changed(ev->arena, shown, items[i])) {
+            Diag *diag = diag_error(ev->diags, arguments_span(arguments, field->name),
                                     "The argument \"%s\" is not what the plan showed", field->name);
             diag_detail(diag,
                         "Something that it is made from, most likely a file, has changed since.");
@@ -181,20 +158,16 @@ static const Value *keep_planned(const ResourceCall *call, const Value *planned,
         }
         items[i] = shown;
     }
-    return value_object_of(call->arena, proposed->type, items);
+    return value_object_of(ev->arena, proposed->type, items);
 }
 
 const Value *proposal_make(const Evaluator *ev, const Resource *resource,
                            const Arguments *arguments, const Value *prior, const Value *planned)
 {
-    ResourceCall call = {ev->arena, ev->diags, *arguments, prior, .cancel_fd = -1};
     const Value *value =
         prior ? ignore_changes(ev->arena, resource, arguments->value, prior) : arguments->value;
     value = add_results(ev->arena, resource->schema, value, prior);
-    call.arguments.value = planned ? keep_planned(&call, planned, value) : value;
-
-    ResourceAction *adjust = resource_type_of(resource)->plan;
-    return adjust && call.arguments.value ? adjust(&call) : call.arguments.value;
+    return planned ? keep_planned(ev, arguments, planned, value) : value;
 }
 
 const Value *proposal_mark(Arena *arena, const Schema *schema, const Value *value,
@@ -208,44 +181,6 @@ const Value *proposal_mark(Arena *arena, const Schema *schema, const Value *valu
             value = value_with(arena, value, str_of(field->name), value_mark(arena, item));
     }
     return value;
-}
-
-static const Value *default_object(Arena *arena, const Schema *schema)
-{
-    const Type *type = schema_type(arena, schema);
-    const Value **items = ARENA_ARRAY(arena, const Value *, type->count);
-    for (size_t i = 0; i < type->count; i++) {
-        const Field *field = schema_field(schema, type->members[i].name);
-        items[i] = field->fallback
-                       ? value_convert(arena, value_string(arena, str_of(field->fallback)),
-                                       field->type, NULL)
-                       : value_null(arena, type->members[i].type);
-    }
-    return value_object_of(arena, type, items);
-}
-
-const Object *import_object(Arena *arena, const Address *address, Str id, Span span, Diags *diags)
-{
-    const ResourceType *type = resource_type_find(address->type, false);
-    if (!type || !type->import) {
-        diag_detail(diag_error(diags, span, "%.*s cannot be imported", STR_ARG(address->type)),
-                    "%s",
-                    type ? "An id would not say what it is made of."
-                         : "hclrun reads it from Terraform's state, so import it with Terraform.");
-        return NULL;
-    }
-    size_t errors = diags->error_count;
-    const Value *blank = default_object(arena, &type->schema);
-    ResourceCall call = {arena, diags, {&type->schema, NULL, span, blank}, .cancel_fd = -1};
-    const Value *value = id.len && unicode_is_valid(id) ? type->import(&call, id) : NULL;
-    if (!value && diags->error_count == errors)
-        diag_detail(diag_error(diags, span, "Invalid id for a %s", type->schema.name),
-                    "It must be %s.", type->import_form);
-    if (!value)
-        return NULL;
-    Object object = {*address, .value = proposal_mark(arena, &type->schema, value, blank),
-                     .steps_adopted = true};
-    return arena_copy(arena, &object, sizeof object);
 }
 
 bool resource_conditions_hold(Evaluator *ev, const Conditions *conditions, bool refresh_only,

@@ -1,15 +1,9 @@
-/* From an instance's arguments and its recorded object to the object that it should become. */
+/* From an instance's arguments and its recorded object to the object that the engine proposes to
+ * its provider. */
 #ifndef HCLRUN_ENGINE_PROPOSAL_H
 #define HCLRUN_ENGINE_PROPOSAL_H
 
 #include "config/scope.h"
-#include "providers/builtin/resource.h"
-#include "state/state.h"
-
-static inline const ResourceType *resource_type_of(const Resource *resource)
-{
-    return (const ResourceType *)resource->schema;
-}
 
 /* The value at `path` within `value`: NULL if there is none, unknown if the way there is. */
 const Value *attribute_path_get(const Value *value, const AttributePath *path);
@@ -22,23 +16,12 @@ const Value *attribute_path_get(const Value *value, const AttributePath *path);
 const Value *proposal_make(const Evaluator *ev, const Resource *resource,
                            const Arguments *arguments, const Value *prior, const Value *planned);
 
-typedef struct {
-    bool changed; /* in a value, or in what is sensitive */
-    Str *forcing; /* the changed attributes that cannot be updated in place */
-    size_t forcing_count;
-} Difference;
-
-/* The names live in `arena`. */
-Difference proposal_compare(Arena *arena, const Schema *schema, const Value *prior,
-                            const Value *proposed);
+/* Whether an attribute differs in its value, or in what is sensitive. */
+bool proposal_differs(const Value *prior, const Value *planned);
 
 /* `value` with the marks of the schema, and those of `model` at the same paths. */
 const Value *proposal_mark(Arena *arena, const Schema *schema, const Value *value,
                            const Value *model);
-
-/* The record of an instance that is imported from `id`, which is written at `span`. Its steps count
- * as done. NULL after an error. */
-const Object *import_object(Arena *arena, const Address *address, Str id, Span span, Diags *diags);
 
 /* A resource's pre- or postconditions. A refresh only takes note of what there is, so there a
  * failed one is a warning, and the result is true. */

@@ -46,15 +46,8 @@ struct Schema {
     /* Rules beyond types, or NULL. Runs in every phase, so any argument may be unknown. */
     void (*check)(Arena *arena, const Arguments *arguments, Diags *diags);
     const char *labels[2]; /* what each label is, for the language's own blocks */
+    bool needs_connection; /* for a provisioner: it works on a host */
 };
-
-/* The block types that the engine implements. Each list ends with NULL. */
-typedef struct {
-    const Schema *const *resources;
-    const Schema *const *data_sources;
-    const Schema *const *provisioners;
-    const Schema *connection;
-} Catalog;
 
 const Schema *schema_find(const Schema *const *schemas, Str name);
 const Field *schema_field(const Schema *schema, Str name);

@@ -1,6 +1,6 @@
+#include "engine/import.h"
 #include "cli/commands/state_command.h"
 #include "engine/module_tree.h"
-#include "engine/proposal.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,8 +43,7 @@ static bool import(Workdir *workdir)
                   "\"hclrun state rm\" forgets it.");
         return false;
     }
-    const Object *object =
-        import_object(call->arena, &address, str_of(call->operands[1]), NO_SPAN, &call->diags);
+    const Object *object = import_object(workdir_run(workdir), &address, str_of(call->operands[1]));
     if (!object || !state_command_backup(call, workdir->state))
         return false;
     state_put(workdir->state, object);

@@ -1,5 +1,5 @@
 #include "cli/commands/state_command.h"
-#include "providers/builtin/resource.h"
+#include "engine/catalog.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,11 +45,10 @@ static Address destination(const Move *move, const Address *address)
 /* task and terraform_data are one type under two names. */
 static bool same_type(const Address *a, const Address *b)
 {
-    const ResourceType *first = resource_type_find(a->type, a->is_data);
-    const ResourceType *second = resource_type_find(b->type, b->is_data);
+    const ResourceType *first = engine_type_at(a);
+    const ResourceType *second = engine_type_at(b);
     return a->is_data == b->is_data &&
-           (str_equal(a->type, b->type) ||
-            (first && second && first->schema.fields == second->schema.fields));
+           (str_equal(a->type, b->type) || resource_types_are_same(first, second));
 }
 
 /* Returns what is wrong, or NULL. */

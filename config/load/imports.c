@@ -29,7 +29,7 @@ static void resolve_import(Loader *loader, const Module *module, const Block *bl
         return;
     if (to.is_data || to.type.len == 0)
         diag_error(loader->diags, written->span, "Only a resource can be imported");
-    else if (!schema_find(loader->config->catalog->resources, to.type))
+    else if (!catalog_find(loader->config->catalog, to.type, false))
         diag_detail(diag_warning(loader->diags, block->header, "Import left to Terraform"),
                     "hclrun reads this resource from Terraform's state, once Terraform has "
                     "imported it.");

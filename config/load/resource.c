@@ -9,11 +9,11 @@ enum {
 };
 
 /* Any type that is not built in is external, so a slip in a built-in name would pass unseen. */
-static void check_external_type(Loader *loader, const Schema *const *built_in, Name type)
+static void check_external_type(Loader *loader, const ResourceType *const *built_in, Name type)
 {
     Suggestion suggestion = suggest_for(type.text);
     for (; *built_in; built_in++)
-        suggest_offer(&suggestion, str_of((*built_in)->name));
+        suggest_offer(&suggestion, str_of((*built_in)->schema.name));
 
     /* random_uuid4 and random_uuid7 are real. */
     bool is_variant = type.text.len && g_ascii_isdigit(type.text.ptr[type.text.len - 1]);
@@ -171,14 +171,15 @@ Decl *decode_resource(Loader *loader, Module *module, const Block *block, DeclKi
     Layout layout = layout_of_block(&file, block);
     if (!layout.own) {
         size_t errors = loader->diags->error_count;
-        check_external_type(loader, kind == DECL_DATA ? catalog->data_sources : catalog->resources,
-                            type);
+        check_external_type(loader, catalog_list(catalog, kind == DECL_DATA), type);
         module->damaged |= loader->diags->error_count > errors;
     }
 
     Resource *resource = decl->resource = ARENA_NEW(loader->arena, Resource);
     resource->type = type.text;
+    resource->descriptor = catalog_find(catalog, type.text, kind == DECL_DATA);
     resource->schema = layout.own;
+    resource->external = !resource->descriptor;
     resource->body = own_body(loader->arena, &block->body, layout.meta);
     decode_repetition(loader, decl);
 

@@ -137,18 +137,25 @@ static void complete_statement(Completion *completion)
     }
 }
 
+static void offer_type(Completion *completion, const Schema *schema)
+{
+    offer(completion,
+          (Item){str_of(schema->name), ITEM_CLASS, STR(""), text_or_empty(schema->summary)});
+}
+
 /* The first label of a block, after `type`. */
 static void complete_label(Completion *completion, Str type)
 {
     const Layout *layout = &completion->cursor.layout;
     const Catalog *catalog = layout->catalog;
-    const Schema *const *schemas = str_is(type, "resource")      ? catalog->resources
-                                   : str_is(type, "data")        ? catalog->data_sources
-                                   : str_is(type, "provisioner") ? catalog->provisioners
-                                                                 : NULL;
-    for (; schemas && *schemas; schemas++)
-        offer(completion, (Item){str_of((*schemas)->name), ITEM_CLASS, STR(""),
-                                 text_or_empty((*schemas)->summary)});
+    if (str_is(type, "resource") || str_is(type, "data")) {
+        for (const ResourceType *const *each = catalog_list(catalog, str_is(type, "data")); *each;
+             each++)
+            offer_type(completion, &(*each)->schema);
+    } else if (str_is(type, "provisioner")) {
+        for (const Schema *const *each = catalog->provisioners; *each; each++)
+            offer_type(completion, *each);
+    }
     if (!str_is(type, "dynamic") || !layout->own)
         return;
     for (const Field *field = layout->own->fields; field->name; field++) {

@@ -3,7 +3,7 @@
 #ifndef HCLRUN_EDITOR_LSP_SERVER_H
 #define HCLRUN_EDITOR_LSP_SERVER_H
 
-#include "schema/schema.h"
+#include "schema/catalog.h"
 
 typedef struct Server Server;
 

@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "engine/proposal.h"
+#include "providers/provider.h"
 
 typedef struct Work Work;
 struct Work {
@@ -13,14 +14,12 @@ struct Work {
     bool announced;
     Arena *arena;
     ModuleScope scope;
-    const Object *prior; /* or NULL */
-    const ResourceType *type;
-
-    /* The call of the resource type, which may run on another thread. */
-    ResourceCall call;
+    const Object *prior;      /* or NULL */
+    const ResourceType *type; /* NULL if no provider has it */
     Diags diags;
-    const Value *result; /* NULL after a failure */
-    void (*next)(Work *work);
+    ProviderCall call;        /* which may run on another thread */
+    void (*next)(Work *work); /* the stage that takes its answer */
+    const Value *result;      /* the instance's value, once it is made */
 };
 
 static Work *work_new(Applier *applier, NodeId node, Action action, Str deposed)
@@ -36,7 +35,8 @@ static Work *work_new(Applier *applier, NodeId node, Action action, Str deposed)
         .action = action,
         .arena = arena,
         .prior = state_find(applier->run->state, change->text, deposed),
-        .type = resource_type_find(change->address.type, change->address.is_data),
+        .type = catalog_find(applier->run->config->catalog, change->address.type,
+                             change->address.is_data),
     };
     return work;
 }
@@ -80,41 +80,37 @@ static void announce_success(Work *work, const Value *value)
         report(work, EVENT_INSTANCE_DONE, value);
 }
 
-static void call_type(void *data, int cancel_fd)
+static void perform_call(void *data, int cancel_fd)
 {
     Work *work = data;
-    const ResourceType *type = work->type;
-    work->call.cancel_fd = cancel_fd;
-    work->result = work->call.arguments.value;
-    if (work->action == ACTION_DELETE && type->destroy && !type->destroy(&work->call))
-        work->result = NULL;
-    else if (work->action == ACTION_UPDATE && type->update)
-        work->result = type->update(&work->call);
-    else if (work->action == ACTION_CREATE || work->action == ACTION_READ)
-        work->result = type->create(&work->call);
+    provider_perform(&work->call, cancel_fd);
 }
 
 static void resume(void *data)
 {
     Work *work = data;
-    if (work->result)
+    if (work->call.result)
         work->next(work);
     else
         fail(work);
 }
 
-/* Before an outside effect, all that it may rest on is made durable: a generated key, say. */
-static void call_type_then(Work *work, Arguments arguments, void (*next)(Work *work))
+/* Makes the call that `work->call` holds. The state is committed before anything outside it
+ * changes, so that a crash cannot leave a file with a generated key that the state has lost. */
+static void call_provider(Work *work, void (*next)(Work *work))
 {
-    const Value *prior = work->action == ACTION_UPDATE ? work->task.change->before : NULL;
-    work->call = (ResourceCall){work->arena, &work->diags, arguments, prior};
+    ProviderCall *call = &work->call;
+    call->type = work->type;
+    call->arena = work->arena;
+    call->diags = &work->diags;
     work->next = next;
-    if (work->type->has_effect && !apply_commit(work->applier)) {
+    if (call->operation == PROVIDER_APPLY && work->type->has_effect &&
+        !apply_commit(work->applier)) {
         fail(work);
-    } else if (work->type->is_slow) {
-        runner_call(work->applier->runner, call_type, resume, work);
+    } else if (provider_is_slow(call)) {
+        runner_call(work->applier->runner, perform_call, resume, work);
     } else {
-        call_type(work, -1);
+        perform_call(work, -1);
         resume(work);
     }
 }
@@ -185,13 +181,29 @@ static void depose(Work *work)
     applier->deposed[change - applier->schedule->plan->changes] = old.deposed;
 }
 
+/* The instance's record with `value`. Deposes the object that it takes the place of. */
+static Object next_record(Work *work, const Value *value, bool is_new)
+{
+    const Decl *decl = work->task.decl;
+    const Change *change = work->task.change;
+    const Dependencies *dependencies = &work->applier->schedule->dependencies[decl->order];
+    if (change->action == ACTION_CREATE_THEN_DELETE && work->prior)
+        depose(work);
+    Object object = is_new ? (Object){change->address, .external = change->external} : *work->prior;
+    object.value = value;
+    object.needs = dependencies->needs;
+    object.need_count = dependencies->need_count;
+    object.create_before_destroy =
+        decl->kind == DECL_RESOURCE && dependencies->create_before_destroy;
+    return object;
+}
+
 static void record_and_provision(Work *work)
 {
     Applier *applier = work->applier;
     const Run *run = applier->run;
     const Decl *decl = work->task.decl;
     const Change *change = work->task.change;
-    const Dependencies *dependencies = &applier->schedule->dependencies[decl->order];
     const Value *value =
         change->external ? external_record(run->arena, work->result) : work->result;
     bool is_new = work->action == ACTION_CREATE || !work->prior ||
@@ -202,15 +214,7 @@ static void record_and_provision(Work *work)
         finish_making(work, NULL);
         return;
     }
-    if (change->action == ACTION_CREATE_THEN_DELETE && work->prior)
-        depose(work);
-    Object object = is_new ? (Object){change->address, .external = change->external} : *work->prior;
-    object.value = value;
-    object.needs = dependencies->needs;
-    object.need_count = dependencies->need_count;
-    object.create_before_destroy =
-        decl->kind == DECL_RESOURCE && dependencies->create_before_destroy;
-
+    Object object = next_record(work, value, is_new);
     bool has_steps = decl->resource->provisioner_count || object.step_count;
     if (is_new ? !has_steps : !same_record(&object, work->prior))
         state_put(run->state, &object);
@@ -228,20 +232,48 @@ static void record_and_provision(Work *work)
     steps_run(run->steps, applier->runner, applier->options->reporter, &request, run->diags);
 }
 
+/* The provider failed, but the object exists. A new one is tainted, so the next plan replaces it.
+ */
+static void record_half_made(Work *work)
+{
+    bool is_new = work->action == ACTION_CREATE || !work->prior;
+    Object object = next_record(work, work->result, is_new);
+    object.tainted = is_new;
+    state_put(work->applier->run->state, &object);
+    apply_commit(work->applier);
+    fail(work);
+}
+
 static void keep_result(Work *work)
 {
-    const Change *change = work->task.change;
+    const ProviderCall *call = &work->call;
     const Value *marked =
-        proposal_mark(work->arena, &work->type->schema, work->result, work->call.arguments.value);
-    work->result = value_keep_like(work->applier->run->arena, work->arena, marked, change->after);
-    record_and_provision(work);
+        proposal_mark(work->arena, &work->type->schema, call->result, call->proposed);
+    work->result =
+        value_keep_like(work->applier->run->arena, work->arena, marked, work->task.change->after);
+    if (call->operation == PROVIDER_APPLY && work->diags.error_count)
+        record_half_made(work);
+    else
+        record_and_provision(work);
+}
+
+static void apply_final_plan(Work *work)
+{
+    const ProviderCall plan = work->call;
+    report(work, EVENT_INSTANCE_STARTED, plan.prior);
+    work->call = (ProviderCall){
+        .operation = PROVIDER_APPLY,
+        .prior = plan.prior,
+        .proposed = plan.result,
+        .config = plan.config,
+    };
+    call_provider(work, keep_result);
 }
 
 /* Evaluates the arguments again, now that what they refer to is known. */
 static bool final_arguments(Work *work, Evaluator *ev, Arguments *arguments)
 {
     const Decl *decl = work->task.decl;
-    const Change *change = work->task.change;
     if (!resource_arguments_eval(ev, decl, arguments))
         return false;
     if (!value_is_wholly_known(arguments->value)) {
@@ -253,9 +285,34 @@ static bool final_arguments(Work *work, Evaluator *ev, Arguments *arguments)
                       : "");
         return false;
     }
+    return true;
+}
+
+/* As in Terraform, the provider plans the change once more, with every argument known. */
+static void plan_again(Work *work)
+{
+    const Decl *decl = work->task.decl;
+    const Change *change = work->task.change;
     const Value *prior = work->action == ACTION_UPDATE ? change->before : NULL;
-    arguments->value = proposal_make(ev, decl->resource, arguments, prior, change->after);
-    return arguments->value;
+    Evaluator ev = evaluator_of(work);
+    Arguments arguments;
+    const Value *proposed =
+        final_arguments(work, &ev, &arguments)
+            ? proposal_make(&ev, decl->resource, &arguments, prior, change->after)
+            : NULL;
+    if (!proposed) {
+        fail(work);
+        return;
+    }
+    work->call = (ProviderCall){
+        .operation = work->action == ACTION_READ ? PROVIDER_READ_DATA : PROVIDER_PLAN,
+        .prior = prior,
+        .proposed = proposed,
+        .config = arguments,
+    };
+    if (work->action == ACTION_READ)
+        report(work, EVENT_INSTANCE_STARTED, NULL);
+    call_provider(work, work->action == ACTION_READ ? keep_result : apply_final_plan);
 }
 
 void apply_make(Applier *applier, NodeId node)
@@ -266,23 +323,16 @@ void apply_make(Applier *applier, NodeId node)
     const Decl *decl = work->task.decl;
     work->scope =
         module_tree_block_scope(work->arena, work->task.module, decl, change->address.key);
-    Evaluator ev = evaluator_of(work);
-    bool keeps_value = change->action == ACTION_NONE || change->reason == REASON_STEPS;
-
-    Arguments arguments;
     if (!conditions_hold(work, &decl->resource->lifecycle.preconditions,
-                         "Resource precondition failed") ||
-        (!keeps_value && !final_arguments(work, &ev, &arguments))) {
+                         "Resource precondition failed")) {
         fail(work);
-        return;
-    }
-    if (change->action != ACTION_NONE)
-        report(work, EVENT_INSTANCE_STARTED, work->action == ACTION_UPDATE ? change->before : NULL);
-    if (keeps_value) {
+    } else if (change->action != ACTION_NONE && change->reason != REASON_STEPS) {
+        plan_again(work);
+    } else {
+        if (change->action != ACTION_NONE)
+            report(work, EVENT_INSTANCE_STARTED, change->before);
         work->result = change->after;
         record_and_provision(work);
-    } else {
-        call_type_then(work, arguments, keep_result);
     }
 }
 
@@ -299,20 +349,52 @@ static void forget(Work *work)
     end(work, true);
 }
 
+/* The provider may fail and still say what is left of the object. */
+static void finish_destroying(Work *work)
+{
+    const Value *left = work->call.result;
+    if (!work->diags.error_count) {
+        forget(work);
+        return;
+    }
+    if (!value_is_null(left)) {
+        const Run *run = work->applier->run;
+        Object object = *work->prior;
+        left = proposal_mark(work->arena, &work->type->schema, left, object.value);
+        object.value = value_keep(run->arena, work->arena, left);
+        state_put(run->state, &object);
+    }
+    fail(work);
+}
+
+/* The object that takes the place of the one being destroyed; or NULL. */
+static const Value *successor_of(const Work *work)
+{
+    const Change *change = work->task.change;
+    if (!work->prior->deposed.len)
+        return change->after;
+    const Object *current = state_find(work->applier->run->state, change->text, STR(""));
+    return current ? current->value : NULL;
+}
+
 static void destroy_object(void *context, const Object *recorded, bool succeeded)
 {
     Work *work = context;
     const Task *task = &work->task;
     work->prior = recorded ? recorded : work->prior;
-    if (!succeeded)
+    if (!succeeded) {
         fail(work);
-    else if (!work->type)
+    } else if (task->change->external || !work->type) {
         forget(work);
-    else
-        call_type_then(work,
-                       (Arguments){&work->type->schema, NULL,
-                                   task->decl ? task->decl->span : NO_SPAN, task->change->before},
-                       forget);
+    } else {
+        work->call = (ProviderCall){
+            .operation = PROVIDER_APPLY,
+            .prior = task->change->before,
+            .successor = successor_of(work),
+            .config.span = task->decl ? task->decl->span : NO_SPAN,
+        };
+        call_provider(work, finish_destroying);
+    }
 }
 
 static bool plans_destroy_steps(const Change *change)

@@ -160,10 +160,9 @@ static void report_missing(const Candidate *candidate)
 
     Suggestion suggestion = suggest_for(decl->resource->type);
     const Catalog *catalog = candidate->planner->run->config->catalog;
-    for (const Schema *const *schema = decl->kind == DECL_DATA ? catalog->data_sources
-                                                               : catalog->resources;
-         *schema; schema++)
-        suggest_offer(&suggestion, str_of((*schema)->name));
+    for (const ResourceType *const *type = catalog_list(catalog, decl->kind == DECL_DATA); *type;
+         type++)
+        suggest_offer(&suggestion, str_of((*type)->schema.name));
     if (!suggest_hint(&suggestion, diag, NO_SPAN))
         diag_hint(diag,
                   "Run terraform apply first, or name its state file with -external-state=FILE.");

@@ -1,7 +1,7 @@
 /* Instances that start from what an import block names, rather than from the state. */
 #include "engine/plan/internal.h"
 
-#include "engine/proposal.h"
+#include "engine/import.h"
 
 static bool keep_request(Planner *planner, const ImportRequest *request)
 {
@@ -55,8 +55,14 @@ bool plan_import(Candidate *candidate)
     if (candidate->prior)
         return true;
     change->import_id = pending->id;
-    candidate->prior = import_object(run->arena, &change->address, pending->id,
-                                     pending->block->id->span, run->diags);
+    ProviderCall call = {.operation = PROVIDER_IMPORT,
+                         .type = candidate->decl->resource->descriptor,
+                         .id = pending->id,
+                         .arena = run->arena,
+                         .diags = run->diags,
+                         .config.span = pending->block->id->span};
+    provider_perform(&call, -1);
+    candidate->prior = call.result ? import_record(run->arena, &change->address, &call) : NULL;
     return candidate->prior;
 }
 

@@ -2,6 +2,7 @@
 #include "engine/plan/internal.h"
 
 #include "engine/proposal.h"
+#include "providers/provider.h"
 #include "value/convert.h"
 #include "value/number.h"
 
@@ -9,15 +10,21 @@
 
 const Value *plan_refresh(const Planner *planner, const Object *prior, Span span)
 {
-    const ResourceType *type = resource_type_find(prior->address.type, false);
+    const ResourceType *type =
+        catalog_find(planner->run->config->catalog, prior->address.type, false);
     if (!type)
         return prior->value;
     Arena *scratch = planner->tree->scratch;
     const Value *value = prior->value;
-    if (type->refresh && planner->options->refresh) {
-        ResourceCall call = {
-            scratch, planner->run->diags, {&type->schema, NULL, span, value}, .cancel_fd = -1};
-        value = type->refresh(&call);
+    if (planner->options->refresh) {
+        ProviderCall call = {.operation = PROVIDER_READ,
+                             .type = type,
+                             .prior = value,
+                             .arena = scratch,
+                             .diags = planner->run->diags,
+                             .config.span = span};
+        provider_perform(&call, -1);
+        value = call.result;
     }
     if (value && !value_is_null(value))
         value = proposal_mark(scratch, &type->schema, value, prior->value);
@@ -119,29 +126,45 @@ static void set_after(Candidate *candidate, const Value *value)
         value_keep_like(tree->run->arena, tree->scratch, value, candidate->model);
 }
 
+static ProviderCall ask(Candidate *candidate, ProviderOperation operation,
+                        const Arguments *arguments, const Value *prior)
+{
+    const Resource *resource = candidate->decl->resource;
+    ProviderCall call = {.operation = operation,
+                         .type = resource->descriptor,
+                         .prior = prior,
+                         .proposed =
+                             proposal_make(&candidate->ev, resource, arguments, prior, NULL),
+                         .arena = candidate->ev.arena,
+                         .diags = candidate->ev.diags,
+                         .config = *arguments};
+    provider_perform(&call, -1);
+    return call;
+}
+
 /* Decides between no action, an update and a replacement. Sets `after` for the first two. */
 static bool compare_with_prior(Candidate *candidate, const Arguments *arguments)
 {
-    const Resource *resource = candidate->decl->resource;
     const Planner *planner = candidate->planner;
     Change *change = &candidate->change;
-    const Value *proposed =
-        proposal_make(&candidate->ev, resource, arguments, change->before, NULL);
+    ProviderCall call = ask(candidate, PROVIDER_PLAN, arguments, change->before);
+    const Value *proposed = call.result;
     if (!proposed)
         return false;
 
-    Difference difference =
-        proposal_compare(planner->run->arena, resource->schema, change->before, proposed);
     change->reason = outside_reason(candidate);
-    change->forcing = difference.forcing;
-    change->forcing_count = change->reason == REASON_TAINTED ? 0 : difference.forcing_count;
-    if (change->reason == REASON_NONE && difference.forcing_count)
+    change->forcing = arena_copy(planner->run->arena, call.requires_replace,
+                                 call.requires_replace_count * sizeof(Str));
+    for (size_t i = 0; i < call.requires_replace_count; i++)
+        ((Str *)change->forcing)[i] = str_copy(planner->run->arena, change->forcing[i]);
+    change->forcing_count = change->reason == REASON_TAINTED ? 0 : call.requires_replace_count;
+    if (change->reason == REASON_NONE && call.requires_replace_count)
         change->reason = REASON_CANNOT_UPDATE;
 
     if (change->reason != REASON_NONE) {
         bool overlaps = planner->dependencies[candidate->decl->order].create_before_destroy;
         change->action = overlaps ? ACTION_CREATE_THEN_DELETE : ACTION_DELETE_THEN_CREATE;
-    } else if (difference.changed) {
+    } else if (proposal_differs(change->before, proposed)) {
         change->action = ACTION_UPDATE;
         set_after(candidate, proposed);
     } else {
@@ -154,7 +177,6 @@ bool plan_managed(Candidate *candidate)
 {
     Planner *planner = candidate->planner;
     const Decl *decl = candidate->decl;
-    const Resource *resource = decl->resource;
     const Object *prior = candidate->prior;
     Change *change = &candidate->change;
 
@@ -182,7 +204,7 @@ bool plan_managed(Candidate *candidate)
     if (!action_creates(change->action))
         return plan_steps(candidate, prior);
 
-    const Value *proposed = proposal_make(&candidate->ev, resource, &arguments, NULL, NULL);
+    const Value *proposed = ask(candidate, PROVIDER_PLAN, &arguments, NULL).result;
     if (!proposed || (action_replaces(change->action) && !plan_destruction(planner, prior, change)))
         return false;
     set_after(candidate, proposed);
@@ -209,9 +231,9 @@ bool plan_data(Candidate *candidate)
         if (change->action == ACTION_NONE)
             return true;
     } else if (value) {
+        const Value *read = ask(candidate, PROVIDER_READ_DATA, &arguments, NULL).result;
         arguments.value = value;
-        value = resource_type_of(resource)->create(
-            &(ResourceCall){ev->arena, ev->diags, arguments, .cancel_fd = -1});
+        value = read;
         /* What a check cannot read yet, the apply may well bring about. */
         if (resource->check && candidate->planner->options->mode == PLAN_NORMAL) {
             change->action = ACTION_READ;

@@ -82,7 +82,7 @@ static const Value *plan_instance(Candidate *candidate)
         return NULL;
 
     bool (*plan)(Candidate *) = candidate->decl->kind == DECL_DATA ? plan_data : plan_managed;
-    if (!(resource->schema ? plan : plan_external)(candidate))
+    if (!(resource->external ? plan_external : plan)(candidate))
         return NULL;
     if (!candidate->change.after)
         return value_unknown(candidate->planner->run->arena, &type_dynamic);
@@ -123,7 +123,7 @@ static const Value *plan_key(Candidate *candidate, InstanceKey key)
         change->moved_from = prior->moved_from;
     }
     if (!targeting_takes(&planner->targeting, decl, &change->address)) {
-        bool is_recorded = prior && decl->resource->schema;
+        bool is_recorded = prior && !decl->resource->external;
         return is_recorded ? visible_value(candidate, prior->object->value)
                            : value_unknown(run->arena, &type_dynamic);
     }

@@ -135,10 +135,17 @@ static const Field external_fields[] = {
     {0},
 };
 
+static const BuiltinActions external_actions = {
+    .is_slow = true,
+    .create = read_external,
+};
+
 const ResourceType data_external = {
     .schema = {"external", "Runs a program on this machine, in every plan, and reads its answer.",
                external_fields},
-    .provider = HASHICORP_PROVIDER("external"),
-    .is_slow = true,
-    .create = read_external,
+    .source = HASHICORP_SOURCE("external"),
+    .derived_results = NAME_LIST("result"),
+    .derived_from = NAME_LIST("program", "query"),
+    .provider = &builtin_provider,
+    .implementation = &external_actions,
 };

@@ -37,9 +37,7 @@ static const Value *set_checksums(ResourceCall *call, Str content)
 static bool report_file(ResourceCall *call, const char *verb, const char *name)
 {
     const char *cause = file_error(errno);
-    const Arguments *arguments = &call->arguments;
-    Span span = arguments->body ? arguments_span(arguments, name) : arguments->span;
-    diag_error(call->diags, span, "Cannot %s %s: %s", verb,
+    diag_error(call->diags, arguments_span(&call->arguments, name), "Cannot %s %s: %s", verb,
                arguments_shown(call->arena, &call->arguments, name), cause);
     return false;
 }
@@ -230,35 +228,57 @@ static const Field data_fields[] = {READING_FIELDS(0), CHECKSUM_FIELDS, {0}};
 static const Field sensitive_data_fields[] = {
     READING_FIELDS(FIELD_SENSITIVE), CHECKSUM_FIELDS, {0}};
 
-const ResourceType resource_local_file = {
-    .schema = {"local_file", "A file on this machine, written again if it is changed or removed.",
-               file_fields, check_file},
-    .provider = HASHICORP_PROVIDER("local"),
-    .has_effect = true,
+/* A checksum would let a reader test guesses at a sensitive content. */
+static const char *const checksums[] = {"id",
+                                        "content_md5",
+                                        "content_sha1",
+                                        "content_sha256",
+                                        "content_sha512",
+                                        "content_base64sha256",
+                                        "content_base64sha512",
+                                        NULL};
+
+static const BuiltinActions local_file_actions = {
     .create = create_file,
     .refresh = refresh_file,
     .destroy = destroy_file,
+};
+
+const ResourceType resource_local_file = {
+    .schema = {"local_file", "A file on this machine, written again if it is changed or removed.",
+               file_fields, check_file},
+    .source = HASHICORP_SOURCE("local"),
+    .has_effect = true,
+    .written_file = "filename",
+    .derived_results = checksums,
+    .derived_from = NAME_LIST("content", "content_base64", "sensitive_content"),
+    .provider = &builtin_provider,
+    .implementation = &local_file_actions,
 };
 
 const ResourceType resource_local_sensitive_file = {
     .schema = {"local_sensitive_file", "A local_file that is private, and never shown.",
                sensitive_file_fields, check_file},
-    .provider = HASHICORP_PROVIDER("local"),
+    .source = HASHICORP_SOURCE("local"),
     .has_effect = true,
-    .create = create_file,
-    .refresh = refresh_file,
-    .destroy = destroy_file,
+    .written_file = "filename",
+    .derived_results = checksums,
+    .derived_from = NAME_LIST("content", "content_base64"),
+    .provider = &builtin_provider,
+    .implementation = &local_file_actions,
 };
 
 const ResourceType data_local_file = {
     .schema = {"local_file", "Reads a file on this machine.", data_fields},
-    .provider = HASHICORP_PROVIDER("local"),
-    .create = read_file,
+    .source = HASHICORP_SOURCE("local"),
+    .provider = &builtin_provider,
+    .implementation = &(const BuiltinActions){.create = read_file},
 };
 
 const ResourceType data_local_sensitive_file = {
     .schema = {"local_sensitive_file", "Reads a file on this machine, and never shows it.",
                sensitive_data_fields},
-    .provider = HASHICORP_PROVIDER("local"),
-    .create = read_file,
+    .source = HASHICORP_SOURCE("local"),
+    .provider = &builtin_provider,
+    .implementation = &(const BuiltinActions){.create = read_file},
 };

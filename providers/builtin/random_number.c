@@ -89,12 +89,19 @@ static const Field id_fields[] = {
     {0},
 };
 
-const ResourceType resource_random_id = {
-    .schema = {"random_id", "Random bytes, in several spellings.", id_fields, check_id},
-    .provider = HASHICORP_PROVIDER("random"),
+static const BuiltinActions random_id_actions = {
     .create = create_id,
     .import = import_id,
     .import_form = "the bytes in base64 for URLs, without padding, or PREFIX,BYTES",
+};
+
+const ResourceType resource_random_id = {
+    .schema = {"random_id", "Random bytes, in several spellings.", id_fields, check_id},
+    .source = HASHICORP_SOURCE("random"),
+    .derived_results = NAME_LIST("b64_std", "b64_url", "hex", "dec"),
+    .derived_from = NAME_LIST("prefix"),
+    .provider = &builtin_provider,
+    .implementation = &random_id_actions,
 };
 
 static void check_integer(Arena *arena, const Arguments *arguments, Diags *diags)
@@ -155,12 +162,19 @@ static const Field integer_fields[] = {
     {0},
 };
 
-const ResourceType resource_random_integer = {
-    .schema = {"random_integer", "A random whole number.", integer_fields, check_integer},
-    .provider = HASHICORP_PROVIDER("random"),
+static const BuiltinActions random_integer_actions = {
     .create = create_integer,
     .import = import_integer,
     .import_form = "RESULT,MIN,MAX or RESULT,MIN,MAX,SEED",
+};
+
+const ResourceType resource_random_integer = {
+    .schema = {"random_integer", "A random whole number.", integer_fields, check_integer},
+    .source = HASHICORP_SOURCE("random"),
+    .derived_results = NAME_LIST("id", "result"),
+    .derived_from = NAME_LIST("min", "max", "seed"),
+    .provider = &builtin_provider,
+    .implementation = &random_integer_actions,
 };
 
 static const Value *create_uuid(ResourceCall *call)
@@ -190,10 +204,15 @@ static const Field uuid_fields[] = {
     {0},
 };
 
-const ResourceType resource_random_uuid = {
-    .schema = {"random_uuid", "A random UUID.", uuid_fields},
-    .provider = HASHICORP_PROVIDER("random"),
+static const BuiltinActions random_uuid_actions = {
     .create = create_uuid,
     .import = import_uuid,
     .import_form = "a UUID",
+};
+
+const ResourceType resource_random_uuid = {
+    .schema = {"random_uuid", "A random UUID.", uuid_fields},
+    .source = HASHICORP_SOURCE("random"),
+    .provider = &builtin_provider,
+    .implementation = &random_uuid_actions,
 };

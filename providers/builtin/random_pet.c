@@ -117,6 +117,9 @@ static const Field pet_fields[] = {
 const ResourceType resource_random_pet = {
     .schema = {"random_pet", "A name that is easy to say, such as brisk-otter.", pet_fields,
                check_pet},
-    .provider = HASHICORP_PROVIDER("random"),
-    .create = create_pet,
+    .source = HASHICORP_SOURCE("random"),
+    .derived_results = NAME_LIST("id"),
+    .derived_from = NAME_LIST("prefix", "separator"),
+    .provider = &builtin_provider,
+    .implementation = &(const BuiltinActions){.create = create_pet},
 };

@@ -209,24 +209,36 @@ static const Field password_fields[] = {
     {0},
 };
 
-const ResourceType resource_random_string = {
-    .schema = {"random_string", "Random characters.", string_fields, check_string},
-    .provider = HASHICORP_PROVIDER("random"),
-    .schema_version = 2,
+static const BuiltinActions random_string_actions = {
     .plan = plan_string,
     .create = create_string,
     .import = import_string,
     .import_form = "the string itself",
 };
 
-const ResourceType resource_random_password = {
-    .schema = {"random_password", "A random_string that is never shown.", password_fields,
-               check_string},
-    .provider = HASHICORP_PROVIDER("random"),
-    .schema_version = 3,
+const ResourceType resource_random_string = {
+    .schema = {"random_string", "Random characters.", string_fields, check_string},
+    .source = HASHICORP_SOURCE("random"),
+    .schema_version = 2,
+    .derived_results = NAME_LIST("id", "result"),
+    .derived_from = NAME_LIST("override_special"),
+    .provider = &builtin_provider,
+    .implementation = &random_string_actions,
+};
+
+static const BuiltinActions random_password_actions = {
     .is_slow = true,
     .plan = plan_string,
     .create = create_password,
     .import = import_password,
     .import_form = "the password itself",
+};
+
+const ResourceType resource_random_password = {
+    .schema = {"random_password", "A random_string that is never shown.", password_fields,
+               check_string},
+    .source = HASHICORP_SOURCE("random"),
+    .schema_version = 3,
+    .provider = &builtin_provider,
+    .implementation = &random_password_actions,
 };

@@ -102,6 +102,9 @@ const ResourceType data_remote_state = {
     .schema = {"terraform_remote_state",
                "The outputs of another configuration's state file, hclrun's or Terraform's.",
                remote_state_fields, check_remote_state},
-    .provider = BUILTIN_PROVIDER,
-    .create = read_remote_state,
+    .source = TERRAFORM_SOURCE,
+    .derived_results = NAME_LIST("outputs"),
+    .derived_from = NAME_LIST("defaults"),
+    .provider = &builtin_provider,
+    .implementation = &(const BuiltinActions){.create = read_remote_state},
 };

@@ -52,6 +52,20 @@ static const Value *import_task(ResourceCall *call, Str id)
     return attribute_set_text(call, "id", id);
 }
 
+/* The map of triggers becomes an object, as triggers_replace = { ... } evaluates to one. */
+static const Value *move_from_null_resource(ResourceCall *call, const Value *source)
+{
+    const Value *triggers = value_get(source, STR("triggers"));
+    if (!value_is_null(triggers)) {
+        Entry *entries = ARENA_ARRAY(call->arena, Entry, triggers->length);
+        for (uint32_t i = 0; i < triggers->length; i++)
+            entries[i] = (Entry){triggers->keys[i], triggers->items[i]};
+        const Value *object = value_object(call->arena, entries, triggers->length);
+        attribute_set(call, "triggers_replace", value_mark_like(call->arena, object, triggers));
+    }
+    return attribute_set(call, "id", value_get(source, STR("id")));
+}
+
 static const Field task_fields[] = {
     {"input", &type_dynamic, FIELD_OPTIONAL, "Any value, to keep in the state."},
     {"triggers_replace", &type_dynamic, FIXED_OPTIONAL,
@@ -61,24 +75,41 @@ static const Field task_fields[] = {
     {0},
 };
 
-const ResourceType resource_task = {
-    .schema = {"task", "Carries steps, and keeps a value.", task_fields},
-    .provider = BUILTIN_PROVIDER,
+static const BuiltinActions task_actions = {
     .plan = plan_task,
     .create = create_task,
     .update = update_task,
     .import = import_task,
     .import_form = "any text",
+    .move = move_from_null_resource,
 };
 
-const ResourceType resource_terraform_data = {
-    .schema = {"terraform_data", "Terraform's name for a task.", task_fields},
-    .provider = BUILTIN_PROVIDER,
+const ResourceType resource_task = {
+    .schema = {"task", "Carries steps, and keeps a value.", task_fields},
+    .source = TERRAFORM_SOURCE,
+    .alias_of = "terraform_data",
+    .moves_from = NAME_LIST("null_resource"),
+    .provider = &builtin_provider,
+    .implementation = &task_actions,
+};
+
+static const BuiltinActions terraform_data_actions = {
     .plan = plan_task,
     .create = create_terraform_data,
     .update = update_terraform_data,
     .import = import_task,
     .import_form = "any text",
+    .move = move_from_null_resource,
+};
+
+const ResourceType resource_terraform_data = {
+    .schema = {"terraform_data", "Terraform's name for a task.", task_fields},
+    .source = TERRAFORM_SOURCE,
+    .derived_results = NAME_LIST("output"),
+    .derived_from = NAME_LIST("input"),
+    .moves_from = NAME_LIST("null_resource"),
+    .provider = &builtin_provider,
+    .implementation = &terraform_data_actions,
 };
 
 static const Value *create_null(ResourceCall *call)
@@ -95,6 +126,7 @@ static const Field null_fields[] = {
 
 const ResourceType resource_null = {
     .schema = {"null_resource", "Carries steps; the forerunner of terraform_data.", null_fields},
-    .provider = HASHICORP_PROVIDER("null"),
-    .create = create_null,
+    .source = HASHICORP_SOURCE("null"),
+    .provider = &builtin_provider,
+    .implementation = &(const BuiltinActions){.create = create_null},
 };

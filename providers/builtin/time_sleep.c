@@ -87,12 +87,17 @@ static const Field sleep_fields[] = {
     {0},
 };
 
-const ResourceType resource_time_sleep = {
-    .schema = {"time_sleep", "A pause between other resources.", sleep_fields, check_sleep},
-    .provider = HASHICORP_PROVIDER("time"),
+static const BuiltinActions time_sleep_actions = {
     .is_slow = true,
     .create = create_sleep,
     .destroy = destroy_sleep,
     .import = import_sleep,
     .import_form = "CREATE_DURATION,DESTROY_DURATION, of which one may be empty",
+};
+
+const ResourceType resource_time_sleep = {
+    .schema = {"time_sleep", "A pause between other resources.", sleep_fields, check_sleep},
+    .source = HASHICORP_SOURCE("time"),
+    .provider = &builtin_provider,
+    .implementation = &time_sleep_actions,
 };

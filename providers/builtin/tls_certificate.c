@@ -357,19 +357,33 @@ static const Field locally_signed_fields[] = {
     {0},
 };
 
+static const BuiltinActions tls_self_signed_cert_actions = {
+    .plan = plan_certificate,
+    .create = create_self_signed,
+};
+
 const ResourceType resource_tls_self_signed_cert = {
     .schema = {"tls_self_signed_cert", "An X.509 certificate signed with its own key.",
                self_signed_fields, check_certificate},
-    .provider = HASHICORP_PROVIDER("tls"),
+    .source = HASHICORP_SOURCE("tls"),
+    .derived_results = NAME_LIST("cert_pem"),
+    .derived_from = NAME_LIST("subject", "dns_names", "ip_addresses", "uris"),
+    .provider = &builtin_provider,
+    .implementation = &tls_self_signed_cert_actions,
+};
+
+static const BuiltinActions tls_locally_signed_cert_actions = {
     .plan = plan_certificate,
-    .create = create_self_signed,
+    .create = create_locally_signed,
 };
 
 const ResourceType resource_tls_locally_signed_cert = {
     .schema = {"tls_locally_signed_cert",
                "An X.509 certificate signed by an authority of your own.", locally_signed_fields,
                check_certificate},
-    .provider = HASHICORP_PROVIDER("tls"),
-    .plan = plan_certificate,
-    .create = create_locally_signed,
+    .source = HASHICORP_SOURCE("tls"),
+    .derived_results = NAME_LIST("cert_pem"),
+    .derived_from = NAME_LIST("cert_request_pem"),
+    .provider = &builtin_provider,
+    .implementation = &tls_locally_signed_cert_actions,
 };

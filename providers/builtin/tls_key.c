@@ -192,18 +192,24 @@ static const Field public_key_fields[] = {
     {0},
 };
 
+static const BuiltinActions tls_private_key_actions = {
+    .is_slow = true,
+    .create = create_private_key,
+};
+
 const ResourceType resource_tls_private_key = {
     .schema = {"tls_private_key", "A new private key, which is kept unencrypted in the state.",
                private_key_fields, check_private_key},
-    .provider = HASHICORP_PROVIDER("tls"),
+    .source = HASHICORP_SOURCE("tls"),
     .schema_version = 1,
-    .is_slow = true,
-    .create = create_private_key,
+    .provider = &builtin_provider,
+    .implementation = &tls_private_key_actions,
 };
 
 const ResourceType data_tls_public_key = {
     .schema = {"tls_public_key", "The public half of a private key.", public_key_fields,
                check_public_key},
-    .provider = HASHICORP_PROVIDER("tls"),
-    .create = read_public_key,
+    .source = HASHICORP_SOURCE("tls"),
+    .provider = &builtin_provider,
+    .implementation = &(const BuiltinActions){.create = read_public_key},
 };

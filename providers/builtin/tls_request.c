@@ -54,6 +54,9 @@ static const Field request_fields[] = {
 const ResourceType resource_tls_cert_request = {
     .schema = {"tls_cert_request", "A request for an X.509 certificate.", request_fields,
                tls_names_check},
-    .provider = HASHICORP_PROVIDER("tls"),
-    .create = create_request,
+    .source = HASHICORP_SOURCE("tls"),
+    .derived_results = NAME_LIST("cert_request_pem"),
+    .derived_from = NAME_LIST("subject", "dns_names", "ip_addresses", "uris"),
+    .provider = &builtin_provider,
+    .implementation = &(const BuiltinActions){.create = create_request},
 };

@@ -1,7 +1,7 @@
 #include "state/tfstate/tfstate.h"
 
 #include "base/unicode.h"
-#include "providers/builtin/resource.h"
+#include "engine/catalog.h"
 #include "state/record.h"
 #include "state/tfstate/value.h"
 #include "value/limits.h"
@@ -99,7 +99,7 @@ static const char *read_value(Reader *reader, const ResourceType *type, const Js
 
 static bool read_instance(Reader *reader, const Address *resource, const Json *where)
 {
-    const ResourceType *type = resource_type_find(resource->type, resource->is_data);
+    const ResourceType *type = engine_type_at(resource);
     const Json *json = in_scratch(reader, where);
     Object object = {
         .address = *resource,

@@ -1,7 +1,7 @@
 #include "state/tfstate/tfstate.h"
 
 #include "base/atomic_file.h"
-#include "providers/builtin/resource.h"
+#include "engine/catalog.h"
 #include "state/record.h"
 
 #include <errno.h>
@@ -112,10 +112,10 @@ static void write_instance(JsonWriter *json, const ResourceType *type, const Obj
 
 Str tfstate_provider(Arena *arena, const Address *address)
 {
-    const ResourceType *type = resource_type_find(address->type, address->is_data);
+    const ResourceType *type = engine_type_at(address);
     Str rest = address->type, prefix = rest;
     if (type)
-        return str_of(type->provider);
+        return str_of(type->source);
     str_next(&rest, '_', &prefix);
     return str_printf(arena, "registry.terraform.io/hashicorp/%.*s", STR_ARG(prefix));
 }
@@ -130,7 +130,7 @@ static void write_resource(JsonWriter *json, Arena *arena, const ResourceType *t
     json_field(json, "mode", address->is_data ? STR("data") : STR("managed"));
     json_field(json, "type", address->type);
     json_field(json, "name", address->name);
-    json_field(json, "provider", str_printf(arena, "provider[\"%s\"]", type->provider));
+    json_field(json, "provider", str_printf(arena, "provider[\"%s\"]", type->source));
     json_field_open(json, "instances", '[');
     for (size_t i = 0; i < count; i++)
         write_instance(json, type, instances[i]);
@@ -140,7 +140,7 @@ static void write_resource(JsonWriter *json, Arena *arena, const ResourceType *t
 
 static const ResourceType *type_of(const Object *object)
 {
-    return resource_type_find(object->address.type, object->address.is_data);
+    return engine_type_at(&object->address);
 }
 
 static void write_resources(JsonWriter *json, Arena *arena, const Snapshot *snapshot)

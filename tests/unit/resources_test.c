@@ -3,7 +3,7 @@
 #include "tests/unit/unit.h"
 
 #include "base/source.h"
-#include "providers/builtin/resource.h"
+#include "providers/builtin/builtin.h"
 
 #include <stdlib.h>
 
@@ -35,14 +35,14 @@ static void describe_fields(Arena *arena, GString *out, const Schema *schema, co
     }
 }
 
-static void describe_types(Arena *arena, GString *out, const Schema *const *schemas,
+static void describe_types(Arena *arena, GString *out, const ResourceType *const *types,
                            const char *prefix)
 {
-    for (; *schemas; schemas++) {
-        g_string_append_printf(out, "\n### %s%s\n\n%s\n\n", prefix, (*schemas)->name,
-                               (*schemas)->summary);
+    for (; *types; types++) {
+        const Schema *schema = &(*types)->schema;
+        g_string_append_printf(out, "\n### %s%s\n\n%s\n\n", prefix, schema->name, schema->summary);
         g_string_append(out, "| Name | Type | Use | Meaning |\n|---|---|---|---|\n");
-        describe_fields(arena, out, *schemas, "");
+        describe_fields(arena, out, schema, "");
     }
 }
 
@@ -58,9 +58,9 @@ static Str current_page(Arena *arena, Str page)
     GString *out = g_string_new(NULL);
     str_append(out, str_slice(page, 0, MIN(str_find(page, STR(FIRST_HEADING)), page.len)));
     g_string_append(out, FIRST_HEADING);
-    describe_types(arena, out, resource_schemas, "");
+    describe_types(arena, out, builtin_resources, "");
     g_string_append(out, "\n## Data sources\n");
-    describe_types(arena, out, data_source_schemas, "data.");
+    describe_types(arena, out, builtin_data_sources, "data.");
     return str_take(arena, out);
 }
 

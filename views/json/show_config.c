@@ -141,7 +141,7 @@ static void write_resource(Writer *writer, const Layout *layout, const Decl *dec
         write_provisioners(writer, layout, resource);
     write_expressions(writer, resource->body, NULL);
     json_field_int(json, "schema_version",
-                   resource->schema ? resource_type_of(resource)->schema_version : 0);
+                   resource->descriptor ? resource->descriptor->schema_version : 0);
     write_meta_arguments(writer, decl);
     json_close(json, '}');
 }
@@ -152,7 +152,7 @@ typedef struct {
     Providers providers;
 } Document;
 
-static void write_provider(Writer *writer, const Provider *provider)
+static void write_provider(Writer *writer, const ProviderConfig *provider)
 {
     static const Field own[] = {{"alias"}, {"version"}, {0}};
     JsonWriter *json = writer->json;

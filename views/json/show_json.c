@@ -1,6 +1,7 @@
 /* States and outputs, and what a plan shares with them. */
 #include "views/json/show_parts.h"
 
+#include "engine/catalog.h"
 #include "engine/proposal.h"
 #include "state/record.h"
 #include "value/json.h"
@@ -57,7 +58,7 @@ void show_mask(JsonWriter *json, const char *name, const Value *value, unsigned 
 void show_sensitive(JsonWriter *json, Arena *arena, const char *name, const Address *address,
                     const Value *value)
 {
-    const ResourceType *type = resource_type_find(address->type, address->is_data);
+    const ResourceType *type = engine_type_at(address);
     if (type && value && value_is_present(value))
         value = proposal_mark(arena, &type->schema, value, value);
     show_mask(json, name, value, VALUE_SENSITIVE);
@@ -110,7 +111,7 @@ static void write_recorded_steps(JsonWriter *json, const Object *object)
 
 static void write_object(JsonWriter *json, Arena *arena, const Object *object)
 {
-    const ResourceType *type = resource_type_find(object->address.type, object->address.is_data);
+    const ResourceType *type = engine_type_at(&object->address);
     json_open(json, '{');
     show_identity(json, arena, &object->address);
     json_field_int(json, "schema_version", type ? type->schema_version : 0);

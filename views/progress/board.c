@@ -1,6 +1,6 @@
 #include "views/progress/board.h"
 
-#include "providers/derived_secrets.h"
+#include "engine/catalog.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -173,7 +173,7 @@ Str shown_id(const Activity *activity, const Value *instance)
 {
     if (!instance || !value_is_present(instance) || value_is_sensitive(instance) ||
         !type_is_mapping(instance->type) ||
-        derived_is_secret(activity->change->address.type, instance, "id"))
+        derived_is_secret(engine_type_at(&activity->change->address), instance, "id"))
         return STR("");
     const Value *id = value_get(instance, STR("id"));
     if (!id || !value_is_present(id) || value_is_sensitive(id) || id->type->kind != TYPE_STRING)

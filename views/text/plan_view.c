@@ -1,6 +1,6 @@
 #include "views/text/plan_view.h"
 
-#include "providers/derived_secrets.h"
+#include "engine/catalog.h"
 #include "views/terminal.h"
 #include "views/text/diff_view.h"
 
@@ -177,8 +177,10 @@ static void show_change(DiffView *view, const Change *change)
     str_append(view->out, change->address.name);
     diff_put(view, "\" {\n");
 
-    const Value *before = derived_secrets_mark(view->scratch, change->address.type, change->before);
-    const Value *after = derived_secrets_mark(view->scratch, change->address.type, change->after);
+    const Value *before =
+        derived_secrets_mark(view->scratch, engine_type_at(&change->address), change->before);
+    const Value *after =
+        derived_secrets_mark(view->scratch, engine_type_at(&change->address), change->after);
     if (change->action == ACTION_CREATE || change->action == ACTION_READ)
         before = NULL;
     else if (change->action == ACTION_FORGET)

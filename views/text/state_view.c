@@ -1,6 +1,6 @@
 #include "views/text/state_view.h"
 
-#include "providers/derived_secrets.h"
+#include "engine/catalog.h"
 #include "state/record.h"
 #include "views/terminal.h"
 #include "views/text/diff_view.h"
@@ -22,7 +22,8 @@ void object_view(FILE *out, const Object *object, bool color)
     g_string_append_printf(text, "\n%s \"%.*s\" \"%.*s\" {\n",
                            address->is_data ? "data" : "resource", STR_ARG(address->type),
                            STR_ARG(address->name));
-    diff_recorded(&view, derived_secrets_mark(view.scratch, address->type, object->value));
+    diff_recorded(&view,
+                  derived_secrets_mark(view.scratch, engine_type_at(address), object->value));
 
     for (size_t i = 0; i < object->step_count; i++) {
         const StepRecord *step = &object->steps[i];

@@ -1,0 +1,35 @@
+#include "engine/import.h"
+
+#include "engine/proposal.h"
+
+const Object *import_record(Arena *arena, const Address *address, const ProviderCall *call)
+{
+    const Value *value =
+        proposal_mark(call->arena, &call->type->schema, call->result, call->result);
+    Object object = {
+        .address = *address,
+        .value = arena == call->arena ? value : value_keep(arena, call->arena, value),
+        .steps_adopted = true,
+    };
+    return arena_copy(arena, &object, sizeof object);
+}
+
+const Object *import_object(const Run *run, const Address *address, Str id)
+{
+    const Resource *resource = decl_at(run->config, address)->resource;
+    if (resource->external) {
+        diag_detail(
+            diag_error(run->diags, NO_SPAN, "%.*s cannot be imported", STR_ARG(address->type)),
+            "hclrun reads it from Terraform's state, so import it with Terraform.");
+        return NULL;
+    }
+    ProviderCall call = {
+        .operation = PROVIDER_IMPORT,
+        .type = resource->descriptor,
+        .id = id,
+        .arena = run->arena,
+        .diags = run->diags,
+    };
+    provider_perform(&call, -1);
+    return call.result ? import_record(run->arena, address, &call) : NULL;
+}
