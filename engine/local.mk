@@ -14,8 +14,16 @@ libhclrun_a_SOURCES += \
 	engine/apply/apply.c engine/apply/apply.h \
 	engine/apply/instance.c \
 	engine/apply/internal.h \
+	engine/destroy_values/definition.c \
+	engine/destroy_values/destroy_values.h \
+	engine/destroy_values/internal.h \
+	engine/destroy_values/operands.c \
+	engine/destroy_values/parts.c \
+	engine/destroy_values/recall.c \
+	engine/destroy_values/record.c \
 	engine/plan/checks.c \
 	engine/plan/destroy_targets.c engine/plan/destroy_targets.h \
+	engine/plan/destruction.c \
 	engine/plan/external.c \
 	engine/plan/import.c \
 	engine/plan/instance.c \

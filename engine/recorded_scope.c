@@ -14,8 +14,8 @@ static const Value *recorded_instance(const RecordedScope *recorded_scope, const
                         record ? record->step_count : 0, NULL, 0);
 }
 
-static void recall_resource(const RecordedScope *recorded_scope, ModuleInstance *instance,
-                            const Decl *decl)
+static void set_resource(const RecordedScope *recorded_scope, ModuleInstance *instance,
+                         const Decl *decl)
 {
     module_tree_expand(instance, decl);
     const Expansion *expansion = &module_tree_slot(instance, decl)->expansion;
@@ -28,10 +28,11 @@ static void recall_resource(const RecordedScope *recorded_scope, ModuleInstance 
     arena_reset(instance->tree->scratch);
 }
 
-static void recall(const RecordedScope *recorded_scope, ModuleInstance *instance, const Decl *decl)
+static void evaluate(const RecordedScope *recorded_scope, ModuleInstance *instance,
+                     const Decl *decl)
 {
     if (decl_is_resource(decl))
-        recall_resource(recorded_scope, instance, decl);
+        set_resource(recorded_scope, instance, decl);
     else if (decl->kind != DECL_CHECK && !module_tree_evaluate(instance, decl) &&
              !recorded_scope->diags)
         module_tree_slot(instance, decl)->value =
@@ -60,7 +61,7 @@ ModuleInstance *recorded_scope_root(RecordedScope *recorded_scope)
     const Run *run = recorded_scope->run;
     if (!recorded_scope->records)
         recorded_scope->records = state_snapshot(run->state, run->arena);
-    /* Module instances that count or for_each no longer asks for still have their variables. */
+    /* A module instance that count or for_each no longer asks for still needs its variables. */
     for (size_t i = 0; i < recorded_scope->records->object_count; i++) {
         module_tree_enter(tree, &recorded_scope->records->objects[i]->address);
         arena_reset(tree->scratch);
@@ -74,7 +75,7 @@ ModuleInstance *recorded_scope_root(RecordedScope *recorded_scope)
             continue;
         const ModuleInstances *instances = module_tree_instances(tree, decl->module);
         for (size_t j = 0; j < instances->count; j++)
-            recall(recorded_scope, instances->items[j], decl);
+            evaluate(recorded_scope, instances->items[j], decl);
     }
     tree->diags = recorded_scope->diags;
     diags_clear(&dropped);
@@ -115,39 +116,35 @@ const Removed *removed_find(const Config *config, const Address *address, const 
     return NULL;
 }
 
-typedef struct {
-    RecordedScope *recorded_scope;
-    ModuleInstance *instance;
-} LateScope;
-
-static const Value *value_when_asked(void *context, const Decl *decl)
+ModuleInstance *recorded_scope_owner(RecordedScope *recorded_scope, const Address *address,
+                                     Arena *arena, StepOwner *owner)
 {
-    const LateScope *late = context;
-    recorded_scope_root(late->recorded_scope);
-    return module_tree_scope(late->instance).value_of(late->instance, decl);
-}
-
-bool recorded_scope_owner(RecordedScope *recorded_scope, const Address *address, StepOwner *owner)
-{
-    const Run *run = recorded_scope->run;
-    const Decl *decl = decl_at(run->config, address);
+    const Config *config = recorded_scope->run->config;
+    const Decl *decl = decl_at(config, address);
     const Module *module = decl ? decl->module : NULL;
-    const Removed *removed = decl ? NULL : removed_find(run->config, address, &module);
-    if (!module)
-        return false;
-
-    ModuleTree *tree = module_tree_of(recorded_scope);
-    LateScope *late = ARENA_NEW(run->arena, LateScope);
-    *late = (LateScope){recorded_scope,
-                        module_tree_enter(tree, &(Address){address->modules, module->depth})};
-    arena_reset(tree->scratch);
+    const Removed *removed = decl ? NULL : removed_find(config, address, &module);
+    if (!module) /* Only a damaged saved plan has steps for an object with no block. */
+        module = config->root;
+    static const Resource no_steps;
     *owner = (StepOwner){
         .decl = decl,
-        .resource = decl ? decl->resource : &removed->steps,
-        .in_prov = decl ? decl->in_prov : removed->in_prov,
-        .scope = module_scope(module, run->cwd, value_when_asked, late),
+        .resource = decl      ? decl->resource
+                    : removed ? &removed->steps
+                              : &no_steps,
+        .in_prov = decl ? decl->in_prov : removed && removed->in_prov,
     };
-    owner->scope.owner = decl;
-    owner->scope.repetition = expansion_repetition(run->arena, NULL, address->key);
-    return true;
+    if (owner->in_prov)
+        recorded_scope_root(recorded_scope);
+
+    ModuleTree *tree = module_tree_of(recorded_scope);
+    ModuleInstance *instance =
+        module_tree_enter(tree, &(Address){.modules = address->modules, .depth = module->depth});
+    arena_reset(tree->scratch);
+    if (decl) {
+        owner->scope = module_tree_block_scope(arena, instance, decl, address->key);
+    } else {
+        owner->scope = module_tree_scope(instance);
+        owner->scope.repetition = expansion_repetition(arena, NULL, address->key);
+    }
+    return instance;
 }

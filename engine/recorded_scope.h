@@ -1,13 +1,13 @@
 /* The configuration as the state leaves it: resources have their recorded values, and whatever is
- * not recorded is unknown. The console and destroy steps evaluate here. */
+ * not recorded is unknown. The console evaluates here, and destroy steps find here what they take
+ * from the present. */
 #ifndef HCLRUN_ENGINE_RECORDED_SCOPE_H
 #define HCLRUN_ENGINE_RECORDED_SCOPE_H
 
 #include "engine/module_tree.h"
 #include "state/tfstate/tfstate.h"
 
-/* Fill in `run` and `inputs`. Nothing is evaluated until a value is asked for, since most destroy
- * steps need only `self`. */
+/* Fill in `run` and `inputs`. Nothing is evaluated until it is needed. */
 typedef struct {
     const Run *run;
     const Value *inputs;
@@ -24,8 +24,10 @@ ModuleInstance *recorded_scope_root(RecordedScope *recorded_scope);
 /* The removed block that covers `address`, or NULL. `*module` is where it stands, if not NULL. */
 const Removed *removed_find(const Config *config, const Address *address, const Module **module);
 
-/* Finds the resource or removed block that holds the destroy steps of the instance at `address`.
- * False if there is none. */
-bool recorded_scope_owner(RecordedScope *recorded_scope, const Address *address, StepOwner *owner);
+/* Fills in `owner` for the destroy steps of the instance at `address`, which its block or a removed
+ * block must cover. It lives in `arena`. Returns the module instance in which that block stands.
+ * Variables and locals are evaluated only for a .prov file, since no other may use them there. */
+ModuleInstance *recorded_scope_owner(RecordedScope *recorded_scope, const Address *address,
+                                     Arena *arena, StepOwner *owner);
 
 #endif

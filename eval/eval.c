@@ -173,7 +173,11 @@ static inline const Value *take_step(Pass *pass, const Expr *expr)
 {
     if (pass->stopped)
         return pass_unknown(pass);
-    const Value *value = pass->observer ? observe(pass, expr) : dispatch(pass, expr);
+    const Scope *scope = pass->ev->scope;
+    const Value *value =
+        scope && scope->substitutes ? g_hash_table_lookup(scope->substitutes, expr) : NULL;
+    if (!value)
+        value = pass->observer ? observe(pass, expr) : dispatch(pass, expr);
     if (!value_is_error(value))
         return value;
     /* It has been reported, and as an unknown it causes no further error. */
@@ -248,6 +252,18 @@ const Value *eval_expr(Evaluator *ev, const Expr *expr)
 {
     Pass pass = pass_start(ev);
     return pass_finish(&pass, eval_whole(&pass, expr));
+}
+
+const Value *eval_quietly(const Evaluator *ev, const Expr *expr)
+{
+    Diags ignored = {0};
+    Evaluator quiet = *ev;
+    quiet.diags = &ignored;
+    Pass pass = pass_start(&quiet);
+    pass.muted = true;
+    const Value *value = pass_finish(&pass, pass_eval_base(&pass, expr));
+    diags_clear(&ignored);
+    return value_is_error(value) ? NULL : value;
 }
 
 const Value *eval_as(Evaluator *ev, const Expr *expr, const Type *type, const char *what)

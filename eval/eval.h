@@ -15,6 +15,9 @@ typedef struct Scope Scope;
 struct Scope {
     /* Returns the value, or reports to `ev->diags` and returns &value_error. */
     const Value *(*resolve)(Scope *scope, Evaluator *ev, const Reference *reference);
+    /* Optional: values by `const Expr *`, which those expressions yield without being evaluated.
+     * Not for use with an EvalCache. */
+    GHashTable *substitutes;
 };
 
 /* Watches an evaluation. Any callback may be NULL. Whatever comes of a sensitive collection's items
@@ -74,6 +77,9 @@ const Value *eval_expr(Evaluator *ev, const Expr *expr);
 
 /* The same, converted to `type`. `what` names the value in an error: `the argument "port"`. */
 const Value *eval_as(Evaluator *ev, const Expr *expr, const Type *type, const char *what);
+
+/* NULL after a failure, which is not reported. `ev->diags` is not used. */
+const Value *eval_quietly(const Evaluator *ev, const Expr *expr);
 
 /* A type constraint, such as list(object({ port = optional(number, 22) })). NULL after an error. */
 const Type *eval_type(Evaluator *ev, const Expr *expr);

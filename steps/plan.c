@@ -165,30 +165,9 @@ bool steps_plan(Steps *steps, const StepOwner *owner, const Object **prior, Chan
     return ok;
 }
 
-static void warn_of_lost_steps(Steps *steps, const Object *prior, Diags *diags)
-{
-    for (size_t i = 0; i < prior->step_count; i++) {
-        if (!record_is_for_destroy(&prior->steps[i]))
-            continue;
-        Str block = address_block(steps->scratch, &prior->address);
-        Diag *diag =
-            diag_warning(diags, NO_SPAN, "The destroy steps of %.*s will not run", STR_ARG(block));
-        diag_detail(diag, "They went with its block, and the state holds no step's text.");
-        diag_hint(diag, "Put the block back with count = 0, or its steps in a removed block.");
-        return;
-    }
-}
-
 bool steps_plan_destroy(Steps *steps, const StepOwner *owner, const Object *prior, Change *change,
                         Diags *diags)
 {
-    /* As in Terraform, a tainted instance is destroyed without its destroy steps. */
-    if (prior->tainted)
-        return true;
-    if (!owner || !owner->resource->provisioner_count) {
-        warn_of_lost_steps(steps, prior, diags);
-        return true;
-    }
     StepRecords records = {
         .owner = *owner, .value = prior->value, .prior = prior, .destroying = true};
     return plan_steps(steps, &records, change, diags);

@@ -23,6 +23,7 @@ struct Sequence {
     size_t chain_length;
     size_t running;
     bool failed;
+    bool is_complete;  /* no step is left to run, and none has failed */
     bool is_half_made; /* creation steps have begun, and not all have succeeded */
     bool was_cut_off;  /* some step of the instance may have ended without cleaning up */
     bool was_tainted;
@@ -46,6 +47,9 @@ static void put(Sequence *sequence)
 {
     Object *object = &sequence->request.object;
     object->tainted = sequence->was_tainted || failure_taints(sequence);
+    if (!sequence->request.destroying &&
+        (sequence->request.is_new || sequence->has_begun || sequence->is_complete))
+        object->destroy_values = sequence->request.destroy_values;
     object->steps = records_for_state(&sequence->records, &object->step_count);
     sequence->recorded = state_put(sequence->steps->options.state, object);
 }
@@ -101,6 +105,7 @@ static void conclude(Sequence *sequence)
 static void finish(Sequence *sequence)
 {
     sequence->is_half_made &= sequence->failed;
+    sequence->is_complete = !sequence->failed;
     commit(sequence, conclude);
 }
 
@@ -478,6 +483,7 @@ void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequ
     open_records(sequence);
     object->steps_adopted &= request->destroying;
     if (!skip_to_planned(sequence)) {
+        sequence->is_complete = true;
         put(sequence);
         conclude(sequence);
         return;

@@ -9,10 +9,10 @@ static void report_unknown(const Step *step, Span span, const char *name, Diags 
         diag_detail(diag, "It depends on something that this apply has not made.");
         return;
     }
-    diag_detail(diag, "This destroy step depends on something that is gone, such as a file, or the "
-                      "each.value of a module instance that is no longer asked for.");
-    diag_hint(diag, "Put that back and use destroy -target, or skip the step with state rm. To "
-                    "spare the need, keep the value in the resource's input, and read self.input.");
+    diag_detail(diag,
+                "This destroy step needs something that is gone from the configuration and is "
+                "not in the state, such as the password of a host that has left its map.");
+    diag_hint(diag, "Put that back and use destroy -target, or skip the step with state rm.");
 }
 
 static bool arguments_are_known(const Step *step, const Arguments *arguments, Diags *diags)

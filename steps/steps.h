@@ -45,7 +45,7 @@ const Value *steps_attach(Arena *arena, const Resource *resource, const Value *v
 bool steps_plan(Steps *steps, const StepOwner *owner, const Object **prior, Change *change,
                 Diags *diags);
 
-/* The same for the destroy steps of `prior`. `owner` is NULL if its block is gone. */
+/* The same for the destroy steps of `prior`. */
 bool steps_plan_destroy(Steps *steps, const StepOwner *owner, const Object *prior, Change *change,
                         Diags *diags);
 
@@ -65,6 +65,9 @@ typedef struct {
      * step ends. In a .tf file it is tainted until its creation steps have all succeeded. */
     Object object;
     bool is_new;
+    /* For Object.destroy_values. An instance that exists keeps its old ones if its steps fail
+     * before any has had an effect, since it is then still the old object. */
+    const Value *destroy_values;
     /* Called once: from runner_dispatch, or before steps_run returns if there is no waiting. */
     void (*done)(void *context, const Object *recorded, bool succeeded);
     void *context;

@@ -1,12 +1,14 @@
-/* A destroy step runs when other resources may be gone already, and when its own for_each no longer
- * has its key. So it may use only what is certain to be there. */
+/* What a destroy step may refer to. It runs when other resources may be gone already, and when its
+ * own for_each no longer has its key. In a .tf file it is held to Terraform's rule. In a .prov file
+ * it may also use variables, locals and each.value, since their values are recorded. */
 #include "config/load/loader.h"
 #include "config/names.h"
 #include "config/walk.h"
 
 typedef struct {
     Loader *loader;
-    const Decl **behind; /* by Decl.order: a resource or module that a local is made from */
+    const Decl *
+        *resource_of; /* by a local's Decl.order: a resource or module that it is made from */
     const Module *module;
     const Decl *owner; /* NULL in a removed block */
     bool in_prov;
@@ -17,15 +19,16 @@ static bool is_plain_value(const Decl *decl)
     return decl->kind == DECL_VARIABLE || decl->kind == DECL_LOCAL;
 }
 
-static void trace_locals(Check *check)
+static void find_resources_of_locals(Check *check)
 {
     const Config *config = check->loader->config;
     for (size_t i = 0; i < config->decl_count; i++) {
         const Decl *decl = config->decls[i];
         for (size_t j = 0; decl->kind == DECL_LOCAL && j < decl->need_count; j++) {
             const Decl *need = decl->needs[j].decl;
-            if (need->module == decl->module && !check->behind[i])
-                check->behind[i] = is_plain_value(need) ? check->behind[need->order] : need;
+            if (need->module == decl->module && !check->resource_of[i])
+                check->resource_of[i] =
+                    is_plain_value(need) ? check->resource_of[need->order] : need;
         }
     }
 }
@@ -40,22 +43,24 @@ static void check_reference(void *context, const Reference *reference)
         names_check(check->module, reference, (Surroundings){true, true, true}, diags);
     bool is_each_value = reference->kind == REFERENCE_EACH && str_is(reference->name, "value") &&
                          (!check->owner || check->owner->for_each);
-    const Decl *behind = target ? check->behind[target->order] : NULL;
-    if (target ? check->in_prov && is_plain_value(target) && !behind : !is_each_value)
+    const Decl *resource = target ? check->resource_of[target->order] : NULL;
+    bool is_recordable = target ? is_plain_value(target) && !resource : is_each_value;
+    if ((is_recordable && check->in_prov) || (!target && !is_each_value))
         return;
 
     Diag *diag = diag_error(diags, reference->span, "Invalid reference in a destroy step");
     diag_detail(diag,
                 "A destroy step and its connection may use only self, count.index, each.key%s, "
                 "since anything else may be gone by the time it runs.",
-                check->in_prov ? ", path, variables, and locals made from those" : " and path");
-    if (behind)
-        diag_related(diag, behind->span, "%s is made from %s", target->address.ptr,
-                     behind->address.ptr);
+                check->in_prov ? ", each.value, path, variables, and locals made from those"
+                               : " and path");
+    if (resource)
+        diag_related(diag, resource->span, "%s is made from %s", target->address.ptr,
+                     resource->address.ptr);
     diag_hint(diag, "Keep the value in the resource, as in input = %.*s, and read self.input.%s",
               STR_ARG(span_text(reference->span)),
-              !check->in_prov && target && is_plain_value(target)
-                  ? " In a .prov file, a destroy step may also use variables."
+              is_recordable
+                  ? " In a .prov file, a destroy step may also use variables and each.value."
                   : "");
 }
 
@@ -77,8 +82,9 @@ static void check_steps(Check *check, const Resource *resource)
 void destroy_steps_check(Loader *loader)
 {
     const Config *config = loader->config;
-    Check check = {loader, ARENA_ARRAY(loader->arena, const Decl *, config->decl_count)};
-    trace_locals(&check);
+    Check check = {.loader = loader,
+                   .resource_of = ARENA_ARRAY(loader->arena, const Decl *, config->decl_count)};
+    find_resources_of_locals(&check);
 
     for (size_t i = 0; i < config->module_count; i++) {
         const Module *module = check.module = config->modules[i];

@@ -2,6 +2,7 @@
 #include "engine/apply/internal.h"
 
 #include "base/random.h"
+#include "engine/destroy_values/destroy_values.h"
 #include "engine/proposal.h"
 #include "providers/provider.h"
 
@@ -198,6 +199,21 @@ static Object next_record(Work *work, const Value *value, bool is_new)
     return object;
 }
 
+/* A refresh does not apply the configuration to the instance, nor does a move that -target may have
+ * left at that. A replacement may still be to come, and needs the old values. */
+static const Value *destroy_values_for(Work *work, const Object *object)
+{
+    const Plan *plan = work->applier->schedule->plan;
+    const Change *change = work->task.change;
+    if (plan->refresh_only ||
+        (plan->target_count && change->moved_from && change->action == ACTION_NONE))
+        return object->destroy_values;
+    ModuleScope scope = work->scope;
+    scope.self = object->value;
+    return destroy_values_record(work->task.module, work->task.decl, &scope, work->arena,
+                                 object->destroy_values);
+}
+
 static void record_and_provision(Work *work)
 {
     Applier *applier = work->applier;
@@ -227,8 +243,14 @@ static void record_and_provision(Work *work)
     }
     StepOwner owner = {decl, decl->resource, decl->in_prov, work->scope, evaluator_of(work).cache};
     StepsRequest request = {
-        owner,          change, .object = object, .is_new = is_new, .done = creation_steps_ended,
-        .context = work};
+        .owner = owner,
+        .change = change,
+        .object = object,
+        .is_new = is_new,
+        .destroy_values = destroy_values_for(work, &object),
+        .done = creation_steps_ended,
+        .context = work,
+    };
     steps_run(run->steps, applier->runner, applier->options->reporter, &request, run->diags);
 }
 
@@ -429,9 +451,10 @@ void apply_destroy(Applier *applier, NodeId node)
                             .object = *work->prior,
                             .done = destroy_object,
                             .context = work};
-    if (plans_destroy_steps(change) &&
-        recorded_scope_owner(&applier->recorded_scope, &change->address, &request.owner))
-        steps_run(run->steps, applier->runner, applier->options->reporter, &request, run->diags);
-    else
+    if (!plans_destroy_steps(change)) {
         destroy_object(work, NULL, true);
+        return;
+    }
+    destroy_values_recall(&applier->recorded_scope, work->prior, work->arena, &request.owner);
+    steps_run(run->steps, applier->runner, applier->options->reporter, &request, run->diags);
 }

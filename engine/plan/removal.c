@@ -3,63 +3,6 @@
 
 #include "engine/plan/destroy_targets.h"
 
-static bool has_destroy_steps(const Resource *resource)
-{
-    for (size_t i = 0; i < resource->provisioner_count; i++) {
-        if (resource->provisioners[i].on_destroy)
-            return true;
-    }
-    return false;
-}
-
-/* A destroy step's variables rest on the state as it is now, so apply will know no more of them
- * than the plan, but for what timestamp() and the like give. Any other unknown must stop the plan.
- */
-static bool rehearse(Planner *planner, const Object *prior, const Change *change)
-{
-    const Run *run = planner->run;
-    size_t errors = run->diags->error_count;
-    StepOwner owner;
-    if (!planner->recorded_scope.evaluated ||
-        !recorded_scope_owner(&planner->apply_scope, &change->address, &owner))
-        return true;
-    run->host->phase = PHASE_APPLY;
-    steps_rehearse_destroy(run->steps, &owner, prior, change, run->diags);
-    run->host->phase = PHASE_PLAN;
-    return run->diags->error_count == errors;
-}
-
-bool plan_destruction(Planner *planner, const Object *prior, Change *change)
-{
-    const Run *run = planner->run;
-    const Decl *decl = decl_at(run->config, &change->address);
-    if (decl && decl->resource->lifecycle.prevent_destroy && !prior->deposed.len) {
-        Diag *diag =
-            diag_error(run->diags, decl->span, "%.*s must not be destroyed", STR_ARG(change->text));
-        diag_detail(diag, "The plan would %s it, but its block sets prevent_destroy.",
-                    action_replaces(change->action) ? "replace" : "destroy");
-        diag_hint(diag, "Remove prevent_destroy, or leave the instance out with -target.");
-        return false;
-    }
-
-    /* As in Terraform, destroy steps run only for a whole object that has no successor yet. */
-    if (prior->tainted || prior->deposed.len)
-        return true;
-    if (change->action == ACTION_CREATE_THEN_DELETE) {
-        if (decl && has_destroy_steps(decl->resource))
-            diag_detail(diag_warning(run->diags, decl->span, "Destroy steps will not run"),
-                        "With create_before_destroy, here or in a block that depends on this one, "
-                        "the old object is destroyed without them.");
-        return true;
-    }
-    if (decl && !has_destroy_steps(decl->resource))
-        return true;
-    StepOwner owner;
-    bool has_owner = recorded_scope_owner(&planner->recorded_scope, &change->address, &owner);
-    return steps_plan_destroy(run->steps, has_owner ? &owner : NULL, prior, change, run->diags) &&
-           rehearse(planner, prior, change);
-}
-
 static Reason removal_reason(const Planner *planner, const Decl *decl, const Address *address)
 {
     const ModuleTree *tree = planner->tree;
@@ -76,13 +19,15 @@ static Reason removal_reason(const Planner *planner, const Decl *decl, const Add
                                                            : REASON_WRONG_REPETITION;
 }
 
-/* The block may be gone from the walk, so its parallelism is evaluated in the recorded scope. */
+/* A destroy plans no blocks, nor does any plan those of a module instance that is gone. So this is
+ * evaluated in the recorded scope. */
 static uint32_t removal_parallelism(Planner *planner, const Decl *decl, const Address *address)
 {
-    StepOwner owner;
-    if (!decl || !decl->resource->lifecycle.parallelism ||
-        !recorded_scope_owner(&planner->recorded_scope, address, &owner))
+    if (!decl || !decl->resource->lifecycle.parallelism)
         return 0;
+    StepOwner owner;
+    recorded_scope_root(&planner->recorded_scope);
+    recorded_scope_owner(&planner->recorded_scope, address, planner->tree->scratch, &owner);
     Diags dropped = {0};
     Evaluator ev = {planner->tree->scratch, &dropped, planner->run->host, &owner.scope.base};
     uint32_t limit;
@@ -92,7 +37,7 @@ static uint32_t removal_parallelism(Planner *planner, const Decl *decl, const Ad
     return limit;
 }
 
-/* Leaves a record that is dropped in silence with no action and no `after`. */
+/* A change with no action and no `after` drops the record without showing it in the plan. */
 static void decide_removal(Planner *planner, const Decl *decl, const Object *object, Change *change)
 {
     if (object->address.is_data || object->external)
@@ -127,8 +72,8 @@ static bool still_exists(const Planner *planner, const Object *record)
 }
 
 /* `destroy_targets` is set in a destroy with targets. */
-static bool is_taken(const Planner *planner, const DestroyTargets *destroy_targets,
-                     const Decl *decl, const Object *object)
+static bool is_selected(const Planner *planner, const DestroyTargets *destroy_targets,
+                        const Decl *decl, const Object *object)
 {
     const Address *address = &object->address;
     if (planner->options->mode == PLAN_REFRESH_ONLY || (decl && still_exists(planner, object)))
@@ -165,7 +110,7 @@ void plan_removals(Planner *planner)
                          .external = object->external,
                          .before = object->value};
         size_t first_diag = run->diags->count;
-        if (is_taken(planner, destroy_targets, decl, object))
+        if (is_selected(planner, destroy_targets, decl, object))
             decide_removal(planner, decl, object, &change);
         else
             change.after = object->value; /* It is left alone, though it may still move. */

@@ -1,0 +1,256 @@
+/* The expressions of steps, and what each is used for. Recording and recalling walk them alike. */
+#include "engine/destroy_values/internal.h"
+
+#include "steps/types/provisioners.h"
+#include "steps/types/step_type.h"
+
+bool resource_has_destroy_steps(const Resource *resource)
+{
+    for (size_t i = 0; i < resource->provisioner_count; i++) {
+        if (resource->provisioners[i].on_destroy)
+            return true;
+    }
+    return false;
+}
+
+static bool is_one_of(Str name, const char *const *names)
+{
+    while (*names && !str_is(name, *names))
+        names++;
+    return *names;
+}
+
+static bool is_secret_argument(Str name)
+{
+    const Field *field = schema_field(&connection_schema, name);
+    return field ? field->flags & FIELD_SENSITIVE : str_is(name, "sudo_password");
+}
+
+static bool is_login_argument(Str name)
+{
+    static const char *const names[] = {
+        "private_key_file",    "key_file", "bastion_key_file", "certificate",
+        "bastion_certificate", "agent",    "agent_identity",   NULL,
+    };
+    return is_one_of(name, names);
+}
+
+/* Whatever is called "password" or the like is taken for one, in a connection or not. But a
+ * collection is no credential: it may be the entry of a host called "agent". */
+Role attribute_role(Role role, Str name, const Value *value)
+{
+    if (role_is_credential(role) || (value && value_has_items(value)))
+        return role;
+    if (is_secret_argument(name))
+        return ROLE_SECRET;
+    return role == ROLE_DEFAULTS && is_login_argument(name) ? ROLE_LOGIN : role;
+}
+
+typedef struct {
+    Operand parent;
+    OperandVisitor *visit;
+    void *context;
+} Walk;
+
+/* `var.password` names a secret, just as an object's attribute does. */
+static void visit_operand(const Walk *walk, const Site *site, const Expr *expr, Role role)
+{
+    if (expr->kind == EXPR_ATTRIBUTE && is_secret_argument(expr->attribute.name.text))
+        role = ROLE_SECRET;
+    if (expr->kind != EXPR_LITERAL)
+        walk->visit(walk->context, (Operand){site, expr, role});
+}
+
+static void visit_arguments(const Walk *walk, const Block *block, const Schema *schema)
+{
+    Role role = schema == &connection_schema ? ROLE_DEFAULTS : ROLE_PLAIN;
+    for (size_t i = 0; block && i < block->body.attribute_count; i++) {
+        const Attribute *argument = &block->body.attributes[i];
+        if (schema_field(schema, argument->name.text))
+            visit_operand(walk, walk->parent.site, argument->value,
+                          attribute_role(role, argument->name.text, NULL));
+    }
+}
+
+void operands_of_steps(const Site *site, const Resource *resource, bool destroy_only,
+                       OperandVisitor *visit, void *context)
+{
+    Walk walk = {.parent.site = site, .visit = visit, .context = context};
+    bool connects = false;
+    for (size_t i = 0; i < resource->provisioner_count; i++) {
+        const Provisioner *step = &resource->provisioners[i];
+        if (destroy_only && !step->on_destroy)
+            continue;
+        visit_arguments(&walk, step->block, step->schema);
+        if (step_type_of(step->schema)->is_remote) {
+            visit_arguments(&walk, step->connection, &connection_schema);
+            connects = true;
+        }
+    }
+    if (connects)
+        visit_arguments(&walk, resource->connection, &connection_schema);
+}
+
+static Role argument_role(const Expr *call, const Expr *argument, Role role)
+{
+    Str function = call->call.name.text;
+    if (str_is(function, "sensitive") || str_is(function, "core::sensitive"))
+        return ROLE_SECRET;
+    if (str_is(function, "file") && role == ROLE_SECRET)
+        return ROLE_LOGIN;
+    bool is_key = (str_is(function, "lookup") || str_is(function, "element")) &&
+                  call->call.count > 1 && argument == call->call.arguments[1];
+    return is_key ? ROLE_PLAIN : role;
+}
+
+/* A key is plain even in var.passwords[var.host]: the old host needs its own password. */
+static void visit_child(void *context, const Expr *child)
+{
+    const Walk *walk = context;
+    const Expr *parent = walk->parent.expr;
+    Role role = walk->parent.role;
+    if (parent->kind == EXPR_CALL)
+        role = argument_role(parent, child, role);
+    else if (parent->kind == EXPR_INDEX && child == parent->index.key)
+        role = ROLE_PLAIN;
+    visit_operand(walk, walk->parent.site, child, role);
+}
+
+static void visit_items(const Walk *walk)
+{
+    Operand object = walk->parent;
+    for (size_t i = 0; i < object.expr->object.count; i++) {
+        const ObjectItem *item = &object.expr->object.items[i];
+        Str name;
+        visit_operand(walk, object.site, item->key, object.role);
+        visit_operand(walk, object.site, item->value,
+                      expr_is_string(item->key, &name) ? attribute_role(object.role, name, NULL)
+                                                       : object.role);
+    }
+}
+
+static void visit_loop(const Walk *walk)
+{
+    const Site *outer = walk->parent.site;
+    const Loop *loop = walk->parent.expr->loop;
+    Binding *names = ARENA_ARRAY(outer->arena, Binding, 2);
+    names[0] = (Binding){.outer = outer->bindings, .name = loop->key_name.text};
+    names[1] = (Binding){.outer = &names[0], .name = loop->value_name.text};
+    Site *inner = arena_copy(outer->arena, outer, sizeof *outer);
+    inner->bindings = &names[1];
+
+    visit_operand(walk, outer, loop->collection, walk->parent.role);
+    const Expr *parts[] = {loop->key, loop->value, loop->condition};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        if (parts[i])
+            visit_operand(walk, inner, parts[i], walk->parent.role);
+    }
+}
+
+void operand_each_child(Operand operand, OperandVisitor *visit, void *context)
+{
+    Walk walk = {.parent = operand, .visit = visit, .context = context};
+    Reference reference;
+    if (reference_of(operand.expr, operand.site->bindings, &reference))
+        return;
+    if (operand.expr->kind == EXPR_OBJECT)
+        visit_items(&walk);
+    else if (operand.expr->kind == EXPR_FOR || operand.expr->kind == EXPR_TEMPLATE_FOR)
+        visit_loop(&walk);
+    else
+        expr_each_child(operand.expr, visit_child, &walk);
+}
+
+void operand_each_key(Operand input, OperandVisitor *visit, void *context)
+{
+    Walk walk = {.parent = input, .visit = visit, .context = context};
+    for (const Expr *expr = input.expr; expr; expr = expr_base(expr)) {
+        if (expr->kind == EXPR_INDEX)
+            visit_operand(&walk, input.site, expr->index.key, ROLE_PLAIN);
+    }
+}
+
+bool operand_is_input(Operand operand, Reference *input)
+{
+    const Expr *expr = operand.expr;
+    while (!reference_of(expr, operand.site->bindings, input)) {
+        if (expr->kind != EXPR_ATTRIBUTE && expr->kind != EXPR_INDEX)
+            return false;
+        expr = expr_base(expr);
+    }
+    switch (input->kind) {
+    case REFERENCE_VARIABLE:
+    case REFERENCE_LOCAL:
+    case REFERENCE_RESOURCE:
+    case REFERENCE_DATA:
+    case REFERENCE_MODULE:
+        return true;
+    case REFERENCE_EACH:
+        return str_is(input->name, "value");
+    case REFERENCE_PATH:
+    case REFERENCE_TERRAFORM:
+    case REFERENCE_COUNT:
+    case REFERENCE_SELF:
+    case REFERENCE_BARE:
+        break;
+    }
+    return false;
+}
+
+typedef struct {
+    const Binding *bindings;
+    bool found;
+} LoopNameSearch;
+
+static void look_for_loop_name(void *context, const Reference *reference)
+{
+    LoopNameSearch *search = context;
+    for (const Binding *binding = search->bindings; binding; binding = binding->outer)
+        search->found |= str_equal(binding->name, reference->root.text);
+}
+
+bool operand_is_recordable(Operand operand)
+{
+    const Expr *root = operand.expr;
+    while (expr_base(root))
+        root = expr_base(root);
+    /* A template is the step's own text, which may be edited and stays out of the state. */
+    bool is_value = root != operand.expr || root->kind == EXPR_CALL || root->kind == EXPR_FOR;
+    if (!is_value || root->kind == EXPR_SPLAT_ITEM)
+        return false;
+
+    LoopNameSearch search = {.bindings = operand.site->bindings};
+    if (search.bindings)
+        references_walk(operand.expr, NULL, look_for_loop_name, &search);
+    return !search.found;
+}
+
+/* Without the white space outside strings, which fmt may change. A module's argument is written in
+ * the calling module, whose names start with "../". */
+Str operand_name(Operand operand)
+{
+    GString *name = g_string_new(NULL);
+    for (uint32_t i = 0; i < operand.site->levels_up; i++)
+        g_string_append(name, "../");
+
+    Str text = span_text(operand.expr->span);
+    bool in_string = false;
+    for (size_t i = 0; i < text.len; i++) {
+        in_string ^= text.ptr[i] == '"';
+        if (in_string || !g_ascii_isspace(text.ptr[i]))
+            g_string_append_c(name, text.ptr[i]);
+    }
+    /* An object's keys are in NFC, as a string is. */
+    Arena *arena = operand.site->arena;
+    return value_text(value_string(arena, str_take(arena, name)));
+}
+
+const Value *site_evaluate(const Site *site, const Expr *expr)
+{
+    ModuleScope scope = site->scope;
+    Evaluator ev = module_tree_evaluator(site->module, &scope);
+    ev.arena = site->arena;
+    ev.cache = site->may_cache ? ev.cache : NULL;
+    ev.bindings = site->bindings;
+    return eval_quietly(&ev, expr);
+}
