@@ -1,5 +1,7 @@
 #include "cli/interrupt.h"
 
+#include "cli/stalled_output.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
@@ -13,12 +15,13 @@ static volatile sig_atomic_t interrupted;
 static void on_signal(int number)
 {
     /* The state is committed step by step, so leaving now loses nothing. A closing terminal may
-     * send SIGHUP twice, which is no sign of impatience. */
+     * send SIGHUP twice, so that one does not count as a second request. */
     if (interrupted && number != SIGHUP)
         _exit(128 + number);
     int saved = errno;
     if (!interrupted)
         interrupted = write(ends[1], "", 1) == 1;
+    stalled_output_watch();
     errno = saved;
 }
 
@@ -26,6 +29,7 @@ int interrupt_watch(void)
 {
     if (!g_unix_open_pipe(ends, FD_CLOEXEC, NULL))
         return -1;
+    stalled_output_prepare();
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
         struct sigaction inherited;

@@ -4,6 +4,7 @@ libhclrun_a_SOURCES += \
 	cli/interrupt.c cli/interrupt.h \
 	cli/options.c cli/options.h \
 	cli/run_view.c cli/run_view.h \
+	cli/stalled_output.c cli/stalled_output.h \
 	cli/workdir.c cli/workdir.h \
 	cli/commands/apply.c \
 	cli/commands/console.c \
