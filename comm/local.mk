@@ -40,6 +40,7 @@ libhclrun_a_SOURCES += \
 	comm/ssh/ssh_config.c comm/ssh/ssh_config.h \
 	comm/ssh/transport.c comm/ssh/transport.h \
 	comm/windows/batch.c \
+	comm/windows/execute.c comm/windows/execute.h \
 	comm/windows/powershell.c \
 	comm/windows/script.h \
 	comm/windows/windows.c comm/windows/windows.h

@@ -137,17 +137,9 @@ static void pass_on(Shell *shell, const Listener *listener, Stream stream, size_
  * first, or 0 if none is whole. */
 static size_t advance(Shell *shell, const Listener *listener, Stream stream)
 {
-    Str rest = channel_peek(shell->channel, stream), mark = str_of(shell->mark);
-    size_t start = str_find(rest, mark);
+    pass_on(shell, listener, stream, channel_find(shell->channel, stream, str_of(shell->mark)));
 
-    if (start == STR_NOT_FOUND) {
-        start = rest.len - MIN(rest.len, mark.len);
-        while (!str_starts_with(mark, str_from(rest, start)))
-            start++;
-    }
-    pass_on(shell, listener, stream, start);
-
-    rest = channel_peek(shell->channel, stream);
+    Str rest = channel_peek(shell->channel, stream);
     size_t end = str_find(rest, STR("\n"));
     return end == STR_NOT_FOUND ? (rest.len > MAX_REPORT_LENGTH ? rest.len : 0) : end + 1;
 }

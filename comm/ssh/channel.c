@@ -173,6 +173,19 @@ void channel_consume(Channel *channel, Stream stream, size_t count)
     g_string_erase(channel->received[stream], 0, (gssize)count);
 }
 
+size_t channel_find(const Channel *channel, Stream stream, Str mark)
+{
+    Str rest = channel_peek(channel, stream);
+    size_t start = str_find(rest, mark);
+
+    if (start == STR_NOT_FOUND) {
+        start = rest.len - MIN(rest.len, mark.len);
+        while (!str_starts_with(mark, str_from(rest, start)))
+            start++;
+    }
+    return start;
+}
+
 bool channel_has_ended(const Channel *channel)
 {
     return channel->has_ended;

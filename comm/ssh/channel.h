@@ -31,6 +31,9 @@ bool channel_wait(Channel *channel, Instant until, CommError *error);
 Str channel_peek(const Channel *channel, Stream stream);
 void channel_consume(Channel *channel, Stream stream, size_t count);
 
+/* How many of those bytes come before `mark`, or before an end that may be the start of it. */
+size_t channel_find(const Channel *channel, Stream stream, Str mark);
+
 /* Whether the server has closed the channel, and channel_wait has handed over all it sent. */
 bool channel_has_ended(const Channel *channel);
 

@@ -46,7 +46,8 @@ static MuxChannel *await_channel(const ChannelWait *wait, MuxChannel *mux_channe
     pthread_mutex_lock(&mux->lock);
     while (mux_channel->state < CHANNEL_RUNNING && !mux->failure &&
            instant_now() < wait->deadline && chain_may_go_on(wait->wanted->chain, error))
-        condition_wait(&mux->changed, &mux->lock, wait->deadline);
+        condition_wait(&mux->changed, &mux->lock,
+                       MIN(wait->deadline, chain_deadline(wait->wanted->chain)));
 
     if (mux_channel->state == CHANNEL_DENIED) {
         explain_denial(wait, mux_channel->reason, error);
@@ -57,6 +58,10 @@ static MuxChannel *await_channel(const ChannelWait *wait, MuxChannel *mux_channe
             .is_unusable = !wait->tunnel && mux_channel->open_count == 0,
         };
         comm_fail(error, COMM_UNREACHABLE, "%s accepts the login, but opens no session",
+                  wait->server);
+    } else if (mux_channel->state == CHANNEL_STARTING && wait->program->must_not_repeat) {
+        chain_result(wait->wanted->chain)->began = true;
+        comm_fail(error, COMM_LOST, "%s did not say whether it ran the command: outcome unknown",
                   wait->server);
     } else if (mux_channel->state < CHANNEL_RUNNING && mux->failure) {
         refusal->is_unusable = true;

@@ -41,17 +41,14 @@ static int block_depth_after(Str line, int depth)
     return depth + (opens && inner > 0);
 }
 
-static size_t count_statement(const Str *entries, size_t count)
+static size_t count_statement(const Str *lines, size_t count)
 {
     int depth = 0;
     for (size_t i = 0; i < count; i++) {
-        bool is_continued = false;
-        for (Str rest = entries[i], line; str_next(&rest, '\n', &line);) {
-            line = str_trim(line);
-            is_continued = str_ends_with(line, STR("^")) && !str_ends_with(line, STR("^^"));
-            if (!is_comment(line))
-                depth = block_depth_after(line, depth);
-        }
+        Str line = str_trim(lines[i]);
+        bool is_continued = str_ends_with(line, STR("^")) && !str_ends_with(line, STR("^^"));
+        if (!is_comment(line))
+            depth = block_depth_after(line, depth);
         if (depth == 0 && !is_continued)
             return i + 1;
     }
@@ -118,31 +115,39 @@ static bool write_setup(Arena *arena, const JobCommand *command, Str *text, Comm
 }
 
 /* Something always comes before the script, as cmd.exe may drop a quote that starts its command.
- * The script itself is not run with `call`, which in Wine turns every failure into status 1. */
-static const char *run_from_cmd(Arena *arena, ScriptPaths paths)
+ * The script itself is not run with `call`, which in Wine turns every failure into status 1. It
+ * gets a cmd.exe of its own, since an `exit` would otherwise skip the report. The status is
+ * tested again since Wine's && does not. */
+static const char *run_from_cmd(Arena *arena, Launch launch)
 {
     const char *first = "cd .";
-    if (paths.setup)
-        first = str_printf(arena, "call \"%s\" && del \"%s\"", paths.setup, paths.setup).ptr;
-    return str_printf(arena, "%s && \"%s\"", first, paths.script).ptr;
+    if (launch.setup)
+        first = str_printf(arena, "call \"%s\" && del \"%s\"", launch.setup, launch.setup).ptr;
+    return str_printf(arena,
+                      "%s && cmd /d /c cd . ^&^& \"%s\" && if errorlevel 0 if not errorlevel 1 "
+                      "echo " REPORT_PREFIX "^%s exit 0",
+                      first, launch.script, launch.token)
+        .ptr;
 }
 
 /* Each word is an argument of its own, since versions of PowerShell differ over quotes in one. */
-static const char *run_from_powershell(Arena *arena, ScriptPaths paths)
+static const char *run_from_powershell(Arena *arena, Launch launch)
 {
     const char *first = "cd .";
-    if (paths.setup) {
-        const char *setup = powershell_quote(arena, paths.setup);
+    if (launch.setup) {
+        const char *setup = powershell_quote(arena, launch.setup);
         first = str_printf(arena, "call %s '&&' del %s", setup, setup).ptr;
     }
-    const char *script = powershell_quote(arena, paths.script);
-    return str_printf(arena, "cmd.exe /d /c %s '&&' %s; " POWERSHELL_EXIT, first, script).ptr;
+    const char *script = powershell_quote(arena, launch.script);
+    return powershell_reporting(arena, launch.token,
+                                str_printf(arena, "cmd.exe /d /c %s '&&' %s", first, script).ptr);
 }
 
 const ScriptLanguage batch_language = {
     .extension = ".cmd",
     .count_statement = count_statement,
     .prologue = "@echo off\nset \"HCLRUN_SCRIPT=%~f0\"\n",
+    .reset = "",
     .mark = {">\"%HCLRUN_SCRIPT%" ENTRY_FILE_SUFFIX "\" echo ", "\n"},
     .append_check = append_check,
     .encode = encode,

@@ -4,6 +4,8 @@
 #include "base/base64.h"
 #include "base/unicode.h"
 
+#include <inttypes.h>
+
 /* PowerShell reads a script whole before it starts, so one can remove itself. */
 #define REMOVE_THIS_FILE "Remove-Item -LiteralPath $PSCommandPath -Force\n"
 
@@ -75,47 +77,67 @@ static void scan_line(Scanner *scanner, Str line)
     }
 }
 
-static bool continues_statement(Str entry)
+static bool continues_statement(Str line)
 {
     static const char *const keywords[] = {"else", "elseif", "catch", "finally", "until"};
-    entry = str_trim(entry);
+    line = str_trim(line);
     size_t length = 0;
-    while (length < entry.len && (g_ascii_isalnum(entry.ptr[length]) || entry.ptr[length] == '-'))
+    while (length < line.len && (g_ascii_isalnum(line.ptr[length]) || line.ptr[length] == '-'))
         length++;
     for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
-        if (length == strlen(keywords[i]) && !g_ascii_strncasecmp(entry.ptr, keywords[i], length))
+        if (length == strlen(keywords[i]) && !g_ascii_strncasecmp(line.ptr, keywords[i], length))
             return true;
     /* A `while` with no block ends a `do`. */
-    if (length == strlen("while") && !g_ascii_strncasecmp(entry.ptr, "while", length))
-        return str_ends_with(entry, STR(")"));
-    return entry.len == 0 || strchr("{|#", entry.ptr[0]);
+    if (length == strlen("while") && !g_ascii_strncasecmp(line.ptr, "while", length))
+        return str_ends_with(line, STR(")"));
+    return line.len == 0 || strchr("{|#", line.ptr[0]);
 }
 
-static size_t count_statement(const Str *entries, size_t count)
+/* Whether a line of code ends in an operator, or is an attribute of what follows. */
+static bool wants_more(const Scanner *scanner, Str line)
+{
+    static const char *const endings[] = {
+        " +",   ").",     "::",      " -and",     " -or",   " -xor",   " -eq",
+        " -ne", " -like", " -match", " -replace", " -join", " -split",
+    };
+
+    line = str_trim(line);
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        size_t length = strlen(endings[i]);
+        if (line.len >= length &&
+            !g_ascii_strncasecmp(line.ptr + line.len - length, endings[i], length))
+            return true;
+    }
+    return strchr("|`,=&", scanner->last) ||
+           (str_starts_with(line, STR("[")) && scanner->last == ']');
+}
+
+static size_t count_statement(const Str *lines, size_t count)
 {
     Scanner scanner = {.last = ';'};
     for (size_t i = 0; i + 1 < count; i++) {
-        for (Str rest = entries[i], line; str_next(&rest, '\n', &line);)
-            scan_line(&scanner, line);
-        if (scanner.closer || scanner.depth > 0 || strchr("|`,=&", scanner.last))
+        scan_line(&scanner, lines[i]);
+        if (scanner.closer || scanner.depth > 0 || wants_more(&scanner, lines[i]))
             continue;
-        /* Comments and blank entries may stand before an `else`. */
+        /* Comments and blank lines may stand before an `else`. */
         size_t next = i + 1;
-        while (next + 1 < count && (str_trim(entries[next]).len == 0 ||
-                                    (str_starts_with(str_trim(entries[next]), STR("#")) &&
-                                     str_find(entries[next], STR("\n")) == STR_NOT_FOUND)))
+        while (next + 1 < count &&
+               (str_trim(lines[next]).len == 0 || str_starts_with(str_trim(lines[next]), STR("#"))))
             next++;
-        if (!continues_statement(entries[next]))
+        if (!continues_statement(lines[next]))
             return i + 1;
     }
     return count;
 }
 
-/* A cmdlet that fails has no exit code of its own. */
+/* A cmdlet that fails has no exit code of its own. Version 5.1 also makes $? false when a program
+ * succeeds but writes to a redirected stderr, of which it makes a NativeCommandError. */
 static void append_check(GString *out, const int *allowed, size_t count)
 {
-    g_string_append(out, "if (-not $?) { if (-not $LASTEXITCODE) { exit 1 }; "
-                         "if ($LASTEXITCODE -notin 0");
+    g_string_append(out,
+                    "if (-not $?) { if (-not $LASTEXITCODE) { if (-not $Error.Count -or "
+                    "$Error[0].FullyQualifiedErrorId -notlike 'NativeCommandError*') { exit 1 } } "
+                    "elseif ($LASTEXITCODE -notin 0");
     for (size_t i = 0; i < count; i++)
         g_string_append_printf(out, ", %d", allowed[i]);
     g_string_append(out, ") { exit $LASTEXITCODE } }\n");
@@ -145,36 +167,72 @@ static bool write_setup(Arena *arena, const JobCommand *command, Str *text, Comm
     return true;
 }
 
-/* A try around the script would turn each of its errors into its end. Out-Default makes it write
- * the tables that it is still holding when it exits. */
-static const char *run_from_powershell(Arena *arena, ScriptPaths paths)
+const char *powershell_reporting(Arena *arena, const char *token, const char *code)
 {
-    const char *setup = "";
-    if (paths.setup)
-        setup = str_printf(arena, "& %s; if (-not $?) { exit 1 }; ",
-                           powershell_quote(arena, paths.setup))
-                    .ptr;
-    return str_printf(arena,
-                      "try { Set-ExecutionPolicy Bypass -Scope Process -Force } catch {}; "
-                      "try { [Console]::OutputEncoding = [Text.UTF8Encoding]::new() } catch {}; "
-                      "$ProgressPreference = 'SilentlyContinue'; "
-                      "%s& %s | Out-Default; " POWERSHELL_EXIT,
-                      setup, powershell_quote(arena, paths.script))
+    return str_printf(
+               arena,
+               "'" REPORT_PREFIX "' + '%s pid ' + $PID; %s; "
+               "$status = if ($?) { 0 } elseif ($LASTEXITCODE) { $LASTEXITCODE } else { 1 }; "
+               "'" REPORT_PREFIX "' + '%s exit ' + $status; exit $status",
+               token, code, token)
         .ptr;
 }
 
-static const char *run_from_cmd(Arena *arena, ScriptPaths paths)
+/* The token is split, or the search would find this command too. Version 5.1 has no Kill that
+ * reaches descendants. */
+const char *powershell_kill(Arena *arena, int64_t pid, const char *token)
 {
-    return str_printf(arena, "powershell -NoProfile -NonInteractive -Command \"%s\"",
-                      run_from_powershell(arena, paths))
+    Str ids = pid ? str_printf(arena, "%" PRId64, pid)
+                  : str_printf(arena,
+                               "(Get-CimInstance Win32_Process | "
+                               "Where-Object CommandLine -like ('*%c' + '%s*')).ProcessId",
+                               token[0], token + 1);
+
+    return str_printf(arena,
+                      "$ErrorActionPreference = 'Stop'; foreach ($id in %s) { "
+                      "$process = Get-Process -Id $id; "
+                      "if ($PSVersionTable.PSVersion.Major -ge 7) { $process.Kill($true) } "
+                      "else { taskkill /T /F /PID $id; if ($LASTEXITCODE) { exit 1 } }; "
+                      "'%c' + '%s' }",
+                      ids.ptr, KILLED[0], &KILLED[1])
         .ptr;
+}
+
+const char *powershell_from_cmd(Arena *arena, const char *code)
+{
+    return str_printf(arena, "powershell -NoProfile -NonInteractive -Command \"%s\"", code).ptr;
+}
+
+/* A try around the script would turn each of its errors into its end. Out-Default makes it write
+ * the tables that it is still holding when it exits. */
+static const char *run_from_powershell(Arena *arena, Launch launch)
+{
+    const char *setup = "";
+    if (launch.setup)
+        setup = str_printf(arena, "& %s; if (-not $?) { exit 1 }; ",
+                           powershell_quote(arena, launch.setup))
+                    .ptr;
+    Str code =
+        str_printf(arena,
+                   "try { Set-ExecutionPolicy Bypass -Scope Process -Force } catch {}; "
+                   "try { [Console]::OutputEncoding = [Text.UTF8Encoding]::new() } catch {}; "
+                   "$ProgressPreference = 'SilentlyContinue'; "
+                   "%s& %s | Out-Default",
+                   setup, powershell_quote(arena, launch.script));
+    return powershell_reporting(arena, launch.token, code.ptr);
+}
+
+static const char *run_from_cmd(Arena *arena, Launch launch)
+{
+    return powershell_from_cmd(arena, run_from_powershell(arena, launch));
 }
 
 const ScriptLanguage powershell_language = {
     .extension = ".ps1",
     .count_statement = count_statement,
     .prologue = REMOVE_THIS_FILE,
-    .mark = {"$global:LASTEXITCODE = 0; Set-Content -LiteralPath ($PSCommandPath + "
+    .reset = "$global:LASTEXITCODE = 0\n",
+    .mark = {"Set-Content -LiteralPath ($PSCommandPath + "
              "'" ENTRY_FILE_SUFFIX "') -Encoding ascii -Value ",
              "\n"},
     .append_check = append_check,
@@ -182,4 +240,5 @@ const ScriptLanguage powershell_language = {
     .write_setup = write_setup,
     .run_from_cmd = run_from_cmd,
     .run_from_powershell = run_from_powershell,
+    .needs_powershell = true,
 };

@@ -4,11 +4,16 @@
 
 #include "comm/job/job.h"
 
-/* Paths on the host, with backslashes. `setup` is NULL if there is no such file. */
+/* What a command line is made from. Paths have backslashes; `setup` is NULL if there is none. */
 typedef struct {
     const char *script;
     const char *setup;
-} ScriptPaths;
+    const char *token; /* random letters and digits */
+} Launch;
+
+/* A command line reports on stdout, in lines of this, its token, and " pid N" or " exit N". It
+ * never spells out the two together, since a script may print a list of processes. */
+#define REPORT_PREFIX "hclrun:"
 
 /* With stop_on_error, an inline script keeps the number of the entry that it has reached in a file
  * whose name is its own and this. Its output thus stays exactly the commands' own. */
@@ -18,12 +23,12 @@ typedef struct {
 typedef struct {
     const char *extension;
 
-    /* How many of `entries` make the next whole statement: at least one. */
-    size_t (*count_statement)(const Str *entries, size_t count);
+    /* How many of `lines` make the next whole statement: at least one. */
+    size_t (*count_statement)(const Str *lines, size_t count);
 
     /* An inline script is `prologue`, then the statements. `mark`, with the entry's number between
-     * its halves, may come before a statement. */
-    const char *prologue;
+     * its halves, may come before an entry's first statement, and `reset` before each. */
+    const char *prologue, *reset;
     const char *mark[2];
 
     /* Appends a line that stops the script if the statement before it failed, unless with one of
@@ -38,14 +43,23 @@ typedef struct {
     bool (*write_setup)(Arena *arena, const JobCommand *command, Str *text, CommError *error);
 
     /* The command that runs the files, for each default shell. */
-    const char *(*run_from_cmd)(Arena *arena, ScriptPaths paths);
-    const char *(*run_from_powershell)(Arena *arena, ScriptPaths paths);
+    const char *(*run_from_cmd)(Arena *arena, Launch launch);
+    const char *(*run_from_powershell)(Arena *arena, Launch launch);
+    bool needs_powershell;
 } ScriptLanguage;
 
 extern const ScriptLanguage batch_language, powershell_language;
 
-/* PowerShell that ends the process with the status of the command before it. */
-#define POWERSHELL_EXIT "if ($?) { exit 0 }; if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1"
+/* PowerShell that reports its process id, runs `code`, and reports and exits with its status. */
+const char *powershell_reporting(Arena *arena, const char *token, const char *code);
+
+/* PowerShell that ends a process with its descendants, and then prints KILLED. cmd.exe cannot tell
+ * its own id, so if `pid` is 0 it is looked up by the token in its command line. */
+const char *powershell_kill(Arena *arena, int64_t pid, const char *token);
+#define KILLED "hclrun-killed"
+
+/* The command for cmd.exe that runs `code`, which holds no double quote. */
+const char *powershell_from_cmd(Arena *arena, const char *code);
 
 /* One PowerShell string that holds exactly `text`. */
 const char *powershell_quote(Arena *arena, const char *text);

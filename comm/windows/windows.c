@@ -1,8 +1,12 @@
 #include "comm/windows/windows.h"
 
+#include "base/random.h"
 #include "comm/sftp/files.h"
 #include "comm/sftp/sftp.h"
+#include "comm/windows/execute.h"
 #include "comm/windows/script.h"
+
+#include <inttypes.h>
 
 #define DEFAULT_SCRIPT_PATH "C:/windows/temp/hclrun_%RAND%.cmd"
 
@@ -51,14 +55,6 @@ static bool check_job(Arena *arena, const Run *run)
            comm_fail(error, COMM_PLATFORM, "script_path cannot hold '%c' on Windows", *unsafe);
 }
 
-static void drain(Run *run, Channel *channel, Stream stream)
-{
-    Str bytes = channel_peek(channel, stream);
-    if (bytes.len)
-        chain_output(run->chain, stream, bytes);
-    channel_consume(channel, stream, bytes.len);
-}
-
 static WindowsShell shell_that_said(Str output)
 {
     Str unexpanded = STR("hclrun:%CD%:");
@@ -94,49 +90,71 @@ static bool marks_entries(const JobCommand *command)
     return !command->are_scripts && command->stop_on_error && command->entry_count > 1;
 }
 
+typedef struct {
+    Str *texts;
+    size_t *entries; /* the one that each is part of */
+    size_t count;
+} Lines;
+
+static Lines split_entries(Arena *arena, const JobCommand *command)
+{
+    Lines lines = {0};
+    size_t entry_count = 0;
+
+    for (size_t i = 0; i < command->entry_count; i++) {
+        Str rest = command->entries[i], line = STR("");
+        do {
+            str_next(&rest, '\n', &line);
+            ARENA_APPEND(arena, lines.texts, lines.count, line);
+            ARENA_APPEND(arena, lines.entries, entry_count, i);
+        } while (rest.len);
+    }
+    return lines;
+}
+
 static Str inline_script(Arena *arena, const ScriptLanguage *language, const JobCommand *command)
 {
+    Lines lines = split_entries(arena, command);
     GString *out = g_string_new(language->prologue);
-    for (size_t first = 0, end; first < command->entry_count; first = end) {
-        end = command->entry_count;
-        if (marks_entries(command)) {
-            end = first + language->count_statement(command->entries + first, end - first);
-            g_string_append_printf(out, "%s%zu%s", language->mark[0], first, language->mark[1]);
+
+    for (size_t first = 0, end, marked = SIZE_MAX; first < lines.count; first = end) {
+        end = lines.count;
+        if (marks_entries(command) && marked != lines.entries[first]) {
+            marked = lines.entries[first];
+            g_string_append_printf(out, "%s%zu%s", language->mark[0], marked, language->mark[1]);
+        }
+        if (command->stop_on_error) {
+            end = first + language->count_statement(lines.texts + first, end - first);
+            g_string_append(out, language->reset);
         }
         for (size_t i = first; i < end; i++) {
-            str_append(out, command->entries[i]);
+            str_append(out, lines.texts[i]);
             g_string_append_c(out, '\n');
         }
-        bool is_last = end == command->entry_count;
         language->append_check(out, command->valid_exit_codes,
-                               is_last ? 0 : command->valid_exit_code_count);
+                               end == lines.count ? 0 : command->valid_exit_code_count);
     }
     return str_take(arena, out);
 }
 
-/* Returns the status, or fails the job. */
-static int execute(Run *run, const char *command_line)
+static bool execute(Run *run, Launch launch, int *status)
 {
-    CommError *error = &run->result->error;
-    Channel *channel = channel_open(run->chain, &(ChannelRequest){.command = command_line}, error);
-    if (!channel)
-        return 0;
-    run->result->began = true;
-    channel_end_input(channel);
-    while (!channel_has_ended(channel) && channel_wait(channel, NEVER, error)) {
-        drain(run, channel, STREAM_STDOUT);
-        drain(run, channel, STREAM_STDERR);
-    }
+    Arena *arena = run->sftp->arena;
+    const ScriptLanguage *language = run->language;
+    bool shell_is_cmd = run->sftp->shell == SHELL_CMD;
+    uint64_t token;
 
-    int status = 0;
-    if (!channel_has_ended(channel))
-        channel_retire_login(channel); /* Windows ends a login's programs when that ends */
-    else if (channel_exit_signal(channel))
-        comm_fail(error, COMM_EXIT, "the command was ended by %s", channel_exit_signal(channel));
-    else
-        status = channel_exit_status(channel);
-    channel_close(channel);
-    return status;
+    random_fill(&token, sizeof token);
+    launch.token = str_printf(arena, "%016" PRIx64, token).ptr;
+
+    CommandLine line = {
+        .text =
+            (shell_is_cmd ? language->run_from_cmd : language->run_from_powershell)(arena, launch),
+        .token = launch.token,
+        .shell_is_cmd = shell_is_cmd,
+        .reports_pid = !shell_is_cmd || language->needs_powershell,
+    };
+    return windows_execute(arena, run->chain, &line, status);
 }
 
 /* PowerShell runs a relative path only if it starts with a dot. */
@@ -168,12 +186,13 @@ static void run_script(Run *run, Str text)
     if (sftp_put(sftp, script, language->encode(arena, text)) && run->setup.len)
         sftp_put(sftp, setup, language->encode(arena, run->setup));
     if (sftp_settle(sftp)) {
-        ScriptPaths paths = {native_path(arena, script),
-                             run->setup.len ? native_path(arena, setup) : NULL};
-        int status =
-            execute(run, sftp->shell == SHELL_CMD ? language->run_from_cmd(arena, paths)
-                                                  : language->run_from_powershell(arena, paths));
-        if (sftp_is_ok(sftp) && !chain_exited(run->chain, status) && marks_entries(run->command))
+        Launch launch = {
+            .script = native_path(arena, script),
+            .setup = run->setup.len ? native_path(arena, setup) : NULL,
+        };
+        int status;
+        if (execute(run, launch, &status) && !chain_exited(run->chain, status) &&
+            marks_entries(run->command))
             note_failed_entry(run, entry);
     }
 
@@ -248,7 +267,13 @@ void windows_run(Chain *chain)
     }
     Arena *arena = arena_new();
     const char *pattern = script_pattern(arena, job->target->script_path);
-    Run run = {chain, &job->command, chain_result(chain), NULL, pattern, language_of(pattern)};
+    Run run = {
+        .chain = chain,
+        .command = &job->command,
+        .result = chain_result(chain),
+        .pattern = pattern,
+        .language = language_of(pattern),
+    };
     run_command(arena, &run);
     arena_free(arena);
 }

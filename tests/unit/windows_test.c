@@ -2,19 +2,19 @@
 
 #include "comm/windows/script.h"
 
-/* `text` is entries with a "~" between them. */
+/* `text` is lines with a "~" between them. */
 static void assert_statement(const ScriptLanguage *language, const char *text, size_t expected)
 {
-    Str entries[8];
+    Str lines[8];
     size_t count = 0;
-    for (Str rest = str_of(text); str_next(&rest, '~', &entries[count]);)
+    for (Str rest = str_of(text); str_next(&rest, '~', &lines[count]);)
         count++;
-    size_t found = language->count_statement(entries, count);
+    size_t found = language->count_statement(lines, count);
     if (found != expected)
-        fail_msg("%s: %zu entries, not %zu", text, found, expected);
+        fail_msg("%s: %zu lines, not %zu", text, found, expected);
 }
 
-static void batch_blocks_span_entries(void **state)
+static void batch_blocks_span_lines(void **state)
 {
     (void)state;
     const ScriptLanguage *batch = &batch_language;
@@ -24,16 +24,19 @@ static void batch_blocks_span_entries(void **state)
     assert_statement(batch, "echo a ^~b~echo c", 2);
     assert_statement(batch, "if exist a (~echo \")\" ^)~) else (~echo b~)~echo c", 5);
     assert_statement(batch, "for %%f in (*) do (~if a==b (echo c)~echo d)~echo e", 3);
-    assert_statement(batch, "if a==b (\r\necho c\r\n)~echo d", 1);
+    assert_statement(batch, "if a==b (\r~echo c\r~)~echo d", 3);
 }
 
-static void powershell_statements_span_entries(void **state)
+static void powershell_statements_span_lines(void **state)
 {
     (void)state;
     const ScriptLanguage *shell = &powershell_language;
     assert_statement(shell, "'{' # (~b", 1);
     assert_statement(shell, "\"`\"(\"~b", 1);
     assert_statement(shell, "a~# note~b", 1);
+    assert_statement(shell, "$a = 1 +~2 -AND~(3).~b~c", 4);
+    assert_statement(shell, "docker build .~b", 1);
+    assert_statement(shell, "[Flags()]~enum a { b }~c", 2);
     assert_statement(shell, "a~Else-Where", 1);
     assert_statement(shell, "a |~b `~c~d", 3);
     assert_statement(shell, "$a = @{~b = 'it''s }'~}~c", 3);
@@ -67,8 +70,8 @@ static void a_batch_value_must_fit_a_line(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(batch_blocks_span_entries),
-        cmocka_unit_test(powershell_statements_span_entries),
+        cmocka_unit_test(batch_blocks_span_lines),
+        cmocka_unit_test(powershell_statements_span_lines),
         ARENA_TEST(powershell_quotes_every_kind_of_quote),
         ARENA_TEST(a_batch_value_must_fit_a_line),
     };
