@@ -14,9 +14,9 @@
 
 bool resource_has_destroy_steps(const Resource *resource);
 
-/* What to record of the instance that `scope` is for, whose `self` must be set. NULL unless `decl`
- * has destroy steps and is in a .prov file. The result lives in the run's arena; it is `previous`,
- * which may be NULL, if nothing has changed. */
+/* What to record of the instance that `scope` is for, whose `self` must be set: NULL if `decl` has
+ * no destroy steps, and a null value in a .tf file, where they use only the instance itself. The
+ * result lives in the run's arena; it is `previous`, which may be NULL, if nothing has changed. */
 const Value *destroy_values_record(ModuleInstance *module, const Decl *decl,
                                    const ModuleScope *scope, Arena *scratch, const Value *previous);
 

@@ -200,8 +200,10 @@ static const Value *entries_as_object(const Recorder *recorder)
 const Value *destroy_values_record(ModuleInstance *module, const Decl *decl,
                                    const ModuleScope *scope, Arena *scratch, const Value *previous)
 {
-    if (!decl->in_prov || decl->resource->external || !resource_has_destroy_steps(decl->resource))
+    if (decl->resource->external || !resource_has_destroy_steps(decl->resource))
         return NULL;
+    if (!decl->in_prov)
+        return value_null(module->tree->run->arena, &type_dynamic);
 
     Recorder recorder = {
         .arena = scratch,

@@ -28,14 +28,16 @@ static bool had_destroy_steps(const Object *object)
     return false;
 }
 
-/* Only a block in a .prov file records values. A record of format 1 has none either way, so the
- * files that are left must tell. */
+/* A record of format 1 does not say, so the files that are left must tell. */
 static bool was_in_prov(const Config *config, const Object *object)
 {
-    bool all_prov = config->file_count > 0;
-    for (size_t i = 0; i < config->file_count; i++)
-        all_prov &= g_str_has_suffix(config->files[i]->name, ".prov");
-    return object->destroy_values || all_prov;
+    if (object->destroy_values)
+        return !value_is_null(object->destroy_values);
+    for (size_t i = 0; i < config->file_count; i++) {
+        if (!g_str_has_suffix(config->files[i]->name, ".prov"))
+            return false;
+    }
+    return config->file_count > 0;
 }
 
 /* For an object whose block is gone, and whose steps no removed block holds. */
