@@ -18,12 +18,14 @@ static const Value *marked_like(Pass *pass, const Value *value, const Value *bas
 /* The item of a map or object that is not null, or NULL if it has none. */
 static const Value *mapping_item(Pass *pass, const Value *mapping, Str key)
 {
-    if (value_is_known(mapping))
-        return value_get(mapping, key);
+    if (value_is_known(mapping)) {
+        const Value *item = value_get(mapping, key);
+        return item ? item : capture_base64(pass, mapping, key);
+    }
     if (mapping->type->kind == TYPE_MAP)
         return value_unknown(pass->arena, mapping->type->element);
     const TypeMember *member = type_member(mapping->type, key);
-    return member ? value_unknown(pass->arena, member->type) : NULL;
+    return member ? value_unknown(pass->arena, member->type) : capture_base64(pass, mapping, key);
 }
 
 /* The part of `expr` after what it is taken of. */

@@ -95,8 +95,10 @@ static bool advise_each_value(Pass *pass, Diag *diag, const Expr *expr, const Va
 
 void advise_missing(Pass *pass, Diag *diag, const Expr *expr, const Value *base, Str name)
 {
+    if (!diag || advise_capture(diag, base, name))
+        return;
     /* The keys of a sensitive map are part of the secret. */
-    if (!diag || value_is_sensitive(pass_guard(pass, base)))
+    if (value_is_sensitive(pass_guard(pass, base)))
         return;
     if (advise_each_value(pass, diag, expr, base, name))
         return;

@@ -5,6 +5,7 @@ libhclrun_a_SOURCES += \
 	eval/cache.c \
 	eval/call.c \
 	eval/call_errors.c \
+	eval/capture.c \
 	eval/conditional.c \
 	eval/construct.c \
 	eval/eval.c eval/eval.h \

@@ -214,4 +214,10 @@ const Type *pass_type(Pass *pass, const Expr *expr);
 void lint_comparison(Pass *pass, const Expr *expr, const Value *left, const Value *right);
 void lint_repeated_keys(Pass *pass, const Expr *expr, const Entry *entries);
 
+/* capture.c: stdout_base64 or stderr_base64, if `object` is a step's captured output; or NULL. */
+const Value *capture_base64(Pass *pass, const Value *object, Str name);
+
+/* Says why a captured output lacks the stream `name`. False if `object` or `name` is no such. */
+bool advise_capture(Diag *diag, const Value *object, Str name);
+
 #endif

@@ -19,7 +19,10 @@ static const Value *fn_sensitive(Call *call)
 static const Value *fn_nonsensitive(Call *call)
 {
     const Value *value = call->args[0];
-    return value_set_marks(call->arena, value, value_marks(value) & ~VALUE_SENSITIVE);
+    value = value_set_marks(call->arena, value, value_marks(value) & ~VALUE_SENSITIVE);
+    if (call->host->saw_nonsensitive)
+        call->host->saw_nonsensitive(call->host->context, value);
+    return value;
 }
 
 static const Value *fn_issensitive(Call *call)

@@ -30,6 +30,8 @@ typedef struct {
     /* If set, is shown each sensitive value that a reference, an attribute or a function yields,
      * so that its text can be masked in the output of commands. */
     void (*saw_sensitive)(void *context, const Value *value);
+    /* If set, is shown what nonsensitive() returns. */
+    void (*saw_nonsensitive)(void *context, const Value *value);
     void *context;
 } Host;
 

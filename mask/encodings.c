@@ -3,7 +3,7 @@
 #include "base/base64.h"
 
 typedef struct {
-    size_t length; /* of the spelling; 0 if there is none */
+    size_t length; /* of the escape; 0 if there is none */
     gunichar code;
     bool is_byte; /* rather than a character */
 } Escape;
@@ -79,8 +79,8 @@ static Escape read_escape(Str text)
     }
 }
 
-/* What stands for `byte` in the reduced form; NUL for nothing. */
-static char reduce_byte(char byte)
+/* What stands for `byte` in the normal form; NUL for nothing. */
+static char normalize_byte(char byte)
 {
     switch (byte) {
     case '\\':
@@ -96,7 +96,7 @@ static char reduce_byte(char byte)
     }
 }
 
-Str encoding_reduce(Str text, bool decodes, char *out, Stretch *origins)
+Str encoding_normalize(Str text, bool decodes, char *out, ByteRange *origins)
 {
     size_t length = 0;
 
@@ -107,16 +107,16 @@ Str encoding_reduce(Str text, bool decodes, char *out, Stretch *origins)
 
         end = at + MAX(escape.length, 1);
         for (int i = 0; i < count; i++) {
-            out[length] = reduce_byte(bytes[i]);
+            out[length] = normalize_byte(bytes[i]);
             if (origins)
-                origins[length] = (Stretch){at, end};
+                origins[length] = (ByteRange){at, end};
             length += out[length] != '\0';
         }
     }
     return (Str){out, length};
 }
 
-bool encoding_may_reduce(Str text)
+bool encoding_may_normalize(Str text)
 {
     for (const char *special = "\\'\"+\t%&"; text.len && *special; special++) {
         if (memchr(text.ptr, *special, text.len))
@@ -138,7 +138,7 @@ static bool is_base64(char c)
     return g_ascii_isalnum(c) || c == '+' || c == '/' || c == '-' || c == '_';
 }
 
-Stretch encoding_base64_run(Str text, Stretch part)
+ByteRange encoding_base64_run(Str text, ByteRange part)
 {
     while (part.start && is_base64(text.ptr[part.start - 1]))
         part.start--;

@@ -13,8 +13,8 @@ static bool is_text(unsigned char byte)
     return (byte >= ' ' && byte != DEL) || byte == '\t' || byte == '\n' || byte == '\r';
 }
 
-/* Whether `byte` belongs to a sequence. */
-static bool swallow(EscapeFilter *filter, unsigned char byte)
+/* Moves the filter past `byte`, and says whether that belongs to an escape sequence. */
+static bool is_in_sequence(EscapeFilter *filter, unsigned char byte)
 {
     if (byte == ESC) {
         filter->state = IN_ESCAPE;
@@ -53,7 +53,7 @@ void escape_filter_strip(EscapeFilter *filter, GString *out, Str bytes)
         unsigned char byte = (unsigned char)bytes.ptr[i];
         if (filter->state == IN_TEXT && is_text(byte))
             continue;
-        if (swallow(filter, byte) || !is_text(byte)) {
+        if (is_in_sequence(filter, byte) || !is_text(byte)) {
             str_append(out, str_slice(bytes, start, i));
             start = i + 1;
         }

@@ -18,7 +18,8 @@ typedef struct {
  * for tab, CR and LF. No sequence outlasts its line. */
 void escape_filter_strip(EscapeFilter *filter, GString *out, Str bytes);
 
-/* Appends `text` as valid UTF-8: stray bytes, and the controls U+0080 to U+009F, become U+FFFD. */
+/* Appends `text` as valid UTF-8: stray bytes, and the control characters U+0080 to U+009F, become
+ * U+FFFD. */
 void escape_filter_repair(GString *out, Str text);
 
 #endif

@@ -5,7 +5,7 @@ static void emit(Lines *lines, Str text, size_t end)
 {
     g_string_truncate(lines->masked, 0);
     g_string_truncate(lines->line, 0);
-    secrets_mask_part(lines->secrets, lines->masked, text, end, &lines->hidden);
+    secrets_mask_part(lines->secrets, lines->masked, text, end, &lines->progress);
     escape_filter_repair(lines->line, (Str){lines->masked->str, lines->masked->len});
     lines->emit(lines->context, (Str){lines->line->str, lines->line->len});
 }
@@ -33,7 +33,7 @@ void lines_feed(Lines *lines, Str bytes)
     for (;;) {
         /* The filter has dropped every NUL, so the first is the end of the buffer. */
         size_t length = searched + strcspn(rest.ptr + searched, "\r\n");
-        while (length >= MAX_OUTPUT_LINE + MAX_SECRET_SPELLING) {
+        while (length >= MAX_OUTPUT_LINE + MAX_ESCAPED_SUBSTRING) {
             size_t cut = cut_point(rest);
             emit(lines, str_slice(rest, 0, length), cut);
             rest = str_from(rest, cut);
@@ -61,7 +61,7 @@ void lines_finish(Lines *lines)
     g_string_free(lines->pending, true);
     g_string_free(lines->masked, true);
     g_string_free(lines->line, true);
-    *lines = (Lines){lines->secrets, lines->emit, lines->context};
+    *lines = (Lines){.secrets = lines->secrets, .emit = lines->emit, .context = lines->context};
 }
 
 static void append_line(void *out, Str line)
@@ -70,10 +70,10 @@ static void append_line(void *out, Str line)
     g_string_append_c(out, '\n');
 }
 
-void lines_clean(const Secrets *secrets, GString *out, Str text)
+void lines_clean(Secrets *secrets, GString *out, Str text)
 {
     size_t start = out->len;
-    Lines lines = {secrets, append_line, out};
+    Lines lines = {.secrets = secrets, .emit = append_line, .context = out};
     lines_feed(&lines, text);
     lines_finish(&lines);
     if (out->len > start)

@@ -12,7 +12,7 @@ enum {
 
 /* Fill in the first three, and leave the rest zero. */
 typedef struct {
-    const Secrets *secrets;
+    Secrets *secrets;
     void (*emit)(void *context, Str line);
     void *context;
 
@@ -20,7 +20,7 @@ typedef struct {
     GString *pending; /* the start of a line */
     GString *masked;
     GString *line;
-    size_t hidden; /* see secrets_mask_part */
+    MaskProgress progress;
     bool after_cr;
 } Lines;
 
@@ -31,6 +31,6 @@ void lines_feed(Lines *lines, Str bytes);
 void lines_finish(Lines *lines);
 
 /* Appends `text` made safe in the same way, with LF between its lines. */
-void lines_clean(const Secrets *secrets, GString *out, Str text);
+void lines_clean(Secrets *secrets, GString *out, Str text);
 
 #endif

@@ -1,42 +1,49 @@
 #include "mask/secrets.h"
 
-#include "mask/encodings.h"
 #include "mask/escape_filter.h"
-#include "mask/substring_set.h"
 #include "value/number.h"
 
 enum {
     /* A shorter string is learnt again faster than it is remembered. */
     REMEMBERED_LENGTH = 256,
-    /* Base64 is often wrapped, so its pieces are short enough for each line to hold one; yet long
-     * enough that not every PEM file has them. The last line may be shorter still. */
-    BASE64_PIECE = 16,
-    BASE64_LAST_PIECE = 8,
 };
 
+/* An index is NULL until it has a text. */
 struct Secrets {
-    Arena *arena, *scratch;
-    bool any;
-    SubstringSet *plain; /* as they are, and as encoding_reduce leaves them */
-    SubstringSet *base64;
-    GHashTable *shorts; /* of Str */
-    GHashTable *loose;  /* those of them that were met alone, and so may stand anywhere */
-    GHashTable *learnt; /* the items or text of lasting values */
+    Arena *arena;
+    TextIndex *all;
+    TextIndex *ephemeral; /* those of `all` that may not be recorded */
+    TextIndex *released;
+    /* Sets of Str. */
+    GHashTable *shorts;         /* those that were used, and are too short for an index */
+    GHashTable *bare_shorts;    /* those of them that were used alone, and so may stand anywhere */
+    GHashTable *wholes;         /* secret only as the whole of a string */
+    GHashTable *released_texts; /* each whole */
+
+    GHashTable *learnt;   /* the items or text of a lasting value -> the ways in which it was met */
+    const Value **unused; /* not yet learnt */
+    size_t unused_count;
 };
+
+/* How a secret was met. */
+typedef struct {
+    Marks marks; /* of the value, and of those around it */
+    bool is_item;
+    bool is_unused;
+    bool is_released;
+} Origin;
 
 Secrets *secrets_new(Arena *lasting)
 {
     Secrets *secrets = ARENA_NEW(lasting, Secrets);
     *secrets = (Secrets){
         .arena = lasting,
-        .scratch = arena_new(),
-        .plain = substring_set_new(lasting),
-        .base64 = substring_set_new(lasting),
         .shorts = str_table_new(lasting),
-        .loose = str_table_new(lasting),
+        .bare_shorts = str_table_new(lasting),
         .learnt = table_new(lasting, NULL, NULL),
+        .wholes = str_table_new(lasting),
+        .released_texts = str_table_new(lasting),
     };
-    arena_defer(lasting, (GDestroyNotify)arena_free, secrets->scratch);
     return secrets;
 }
 
@@ -46,39 +53,6 @@ static void add_copy(Arena *arena, GHashTable *set, Str text)
         return;
     Str copy = str_copy(arena, text);
     g_hash_table_add(set, arena_copy(arena, &copy, sizeof copy));
-}
-
-/* A %41 in a secret stays so in JSON, and is then decoded; in a URL it is %2541, and is not. */
-static bool add_line(Secrets *secrets, Str line)
-{
-    secrets->any = true;
-    bool is_new = substring_set_cover(secrets->plain, line, MAX_SUBSTRING);
-    for (int decodes = 0; is_new && decodes < 2 && encoding_may_reduce(line); decodes++) {
-        Str reduced =
-            encoding_reduce(line, decodes, arena_alloc(secrets->scratch, line.len, 1), NULL);
-        if (reduced.len >= MIN_SECRET_LENGTH)
-            substring_set_cover(secrets->plain, reduced, MAX_SUBSTRING);
-    }
-    return is_new;
-}
-
-static void cover_base64(Secrets *secrets, Str coded)
-{
-    substring_set_cover(secrets->base64, coded, BASE64_PIECE);
-    if (coded.len > BASE64_PIECE)
-        substring_set_cover(secrets->base64, str_from(coded, coded.len - BASE64_LAST_PIECE),
-                            MAX_SUBSTRING);
-}
-
-static void add_base64(Secrets *secrets, Str text)
-{
-    text.len = MIN(text.len, MAX_BASE64_SECRET);
-    for (size_t shift = 0; shift < 3; shift++) {
-        Str coded = encoding_base64(secrets->scratch, text, shift);
-        cover_base64(secrets, coded);
-        g_strdelimit(g_strdelimit((char *)coded.ptr, "+", '-'), "/", '_'); /* as in URLs */
-        cover_base64(secrets, coded);
-    }
 }
 
 /* The length of one of `shorts` at `at`, or 0. */
@@ -104,147 +78,174 @@ bool secrets_short_occur_in(const Secrets *secrets, Str text)
     return false;
 }
 
-/* An item of a collection reaches a command alone, and is then met alone, or within what a function
- * makes of the collection, which is a secret itself. Until then it is not `loose`. */
-static bool add_text(Secrets *secrets, Str text, bool is_item)
+/* Output is searched after its control sequences are gone, so a secret loses its own too. */
+static GString *as_searched(Str text)
 {
-    /* Output is searched after its control sequences are gone, so a secret loses its own too. */
-    GString *clean = g_string_sized_new(text.len);
-    escape_filter_strip(&(EscapeFilter){0}, clean, text);
-    g_strdelimit(clean->str, "\r", '\n');
+    GString *lines = g_string_sized_new(text.len);
+    escape_filter_strip(&(EscapeFilter){0}, lines, text);
+    g_strdelimit(lines->str, "\r", '\n');
+    return lines;
+}
 
-    Str whole = str_trim((Str){clean->str, clean->len});
-    bool maskable = whole.len == 0, is_new = false;
-    Str line;
-    for (Str rest = whole; str_next(&rest, '\n', &line);) {
-        if (str_trim(line).len >= MIN_SECRET_LENGTH) {
-            is_new |= add_line(secrets, str_trim(line));
-            maskable = true;
-        }
-    }
-    if (is_new)
-        add_base64(secrets, str_trim(text));
-    arena_reset(secrets->scratch);
+static bool add_to_index(Secrets *secrets, TextIndex **index, Str text, Str lines)
+{
+    if (!*index)
+        *index = text_index_new(secrets->arena);
+    return text_index_add(*index, text, lines);
+}
 
-    /* Beside longer lines, a short one is only punctuation, such as "}" or "fi", unless it holds a
-     * secret that is known. */
-    for (Str rest = whole; str_next(&rest, '\n', &line);) {
+/* Beside longer lines, a short one is only punctuation, such as "}" or "fi", unless it holds a
+ * secret that is known. An item of a collection is not bare: it reaches a command only through an
+ * expression that picks it out, or within a function's result, and either is learnt then. */
+static void add_short_lines(Secrets *secrets, Str lines, bool has_long_line, bool is_item)
+{
+    for (Str line; str_next(&lines, '\n', &line);) {
         line = str_trim(line);
         if (!line.len || line.len >= MIN_SECRET_LENGTH ||
-            (maskable && !secrets_short_occur_in(secrets, line)))
+            (has_long_line && !secrets_short_occur_in(secrets, line)))
             continue;
         add_copy(secrets->arena, secrets->shorts, line);
-        if (maskable || !is_item)
-            add_copy(secrets->arena, secrets->loose, line);
+        if (has_long_line || !is_item)
+            add_copy(secrets->arena, secrets->bare_shorts, line);
     }
-    g_string_free(clean, true);
-    return maskable;
+}
+
+static bool add_text(Secrets *secrets, Str text, Origin origin)
+{
+    g_autoptr(GString) searched = as_searched(text);
+    Str lines = str_trim((Str){searched->str, searched->len});
+    if (lines.len == 0)
+        return true;
+    bool has_long_line = add_to_index(secrets, &secrets->all, text, lines);
+    if (origin.marks & VALUE_EPHEMERAL)
+        add_to_index(secrets, &secrets->ephemeral, text, lines);
+    if (!origin.is_unused)
+        add_short_lines(secrets, lines, has_long_line, origin.is_item);
+    return has_long_line;
 }
 
 bool secrets_add_text(Secrets *secrets, Str text)
 {
-    return add_text(secrets, text, false);
+    return add_text(secrets, text, (Origin){0});
 }
 
-/* Without this, var.passwords[each.key] would cost the whole map for each instance. */
-static bool is_learnt(Secrets *secrets, const void *content, bool whole)
+void secrets_add_whole(Secrets *secrets, Str text)
 {
-    /* A collection that was walked for its marked parts must be walked again once it is all
-     * sensitive, so the two are remembered under different keys. */
-    const char *key = (const char *)content + whole;
-    if (g_hash_table_contains(secrets->learnt, key))
+    if (text.len)
+        add_copy(secrets->arena, secrets->wholes, text);
+}
+
+/* Without this, var.passwords[each.key] would cost the whole map for each instance. What has been
+ * walked with some marks, or while unused, has more to teach when it is met in another way. */
+static bool is_learnt(Secrets *secrets, const void *content, Origin origin)
+{
+    guint way = 1U << (origin.marks | origin.is_unused | origin.is_released << 1);
+    guint ways = GPOINTER_TO_UINT(g_hash_table_lookup(secrets->learnt, content));
+    if (ways & way)
         return true;
     if (arena_owns(secrets->arena, content))
-        g_hash_table_add(secrets->learnt, (gpointer)key);
+        g_hash_table_insert(secrets->learnt, (gpointer)content, GUINT_TO_POINTER(ways | way));
     return false;
 }
 
-static void add_value(Secrets *secrets, const Value *value, bool marked, bool is_item)
+static void add_value(Secrets *secrets, const Value *value, Origin origin)
 {
-    marked |= value_is_sensitive(value);
-    if (!value_is_present(value) || !(marked || value_has_sensitive(value)))
+    bool is_in_marked_collection = origin.marks;
+    origin.marks |= value_marks(value);
+    if (!value_is_present(value) || !(origin.marks || value_has_sensitive(value)))
         return;
 
     if (value->type->kind == TYPE_STRING) {
-        if (value->length < REMEMBERED_LENGTH || !is_learnt(secrets, value->text, false))
-            add_text(secrets, value_text(value), is_item);
+        if (value->length >= REMEMBERED_LENGTH && is_learnt(secrets, value->text, origin))
+            return;
+        if (!add_text(secrets, value_text(value), origin) && origin.is_unused &&
+            !is_in_marked_collection)
+            secrets_add_whole(secrets, value_text(value));
     } else if (value->type->kind == TYPE_NUMBER) {
         Arena *scratch = arena_new();
-        add_text(secrets, number_text(scratch, value), is_item);
+        add_text(secrets, number_text(scratch, value), origin);
         arena_free(scratch);
-    } else if (!type_is_primitive(value->type) && value->length &&
-               !is_learnt(secrets, value->items, marked)) {
+    } else if (value_has_items(value) && value->length &&
+               !is_learnt(secrets, value->items, origin)) {
+        origin.is_item = true;
         for (size_t i = 0; i < value->length; i++)
-            add_value(secrets, value->items[i], marked, true);
+            add_value(secrets, value->items[i], origin);
     }
 }
 
 void secrets_add_value(Secrets *secrets, const Value *value)
 {
-    add_value(secrets, value, false, false);
+    add_value(secrets, value, (Origin){0});
 }
 
-static void note(GArray **found, Stretch stretch)
+void secrets_add_unused(Secrets *secrets, const Value *value)
 {
-    if (!*found)
-        *found = g_array_new(false, false, sizeof(Stretch));
-    g_array_append_val(*found, stretch);
+    if (!value || !value_has_sensitive(value))
+        return;
+    if (arena_owns(secrets->arena, value))
+        ARENA_APPEND(secrets->arena, secrets->unused, secrets->unused_count, value);
+    else
+        add_value(secrets, value, (Origin){.is_unused = true});
 }
 
-static void find_escaped(const Secrets *secrets, Str text, size_t end, GArray **found)
+/* Comes before each search. */
+static void learn_unused(Secrets *secrets)
 {
-    g_autofree char *buffer = g_malloc(text.len);
-    g_autofree Stretch *origins = NULL;
-    Str reduced = encoding_reduce(text, true, buffer, NULL);
+    for (size_t i = 0; i < secrets->unused_count; i++)
+        add_value(secrets, secrets->unused[i], (Origin){.is_unused = true});
+    secrets->unused = NULL;
+    secrets->unused_count = 0;
+}
 
-    for (size_t at = 0, length;
-         (at = substring_set_find(secrets->plain, reduced, at, reduced.len, &length)) < reduced.len;
-         at++) {
-        if (!origins)
-            encoding_reduce(text, true, buffer, origins = g_new(Stretch, text.len));
-        if (origins[at].start < end)
-            note(found, (Stretch){origins[at].start, origins[at + length - 1].end});
+void secrets_add_private_keys(Secrets *secrets, const Value *value)
+{
+    for (size_t i = 0; value_has_items(value) && i < value->length; i++)
+        secrets_add_private_keys(secrets, value->items[i]);
+    if (!value_is_present(value) || value->type->kind != TYPE_STRING)
+        return;
+
+    Str text = value_text(value);
+    g_auto(Ranges) lines = {0};
+    private_keys_find(&(KeyScanner){0}, text, text.len, &lines);
+    for (size_t i = 0; i < lines.count; i++)
+        add_text(secrets, str_slice(text, lines.items[i].start, lines.items[i].end),
+                 (Origin){.is_unused = true});
+}
+
+static void release_text(Secrets *secrets, Str text)
+{
+    if (g_hash_table_contains(secrets->released_texts, &text))
+        return;
+    add_copy(secrets->arena, secrets->released_texts, text);
+    g_autoptr(GString) lines = as_searched(text);
+    add_to_index(secrets, &secrets->released, text, (Str){lines->str, lines->len});
+}
+
+void secrets_release(Secrets *secrets, const Value *value)
+{
+    if (!value_is_present(value) || value_is_sensitive(value))
+        return;
+    if (value->type->kind == TYPE_NUMBER) {
+        Arena *scratch = arena_new();
+        release_text(secrets, number_text(scratch, value));
+        arena_free(scratch);
+    } else if (value->type->kind == TYPE_STRING) {
+        release_text(secrets, value_text(value));
+    } else if (value_has_items(value) && value->length &&
+               !is_learnt(secrets, value->items, (Origin){.is_released = true})) {
+        for (size_t i = 0; i < value->length; i++)
+            secrets_release(secrets, value->items[i]);
     }
 }
 
-static int compare_starts(const void *left, const void *right)
+/* `found` is merged. */
+static void append_masked(GString *out, Str text, size_t end, const Ranges *found, size_t *hidden)
 {
-    const Stretch *a = left, *b = right;
-    return (a->start > b->start) - (a->start < b->start);
-}
-
-/* Each Stretch of `text` that spells a secret and starts before `end`, in order; NULL for none. */
-static GArray *find(const Secrets *secrets, Str text, size_t end)
-{
-    GArray *found = NULL;
-    size_t length;
-
-    if (!secrets->any)
-        return NULL;
-    for (size_t at = 0; (at = substring_set_find(secrets->plain, text, at, end, &length)) < end;
-         at++)
-        note(&found, (Stretch){at, at + length});
-    /* The characters on either side hold some of the secret's bits, so the whole run goes. */
-    for (size_t at = 0; (at = substring_set_find(secrets->base64, text, at, end, &length)) < end;) {
-        Stretch run = encoding_base64_run(text, (Stretch){at, at + length});
-        note(&found, run);
-        at = run.end;
-    }
-    if (encoding_may_reduce(text))
-        find_escaped(secrets, text, end, &found);
-    if (found)
-        g_array_sort(found, compare_starts);
-    return found;
-}
-
-void secrets_mask_part(const Secrets *secrets, GString *out, Str text, size_t end, size_t *hidden)
-{
-    g_autoptr(GArray) found = find(secrets, text, end);
     size_t done = *hidden; /* all before it is written or masked */
     bool in_mask = *hidden > 0;
 
-    for (guint i = 0; found && i < found->len; i++) {
-        Stretch secret = g_array_index(found, Stretch, i);
+    for (size_t i = 0; i < found->count; i++) {
+        ByteRange secret = found->items[i];
         if (secret.start > done || !in_mask) {
             str_append(out, str_slice(text, done, secret.start));
             g_string_append(out, MASK);
@@ -257,33 +258,134 @@ void secrets_mask_part(const Secrets *secrets, GString *out, Str text, size_t en
     *hidden = done > end ? done - end : 0;
 }
 
-static bool has_piece(const SubstringSet *pieces, Str text)
+void secrets_mask_part(Secrets *secrets, GString *out, Str text, size_t end, MaskProgress *progress)
 {
-    return substring_set_find(pieces, text, 0, text.len, &(size_t){0}) < text.len;
+    g_auto(Ranges) found = {0};
+    learn_unused(secrets);
+    text_index_find(secrets->all, &(TextSearch){.text = text, .end = end, .found = &found});
+    private_keys_find(&progress->keys, text, end, &found);
+    ranges_merge(&found);
+    append_masked(out, text, end, &found, &progress->hidden);
 }
 
-bool secrets_occur_in(const Secrets *secrets, Str text)
+/* The parts of `text` that secrets_mask leaves alone. */
+static void find_public(const Secrets *secrets, Str text, Ranges *public)
 {
-    if (has_piece(secrets->plain, text) || has_piece(secrets->base64, text))
-        return true;
-    char *buffer = g_malloc(text.len);
-    bool is_escaped = has_piece(secrets->plain, encoding_reduce(text, true, buffer, NULL));
-    g_free(buffer);
-    return is_escaped;
+    text_index_find_exactly(secrets->released,
+                            &(TextSearch){.text = text, .end = text.len, .found = public});
+    for (size_t at = 0, distance;
+         (distance = str_find(str_from(text, at), STR(MASK))) != STR_NOT_FOUND;) {
+        at += distance + strlen(MASK);
+        ranges_add(public, (ByteRange){at - strlen(MASK), at});
+    }
+    ranges_merge(public);
 }
 
-bool secrets_escape_from(const Secrets *secrets, Str text)
+static void find_all(const Secrets *secrets, Str text, const Ranges *except, Ranges *found)
+{
+    TextSearch search = {.text = text, .end = text.len, .found = found, .except = except};
+    text_index_find(secrets->all, &search);
+    text_index_find_shortened(secrets->all, &search);
+
+    g_auto(Ranges) keys = {0};
+    private_keys_find(&(KeyScanner){0}, text, text.len, &keys);
+    for (size_t i = 0; i < keys.count; i++) {
+        if (!ranges_cover(except, keys.items[i]))
+            ranges_add(found, keys.items[i]);
+    }
+    ranges_merge(found);
+}
+
+/* Whether there is anything in `found`. */
+static bool find_unreleased(Secrets *secrets, Str text, Ranges *found)
+{
+    if (text.len < MIN_SECRET_LENGTH)
+        return false;
+    learn_unused(secrets);
+    find_all(secrets, text, NULL, found);
+    if (found->count == 0 || g_hash_table_contains(secrets->released_texts, &text))
+        return false;
+
+    g_auto(Ranges) public = {0};
+    find_public(secrets, text, &public);
+    if (public.count) {
+        found->count = 0;
+        find_all(secrets, text, &public, found);
+    }
+    return found->count;
+}
+
+bool secrets_would_mask(Secrets *secrets, Str text)
+{
+    g_auto(Ranges) found = {0};
+    return find_unreleased(secrets, text, &found);
+}
+
+Str secrets_mask(Secrets *secrets, Arena *arena, Str text)
+{
+    g_auto(Ranges) found = {0};
+    if (!find_unreleased(secrets, text, &found))
+        return text;
+    GString *masked = g_string_new(NULL);
+    append_masked(masked, text, text.len, &found, &(size_t){0});
+    return str_take(arena, masked);
+}
+
+bool secrets_any(const Secrets *secrets)
+{
+    return secrets->all || secrets->unused_count;
+}
+
+bool secrets_is_whole(Secrets *secrets, Str text)
+{
+    learn_unused(secrets);
+    return g_hash_table_size(secrets->wholes) && g_hash_table_contains(secrets->wholes, &text) &&
+           !g_hash_table_contains(secrets->released_texts, &text);
+}
+
+void secrets_find(Secrets *secrets, Str text, Ranges *found)
+{
+    learn_unused(secrets);
+    text_index_find(secrets->all, &(TextSearch){.text = text, .end = text.len, .found = found});
+    ranges_merge(found);
+}
+
+bool secrets_occur_in(Secrets *secrets, Str text)
+{
+    g_auto(Ranges) found = {0};
+    secrets_find(secrets, text, &found);
+    return found.count;
+}
+
+bool secrets_ephemeral_occur_in(Secrets *secrets, Str text)
+{
+    g_auto(Ranges) found = {0};
+    learn_unused(secrets);
+    if (!secrets->ephemeral)
+        return false;
+    /* Colour codes may split it. */
+    g_autoptr(GString) lines = as_searched(text);
+    Str forms[] = {text, {lines->str, lines->len}};
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        text_index_find(secrets->ephemeral,
+                        &(TextSearch){.text = forms[i], .end = forms[i].len, .found = &found});
+    return found.count;
+}
+
+bool secrets_cannot_mask(Secrets *secrets, Str text)
 {
     bool any_short = g_hash_table_size(secrets->shorts) > 0;
     size_t masked_to = 0;
 
+    learn_unused(secrets);
     for (size_t at = 0; at < text.len; at++) {
-        size_t length;
-        if (substring_set_find(secrets->plain, text, at, at + 1, &length) == at)
+        size_t length = text_index_match(secrets->all, str_from(text, at));
+        if (length)
             masked_to = MAX(masked_to, at + length);
         /* Inside a longer secret, a few equal characters are chance unless they are a word. */
         bool inside = at < masked_to;
-        if (any_short && match_short(inside ? secrets->shorts : secrets->loose, text, at, inside))
+        if (any_short &&
+            match_short(inside ? secrets->shorts : secrets->bare_shorts, text, at, inside))
             return true;
     }
     return !masked_to && str_trim(text).len;

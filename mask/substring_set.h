@@ -13,13 +13,16 @@ typedef struct SubstringSet SubstringSet;
 
 SubstringSet *substring_set_new(Arena *arena);
 
-/* Adds pieces of `length` that together cover `text`, or a shorter `text` as it is. Neither length
- * is below MIN_SUBSTRING. Returns whether any piece was new. */
-bool substring_set_cover(SubstringSet *pieces, Str text, size_t length);
+/* Adds substrings of `length` that together cover `text`, or a shorter `text` as it is. Neither
+ * length is below MIN_SUBSTRING. Returns whether any was new. */
+bool substring_set_cover(SubstringSet *set, Str text, size_t length);
 
-/* The first offset from `from` on, and before `end`, at which a piece starts; or `end`. `*length`
+/* The first offset from `from` on, and before `end`, at which a member starts; or `end`. `*length`
  * is that of the longest one there. */
-size_t substring_set_find(const SubstringSet *pieces, Str text, size_t from, size_t end,
+size_t substring_set_find(const SubstringSet *set, Str text, size_t from, size_t end,
                           size_t *length);
+
+/* False if no member starts with `text`, which is no shorter than MIN_SUBSTRING. */
+bool substring_set_may_start_with(const SubstringSet *set, Str text);
 
 #endif

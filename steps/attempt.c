@@ -17,7 +17,7 @@ static void report(const Attempt *attempt, Event event)
 /* Text from comm/, which may quote a host or a path. */
 static Str masked(const Attempt *attempt, const char *text)
 {
-    const Secrets *secrets = attempt->step.secrets;
+    Secrets *secrets = attempt->step.secrets;
     GString *out = g_string_new(NULL);
     lines_clean(secrets, out, str_of(text));
     if (attempt->withheld)

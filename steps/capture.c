@@ -1,37 +1,108 @@
 #include "steps/capture.h"
 
+#include "base/base64.h"
 #include "base/unicode.h"
 #include "schema/arguments.h"
 #include "steps/describe.h"
 
-static const Value *assemble(Arena *arena, const Value *out, const Value *err, const Value *code)
+/* The record's list of the secrets that unmarked streams hold. Expressions do not see it. */
+#define FOUND_SECRETS "secrets"
+
+typedef struct {
+    Arena *arena;
+    const Step *step;
+    Entry *entries;
+    size_t count;
+    const Value **secrets;
+    size_t secret_count;
+} Capture;
+
+static void add(Capture *capture, const char *name, const char *suffix, const Value *value)
 {
-    Entry entries[] = {{STR("stdout"), out}, {STR("stderr"), err}, {STR("exit_code"), code}};
-    return value_object(arena, arena_copy(arena, entries, sizeof entries), G_N_ELEMENTS(entries));
+    Entry entry = {str_printf(capture->arena, "%s%s", name, suffix), value};
+    ARENA_APPEND(capture->arena, capture->entries, capture->count, entry);
 }
 
-static const Value *stream_value(Arena *arena, const Step *step, Str bytes)
+/* A step that was given no secret may still print one. To mark its output would make an apply fail
+ * at any plain output that uses it, so the secrets are only noted, for later runs to mask. */
+static void note_secrets(Capture *capture, Str text)
 {
-    const Value *text = value_string(arena, unicode_repair(arena, str_copy(arena, bytes)));
-    return step_may_reveal(step, bytes) ? value_mark(arena, text) : text;
+    Arena *arena = capture->arena;
+    g_auto(Ranges) found = {0};
+    g_autoptr(GHashTable) noted =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    secrets_find(capture->step->secrets, text, &found);
+    for (size_t i = 0; i < found.count; i++) {
+        Str secret = str_slice(text, found.items[i].start, found.items[i].end);
+        if (g_hash_table_add(noted, g_bytes_new_static(secret.ptr, secret.len)))
+            ARENA_APPEND(
+                arena, capture->secrets, capture->secret_count,
+                value_mark(arena,
+                           value_string(arena, unicode_repair(arena, str_copy(arena, secret)))));
+    }
+}
+
+static void add_stream(Capture *capture, const char *name, Str bytes)
+{
+    Arena *arena = capture->arena;
+    if (step_reveals_ephemeral(capture->step, bytes)) {
+        add(capture, name, "_ephemeral", value_bool(true));
+        return;
+    }
+    bool is_sensitive = step_may_reveal(capture->step, bytes);
+    if (!is_sensitive)
+        note_secrets(capture, bytes);
+
+    const Value *text = NULL;
+    if (unicode_valid_length(bytes) == bytes.len) {
+        text = value_string(arena, str_copy(arena, bytes));
+        add(capture, name, "", value_mark_if(arena, text, is_sensitive));
+    }
+    /* In any other case eval/capture.c makes it of the text. */
+    if (!text || !str_equal(value_text(text), bytes) ||
+        str_find(bytes, STR("\ufffd")) != STR_NOT_FOUND)
+        add(capture, name, "_base64",
+            value_mark_if(arena, value_string(arena, base64_encode(arena, bytes)), is_sensitive));
 }
 
 const Value *capture_new(Arena *arena, const Step *step, Str out, Str err, int exit_code)
 {
-    const Value *captured =
-        assemble(arena, stream_value(arena, step, out), stream_value(arena, step, err),
-                 exit_code < 0 ? value_null(arena, &type_number) : value_int(arena, exit_code));
+    Capture capture = {.arena = arena, .step = step};
+    add_stream(&capture, "stdout", out);
+    add_stream(&capture, "stderr", err);
+    add(&capture, "exit_code", "",
+        exit_code < 0 ? value_null(arena, &type_number) : value_int(arena, exit_code));
+    if (capture.secret_count)
+        add(&capture, FOUND_SECRETS, "", value_tuple(arena, capture.secrets, capture.secret_count));
+
+    const Value *captured = value_object(arena, capture.entries, capture.count);
     return arguments_bool(&step->arguments, "sensitive", false) ? capture_mark(arena, captured)
                                                                 : captured;
+}
+
+static const Value *without_found_secrets(Arena *arena, const Value *captured)
+{
+    if (!value_get(captured, STR(FOUND_SECRETS)))
+        return captured;
+    Entry *entries = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < captured->length; i++) {
+        if (!str_is(captured->keys[i], FOUND_SECRETS))
+            ARENA_APPEND(arena, entries, count, ((Entry){captured->keys[i], captured->items[i]}));
+    }
+    return value_object(arena, entries, count);
 }
 
 const Value *capture_current(Arena *arena, const StepRecord *record, const PlannedStep *planned)
 {
     if (!planned && record && record->captured)
-        return record->captured;
+        return without_found_secrets(arena, record->captured);
     const Value *(*make)(Arena *, const Type *) = planned ? value_unknown : value_null;
     const Value *text = make(arena, &type_string);
-    const Value *captured = assemble(arena, text, text, make(arena, &type_number));
+    Entry entries[] = {{STR("exit_code"), make(arena, &type_number)},
+                       {STR("stderr"), text},
+                       {STR("stdout"), text}};
+    const Value *captured = value_object(arena, entries, G_N_ELEMENTS(entries));
     return planned && planned->sensitive ? capture_mark(arena, captured) : captured;
 }
 

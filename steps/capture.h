@@ -1,4 +1,7 @@
-/* The value of steps.NAME: stdout, stderr and exit_code. */
+/* The value of steps.NAME: stdout, stderr and exit_code.
+ *
+ * A stream that no string can hold exactly has stdout_base64 too, or that alone if it is not UTF-8.
+ * One that holds an ephemeral value is dropped, and leaves stdout_ephemeral. See eval/capture.c. */
 #ifndef HCLRUN_STEPS_CAPTURE_H
 #define HCLRUN_STEPS_CAPTURE_H
 
@@ -10,7 +13,7 @@ enum {
     MAX_CAPTURE = 16 << 20
 };
 
-/* What a step wrote, in `arena`. `exit_code` is -1 if it did not exit. */
+/* What a step wrote, as its record keeps it, in `arena`. `exit_code` is -1 if it did not exit. */
 const Value *capture_new(Arena *arena, const Step *step, Str out, Str err, int exit_code);
 
 /* Unknown if the step is `planned`; otherwise what `record` holds, or nulls. Both may be NULL. */

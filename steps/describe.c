@@ -12,8 +12,8 @@ typedef struct {
 
 void step_show(const Step *step, GString *out, Str text, bool sensitive)
 {
-    const Secrets *secrets = step->secrets;
-    if (sensitive && secrets_escape_from(secrets, text))
+    Secrets *secrets = step->secrets;
+    if (sensitive && secrets_cannot_mask(secrets, text))
         g_string_append(out, MASK);
     else
         lines_clean(secrets, out, text);
@@ -99,16 +99,16 @@ PlannedStep step_heading(Arena *arena, const Step *step)
     };
 }
 
-static bool escapes(const Secrets *secrets, const Value *value, bool marked)
+static bool has_unmaskable(Secrets *secrets, const Value *value, bool marked)
 {
     marked |= value_is_sensitive(value);
     if (!value_is_present(value))
         return false;
     if (type_is_primitive(value->type))
         return marked && value->type->kind == TYPE_STRING &&
-               secrets_escape_from(secrets, value_text(value));
+               secrets_cannot_mask(secrets, value_text(value));
     for (size_t i = 0; i < value->length; i++) {
-        if (escapes(secrets, value->items[i], marked))
+        if (has_unmaskable(secrets, value->items[i], marked))
             return true;
     }
     return false;
@@ -122,20 +122,32 @@ static bool is_too_short(const Step *step, const char *name)
 
 bool step_must_withhold(const Step *step)
 {
-    return escapes(step->secrets, step->arguments.value, false) ||
+    return has_unmaskable(step->secrets, step->arguments.value, false) ||
            (step->connection.count &&
             (is_too_short(step, "password") || is_too_short(step, "bastion_password")));
 }
 
-bool step_may_reveal(const Step *step, Str output)
+/* Whether the step was given a value with one of `marks`. With `unmaskable`, only such a one
+ * counts. */
+static bool is_given(const Step *step, Marks marks, bool unmaskable)
 {
-    const Secrets *secrets = step->secrets;
     for (const TrackedField *field = step->type->tracked; field->name; field++) {
         const Value *value = arguments_present(&step->arguments, field->name);
-        if (value && value_has_sensitive(value) &&
-            (secrets_occur_in(secrets, output) ||
-             (escapes(secrets, value, false) && secrets_short_occur_in(secrets, output))))
+        if (value && (value_marks_deep(value) & marks) &&
+            (!unmaskable || has_unmaskable(step->secrets, value, false)))
             return true;
     }
     return false;
+}
+
+bool step_may_reveal(const Step *step, Str output)
+{
+    return (is_given(step, VALUE_MARKS, false) && secrets_occur_in(step->secrets, output)) ||
+           (is_given(step, VALUE_MARKS, true) && secrets_short_occur_in(step->secrets, output));
+}
+
+bool step_reveals_ephemeral(const Step *step, Str output)
+{
+    return secrets_ephemeral_occur_in(step->secrets, output) ||
+           (is_given(step, VALUE_EPHEMERAL, true) && secrets_short_occur_in(step->secrets, output));
 }

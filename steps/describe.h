@@ -22,4 +22,7 @@ bool step_must_withhold(const Step *step);
 /* Whether the step was given a secret, and `output` holds one. */
 bool step_may_reveal(const Step *step, Str output);
 
+/* Whether `output` holds an ephemeral value, whichever step was given it. */
+bool step_reveals_ephemeral(const Step *step, Str output);
+
 #endif

@@ -14,7 +14,7 @@ static void add_line(void *out, Str line)
 }
 
 /* The lines of `text` when it arrives in reads of `size` bytes, each followed by a bar. */
-static Str shown(Arena *arena, const Secrets *secrets, Str text, size_t size)
+static Str shown(Arena *arena, Secrets *secrets, Str text, size_t size)
 {
     GString *out = g_string_new(NULL);
     Lines lines = {secrets, add_line, out};
@@ -65,7 +65,7 @@ static void a_long_line_is_cut_between_characters_and_never_shows_a_secret(void 
         while (text->len < MAX_OUTPUT_LINE - before)
             g_string_append(text, "é");
         g_string_append_len(text, secret, sizeof secret - 7);
-        for (size_t i = 0; i < MAX_SECRET_SPELLING; i++)
+        for (size_t i = 0; i < MAX_ESCAPED_SUBSTRING; i++)
             g_string_append(text, "é");
 
         Str result = shown(*state, secrets, str_take(*state, text), 1000);
@@ -87,23 +87,27 @@ static void an_escaped_secret_is_masked_wherever_a_long_line_is_cut(void **state
 
     for (size_t before = 0; before < strlen(escaped); before += 13) {
         Str text = str_printf(*state, "%*s%s%*s", MAX_OUTPUT_LINE - (int)before, "", escaped,
-                              MAX_SECRET_SPELLING, "");
+                              MAX_ESCAPED_SUBSTRING, "");
         Str result = shown(*state, secrets, text, 1000);
         assert_non_null(strstr(result.ptr, MASK));
         assert_null(strpbrk(result.ptr, "ABCDEF3456789"));
     }
 }
 
-static void base64_is_known_for_the_start_of_a_long_secret(void **state)
+static void base64_is_found_for_any_part_of_a_long_secret(void **state)
 {
-    Str secret =
-        str_printf(*state, "%-*s%s", MAX_BASE64_SECRET - 24, "s", "what lies before the end");
-    Str beyond = STR("and what lies beyond the limit");
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned i = 0; i < 2000; i++)
+        g_string_append_printf(text, "%u~?", i * 2654435761U);
+    Str secret = {text->str, text->len};
     Secrets *secrets = secrets_new(*state);
-    secrets_add_text(secrets, str_printf(*state, "%s%s", secret.ptr, beyond.ptr));
-    assert_true(
-        secrets_occur_in(secrets, base64_encode(*state, str_from(secret, secret.len - 24))));
-    assert_false(secrets_occur_in(secrets, base64_encode(*state, beyond)));
+    secrets_add_text(secrets, secret);
+    for (size_t at = 0; at + 24 <= secret.len; at += 7) {
+        Str coded = base64_encode(*state, str_slice(secret, at, at + 24));
+        assert_true(secrets_occur_in(secrets, coded));
+    }
+    assert_false(
+        secrets_occur_in(secrets, base64_encode(*state, STR("some other text of 24 bytes"))));
 }
 
 static void a_secret_is_maskable_from_its_least_length(void **state)
@@ -113,10 +117,10 @@ static void a_secret_is_maskable_from_its_least_length(void **state)
     assert_false(secrets_add_text(secrets, str_slice(STR("4821599"), 0, MIN_SECRET_LENGTH - 1)));
     assert_true(secrets_add_text(secrets, STR("long4821secret")));
 
-    assert_false(secrets_escape_from(secrets, STR("login k7wq2")));
-    assert_false(secrets_escape_from(secrets, STR("login long4821secret")));
-    assert_true(secrets_escape_from(secrets, STR("login k7wq2 -p4821")));
-    assert_true(secrets_escape_from(secrets, STR("made in some other way")));
+    assert_false(secrets_cannot_mask(secrets, STR("login k7wq2")));
+    assert_false(secrets_cannot_mask(secrets, STR("login long4821secret")));
+    assert_true(secrets_cannot_mask(secrets, STR("login k7wq2 -p4821")));
+    assert_true(secrets_cannot_mask(secrets, STR("made in some other way")));
 }
 
 static void only_the_marked_parts_of_a_value_are_secret(void **state)
@@ -206,7 +210,7 @@ int main(void)
         ARENA_TEST(output_is_the_same_however_it_is_cut),
         ARENA_TEST(a_long_line_is_cut_between_characters_and_never_shows_a_secret),
         ARENA_TEST(an_escaped_secret_is_masked_wherever_a_long_line_is_cut),
-        ARENA_TEST(base64_is_known_for_the_start_of_a_long_secret),
+        ARENA_TEST(base64_is_found_for_any_part_of_a_long_secret),
         ARENA_TEST(a_secret_is_maskable_from_its_least_length),
         ARENA_TEST(only_the_marked_parts_of_a_value_are_secret),
         ARENA_TEST(a_writer_is_found_through_a_deep_chain),
