@@ -5,6 +5,7 @@
 #include "schema/arguments.h"
 #include "steps/connection/target.h"
 #include "steps/types/provisioners.h"
+#include "value/convert.h"
 
 static Evaluator evaluator(const StepScope *scope, ModuleScope *names, Diags *diags)
 {
@@ -48,6 +49,23 @@ static bool add_connection(Evaluator *ev, const Block *block, Connection *connec
     return true;
 }
 
+static bool add_resource_connection(const StepOwner *owner, Evaluator *ev, Connection *connection)
+{
+    if (!add_connection(ev, owner->resource->connection, connection))
+        return false;
+    const Value *old = owner->old_connection;
+    for (size_t i = 0; old && i < old->length; i++) {
+        const Field *field = schema_field(&connection_schema, old->keys[i]);
+        const Value *value =
+            field ? value_convert(ev->arena, old->items[i], field->type, NULL) : NULL;
+        for (size_t j = 0; value && value_is_known(value) && j < connection->count; j++) {
+            Arguments *level = &connection->levels[j];
+            level->value = value_with(ev->arena, level->value, old->keys[i], value);
+        }
+    }
+    return true;
+}
+
 static bool check_host(const StepScope *scope, Step *step, Diags *diags)
 {
     const Connection *connection = &step->connection;
@@ -73,8 +91,7 @@ static bool evaluate_connection(StepScope *scope, Evaluator *ev, Step *step)
 {
     Connection *connection = &step->connection;
     if (!add_connection(ev, step->provisioner->connection, connection) ||
-        (!scope->shared.count &&
-         !add_connection(ev, scope->owner->resource->connection, &scope->shared)))
+        (!scope->shared.count && !add_resource_connection(scope->owner, ev, &scope->shared)))
         return false;
     for (size_t i = 0; i < scope->shared.count; i++)
         connection->levels[connection->count++] = scope->shared.levels[i];

@@ -131,6 +131,12 @@ static const Object *with_current_captures(Arena *arena, const StepRecords *reco
     return copy;
 }
 
+static void list_planned_steps(StepPlanner *planner, const Change *change)
+{
+    for (size_t i = 0; i < change->step_count; i++)
+        planner->planned[planner->planned_count++] = change->steps[i];
+}
+
 static bool plan_steps(Steps *steps, StepRecords *records, Change *change, Diags *diags)
 {
     StepPlanner planner = {.steps = steps, .records = *records, .change = change};
@@ -139,12 +145,16 @@ static bool plan_steps(Steps *steps, StepRecords *records, Change *change, Diags
     records_open(&planner.records, steps, steps->scratch, &planner.found);
     planner.planned =
         ARENA_ARRAY(steps->scratch, PlannedStep, change->step_count + planner.records.count);
-    for (size_t i = 0; i < change->step_count; i++)
-        planner.planned[planner.planned_count++] = change->steps[i];
+    /* The change may have its destroy steps already. They are listed in the order that they run. */
+    bool destroys_last = change->action == ACTION_CREATE_THEN_DELETE;
+    if (!destroys_last)
+        list_planned_steps(&planner, change);
 
     if (!records->prior && change->reason == REASON_TAINTED)
         due_check_tainted(&planner);
     add_due_steps(&planner);
+    if (destroys_last)
+        list_planned_steps(&planner, change);
     if (planner.planned_count > change->step_count) {
         change->steps = arena_copy(steps->options.arena, planner.planned,
                                    planner.planned_count * sizeof(PlannedStep));

@@ -31,6 +31,9 @@ typedef struct {
     bool in_prov;
     ModuleScope scope; /* complete but for `self` */
     EvalCache *cache;
+    /* For destroy steps, or NULL: an object of arguments that stand in for those of the resource's
+     * connection and its defaults. An unknown one does not. */
+    const Value *old_connection;
 } StepOwner;
 
 /* `value` with the `steps` attribute that `records` give, if the block captures anything. Steps

@@ -9,6 +9,10 @@ enum {
     MAX_DEFINITION_DEPTH = 32
 };
 
+/* The entry that says where the resource's connection led. No expression is recorded by this name.
+ */
+#define CONNECTION_ENTRY "connection"
+
 /* What a value is used for, which decides whether it is recorded. */
 typedef enum {
     ROLE_PLAIN,
@@ -50,9 +54,14 @@ typedef struct Trail {
 
 /* operands.c */
 
-/* Visits the arguments of a resource's steps and connections: all, or those of destroy steps. */
-void operands_of_steps(const Site *site, const Resource *resource, bool destroy_only,
-                       OperandVisitor *visit, void *context);
+/* Visits the arguments of a resource's steps, or only of its destroy steps, with their own
+ * connections. Returns the resource's connection if one of them uses it, or else NULL. */
+const Block *operands_of_steps(const Site *site, const Resource *resource, bool destroy_only,
+                               OperandVisitor *visit, void *context);
+
+/* `connection` may be NULL. */
+void operands_of_connection(const Site *site, const Block *connection, OperandVisitor *visit,
+                            void *context);
 
 /* Visits the expressions directly within `operand`. */
 void operand_each_child(Operand operand, OperandVisitor *visit, void *context);

@@ -72,8 +72,8 @@ static void visit_arguments(const Walk *walk, const Block *block, const Schema *
     }
 }
 
-void operands_of_steps(const Site *site, const Resource *resource, bool destroy_only,
-                       OperandVisitor *visit, void *context)
+const Block *operands_of_steps(const Site *site, const Resource *resource, bool destroy_only,
+                               OperandVisitor *visit, void *context)
 {
     Walk walk = {.parent.site = site, .visit = visit, .context = context};
     bool connects = false;
@@ -87,8 +87,14 @@ void operands_of_steps(const Site *site, const Resource *resource, bool destroy_
             connects = true;
         }
     }
-    if (connects)
-        visit_arguments(&walk, resource->connection, &connection_schema);
+    return connects ? resource->connection : NULL;
+}
+
+void operands_of_connection(const Site *site, const Block *connection, OperandVisitor *visit,
+                            void *context)
+{
+    Walk walk = {.parent.site = site, .visit = visit, .context = context};
+    visit_arguments(&walk, connection, &connection_schema);
 }
 
 static Role argument_role(const Expr *call, const Expr *argument, Role role)

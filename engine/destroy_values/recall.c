@@ -14,6 +14,11 @@ typedef struct {
 
 static void recall_operand(void *context, Operand operand);
 
+static const Value *as_mapping(const Value *value)
+{
+    return value && value_has_items(value) && type_is_mapping(value->type) ? value : NULL;
+}
+
 /* A secret that was made of others and of plain values is made again, of the old plain values. */
 static const Value *compute_again(Recall *recall, Definition *definition)
 {
@@ -58,7 +63,7 @@ static bool is_credential(Entry entry)
 static const Value *with_present_credentials(Arena *arena, const Value *defaults,
                                              const Value *present)
 {
-    if (!present || !value_has_items(present) || !type_is_mapping(present->type))
+    if (!as_mapping(present))
         return defaults;
     Entry *entries = ARENA_ARRAY(arena, Entry, defaults->length + present->length);
     size_t count = 0;
@@ -151,12 +156,9 @@ Unrecorded destroy_values_recall(RecordedScope *present, const Object *object, A
     if (!owner->in_prov)
         return (Unrecorded){0};
 
-    const Value *recorded = object->destroy_values;
     Recall recall = {
         .arena = arena,
-        .recorded = recorded && value_has_items(recorded) && type_is_mapping(recorded->type)
-                        ? recorded
-                        : NULL,
+        .recorded = as_mapping(object->destroy_values),
         .substitutes = table_new(arena, NULL, NULL),
         .followed = table_new(arena, NULL, NULL),
     };
@@ -168,6 +170,13 @@ Unrecorded destroy_values_recall(RecordedScope *present, const Object *object, A
         .block = owner->decl,
     };
     site.scope.self = object->value;
-    operands_of_steps(&site, owner->resource, true, recall_operand, &recall);
+    const Block *connection =
+        operands_of_steps(&site, owner->resource, true, recall_operand, &recall);
+
+    /* A removed block's connection is written for the old object, so it stands as it is. */
+    if (owner->decl && recall.recorded)
+        owner->old_connection = as_mapping(value_get(recall.recorded, STR(CONNECTION_ENTRY)));
+    recall.is_covered = owner->old_connection;
+    operands_of_connection(&site, connection, recall_operand, &recall);
     return recall.unrecorded;
 }

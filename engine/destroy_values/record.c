@@ -33,6 +33,12 @@ static bool is_text(const Value *value)
     return value && value_is_present(value) && value->type->kind == TYPE_STRING && value->length;
 }
 
+static bool is_unset(const Value *value)
+{
+    return value_is_null(value) ||
+           (value_is_known(value) && value->type->kind == TYPE_STRING && !value->length);
+}
+
 static void note_passwords(void *context, Operand argument)
 {
     Recorder *recorder = context;
@@ -67,9 +73,7 @@ static bool holds_credential(const Recorder *recorder, Str text)
 /* Whether nothing of `value` may be recorded. That a credential is not set is no secret. */
 static bool is_secret(const Recorder *recorder, const Value *value, Role role)
 {
-    if (role_is_credential(role) &&
-        (value_is_null(value) ||
-         (value_is_known(value) && value->type->kind == TYPE_STRING && !value->length)))
+    if (role_is_credential(role) && is_unset(value))
         return false;
     if (role == ROLE_SECRET || value_is_sensitive(value) || !value_is_known(value))
         return true;
@@ -186,6 +190,49 @@ static void record_whole(void *context, Operand operand)
         add_entry(recorder, recorder->large[--recorder->large_count]);
 }
 
+/* An argument of a connection block, or else of its `defaults`. Unknown if it cannot be evaluated.
+ */
+static const Value *connection_argument(const Site *site, const Block *connection,
+                                        const Value *defaults, const char *name)
+{
+    const Expr *written = body_argument(&connection->body, name);
+    const Value *value = written ? site_evaluate(site, written) : NULL;
+    if ((written && !value) || (value && !is_unset(value)))
+        return value ? value : value_unknown(site->arena, &type_dynamic);
+    if (!defaults || !value_is_known(defaults) || value_is_sensitive(defaults))
+        return value_unknown(site->arena, &type_dynamic);
+    value = part_at(site->arena, defaults, value_string(site->arena, str_of(name)));
+    return value ? value : value_null(site->arena, &type_dynamic);
+}
+
+/* The creation steps share the resource's connection, so an edit to it, even of a literal, is meant
+ * for the new object. Where it leads is therefore recorded by argument, whatever its text. */
+static void record_destination(Recorder *recorder, const Site *site, const Block *connection)
+{
+    static const char *const names[] = {
+        "host",         "port",         "user",         "host_key",         "jump",
+        "bastion_host", "bastion_port", "bastion_user", "bastion_host_key", "target_platform",
+    };
+    Arena *arena = recorder->arena;
+    const Expr *written = body_argument(&connection->body, "defaults");
+    const Value *defaults =
+        written ? site_evaluate(site, written) : value_null(arena, &type_dynamic);
+    Entry arguments[G_N_ELEMENTS(names)];
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const Value *value = connection_argument(site, connection, defaults, names[i]);
+        if (value_has_sensitive(value) || !value_is_wholly_known(value) ||
+            is_secret(recorder, value, ROLE_PLAIN))
+            value = value_unknown(arena, &type_dynamic);
+        arguments[i] = (Entry){str_of(names[i]), value};
+    }
+    if (is_unset(arguments[0].value))
+        return; /* The steps name their own hosts. */
+
+    Entry *entry = ARENA_NEW(arena, Entry);
+    *entry = (Entry){STR(CONNECTION_ENTRY), value_object(arena, arguments, G_N_ELEMENTS(names))};
+    g_hash_table_insert(recorder->entries, &entry->key, entry);
+}
+
 static const Value *entries_as_object(const Recorder *recorder)
 {
     Entry *entries = ARENA_ARRAY(recorder->arena, Entry, g_hash_table_size(recorder->entries));
@@ -213,7 +260,12 @@ const Value *destroy_values_record(ModuleInstance *module, const Decl *decl,
     Site site = {
         .arena = scratch, .module = module, .scope = *scope, .block = decl, .may_cache = true};
     operands_of_steps(&site, decl->resource, false, note_passwords, &recorder);
-    operands_of_steps(&site, decl->resource, true, record_whole, &recorder);
+    operands_of_connection(&site, decl->resource->connection, note_passwords, &recorder);
+    const Block *connection =
+        operands_of_steps(&site, decl->resource, true, record_whole, &recorder);
+    operands_of_connection(&site, connection, record_whole, &recorder);
+    if (connection)
+        record_destination(&recorder, &site, connection);
 
     const Value *values = entries_as_object(&recorder);
     if (previous && value_identical(values, previous))
