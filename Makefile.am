@@ -35,6 +35,7 @@ include plan/local.mk
 include mask/local.mk
 include steps/local.mk
 include engine/local.mk
+include workdir/local.mk
 include editor/local.mk
 include views/local.mk
 include cli/local.mk

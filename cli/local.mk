@@ -1,11 +1,10 @@
 libhclrun_a_SOURCES += \
-	cli/backend.c cli/backend.h \
 	cli/command.h \
 	cli/interrupt.c cli/interrupt.h \
 	cli/options.c cli/options.h \
 	cli/run_view.c cli/run_view.h \
 	cli/stalled_output.c cli/stalled_output.h \
-	cli/workdir.c cli/workdir.h \
+	cli/workdir_flags.c cli/workdir_flags.h \
 	cli/commands/apply.c \
 	cli/commands/console.c \
 	cli/commands/explain.c \

@@ -2,12 +2,14 @@
 
 #include "engine/module_tree.h"
 #include "providers/provider.h"
+#include "state/move.h"
 
 #include <stdlib.h>
 
 typedef struct {
     const Moved *moved;
     const Module *module;
+    Move move;
     size_t used_by; /* the last object that it moved, plus one */
 } Statement;
 
@@ -18,6 +20,11 @@ typedef GHashTable Statements;
 static void release_list(void *list)
 {
     g_ptr_array_unref(list);
+}
+
+static Move move_of(const Moved *moved, const Module *module)
+{
+    return (Move){.from = moved->from, .to = moved->to, .base = module->depth};
 }
 
 static Statements *index_statements(const Run *run)
@@ -34,44 +41,24 @@ static Statements *index_statements(const Run *run)
                 arena_defer(run->arena, release_list, list);
                 g_hash_table_insert(statements, (Str *)name, list);
             }
-            Statement statement = {&module->moved[j], module};
+            Statement statement = {.moved = &module->moved[j],
+                                   .module = module,
+                                   .move = move_of(&module->moved[j], module)};
             g_ptr_array_add(list, arena_copy(run->arena, &statement, sizeof statement));
         }
     }
     return statements;
 }
 
-/* With no key on either side, a block moves with all its instances. */
-static bool moves_whole_block(const Moved *moved)
-{
-    return address_last_key(&moved->from).kind == KEY_NONE &&
-           address_last_key(&moved->to).kind == KEY_NONE;
-}
-
 static bool is_source(const Statement *statement, const Address *address)
 {
-    const Address *from = &statement->moved->from;
-    uint32_t base = statement->module->depth;
-    bool is_module = from->type.len == 0;
-    if (is_module ? address->depth < base + from->depth : address->depth != base + from->depth)
+    if (!move_applies(&statement->move, address))
         return false;
     for (const Module *module = statement->module; module->parent; module = module->parent) {
         if (!str_equal(module->call->name, address->modules[module->depth - 1].name))
             return false;
     }
-
-    bool any_key = moves_whole_block(statement->moved);
-    for (uint32_t i = 0; i < from->depth; i++) {
-        const ModuleStep *step = &address->modules[base + i];
-        bool key_is_free = any_key && is_module && i + 1 == from->depth;
-        if (!str_equal(from->modules[i].name, step->name) ||
-            (!key_is_free && key_compare(from->modules[i].key, step->key) != 0))
-            return false;
-    }
-    return is_module ||
-           (from->is_data == address->is_data && str_equal(from->type, address->type) &&
-            str_equal(from->name, address->name) &&
-            (any_key || key_compare(from->key, address->key) == 0));
+    return true;
 }
 
 /* The statement that moves `address` and that object number `user` has not used, innermost first.
@@ -88,29 +75,6 @@ static Statement *find_statement(Statements *statements, const Address *address,
         }
     }
     return NULL;
-}
-
-static Address destination(Arena *arena, const Statement *statement, const Address *address)
-{
-    const Address *to = &statement->moved->to;
-    uint32_t base = statement->module->depth;
-    uint32_t matched = base + statement->moved->from.depth;
-    uint32_t depth = base + to->depth + (address->depth - matched);
-
-    ModuleStep *steps = ARENA_ARRAY(arena, ModuleStep, depth);
-    for (uint32_t i = 0; i < depth; i++) {
-        bool is_named = i >= base && i < base + to->depth;
-        steps[i] = is_named ? to->modules[i - base]
-                            : address->modules[i < base ? i : i - base - to->depth + matched];
-    }
-    Address result = to->type.len ? *to : *address;
-    result.modules = steps;
-    result.depth = depth;
-    if (moves_whole_block(statement->moved) && to->type.len)
-        result.key = address->key;
-    else if (moves_whole_block(statement->moved))
-        steps[base + to->depth - 1].key = address->modules[matched - 1].key;
-    return result;
 }
 
 /* `descriptor` is that of `to`, or NULL. */
@@ -169,36 +133,36 @@ typedef struct {
     const Object *object; /* as it would be after the move */
     Str text;
     Span why; /* NO_SPAN for an implied move */
-} Move;
+} Arrival;
 
 /* Follows the chain of statements. The object is NULL if it stays where it is. */
-static Move follow(const Run *run, Statements *statements, const Object *object, size_t number)
+static Arrival follow(const Run *run, Statements *statements, const Object *object, size_t number)
 {
     Object moved = *object;
     Span why = NO_SPAN;
     for (Statement *statement; (statement = find_statement(statements, &moved.address, number));) {
         statement->used_by = number + 1;
         why = statement->moved->span;
-        moved.address = destination(run->arena, statement, &moved.address);
+        moved.address = move_destination(run->arena, &statement->move, &moved.address);
         if (address_compare(&moved.address, &object->address) == 0) {
             diag_detail(diag_error(run->diags, why, "The moved blocks form a cycle"),
                         "They lead %s back to itself.",
                         address_text(run->arena, &object->address).ptr);
-            return (Move){0};
+            return (Arrival){0};
         }
     }
     moved.address.key = implied_key(run->config, &moved.address);
     if (address_compare(&moved.address, &object->address) == 0)
-        return (Move){0};
+        return (Arrival){0};
 
     moved.value = retyped(run, object, moved.address.type, why);
     if (!moved.value)
-        return (Move){0};
-    return (Move){arena_copy(run->arena, &moved, sizeof moved),
-                  address_text(run->arena, &moved.address), why};
+        return (Arrival){0};
+    return (Arrival){arena_copy(run->arena, &moved, sizeof moved),
+                     address_text(run->arena, &moved.address), why};
 }
 
-static void settle(const Run *run, Priors *priors, Prior *prior, const Move *move)
+static void settle(const Run *run, Priors *priors, Prior *prior, const Arrival *move)
 {
     bool is_current = prior->object->deposed.len == 0;
     if (is_current && g_hash_table_contains(priors->current, &move->text)) {
@@ -245,7 +209,7 @@ bool moves_resolve(const Run *run, Priors *priors)
     Statements *statements = index_statements(run);
     bool any_moved = false;
     for (size_t i = 0; i < priors->count; i++) {
-        Move move = follow(run, statements, objects[i], i);
+        Arrival move = follow(run, statements, objects[i], i);
         if (move.object)
             settle(run, priors, &priors->items[i], &move);
         any_moved = any_moved || move.object;
@@ -282,7 +246,9 @@ static void check_removed(const Run *run, const Module *module, const Removed *r
 static void check_unambiguous(const Run *run, GHashTable *seen, const Moved *moved, bool is_source)
 {
     Str end = address_text(run->arena, is_source ? &moved->from : &moved->to);
-    Str key = str_printf(run->arena, "%d %d %s", is_source, moves_whole_block(moved), end.ptr);
+    Str key =
+        str_printf(run->arena, "%d %d %s", is_source,
+                   move_is_of_whole_block(&(Move){.from = moved->from, .to = moved->to}), end.ptr);
     const Moved *first = g_hash_table_lookup(seen, &key);
     if (!first) {
         g_hash_table_insert(seen, arena_copy(run->arena, &key, sizeof key), (Moved *)moved);

@@ -3,7 +3,7 @@
 #define HCLRUN_ENGINE_MOVES_H
 
 #include "engine/run.h"
-#include "state/tfstate/tfstate.h"
+#include "state/snapshot.h"
 
 /* A recorded object as the plan sees it. */
 typedef struct {

@@ -4,7 +4,7 @@
 #define HCLRUN_PLAN_PLAN_H
 
 #include "config/evaluate.h"
-#include "state/tfstate/tfstate.h"
+#include "state/snapshot.h"
 
 typedef enum {
     ACTION_NONE,
@@ -77,6 +77,7 @@ typedef struct {
     uint32_t parallelism; /* its block's lifecycle.parallelism, or 0 */
     const Value *before;  /* NULL if there is no object */
     const Value *after;   /* NULL if there will be none; may hold unknowns */
+    Str private_bytes;    /* what its provider has planned, to be handed back at the apply */
     const Str *forcing;   /* the attributes that force a replacement */
     size_t forcing_count;
     const PlannedStep *steps;

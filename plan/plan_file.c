@@ -12,7 +12,7 @@
 #define ZIP_MAGIC STR("PK\3\4")
 
 enum {
-    PLAN_FORMAT = 1
+    PLAN_FORMAT = 2
 };
 
 static const char *const action_names[] = {
@@ -98,6 +98,7 @@ static void write_change(JsonWriter *json, Arena *arena, const Change *change)
         json_field_bool(json, "same_after", true);
     else
         value_encode_field(json, "after", change->after);
+    bytes_encode_field(json, "private", change->private_bytes);
     if (change->forcing_count)
         json_field_strings(json, "forcing", change->forcing, change->forcing_count);
     if (change->step_count)
@@ -140,6 +141,7 @@ static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
     const Plan *plan = saved->plan;
     start_line(json, "lineage", plan->lineage);
     json_field(json, "workspace", plan->workspace);
+    write_text(json, "state_place", saved->state_place);
     json_field_int(json, "serial", plan->serial);
     json_field_int(json, "time", plan->time);
     json_field_bool(json, "destroy", plan->destroy);
@@ -202,6 +204,7 @@ typedef struct {
     Plan *plan;
     const Source **files;
     size_t file_count;
+    Str state_place;
     bool damaged;
 } Reader;
 
@@ -302,6 +305,7 @@ static void read_change(Reader *reader)
         .external = json_get_as(line, "external", JSON_TRUE),
         .parallelism = (uint32_t)read_int(reader, line, "parallelism"),
         .before = read_attributes(reader, "before", last.before),
+        .private_bytes = bytes_decode_field(reader->arena, line, "private"),
     };
     change.after =
         json_get(line, "same_after") ? change.before : read_attributes(reader, "after", last.after);
@@ -348,6 +352,7 @@ static void read_header(Reader *reader)
     plan->lineage = read_text(reader, line, "lineage");
     plan->workspace =
         json_get(line, "workspace") ? read_text(reader, line, "workspace") : STR(DEFAULT_WORKSPACE);
+    reader->state_place = read_text(reader, line, "state_place");
     plan->serial = read_int(reader, line, "serial");
     plan->time = read_int(reader, line, "time");
     plan->destroy = json_get_as(line, "destroy", JSON_TRUE);
@@ -410,7 +415,10 @@ static bool read_items(Arena *arena, Str rest, SavedPlan *saved)
             reader.damaged = true;
     }
     arena_free(reader.scratch);
-    *saved = (SavedPlan){reader.plan, reader.files, reader.file_count};
+    *saved = (SavedPlan){.plan = reader.plan,
+                         .files = reader.files,
+                         .file_count = reader.file_count,
+                         .state_place = reader.state_place};
     return !reader.damaged && reader.plan->inputs;
 }
 

@@ -11,6 +11,7 @@ typedef struct {
     Plan *plan;
     const Source *const *files; /* Config.files, for LoadOptions.overlay */
     size_t file_count;
+    Str state_place; /* Backend.place; or empty */
 } SavedPlan;
 
 /* Replaces `path`, wholly or not at all, with a file of mode 0600: it holds secrets. */

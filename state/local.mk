@@ -1,13 +1,25 @@
 libhclrun_a_SOURCES += \
 	state/codec.c state/codec.h \
+	state/commit.c \
+	state/internal.h \
+	state/load.c \
+	state/move.c state/move.h \
 	state/record.c state/record.h \
-	state/snapshot.c \
+	state/run_log.c state/run_log.h \
+	state/snapshot.c state/snapshot.h \
 	state/state.c state/state.h \
+	state/backend/backend.c state/backend/backend.h \
+	state/backend/rescue.c state/backend/rescue.h \
+	state/backend/settings.c state/backend/settings.h \
+	state/backend/terraform.c \
+	state/backend/workspaces.c state/backend/workspaces.h \
+	state/store/git_exclude.c state/store/git_exclude.h \
 	state/store/lock_file.c state/store/lock_file.h \
 	state/store/pg.c \
 	state/store/pg_connection.c state/store/pg_connection.h \
 	state/store/sqlite.c \
 	state/store/store.h \
+	state/tfstate/file.c \
 	state/tfstate/read.c \
 	state/tfstate/tfstate.h \
 	state/tfstate/value.c state/tfstate/value.h \

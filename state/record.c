@@ -44,22 +44,19 @@ static void encode_debts(JsonWriter *json, const StepRecord *step)
     json_close(json, ']');
 }
 
-static void encode_step(JsonWriter *json, const StepRecord *step)
+void step_record_encode(JsonWriter *json, const StepRecord *step)
 {
-    json_open(json, '{');
     json_field(json, "key", step->key);
     json_field(json, "status", str_of(status_names[step->status]));
     json_field(json, "digest", step->digest);
     if (step->once != ONCE_UNKNOWN)
         json_field_bool(json, "once", step->once == ONCE_YES);
     encode_flag(json, "removed", step->removed);
-    value_encode_field(json, "captured", step->captured);
     if (step->machine)
         encode_machine(json, step->machine);
     value_encode_field(json, "observed", step->observed);
     if (step->debt_count)
         encode_debts(json, step);
-    json_close(json, '}');
 }
 
 bool record_has_steps(const Object *object)
@@ -67,17 +64,31 @@ bool record_has_steps(const Object *object)
     return object->step_count || object->steps_adopted || object->destroy_values || object->facts;
 }
 
-void record_encode_steps(JsonWriter *json, const Object *object)
+static void encode_step_context(JsonWriter *json, const Object *object)
 {
     encode_flag(json, "steps_adopted", object->steps_adopted);
     value_encode_field(json, "destroy_values", object->destroy_values);
     value_encode_field(json, "facts", object->facts);
+}
+
+static void encode_step_list(JsonWriter *json, const Object *object)
+{
     if (object->step_count == 0)
         return;
     json_field_open(json, "steps", '[');
-    for (size_t i = 0; i < object->step_count; i++)
-        encode_step(json, &object->steps[i]);
+    for (size_t i = 0; i < object->step_count; i++) {
+        json_open(json, '{');
+        step_record_encode(json, &object->steps[i]);
+        value_encode_field(json, "captured", object->steps[i].captured);
+        json_close(json, '}');
+    }
     json_close(json, ']');
+}
+
+void record_encode_steps(JsonWriter *json, const Object *object)
+{
+    encode_step_context(json, object);
+    encode_step_list(json, object);
 }
 
 static void encode_provider(JsonWriter *json, const ProviderRecord *provider)
@@ -92,7 +103,7 @@ static void encode_provider(JsonWriter *json, const ProviderRecord *provider)
     json_close(json, '}');
 }
 
-void record_encode(JsonWriter *json, const Object *object)
+void record_encode_head(JsonWriter *json, const Object *object)
 {
     value_encode_field(json, "value", object->value);
     encode_text(json, "deposed", object->deposed);
@@ -103,7 +114,13 @@ void record_encode(JsonWriter *json, const Object *object)
         json_field_strings(json, "needs", object->needs, object->need_count);
     if (object->provider)
         encode_provider(json, object->provider);
-    record_encode_steps(json, object);
+    encode_step_context(json, object);
+}
+
+void record_encode(JsonWriter *json, const Object *object)
+{
+    record_encode_head(json, object);
+    encode_step_list(json, object);
 }
 
 static Str decode_text(Arena *arena, const Json *object, const char *name)
@@ -147,7 +164,7 @@ static bool decode_debts(Arena *arena, const Json *list, StepRecord *step)
     return list->kind == JSON_ARRAY;
 }
 
-static bool decode_step(Arena *arena, Arena *scratch, const Json *json, StepRecord *step)
+bool step_record_decode(Arena *arena, Arena *scratch, const Json *json, StepRecord *step)
 {
     int status =
         name_decode(status_names, G_N_ELEMENTS(status_names), json_get_text(json, "status"));
@@ -180,7 +197,7 @@ bool record_decode_steps(Arena *arena, Arena *scratch, const Json *record, Objec
 
     StepRecord *steps = ARENA_ARRAY(arena, StepRecord, list->count);
     for (size_t i = 0; i < list->count; i++) {
-        if (!decode_step(arena, scratch, list->items[i], &steps[i]))
+        if (!step_record_decode(arena, scratch, list->items[i], &steps[i]))
             return false;
     }
     object->steps = steps;
@@ -220,7 +237,7 @@ bool record_decode(Arena *arena, Arena *scratch, const Json *record, const Value
            record_decode_steps(arena, scratch, record, object);
 }
 
-static bool values_equal(const Value *a, const Value *b)
+bool record_values_equal(const Value *a, const Value *b)
 {
     return a == b || (a && b && value_identical(a, b) && value_same_marks(a, b));
 }
@@ -251,12 +268,12 @@ static bool debts_equal(const StepRecord *a, const StepRecord *b)
     return a->debt_count == b->debt_count;
 }
 
-static bool steps_equal(const StepRecord *a, const StepRecord *b)
+bool step_record_equal(const StepRecord *a, const StepRecord *b)
 {
     return a->status == b->status && a->once == b->once && a->removed == b->removed &&
            str_equal(a->key, b->key) && str_equal(a->digest, b->digest) &&
-           values_equal(a->captured, b->captured) && machines_equal(a->machine, b->machine) &&
-           values_equal(a->observed, b->observed) && debts_equal(a, b);
+           machines_equal(a->machine, b->machine) &&
+           record_values_equal(a->observed, b->observed) && debts_equal(a, b);
 }
 
 static bool providers_equal(const ProviderRecord *a, const ProviderRecord *b)
@@ -268,19 +285,26 @@ static bool providers_equal(const ProviderRecord *a, const ProviderRecord *b)
             str_equal(a->raw_attributes, b->raw_attributes));
 }
 
-bool record_equal(const Object *a, const Object *b)
+bool record_heads_equal(const Object *a, const Object *b)
 {
     if (a->tainted != b->tainted || a->create_before_destroy != b->create_before_destroy ||
         a->external != b->external || a->steps_adopted != b->steps_adopted ||
         a->step_count != b->step_count)
         return false;
-    for (size_t i = 0; i < a->step_count; i++) {
-        if (!steps_equal(&a->steps[i], &b->steps[i]))
+    return strings_equal(a->needs, a->need_count, b->needs, b->need_count) &&
+           record_values_equal(a->value, b->value) &&
+           record_values_equal(a->destroy_values, b->destroy_values) &&
+           record_values_equal(a->facts, b->facts) && providers_equal(a->provider, b->provider);
+}
+
+bool record_equal(const Object *a, const Object *b)
+{
+    for (size_t i = 0; a->step_count == b->step_count && i < a->step_count; i++) {
+        if (!step_record_equal(&a->steps[i], &b->steps[i]) ||
+            !record_values_equal(a->steps[i].captured, b->steps[i].captured))
             return false;
     }
-    return strings_equal(a->needs, a->need_count, b->needs, b->need_count) &&
-           values_equal(a->value, b->value) && values_equal(a->destroy_values, b->destroy_values) &&
-           values_equal(a->facts, b->facts) && providers_equal(a->provider, b->provider);
+    return record_heads_equal(a, b);
 }
 
 int object_order(const void *a, const void *b)

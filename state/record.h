@@ -9,6 +9,11 @@
 void record_encode(JsonWriter *json, const Object *object);
 void record_encode_steps(JsonWriter *json, const Object *object);
 
+/* The parts that a store keeps in rows of their own: an object's head, which is all but its list
+ * of steps, and a step but for its capture. */
+void record_encode_head(JsonWriter *json, const Object *object);
+void step_record_encode(JsonWriter *json, const StepRecord *step);
+
 /* Whether record_encode_steps has anything to write. */
 bool record_has_steps(const Object *object);
 
@@ -17,9 +22,13 @@ bool record_has_steps(const Object *object);
 bool record_decode(Arena *arena, Arena *scratch, const Json *record, const Value *like,
                    Object *object);
 bool record_decode_steps(Arena *arena, Arena *scratch, const Json *record, Object *object);
+bool step_record_decode(Arena *arena, Arena *scratch, const Json *json, StepRecord *step);
 
 /* Whether both would be recorded alike. */
 bool record_equal(const Object *a, const Object *b);
+bool record_heads_equal(const Object *a, const Object *b);        /* and have as many steps */
+bool step_record_equal(const StepRecord *a, const StepRecord *b); /* but for their captures */
+bool record_values_equal(const Value *a, const Value *b);         /* either may be NULL */
 
 /* "due", "started", "failed" or "done". */
 const char *step_status_name(StepStatus status);

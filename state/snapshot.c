@@ -1,7 +1,8 @@
-#include "state/tfstate/tfstate.h"
+#include "state/snapshot.h"
 
 #include "state/record.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 const Snapshot *state_snapshot(const State *state, Arena *arena)
@@ -22,25 +23,33 @@ const Object *snapshot_find(const Snapshot *snapshot, const Address *address)
     return found ? *found : NULL;
 }
 
-bool state_file_detect(const char *path)
+static bool same_content(const Snapshot *a, const Snapshot *b)
 {
-    return file_starts_with(path, STR("SQLite format 3\0"));
+    bool same = a->object_count == b->object_count && value_identical(a->outputs, b->outputs);
+    for (size_t i = 0; same && i < a->object_count; i++)
+        same = object_order(&a->objects[i], &b->objects[i]) == 0 &&
+               record_equal(a->objects[i], b->objects[i]);
+    return same;
 }
 
-const Snapshot *state_file_read(Arena *arena, const char *path, Diags *diags)
+bool snapshot_check_push(const Snapshot *given, const char *name, const Snapshot *current,
+                         Diags *diags)
 {
-    if (!state_file_detect(path))
-        return tfstate_read(arena, path, diags);
-    State *state = state_open(arena, &(StateOptions){.path = path}, diags);
-    const Snapshot *snapshot = state ? state_snapshot(state, arena) : NULL;
-    state_close(state);
-    return snapshot;
-}
+    bool related = str_equal(given->lineage, current->lineage);
+    if ((current->object_count == 0 && current->outputs->length == 0) ||
+        (related && (given->serial > current->serial || same_content(given, current))))
+        return true;
 
-const Value *state_file_outputs(Arena *arena, const char *path, Diags *diags)
-{
-    const Snapshot *snapshot = state_file_read(arena, path, diags);
-    return snapshot ? snapshot->outputs : NULL;
+    Diag *diag = diag_error(diags, NO_SPAN, "%s is %s the current state", name,
+                            related ? "no newer than" : "not related to");
+    if (related)
+        diag_detail(diag, "Its serial is %" PRId64 ", and the state's is %" PRId64 ".",
+                    given->serial, current->serial);
+    else
+        diag_detail(diag, "Its lineage is \"%.*s\", and the state's is \"%.*s\".",
+                    STR_ARG(given->lineage), STR_ARG(current->lineage));
+    diag_hint(diag, "To replace the state all the same, add -force.");
+    return false;
 }
 
 void state_replace(State *state, const Snapshot *content)
@@ -56,6 +65,13 @@ void state_replace(State *state, const Snapshot *content)
     state_set_outputs(state, content->outputs);
 }
 
+void state_push(State *state, const Snapshot *given)
+{
+    state_replace(state, given);
+    /* The serial never goes back, or a stale plan could come to match it. */
+    state_set_identity(state, given->lineage, MAX(given->serial, state_serial(state) + 1));
+}
+
 Snapshot snapshot_own_part(Arena *arena, const Snapshot *given)
 {
     Snapshot kept = *given;
@@ -65,11 +81,13 @@ Snapshot snapshot_own_part(Arena *arena, const Snapshot *given)
         const Object *object = given->objects[i];
         if (object->external) {
             Entry id = {STR("id"), value_get(object->value, STR("id"))};
-            if (object->address.is_data || object->deposed.len || object->tainted)
+            if (object->address.is_data || object->deposed.len || object->tainted ||
+                !record_has_steps(object))
                 continue;
             Object *reduced = arena_copy(arena, object, sizeof *object);
             reduced->value =
                 value_object(arena, arena_copy(arena, &id, sizeof id), id.value != NULL);
+            reduced->provider = NULL;
             object = reduced;
         }
         kept.objects[kept.object_count++] = object;

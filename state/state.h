@@ -75,10 +75,11 @@ typedef struct {
 
 /* The newest layout of records that this version reads, and the one that it writes. */
 enum {
-    STATE_FORMAT = 1
+    STATE_FORMAT = 2
 };
 
 #define STATE_FILE "hclrun.state"
+#define DEFAULT_SCHEMA "hclrun"
 
 typedef struct State State;
 
@@ -86,12 +87,16 @@ typedef struct {
     const char *path;        /* of the SQLite file; NULL for the workspace's own */
     const char *workspace;   /* a valid name; NULL for "default" */
     const char *conn_str;    /* if set, PostgreSQL is the store */
-    const char *schema_name; /* NULL for "hclrun" */
+    const char *schema_name; /* NULL for DEFAULT_SCHEMA */
     bool writing;            /* takes the lock; without it nothing is created or changed */
     bool at_rest;            /* a reader too is refused, or waits, while another run has the lock */
     bool skip_lock;          /* -lock=false */
     int64_t lock_timeout_ms;
     const char *operation; /* shown to whoever finds the state locked */
+
+    /* Optional: saves the state elsewhere, each time that state_commit fails to write a change. */
+    void (*rescue)(void *context, const State *state);
+    void *rescue_context;
 } StateOptions;
 
 /* The SQLite file that a workspace has unless another is named. */
@@ -105,6 +110,9 @@ void state_close(State *state);
 
 /* Of the SQLite file; NULL in PostgreSQL. */
 const char *state_path(const State *state);
+
+/* The format that the store is in, or 0 if it is empty. A commit raises it to STATE_FORMAT. */
+int64_t state_format(const State *state);
 
 /* Empty until the first commit. The serial grows with each commit that changes something. */
 Str state_lineage(const State *state);
@@ -143,12 +151,19 @@ void state_remove(State *state, const Object *object);
 void state_set_outputs(State *state, const Value *outputs);
 
 /* Makes the changes durable, all or none, at a cost that follows their size and not the state's.
- * After a failure every later commit fails too, in silence, and each tries to leave the whole state
- * in a file for `state push`. */
+ * After a failure every later commit fails too, in silence. */
 bool state_commit(State *state, Diags *diags);
 
-/* The same without that file, for changes that were made to nothing but the state. */
+/* The same without StateOptions.rescue, for changes that were made to nothing but the state. */
 bool state_commit_edit(State *state, Diags *diags);
+
+/* One object as the store has it and as it is now. One of the two may be NULL. */
+typedef struct {
+    const Object *stored;
+    const Object *current;
+} Uncommitted;
+
+const Uncommitted *state_uncommitted(const State *state, Arena *arena, size_t *count);
 
 /* What the next commit records, in place of the lineage so far and the next serial. */
 void state_set_identity(State *state, Str lineage, int64_t serial);

@@ -3,9 +3,10 @@
 #include "cli/commands/state_command.h"
 #include "cli/interrupt.h"
 #include "cli/run_view.h"
-#include "cli/workdir.h"
+#include "cli/workdir_flags.h"
 #include "views/progress/progress.h"
 #include "views/terminal.h"
+#include "workdir/saved_plan.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -37,99 +38,20 @@ static bool refuse_planning_flags(Invocation *call)
     return true;
 }
 
-/* As in Terraform, a flag may repeat what the plan holds but not change it, and an ephemeral
- * variable must be set just if it was. `here` has what is set now. */
-static void take_variable(const Workdir *here, Plan *plan, const Decl *decl)
+static const Plan *open_saved_plan(Invocation *call, Workdir *workdir)
 {
-    Invocation *call = here->call;
-    InputOrigin origin = here->origins[decl->slot];
-    const Value *given = value_get(here->inputs, decl->name);
-    const Value *planned = value_get(plan->inputs, decl->name);
-    if (!planned)
-        return;
-    if (decl->ephemeral) /* a saved plan holds no such mark */
-        plan->inputs = value_with(call->arena, plan->inputs, decl->name,
-                                  value_set_marks(call->arena, planned, decl_marks(decl)));
-    if (!value_is_known(planned) && origin == INPUT_UNSET)
-        diag_detail(
-            diag_error(&call->diags, decl->span, "%s must be set again", decl->address.ptr),
-            "It is ephemeral, so the saved plan does not hold the value that it was given.");
-    else if (!value_is_known(planned))
-        plan->inputs = value_with(call->arena, plan->inputs, decl->name, given);
-    else if ((origin == INPUT_TYPED || (origin == INPUT_AMBIENT && decl->ephemeral)) &&
-             !value_identical(given, planned))
-        diag_hint(
-            diag_error(&call->diags, NO_SPAN, "%s differs from the saved plan's",
-                       decl->address.ptr),
-            "%s",
-            decl->ephemeral
-                ? "It was not set when the plan was made. Make a new one with it set."
-                : "A saved plan is applied with the values that it was made with. Make a new one.");
-}
-
-static bool has_ephemeral_variable(const Module *root)
-{
-    for (size_t i = 0; i < root->decl_count; i++) {
-        if (root->decls[i]->ephemeral)
-            return true;
-    }
-    return false;
-}
-
-static bool take_variables(const Workdir *workdir, Plan *plan)
-{
-    const Module *root = workdir->config->root;
-    if (!has_ephemeral_variable(root) && workdir->config->options.flag_count == 0)
-        return true;
-    /* Variable files are not among those that the plan holds. */
-    Config with_files = *workdir->config;
-    with_files.options.overlay_only = false;
-    Workdir here = {workdir->call, .config = &with_files};
-    if (!workdir_inputs(&here, false))
-        return false;
-    for (size_t i = 0; i < root->decl_count; i++) {
-        if (root->decls[i]->kind == DECL_VARIABLE)
-            take_variable(&here, plan, root->decls[i]);
-    }
-    return workdir->call->diags.error_count == 0;
-}
-
-static bool check_workspace(const Workdir *workdir, const Plan *plan)
-{
-    const char *selected = workdir->config->root->workspace;
-    if (str_is(plan->workspace, selected))
-        return true;
-    Diag *diag = diag_error(&workdir->call->diags, NO_SPAN, "The plan is for another workspace");
-    diag_detail(diag, "It was made in \"%.*s\", and \"%s\" is selected.", STR_ARG(plan->workspace),
-                selected);
-    return false;
-}
-
-static const Plan *load_saved_plan(Workdir *workdir, const char *path)
-{
-    Invocation *call = workdir->call;
-    Plan *plan = refuse_planning_flags(call) ? workdir_load_plan(workdir, path) : NULL;
-    if (!plan || !check_workspace(workdir, plan) || !take_variables(workdir, plan) ||
-        !workdir_open_state(workdir, workdir->operation))
-        return NULL;
-
-    if (str_equal(plan->lineage, state_lineage(workdir->state)) &&
-        plan->serial == state_serial(workdir->state)) {
+    const Plan *plan =
+        refuse_planning_flags(call) ? saved_plan_open(workdir, call->operands[0]) : NULL;
+    if (plan)
         run_view_saved_plan(call, plan);
-        return plan;
-    }
-    Diag *diag = diag_error(&call->diags, NO_SPAN, "The saved plan is stale");
-    diag_detail(diag, "The state has changed since %s was made.", path);
-    diag_hint(diag, "Make a new plan.");
-    return NULL;
+    return plan;
 }
 
-static bool is_approved(const Workdir *workdir, const Plan *plan)
+static bool is_approved(Invocation *call, const Plan *plan)
 {
-    Invocation *call = workdir->call;
-    if (workdir->refreshing || flag_on(call, "auto-approve", false) || plan_is_empty(plan))
+    if (flag_on(call, "auto-approve", false) || plan_is_empty(plan))
         return true;
-    if (!workdir_may_ask(workdir)) {
+    if (!flags_may_ask(call)) {
         diag_hint(diag_error(&call->diags, NO_SPAN,
                              "The plan needs approval, and hclrun may not ask for it"),
                   "Add -auto-approve, or apply a saved plan.");
@@ -147,19 +69,19 @@ static bool is_approved(const Workdir *workdir, const Plan *plan)
     return false;
 }
 
-static const Plan *make_approved_plan(Workdir *workdir)
+static const Plan *make_approved_plan(Invocation *call, Workdir *workdir, PlanMode mode)
 {
-    const Plan *plan = workdir_plan(workdir);
+    const Plan *plan = flags_plan(call, workdir, mode);
     if (!plan)
         return NULL;
-    run_view_plan(workdir->call, plan);
-    run_view_diagnostics(workdir->call);
-    return is_approved(workdir, plan) ? plan : NULL;
+    run_view_plan(call, plan);
+    run_view_diagnostics(call);
+    return mode == PLAN_REFRESH_ONLY || is_approved(call, plan) ? plan : NULL;
 }
 
-static bool carry_out(Workdir *workdir, const Plan *plan, ApplyOptions *options)
+static bool carry_out(Invocation *call, Workdir *workdir, PlanMode mode, const Plan *plan,
+                      ApplyOptions *options)
 {
-    Invocation *call = workdir->call;
     if (flag_text(call, "backup", NULL) && !state_command_backup(call, workdir->state))
         return false;
     options->interrupt_fd = interrupt_watch();
@@ -177,37 +99,37 @@ static bool carry_out(Workdir *workdir, const Plan *plan, ApplyOptions *options)
     run_view_diagnostics(call);
     progress_end(options->reporter);
     if (succeeded)
-        run_view_result(call, workdir->destroying, done, state_outputs(workdir->state));
+        run_view_result(call, mode == PLAN_DESTROY, done, state_outputs(workdir->state));
     return succeeded;
 }
 
-static int apply_in(Workdir *workdir)
+static int apply_in(Invocation *call, const char *operation, PlanMode mode)
 {
-    Invocation *call = workdir->call;
+    Workdir workdir;
     run_view_begin(call);
     ApplyOptions options = {0};
     const Plan *plan = NULL;
-    if (read_parallelism(call, &options.parallelism))
-        plan = call->operand_count ? load_saved_plan(workdir, call->operands[0])
-                                   : make_approved_plan(workdir);
-    bool succeeded = plan && carry_out(workdir, plan, &options);
-    workdir_close(workdir);
+    if (flags_workdir(call, operation, &workdir) && read_parallelism(call, &options.parallelism))
+        plan = call->operand_count ? open_saved_plan(call, &workdir)
+                                   : make_approved_plan(call, &workdir, mode);
+    bool succeeded = plan && carry_out(call, &workdir, mode, plan, &options);
+    workdir_close(&workdir);
     return run_view_diagnostics(call) && succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int run_apply(Invocation *call)
 {
-    return apply_in(&(Workdir){call, "apply"});
+    return apply_in(call, "apply", PLAN_NORMAL);
 }
 
 static int run_destroy(Invocation *call)
 {
-    return apply_in(&(Workdir){call, "destroy", .destroying = true});
+    return apply_in(call, "destroy", PLAN_DESTROY);
 }
 
 static int run_refresh(Invocation *call)
 {
-    return apply_in(&(Workdir){call, "refresh", .refreshing = true});
+    return apply_in(call, "refresh", PLAN_REFRESH_ONLY);
 }
 
 static const Option own_options[] = {

@@ -48,9 +48,11 @@ static int run_piped(const Console *console, Invocation *call)
 
 static int run_console(Invocation *call)
 {
-    Workdir workdir = {call};
+    Workdir workdir;
     Console console = {0};
-    int status = console_open(&console, &workdir) ? EXIT_SUCCESS : EXIT_FAILURE;
+    int status = flags_workdir(call, NULL, &workdir) && console_open(&console, call, &workdir)
+                     ? EXIT_SUCCESS
+                     : EXIT_FAILURE;
     console.at_terminal = isatty(STDOUT_FILENO);
     if (status == EXIT_SUCCESS && isatty(STDIN_FILENO))
         console_interact(&console);

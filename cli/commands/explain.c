@@ -1,5 +1,5 @@
 #include "cli/console/console.h"
-#include "cli/workdir.h"
+#include "cli/workdir_flags.h"
 #include "views/explain/explanation.h"
 #include "views/terminal.h"
 
@@ -14,20 +14,19 @@ static bool read_address(Arena *arena, Str text, Address *address)
     return valid;
 }
 
-static void explain(Explanation *explanation, Workdir *workdir)
+static void explain(Explanation *explanation, Invocation *call, Workdir *workdir)
 {
-    Invocation *call = workdir->call;
     Str subject = str_of(explanation->subject);
     Address address;
     if (read_address(call->arena, subject, &address)) {
-        const Plan *plan = workdir_plan(workdir);
+        const Plan *plan = flags_plan(call, workdir, PLAN_NORMAL);
         explanation->config = plan ? workdir->config : NULL;
         if (plan)
             explain_address(explanation, plan, workdir->state, &address, &call->diags);
         return;
     }
     Console console;
-    if (!console_open(&console, workdir))
+    if (!console_open(&console, call, workdir))
         return;
     explanation->config = workdir->config;
     Evaluator ev = {call->arena, &call->diags, console.host, console.scope};
@@ -44,9 +43,10 @@ static int run_explain(Invocation *call)
         diag_error(&call->diags, NO_SPAN, "Only one of -json and -html can be given");
         return EXIT_FAILURE;
     }
-    Workdir workdir = {call};
+    Workdir workdir;
     Explanation explanation = {call->arena, call->operands[0]};
-    explain(&explanation, &workdir);
+    if (flags_workdir(call, NULL, &workdir))
+        explain(&explanation, call, &workdir);
     bool failed = call->diags.error_count > 0 || explanation.count == 0 ||
                   explanation.moments[explanation.count - 1].kind == MOMENT_FAILURE;
 

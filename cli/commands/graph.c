@@ -1,7 +1,8 @@
-#include "cli/workdir.h"
+#include "cli/workdir_flags.h"
 #include "config/reachable.h"
 #include "engine/module_tree.h"
 #include "views/terminal.h"
+#include "workdir/saved_plan.h"
 
 #include <stdlib.h>
 
@@ -108,9 +109,10 @@ static int run_graph(Invocation *call)
                   "Write -format=dot or -format=mermaid.");
         return EXIT_FAILURE;
     }
-    Workdir workdir = {call};
+    Workdir workdir;
     const char *plan = flag_text(call, "plan", NULL);
-    bool loaded = plan ? workdir_load_plan(&workdir, plan) != NULL : workdir_load(&workdir);
+    bool loaded = flags_workdir(call, NULL, &workdir) &&
+                  (plan ? saved_plan_read(&workdir, plan) != NULL : workdir_load(&workdir));
     bool all = flag_on(call, "all", plan || flag_text(call, "type", NULL));
     if (loaded)
         write_graph(call->arena, workdir.config, notation, all);

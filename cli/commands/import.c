@@ -21,14 +21,13 @@ static bool is_configured(const ModuleTree *tree, const Address *address)
     return !expansion->known && expansion->kind == address->key.kind;
 }
 
-static bool import(Workdir *workdir)
+static bool import(Invocation *call, Workdir *workdir)
 {
-    Invocation *call = workdir->call;
     Address address;
     if (!address_parse(call->arena, str_of(call->operands[0]), &address, &call->diags))
         return false;
     const ModuleInstance *root = workdir_recall(workdir);
-    if (!root || call->diags.error_count || !workdir_check_takeover(workdir))
+    if (!root || call->diags.error_count || !backend_check_takeover(&workdir->backend))
         return false;
 
     Str text = address_text(call->arena, &address);
@@ -55,8 +54,8 @@ static bool import(Workdir *workdir)
 
 static int run_import(Invocation *call)
 {
-    Workdir workdir = {call, "import"};
-    bool ok = import(&workdir);
+    Workdir workdir;
+    bool ok = flags_workdir(call, "import", &workdir) && import(call, &workdir);
     workdir_close(&workdir);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

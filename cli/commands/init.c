@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cli/run_view.h"
-#include "cli/workdir.h"
+#include "cli/workdir_flags.h"
 #include "views/json/json_log.h"
 #include "views/terminal.h"
 
@@ -17,18 +17,27 @@ static void say(const Invocation *call, const char *code, Str message)
     terminal_write(stdout, g_string_append_c(out, '\n'));
 }
 
+static void configure_backend(Invocation *call, const Config *config)
+{
+    BackendInit init = {.reconfigure = flag_on(call, "reconfigure", false)};
+    for (size_t i = 0; i < call->flag_count; i++) {
+        if (strcmp(call->flags[i].option->name, "backend-config") == 0)
+            ARENA_APPEND(call->arena, init.flags, init.flag_count, call->flags[i].value);
+    }
+    backend_settings_init(call->arena, config, &init, &call->diags);
+}
+
 static int run(Invocation *call)
 {
     run_view_begin(call);
     bool fetch = flag_on(call, "get", true);
     bool again = flag_on(call, "upgrade", false) || flag_on(call, "update", false);
-    LoadOptions options = workdir_load_options(call);
+    LoadOptions options = flags_load_options(call);
     options.fetch = fetch;
     options.refetch = fetch && again;
     const Config *config = config_load(call->arena, &options, &call->diags);
-    if (flag_text(call, "backend-config", NULL))
-        diag_hint(diag_warning(&call->diags, NO_SPAN, "-backend-config is ignored"),
-                  "Write the settings in the backend block, or set PG_CONN_STR.");
+    if (flag_on(call, "backend", true) && call->diags.error_count == 0)
+        configure_backend(call, config);
     if (flag_on(call, "migrate-state", false))
         diag_hint(diag_warning(&call->diags, NO_SPAN, "-migrate-state moves nothing"),
                   "To change stores, use \"hclrun state pull\" and \"hclrun state push\".");
@@ -53,8 +62,10 @@ static const Option options[] = {
     {"upgrade", NULL, "Fetch git modules again, even those that are there."},
     {"get", NULL, "With -get=false, fetch nothing."},
     {"json", NULL, "Print one JSON event a line."},
-    {"backend", NULL, IGNORED_FLAG},
-    {"backend-config", "SETTING", IGNORED_FLAG},
+    {"backend", NULL, "With =false, leave the backend's settings as they are."},
+    {"backend-config", "SETTING",
+     "NAME=VALUE for the backend, or a file of such. May be repeated."},
+    {"reconfigure", NULL, "Replace the backend's settings from the last init."},
     {"force-copy", NULL, IGNORED_FLAG},
     {"ignore-remote-version", NULL, IGNORED_FLAG},
     {"lock", NULL, IGNORED_FLAG},
@@ -62,14 +73,13 @@ static const Option options[] = {
     {"lockfile", "MODE", IGNORED_FLAG},
     {"migrate-state", NULL, IGNORED_FLAG},
     {"plugin-dir", "FOLDER", IGNORED_FLAG},
-    {"reconfigure", NULL, IGNORED_FLAG},
     {"test-directory", "FOLDER", IGNORED_FLAG},
     {0},
 };
 
 const Command command_init = {
     .name = "init",
-    .summary = "Fetch the modules that come from git; with only local ones it is never needed.",
+    .summary = "Fetch the modules that come from git, and keep the backend's settings.",
     .example = "hclrun init -upgrade",
     .options = {options, variable_options},
     .run = run,
@@ -84,7 +94,7 @@ static const Option get_options[] = {
 
 const Command command_get = {
     .name = "get",
-    .summary = "The same as init.",
+    .summary = "Fetch the modules that come from git.",
     .example = "hclrun get -update",
     .options = {get_options, variable_options},
     .run = run,

@@ -1,9 +1,12 @@
 #include "cli/commands/state_command.h"
+#include "engine/catalog.h"
 #include "plan/plan_file.h"
+#include "state/tfstate/tfstate.h"
 #include "views/json/show_json.h"
 #include "views/terminal.h"
 #include "views/text/plan_view.h"
 #include "views/text/state_view.h"
+#include "workdir/saved_plan.h"
 
 #include <stdlib.h>
 
@@ -39,14 +42,16 @@ static int run_show(Invocation *call)
 
     const char *path = call->operands[0];
     if (plan_file_detect(path)) {
-        Workdir workdir = {call};
-        const Plan *plan = workdir_load_plan(&workdir, path);
+        Workdir workdir;
+        const Plan *plan =
+            flags_workdir(call, NULL, &workdir) ? saved_plan_read(&workdir, path) : NULL;
         if (!plan)
             return EXIT_FAILURE;
         diags_clear(&call->diags); /* plan has given these warnings */
         show(call, plan, workdir.config, NULL);
     } else {
-        const Snapshot *snapshot = state_file_read(call->arena, path, &call->diags);
+        const Snapshot *snapshot =
+            state_file_read(call->arena, &engine_catalog, path, &call->diags);
         if (!snapshot)
             return EXIT_FAILURE;
         show(call, NULL, NULL, snapshot);

@@ -1,6 +1,7 @@
 #include "cli/commands/state_command.h"
 
 #include "base/suggest.h"
+#include "engine/catalog.h"
 #include "state/tfstate/tfstate.h"
 
 #include <stdlib.h>
@@ -12,8 +13,9 @@ const Option backup_options[] = {
 
 int state_command_run(Invocation *call, const char *operation, StateAction *action)
 {
-    Workdir workdir = {.call = call};
-    bool ok = workdir_open_state(&workdir, operation) && action(call, workdir.state);
+    Workdir workdir;
+    bool ok = flags_workdir(call, operation, &workdir) && workdir_open_state(&workdir) &&
+              action(call, workdir.state);
     workdir_close(&workdir);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -26,8 +28,9 @@ bool state_command_backup(Invocation *call, const State *state)
         flag_text(call, "backup", own ? str_printf(call->arena, "%s.backup", own).ptr : "-");
     if (strcmp(path, "-") == 0 || state_lineage(state).len == 0)
         return true;
-    return (!flag_text(call, "backup", NULL) || workdir_may_overwrite(call, "backup", path)) &&
-           tfstate_save(path, state_snapshot(state, call->arena), &call->diags);
+    return (!flag_text(call, "backup", NULL) ||
+            workdir_may_overwrite("backup", path, &call->diags)) &&
+           tfstate_save(path, &engine_catalog, state_snapshot(state, call->arena), &call->diags);
 }
 
 static void report_missing(Invocation *call, const State *state, const Address *wanted,

@@ -2,7 +2,7 @@
 #ifndef HCLRUN_CLI_COMMANDS_STATE_COMMAND_H
 #define HCLRUN_CLI_COMMANDS_STATE_COMMAND_H
 
-#include "cli/workdir.h"
+#include "cli/workdir_flags.h"
 
 extern const Option backup_options[]; /* -backup */
 

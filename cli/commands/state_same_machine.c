@@ -1,5 +1,5 @@
 #include "cli/commands/state_command.h"
-#include "cli/workdir.h"
+#include "cli/workdir_flags.h"
 #include "views/terminal.h"
 
 /* Without keys, the records learn those of whichever machine answers next. */

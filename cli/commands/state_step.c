@@ -1,6 +1,6 @@
 #include "base/suggest.h"
 #include "cli/commands/state_command.h"
-#include "cli/workdir.h"
+#include "cli/workdir_flags.h"
 #include "state/record.h"
 #include "steps/steps.h"
 #include "views/terminal.h"

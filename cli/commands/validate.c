@@ -1,5 +1,5 @@
 #include "config/validate.h"
-#include "cli/workdir.h"
+#include "cli/workdir_flags.h"
 #include "config/inputs.h"
 #include "views/diagnostics.h"
 #include "views/terminal.h"
@@ -61,13 +61,13 @@ static int run(Invocation *call)
         return 1;
     }
 
-    LoadOptions options = workdir_load_options(call);
+    LoadOptions options = flags_load_options(call);
     options.folder = call->operand_count ? call->operands[0] : NULL;
     const Config *config = config_load(call->arena, &options, diags);
     config_validate(call->arena, config, diags);
     bool has_values = flag_text(call, "var", NULL) || flag_text(call, "var-file", NULL);
     if (diags->error_count == 0 && has_values)
-        workdir_inputs(&(Workdir){call, .config = config}, false);
+        inputs_collect(call->arena, config, &(InputOptions){.missing_is_unknown = true}, diags);
     else if (diags->error_count == 0)
         inputs_review(call->arena, config, diags);
     if (diags->count)

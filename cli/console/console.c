@@ -15,12 +15,11 @@ static const char help[] =
     "  :help           show this\n"
     "  exit            leave, as Ctrl-D does";
 
-bool console_open(Console *console, Workdir *workdir)
+bool console_open(Console *console, Invocation *call, Workdir *workdir)
 {
-    Invocation *call = workdir->call;
-    ModuleInstance *root = !flag_on(call, "plan", false) ? workdir_recall(workdir)
-                           : workdir_plan(workdir)       ? workdir->planned
-                                                         : NULL;
+    ModuleInstance *root = !flag_on(call, "plan", false)            ? workdir_recall(workdir)
+                           : flags_plan(call, workdir, PLAN_NORMAL) ? workdir->planned
+                                                                    : NULL;
     if (!root)
         return false;
     workdir->host.phase = PHASE_CONSOLE;

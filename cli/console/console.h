@@ -2,7 +2,7 @@
 #ifndef HCLRUN_CLI_CONSOLE_CONSOLE_H
 #define HCLRUN_CLI_CONSOLE_CONSOLE_H
 
-#include "cli/workdir.h"
+#include "cli/workdir_flags.h"
 
 typedef struct {
     Host *host;
@@ -14,7 +14,7 @@ typedef struct {
 } Console;
 
 /* False after an error. */
-bool console_open(Console *console, Workdir *workdir);
+bool console_open(Console *console, Invocation *call, Workdir *workdir);
 
 /* Parses `text`, and checks every reference in it, as validate would those in a file. NULL after an
  * error. The tree lives in `ev->arena`. */

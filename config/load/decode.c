@@ -221,7 +221,7 @@ static Decl *decode_removed(Loader *loader, Module *module, const Block *block)
     return NULL;
 }
 
-/* Terraform's, past and present. With any but pg the state is local, so a slip must not pass. */
+/* Terraform's, past and present. A slip is an error even where the state is not opened. */
 static void check_backend_type(Diags *diags, Name type)
 {
     static const char *const types[] = {"pg",      "local",  "artifactory", "atlas",      "azure",
@@ -256,7 +256,9 @@ static Decl *decode_settings(Loader *loader, Module *module, const Block *block)
 
     const Block *backend = body_block(&block->body, "backend");
     Config *config = loader->config;
-    if (!backend || backend->label_count != 1)
+    if (!backend)
+        backend = body_block(&block->body, "cloud");
+    if (!backend || backend->label_count != str_is(backend->type.text, "backend"))
         return NULL;
 
     if (module->parent) {
@@ -267,7 +269,8 @@ static Decl *decode_settings(Loader *loader, Module *module, const Block *block)
                      config->backend->header, "the first one");
     } else {
         config->backend = backend;
-        check_backend_type(loader->diags, backend->labels[0]);
+        if (backend->label_count)
+            check_backend_type(loader->diags, backend->labels[0]);
     }
     return NULL;
 }

@@ -53,7 +53,8 @@ static void index_blocks(Overrides *overrides)
         const Block *block = folder->blocks[i];
         Str type = block->type.text;
         const Str *key = block_identity(arena, block);
-        if (!str_is(type, "terraform") || body_block(&block->body, "backend"))
+        if (!str_is(type, "terraform") || body_block(&block->body, "backend") ||
+            body_block(&block->body, "cloud"))
             g_hash_table_insert(overrides->places, (Str *)key, &folder->blocks[i]);
         if (str_is(type, "locals"))
             folder->blocks[i] = index_locals(overrides, block);

@@ -13,7 +13,7 @@
 #endif
 
 enum {
-    MAX_PARAMETERS = 2,
+    MAX_PARAMETERS = 5,
     /* A frozen server still answers keepalives. This is far longer than the largest commit. */
     SILENCE_LIMIT_S = 120,
 };
@@ -23,8 +23,8 @@ enum {
     X(PQclear) X(PQconnectdbParams) X(PQconninfoFree) X(PQconninfoParse) X(PQconsumeInput) \
     X(PQdb) X(PQerrorMessage) X(PQfinish) X(PQflush) X(PQgetResult) X(PQgetlength) X(PQgetvalue) \
     X(PQhost) X(PQisBusy) X(PQlibVersion) X(PQntuples) X(PQport) X(PQresultErrorField) \
-    X(PQresultStatus) X(PQsendQueryParams) X(PQsetNoticeProcessor) X(PQsetnonblocking) \
-    X(PQsocket) X(PQstatus)
+    X(PQresultStatus) X(PQsendQuery) X(PQsendQueryParams) X(PQsetNoticeProcessor) \
+    X(PQsetnonblocking) X(PQsocket) X(PQstatus)
 // clang-format on
 
 struct Pg {
@@ -167,10 +167,19 @@ static void take_result(Pg *pg, PGresult *result)
     }
 }
 
+/* A statement has taken effect only once the results end with no error. */
+static bool take_results(Pg *pg)
+{
+    PGresult *result;
+    while (!pg->error && await_result(pg) && (result = pg->PQgetResult(pg->connection)))
+        take_result(pg, result);
+    return !pg->error;
+}
+
 bool pg_run(Pg *pg, const char *sql, const Str *parameters, size_t count)
 {
     const char *values[MAX_PARAMETERS] = {0};
-    int lengths[MAX_PARAMETERS] = {0}, binary[MAX_PARAMETERS] = {1, 1};
+    int lengths[MAX_PARAMETERS] = {0}, binary[MAX_PARAMETERS] = {0};
 
     assert(count <= MAX_PARAMETERS);
     for (size_t i = 0; i < count; i++) {
@@ -178,17 +187,22 @@ bool pg_run(Pg *pg, const char *sql, const Str *parameters, size_t count)
             return fail(pg, "The change is too large for one statement.");
         values[i] = parameters[i].ptr;
         lengths[i] = (int)parameters[i].len;
+        binary[i] = 1;
     }
     if (pg->error)
         return false;
     if (!pg->PQsendQueryParams(pg->connection, sql, (int)count, NULL, values, lengths, binary, 1))
         return fail(pg, pg->PQerrorMessage(pg->connection));
+    return take_results(pg);
+}
 
-    /* The statement has committed only once the results end with no error. */
-    PGresult *result;
-    while (!pg->error && await_result(pg) && (result = pg->PQgetResult(pg->connection)))
-        take_result(pg, result);
-    return !pg->error;
+bool pg_run_script(Pg *pg, const char *sql)
+{
+    if (pg->error)
+        return false;
+    if (!pg->PQsendQuery(pg->connection, sql))
+        return fail(pg, pg->PQerrorMessage(pg->connection));
+    return take_results(pg);
 }
 
 const char *pg_error(const Pg *pg)

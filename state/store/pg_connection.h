@@ -14,9 +14,13 @@ void pg_close(Pg *pg);
 /* Such as: PostgreSQL database "ops" at db.example.net:5432 */
 const char *pg_name(const Pg *pg);
 
-/* Runs one statement. Its parameters, at most two, and its results are in binary form, which for
+/* Runs one statement. Its parameters, at most five, and its results are in binary form, which for
  * text and bytea is the bytes themselves. After a failure the connection is good for nothing. */
 bool pg_run(Pg *pg, const char *sql, const Str *parameters, size_t count);
+
+/* Runs statements that have no parameters, in one round trip. */
+bool pg_run_script(Pg *pg, const char *sql);
+
 const char *pg_error(const Pg *pg);
 
 /* The last statement's result, good until the next. A null is empty. */

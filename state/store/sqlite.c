@@ -2,7 +2,9 @@
  *
  * At rest it is one file with a rollback journal, which can be copied, or read in a read-only
  * folder. A run that commits more than once switches to a write-ahead log, where a commit takes one
- * sync and no reader holds it up, and whoever closes the file last switches back. */
+ * sync and no reader holds it up, and whoever closes the file last switches back. The log's index
+ * is a shared mapping of a file; on a mount that has none, the state keeps its rollback journal. */
+#include "state/store/git_exclude.h"
 #include "state/store/lock_file.h"
 #include "state/store/store.h"
 
@@ -20,6 +22,9 @@ enum {
 
 #define APPLICATION_ID 1751346290 /* "hclr" */
 
+const char *const store_file_suffixes[] = {"",      "-wal",    "-shm",     "-journal",
+                                           ".lock", ".backup", ".unsaved", NULL};
+
 typedef struct {
     Store store;
     Arena *arena;
@@ -28,8 +33,10 @@ typedef struct {
     int lock_fd;
     bool writing;
     bool has_table;
-    bool has_log;
+    bool has_wal;
+    bool wal_is_unusable;
     sqlite3 *db; /* NULL while there is no file */
+    sqlite3_stmt *get;
     sqlite3_stmt *put;
     sqlite3_stmt *drop;
 } SqliteStore;
@@ -91,19 +98,55 @@ static bool query_number(SqliteStore *self, const char *sql, int64_t *number)
     return ok;
 }
 
-/* Even a reader opens for writing where it may, so that it can recover from a crash. */
-static bool connect_file(SqliteStore *self, Diags *diags)
+static void disconnect(SqliteStore *self)
 {
-    if (sqlite3_open_v2(self->path, &self->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL))
+    sqlite3_finalize(g_steal_pointer(&self->get));
+    sqlite3_finalize(g_steal_pointer(&self->put));
+    sqlite3_finalize(g_steal_pointer(&self->drop));
+    sqlite3_close(g_steal_pointer(&self->db));
+}
+
+/* Even a reader opens for writing where it may, so that it can recover from a crash. */
+static bool connect_file(SqliteStore *self)
+{
+    return sqlite3_open_v2(self->path, &self->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                           NULL) == SQLITE_OK &&
+           sqlite3_busy_timeout(self->db, BUSY_TIMEOUT_MS) == SQLITE_OK;
+}
+
+/* secure_delete overwrites a removed secret, which would otherwise stay in a free page. */
+static bool configure(SqliteStore *self)
+{
+    return execute(self, "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;"
+                         "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
+                         "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON");
+}
+
+/* After a failure: if the write-ahead log's index was the cause, goes back to a rollback journal.
+ * A connection with an exclusive lock keeps that index in its own memory (sqlite.org/wal.html). */
+static bool recover_from_wal(SqliteStore *self)
+{
+    int code = sqlite3_extended_errcode(self->db);
+    if (code != SQLITE_IOERR_SHMOPEN && code != SQLITE_IOERR_SHMSIZE &&
+        code != SQLITE_IOERR_SHMMAP && code != SQLITE_IOERR_SHMLOCK)
+        return false;
+    self->wal_is_unusable = true;
+    disconnect(self);
+    if (!connect_file(self) ||
+        !execute(self, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = DELETE"))
+        return false;
+    unlink(str_printf(self->arena, "%s-shm", self->path).ptr);
+    disconnect(self);
+    return connect_file(self) && configure(self);
+}
+
+static bool open_file(SqliteStore *self, Diags *diags)
+{
+    if (!connect_file(self))
         return fail(self, "open", diags);
     if (self->writing && sqlite3_db_readonly(self->db, "main"))
         return fail_system(self, "write", EACCES, diags);
-    sqlite3_busy_timeout(self->db, BUSY_TIMEOUT_MS);
-    /* secure_delete overwrites a removed secret, which would otherwise stay in a free page. */
-    return execute(self, "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;"
-                         "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
-                         "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON") ||
-           fail(self, "read", diags);
+    return configure(self) || recover_from_wal(self) || fail(self, "read", diags);
 }
 
 static LockResult try_lock(Store *store, const char *me, const char **holder, Diags *diags)
@@ -126,11 +169,20 @@ static Str column(sqlite3_stmt *query, int number)
     return (Str){bytes, (size_t)sqlite3_column_bytes(query, number)};
 }
 
-static bool visit_rows(SqliteStore *self, RowVisitor *visit, void *context, Diags *diags)
+static bool bind_text(sqlite3_stmt *statement, int number, Str text)
+{
+    return sqlite3_bind_text64(statement, number, text.ptr, text.len, SQLITE_STATIC, SQLITE_UTF8) ==
+           SQLITE_OK;
+}
+
+/* `bounds` are the query's two parameters. */
+static bool visit_rows(SqliteStore *self, const char *sql, const Str *bounds, RowVisitor *visit,
+                       void *context, Diags *diags)
 {
     sqlite3_stmt *query = NULL;
     int status = SQLITE_ERROR;
-    if (prepare(self, "SELECT key, body FROM records ORDER BY key", &query)) {
+    if (prepare(self, sql, &query) && bind_text(query, 1, bounds[0]) &&
+        bind_text(query, 2, bounds[1])) {
         do
             status = sqlite3_step(query);
         while (status == SQLITE_ROW && visit(context, (Row){column(query, 0), column(query, 1)}));
@@ -140,8 +192,20 @@ static bool visit_rows(SqliteStore *self, RowVisitor *visit, void *context, Diag
     return ok;
 }
 
+static bool read_range(Store *store, Str first, Str end, RowVisitor *visit, void *context,
+                       Diags *diags)
+{
+    static const char sql[] =
+        "SELECT key, body FROM records WHERE key >= ? AND key < ? ORDER BY key";
+    SqliteStore *self = (SqliteStore *)store;
+    return !self->has_table || visit_rows(self, sql, (Str[]){first, end}, visit, context, diags);
+}
+
 static bool load(Store *store, RowVisitor *visit, void *context, Diags *diags)
 {
+    static const char sql[] = "SELECT key, body FROM records WHERE key < ? UNION ALL"
+                              " SELECT key, body FROM records WHERE key >= ? ORDER BY key";
+    const Str log[] = {STR(LOG_KEY_PREFIX), STR(LOG_KEY_END)};
     SqliteStore *self = (SqliteStore *)store;
     struct stat status;
     int64_t id, pages;
@@ -150,7 +214,7 @@ static bool load(Store *store, RowVisitor *visit, void *context, Diags *diags)
         return errno == ENOENT || fail_system(self, "read", errno, diags);
     if (!S_ISREG(status.st_mode))
         return fail_foreign(self, diags);
-    if (!connect_file(self, diags))
+    if (!open_file(self, diags))
         return false;
     if (!execute(self, "BEGIN") || !query_number(self, "PRAGMA application_id", &id) ||
         !query_number(self, "PRAGMA page_count", &pages))
@@ -158,7 +222,7 @@ static bool load(Store *store, RowVisitor *visit, void *context, Diags *diags)
 
     /* A run that died in its first commit leaves an empty file. */
     self->has_table = id == APPLICATION_ID;
-    bool ok = self->has_table ? visit_rows(self, visit, context, diags)
+    bool ok = self->has_table ? visit_rows(self, sql, log, visit, context, diags)
                               : pages == 0 || fail_foreign(self, diags);
     execute(self, "ROLLBACK");
     return ok;
@@ -171,7 +235,8 @@ static bool create_file(SqliteStore *self, Diags *diags)
     if (fd < 0)
         return fail_system(self, "create", errno, diags);
     close(fd);
-    return connect_file(self, diags);
+    git_exclude(self->store.name, store_file_suffixes, diags);
+    return open_file(self, diags);
 }
 
 static bool create_table(SqliteStore *self)
@@ -182,12 +247,6 @@ static bool create_table(SqliteStore *self)
                          "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID));
 }
 
-static bool bind_text(sqlite3_stmt *statement, int number, Str text)
-{
-    return sqlite3_bind_text64(statement, number, text.ptr, text.len, SQLITE_STATIC, SQLITE_UTF8) ==
-           SQLITE_OK;
-}
-
 static bool write_row(SqliteStore *self, Row row)
 {
     sqlite3_stmt *statement = row.body.len ? self->put : self->drop;
@@ -196,27 +255,46 @@ static bool write_row(SqliteStore *self, Row row)
            sqlite3_step(statement) == SQLITE_DONE && sqlite3_reset(statement) == SQLITE_OK;
 }
 
-static bool commit(Store *store, const Row *rows, size_t count, Diags *diags)
+static bool compare_row(SqliteStore *self, Row row, bool *same)
+{
+    if (!bind_text(self->get, 1, row.key))
+        return false;
+    *same = sqlite3_step(self->get) == SQLITE_ROW ? str_equal(column(self->get, 0), row.body)
+                                                  : row.body.len == 0;
+    return sqlite3_reset(self->get) == SQLITE_OK;
+}
+
+static bool begin_writing(SqliteStore *self)
+{
+    /* The write-ahead log is only for speed, so a refusal does no harm. */
+    if (self->put && !self->has_wal && !self->wal_is_unusable)
+        self->has_wal = execute(self, "PRAGMA journal_mode = WAL");
+    return (execute(self, "BEGIN IMMEDIATE") ||
+            (recover_from_wal(self) && execute(self, "BEGIN IMMEDIATE"))) &&
+           create_table(self) &&
+           prepare(self, "SELECT body FROM records WHERE key = ?", &self->get) &&
+           prepare(self, "INSERT OR REPLACE INTO records VALUES (?, ?)", &self->put) &&
+           prepare(self, "DELETE FROM records WHERE key = ?", &self->drop);
+}
+
+static CommitResult commit(Store *store, const Row *rows, size_t count, const Row *expected,
+                           Diags *diags)
 {
     SqliteStore *self = (SqliteStore *)store;
     if (!self->db && !create_file(self, diags))
-        return false;
-    /* The log is only for speed, so a refusal does no harm. */
-    if (self->put && !self->has_log)
-        self->has_log = execute(self, "PRAGMA journal_mode = WAL");
+        return COMMIT_FAILED;
 
-    bool ok = execute(self, "BEGIN IMMEDIATE") && create_table(self) &&
-              prepare(self, "INSERT OR REPLACE INTO records VALUES (?, ?)", &self->put) &&
-              prepare(self, "DELETE FROM records WHERE key = ?", &self->drop);
-    for (size_t i = 0; ok && i < count; i++)
+    bool as_expected = true;
+    bool ok = begin_writing(self) && (!expected || compare_row(self, *expected, &as_expected));
+    for (size_t i = 0; ok && as_expected && i < count; i++)
         ok = write_row(self, rows[i]);
     if (ok && execute(self, "COMMIT")) {
         self->has_table = true;
-        return true;
+        return as_expected ? COMMIT_DONE : COMMIT_CONFLICT;
     }
     fail(self, "write", diags);
     execute(self, "ROLLBACK");
-    return false;
+    return COMMIT_FAILED;
 }
 
 static bool erase(Store *store, Diags *diags)
@@ -247,14 +325,12 @@ static bool list(Store *store, GPtrArray *names, Diags *diags)
 static void close_store(Store *store)
 {
     SqliteStore *self = (SqliteStore *)store;
-    sqlite3_finalize(self->put);
-    sqlite3_finalize(self->drop);
     if (self->has_table) {
         /* Refused while another process has the log open. */
         sqlite3_busy_timeout(self->db, 0);
         execute(self, "PRAGMA journal_mode = DELETE");
     }
-    sqlite3_close(self->db);
+    disconnect(self);
     if (self->lock_fd >= 0)
         lock_file_release(self->lock_path, self->lock_fd);
 }
@@ -267,7 +343,14 @@ Store *store_open_sqlite(Arena *arena, const char *path, bool writing)
     SqliteStore *self = ARENA_NEW(arena, SqliteStore);
 
     *self = (SqliteStore){
-        .store = {path, try_lock, load, commit, erase, list, NULL, close_store},
+        .store = {.name = path,
+                  .try_lock = try_lock,
+                  .load = load,
+                  .read_range = read_range,
+                  .commit = commit,
+                  .erase = erase,
+                  .list = list,
+                  .close = close_store},
         .arena = arena,
         .path = real                       ? str_copy(arena, str_of(real)).ptr
                 : g_path_is_absolute(path) ? path

@@ -19,6 +19,16 @@ typedef enum {
     LOCK_FAILED,
 } LockResult;
 
+typedef enum {
+    COMMIT_DONE,
+    COMMIT_CONFLICT, /* nothing was written, or reported */
+    COMMIT_FAILED,
+} CommitResult;
+
+/* The keys of the log of runs start with the first of these, and so sort before the second. */
+#define LOG_KEY_PREFIX "$"
+#define LOG_KEY_END "%"
+
 /* Each function reports its own failure. */
 typedef struct Store Store;
 struct Store {
@@ -29,12 +39,18 @@ struct Store {
      * or with the process. */
     LockResult (*try_lock)(Store *store, const char *me, const char **holder, Diags *diags);
 
-    /* Visits the rows as one commit left them, in bytewise order of their keys. It creates nothing:
-     * a store that does not exist has no rows. */
+    /* Visits the rows but the log's, as one commit left them, in bytewise order of their keys. It
+     * creates nothing: a store that does not exist has no rows. */
     bool (*load)(Store *store, RowVisitor *visit, void *context, Diags *diags);
 
-    /* Writes all the rows durably, or none. No two have the same key. */
-    bool (*commit)(Store *store, const Row *rows, size_t count, Diags *diags);
+    /* Likewise for the keys from `first` up to, but not with, `end`. Only after `load`. */
+    bool (*read_range)(Store *store, Str first, Str end, RowVisitor *visit, void *context,
+                       Diags *diags);
+
+    /* Writes all the rows durably, or none. No two have the same key. It is a conflict if
+     * `expected` is set and the store has another body for its key; a missing row's is empty. */
+    CommitResult (*commit)(Store *store, const Row *rows, size_t count, const Row *expected,
+                           Diags *diags);
 
     /* Removes the store's rows for good. Only `close` may follow. */
     bool (*erase)(Store *store, Diags *diags);
@@ -53,6 +69,9 @@ struct Store {
 /* Where the SQLite files of the workspaces but "default" lie, each as NAME.state. */
 #define WORKSPACES_FOLDER "hclrun.state.d"
 #define WORKSPACE_SUFFIX ".state"
+
+/* After a SQLite file's name, these give the files that belong to it. The list ends with NULL. */
+extern const char *const store_file_suffixes[];
 
 /* A store lives in `arena`. The first touches no file yet; the second is NULL after a failure. */
 Store *store_open_sqlite(Arena *arena, const char *path, bool writing);

@@ -1,23 +1,23 @@
 #include "state/tfstate/tfstate.h"
 
 #include "base/unicode.h"
-#include "engine/catalog.h"
 #include "state/record.h"
 #include "state/tfstate/value.h"
 #include "value/limits.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 typedef struct {
     Arena *arena;
     Arena *tree;    /* the JSON */
     Arena *scratch; /* one instance's values */
+    const Catalog *catalog;
     const char *name;
     Str text;
     Diags *diags;
     bool is_ours; /* `state pull` wrote it, so an instance with no step records has run none */
     Snapshot *snapshot;
+    size_t sorted_count; /* how many of its objects, from the first, are in order */
 } Reader;
 
 static bool fail_at(Reader *reader, uint32_t offset, const char *problem)
@@ -77,8 +77,7 @@ static const char *read_value(Reader *reader, const ResourceType *type, const Js
     int64_t version = 0;
     if (!attributes)
         return "this instance has no \"attributes\"; if it has \"attributes_flat\", run "
-               "\"terraform "
-               "apply -refresh-only\" first";
+               "\"terraform apply -refresh-only\" first";
     if (type && json_to_int(json_get(instance, "schema_version"), &version) &&
         version > type->schema_version)
         return "this instance is from a newer provider than hclrun knows";
@@ -97,16 +96,39 @@ static const char *read_value(Reader *reader, const ResourceType *type, const Js
     return NULL;
 }
 
-static bool read_instance(Reader *reader, const Address *resource, const Json *where)
+static Str copy_json(const Reader *reader, const Json *json)
 {
-    const ResourceType *type = engine_type_at(resource);
+    return json ? str_copy(reader->arena, str_slice(reader->text, json->start, json->end))
+                : STR("");
+}
+
+static const ProviderRecord *read_provider(const Reader *reader, Str config, const Json *instance)
+{
+    ProviderRecord *provider = ARENA_NEW(reader->arena, ProviderRecord);
+    *provider = (ProviderRecord){
+        .config = str_copy(reader->arena, config),
+        .private_bytes = bytes_decode_field(reader->arena, instance, "private"),
+        .identity = copy_json(reader, json_get_as(instance, "identity", JSON_OBJECT)),
+        .raw_attributes = copy_json(reader, json_get(instance, "attributes")),
+    };
+    json_to_int(json_get(instance, "schema_version"), &provider->schema_version);
+    json_to_int(json_get(instance, "identity_schema_version"), &provider->identity_version);
+    return provider;
+}
+
+static bool read_instance(Reader *reader, const Address *resource, Str provider, const Json *where)
+{
+    const ResourceType *type = catalog_find(reader->catalog, resource->type, resource->is_data);
+    bool has_program =
+        reader->is_ours && json_get_as(json_get(where, "hclrun"), "managed", JSON_TRUE);
     const Json *json = in_scratch(reader, where);
     Object object = {
         .address = *resource,
         .deposed = str_copy(reader->arena, json_get_text(json, "deposed")),
         .tainted = str_is(json_get_text(json, "status"), "tainted"),
         .create_before_destroy = json_get_as(json, "create_before_destroy", JSON_TRUE),
-        .external = !type,
+        .external = !type && !has_program,
+        .provider = has_program ? read_provider(reader, provider, where) : NULL,
     };
 
     const char *problem = read_value(reader, type, json, &object);
@@ -146,18 +168,34 @@ static bool read_resource(Reader *reader, const Json *json)
                           json_get_text(json, "name").ptr);
     bool ok = read_address(reader, json, text, &address);
     for (size_t i = 0; ok && i < instances->count; i++)
-        ok = read_instance(reader, &address, instances->items[i]);
+        ok = read_instance(reader, &address, json_get_text(json, "provider"), instances->items[i]);
     return ok;
 }
 
+/* The record of an external instance's steps. The instance itself may be among the resources. */
 static bool read_external(Reader *reader, const Json *where)
 {
     const Json *json = in_scratch(reader, where);
-    Object object = {0};
-    if (!record_decode(reader->arena, reader->scratch, json, NULL, &object) || !object.external)
+    Object *record = &(Object){0};
+    if (!record_decode(reader->arena, reader->scratch, json, NULL, record) || !record->external)
         return fail(reader, where, "this record is malformed");
-    return read_address(reader, where, json_get_text(json, "address"), &object.address) &&
-           add_object(reader, where, &object);
+    if (!read_address(reader, where, json_get_text(json, "address"), &record->address))
+        return false;
+
+    const Object **found = reader->sorted_count
+                               ? bsearch(&record, reader->snapshot->objects, reader->sorted_count,
+                                         sizeof *found, object_order)
+                               : NULL;
+    if (!found || !(*found)->external)
+        return add_object(reader, where, record);
+    /* A machine that Terraform has replaced has had none of the steps. */
+    const Value *id = value_get(record->value, STR("id"));
+    const Value *present_id = value_get((*found)->value, STR("id"));
+    if (id && present_id ? value_identical(id, present_id) : id == present_id) {
+        record->value = (*found)->value;
+        *found = arena_copy(reader->arena, record, sizeof *record);
+    }
+    return true;
 }
 
 static bool read_each(Reader *reader, const Json *list, bool (*read)(Reader *, const Json *))
@@ -223,6 +261,7 @@ static bool sort_objects(Reader *reader, const Json *root)
     size_t count = reader->snapshot->object_count;
     if (count)
         qsort(objects, count, sizeof *objects, object_order);
+    reader->sorted_count = count;
     for (size_t i = 1; i < count; i++) {
         if (object_order(&objects[i - 1], &objects[i]) == 0)
             return fail(reader, root,
@@ -242,31 +281,26 @@ static bool read_all(Reader *reader)
     return read_header(reader, root) &&
            read_outputs(reader, json_get_as(root, "outputs", JSON_OBJECT)) &&
            read_each(reader, json_get(root, "resources"), read_resource) &&
+           sort_objects(reader, root) &&
            read_each(reader, json_get(json_get(root, "hclrun"), "external"), read_external) &&
            sort_objects(reader, root);
 }
 
-const Snapshot *tfstate_parse(Arena *arena, const char *name, Str text, Diags *diags)
+const Snapshot *tfstate_parse(Arena *arena, const Catalog *catalog, const char *name, Str text,
+                              Diags *diags)
 {
-    Reader reader = {arena, arena_new(), arena_new(), name, text, diags};
-    reader.snapshot = ARENA_NEW(arena, Snapshot);
+    Reader reader = {
+        .arena = arena,
+        .tree = arena_new(),
+        .scratch = arena_new(),
+        .catalog = catalog,
+        .name = name,
+        .text = text,
+        .diags = diags,
+        .snapshot = ARENA_NEW(arena, Snapshot),
+    };
     bool ok = read_all(&reader);
     arena_free(reader.scratch);
     arena_free(reader.tree);
     return ok ? reader.snapshot : NULL;
-}
-
-const Snapshot *tfstate_read(Arena *arena, const char *path, Diags *diags)
-{
-    Arena *scratch = arena_new();
-    const Snapshot *snapshot = NULL;
-    Str text;
-    if (!file_read(scratch, path, &text))
-        diag_error(diags, NO_SPAN, "Cannot read the state in %s: %s", path, file_error(errno));
-    else if (text.len == 0) /* as Terraform leaves it when the state has moved to a backend */
-        snapshot = tfstate_parse(arena, path, STR("{\"version\": 4}"), diags);
-    else
-        snapshot = tfstate_parse(arena, path, text, diags);
-    arena_free(scratch);
-    return snapshot;
 }

@@ -1,10 +1,6 @@
 #include "state/tfstate/tfstate.h"
 
-#include "base/atomic_file.h"
-#include "engine/catalog.h"
 #include "state/record.h"
-
-#include <errno.h>
 
 /* One step from an object down to a sensitive value, and the steps before it. */
 typedef struct Path {
@@ -62,7 +58,7 @@ static void write_attributes(JsonWriter *json, const Schema *schema, const Value
 {
     json_field_open(json, "attributes", '{');
     for (size_t i = 0; i < object->length; i++) {
-        const Field *field = schema_field(schema, object->keys[i]);
+        const Field *field = schema ? schema_field(schema, object->keys[i]) : NULL;
         const Value *value = object->items[i];
         json_key(json, object->keys[i]);
         if (field && field->type && field->type->kind == TYPE_DYNAMIC &&
@@ -85,6 +81,21 @@ void tfstate_write_key(JsonWriter *json, const char *name, InstanceKey key)
         json_field(json, name, key.name);
 }
 
+static void write_raw(JsonWriter *json, const char *name, Str text)
+{
+    json_key(json, str_of(name));
+    json_raw(json, text);
+}
+
+static void write_provider_data(JsonWriter *json, const ProviderRecord *provider)
+{
+    bytes_encode_field(json, "private", provider->private_bytes);
+    json_field_int(json, "identity_schema_version", provider->identity_version);
+    if (provider->identity.len)
+        write_raw(json, "identity", provider->identity);
+}
+
+/* `type` may be NULL for an object that has a ProviderRecord. */
 static void write_instance(JsonWriter *json, const ResourceType *type, const Object *object)
 {
     json_open(json, '{');
@@ -93,8 +104,15 @@ static void write_instance(JsonWriter *json, const ResourceType *type, const Obj
         json_field(json, "status", STR("tainted"));
     if (object->deposed.len)
         json_field(json, "deposed", object->deposed);
-    json_field_int(json, "schema_version", type->schema_version);
-    write_attributes(json, &type->schema, object->value);
+    const ProviderRecord *provider = object->provider;
+    json_field_int(json, "schema_version",
+                   provider ? provider->schema_version : type->schema_version);
+    if (provider && provider->raw_attributes.len)
+        write_raw(json, "attributes", provider->raw_attributes);
+    else
+        write_attributes(json, type ? &type->schema : NULL, object->value);
+    if (provider)
+        write_provider_data(json, provider);
     json_field_open(json, "sensitive_attributes", '[');
     write_sensitive_paths(json, object->value, NULL);
     json_close(json, ']');
@@ -102,17 +120,19 @@ static void write_instance(JsonWriter *json, const ResourceType *type, const Obj
         json_field_strings(json, "dependencies", object->needs, object->need_count);
     if (object->create_before_destroy)
         json_field_bool(json, "create_before_destroy", true);
-    if (record_has_steps(object)) {
+    if (record_has_steps(object) || provider) {
         json_field_open(json, "hclrun", '{');
+        if (provider)
+            json_field_bool(json, "managed", true);
         record_encode_steps(json, object);
         json_close(json, '}');
     }
     json_close(json, '}');
 }
 
-Str tfstate_provider(Arena *arena, const Address *address)
+Str tfstate_provider(Arena *arena, const Catalog *catalog, const Address *address)
 {
-    const ResourceType *type = engine_type_at(address);
+    const ResourceType *type = catalog_find(catalog, address->type, address->is_data);
     Str rest = address->type, prefix = rest;
     if (type)
         return str_of(type->source);
@@ -130,7 +150,9 @@ static void write_resource(JsonWriter *json, Arena *arena, const ResourceType *t
     json_field(json, "mode", address->is_data ? STR("data") : STR("managed"));
     json_field(json, "type", address->type);
     json_field(json, "name", address->name);
-    json_field(json, "provider", str_printf(arena, "provider[\"%s\"]", type->source));
+    const ProviderRecord *provider = instances[0]->provider;
+    json_field(json, "provider",
+               provider ? provider->config : str_printf(arena, "provider[\"%s\"]", type->source));
     json_field_open(json, "instances", '[');
     for (size_t i = 0; i < count; i++)
         write_instance(json, type, instances[i]);
@@ -138,24 +160,41 @@ static void write_resource(JsonWriter *json, Arena *arena, const ResourceType *t
     json_close(json, '}');
 }
 
-static const ResourceType *type_of(const Object *object)
+/* Terraform would take an external instance, of which only the id is recorded, for one of its own
+ * that has lost its attributes. So that goes among hclrun's members instead. */
+static bool is_resource(const Catalog *catalog, const Object *object)
 {
-    return engine_type_at(&object->address);
+    return object->provider || catalog_find(catalog, object->address.type, object->address.is_data);
 }
 
-static void write_resources(JsonWriter *json, Arena *arena, const Snapshot *snapshot)
+static void write_own_resources(JsonWriter *json, Arena *arena, const Catalog *catalog,
+                                const Snapshot *snapshot)
 {
-    const Object *const *objects = snapshot->objects;
-    json_field_open(json, "resources", '[');
-    for (size_t first = 0, end = 0; first < snapshot->object_count; first = end) {
-        while (end < snapshot->object_count &&
-               address_compare_resources(&objects[first]->address, &objects[end]->address) == 0)
-            end++;
-        const ResourceType *type = type_of(objects[first]);
-        if (type)
-            write_resource(json, arena, type, objects + first, end - first);
+    const Object **objects = ARENA_ARRAY(arena, const Object *, snapshot->object_count);
+    size_t count = 0;
+    for (size_t i = 0; i < snapshot->object_count; i++) {
+        if (is_resource(catalog, snapshot->objects[i]))
+            objects[count++] = snapshot->objects[i];
     }
-    json_close(json, ']');
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        const Address *address = &objects[first]->address;
+        while (end < count && address_compare_resources(address, &objects[end]->address) == 0)
+            end++;
+        write_resource(json, arena, catalog_find(catalog, address->type, address->is_data),
+                       objects + first, end - first);
+    }
+}
+
+static void copy_external_resources(JsonWriter *json, Arena *arena, const Catalog *catalog,
+                                    Str text)
+{
+    const Json *list = json_get(json_parse_file(arena, text, &(JsonError){0}), "resources");
+    for (size_t i = 0; list && i < list->count; i++) {
+        const Json *resource = list->items[i];
+        bool is_data = str_is(json_get_text(resource, "mode"), "data");
+        if (!catalog_find(catalog, json_get_text(resource, "type"), is_data))
+            json_raw(json, str_slice(text, resource->start, resource->end));
+    }
 }
 
 static void write_outputs(JsonWriter *json, const Value *outputs)
@@ -172,16 +211,15 @@ static void write_outputs(JsonWriter *json, const Value *outputs)
     json_close(json, '}');
 }
 
-/* Terraform would take an external instance that has nothing but an id for a resource of its own.
- */
-static void write_extension(JsonWriter *json, Arena *arena, const Snapshot *snapshot)
+static void write_extension(JsonWriter *json, Arena *arena, const Catalog *catalog,
+                            const Snapshot *snapshot)
 {
     json_field_open(json, "hclrun", '{');
     json_field_int(json, "format", STATE_FORMAT);
     json_field_open(json, "external", '[');
     for (size_t i = 0; i < snapshot->object_count; i++) {
         const Object *object = snapshot->objects[i];
-        if (type_of(object))
+        if (is_resource(catalog, object))
             continue;
         json_open(json, '{');
         json_field(json, "address", address_text(arena, &object->address));
@@ -192,7 +230,7 @@ static void write_extension(JsonWriter *json, Arena *arena, const Snapshot *snap
     json_close(json, '}');
 }
 
-void tfstate_write(GString *out, const Snapshot *snapshot)
+void tfstate_write(GString *out, const Catalog *catalog, const Snapshot *snapshot, Str terraforms)
 {
     Arena *arena = arena_new();
     JsonWriter json = {.out = out, .pretty = true};
@@ -202,19 +240,13 @@ void tfstate_write(GString *out, const Snapshot *snapshot)
     json_field_int(&json, "serial", snapshot->serial);
     json_field(&json, "lineage", snapshot->lineage);
     write_outputs(&json, snapshot->outputs);
-    write_resources(&json, arena, snapshot);
-    write_extension(&json, arena, snapshot);
+    json_field_open(&json, "resources", '[');
+    write_own_resources(&json, arena, catalog, snapshot);
+    if (terraforms.len)
+        copy_external_resources(&json, arena, catalog, terraforms);
+    json_close(&json, ']');
+    write_extension(&json, arena, catalog, snapshot);
     json_close(&json, '}');
     g_string_append_c(out, '\n');
     arena_free(arena);
-}
-
-bool tfstate_save(const char *path, const Snapshot *snapshot, Diags *diags)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    tfstate_write(text, snapshot);
-    if (private_file_write(path, (Str){text->str, text->len}))
-        return true;
-    diag_error(diags, NO_SPAN, "Cannot write %s: %s", path, g_strerror(errno));
-    return false;
 }

@@ -1,6 +1,7 @@
 /* JSON, addresses, recorded values and Terraform's state. Whatever is read must write and read
  * back.
  */
+#include "engine/catalog.h"
 #include "state/codec.h"
 #include "state/tfstate/tfstate.h"
 
@@ -30,12 +31,13 @@ static void try_value(Arena *arena, Str text)
 
 static void try_state(Arena *arena, Str text, Diags *diags)
 {
-    const Snapshot *snapshot = tfstate_parse(arena, "input", text, diags);
+    const Snapshot *snapshot = tfstate_parse(arena, &engine_catalog, "input", text, diags);
     if (!snapshot)
         return;
     GString *out = g_string_new(NULL);
-    tfstate_write(out, snapshot);
-    const Snapshot *again = tfstate_parse(arena, "output", str_take(arena, out), diags);
+    tfstate_write(out, &engine_catalog, snapshot, STR(""));
+    const Snapshot *again =
+        tfstate_parse(arena, &engine_catalog, "output", str_take(arena, out), diags);
     if (!again || again->object_count != snapshot->object_count)
         abort();
 }

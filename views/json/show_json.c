@@ -89,7 +89,7 @@ void show_identity(JsonWriter *json, Arena *arena, const Address *address)
     json_field(json, "type", address->type);
     json_field(json, "name", address->name);
     tfstate_write_key(json, "index", address->key);
-    json_field(json, "provider_name", tfstate_provider(arena, address));
+    json_field(json, "provider_name", tfstate_provider(arena, &engine_catalog, address));
 }
 
 static void write_recorded_steps(JsonWriter *json, const Object *object)

@@ -1,0 +1,3 @@
+libhclrun_a_SOURCES += \
+	workdir/saved_plan.c workdir/saved_plan.h \
+	workdir/workdir.c workdir/workdir.h

@@ -1,0 +1,154 @@
+#include "workdir/workdir.h"
+
+#include "config/validate.h"
+#include "engine/recorded_scope.h"
+#include "plan/plan_file.h"
+#include "state/tfstate/tfstate.h"
+
+#include <time.h>
+
+bool workdir_load(Workdir *workdir)
+{
+    size_t errors = workdir->diags->error_count;
+    workdir->config = config_load(workdir->arena, &workdir->options.load, workdir->diags);
+    return workdir->diags->error_count == errors;
+}
+
+bool workdir_inputs(Workdir *workdir, bool required)
+{
+    size_t count = workdir->config->root->decl_count;
+    workdir->origins = ARENA_ARRAY(workdir->arena, InputOrigin, count);
+    workdir->as_given = ARENA_ARRAY(workdir->arena, const Value *, count);
+    InputOptions options = {
+        .ask = required ? workdir->options.ask_variable : NULL,
+        .missing_is_unknown = !required,
+        .origins = workdir->origins,
+        .as_given = workdir->as_given,
+    };
+    workdir->inputs = inputs_collect(workdir->arena, workdir->config, &options, workdir->diags);
+    return workdir->inputs;
+}
+
+bool workdir_open_state(Workdir *workdir)
+{
+    const WorkdirOptions *options = &workdir->options;
+    Backend *backend = &workdir->backend;
+    *backend = (Backend){
+        .arena = workdir->arena,
+        .diags = workdir->diags,
+        .config = workdir->config,
+        .options = options->state,
+    };
+    backend->options.writing = options->state.operation;
+    if (!backend->config)
+        backend->config = backend_load_config(workdir->arena, &options->load, workdir->diags);
+    if (!backend->config || !backend_open(backend) ||
+        (options->state_out && !backend_redirect(backend, options->state_out)))
+        return false;
+    workdir->state = backend->state;
+    return true;
+}
+
+const Run *workdir_run(Workdir *workdir)
+{
+    Run *run = &workdir->run;
+    if (run->steps)
+        return run;
+    workdir->host.arena = workdir->arena;
+    StepsOptions options = {
+        .arena = workdir->arena,
+        .host = &workdir->host,
+        .state = workdir->state,
+        .ask_secret = workdir->options.ask_secret,
+    };
+    *run = (Run){
+        .arena = workdir->arena,
+        .diags = workdir->diags,
+        .config = workdir->config,
+        .state = workdir->state,
+        .host = &workdir->host,
+        .steps = steps_new(&options),
+        .cwd = str_of(workdir->options.cwd),
+    };
+    return run;
+}
+
+static bool uses_external_types(const Config *config)
+{
+    for (size_t i = 0; i < config->decl_count; i++) {
+        if (decl_is_resource(config->decls[i]) && config->decls[i]->resource->external)
+            return true;
+    }
+    return false;
+}
+
+/* Terraform's state is read only if it has something to tell. */
+static bool read_external(Workdir *workdir, PlanOptions *options)
+{
+    const char *path = workdir->options.external_state;
+    const TerraformState *found = path || uses_external_types(workdir->config)
+                                      ? backend_terraform(&workdir->backend, path)
+                                      : &workdir->backend.terraform;
+    if (!found)
+        return false;
+    options->external_path = found->name;
+    options->external = found->snapshot;
+    return true;
+}
+
+ModuleInstance *workdir_recall(Workdir *workdir)
+{
+    PlanOptions found = {0};
+    if (!workdir_load(workdir) || !workdir_inputs(workdir, false) || !workdir_open_state(workdir) ||
+        !read_external(workdir, &found))
+        return NULL;
+    workdir->host.phase = PHASE_CONSOLE;
+    workdir->host.plan_time = time(NULL);
+
+    RecordedScope recorded_scope = {workdir_run(workdir), workdir->inputs, NULL, found.external,
+                                    workdir->diags};
+    return recorded_scope_root(&recorded_scope);
+}
+
+static bool check_configuration(Workdir *workdir, PlanOptions *options)
+{
+    if (workdir->config->file_count == 0 && options->mode != PLAN_DESTROY) {
+        Diag *diag = diag_error(workdir->diags, NO_SPAN, "There is no configuration here");
+        diag_detail(diag, "This folder has no .prov, .tf or .tf.json file.");
+        diag_hint(diag, "To work in another folder, write: hclrun -chdir=FOLDER COMMAND");
+        return false;
+    }
+    size_t errors = workdir->diags->error_count;
+    options->settled = config_validate(workdir->arena, workdir->config, workdir->diags);
+    return workdir->diags->error_count == errors;
+}
+
+const Plan *workdir_plan(Workdir *workdir, PlanOptions options)
+{
+    workdir->options.state.at_rest = true;
+    if (!workdir_load(workdir) || !check_configuration(workdir, &options) ||
+        !workdir_inputs(workdir, true) || !workdir_open_state(workdir) ||
+        !backend_check_takeover(&workdir->backend) || !read_external(workdir, &options))
+        return NULL;
+    options.root = &workdir->planned;
+    options.inputs = workdir->inputs;
+    return plan_make(workdir_run(workdir), &options);
+}
+
+bool workdir_may_overwrite(const char *flag, const char *path, Diags *diags)
+{
+    bool is_precious = config_is_file(path) || inputs_is_file(path)
+                           ? g_file_test(path, G_FILE_TEST_EXISTS) && !plan_file_detect(path)
+                           : state_file_detect(path);
+    if (is_precious)
+        diag_hint(diag_error(diags, NO_SPAN, "-%s would overwrite %s", flag, path),
+                  "Give the new file a name of its own.");
+    return !is_precious;
+}
+
+void workdir_close(Workdir *workdir)
+{
+    if (workdir->run.steps)
+        steps_free(workdir->run.steps);
+    backend_close(&workdir->backend);
+}
