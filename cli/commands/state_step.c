@@ -44,11 +44,41 @@ static StepRecord *find_step(Invocation *call, StepRecord *steps, size_t count)
     return NULL;
 }
 
-/* The instance that the first operand names, with a copy of its steps that has room for one more.
- */
-static StepRecord *open_steps(Invocation *call, const State *state, Object *object)
+static const Object *find_instance(Invocation *call, const State *state)
 {
-    const Object *found = state_command_find(call, state, call->operands[0], true);
+    return state_command_find(call, state, call->operands[0], true);
+}
+
+/* A deposed object has no address of its own. It is meant if it has a destroy step of that name
+ * whose outcome is unknown. NULL if there is none. */
+static const Object *find_unsettled_deposed(Invocation *call, const State *state)
+{
+    Address address;
+    Diags ignored = {0}; /* find_instance reports them */
+    bool is_valid = address_parse(call->arena, str_of(call->operands[0]), &address, &ignored);
+    diags_clear(&ignored);
+
+    const char *name = call->operands[1];
+    Str key =
+        str_printf(call->arena, "%s%s",
+                   g_str_has_prefix(name, DESTROY_KEY_PREFIX) ? "" : DESTROY_KEY_PREFIX, name);
+    size_t count;
+    const Object **objects = state_objects(state, call->arena, &count);
+    for (size_t i = 0; is_valid && i < count; i++) {
+        const Object *object = objects[i];
+        if (!object->deposed.len || address_compare(&object->address, &address) != 0)
+            continue;
+        for (size_t j = 0; j < object->step_count; j++) {
+            if (object->steps[j].status == STEP_STARTED && str_equal(object->steps[j].key, key))
+                return object;
+        }
+    }
+    return NULL;
+}
+
+/* Copies `found`, which may be NULL, and its steps, with room for one more. */
+static StepRecord *open_steps(Invocation *call, const Object *found, Object *object)
+{
     if (!found)
         return NULL;
     StepRecord *steps = ARENA_ARRAY(call->arena, StepRecord, found->step_count + 1);
@@ -66,7 +96,7 @@ static bool save_steps(Invocation *call, State *state, const Object *object, con
         return false;
     printf("Step \"%s\" of %s is now %s.\n", call->operands[1],
            address_text(call->arena, &object->address).ptr, result);
-    if (object->tainted)
+    if (object->tainted && !object->deposed.len)
         diag_hint(diag_warning(&call->diags, NO_SPAN,
                                "The instance is tainted, so the next apply replaces it anyway"),
                   "\"hclrun untaint\" keeps it.");
@@ -75,8 +105,9 @@ static bool save_steps(Invocation *call, State *state, const Object *object, con
 
 static bool set_status(Invocation *call, State *state)
 {
+    const Object *deposed = find_unsettled_deposed(call, state);
     Object object;
-    StepRecord *steps = open_steps(call, state, &object);
+    StepRecord *steps = open_steps(call, deposed ? deposed : find_instance(call, state), &object);
     StepRecord *step = steps ? find_step(call, steps, object.step_count) : NULL;
     if (!step)
         return false;
@@ -108,7 +139,7 @@ static bool check_free_name(Invocation *call, const Object *object, const char *
 static bool add_step(Invocation *call, State *state)
 {
     Object object;
-    StepRecord *steps = open_steps(call, state, &object);
+    StepRecord *steps = open_steps(call, find_instance(call, state), &object);
     if (!steps || !check_free_name(call, &object, call->operands[1]))
         return false;
     steps[object.step_count++] =
@@ -120,7 +151,7 @@ static bool rename_step(Invocation *call, State *state)
 {
     const char *name = call->operands[3];
     Object object;
-    StepRecord *steps = open_steps(call, state, &object);
+    StepRecord *steps = open_steps(call, find_instance(call, state), &object);
     StepRecord *step = steps ? find_step(call, steps, object.step_count) : NULL;
     if (!step || !check_free_name(call, &object, name))
         return false;
