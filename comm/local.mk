@@ -21,11 +21,13 @@ libhclrun_a_SOURCES += \
 	comm/sftp/sftp.c comm/sftp/sftp.h \
 	comm/sftp/upload.c \
 	comm/ssh/agent.c comm/ssh/agent.h \
+	comm/ssh/agent_offers.c comm/ssh/agent_offers.h \
 	comm/ssh/authenticate.c comm/ssh/authenticate.h \
 	comm/ssh/channel.c comm/ssh/channel.h \
 	comm/ssh/channel_request.h \
 	comm/ssh/connect.c comm/ssh/connect.h \
 	comm/ssh/host_certificate.c comm/ssh/host_certificate.h \
+	comm/ssh/key_offer.c comm/ssh/key_offer.h \
 	comm/ssh/known_hosts.c comm/ssh/known_hosts.h \
 	comm/ssh/known_hosts_file.c comm/ssh/known_hosts_file.h \
 	comm/ssh/lease.c comm/ssh/lease.h \

@@ -77,6 +77,18 @@ bool certificate_read(Arena *arena, const PublicKey *key, Certificate *certifica
     return key_fail(error, KEY_MALFORMED, "it is a certificate that is damaged or cut short");
 }
 
+Str certified_key(Arena *arena, Str blob)
+{
+    PublicKey key;
+    Certificate certificate;
+    KeyError ignored;
+
+    if (public_key_from_blob(arena, blob, &key, &ignored) &&
+        certificate_read(arena, &key, &certificate, &ignored))
+        return certificate.key.blob;
+    return blob;
+}
+
 /* SSH writes the two numbers as mpints, and OpenSSL wants them in DER. */
 static Str ecdsa_signature_der(Arena *arena, Str signature)
 {
@@ -140,13 +152,12 @@ static const char *check_signature(Arena *arena, const Certificate *certificate)
     return "its signature is not valid";
 }
 
-/* One that names no host is for all of them. */
 static bool names_host(const Certificate *certificate, const char *host)
 {
     for (size_t i = 0; i < certificate->principal_count; i++)
         if (host_pattern_matches(certificate->principals[i], str_of(host)))
             return true;
-    return certificate->principal_count == 0;
+    return false;
 }
 
 const char *certificate_check_host(Arena *arena, const Certificate *certificate, const char *host,
@@ -163,6 +174,8 @@ const char *certificate_check_host(Arena *arena, const Certificate *certificate,
         return "it has expired";
     if (certificate->has_critical_options)
         return "it has critical options, and none is defined for hosts";
+    if (certificate->principal_count == 0)
+        return "it names no host, so it would pass for any";
     return names_host(certificate, host) ? NULL : "it is for other host names";
 }
 

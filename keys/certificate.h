@@ -23,6 +23,9 @@ bool public_key_is_certificate(const PublicKey *key);
 bool certificate_read(Arena *arena, const PublicKey *key, Certificate *certificate,
                       KeyError *error);
 
+/* The blob of the key that `blob` certifies, or `blob` itself if it is no certificate. */
+Str certified_key(Arena *arena, Str blob);
+
 /* NULL if `certificate->authority` really vouches for `host` at the time `now`; otherwise a clause
  * that says why not, such as "it has expired". Whether to trust the authority is for the caller. */
 const char *certificate_check_host(Arena *arena, const Certificate *certificate, const char *host,

@@ -11,4 +11,5 @@ libhclrun_a_SOURCES += \
 	keys/public_key.c keys/public_key.h \
 	keys/public_text.c \
 	keys/putty_key.c \
+	keys/signature.c \
 	keys/wire.c keys/wire.h

@@ -100,6 +100,21 @@ static bool read_file(const KeyReader *reader, Str bytes, const KeyKind **kind, 
     return !wire.failed || reader_damaged(reader);
 }
 
+bool private_key_read_public(Arena *arena, Str text, PublicKey *key)
+{
+    PemBlock block;
+    Wire file = {0};
+    KeyError ignored;
+    if (!pem_find(text, "OPENSSH PRIVATE KEY", &block) ||
+        !pem_decode(arena, &block, &file.rest, &ignored) ||
+        !str_equal(wire_bytes(&file, MAGIC.len), MAGIC))
+        return false;
+
+    for (int i = 0; i < 3; i++)
+        wire_string(&file); /* the cipher, the key derivation and its options */
+    return wire_u32(&file) == 1 && public_key_from_blob(arena, wire_string(&file), key, &ignored);
+}
+
 EVP_PKEY *openssh_key_read(const KeyReader *reader, Str bytes)
 {
     const KeyKind *kind = NULL;

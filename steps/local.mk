@@ -17,6 +17,7 @@ libhclrun_a_SOURCES += \
 	steps/steps.c steps/steps.h \
 	steps/connection/connection.c steps/connection/connection.h \
 	steps/connection/connector.h \
+	steps/connection/identities.c steps/connection/identities.h \
 	steps/connection/keyring.c steps/connection/keyring.h \
 	steps/connection/target.c steps/connection/target.h \
 	steps/types/local_exec.c \

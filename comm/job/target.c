@@ -15,30 +15,41 @@ bool hop_expects_key(const Hop *hop, const char *host_key)
     return hop->machine_key_count == 0;
 }
 
+static void add_text(GChecksum *digest, const char *text)
+{
+    add_bytes(digest, str_of(text ? text : ""));
+}
+
+static void add_credentials(GChecksum *digest, const Credentials *credentials)
+{
+    size_t numbers[] = {credentials->use_agent, credentials->identities_only,
+                        credentials->identity_count};
+
+    add_bytes(digest, (Str){(const char *)numbers, sizeof numbers});
+    add_text(digest, credentials->password);
+    add_text(digest, credentials->agent_socket);
+    add_text(digest, credentials->agent_identity);
+    for (size_t i = 0; i < credentials->identity_count; i++) {
+        add_bytes(digest, credentials->identities[i].public_key);
+        add_bytes(digest, credentials->identities[i].private_key);
+    }
+}
+
 char *hop_identity(const Hop *hop)
 {
     GChecksum *digest = g_checksum_new(G_CHECKSUM_SHA256);
 
     for (; hop; hop = hop->via) {
-        const Credentials *credentials = &hop->credentials;
-        size_t numbers[] = {hop->port, hop->host_key_check, credentials->use_agent,
-                            credentials->key_count};
-        const char *texts[] = {hop->host,
-                               hop->user,
-                               hop->host_key,
-                               hop->host_key_alias,
-                               hop->proxy_command,
-                               hop->known_hosts,
-                               hop->user_known_hosts,
-                               credentials->certificate,
-                               credentials->password,
-                               credentials->agent_identity};
+        size_t numbers[] = {hop->port, hop->host_key_check};
+        const char *texts[] = {hop->host,           hop->user,          hop->host_key,
+                               hop->host_key_alias, hop->proxy_command, hop->known_hosts};
 
         add_bytes(digest, (Str){(const char *)numbers, sizeof numbers});
         for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-            add_bytes(digest, str_of(texts[i] ? texts[i] : ""));
-        for (size_t i = 0; i < credentials->key_count; i++)
-            add_bytes(digest, credentials->keys[i]);
+            add_text(digest, texts[i]);
+        for (const char *const *path = hop->ssh_known_hosts; path && *path; path++)
+            add_text(digest, *path);
+        add_credentials(digest, &hop->credentials);
     }
     char *identity = g_strdup(g_checksum_get_string(digest));
     g_checksum_free(digest);

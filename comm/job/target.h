@@ -6,13 +6,19 @@
 
 #include <stdint.h>
 
-/* Tried in this order: keys, the password, the agent. */
 typedef struct {
-    const Str *keys; /* unencrypted, in the form that keys/ makes for libssh2 */
-    size_t key_count;
-    const char *certificate; /* an OpenSSH certificate line, for the first key */
-    const char *password;    /* also answers keyboard-interactive prompts */
-    bool use_agent;          /* the one at $SSH_AUTH_SOCK, if there is one */
+    Str public_key;  /* in SSH's wire format; or a certificate */
+    Str private_key; /* unencrypted, in OpenSSH's format; empty if only the agent can sign */
+} Identity;
+
+/* Tried in this order: the identities that have a private key, the password, the agent. */
+typedef struct {
+    const Identity *identities;
+    size_t identity_count;
+    const char *password;     /* also answers keyboard-interactive prompts */
+    const char *agent_socket; /* the path of the agent, which is also the one to forward */
+    bool use_agent;
+    bool identities_only; /* the agent's other keys are not offered */
     /* The agent's key to try first: its comment, or the path of the key or of its .pub file. */
     const char *agent_identity;
 } Credentials;
@@ -21,6 +27,10 @@ typedef enum {
     HOST_KEY_ACCEPT_NEW,
     HOST_KEY_STRICT,
     HOST_KEY_OFF,
+    HOST_KEY_SSH_STRICT, /* "StrictHostKeyChecking yes", which differs only in its message */
+    /* "StrictHostKeyChecking no": a new key is not recorded, and a host whose key differs from that
+     * in ssh's files is logged in to, but gets no password and no agent. */
+    HOST_KEY_SSH_LENIENT,
 } HostKeyCheck;
 
 /* One SSH server. Hops that are equal in every field but `machine_keys` share one login. */
@@ -32,11 +42,11 @@ struct Hop {
     Credentials credentials;
     const char *host_key; /* the server's public key, or that of its certificate authority */
     HostKeyCheck host_key_check;
-    const char *host_key_alias;   /* what its keys are listed under, in place of host and port */
-    const char *known_hosts;      /* the path of hclrun.known_hosts, which takes new keys */
-    const char *user_known_hosts; /* the path of the user's own file, which is only read */
-    const Hop *via;               /* the bastion or jump host before this one, or NULL */
-    const char *proxy_command;    /* without `via`: a shell command that leads to it, or NULL */
+    const char *host_key_alias; /* what its keys are listed under, in place of host and port */
+    const char *known_hosts;    /* the path of hclrun.known_hosts, which takes new keys */
+    const char *const *ssh_known_hosts; /* ssh's own files, which are only read; ends in NULL */
+    const Hop *via;                     /* the bastion or jump host before this one, or NULL */
+    const char *proxy_command; /* without `via`: a shell command that leads to it, or NULL */
 
     /* If there are any, the server must prove that it holds one, whatever `host_key_check` says.
      * Each is the `host_key` of an earlier JobResult. */
@@ -59,6 +69,7 @@ typedef enum {
 typedef struct {
     Hop hop;
     Platform platform;
+    bool platform_is_stated; /* and not a default, which the server's greeting may contradict */
     bool forward_agent;
     int64_t timeout_ms;      /* how long connecting and logging in are tried again */
     const char *script_path; /* with %RAND% still in it; unset for the default */

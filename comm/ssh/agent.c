@@ -1,27 +1,30 @@
 #include "comm/ssh/agent.h"
 
+#include "keys/private_key.h"
 #include "keys/wire.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <openssl/evp.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
 
 enum {
+    SUCCESS = 6,
     REQUEST_IDENTITIES = 11,
     IDENTITIES_ANSWER = 12,
     SIGN_REQUEST = 13,
     SIGN_RESPONSE = 14,
+    EXTENSION = 27,
     FLAG_RSA_SHA2_256 = 2,
     FLAG_RSA_SHA2_512 = 4,
     MAX_ANSWER = 256 << 10, /* as in OpenSSH */
 };
 
-int agent_connect(void)
+int agent_connect(const char *path)
 {
-    const char *path = g_getenv("SSH_AUTH_SOCK");
     struct sockaddr_un address = {.sun_family = AF_UNIX};
 
     if (!path ||
@@ -101,4 +104,49 @@ Str agent_sign(const Agent *agent, Str key, Str algorithm, Str data)
                                                                             : 0);
     Wire answer = ask(agent, request, SIGN_RESPONSE);
     return wire_string(&answer);
+}
+
+static GString *bind_request(Arena *arena, const ServerProof *proof, bool is_forwarding)
+{
+    GString *request = wire_buffer(arena);
+
+    wire_put_u8(request, EXTENSION);
+    wire_put_string(request, STR("session-bind@openssh.com"));
+    wire_put_string(request, proof->host_key);
+    wire_put_string(request, proof->session_id);
+    wire_put_string(request, proof->signature);
+    wire_put_u8(request, is_forwarding);
+    return request;
+}
+
+void agent_bind(Agent *agent, const ServerProof *proof)
+{
+    if (!agent->is_bound)
+        ask(agent, bind_request(agent->arena, proof, false), SUCCESS);
+    agent->is_bound = true;
+}
+
+/* That of a host for which no key is meant. */
+static ServerProof make_up_proof(Arena *arena)
+{
+    PrivateKey key = private_key_adopt(arena, EVP_PKEY_Q_keygen(NULL, NULL, "ED25519"));
+    Str session_id = STR("hclrun");
+
+    return (ServerProof){
+        .host_key = key.public_key.blob,
+        .session_id = session_id,
+        .signature = private_key_sign(arena, &key, key.public_key.type, session_id),
+    };
+}
+
+/* After a login by password, libssh2 has not shown the session's id. An unbound connection would
+ * let the host pose as this machine, so it is bound to another host, and limited keys are hidden.
+ */
+Str agent_forwarding_request(Arena *arena, const ServerProof *proof)
+{
+    ServerProof used = proof->session_id.len ? *proof : make_up_proof(arena);
+    GString *packet = wire_buffer(arena);
+
+    wire_put_string(packet, wire_written(bind_request(arena, &used, true)));
+    return wire_written(packet);
 }

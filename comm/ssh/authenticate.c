@@ -1,11 +1,14 @@
 #include "comm/ssh/authenticate.h"
 
-#include "comm/ssh/agent.h"
-#include "keys/public_key.h"
-#include "keys/wire.h"
+#include "comm/ssh/agent_offers.h"
+#include "keys/certificate.h"
 
 #include <stdlib.h>
 #include <unistd.h>
+
+enum {
+    MAX_SERVER_WORDS = 400 /* bytes that are quoted */
+};
 
 typedef struct {
     Login *login;
@@ -16,7 +19,10 @@ typedef struct {
     const char *methods; /* those that the server last said it takes, or NULL */
     bool sent_password;  /* in the current method */
     bool tried_password;
-    GString *tried; /* for the message */
+
+    /* For the message. */
+    GString *tried;
+    GString *server_words;
 } Offer;
 
 static bool is_set(const char *text)
@@ -34,25 +40,31 @@ static void note(Offer *offer, const char *what)
     g_string_append_printf(offer->tried, "%s%s", offer->tried->len ? ", " : "", what);
 }
 
+/* Keeps what the server says to a person, on one line. */
+static void note_server_words(Offer *offer, Str text)
+{
+    GString *words = offer->server_words;
+
+    for (Str line; str_next(&text, '\n', &line) && words->len < MAX_SERVER_WORDS;) {
+        line = str_trim(line);
+        if (line.len)
+            g_string_append_printf(words, "%s%.*s", words->len ? " " : "",
+                                   (int)MIN(line.len, MAX_SERVER_WORDS), line.ptr);
+    }
+}
+
 static void offer_keys(Offer *offer)
 {
     const Credentials *credentials = offer->credentials;
 
-    for (size_t i = 0; i < credentials->key_count && !is_settled(offer); i++) {
-        Str key = credentials->keys[i], certificate = {0};
-        int status;
+    for (size_t i = 0; i < credentials->identity_count && !is_settled(offer); i++) {
+        const Identity *identity = &credentials->identities[i];
+        KeyOffer key = {.offered = identity->public_key, .private_key = identity->private_key};
 
-        if (i == 0 && is_set(credentials->certificate))
-            certificate = str_trim(str_of(credentials->certificate));
-        do
-            status = libssh2_userauth_publickey_frommemory(offer->session, offer->user,
-                                                           offer->user_length, certificate.ptr,
-                                                           certificate.len, key.ptr, key.len, NULL);
-        while (login_again(offer->login, status));
-        if (status == LIBSSH2_ERROR_FILE)
-            note(offer, "a private key or certificate that libssh2 cannot read");
-        else
-            note(offer, certificate.len ? "a certificate" : "a private key");
+        if (key.private_key.len && key_offer(offer->login, &key))
+            note(offer, str_equal(certified_key(offer->login->arena, key.offered), key.offered)
+                            ? "a private key"
+                            : "a certificate");
     }
 }
 
@@ -75,12 +87,15 @@ static LIBSSH2_USERAUTH_KBDINT_RESPONSE_FUNC(answer_prompts)
 {
     Offer *offer = ((Transport *)*abstract)->owner;
 
-    (void)name, (void)name_len, (void)instruction, (void)instruction_len;
+    (void)name, (void)name_len;
+    note_server_words(offer, (Str){instruction, (size_t)instruction_len});
     for (int i = 0; i < num_prompts; i++) {
         bool is_password = !prompts[i].echo && !offer->sent_password;
         responses[i].text = strdup(is_password ? offer->credentials->password : "");
         responses[i].length = responses[i].text ? (unsigned)strlen(responses[i].text) : 0;
         offer->sent_password |= is_password;
+        if (!is_password)
+            note_server_words(offer, (Str){(const char *)prompts[i].text, prompts[i].length});
     }
 }
 
@@ -89,7 +104,8 @@ static void offer_password(Offer *offer)
     const char *password = offer->credentials->password;
     int status;
 
-    if (!is_set(password) || offer->tried_password || is_settled(offer))
+    if (!is_set(password) || offer->login->key_has_changed || offer->tried_password ||
+        is_settled(offer))
         return;
     ask_methods(offer);
     if (!is_settled(offer) && offer->methods && strstr(offer->methods, "password")) {
@@ -121,7 +137,7 @@ static bool takes_keys(const Offer *offer)
 /* For a server that looks at no key until it has had the password. */
 static void offer_keys_again(Offer *offer)
 {
-    if (!offer->credentials->key_count || !offer->tried_password || is_settled(offer) ||
+    if (!offer->credentials->identity_count || !offer->tried_password || is_settled(offer) ||
         takes_keys(offer))
         return;
     ask_methods(offer);
@@ -129,113 +145,75 @@ static void offer_keys_again(Offer *offer)
         offer_keys(offer);
 }
 
-/* The public key in the file `identity` or beside it, or nothing. */
-static Str read_identity(Arena *arena, const char *identity)
-{
-    const char *suffix = g_str_has_suffix(identity, ".pub") ? "" : ".pub";
-    const char *path = str_printf(arena, "%s%s", identity, suffix).ptr;
-    char *text = NULL;
-    PublicKey key;
-    KeyError ignored;
-
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &text, NULL, NULL))
-        return (Str){0};
-    arena_defer(arena, g_free, text);
-    return public_key_read(arena, str_of(text), &key, &ignored) ? key.blob : (Str){0};
-}
-
-/* What is signed is the session's id and the request, which ends with the algorithm and the key
- * (RFC 4252, section 7). */
-static LIBSSH2_USERAUTH_PUBLICKEY_SIGN_FUNC(sign_by_agent)
-{
-    Str text = {(const char *)data, data_len};
-    Wire request = {text};
-
-    (void)session;
-    wire_string(&request);
-    wire_u8(&request);
-    for (int i = 0; i < 3; i++)
-        wire_string(&request); /* the user, the service and the method */
-    wire_u8(&request);
-    Str algorithm = wire_string(&request);
-    Wire answer = {agent_sign(*abstract, wire_string(&request), algorithm, text)};
-
-    /* A security key's signature has further fields, and libssh2 wants those encoded. */
-    Str type = wire_string(&answer);
-    Str signature = str_starts_with(type, STR("sk-")) ? answer.rest : wire_string(&answer);
-    if (!signature.len)
-        return LIBSSH2_ERROR_AGENT_PROTOCOL;
-    if (str_is(type, "ssh-rsa") && !str_starts_with(algorithm, type))
-        return LIBSSH2_ERROR_ALGO_UNSUPPORTED; /* an old agent; libssh2 then offers SHA-1 */
-    *sig = g_memdup2(signature.ptr, signature.len);
-    *sig_len = signature.len;
-    return 0;
-}
-
-/* Those that `agent_identity` names go first. Returns how many were offered. */
-static unsigned offer_identities(Offer *offer, Agent *agent)
-{
-    const char *identity = offer->credentials->agent_identity;
-    Str blob = is_set(identity) ? read_identity(agent->arena, identity) : (Str){0};
-    size_t count;
-    const AgentKey *keys = agent_keys(agent, &count);
-    unsigned offered = 0;
-    int status;
-
-    for (int round = 0; round < 2; round++) {
-        for (size_t i = 0; i < count && !is_settled(offer); i++) {
-            Str key = keys[i].blob;
-            bool is_named =
-                is_set(identity) && (str_equal(key, blob) || str_is(keys[i].comment, identity));
-            if (is_named != (round == 0))
-                continue;
-            do
-                status = libssh2_userauth_publickey(offer->session, offer->user, bytes_of(key),
-                                                    key.len, sign_by_agent, &(void *){agent});
-            while (login_again(offer->login, status));
-            offered++;
-        }
-    }
-    return offered;
-}
-
 static void offer_agent(Offer *offer)
 {
+    Login *login = offer->login;
+    Agent agent = {.arena = login->arena, .cancel_fd = login->cancel_fd};
+    size_t count, offered = 0;
+
     if (!offer->credentials->use_agent || is_settled(offer))
         return;
-
-    Agent agent = {offer->login->arena, agent_connect(), offer->login->cancel_fd};
+    agent.fd = agent_connect(offer->credentials->agent_socket);
     if (agent.fd < 0)
         return;
-    unsigned count = offer_identities(offer, &agent);
-    if (count)
-        note(offer, str_printf(agent.arena, "%u of the agent's keys", count).ptr);
+    const KeyOffer *keys = agent_offers(&agent, offer->credentials, &count);
+    for (size_t i = 0; i < count && !is_settled(offer); i++)
+        offered += key_offer(login, &keys[i]);
+    if (offered)
+        note(offer, str_printf(login->arena, "%zu of the agent's keys", offered).ptr);
     close(agent.fd);
 }
 
-static bool refused(const Offer *offer)
+/* When PAM refuses an account, sshd gives the reason as a banner and hangs up. libssh2 takes a
+ * banner off its queue only while it asks for the methods, and one may have come before. */
+static void note_last_banner(Offer *offer)
+{
+    char *banner = NULL;
+
+    for (int i = 0; i < 2; i++)
+        libssh2_userauth_list(offer->session, offer->user, offer->user_length);
+    if (libssh2_userauth_banner(offer->session, &banner) == 0)
+        note_server_words(offer, str_of(banner));
+}
+
+static const char *why_nothing_was_tried(const Offer *offer)
+{
+    if (offer->login->refuses_rsa || offer->login->key_has_changed)
+        return "nothing could be offered";
+    if (is_set(offer->credentials->password))
+        return "a password is not accepted";
+    return "there is no private_key, password or key in an agent to offer";
+}
+
+static bool refused(Offer *offer)
 {
     Login *login = offer->login;
     const char *ending = login->transport->ending;
-    GString *text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
 
     if (offer->tried->len)
         g_string_printf(text, "tried %s", offer->tried->str);
-    else if (is_set(offer->credentials->password))
-        g_string_assign(text, "a password is not accepted");
     else
-        g_string_assign(text, "there is no private_key, password or key in an agent to offer");
-    if (ending)
+        g_string_assign(text, why_nothing_was_tried(offer));
+    if (login->refuses_rsa)
+        g_string_append(text, "; the server takes no RSA keys");
+    if (login->key_has_changed && is_set(offer->credentials->password))
+        g_string_append(text, "; no password is sent, since the host key has changed");
+    if (ending) {
         g_string_append_printf(text, "; then %s", ending);
-    else if (offer->methods)
+        note_last_banner(offer);
+    } else if (offer->methods) {
         g_string_append_printf(text, "; the server takes %s", offer->methods);
-    comm_fail(login->error, COMM_LOGIN, "authentication failed for %s@%s: %s", offer->user,
-              login->address, text->str);
-    g_string_free(text, true);
+    }
+    if (offer->server_words->len)
+        g_string_append_printf(text, "; it says \"%s\"", offer->server_words->str);
     login->penalties->was_refused = true;
-    return false;
+    return comm_fail(login->error, COMM_LOGIN, "authentication failed for %s@%s: %s", offer->user,
+                     login->address, text->str);
 }
 
+/* What the configuration names goes before the agent's keys, since a server hangs up after a few
+ * refusals. */
 bool authenticate(Login *login)
 {
     Offer offer = {
@@ -245,6 +223,7 @@ bool authenticate(Login *login)
         .user_length = (unsigned)strlen(login->hop.user),
         .credentials = &login->hop.credentials,
         .tried = g_string_new(NULL),
+        .server_words = g_string_new(NULL),
     };
 
     offer_keys(&offer);
@@ -257,5 +236,6 @@ bool authenticate(Login *login)
 
     bool ok = libssh2_userauth_authenticated(offer.session) || refused(&offer);
     g_string_free(offer.tried, true);
+    g_string_free(offer.server_words, true);
     return ok;
 }

@@ -178,10 +178,15 @@ static bool check_machine(const LoginRequest *wanted, Login *login, LoginAttempt
 static Mux *start_mux(const LoginRequest *wanted, Login *login, Transport *transport)
 {
     int64_t timeout_ms = target_of(wanted->chain)->timeout_ms;
+    ForwardedAgent agent = {0};
 
+    if (wanted->forwards_agent && !login->key_has_changed) {
+        agent.socket = login->hop.credentials.agent_socket;
+        agent.request = agent_forwarding_request(login->arena, &login->proof);
+    }
     transport->proxy = g_steal_pointer(&login->proxy);
-    Mux *mux = mux_new(transport, wanted->forwards_agent,
-                       CLAMP(timeout_ms, SHORTEST_SILENCE_MS, LONGEST_SILENCE_MS));
+    Mux *mux =
+        mux_new(transport, agent, CLAMP(timeout_ms, SHORTEST_SILENCE_MS, LONGEST_SILENCE_MS));
     if (!mux)
         comm_fail(login->error, COMM_UNREACHABLE, "cannot connect to %s: %s", login->address,
                   strerror(errno));
@@ -215,8 +220,8 @@ LoginRequest connect_route(Chain *chain)
     return (LoginRequest){
         .chain = chain,
         .hop = &target->hop,
-        .expects_unix = target->platform == PLATFORM_UNIX,
-        .forwards_agent = target->forward_agent && g_getenv("SSH_AUTH_SOCK"),
+        .expects_unix = target->platform == PLATFORM_UNIX && !target->platform_is_stated,
+        .forwards_agent = target->forward_agent && target->hop.credentials.agent_socket,
         .deadline = MIN(instant_now() + target->timeout_ms, chain_grace_deadline(chain)),
         .methods = &methods,
     };

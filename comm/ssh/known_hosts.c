@@ -24,7 +24,8 @@ struct KnownHosts {
 enum {
     FROM_HOST_KEY,
     FROM_PROJECT,
-    FROM_USER,
+    FROM_SSH,
+    FROM_BARE_NAME, /* any file's lines for the host without its port, which can only say yes */
     SOURCE_COUNT,
 };
 
@@ -97,14 +98,15 @@ static KnownHostsFile *open_file(Lookup *lookup, const char *path)
     return file;
 }
 
-static void search_file(Lookup *lookup, const char *path, Matches *matches)
+/* Adds to `matches`. */
+static void search_file(Lookup *lookup, const char *path, Str name, Matches *matches)
 {
     const KnownHostsFile *file = path && *path ? open_file(lookup, path) : NULL;
     if (!file)
         return;
 
     Arena *arena = lookup->hosts->arena;
-    Str question = str_printf(lookup->arena, "%p %s", (const void *)file, lookup->name.ptr);
+    Str question = str_printf(lookup->arena, "%p %s", (const void *)file, name.ptr);
     Search *search = g_hash_table_lookup(lookup->hosts->searches, &question);
     if (!search) {
         search = ARENA_NEW(arena, Search);
@@ -113,10 +115,18 @@ static void search_file(Lookup *lookup, const char *path, Matches *matches)
     }
     for (; search->searched < file->count; search->searched++) {
         const KnownKey *known = &file->keys[search->searched];
-        if (known_key_matches(lookup->arena, known, lookup->name))
+        if (known_key_matches(lookup->arena, known, name))
             ARENA_APPEND(arena, search->matches.keys, search->matches.count, *known);
     }
-    *matches = search->matches;
+    for (size_t i = 0; i < search->matches.count; i++)
+        ARENA_APPEND(lookup->arena, matches->keys, matches->count, search->matches.keys[i]);
+}
+
+static void search_files(Lookup *lookup, Str name, Matches *project, Matches *ssh)
+{
+    search_file(lookup, lookup->hop->known_hosts, name, project);
+    for (const char *const *path = lookup->hop->ssh_known_hosts; path && *path; path++)
+        search_file(lookup, *path, name, ssh);
 }
 
 /* As in Terraform, `host_key` is the host's own key or its authority's, and does not say which. */
@@ -141,15 +151,33 @@ static const char *listed_host(const Hop *hop)
     return hop->host_key_alias ? hop->host_key_alias : hop->host;
 }
 
+/* The first entry with that marker and, unless it is NULL, that key. */
+static const KnownKey *find(const Matches *matches, Marker marker, const PublicKey *key)
+{
+    for (size_t i = 0; i < matches->count; i++) {
+        const KnownKey *known = &matches->keys[i];
+        if (known->marker == marker && (!key || public_key_equal(&known->key, key)))
+            return known;
+    }
+    return NULL;
+}
+
+static bool lists_a_key(const Lookup *lookup)
+{
+    for (int i = 0; i < SOURCE_COUNT; i++)
+        if (find(&lookup->from[i], MARKER_NONE, NULL))
+            return true;
+    return false;
+}
+
 static Lookup lookup_begin(KnownHosts *hosts, const Hop *hop, Str certificate)
 {
     Arena *arena = arena_new();
-    Lookup lookup = {hosts, arena, hop};
-    char *host = g_ascii_strdown(listed_host(hop), -1);
-    lookup.name = hop->host_key_alias || hop->port == SSH_PORT
-                      ? str_copy(arena, str_of(host))
-                      : str_printf(arena, "[%s]:%d", host, hop->port);
-    g_free(host);
+    Lookup lookup = {.hosts = hosts, .arena = arena, .hop = hop};
+    g_autofree char *host = g_ascii_strdown(listed_host(hop), -1);
+    bool has_port = !hop->host_key_alias && hop->port != SSH_PORT;
+    lookup.name =
+        has_port ? str_printf(arena, "[%s]:%d", host, hop->port) : str_copy(arena, str_of(host));
 
     PublicKey offered;
     Certificate *read = ARENA_NEW(arena, Certificate);
@@ -162,8 +190,10 @@ static Lookup lookup_begin(KnownHosts *hosts, const Hop *hop, Str certificate)
         return lookup;
     if (hop->host_key && *hop->host_key)
         read_host_key(&lookup, &lookup.from[FROM_HOST_KEY]);
-    search_file(&lookup, hop->known_hosts, &lookup.from[FROM_PROJECT]);
-    search_file(&lookup, hop->user_known_hosts, &lookup.from[FROM_USER]);
+    search_files(&lookup, lookup.name, &lookup.from[FROM_PROJECT], &lookup.from[FROM_SSH]);
+    if (has_port && !lists_a_key(&lookup))
+        search_files(&lookup, str_of(host), &lookup.from[FROM_BARE_NAME],
+                     &lookup.from[FROM_BARE_NAME]);
     return lookup;
 }
 
@@ -172,17 +202,6 @@ static void lookup_end(Lookup *lookup)
     pthread_mutex_unlock(&lookup->hosts->lock);
     comm_error_clear(&lookup->error);
     arena_free(lookup->arena);
-}
-
-/* The first entry with that marker and, unless it is NULL, that key. */
-static const KnownKey *find(const Matches *matches, Marker marker, const PublicKey *key)
-{
-    for (size_t i = 0; i < matches->count; i++) {
-        const KnownKey *known = &matches->keys[i];
-        if (known->marker == marker && (!key || public_key_equal(&known->key, key)))
-            return known;
-    }
-    return NULL;
 }
 
 /* The entry for the authority that signed the server's certificate, or NULL. */
@@ -289,19 +308,27 @@ static bool check_not_revoked(Lookup *lookup, const PublicKey *key, const char *
     return true;
 }
 
-static bool check_certificate(Lookup *lookup, const PublicKey *key)
+/* A clause, or NULL if the server's certificate vouches for `key`. */
+static const char *certificate_problem(const Lookup *lookup, const PublicKey *key)
 {
-    const Certificate *certificate = lookup->certificate;
-    if (!check_not_revoked(lookup, &certificate->authority, "certificate authority"))
-        return false;
-    const char *problem = public_key_equal(&certificate->key, key)
-                              ? certificate_check_host(lookup->arena, certificate,
-                                                       listed_host(lookup->hop), time(NULL))
-                              : "it is for another key than the one the server used";
-    return !problem ||
-           comm_fail(&lookup->error, COMM_HOST_KEY,
-                     "the host certificate of %s is refused: %s\nThe server's key is %s.",
-                     lookup->name.ptr, problem, describe(lookup, key));
+    if (!public_key_equal(&lookup->certificate->key, key))
+        return "it is for another key than the one the server used";
+    return certificate_check_host(lookup->arena, lookup->certificate, listed_host(lookup->hop),
+                                  time(NULL));
+}
+
+static Trust judge_certificate(Lookup *lookup, const PublicKey *key)
+{
+    const char *problem = certificate_problem(lookup, key);
+
+    if (!check_not_revoked(lookup, &lookup->certificate->authority, "certificate authority"))
+        return TRUST_NONE;
+    if (!problem)
+        return TRUST_BY_CERTIFICATE;
+    comm_fail(&lookup->error, COMM_HOST_KEY,
+              "the host certificate of %s is refused: %s\nThe server's key is %s.",
+              lookup->name.ptr, problem, describe(lookup, key));
+    return TRUST_NONE;
 }
 
 static bool refuse_changed(Lookup *lookup, const Matches *matches, const PublicKey *key)
@@ -348,50 +375,64 @@ static bool remember(Lookup *lookup, const PublicKey *key)
     return true;
 }
 
-static bool judge_unknown(Lookup *lookup, const PublicKey *key)
+static bool accept_unknown(Lookup *lookup, const PublicKey *key)
 {
-    if (lookup->hop->host_key_check != HOST_KEY_STRICT)
+    HostKeyCheck check = lookup->hop->host_key_check;
+
+    if (check == HOST_KEY_SSH_LENIENT)
+        return true;
+    if (check == HOST_KEY_ACCEPT_NEW)
         return remember(lookup, key);
     return comm_fail(&lookup->error, COMM_HOST_KEY,
-                     "the host key of %s is not known, and host_key_check is \"strict\"\n"
+                     "the host key of %s is not known, and %s\n"
                      "The server's key is %s. If that is right, set host_key, or add this line "
                      "to hclrun.known_hosts:\n  %s %s",
-                     lookup->name.ptr, describe(lookup, key), lookup->name.ptr,
+                     lookup->name.ptr,
+                     check == HOST_KEY_STRICT ? "host_key_check is \"strict\""
+                                              : "~/.ssh/config sets StrictHostKeyChecking",
+                     describe(lookup, key), lookup->name.ptr,
                      public_key_text(lookup->arena, key).ptr);
 }
 
-/* As in OpenSSH, an authority does not bind a host that has no certificate from it. */
-static bool judge(Lookup *lookup, Str blob)
+/* As in OpenSSH, an authority does not bind a host that has no certificate from it. Nor does the
+ * key of a bare name bind another port, which may lead to another machine. */
+static Trust judge(Lookup *lookup, const PublicKey *key)
 {
-    PublicKey key;
-    KeyError problem;
-    if (!public_key_from_blob(lookup->arena, blob, &key, &problem))
-        return comm_fail(&lookup->error, COMM_HOST_KEY, "the host key of %s cannot be used: %s",
-                         lookup->name.ptr, problem.message);
-    if (!check_not_revoked(lookup, &key, "host key"))
-        return false;
+    if (!check_not_revoked(lookup, key, "host key"))
+        return TRUST_NONE;
 
     for (int i = 0; i < SOURCE_COUNT; i++) {
         const Matches *matches = &lookup->from[i];
-        if (find(matches, MARKER_NONE, &key))
-            return true;
-        if (find_signer(lookup, matches))
-            return check_certificate(lookup, &key);
-        if (find(matches, MARKER_NONE, NULL))
-            return refuse_changed(lookup, matches, &key);
+        if (find(matches, MARKER_NONE, key))
+            return TRUST_KEY;
+        if (find_signer(lookup, matches) &&
+            !(i == FROM_BARE_NAME && certificate_problem(lookup, key)))
+            return judge_certificate(lookup, key);
+        if (i == FROM_BARE_NAME || !find(matches, MARKER_NONE, NULL))
+            continue;
+        if (i == FROM_SSH && lookup->hop->host_key_check == HOST_KEY_SSH_LENIENT)
+            return TRUST_DESPITE_CHANGE;
+        refuse_changed(lookup, matches, key);
+        return TRUST_NONE;
     }
-    return judge_unknown(lookup, &key);
+    return accept_unknown(lookup, key) ? TRUST_KEY : TRUST_NONE;
 }
 
-bool known_hosts_check(KnownHosts *hosts, const Hop *hop, Str blob, Str certificate,
-                       CommError *error)
+Trust known_hosts_check(KnownHosts *hosts, const Hop *hop, Str blob, Str certificate,
+                        CommError *error)
 {
     if (hop->host_key_check == HOST_KEY_OFF)
-        return true;
+        return TRUST_KEY;
+
     Lookup lookup = lookup_begin(hosts, hop, certificate);
-    bool trusted = lookup.error.kind == COMM_OK && judge(&lookup, blob);
-    if (!trusted)
+    PublicKey key;
+    KeyError problem;
+    if (!public_key_from_blob(lookup.arena, blob, &key, &problem))
+        comm_fail(&lookup.error, COMM_HOST_KEY, "the host key of %s cannot be used: %s",
+                  lookup.name.ptr, problem.message);
+    Trust trust = lookup.error.kind == COMM_OK ? judge(&lookup, &key) : TRUST_NONE;
+    if (trust == TRUST_NONE)
         comm_fail(error, COMM_HOST_KEY, "%s", lookup.error.text);
     lookup_end(&lookup);
-    return trusted;
+    return trust;
 }

@@ -1,5 +1,5 @@
 /* Whether a server's key is the one expected. Keys are looked up in the hop's `host_key`, then the
- * project's file, then the user's; the first of them that knows the host decides, but a revocation
+ * project's file, then ssh's own; the first of them that knows the host decides, but a revocation
  * anywhere wins. New keys go to the project's file only. */
 #ifndef HCLRUN_COMM_SSH_KNOWN_HOSTS_H
 #define HCLRUN_COMM_SSH_KNOWN_HOSTS_H
@@ -25,8 +25,15 @@ const char *known_hosts_algorithms(KnownHosts *hosts, Arena *arena, const Hop *h
 /* The algorithms with which a server proves that it holds `key`, a "TYPE BASE64" line; or NULL. */
 const char *host_key_algorithms(const char *key);
 
+typedef enum {
+    TRUST_NONE,
+    TRUST_KEY,
+    TRUST_BY_CERTIFICATE,
+    TRUST_DESPITE_CHANGE, /* see HOST_KEY_SSH_LENIENT */
+} Trust;
+
 /* `blob` is what libssh2_session_hostkey gives. Records a new key; fails with COMM_HOST_KEY. */
-bool known_hosts_check(KnownHosts *hosts, const Hop *hop, Str blob, Str certificate,
-                       CommError *error);
+Trust known_hosts_check(KnownHosts *hosts, const Hop *hop, Str blob, Str certificate,
+                        CommError *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "comm/ssh/login.h"
 
 #include "keys/public_key.h"
+#include "keys/wire.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -106,8 +107,11 @@ bool login_again(Login *login, int status)
 
 static bool fail_as_other_service(Login *login)
 {
-    const char *opening = login->transport->opening;
-    Str line = str_copy(login->arena, (Str){opening, strcspn(opening, "\r\n")});
+    enum {
+        SHOWN_LENGTH = 63
+    };
+    const char *opening = login->transport->login_input->str;
+    Str line = str_copy(login->arena, (Str){opening, MIN(strcspn(opening, "\r\n"), SHOWN_LENGTH)});
     g_autofree char *shown = g_strescape(line.ptr, NULL);
 
     if (str_is(line, "Not allowed at this time"))
@@ -117,23 +121,47 @@ static bool fail_as_other_service(Login *login)
                        str_printf(login->arena, "it answers \"%s\", which is not SSH", shown).ptr);
 }
 
-static Str host_key_blob(const Login *login)
+/* libssh2 checks the signature, but does not hand it on. It is the last field of the server's last
+ * message before NEWKEYS, and up to there nothing is encrypted (RFC 4253, RFC 4419, RFC 5656). */
+static Str find_host_signature(const GString *input)
 {
-    Str blob = {0};
+    enum {
+        NEWKEYS = 21,
+        KEX_REPLY = 31,
+        GROUP_EXCHANGE_REPLY = 33
+    };
+    Wire stream = {wire_written(input)};
+    Str signature = STR("");
 
-    blob.ptr = libssh2_session_hostkey(login->transport->session, &blob.len, NULL);
-    return blob;
+    for (Str line; str_next(&stream.rest, '\n', &line) && !str_starts_with(line, STR("SSH-"));)
+        continue;
+    while (!stream.failed) {
+        Wire packet = {wire_string(&stream)};
+        wire_u8(&packet); /* the length of the padding */
+        uint8_t number = wire_u8(&packet);
+        if (number == NEWKEYS)
+            break;
+        for (int i = 0; i < 3 && (number == KEX_REPLY || number == GROUP_EXCHANGE_REPLY); i++)
+            signature = wire_string(&packet);
+    }
+    return signature;
 }
 
 static bool read_host_key(Login *login)
 {
+    Str blob = {0};
     PublicKey key;
     KeyError problem;
 
-    if (!public_key_from_blob(login->arena, host_key_blob(login), &key, &problem))
+    blob.ptr = libssh2_session_hostkey(login->transport->session, &blob.len, NULL);
+    if (!public_key_from_blob(login->arena, str_copy(login->arena, blob), &key, &problem))
         return comm_fail(login->error, COMM_HOST_KEY, "the host key of %s cannot be used: %s",
                          login->address, problem.message);
     login->host_key = public_key_text(login->arena, &key).ptr;
+    login->proof = (ServerProof){
+        .host_key = key.blob,
+        .signature = str_copy(login->arena, find_host_signature(login->transport->login_input)),
+    };
     return true;
 }
 
@@ -158,7 +186,7 @@ static bool shake_hands(Login *login, const char *host_keys)
     login->penalties->server_keeps_penalties |= server_keeps_penalties(banner);
     if (status == 0)
         return read_host_key(login);
-    if (login->transport->login_bytes && !(banner && g_str_has_prefix(banner, "SSH-")))
+    if (login->transport->login_input->len && !(banner && g_str_has_prefix(banner, "SSH-")))
         return fail_as_other_service(login);
     if (login->transport->ending)
         return unreachable(login, login->transport->ending);
@@ -171,14 +199,19 @@ static bool check_host(Login *login)
 {
     LIBSSH2_SESSION *session = login->transport->session;
     const char *banner = libssh2_session_banner_get(session);
+    Trust trust = known_hosts_check(login->known_hosts, &login->hop, login->proof.host_key,
+                                    login->certificate, login->error);
 
-    if (!known_hosts_check(login->known_hosts, &login->hop, host_key_blob(login),
-                           login->certificate, login->error))
+    if (trust == TRUST_NONE)
         return false;
+    login->key_has_changed = trust == TRUST_DESPITE_CHANGE;
+    if (trust == TRUST_BY_CERTIFICATE)
+        login->proof.host_key = login->certificate; /* an agent's limits may name the authority */
     if (login->expects_unix && banner && strstr(banner, "Windows"))
         return comm_fail(login->error, COMM_PLATFORM,
                          "%s runs Windows (it greets with %s), but the connection is for Unix\n"
-                         "Set target_platform = \"windows\" in the connection block.",
+                         "Set target_platform = \"windows\" in the connection block, or \"unix\" "
+                         "if the greeting is wrong.",
                          login->address, banner);
     return true;
 }

@@ -3,6 +3,7 @@
 #ifndef HCLRUN_COMM_SSH_LOGIN_H
 #define HCLRUN_COMM_SSH_LOGIN_H
 
+#include "comm/ssh/agent.h"
 #include "comm/ssh/known_hosts.h"
 #include "comm/ssh/server_limits.h"
 #include "comm/ssh/transport.h"
@@ -11,17 +12,23 @@
 typedef struct {
     Hop hop;             /* its host has no brackets */
     const char *address; /* "host:port", for messages */
-    bool expects_unix;
+    bool expects_unix;   /* a greeting from Windows is an error */
     KnownHosts *known_hosts;
-    Str certificate;      /* the server's, if one was fetched */
-    const char *host_key; /* after a handshake, the server's, as "TYPE BASE64" */
     Instant deadline;
     int cancel_fd;
     Arena *arena;
     Penalties *penalties;
-    CommError *error;     /* COMM_UNREACHABLE and COMM_LOGIN are worth another attempt */
+    CommError *error; /* COMM_UNREACHABLE and COMM_LOGIN are worth another attempt */
+
     Proxy *proxy;         /* behind the socket in use, or NULL */
     Transport *transport; /* from login_begin on */
+
+    /* What has been learnt of the server. */
+    Str certificate;                      /* if one was fetched */
+    const char *host_key;                 /* as "TYPE BASE64" */
+    ServerProof proof;                    /* its `session_id` is empty until a key has signed */
+    bool key_has_changed;                 /* which HOST_KEY_SSH_LENIENT allows */
+    bool refuses_rsa, has_stale_key_type; /* for key_offer */
 } Login;
 
 /* A connected, non-blocking socket, or -1. */

@@ -29,9 +29,13 @@ static MuxChannel *add_channel(MuxChannel *channel)
 
 static LIBSSH2_AUTHAGENT_FUNC(accept_agent_channel)
 {
-    MuxChannel *accepted = mux_channel_new(((Transport *)*abstract)->owner, agent_connect());
+    Mux *mux = ((Transport *)*abstract)->owner;
+    MuxChannel *accepted = mux_channel_new(mux, agent_connect(mux->agent_socket));
 
     (void)session;
+    g_string_append_len(accepted->inbox[STREAM_STDOUT], mux->agent_request->str,
+                        (gssize)mux->agent_request->len);
+    accepted->relay_skip = AGENT_BIND_ANSWER_SIZE;
     accepted->handle = channel;
     accepted->state = CHANNEL_RUNNING;
     accepted->is_released = true;
@@ -177,6 +181,8 @@ static void destroy(Mux *mux)
     waker_close(&mux->waker);
     pthread_cond_destroy(&mux->changed);
     pthread_mutex_destroy(&mux->lock);
+    g_free(mux->agent_socket);
+    g_string_free(mux->agent_request, true);
     g_free(mux->failure);
     g_free(mux);
 }
@@ -190,7 +196,7 @@ static bool mixes_up_channels(const Transport *transport)
     return server && strcmp(server, "dropbear_2024.86") < 0;
 }
 
-Mux *mux_new(Transport *transport, bool forwards_agent, int64_t silence_limit_ms)
+Mux *mux_new(Transport *transport, ForwardedAgent agent, int64_t silence_limit_ms)
 {
     Mux *mux = g_new0(Mux, 1);
 
@@ -198,7 +204,8 @@ Mux *mux_new(Transport *transport, bool forwards_agent, int64_t silence_limit_ms
     condition_init(&mux->changed);
     mux->new_channels = g_ptr_array_new();
     mux->channels = g_ptr_array_new_with_free_func((GDestroyNotify)mux_channel_free);
-    mux->forwards_agent = forwards_agent;
+    mux->agent_socket = g_strdup(agent.socket);
+    mux->agent_request = g_string_new_len(agent.request.ptr, (gssize)agent.request.len);
     mux->silence_limit_ms = silence_limit_ms;
     mux->transport = transport;
     mux->takes_one_program = mixes_up_channels(transport);
@@ -209,7 +216,7 @@ Mux *mux_new(Transport *transport, bool forwards_agent, int64_t silence_limit_ms
     /* Its limit on waiting for an answer would fail the session; keepalives do that job. */
     libssh2_session_set_read_timeout(transport->session, INT_MAX);
     /* Without the callback, libssh2 refuses a server that asks for the agent. */
-    if (forwards_agent)
+    if (agent.socket)
         libssh2_session_callback_set2(transport->session, LIBSSH2_CALLBACK_AUTHAGENT,
                                       (libssh2_cb_generic *)accept_agent_channel);
 

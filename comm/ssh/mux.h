@@ -6,9 +6,14 @@
 #include "comm/ssh/channel_request.h"
 #include "comm/ssh/mux_channel.h"
 
+typedef struct {
+    const char *socket; /* NULL to forward no agent */
+    Str request;        /* see agent_forwarding_request */
+} ForwardedAgent;
+
 /* Takes over `transport`, also on failure, which is NULL with errno. The mux is given up when the
  * server has ignored keepalives for `silence_limit_ms`. */
-Mux *mux_new(Transport *transport, bool forwards_agent, int64_t silence_limit_ms);
+Mux *mux_new(Transport *transport, ForwardedAgent agent, int64_t silence_limit_ms);
 
 /* Logs out. Every channel must have been released. */
 void mux_free(Mux *mux);

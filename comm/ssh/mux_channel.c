@@ -207,7 +207,7 @@ static int make_request(MuxChannel *channel)
     };
 
     if (channel->requests_done == REQUEST_AGENT) {
-        bool is_wanted = channel->mux->forwards_agent && channel->command;
+        bool is_wanted = channel->mux->agent_socket && channel->command;
         int status = is_wanted ? libssh2_channel_request_auth_agent(channel->handle) : 0;
         return status == LIBSSH2_ERROR_CHANNEL_REQUEST_DENIED ? 0 : status; /* as ssh goes on */
     }
@@ -369,6 +369,8 @@ static bool carry_relay(MuxChannel *channel)
                              PIECE_SIZE, 0);
         is_over = count == 0 || (count < 0 && errno != EAGAIN);
         g_string_truncate(channel->sending, (size_t)MAX(count, 0));
+        channel->sent = MIN(channel->relay_skip, channel->sending->len);
+        channel->relay_skip -= channel->sent;
     }
     moved |= send_bytes(channel);
     if (!mux_channel_is_held_up(channel))

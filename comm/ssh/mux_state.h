@@ -57,6 +57,7 @@ typedef struct {
     bool sent_eof, is_closing;
     int relay; /* the socket that a tunnel or the agent is carried to, instead of a worker; or -1 */
     short relay_events;
+    size_t relay_skip; /* how many bytes from the relay are not for the server */
 } MuxChannel;
 
 struct Mux {
@@ -68,7 +69,8 @@ struct Mux {
 
     Waker waker;
     pthread_t thread;
-    bool forwards_agent;
+    char *agent_socket;     /* of the agent that is forwarded, or NULL */
+    GString *agent_request; /* see agent_forwarding_request */
     int64_t silence_limit_ms;
     /* Deep queues and wide windows are faster, but hundreds of logins cannot afford them. */
     bool is_roomy;

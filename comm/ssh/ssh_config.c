@@ -27,9 +27,51 @@ struct SshConfig {
     pthread_mutex_t lock;
     Arena *arena;
     const char *home;
-    const char *path; /* NULL if there is no such file */
+    const char *path;   /* NULL if there is no such file */
+    Str account_folder; /* the .ssh/ in the account's home; set if there is a `path` */
+    SshHostConfig defaults;
     GHashTable *answers;
 };
+
+/* Its name and home are empty if the system does not know the user. */
+static struct passwd local_user(Arena *arena)
+{
+    enum {
+        ENTRY_SIZE = 16384
+    };
+    struct passwd entry;
+    struct passwd *found = NULL;
+    getpwuid_r(getuid(), &entry, arena_alloc(arena, ENTRY_SIZE, 1), ENTRY_SIZE, &found);
+    return found ? entry : (struct passwd){.pw_name = (char *)"", .pw_dir = (char *)""};
+}
+
+typedef struct {
+    const char **paths;
+    size_t count;
+} Paths;
+
+/* Like ssh, it passes over a file of the system's that this user may not read. */
+static void add_system_known_hosts(Arena *arena, Paths *files, const char *path)
+{
+    if (access(path, R_OK) == 0)
+        ARENA_APPEND(arena, files->paths, files->count, path);
+}
+
+static const char **default_known_hosts(Arena *arena, const char *home)
+{
+    Paths files = {0};
+
+    if (home) {
+        ARENA_APPEND(arena, files.paths, files.count,
+                     str_printf(arena, "%s/.ssh/known_hosts", home).ptr);
+        ARENA_APPEND(arena, files.paths, files.count,
+                     str_printf(arena, "%s/.ssh/known_hosts2", home).ptr);
+    }
+    add_system_known_hosts(arena, &files, "/etc/ssh/ssh_known_hosts");
+    add_system_known_hosts(arena, &files, "/etc/ssh/ssh_known_hosts2");
+    ARENA_APPEND(arena, files.paths, files.count, NULL);
+    return files.paths;
+}
 
 SshConfig *ssh_config_new(const char *home)
 {
@@ -42,7 +84,16 @@ SshConfig *ssh_config_new(const char *home)
         const char *path = str_printf(config->arena, "%s/.ssh/config", home).ptr;
         config->path = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? path : NULL;
     }
+    if (config->path)
+        config->account_folder =
+            str_printf(config->arena, "%s/.ssh/", local_user(config->arena).pw_dir);
+    config->defaults.known_hosts = default_known_hosts(config->arena, config->home);
     return config;
+}
+
+const SshHostConfig *ssh_config_defaults(const SshConfig *config)
+{
+    return &config->defaults;
 }
 
 void ssh_config_free(SshConfig *config)
@@ -62,17 +113,6 @@ static bool is_plain(const char *name, const char *punctuation)
         if (!g_ascii_isalnum(*c) && (unsigned char)*c < 0x80 && !strchr(punctuation, *c))
             return false;
     return name[0] != '-' && name[0] != '\0';
-}
-
-static const char *local_user(Arena *arena)
-{
-    enum {
-        ENTRY_SIZE = 16384
-    };
-    struct passwd entry;
-    struct passwd *found = NULL;
-    getpwuid_r(getuid(), &entry, arena_alloc(arena, ENTRY_SIZE, 1), ENTRY_SIZE, &found);
-    return found ? found->pw_name : "";
 }
 
 typedef struct {
@@ -106,7 +146,7 @@ static const char *token_text(Arena *arena, const Tokens *tokens, char letter)
     case 'r':
         return tokens->user;
     case 'u':
-        return local_user(arena);
+        return local_user(arena).pw_name;
     default:
         return NULL;
     }
@@ -139,14 +179,14 @@ static const char *expand(Arena *arena, const Tokens *tokens, const char *path)
 }
 
 /* A token may stand inside any kind of quotes, so no quoting would make every name safe there. */
-const char *ssh_config_proxy_command(Arena *arena, const SshHostConfig *host, const char *user,
-                                     const char **problem)
+const char *ssh_config_expand_route(Arena *arena, const SshHostConfig *host, const char *user,
+                                    const char *route, const char **problem)
 {
     Tokens tokens = {.user = user, .host = host};
     GString *out = g_string_new(NULL);
 
-    *problem = host->proxy_passes_socket ? "ProxyUseFdpass is not supported" : NULL;
-    for (const char *c = host->proxy_command; !*problem && *c; c++) {
+    *problem = NULL;
+    for (const char *c = route; !*problem && *c; c++) {
         if (*c != '%') {
             g_string_append_c(out, *c);
             continue;
@@ -163,8 +203,8 @@ const char *ssh_config_proxy_command(Arena *arena, const SshHostConfig *host, co
         else
             g_string_append(out, text);
     }
-    const char *command = str_take(arena, out).ptr;
-    return *problem ? NULL : command;
+    const char *expanded = str_take(arena, out).ptr;
+    return *problem ? NULL : expanded;
 }
 
 static void read_jumps(Arena *arena, Str list, SshHostConfig *host)
@@ -176,32 +216,117 @@ static void read_jumps(Arena *arena, Str list, SshHostConfig *host)
     }
 }
 
-static void read_settings(const SshConfig *config, Str text, SshHostConfig *host)
+/* ssh has put the account's home in place of ~, but the ~/.ssh that is read here is $HOME's. */
+static const char *in_our_ssh_folder(const SshConfig *config, const char *path)
+{
+    Str theirs = config->account_folder;
+
+    if (!g_str_has_prefix(path, theirs.ptr))
+        return path;
+    return str_printf(config->arena, "%s/.ssh/%s", config->home, path + theirs.len).ptr;
+}
+
+/* ssh -G joins paths with spaces, and does not quote those that hold one. So the next path is the
+ * longest run of words that names a file, or else one word. */
+static const char *next_path(const SshConfig *config, Str *rest)
+{
+    for (size_t end = rest->len;; end--) {
+        if (end < rest->len && rest->ptr[end] != ' ')
+            continue;
+        Str words = str_slice(*rest, 0, end);
+        const char *path = str_copy(config->arena, words).ptr;
+        if (g_str_has_prefix(path, "~/"))
+            path = str_printf(config->arena, "%s%s", config->home, path + 1).ptr;
+        path = in_our_ssh_folder(config, path);
+        if (str_find(words, STR(" ")) == STR_NOT_FOUND || access(path, F_OK) == 0) {
+            *rest = str_from(*rest, MIN(end + 1, rest->len));
+            return path;
+        }
+    }
+}
+
+static const char **read_known_hosts(const SshConfig *config, Str user_files, Str system_files)
+{
+    Paths files = {0};
+
+    while (user_files.len && !str_is(user_files, "none")) {
+        const char *path = next_path(config, &user_files);
+        ARENA_APPEND(config->arena, files.paths, files.count, path);
+    }
+    while (system_files.len && !str_is(system_files, "none"))
+        add_system_known_hosts(config->arena, &files, next_path(config, &system_files));
+    ARENA_APPEND(config->arena, files.paths, files.count, NULL);
+    return files.paths;
+}
+
+/* Takes the next line for the setting `name` off `*settings`, and gives its value. */
+static bool next_setting(Str *settings, const char *name, Str *value)
+{
+    for (Str word; str_next(settings, '\n', value);)
+        if (str_next(value, ' ', &word) && str_is(word, name))
+            return true;
+    return false;
+}
+
+/* Empty if it is not set. */
+static Str setting(Str settings, const char *name)
+{
+    Str value;
+    return next_setting(&settings, name, &value) ? value : STR("");
+}
+
+static const char *setting_text(Arena *arena, Str settings, const char *name)
+{
+    Str value = setting(settings, name);
+    return value.len ? str_copy(arena, value).ptr : NULL;
+}
+
+static const char **read_paths(Arena *arena, const Tokens *tokens, Str settings, const char *name,
+                               size_t *count)
+{
+    const char **paths = NULL;
+
+    for (Str value; next_setting(&settings, name, &value);)
+        if (!str_is(value, UNSET) && !str_is(value, "none"))
+            ARENA_APPEND(arena, paths, *count, expand(arena, tokens, str_copy(arena, value).ptr));
+    return paths;
+}
+
+static void read_credentials(const SshConfig *config, Str settings, SshHostConfig *host)
 {
     Arena *arena = config->arena;
-    Tokens tokens = {config->home, "", host};
-    for (Str line, name; str_next(&text, '\n', &line) && str_next(&line, ' ', &name);) {
-        if (str_is(name, "hostname"))
-            host->host_name = str_copy(arena, line).ptr;
-        else if (str_is(name, "hostkeyalias"))
-            host->host_key_alias = str_copy(arena, line).ptr;
-        else if (str_is(name, "user"))
-            tokens.user = str_copy(arena, line).ptr;
-        else if (str_is(name, "port"))
-            host->port = (int)g_ascii_strtoll(str_copy(arena, line).ptr, NULL, 10);
-        else if (str_is(name, "proxyjump"))
-            read_jumps(arena, line, host);
-        else if (str_is(name, "proxycommand") && !str_is(line, "none"))
-            host->proxy_command = str_copy(arena, line).ptr;
-        else if (str_is(name, "proxyusefdpass"))
-            host->proxy_passes_socket = str_is(line, "yes");
-        else if (str_is(name, "identityfile") && !str_is(line, UNSET) && !str_is(line, "none"))
-            ARENA_APPEND(arena, host->identity_files, host->identity_file_count,
-                         str_copy(arena, line).ptr);
-    }
-    for (size_t i = 0; i < host->identity_file_count; i++)
-        host->identity_files[i] = expand(arena, &tokens, host->identity_files[i]);
-    host->user = *tokens.user ? tokens.user : NULL;
+    Tokens tokens = {.home = config->home, .user = host->user ? host->user : "", .host = host};
+    const char *agent = setting_text(arena, settings, "identityagent");
+
+    host->identity_files =
+        read_paths(arena, &tokens, settings, "identityfile", &host->identity_file_count);
+    host->certificate_files =
+        read_paths(arena, &tokens, settings, "certificatefile", &host->certificate_file_count);
+    host->identities_only = str_is(setting(settings, "identitiesonly"), "yes");
+    host->identity_agent = agent ? in_our_ssh_folder(config, agent) : NULL;
+}
+
+static void read_settings(const SshConfig *config, Str settings, SshHostConfig *host)
+{
+    Arena *arena = config->arena;
+    const char *host_name = setting_text(arena, settings, "hostname");
+    const char *port = setting_text(arena, settings, "port");
+    Str checking = setting(settings, "stricthostkeychecking");
+
+    host->host_name = host_name ? host_name : host->alias;
+    host->user = setting_text(arena, settings, "user");
+    host->port = port ? (int)g_ascii_strtoll(port, NULL, 10) : 0;
+    host->host_key_alias = setting_text(arena, settings, "hostkeyalias");
+    host->known_hosts = read_known_hosts(config, setting(settings, "userknownhostsfile"),
+                                         setting(settings, "globalknownhostsfile"));
+    host->strict_checking = str_is(checking, "true")    ? SSH_CHECKING_YES
+                            : str_is(checking, "false") ? SSH_CHECKING_NO
+                                                        : SSH_CHECKING_DEFAULT;
+    read_credentials(config, settings, host);
+    read_jumps(arena, setting(settings, "proxyjump"), host);
+    if (!str_is(setting(settings, "proxycommand"), "none"))
+        host->proxy_command = setting_text(arena, settings, "proxycommand");
+    host->proxy_passes_socket = str_is(setting(settings, "proxyusefdpass"), "yes");
 }
 
 typedef struct {
@@ -264,7 +389,7 @@ static void ask_ssh(SshConfig *config, const Question *question, Answer *answer)
     SshHostConfig *host = &answer->config;
     if (run_ssh(scratch, config->path, question, &settings, &error)) {
         read_settings(config, settings, host);
-        if (!question->user && g_strcmp0(host->user, local_user(scratch)) == 0 &&
+        if (!question->user && g_strcmp0(host->user, local_user(scratch).pw_name) == 0 &&
             user_is_default(scratch, config, question))
             host->user = NULL;
     } else {
@@ -293,6 +418,7 @@ const SshHostConfig *ssh_config_lookup(SshConfig *config, const char *host, cons
         Str *key = ARENA_NEW(config->arena, Str);
         *key = str_copy(config->arena, str_of(text));
         answer = ARENA_NEW(config->arena, Answer);
+        answer->config = config->defaults;
         answer->config.alias = answer->config.host_name = str_copy(config->arena, str_of(host)).ptr;
         if (config->path && is_plain(host, HOST_PUNCTUATION))
             ask_ssh(config, &(Question){host, user, port}, answer);

@@ -4,18 +4,33 @@
 
 #include "base/str.h"
 
-/* ssh's own default user and keys are left out. */
+typedef enum {
+    SSH_CHECKING_DEFAULT, /* "ask" or "accept-new" */
+    SSH_CHECKING_YES,
+    SSH_CHECKING_NO,
+} SshChecking;
+
+/* ssh's own default user and keys are left out. Paths have ~ and % tokens expanded, and need not
+ * exist. */
 typedef struct {
-    const char *alias;           /* the name asked for */
-    const char *host_name;       /* never NULL: by default the alias */
-    const char *host_key_alias;  /* or NULL */
-    const char *user;            /* or NULL */
-    int port;                    /* or 0 */
-    const char **identity_files; /* with ~ and % tokens expanded; they need not exist */
-    size_t identity_file_count;
+    const char *alias;     /* the name asked for */
+    const char *host_name; /* never NULL: by default the alias */
+    const char *user;      /* or NULL */
+    int port;              /* or 0 */
+
+    const char **identity_files, **certificate_files;
+    size_t identity_file_count, certificate_file_count;
+    bool identities_only;
+    const char *identity_agent; /* a path, "none", "SSH_AUTH_SOCK" or "$NAME"; or NULL */
+
+    const char *host_key_alias; /* or NULL */
+    const char **known_hosts;   /* the user's files and the system's; ends in NULL */
+    SshChecking strict_checking;
+
+    /* These are as written; see ssh_config_expand_route. */
     const char **jumps; /* each "[user@]host[:port]", in order; look each of them up in turn */
     size_t jump_count;
-    const char *proxy_command; /* as written, or NULL; see ssh_config_proxy_command */
+    const char *proxy_command; /* or NULL */
     bool proxy_passes_socket;  /* ProxyUseFdpass */
 } SshHostConfig;
 
@@ -32,9 +47,13 @@ void ssh_config_free(SshConfig *config);
 const SshHostConfig *ssh_config_lookup(SshConfig *config, const char *host, const char *user,
                                        int port, const char **problem);
 
-/* The ProxyCommand of `host` with its tokens expanded, for a login as `user`. NULL, with `*problem`
- * set, if it cannot be used; a name that a shell could take for more than text is such a case. */
-const char *ssh_config_proxy_command(Arena *arena, const SshHostConfig *host, const char *user,
-                                     const char **problem);
+/* What holds for a host that the file does not apply to: only `known_hosts` is set. */
+const SshHostConfig *ssh_config_defaults(const SshConfig *config);
+
+/* The ProxyCommand or one of the jumps of `host` with its tokens expanded, for a login as `user`.
+ * NULL, with `*problem` set, for an unknown token, or a name that could be taken for more than
+ * text. */
+const char *ssh_config_expand_route(Arena *arena, const SshHostConfig *host, const char *user,
+                                    const char *text, const char **problem);
 
 #endif

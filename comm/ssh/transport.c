@@ -19,13 +19,10 @@ void transport_end(Transport *transport, const char *reason)
         transport->ending = g_strdup(reason);
 }
 
-static void count_login_bytes(Transport *transport, const char *bytes, size_t count)
+static void keep_login_input(Transport *transport, const char *bytes, size_t count)
 {
-    size_t kept = MIN(transport->login_bytes, sizeof transport->opening - 1);
-
-    memcpy(transport->opening + kept, bytes, MIN(count, sizeof transport->opening - 1 - kept));
-    transport->login_bytes += count;
-    if (transport->login_bytes > MAX_LOGIN_BYTES)
+    g_string_append_len(transport->login_input, bytes, (gssize)count);
+    if (transport->login_input->len > MAX_LOGIN_BYTES)
         transport_end(transport, "the server sends more than the limit of 512 KiB before a login");
 }
 
@@ -53,7 +50,7 @@ static LIBSSH2_RECV_FUNC(receive)
     if (count > 0) {
         transport->activity++;
         if (!libssh2_userauth_authenticated(transport->session))
-            count_login_bytes(transport, buffer, (size_t)count);
+            keep_login_input(transport, buffer, (size_t)count);
         return count;
     }
     if (count == 0)
@@ -102,6 +99,7 @@ Transport *transport_new(int fd)
 
     transport->fd = fd;
     transport->backlog = g_string_new(NULL);
+    transport->login_input = g_string_new(NULL);
     transport->session = libssh2_session_init_ex(NULL, NULL, NULL, transport);
     g_assert(transport->session); /* only out of memory, which GLib treats the same way */
     libssh2_session_set_blocking(transport->session, false);
@@ -126,6 +124,7 @@ void transport_free(Transport *transport)
     close(transport->fd);
     proxy_stop(transport->proxy, NULL);
     g_string_free(transport->backlog, true);
+    g_string_free(transport->login_input, true);
     g_free(transport->ending);
     g_free(transport);
 }

@@ -21,12 +21,11 @@ typedef struct {
     Proxy *proxy; /* the program behind `fd`, which ends with the transport; or NULL */
     GString *backlog;
     bool is_readable;
-    char opening[64];   /* the first bytes from the peer, for a message */
-    size_t login_bytes; /* received before the login */
-    uint64_t activity;  /* grows whenever the peer sends, or takes some of the backlog */
-    char *ending;       /* why nothing more will come, as a clause; or NULL */
-    bool is_aborted;    /* set it to make every pending libssh2 call fail */
-    void *owner;        /* for libssh2's other callbacks, whose `*abstract` is the Transport */
+    GString *login_input; /* all that the peer has sent, until the login is done */
+    uint64_t activity;    /* grows whenever the peer sends, or takes some of the backlog */
+    char *ending;         /* why nothing more will come, as a clause; or NULL */
+    bool is_aborted;      /* set it to make every pending libssh2 call fail */
+    void *owner;          /* for libssh2's other callbacks, whose `*abstract` is the Transport */
 } Transport;
 
 /* Takes over `fd`, which is connected and non-blocking. */

@@ -11,8 +11,8 @@ enum {
 };
 
 typedef struct {
-    Str text; /* the passphrase, a NUL, and the key as it was given */
-    Str key;  /* empty after `error` */
+    Str text;     /* the passphrase, a NUL, and the key as it was given */
+    Identity key; /* empty after `error` */
     KeyError error;
     bool asked;
 } ReadKey;
@@ -23,8 +23,8 @@ static bool decode(Connector *connector, ReadKey *entry, Str text, Str passphras
     PrivateKey key;
     if (!private_key_read(arena, text, passphrase, &key, &entry->error))
         return false;
-    entry->key = private_key_openssh(arena, &key);
-    return entry->key.len ||
+    entry->key = (Identity){key.public_key.blob, private_key_openssh(arena, &key)};
+    return entry->key.private_key.len ||
            key_fail(&entry->error, KEY_UNSUPPORTED, "SSH does not use keys of its kind");
 }
 
@@ -67,8 +67,8 @@ static const ReadKey *read_key(Connector *connector, Arena *arena, const Connect
         if (decode(connector, entry, text, passphrase))
             secrets_add_text(connector->secrets, text);
     }
-    if (!entry->key.len && entry->error.fault == KEY_NEEDS_PASSPHRASE && !entry->asked && name &&
-        connector->ask_secret)
+    if (!entry->key.private_key.len && entry->error.fault == KEY_NEEDS_PASSPHRASE &&
+        !entry->asked && name && connector->ask_secret)
         ask(connector, arena, entry, text, name);
     return entry;
 }
@@ -132,14 +132,13 @@ static bool read_key_file(Connector *connector, Arena *arena, const Arguments *l
 }
 
 bool keyring_argument(Connector *connector, Arena *arena, const Connection *connection,
-                      const char *const *names, Str *key, Diags *diags)
+                      const char *const *names, BlockKey *key, Diags *diags)
 {
     const Arguments *level = NULL;
     const char *name = connection_choice(connection, names, &level);
     const Value *value = name ? arguments_present(level, name) : NULL;
     size_t errors = diags->error_count;
 
-    *key = STR("");
     if (!value ||
         !value_is_known(arguments_get(connection_level(connection, "passphrase"), "passphrase")))
         return true;
@@ -150,18 +149,39 @@ bool keyring_argument(Connector *connector, Arena *arena, const Connection *conn
     const char *called = is_path && !value_is_sensitive(value) ? str_copy(arena, text).ptr : name;
     if (!is_path || read_key_file(connector, arena, level, name, &text, diags)) {
         const ReadKey *entry = read_key(connector, arena, connection, text, called);
-        *key = entry->key;
-        if (!key->len)
+        *key = (BlockKey){.key = entry->key,
+                          .path = is_path ? path_expand_home(arena, value_text(value)) : NULL};
+        if (!key->key.private_key.len)
             explain(connector, &entry->error, level, name, diags);
     }
     return diags->error_count == errors;
 }
 
-Str keyring_identity(Connector *connector, Arena *arena, const Connection *connection,
-                     const char *path, bool may_ask)
+Str keyring_public_file(Arena *arena, const char *path)
 {
     Str text;
-    if (!file_read(arena, path, &text))
-        return STR("");
-    return read_key(connector, arena, connection, text, may_ask ? path : NULL)->key;
+    PublicKey key;
+
+    if (file_read(arena, path, &text) && public_key_read(arena, text, &key, &(KeyError){0}))
+        return key.blob;
+    return STR("");
+}
+
+Identity keyring_identity(Connector *connector, Arena *arena, const Connection *connection,
+                          const char *path, KeyFileUse use)
+{
+    Str text = STR("");
+    PublicKey key;
+
+    if (file_read(arena, path, &text) && use != KEY_FILE_PUBLIC_HALF) {
+        const char *name = use == KEY_FILE_ASK_PASSPHRASE ? path : NULL;
+        Identity whole = read_key(connector, arena, connection, text, name)->key;
+        if (whole.private_key.len)
+            return whole;
+    }
+    if (private_key_read_public(arena, text, &key) ||
+        public_key_read(arena, text, &key, &(KeyError){0}))
+        return (Identity){.public_key = key.blob};
+    return (Identity){.public_key =
+                          keyring_public_file(arena, str_printf(arena, "%s.pub", path).ptr)};
 }

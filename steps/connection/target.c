@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "keys/certificate.h"
 #include "schema/arguments.h"
-#include "steps/connection/keyring.h"
+#include "steps/connection/identities.h"
 
 enum {
     SSH_PORT = 22,
@@ -18,6 +18,7 @@ typedef struct {
     const Connection *connection;
     Diags *diags;
     Hop model; /* the block's own credentials and policy, which every hop starts from */
+    BlockKey key;
     size_t hop_count;
 } Route;
 
@@ -78,8 +79,7 @@ static bool check_host(const Route *route, const char *name)
 /* Fills in what `hop` leaves unset from ~/.ssh/config, and returns the rest of what that says. */
 static const SshHostConfig *locate(const Route *route, Hop *hop, const char *default_user)
 {
-    static const SshHostConfig nothing = {0};
-    const SshHostConfig *config = &nothing;
+    const SshHostConfig *config = ssh_config_defaults(route->connector->ssh_config);
 
     if (flag_of(route, "ssh_config", route->connection->levels[0].body->in_prov)) {
         const char *problem = NULL;
@@ -119,49 +119,92 @@ static const SshHostConfig *locate_destination(const Route *route, Hop *hop)
 bool target_destination(Connector *connector, Arena *arena, const Connection *connection, Hop *hop,
                         Diags *diags)
 {
-    return locate_destination(&(Route){connector, arena, connection, diags}, hop) != NULL;
+    Route route = {
+        .connector = connector, .arena = arena, .connection = connection, .diags = diags};
+    return locate_destination(&route, hop) != NULL;
 }
 
-static void add_identities(const Route *route, Hop *hop, const SshHostConfig *config)
+/* The block says otherwise than ~/.ssh/config by host_key_check, and by pinning a key. */
+static HostKeyCheck choose_check(const Route *route, const Hop *hop, const SshHostConfig *config)
 {
-    Credentials *credentials = &hop->credentials;
-    if (credentials->key_count)
-        return;
-
-    /* An agent is likely to hold a key that is locked on disk. */
-    bool may_ask = !credentials->password && !(credentials->use_agent && g_getenv("SSH_AUTH_SOCK"));
-    Str *keys = NULL;
-    for (size_t i = 0; i < config->identity_file_count; i++) {
-        Str key = keyring_identity(route->connector, route->arena, route->connection,
-                                   config->identity_files[i], may_ask);
-        if (key.len)
-            ARENA_APPEND(route->arena, keys, credentials->key_count, key);
-    }
-    credentials->keys = keys;
+    if (text_of(route, "host_key_check"))
+        return says(route, "host_key_check", "off")      ? HOST_KEY_OFF
+               : says(route, "host_key_check", "strict") ? HOST_KEY_STRICT
+                                                         : HOST_KEY_ACCEPT_NEW;
+    if (config->strict_checking == SSH_CHECKING_YES)
+        return HOST_KEY_SSH_STRICT;
+    if (config->strict_checking == SSH_CHECKING_NO && !hop->host_key)
+        return HOST_KEY_SSH_LENIENT;
+    return HOST_KEY_ACCEPT_NEW;
 }
 
-static bool add_jumps(Route *route, Hop *hop, const char *const *jumps, size_t count);
-
-/* Takes the way to `hop` that ~/.ssh/config gives. */
-static bool add_configured_way(Route *route, Hop *hop, const SshHostConfig *config)
+/* How the hop and hclrun prove themselves to each other. */
+static void add_credentials(const Route *route, Hop *hop, const SshHostConfig *config,
+                            const BlockKey *key, FileOrder order)
 {
-    if (!config->proxy_command)
-        return add_jumps(route, hop, config->jumps, config->jump_count);
+    IdentitySources sources = {
+        .connector = route->connector,
+        .arena = route->arena,
+        .connection = route->connection,
+        .block_key = key,
+        .config = config,
+        .order = order,
+    };
 
-    const char *problem = NULL;
-    hop->proxy_command = ssh_config_proxy_command(route->arena, config, hop->user, &problem);
-    if (hop->proxy_command)
-        return true;
-    Diag *diag = diag_error(route->diags, span_of(route, "host"), "Unusable ProxyCommand");
-    diag_detail(diag, "~/.ssh/config reaches %s through a ProxyCommand, but %s.", config->alias,
+    identities_collect(&sources, &hop->credentials);
+    hop->ssh_known_hosts = config->known_hosts;
+    hop->host_key_check = choose_check(route, hop, config);
+}
+
+static bool add_jumps(Route *route, Hop *hop, const char *const *jumps, size_t count,
+                      FileOrder order);
+
+static bool fail_route(const Route *route, const SshHostConfig *config, const char *problem)
+{
+    const char *setting = config->proxy_command ? "ProxyCommand" : "ProxyJump";
+    Diag *diag = diag_error(route->diags, span_of(route, "host"), "Unusable %s", setting);
+
+    diag_detail(diag, "~/.ssh/config reaches %s through a %s, but %s.", config->alias, setting,
                 problem);
-    diag_hint(diag, "Name the hops in jump, or in a ProxyJump line. To connect without "
-                    "~/.ssh/config, set ssh_config = false.");
+    diag_hint(diag,
+              "Name the hops in jump%s. To connect without ~/.ssh/config, set ssh_config = false.",
+              config->proxy_command ? ", or in a ProxyJump line" : "");
     return false;
 }
 
-/* Puts a hop before `hop`. Only the first of a list has a way of its own, as in ssh. */
-static Hop *add_hop(Route *route, Hop *hop, const Hop *wanted, bool is_first)
+/* Takes the route to `hop` that ~/.ssh/config gives. */
+static bool add_configured_route(Route *route, Hop *hop, const SshHostConfig *config)
+{
+    const char *problem = NULL;
+
+    if (config->proxy_command && config->proxy_passes_socket)
+        return fail_route(route, config, "ProxyUseFdpass is not supported");
+    if (config->proxy_command) {
+        hop->proxy_command = ssh_config_expand_route(route->arena, config, hop->user,
+                                                     config->proxy_command, &problem);
+        return !problem || fail_route(route, config, problem);
+    }
+
+    const char **jumps = ARENA_ARRAY(route->arena, const char *, config->jump_count);
+    for (size_t i = 0; i < config->jump_count; i++) {
+        jumps[i] =
+            ssh_config_expand_route(route->arena, config, hop->user, config->jumps[i], &problem);
+        if (problem)
+            return fail_route(route, config, problem);
+    }
+    return add_jumps(route, hop, jumps, config->jump_count, FILES_COME_FIRST);
+}
+
+/* A hop, before ~/.ssh/config has had its say. */
+typedef struct {
+    Hop hop;
+    BlockKey key;
+    FileOrder order;
+    bool is_first; /* only the first of a list has a route of its own, as in ssh */
+} WantedHop;
+
+/* Puts a hop before `hop`, and returns it. */
+static Hop *add_hop(Route *route, Hop *hop, const WantedHop *wanted)
 {
     if (++route->hop_count > MAX_HOPS) {
         diag_detail(diag_error(route->diags, span_of(route, "host"), "Too many jump hosts"),
@@ -170,16 +213,17 @@ static Hop *add_hop(Route *route, Hop *hop, const Hop *wanted, bool is_first)
                     MAX_HOPS);
         return NULL;
     }
-    Hop *via = arena_copy(route->arena, wanted, sizeof *wanted);
+    Hop *via = arena_copy(route->arena, &wanted->hop, sizeof wanted->hop);
     const SshHostConfig *config = locate(route, via, route->model.user);
     if (!config)
         return NULL;
-    add_identities(route, via, config);
+    add_credentials(route, via, config, &wanted->key, wanted->order);
     hop->via = via;
-    return !is_first || add_configured_way(route, via, config) ? via : NULL;
+    return !wanted->is_first || add_configured_route(route, via, config) ? via : NULL;
 }
 
-static bool add_jumps(Route *route, Hop *hop, const char *const *jumps, size_t count)
+static bool add_jumps(Route *route, Hop *hop, const char *const *jumps, size_t count,
+                      FileOrder order)
 {
     for (size_t i = count; hop && i-- > 0;) {
         Endpoint endpoint;
@@ -188,11 +232,12 @@ static bool add_jumps(Route *route, Hop *hop, const char *const *jumps, size_t c
                         "\"%s\" is not [user@]host[:port].", jumps[i]);
             return false;
         }
-        Hop wanted = route->model;
-        wanted.host = str_copy(route->arena, endpoint.host).ptr;
-        wanted.user = endpoint.user.len ? str_copy(route->arena, endpoint.user).ptr : NULL;
-        wanted.port = (uint16_t)endpoint.port;
-        hop = add_hop(route, hop, &wanted, i == 0);
+        WantedHop wanted = {
+            .hop = route->model, .key = route->key, .order = order, .is_first = i == 0};
+        wanted.hop.host = str_copy(route->arena, endpoint.host).ptr;
+        wanted.hop.user = endpoint.user.len ? str_copy(route->arena, endpoint.user).ptr : NULL;
+        wanted.hop.port = (uint16_t)endpoint.port;
+        hop = add_hop(route, hop, &wanted);
     }
     return hop != NULL;
 }
@@ -204,25 +249,22 @@ static bool add_listed_jumps(Route *route, Hop *hop, const Value *list)
     const char **jumps = ARENA_ARRAY(route->arena, const char *, list->length);
     for (size_t i = 0; i < list->length; i++)
         jumps[i] = str_copy(route->arena, value_text(list->items[i])).ptr;
-    return add_jumps(route, hop, jumps, list->length);
+    return add_jumps(route, hop, jumps, list->length, FILES_COME_LAST);
 }
 
-/* Leaves `*text` as it is if the argument is unset. */
-static bool read_public(const Route *route, const char *name, const char **text)
+/* Leaves `*key` as it is if the argument is unset. */
+static bool read_public(const Route *route, const char *name, PublicKey *key)
 {
     const char *given = text_of(route, name);
     if (!given)
         return true;
 
     bool wants_certificate = g_str_has_suffix(name, "certificate");
-    PublicKey key;
     KeyError error;
-    if (public_key_read(route->arena, str_of(given), &key, &error) &&
-        (!wants_certificate || public_key_is_certificate(&key) ||
-         key_fail(&error, KEY_MALFORMED, "it is a plain public key, not a certificate"))) {
-        *text = public_key_text(route->arena, &key).ptr;
+    if (public_key_read(route->arena, str_of(given), key, &error) &&
+        (!wants_certificate || public_key_is_certificate(key) ||
+         key_fail(&error, KEY_MALFORMED, "it is a plain public key, not a certificate")))
         return true;
-    }
     Diag *diag = diag_error(route->diags, span_of(route, name), "Unusable %s", name);
     diag_detail(diag, "It cannot be used: %s.", error.message);
     if (error.fault == KEY_IS_PATH)
@@ -230,38 +272,53 @@ static bool read_public(const Route *route, const char *name, const char **text)
     return false;
 }
 
-static bool read_private(const Route *route, const char *const *names, Credentials *credentials)
+static bool read_host_key(const Route *route, const char *name, Hop *hop)
 {
-    Str *key = ARENA_NEW(route->arena, Str);
-    if (!keyring_argument(route->connector, route->arena, route->connection, names, key,
-                          route->diags))
+    PublicKey key = {0};
+    if (!read_public(route, name, &key))
         return false;
-    if (key->len) {
-        credentials->keys = key;
-        credentials->key_count = 1;
-        credentials->certificate = NULL;
-    }
+    hop->host_key = key.blob.len ? public_key_text(route->arena, &key).ptr : NULL;
+    return true;
+}
+
+/* Replaces what those arguments set. Another key does not keep the certificate. */
+static bool read_key(const Route *route, const char *const *key_names, const char *certificate_name,
+                     BlockKey *key)
+{
+    PublicKey certificate = {0};
+    if (!keyring_argument(route->connector, route->arena, route->connection, key_names, key,
+                          route->diags) ||
+        !read_public(route, certificate_name, &certificate))
+        return false;
+    if (certificate.blob.len)
+        key->certificate = certificate.blob;
     return true;
 }
 
 /* Each bastion_ argument that is left out is the same as the host's, as in Terraform. */
 static bool add_bastion(Route *route, Hop *hop)
 {
-    Hop wanted = route->model;
     const char *user = text_of(route, "bastion_user");
     const char *password = text_of(route, "bastion_password");
     int port = port_of(route, "bastion_port");
+    const Arguments *level = NULL;
+    bool has_own_key = connection_choice(route->connection, bastion_key_arguments, &level);
+    WantedHop wanted = {
+        .hop = route->model,
+        .key = route->key,
+        .order = has_own_key ? FILES_ONLY_NAME_AGENT_KEYS : FILES_COME_LAST,
+        .is_first = true,
+    };
 
-    wanted.host = text_of(route, "bastion_host");
-    wanted.user = user ? user : text_of(route, "user");
-    wanted.port = (uint16_t)(port ? port : port_of(route, "port"));
+    wanted.hop.host = text_of(route, "bastion_host");
+    wanted.hop.user = user ? user : text_of(route, "user");
+    wanted.hop.port = (uint16_t)(port ? port : port_of(route, "port"));
     if (password)
-        wanted.credentials.password = password;
+        wanted.hop.credentials.password = password;
     return check_host(route, "bastion_host") &&
-           read_private(route, bastion_key_arguments, &wanted.credentials) &&
-           read_public(route, "bastion_certificate", &wanted.credentials.certificate) &&
-           read_public(route, "bastion_host_key", &wanted.host_key) &&
-           (!wanted.host || add_hop(route, hop, &wanted, true));
+           read_key(route, bastion_key_arguments, "bastion_certificate", &wanted.key) &&
+           read_host_key(route, "bastion_host_key", &wanted.hop) &&
+           (!wanted.hop.host || add_hop(route, hop, &wanted));
 }
 
 /* To Terraform it means that there is none. But without its bastion, a private address may be
@@ -278,7 +335,6 @@ static bool allow_empty_bastion(const Arguments *level, Diags *diags)
 
 static bool read_model(Route *route)
 {
-    const char *home = g_getenv("HOME");
     const char *identity = text_of(route, "agent_identity");
 
     route->model = (Hop){
@@ -286,26 +342,23 @@ static bool read_model(Route *route)
         .credentials.use_agent = flag_of(route, "agent", true),
         .credentials.agent_identity =
             identity ? path_expand_home(route->arena, str_of(identity)) : NULL,
-        .host_key_check = says(route, "host_key_check", "off")      ? HOST_KEY_OFF
-                          : says(route, "host_key_check", "strict") ? HOST_KEY_STRICT
-                                                                    : HOST_KEY_ACCEPT_NEW,
         .known_hosts = KNOWN_HOSTS_FILE,
-        .user_known_hosts = home ? str_printf(route->arena, "%s/.ssh/known_hosts", home).ptr : NULL,
     };
-    return read_private(route, key_arguments, &route->model.credentials) &&
-           read_public(route, "certificate", &route->model.credentials.certificate);
+    return read_key(route, key_arguments, "certificate", &route->key);
 }
 
 bool target_resolve(Connector *connector, Arena *arena, const Connection *connection,
                     Target *target, Diags *diags)
 {
-    Route route = {connector, arena, connection, diags};
+    Route route = {
+        .connector = connector, .arena = arena, .connection = connection, .diags = diags};
     if (!read_model(&route))
         return false;
 
     *target = (Target){
         .hop = route.model,
         .platform = says(&route, "target_platform", "windows") ? PLATFORM_WINDOWS : PLATFORM_UNIX,
+        .platform_is_stated = text_of(&route, "target_platform") != NULL,
         .forward_agent = flag_of(&route, "forward_agent", false),
         .timeout_ms = arguments_milliseconds(connection_level(connection, "timeout"), "timeout",
                                              DEFAULT_TIMEOUT_MS),
@@ -313,18 +366,18 @@ bool target_resolve(Connector *connector, Arena *arena, const Connection *connec
     };
     Hop *hop = &target->hop;
     const SshHostConfig *config = locate_destination(&route, hop);
-    if (!config || !read_public(&route, "host_key", &hop->host_key))
+    if (!config || !read_host_key(&route, "host_key", hop))
         return false;
-    add_identities(&route, hop, config);
+    add_credentials(&route, hop, config, &route.key, FILES_ONLY_NAME_AGENT_KEYS);
     route.model.user = hop->user;
 
     const Arguments *level = NULL;
     const char *name = connection_route(connection, &level);
     if (!name)
-        return add_configured_way(&route, hop, config);
+        return add_configured_route(&route, hop, config);
     if (strcmp(name, "jump") == 0)
         return add_listed_jumps(&route, hop, arguments_get(level, name));
     if (!value_is_known(arguments_get(level, name)) || arguments_text(level, name).len)
         return add_bastion(&route, hop);
-    return allow_empty_bastion(level, diags) && add_configured_way(&route, hop, config);
+    return allow_empty_bastion(level, diags) && add_configured_route(&route, hop, config);
 }

@@ -22,11 +22,13 @@ static Str blob_of(Arena *arena, const char *path)
 
 static Hop hop_to(const char *host, uint16_t port, HostKeyCheck check)
 {
+    static const char *const ssh_files[] = {"user", NULL};
+
     return (Hop){.host = host,
                  .port = port,
                  .host_key_check = check,
                  .known_hosts = "project",
-                 .user_known_hosts = "user"};
+                 .ssh_known_hosts = ssh_files};
 }
 
 /* In both, $real, $old, $ca and $curve stand for those keys. */
