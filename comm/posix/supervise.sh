@@ -8,7 +8,7 @@
 # shellcheck shell=sh disable=SC2086,SC2154,SC2163,SC2317
 
 _script=$1 _mark=$2 _pty=$3 _setsid=$4 _patient=$5 _stopping=''
-_signals='HUP INT QUIT ABRT PIPE ALRM TERM USR1 USR2'
+_signals='HUP INT QUIT PIPE ALRM TERM USR1 USR2'
 shift 5
 unset _hclrun
 echo $$
