@@ -5,17 +5,24 @@
 #define PREFIX "_hclrun_"
 
 /* Only the shell that runs the entries knows where a command ends, so it is asked: lines gather
- * until they parse as the body of a function. Calls hide their stderr, for the sake of `set -x`. */
+ * until they parse as the body of a function. Calls hide their stderr, for the sake of `set -x`.
+ *
+ * _hclrun_completes ENTRY TEXT [errexit]: with the last, a block that TEXT ends runs under `set
+ * -e`, unless it sets options itself. */
 static const char entry_functions[] =
     "_hclrun_at=$0.at _hclrun_text= _hclrun_status=0\n"
     "_hclrun_completes() {\n"
     "  [ -n \"$_hclrun_text\" ] || [ ! -O \"$_hclrun_at\" ] || command echo \"$1\" "
     ">|\"$_hclrun_at\"\n"
-    "  _hclrun_text=$_hclrun_text$2\n"
-    "  (eval \"set -n\n_hclrun_probe() { :\n$_hclrun_text}\")\n"
+    "  _hclrun_errexit=${_hclrun_text:+${3-}} _hclrun_text=$_hclrun_text$2\n"
+    "  (eval \"set -n\n_hclrun_probe() { :\n$_hclrun_text}\") || return\n"
+    "  case $- in *e*) _hclrun_errexit= ;; esac\n"
+    "  case $_hclrun_text in *'set '[-+][a-z]*) _hclrun_errexit= ;; esac\n"
+    "  [ -z \"$_hclrun_errexit\" ] || set -e\n"
     "}\n"
     "_hclrun_failed() {\n"
     "  _hclrun_status=$? _hclrun_text=\n"
+    "  [ -z \"$_hclrun_errexit\" ] || set +e\n"
     "  case \" 0 $* \" in *\" $_hclrun_status \"*) return 1 ;; esac\n"
     "}\n"
     "_hclrun_recall() { return $_hclrun_status; }\n";
@@ -188,6 +195,12 @@ static Str take_line(Str *rest)
             return STR("");
     } while (is_comment(line));
 
+    /* After `set +e`, the script looks at statuses itself. */
+    if (str_starts_with(str_trim(line), STR("set +e"))) {
+        while (str_next(rest, '\n', &line) && !str_starts_with(str_trim(line), STR("set -e")))
+            continue;
+    }
+
     Str delimiter = find_delimiter(line);
     while (str_ends_with(line, STR("\\")) && str_next(rest, '\n', &line))
         continue;
@@ -204,6 +217,7 @@ static Str take_line(Str *rest)
 typedef struct {
     size_t entry;
     Str text;
+    bool follows; /* another part of its entry */
 } Piece;
 
 static Piece *split_entries(Arena *arena, const JobCommand *command, size_t *count)
@@ -214,12 +228,21 @@ static Piece *split_entries(Arena *arena, const JobCommand *command, size_t *cou
         Str entry = unix_lines(arena, command->entries[i]), rest = entry;
         Str text = take_line(&rest);
         for (Str next; (next = take_line(&rest)).len; text = next)
-            ARENA_APPEND(arena, pieces, *count, ((Piece){i, text}));
+            ARENA_APPEND(arena, pieces, *count, ((Piece){i, text, text.ptr != entry.ptr}));
         /* The last takes the comments after it too. */
         text = text.len ? str_from(entry, (size_t)(text.ptr - entry.ptr)) : entry;
-        ARENA_APPEND(arena, pieces, *count, ((Piece){i, text}));
+        ARENA_APPEND(arena, pieces, *count, ((Piece){i, text, text.ptr != entry.ptr}));
     }
     return pieces;
+}
+
+static bool accepts_only_zero(const JobCommand *command)
+{
+    for (size_t i = 0; i < command->valid_exit_code_count; i++) {
+        if (command->valid_exit_codes[i] != 0)
+            return false;
+    }
+    return true;
 }
 
 static void add_checked_piece(GString *text, const char *prefix, const JobCommand *command,
@@ -227,9 +250,13 @@ static void add_checked_piece(GString *text, const char *prefix, const JobComman
 {
     g_string_append_printf(text, "if { %scompletes %zu ", prefix, piece.entry);
     add_quoted(text, piece.text, "\n");
+    /* `set -e` would end the script at a valid status too, and so pass for a success. */
+    if (piece.follows && accepts_only_zero(command))
+        g_string_append(text, " errexit");
     /* What is still incomplete at the end is run too, for the shell to say what is wrong. */
     if (is_last) {
-        add_code(text, prefix, " || :" RUN_ENTRIES "fi\n");
+        add_code(text, prefix,
+                 " || :" RUN_ENTRIES "{ _hclrun_failed || :; _hclrun_recall; } 2>/dev/null; fi\n");
         return;
     }
     add_code(text, prefix, RUN_ENTRIES "{ _hclrun_failed");
