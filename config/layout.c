@@ -139,7 +139,7 @@ static const Schema terraform = {"terraform", .fields = FIELDS(
     BLOCK("backend", backend, SINGLE, "Where the state is kept: \"local\" or \"pg\"."),
     BLOCK("required_providers", unread, OPTIONAL, "Terraform's providers; not used by hclrun."),
     BLOCK("provider_meta", unread_named, OPTIONAL, "For Terraform; not used by hclrun."),
-    BLOCK("cloud", unread, SINGLE, "For Terraform; not used by hclrun."))};
+    BLOCK("cloud", unread, SINGLE, "HCP Terraform, a backend that hclrun lacks."))};
 
 static const Schema import = {"import", .fields = FIELDS(
     {"to", &type_dynamic, REQUIRED | FIELD_KEYWORD, "The instance that exists already."},
