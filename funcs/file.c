@@ -51,16 +51,29 @@ static bool pipe_read(Host *host, const char *path, Str *bytes)
     return true;
 }
 
+static void note_read(Host *host, const char *path, Str bytes)
+{
+    if (!host->files_read || g_hash_table_contains(host->files_read, path))
+        return;
+    g_autofree char *digest =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes.ptr, bytes.len);
+    g_hash_table_insert(host->files_read, (char *)str_copy(host->arena, str_of(path)).ptr,
+                        (char *)str_copy(host->arena, str_of(digest)).ptr);
+}
+
 bool arg_file(Call *call, size_t index, Str *bytes)
 {
     const char *path = arg_path(call, index);
     if (!path)
         return false;
-    if (arg_is_pipe(call, index) ? pipe_read(call->host, path, bytes)
-                                 : file_read(call->arena, path, bytes))
-        return true;
-    arg_fail_file(call, index, errno);
-    return false;
+    bool is_pipe = arg_is_pipe(call, index);
+    if (!(is_pipe ? pipe_read(call->host, path, bytes) : file_read(call->arena, path, bytes))) {
+        arg_fail_file(call, index, errno);
+        return false;
+    }
+    if (!is_pipe && !value_has_ephemeral(call->given[index]))
+        note_read(call->host, path, *bytes);
+    return true;
 }
 
 bool arg_file_text(Call *call, size_t index, Str *text)

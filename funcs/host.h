@@ -21,6 +21,7 @@ typedef struct {
     struct FunctionSlot *functions; /* by name */
     GHashTable *matchers;           /* compiled regular expressions, by pattern */
     GHashTable *pipes;              /* what each gave, by path, since it gives that only once */
+    GHashTable *files_read;         /* if set, takes the SHA-256 of each file read, by path */
     GString *buffer;                /* for format */
 
     /* The evaluator's last reading of its thread's processor time, and when that was taken. */

@@ -50,6 +50,25 @@ typedef enum {
     REASON_IN_CHECK, /* a check block's data source, which is read again when all else is done */
 } Reason;
 
+typedef struct {
+    Str name;
+    Str digest; /* SHA-256, in hexadecimal */
+} NamedDigest;
+
+typedef struct {
+    NamedDigest *items;
+    size_t count;
+} NamedDigests;
+
+/* What a step must still be when it runs; see steps/binding.h. */
+typedef struct {
+    NamedDigests arguments;  /* one for each known part of an argument */
+    NamedDigests connection; /* likewise */
+    NamedDigests sources;    /* by path; the digest of a missing one is empty */
+    Str destination;         /* a digest of the user, host and port; or empty */
+    Str route;               /* the same with the jump hosts and the proxy command */
+} StepBinding;
+
 /* A step that will run. Its text is ready to show: secrets are masked. */
 typedef struct {
     uint32_t number; /* its index among the block's provisioners */
@@ -63,6 +82,9 @@ typedef struct {
     Str why;          /* such as "its commands changed"; empty on a new instance */
     const Str *lines; /* commands, or source and destination */
     size_t line_count;
+    const StepBinding
+        *binding;       /* NULL if the plan is applied at once, or knows nothing of the step */
+    bool bound_by_text; /* in format 1, `host` and `lines` are all that it is held to */
 } PlannedStep;
 
 typedef struct {
@@ -130,7 +152,8 @@ typedef struct {
     size_t change_count;
     OutputChange *outputs; /* by name */
     size_t output_count;
-    Snapshot external; /* what Terraform manages, if a destroy step's variables may need it */
+    Snapshot external;       /* what Terraform manages, if a destroy step's variables may need it */
+    NamedDigests files_read; /* by functions, if the steps are bound */
 
     /* Only show -json needs these. */
     const Value *unconverted; /* in a saved plan, the inputs that were given otherwise; or NULL */

@@ -62,6 +62,30 @@ static void write_text(JsonWriter *json, const char *name, Str text)
         json_field(json, name, text);
 }
 
+/* As one list, of each name and then its digest. */
+static void write_digests(JsonWriter *json, const char *name, NamedDigests digests)
+{
+    if (!digests.count)
+        return;
+    json_field_open(json, name, '[');
+    for (size_t i = 0; i < digests.count; i++) {
+        json_string(json, digests.items[i].name);
+        json_string(json, digests.items[i].digest);
+    }
+    json_close(json, ']');
+}
+
+static void write_binding(JsonWriter *json, const StepBinding *binding)
+{
+    json_field_open(json, "binding", '{');
+    write_digests(json, "arguments", binding->arguments);
+    write_digests(json, "connection", binding->connection);
+    write_digests(json, "sources", binding->sources);
+    write_text(json, "destination", binding->destination);
+    write_text(json, "route", binding->route);
+    json_close(json, '}');
+}
+
 static void write_steps(JsonWriter *json, const Change *change)
 {
     json_field_open(json, "steps", '[');
@@ -76,6 +100,8 @@ static void write_steps(JsonWriter *json, const Change *change)
         write_text(json, "host", step->host);
         write_text(json, "why", step->why);
         json_field_strings(json, "lines", step->lines, step->line_count);
+        if (step->binding)
+            write_binding(json, step->binding);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -150,6 +176,7 @@ static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
     value_encode_field(json, "inputs", plan->inputs);
     value_encode_field(json, "unconverted", plan->unconverted);
     value_encode_field(json, "recorded_outputs", plan->records.outputs);
+    write_digests(json, "files_read", plan->files_read);
     end_line(json);
 
     for (size_t i = 0; i < saved->file_count; i++) {
@@ -266,6 +293,34 @@ static Address read_address(Reader *reader, const char *name)
     return address;
 }
 
+static NamedDigests read_digests(Reader *reader, const Json *json, const char *name)
+{
+    const Str *texts = NULL;
+    size_t count = 0;
+    if (!strings_decode(reader->arena, json_get(json, name), &texts, &count) || count % 2) {
+        reader->damaged = true;
+        return (NamedDigests){0};
+    }
+    NamedDigest *items = ARENA_ARRAY(reader->arena, NamedDigest, count / 2);
+    for (size_t i = 0; i < count / 2; i++)
+        items[i] = (NamedDigest){texts[2 * i], texts[2 * i + 1]};
+    return (NamedDigests){items, count / 2};
+}
+
+static const StepBinding *read_binding(Reader *reader, const Json *json)
+{
+    if (!json)
+        return NULL;
+    StepBinding binding = {
+        .arguments = read_digests(reader, json, "arguments"),
+        .connection = read_digests(reader, json, "connection"),
+        .sources = read_digests(reader, json, "sources"),
+        .destination = read_text(reader, json, "destination"),
+        .route = read_text(reader, json, "route"),
+    };
+    return arena_copy(reader->arena, &binding, sizeof binding);
+}
+
 static void read_steps(Reader *reader, const Json *list, Change *change)
 {
     PlannedStep *steps = ARENA_ARRAY(reader->arena, PlannedStep, list->count);
@@ -278,11 +333,14 @@ static void read_steps(Reader *reader, const Json *list, Change *change)
             .name = read_text(reader, json, "name"),
             .host = read_text(reader, json, "host"),
             .why = read_text(reader, json, "why"),
+            .conditional = json_get_as(json, "conditional", JSON_TRUE),
+            .binding = read_binding(reader, json_get(json, "binding")),
         };
-        /* Format 1 said so only in the reason. */
-        steps[i].conditional = json_get(json, "conditional")
-                                   ? json_get_as(json, "conditional", JSON_TRUE) != NULL
-                                   : str_starts_with(steps[i].why, STR("if "));
+        /* Format 1 has no binding, and says that a step is conditional only in its reason. */
+        if (!json_get(json, "conditional")) {
+            steps[i].conditional = str_starts_with(steps[i].why, STR("if "));
+            steps[i].bound_by_text = true;
+        }
         reader->damaged |= !strings_decode(reader->arena, json_get(json, "lines"), &steps[i].lines,
                                            &steps[i].line_count);
     }
@@ -358,6 +416,7 @@ static void read_header(Reader *reader)
     plan->destroy = json_get_as(line, "destroy", JSON_TRUE);
     plan->refresh_only = json_get_as(line, "refresh_only", JSON_TRUE);
     plan->inputs = read_named_values(reader, "inputs");
+    plan->files_read = read_digests(reader, line, "files_read");
     plan->unconverted = read_named_values(reader, "unconverted");
     const Value *outputs = read_named_values(reader, "recorded_outputs");
     plan->records.outputs = outputs ? outputs : value_object(reader->arena, NULL, 0);

@@ -19,6 +19,11 @@ struct Steps {
     Reporter *reporter;    /* NULL while planning */
     GPtrArray *committing; /* the instances that wait for the next commit */
     bool stopped;
+
+    /* For bindings: local files as they were before the apply ran anything. */
+    GHashTable *sources_at_start; /* SourceTree, by the path as it is written */
+    NamedDigests edited_files;    /* those of Plan.files_read that were no longer as planned */
+    bool may_have_written; /* the apply has written a local file since, or run a local command */
 };
 
 /* Moves the entries of `from` to `to` with their secrets masked, naming the instance. With

@@ -3,8 +3,6 @@
 #include "mask/lines.h"
 #include "schema/arguments.h"
 
-#define NOT_YET_KNOWN "(known after apply)"
-
 typedef struct {
     Description base;
     const Step *step;

@@ -5,6 +5,8 @@
 #include "plan/plan.h"
 #include "steps/step.h"
 
+#define NOT_YET_KNOWN "(known after apply)"
+
 /* All but `why` and the lines. Its text lives in `arena`. */
 PlannedStep step_heading(Arena *arena, const Step *step);
 

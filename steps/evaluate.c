@@ -112,12 +112,17 @@ static void learn_credentials(Secrets *secrets, const Arguments *arguments)
     }
 }
 
-static void add_source(Step *step, const Value *path, Span span, bool sensitive)
+static void add_source(Step *step, const Value *path, Span span, Marks marks)
 {
     if (!value_is_present(path))
         return;
-    StepSource source = {path_expand_home(step->arena, value_text(path)), value_text(path), span,
-                         sensitive};
+    StepSource source = {
+        .path = path_expand_home(step->arena, value_text(path)),
+        .written = value_text(path),
+        .span = span,
+        .sensitive = marks != 0,
+        .ephemeral = marks & VALUE_EPHEMERAL,
+    };
     ARENA_APPEND(step->arena, step->sources, step->source_count, source);
 }
 
@@ -132,7 +137,7 @@ static void find_sources(Step *step)
         for (size_t i = 0; i < (is_list ? value->length : 1); i++)
             add_source(step, is_list ? value->items[i] : value,
                        arguments_item_span(&step->arguments, field->name, i),
-                       value_has_sensitive(value));
+                       value_marks_deep(value));
     }
 }
 

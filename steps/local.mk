@@ -1,5 +1,6 @@
 libhclrun_a_SOURCES += \
 	steps/attempt.c steps/attempt.h \
+	steps/binding.c steps/binding.h \
 	steps/capture.c steps/capture.h \
 	steps/context.h \
 	steps/describe.c steps/describe.h \
@@ -7,11 +8,12 @@ libhclrun_a_SOURCES += \
 	steps/due.c steps/due.h \
 	steps/evaluate.c steps/evaluate.h \
 	steps/machine.c steps/machine.h \
+	steps/outcome.c steps/outcome.h \
 	steps/pairing.c steps/pairing.h \
 	steps/pending_writes.c steps/pending_writes.h \
 	steps/plan.c \
 	steps/records.c steps/records.h \
-	steps/sequence.c \
+	steps/sequence.c steps/sequence.h \
 	steps/source_hash.c steps/source_hash.h \
 	steps/step.c steps/step.h \
 	steps/steps.c steps/steps.h \

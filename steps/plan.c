@@ -1,6 +1,7 @@
 /* Planning: lists the steps that are due, and warns of what they would meet. */
 #include "base/path.h"
 #include "schema/arguments.h"
+#include "steps/binding.h"
 #include "steps/connection/target.h"
 #include "steps/describe.h"
 #include "steps/due.h"
@@ -25,17 +26,23 @@ static void warn_of_sources(StepPlanner *planner, const Step *step, bool due)
     }
 }
 
+/* Whether something that may write local files runs before the step that is being planned. */
+static bool follows_writer(const StepPlanner *planner)
+{
+    return planner->earlier_writes ||
+           pending_writes_upstream(planner->steps->pending_writes, planner->records.owner.decl).len;
+}
+
 /* An expression that fails now may succeed once a file has been written. Terraform does not
  * evaluate provisioners when it plans, so in a .tf file apply always has the last word. */
 static bool may_yet_evaluate(const StepPlanner *planner)
 {
-    const StepOwner *owner = &planner->records.owner;
-    return !owner->in_prov || planner->earlier_writes ||
-           pending_writes_upstream(planner->steps->pending_writes, owner->decl).len ||
+    return !planner->records.owner.in_prov || follows_writer(planner) ||
            pending_writes_have_paths(planner->steps->pending_writes);
 }
 
-static void inspect(StepPlanner *planner, uint32_t number, Step *step)
+/* Evaluates a step and reports its faults. Returns its binding, or NULL. */
+static const StepBinding *inspect(StepPlanner *planner, uint32_t number, Step *step)
 {
     Steps *steps = planner->steps;
     Diags found = {0};
@@ -44,13 +51,17 @@ static void inspect(StepPlanner *planner, uint32_t number, Step *step)
     if (!records_evaluate(&planner->records, number, step, &found)) {
         bool tentative = !step->lacks_host && may_yet_evaluate(planner);
         steps_forward(steps, &found, &planner->found, planner->change->text, tentative);
-        return;
+        return NULL;
     }
     diags_append(&planner->found, &found);
     diags_clear(&found);
     warn_of_sources(planner, step, true);
-    if (step->connection.count)
-        target_resolve(&steps->connector, step->arena, &step->connection, &target, &planner->found);
+    if (step->type->is_remote && !target_resolve(&steps->connector, step->arena, &step->connection,
+                                                 &target, &planner->found))
+        return NULL;
+    return steps->options.binds ? binding_new(steps, step, step->type->is_remote ? &target : NULL,
+                                              follows_writer(planner))
+                                : NULL;
 }
 
 static void note_writes_of_step(StepPlanner *planner, const Step *step)
@@ -76,12 +87,13 @@ static void add_step(StepPlanner *planner, uint32_t number, Verdict verdict)
 {
     Arena *lasting = planner->steps->options.arena;
     Step step;
-    inspect(planner, number, &step);
+    const StepBinding *binding = inspect(planner, number, &step);
     note_writes_of_step(planner, &step);
 
     PlannedStep *planned = &planner->planned[planner->planned_count++];
     *planned = step_heading(lasting, &step);
     planned->why = verdict.why[0] ? str_copy(lasting, str_of(verdict.why)) : STR("");
+    planned->binding = binding;
     planned->conditional = verdict.conditional;
     step_add_lines(lasting, &step, planned);
     planner->records.paired[number].planned = planned;
@@ -206,6 +218,10 @@ void steps_note_writes(Steps *steps, const Decl *decl, const Change *change)
     if (!action_creates(change->action) ||
         !(str_is(type, "local_file") || str_is(type, "local_sensitive_file")))
         return;
+    if (steps->options.host->phase == PHASE_APPLY) {
+        steps->may_have_written = true;
+        return;
+    }
 
     const Value *name = value_get(change->after, STR("filename"));
     if (!value_is_present(name)) {

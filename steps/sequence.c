@@ -1,52 +1,20 @@
-/* Applying: runs an instance's due steps in order, and keeps the state in step with them.
+/* Applying: runs an instance's due steps in order, and records each in the state.
  *
  * Nothing is started before the commit that says so, and that commit also holds the end of the step
  * before and marks the later ones as due. A crash at any point then leaves the truth, or "outcome
  * unknown". */
 #include "plan/plan_file.h"
-#include "steps/attempt.h"
+#include "steps/binding.h"
 #include "steps/connection/target.h"
 #include "steps/machine.h"
-
-typedef struct Sequence Sequence;
-struct Sequence {
-    Steps *steps;
-    Runner *runner;
-    Diags *diags;
-    StepsRequest request;
-    Arena *arena;       /* holds the sequence itself */
-    Arena *chain_arena; /* for the steps that are running */
-    StepRecords records;
-    const Object *recorded;
-    uint32_t next; /* the first step that has not been looked at */
-    Attempt **chain;
-    size_t chain_length;
-    size_t running;
-    bool failed;
-    bool is_complete;  /* no step is left to run, and none has failed */
-    bool is_half_made; /* creation steps have begun, and not all have succeeded */
-    bool was_cut_off;  /* some step of the instance may have ended without cleaning up */
-    bool was_tainted;
-    bool has_begun; /* some step has had an effect in this apply, or may have */
-    bool queued;    /* for the next commit */
-    void (*after_commit)(Sequence *sequence); /* or NULL */
-};
+#include "steps/outcome.h"
 
 static void advance(Sequence *sequence);
-
-/* As in Terraform, a failure in a .tf file has the next apply replace the instance. But that would
- * repeat a step that runs once, so an instance that has run one resumes instead. */
-static bool failure_taints(const Sequence *sequence)
-{
-    const StepsRequest *request = &sequence->request;
-    return sequence->is_half_made && !request->owner.in_prov && !request->change->external &&
-           !records_have_done_once(&sequence->records);
-}
 
 static void put(Sequence *sequence)
 {
     Object *object = &sequence->request.object;
-    object->tainted = sequence->was_tainted || failure_taints(sequence);
+    object->tainted = sequence->was_tainted || outcome_taints(sequence);
     if (!sequence->request.destroying &&
         (sequence->request.is_new || sequence->has_begun || sequence->is_complete))
         object->destroy_values = sequence->request.destroy_values;
@@ -109,24 +77,6 @@ static void finish(Sequence *sequence)
     commit(sequence, conclude);
 }
 
-static PairedStep *paired_of(const Sequence *sequence, const Attempt *attempt)
-{
-    return &sequence->records.paired[attempt->step.number];
-}
-
-static void record(Sequence *sequence, const Attempt *attempt, StepStatus status)
-{
-    PairedStep *paired = paired_of(sequence, attempt);
-    Str digest = records_digest(&sequence->records, &attempt->step);
-
-    paired->has_record = true;
-    paired->record.status = status;
-    if (!attempt->step.type->is_remote)
-        paired->record.machine = NULL;
-    if (!str_equal(digest, paired->record.digest))
-        paired->record.digest = str_copy(sequence->steps->options.arena, digest);
-}
-
 static void mark_later_due(Sequence *sequence, uint32_t number)
 {
     for (size_t i = number + 1; i < sequence->records.count; i++) {
@@ -136,98 +86,10 @@ static void mark_later_due(Sequence *sequence, uint32_t number)
     }
 }
 
-/* A step has ended. An instance that exists is as good as before until one has had an effect. */
-static void note_effect(Sequence *sequence, const Attempt *attempt)
-{
-    sequence->has_begun |= attempt->has_begun;
-    sequence->is_half_made &= sequence->has_begun || sequence->request.is_new;
-}
-
-static FailureOutcome outcome_of(const Sequence *sequence, const Attempt *attempt, bool unsettled)
-{
-    if (attempt->step.provisioner->continue_on_failure && attempt->step.evaluated &&
-        !sequence->steps->stopped)
-        return FAILURE_IGNORED;
-    if (unsettled)
-        return FAILURE_SETTLE;
-    if (sequence->request.destroying)
-        return FAILURE_DESTROY_AGAIN;
-    return failure_taints(sequence) ? FAILURE_REPLACE : FAILURE_RESUME;
-}
-
-static void record_end(Sequence *sequence, const Attempt *attempt, StepStatus status)
-{
-    PairedStep *paired = paired_of(sequence, attempt);
-    record(sequence, attempt, status);
-    paired->record.captured = attempt_captured(sequence->steps->options.arena, attempt);
-    paired->planned = NULL;
-}
-
-/* With on_failure = continue: whether the step is left for the next apply, since it never reached
- * its host. */
-static bool stays_due(const Sequence *sequence, const Attempt *attempt)
-{
-    return attempt->step.type->is_remote && !attempt->has_begun && !attempt->host_key &&
-           !step_lacks_source(&attempt->step) &&
-           (sequence->request.owner.in_prov || attempt->result.error.kind == COMM_OTHER_MACHINE);
-}
-
-static void explain_other_machine(const Sequence *sequence, Diag *diag)
-{
-    const char *address = steps_quote(sequence->chain_arena, sequence->request.change->text);
-    diag_hint(
-        diag,
-        "The earlier steps ran on a machine with other host keys, so nothing was run on this one.\n"
-        "To start over, as -replace does but without destroy steps: hclrun state rm %s\n"
-        "If it is the same machine with new keys: hclrun state same-machine %s",
-        address, address);
-}
-
-static void record_failure(Sequence *sequence, Attempt *attempt)
-{
-    bool unknown = attempt_outcome_is_unknown(attempt);
-    bool unsettled = attempt->runs_once && (unknown || attempt->overflowed);
-    FailureOutcome outcome = outcome_of(sequence, attempt, unsettled);
-
-    sequence->was_cut_off = true;
-    if (outcome == FAILURE_IGNORED)
-        record_end(sequence, attempt,
-                   unsettled                      ? STEP_STARTED
-                   : stays_due(sequence, attempt) ? STEP_DUE
-                                                  : STEP_DONE);
-    else
-        record(sequence, attempt, unknown || unsettled ? STEP_STARTED : STEP_FAILED);
-    if (sequence->failed)
-        return; /* a lost connection ends the whole chain, and is told once */
-
-    Diags found = {0};
-    Diag *diag = attempt_report_failure(attempt, outcome, &found);
-    if (attempt->result.error.kind == COMM_OTHER_MACHINE)
-        explain_other_machine(sequence, diag);
-    else if (outcome == FAILURE_IGNORED && stays_due(sequence, attempt) &&
-             !sequence->request.destroying)
-        diag_hint(diag, "It never reached its host, so it stays due.");
-    steps_forward(sequence->steps, &found, sequence->diags, sequence->request.change->text,
-                  outcome == FAILURE_IGNORED);
-    sequence->failed = outcome != FAILURE_IGNORED;
-}
-
 static void on_finished(Attempt *attempt)
 {
     Sequence *sequence = attempt->context;
-    CommErrorKind kind = attempt->result.error.kind;
-
-    note_effect(sequence, attempt);
-    if (kind == COMM_OK) {
-        record_end(sequence, attempt, STEP_DONE);
-        attempt_report_success(attempt);
-    } else if (kind == COMM_SKIPPED) {
-        record(sequence, attempt, STEP_DUE);
-    } else {
-        record_failure(sequence, attempt);
-    }
-    if (attempt->host_key && !sequence->request.destroying)
-        machine_learn(&sequence->records, &attempt->step, attempt->host_key);
+    outcome_finished(sequence, attempt);
     if (--sequence->running)
         commit(sequence, NULL);
     else
@@ -252,7 +114,7 @@ static void launch(Sequence *sequence)
         return;
     }
     for (size_t i = 0; i < sequence->chain_length; i++)
-        record(sequence, sequence->chain[i], STEP_DUE);
+        outcome_set_status(sequence, sequence->chain[i], STEP_DUE);
     sequence->failed = true;
     finish(sequence);
 }
@@ -288,7 +150,8 @@ static Attempt *attempt_for(Sequence *sequence, uint32_t number, bool decided, D
     if (records_evaluate(&sequence->records, number, step, found))
         step->evaluated = step_is_known(step, found);
     /* The hash is needed at once only if it decides whether the step runs. */
-    Runner *beside = decided && step->type->may_pipeline ? sequence->runner : NULL;
+    bool is_bound = sequence->records.paired[number].planned->binding;
+    Runner *beside = decided && !is_bound && step->type->may_pipeline ? sequence->runner : NULL;
     for (size_t i = 0; i < step->source_count; i++)
         step->sources[i].tree =
             source_hash_refresh(sequence->steps->sources, step->sources[i].path, beside);
@@ -312,6 +175,12 @@ static bool prepare(Sequence *sequence, Attempt *attempt, Diags *found)
     return true;
 }
 
+static bool is_as_planned(Sequence *sequence, const Attempt *attempt, Diags *found)
+{
+    return binding_holds(sequence->steps, paired_of(sequence, attempt)->planned, &attempt->step,
+                         attempt->job.target, found);
+}
+
 /* Whether the step runs whatever its arguments turn out to be. */
 static bool is_decided(const PairedStep *paired)
 {
@@ -331,7 +200,7 @@ static void add_to_chain(Sequence *sequence, Attempt *attempt)
     attempt->job.may_find_leftovers = sequence->was_cut_off;
     sequence->was_cut_off |= attempt->job.command.expect_disconnect;
     sequence->is_half_made = !sequence->request.destroying;
-    record(sequence, attempt, STEP_STARTED);
+    outcome_set_status(sequence, attempt, STEP_STARTED);
     ARENA_APPEND(sequence->chain_arena, sequence->chain, sequence->chain_length, attempt);
 }
 
@@ -345,7 +214,8 @@ static void add_followers(Sequence *sequence, const Attempt *last)
         Diags ignored = {0}; /* they come up again in the step's own turn */
         Attempt *attempt = attempt_for(sequence, sequence->next, true, &ignored);
         bool follows = attempt->step.evaluated && prepare(sequence, attempt, &ignored) &&
-                       attempt_can_follow(last, attempt);
+                       attempt_can_follow(last, attempt) &&
+                       is_as_planned(sequence, attempt, &ignored);
         diags_clear(&ignored);
         if (!follows)
             return;
@@ -353,26 +223,6 @@ static void add_followers(Sequence *sequence, const Attempt *last)
         sequence->next++;
         last = attempt;
     }
-}
-
-static void fail_unprepared(Sequence *sequence, Attempt *attempt, Diags *found)
-{
-    FailureOutcome outcome = outcome_of(sequence, attempt, false);
-    const char *reason = "a value that it needs could not be found";
-    for (size_t i = found->count; i-- > 0;) {
-        if (found->items[i]->severity == SEVERITY_ERROR)
-            reason = found->items[i]->summary;
-    }
-    attempt->result.exit_code = -1;
-    attempt_report_unprepared(attempt, outcome, reason);
-
-    sequence->failed = outcome != FAILURE_IGNORED;
-    if (sequence->failed)
-        record(sequence, attempt, STEP_FAILED);
-    else
-        record_end(sequence, attempt, stays_due(sequence, attempt) ? STEP_DUE : STEP_DONE);
-    steps_forward(sequence->steps, found, sequence->diags, sequence->request.change->text,
-                  !sequence->failed);
 }
 
 /* Takes the next planned step. True if that starts a chain. */
@@ -392,13 +242,15 @@ static bool take_step(Sequence *sequence)
     if (!is_decided(paired) && step->evaluated &&
         !records_changes(step, records_digest(&sequence->records, step), &paired->record)) {
         paired->planned = NULL;
-    } else if (step->evaluated && prepare(sequence, attempt, &found)) {
+    } else if (!step->evaluated || !prepare(sequence, attempt, &found)) {
+        mark_later_due(sequence, number);
+        outcome_unprepared(sequence, attempt, &found);
+    } else if (!is_as_planned(sequence, attempt, &found)) {
+        outcome_refused(sequence, attempt, &found);
+    } else {
         mark_later_due(sequence, number);
         add_to_chain(sequence, attempt);
         add_followers(sequence, attempt);
-    } else {
-        mark_later_due(sequence, number);
-        fail_unprepared(sequence, attempt, &found);
     }
     diags_clear(&found); /* the plan has given the warnings */
     return sequence->chain_length > 0;
@@ -417,7 +269,8 @@ static void advance(Sequence *sequence)
     finish(sequence);
 }
 
-/* Gives a record what it has learnt without running, and moves it to the run's arena. */
+/* Moves a record to the run's arena. One that was adopted gets the digest of its step as it stands.
+ */
 static void update_record(Sequence *sequence, PairedStep *paired)
 {
     Arena *lasting = sequence->steps->options.arena;

@@ -13,6 +13,7 @@ typedef struct {
     Str written; /* before ~ is expanded */
     Span span;
     bool sensitive;
+    bool ephemeral;
     const SourceTree *tree; /* the caller's to look up */
 } StepSource;
 

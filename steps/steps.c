@@ -50,7 +50,10 @@ Steps *steps_new(const StepsOptions *options)
         .sources = source_hash_new(options->arena, own_files),
         .pending_writes = pending_writes_new(options->arena),
         .committing = g_ptr_array_new(),
+        .sources_at_start = str_table_new(options->arena),
     };
+    if (options->binds)
+        options->host->files_read = table_new(options->arena, g_str_hash, g_str_equal);
     steps->connector = (Connector){
         .arena = options->arena,
         .secrets = steps->secrets,

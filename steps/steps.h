@@ -16,6 +16,7 @@ typedef struct {
     Arena *arena; /* the run's: planned steps and records go here */
     Host *host;
     State *state;
+    bool binds; /* the plan will be saved, or wait for approval; see binding.h */
     /* Asks for a key's passphrase; false for no answer. NULL when there is no terminal, or when
      * the plan will not be applied. */
     bool (*ask_secret)(Arena *arena, const char *question, Str *answer);
@@ -57,15 +58,22 @@ void steps_rehearse_destroy(Steps *steps, const StepOwner *owner, const Object *
                             const Change *change, Diags *diags);
 
 /* Call it for each planned change of a resource, before its dependents are planned. It notes the
- * local files that the change may write, since their steps may read them. */
+ * local files that the change may write, since their steps may read them. Call it again when the
+ * change has been applied. */
 void steps_note_writes(Steps *steps, const Decl *decl, const Change *change);
+
+/* Between them they hold the steps to the plan. Call the one when `plan` has all its changes, and
+ * the other before the apply does anything. */
+void steps_end_plan(Steps *steps, Plan *plan);
+void steps_begin_apply(Steps *steps, const Plan *plan);
 
 typedef struct {
     StepOwner owner;      /* what it points to must last until `done` */
     const Change *change; /* whose `steps` say what runs */
     bool destroying;
     /* The instance. It is put in the state, and committed, with its first step, and again as each
-     * step ends. In a .tf file it is tainted until its creation steps have all succeeded. */
+     * step ends. In a .tf file it is tainted until its creation steps, or one that runs once, have
+     * succeeded. */
     Object object;
     bool is_new;
     /* For Object.destroy_values. An instance that exists keeps its old ones if its steps fail
