@@ -30,6 +30,9 @@ static const char supervise_sh[] =
 #define GREETING "hclrun:ready"
 #define PROMPT "hclrun:password:"
 
+/* sshd says this in place of running the command. With a pty, it then waits in passwd. */
+#define PASSWORD_EXPIRED "WARNING: Your password has expired."
+
 void append_random_name(GString *text, size_t length)
 {
     static const char digits[] = "abcdefghijklmnopqrstuvwxyz234567";
@@ -141,6 +144,11 @@ static bool await_greeting(Shell *shell, const Job *job)
 
     while (count_heard(shell, STR(GREETING)) == 0) {
         size_t prompts = job->sudo && job->sudo_password ? count_heard(shell, STR(PROMPT)) : 0;
+        if (count_heard(shell, STR(PASSWORD_EXPIRED)))
+            return comm_fail(shell_error(shell), COMM_LOGIN,
+                             "the host runs nothing for %s, whose password has expired\n"
+                             "Log in with ssh to change it.",
+                             job->target->hop.user);
         if (prompts > 1)
             return fail_to_start(shell, job, STR("sudo does not accept the sudo_password"));
         if (prompts && !sent_password) {

@@ -4,10 +4,10 @@
 #include <string.h>
 
 enum {
-    MAX_ATTEMPTS = 8, /* MaxStartups is 10 */
+    MAX_ATTEMPTS = 8,       /* MaxStartups is 10 */
+    MAX_FIRST_ATTEMPTS = 2, /* which may all be refused, and leave room for one more */
     REFUSAL_PENALTY_MS = 5000,
     KEY_CHECK_PENALTY_MS = 1000,
-    PENALTY_LIMIT_MS = 15000,
 };
 
 bool server_keeps_penalties(const char *banner)
@@ -25,7 +25,7 @@ bool server_keeps_penalties(const char *banner)
  * for ssh and for the next run. Others go ahead while a refusal would still leave some. */
 Instant server_next_attempt(const ServerLimits *server, bool has_failed)
 {
-    int most = server->has_accepted_login ? MAX_ATTEMPTS : PENALTY_LIMIT_MS / REFUSAL_PENALTY_MS;
+    int most = server->has_accepted_login ? MAX_ATTEMPTS : MAX_FIRST_ATTEMPTS;
 
     if (instant_now() < server->penalty_end || (has_failed && server->penalty_end))
         most = 1;
