@@ -20,27 +20,27 @@ libhclrun_a_SOURCES += \
 	comm/sftp/files.c comm/sftp/files.h \
 	comm/sftp/sftp.c comm/sftp/sftp.h \
 	comm/sftp/upload.c \
-	comm/ssh/agent.c comm/ssh/agent.h \
-	comm/ssh/agent_offers.c comm/ssh/agent_offers.h \
-	comm/ssh/authenticate.c comm/ssh/authenticate.h \
 	comm/ssh/channel.c comm/ssh/channel.h \
-	comm/ssh/channel_request.h \
 	comm/ssh/connect.c comm/ssh/connect.h \
-	comm/ssh/host_certificate.c comm/ssh/host_certificate.h \
-	comm/ssh/key_offer.c comm/ssh/key_offer.h \
-	comm/ssh/known_hosts.c comm/ssh/known_hosts.h \
-	comm/ssh/known_hosts_file.c comm/ssh/known_hosts_file.h \
 	comm/ssh/lease.c comm/ssh/lease.h \
-	comm/ssh/login.c comm/ssh/login.h \
-	comm/ssh/mux.c comm/ssh/mux.h \
-	comm/ssh/mux_channel.c comm/ssh/mux_channel.h \
-	comm/ssh/mux_state.h \
-	comm/ssh/pacing.c comm/ssh/pacing.h \
 	comm/ssh/pool.c comm/ssh/pool.h \
-	comm/ssh/proxy.c comm/ssh/proxy.h \
-	comm/ssh/server_limits.c comm/ssh/server_limits.h \
 	comm/ssh/ssh_config.c comm/ssh/ssh_config.h \
-	comm/ssh/transport.c comm/ssh/transport.h \
+	comm/ssh/host_keys/host_certificate.c comm/ssh/host_keys/host_certificate.h \
+	comm/ssh/host_keys/known_hosts.c comm/ssh/host_keys/known_hosts.h \
+	comm/ssh/host_keys/known_hosts_file.c comm/ssh/host_keys/known_hosts_file.h \
+	comm/ssh/login/agent.c comm/ssh/login/agent.h \
+	comm/ssh/login/agent_offers.c comm/ssh/login/agent_offers.h \
+	comm/ssh/login/authenticate.c comm/ssh/login/authenticate.h \
+	comm/ssh/login/key_offer.c comm/ssh/login/key_offer.h \
+	comm/ssh/login/login.c comm/ssh/login/login.h \
+	comm/ssh/login/server_limits.c comm/ssh/login/server_limits.h \
+	comm/ssh/mux/channel_request.h \
+	comm/ssh/mux/mux.c comm/ssh/mux/mux.h \
+	comm/ssh/mux/mux_channel.c comm/ssh/mux/mux_channel.h \
+	comm/ssh/mux/mux_state.h \
+	comm/ssh/mux/pacing.c comm/ssh/mux/pacing.h \
+	comm/ssh/transport/proxy.c comm/ssh/transport/proxy.h \
+	comm/ssh/transport/transport.c comm/ssh/transport/transport.h \
 	comm/windows/batch.c \
 	comm/windows/execute.c comm/windows/execute.h \
 	comm/windows/powershell.c \

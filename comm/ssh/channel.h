@@ -4,7 +4,7 @@
 #define HCLRUN_COMM_SSH_CHANNEL_H
 
 #include "comm/job/chain.h"
-#include "comm/ssh/channel_request.h"
+#include "comm/ssh/mux/channel_request.h"
 
 typedef struct Channel Channel;
 

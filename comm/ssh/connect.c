@@ -1,8 +1,8 @@
 #include "comm/ssh/connect.h"
 
-#include "comm/ssh/authenticate.h"
-#include "comm/ssh/host_certificate.h"
+#include "comm/ssh/host_keys/host_certificate.h"
 #include "comm/ssh/lease.h"
+#include "comm/ssh/login/authenticate.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -4,9 +4,9 @@
 #define HCLRUN_COMM_SSH_POOL_H
 
 #include "comm/job/chain.h"
-#include "comm/ssh/known_hosts.h"
-#include "comm/ssh/mux.h"
-#include "comm/ssh/server_limits.h"
+#include "comm/ssh/host_keys/known_hosts.h"
+#include "comm/ssh/login/server_limits.h"
+#include "comm/ssh/mux/mux.h"
 
 /* Idle logins are ended to stay within `max_logins`. */
 Pool *pool_new(size_t max_logins);

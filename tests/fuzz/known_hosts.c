@@ -1,5 +1,5 @@
 /* known_hosts files, and matching a host against each of their lines. */
-#include "comm/ssh/known_hosts_file.h"
+#include "comm/ssh/host_keys/known_hosts_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

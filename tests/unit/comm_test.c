@@ -5,7 +5,7 @@
 #include "comm/local/download_writer.h"
 #include "comm/local/process.h"
 #include "comm/local/upload_tree.h"
-#include "comm/ssh/pacing.h"
+#include "comm/ssh/mux/pacing.h"
 
 static const char *shell(Arena *arena, const char *folder, const char *command)
 {

@@ -1,6 +1,6 @@
 #include "tests/unit/scratch.h"
 
-#include "comm/ssh/known_hosts.h"
+#include "comm/ssh/host_keys/known_hosts.h"
 #include "comm/ssh/ssh_config.h"
 #include "keys/public_key.h"
 
