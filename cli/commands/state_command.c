@@ -2,6 +2,7 @@
 
 #include "base/suggest.h"
 #include "engine/catalog.h"
+#include "state/store/git_exclude.h"
 #include "state/tfstate/tfstate.h"
 
 #include <stdlib.h>
@@ -28,9 +29,11 @@ bool state_command_backup(Invocation *call, const State *state)
         flag_text(call, "backup", own ? str_printf(call->arena, "%s.backup", own).ptr : "-");
     if (strcmp(path, "-") == 0 || state_lineage(state).len == 0)
         return true;
-    return (!flag_text(call, "backup", NULL) ||
-            workdir_may_overwrite("backup", path, &call->diags)) &&
-           tfstate_save(path, &engine_catalog, state_snapshot(state, call->arena), &call->diags);
+    if (flag_text(call, "backup", NULL) && !workdir_may_overwrite("backup", path, &call->diags))
+        return false;
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        git_exclude(path, (const char *[]){"", NULL}, &call->diags);
+    return tfstate_save(path, &engine_catalog, state_snapshot(state, call->arena), &call->diags);
 }
 
 static void report_missing(Invocation *call, const State *state, const Address *wanted,

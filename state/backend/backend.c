@@ -53,36 +53,48 @@ static void choose_pg(Backend *backend)
             .ptr;
 }
 
+static bool has_local_state(void)
+{
+    g_autoptr(GDir) workspaces = g_dir_open(WORKSPACES_FOLDER, 0, NULL);
+    return g_file_test(STATE_FILE, G_FILE_TEST_EXISTS) ||
+           (workspaces && g_dir_read_name(workspaces));
+}
+
+/* The backend block says that the state is shared, so a local one must be chosen knowingly. */
+static void refuse_local_state(Backend *backend, Diag *diag)
+{
+    diag->hide_source = true; /* a block of one line may hold an access key */
+    diag_detail(diag, "With a state in this folder, each checkout would have its own, and would "
+                      "run every step again.");
+    diag_hint(diag,
+              "To share the state, use backend \"pg\", or name one file with -state. To keep it in "
+              "this folder, add -state=%s; once that file exists, the flag is not needed.",
+              state_file_of(backend->arena, backend->options.workspace));
+}
+
+static bool is_outside_folder(const char *path)
+{
+    g_autofree char *folder = g_get_current_dir();
+    g_autofree char *prefix = g_build_filename(folder, "/", NULL);
+    g_autofree char *absolute = g_canonicalize_filename(path, folder);
+    return !g_str_has_prefix(absolute, prefix);
+}
+
 /* `path` names Terraform's state. One that comes from init is how a folder is switched between
  * several, so each gets a state of hclrun's beside it. */
 static void choose_local(Backend *backend)
 {
-    Str path = json_get_text(backend->settings.given, "path");
-    if (!path.len || !workspace_is_default(backend->options.workspace))
-        return;
-    backend->place = backend->options.path = str_printf(backend->arena, "%s.hclrun", path.ptr).ptr;
-    g_autofree char *folder = g_path_get_dirname(path.ptr);
-    if (backend->options.writing)
-        g_mkdir_with_parents(folder, 0777); /* a failure shows when the lock is made there */
-}
-
-/* A backend says that the state is shared, so a local one must have been chosen knowingly. */
-static void check_local_was_chosen(Backend *backend)
-{
-    if (g_file_test(STATE_FILE, G_FILE_TEST_EXISTS))
-        return;
-    g_autoptr(GDir) workspaces = g_dir_open(WORKSPACES_FOLDER, 0, NULL);
-    if (workspaces && g_dir_read_name(workspaces))
-        return;
-    Diag *diag = diag_error(backend->diags, backend->settings.block->header,
-                            "hclrun has no \"%.*s\" backend", STR_ARG(backend->settings.type));
-    diag->hide_source = true; /* a block of one line may hold an access key */
-    diag_detail(diag, "With a local state, each checkout would have its own, and would run every "
-                      "step again.");
-    diag_hint(diag,
-              "To share the state, use backend \"pg\". To keep it in this folder, add "
-              "-state=%s; once that file exists, the flag is not needed.",
-              state_file_of(backend->arena, backend->options.workspace));
+    bool is_default = workspace_is_default(backend->options.workspace);
+    const char *path = setting(backend, is_default ? "path" : "workspace_dir", "");
+    if (is_default && json_get_text(backend->settings.given, "path").len) {
+        backend->place = backend->options.path = str_printf(backend->arena, "%s.hclrun", path).ptr;
+        g_autofree char *folder = g_path_get_dirname(path);
+        if (backend->options.writing)
+            g_mkdir_with_parents(folder, 0777); /* a failure shows when the lock is made there */
+    } else if (*path && is_outside_folder(path) && !has_local_state()) {
+        refuse_local_state(backend, diag_error(backend->diags, backend->settings.block->header,
+                                               "hclrun does not keep its state in %s", path));
+    }
 }
 
 static bool choose_store(Backend *backend)
@@ -102,8 +114,10 @@ static bool choose_store(Backend *backend)
         choose_pg(backend);
     else if (str_is(backend->settings.type, "local"))
         choose_local(backend);
-    else
-        check_local_was_chosen(backend);
+    else if (!has_local_state())
+        refuse_local_state(backend, diag_error(backend->diags, backend->settings.block->header,
+                                               "hclrun has no \"%.*s\" backend",
+                                               STR_ARG(backend->settings.type)));
     return backend->diags->error_count == errors;
 }
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define SUFFIX ".unsaved"
+#define MEMORY_FOLDER "/dev/shm" /* the other places often lie on the one disk that is full */
 
 enum {
     MAX_NAMED = 20 /* results in the message; the file has them all */
@@ -60,7 +61,8 @@ void rescue_save(void *context, const State *state)
     rescue->state = state;
     rescue->is_complete = (rescue->path && save_as(rescue, rescue->path, snapshot)) ||
                           save_beside_state(rescue, snapshot) || save_in(rescue, users, snapshot) ||
-                          save_in(rescue, g_get_tmp_dir(), snapshot);
+                          save_in(rescue, g_get_tmp_dir(), snapshot) ||
+                          save_in(rescue, MEMORY_FOLDER, snapshot);
     arena_free(scratch);
 }
 
@@ -141,8 +143,9 @@ void rescue_report(const Rescue *rescue, Diags *diags)
         return;
     }
     diag_hint(diag,
-              "Earlier commits are safe, and %s that this run knows is in %s. Once the cause is "
-              "gone, run \"%s\".",
-              rescue->is_complete ? "all" : "part of all", rescue->path, push_command(rescue));
+              "Earlier commits are safe, and %s is in %s. Once the cause is gone, run \"%s\".%s",
+              rescue->is_complete ? "all that this run knows" : "part of what this run knows",
+              rescue->path, push_command(rescue),
+              g_str_has_prefix(rescue->path, MEMORY_FOLDER) ? " A reboot deletes that file." : "");
     git_exclude(rescue->path, (const char *[]){"", NULL}, diags);
 }

@@ -15,7 +15,7 @@ typedef struct {
 } Rescue;
 
 /* For StateOptions.rescue, with a Rescue as its context. Writes the whole state, for `state push`,
- * in the first place that has room: beside the state, in the user's own folder or in TMPDIR. */
+ * in the first place that has room: beside the state, the user's own folder, TMPDIR or memory. */
 void rescue_save(void *context, const State *state);
 
 /* Says which results the store lacks, and where they are. Nothing if there was no failure. */

@@ -2,7 +2,7 @@
 #ifndef HCLRUN_VIEWS_TEXT_STATE_VIEW_H
 #define HCLRUN_VIEWS_TEXT_STATE_VIEW_H
 
-#include "state/tfstate/tfstate.h"
+#include "state/snapshot.h"
 
 #include <stdio.h>
 
