@@ -85,14 +85,14 @@ bool targeting_takes(const Targeting *targeting, const Decl *decl, const Address
     return targeting->selected[decl->order];
 }
 
-/* The first change at or within `address`, or NULL. */
-static const Change *change_within(const Plan *plan, const Address *address)
+/* The number of the first change at or within `address`; the count of changes if there is none. */
+static size_t first_within(const Plan *plan, const Address *address)
 {
-    for (size_t i = 0; i < plan->change_count; i++) {
-        if (address_contains(address, &plan->changes[i].address))
-            return &plan->changes[i];
-    }
-    return NULL;
+    size_t number = 0;
+    while (number < plan->change_count &&
+           !address_contains(address, &plan->changes[number].address))
+        number++;
+    return number;
 }
 
 static void suggest_instance(const Plan *plan, Str text, Diag *diag)
@@ -107,18 +107,20 @@ static void suggest_instance(const Plan *plan, Str text, Diag *diag)
 
 static void check_replace(const Run *run, const Plan *plan, const Address *address)
 {
-    const Change *change = change_within(plan, address);
-    bool is_exact = change && address_compare(address, &change->address) == 0;
-    if (is_exact && (action_creates(change->action) || (change->external && change->after)))
+    size_t number = first_within(plan, address);
+    bool is_found = number < plan->change_count;
+    Change change = is_found ? plan->changes[number] : (Change){0};
+    bool is_exact = is_found && address_compare(address, &change.address) == 0;
+    if (is_exact && (action_creates(change.action) || (change.external && change.after)))
         return;
 
     Str text = address_text(run->arena, address);
     Diag *diag = diag_error(run->diags, NO_SPAN, "-replace=%s names no instance", text.ptr);
-    if (is_exact && !change->after)
+    if (is_exact && !change.after)
         diag_detail(diag, "The state has it, but the configuration no longer asks for it.");
-    else if (change && !is_exact)
+    else if (is_found && !is_exact)
         diag_hint(diag, "Name each instance with its key, as in -replace='%.*s'.",
-                  STR_ARG(change->text));
+                  STR_ARG(change.text));
     else if (plan->target_count && decl_at(run->config, address))
         diag_detail(diag, "It is not among the instances that -target takes in.");
     else
@@ -129,7 +131,7 @@ void targeting_check(const Run *run, const Plan *plan, const Address *replace, s
 {
     /* As in Terraform, so that a script can destroy the same target twice. */
     for (size_t i = 0; i < plan->target_count; i++) {
-        if (!change_within(plan, &plan->targets[i]))
+        if (first_within(plan, &plan->targets[i]) == plan->change_count)
             diag_warning(run->diags, NO_SPAN, "-target=%s names no instance",
                          address_text(run->arena, &plan->targets[i]).ptr);
     }

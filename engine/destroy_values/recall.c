@@ -86,6 +86,8 @@ static const Value *with_secrets(Recall *recall, Operand operand, const Trail *t
 {
     Arena *arena = recall->arena;
     if (role_is_credential(role) || !value_is_known(recorded)) {
+        if (role == ROLE_LOGIN && !value_is_known(recorded))
+            role = ROLE_SECRET; /* such as a key's path that is marked sensitive */
         const Value *part = present_part(recall, operand, trail, present, role);
         return part ? part : recorded;
     }
@@ -107,19 +109,21 @@ static const Value *with_secrets(Recall *recall, Operand operand, const Trail *t
 
 static void substitute(Recall *recall, Operand operand, const Value *recorded)
 {
-    if (operand.role != ROLE_PLAIN || !value_is_wholly_known(recorded)) {
-        Reference input;
-        bool was_covered = recall->is_covered;
-        recall->is_covered = true;
-        if (operand_is_input(operand, &input))
-            operand_each_key(operand, recall_operand, recall);
-        else
-            operand_each_child(operand, recall_operand, recall);
-        recorded = with_secrets(recall, operand, NULL, recorded,
-                                site_evaluate(operand.site, operand.expr), operand.role);
-        recall->is_covered = was_covered;
-    }
-    g_hash_table_insert(recall->substitutes, (void *)operand.expr, (void *)recorded);
+    bool was_covered = recall->is_covered;
+    recall->is_covered = true;
+    Reference input;
+    if (operand_is_input(operand, &input))
+        operand_each_key(operand, recall_operand, recall);
+    else
+        operand_each_child(operand, recall_operand, recall);
+    const Value *present = site_evaluate(operand.site, operand.expr);
+    const Value *value = with_secrets(recall, operand, NULL, recorded, present, operand.role);
+    recall->is_covered = was_covered;
+
+    /* What has been declared sensitive since it was recorded is not shown. */
+    if (present)
+        value = value_mark_like(recall->arena, value, present);
+    g_hash_table_insert(recall->substitutes, (void *)operand.expr, (void *)value);
 }
 
 /* Only a plain value is missed: any other would have come from the present anyway. */
