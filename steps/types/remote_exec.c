@@ -45,7 +45,8 @@ static bool has_cr_line_ends(Str text)
             cr_count += c == '\r' && i + 1 < text.len && !strchr("\r\n", text.ptr[i + 1]);
             is_comment = false;
         } else if (quote) {
-            quote = c == quote ? 0 : quote;
+            if (c == quote)
+                quote = 0;
         } else if (c == '#' || is_comment) {
             is_comment = true;
         } else if (c == '\'' || c == '"') {
