@@ -4,8 +4,11 @@ libhclrun_a_SOURCES += \
 	comm/job/error.c comm/job/error.h \
 	comm/job/job.h \
 	comm/job/target.c comm/job/target.h \
+	comm/local/download_claims.c comm/local/download_claims.h \
 	comm/local/download_writer.c comm/local/download_writer.h \
 	comm/local/process.c comm/local/process.h \
+	comm/local/transfer.c comm/local/transfer.h \
+	comm/local/upload_file.c \
 	comm/local/upload_tree.c comm/local/upload_tree.h \
 	comm/posix/command.c \
 	comm/posix/download.c \
@@ -15,9 +18,11 @@ libhclrun_a_SOURCES += \
 	comm/posix/shell_start.c \
 	comm/posix/shell_stop.c \
 	comm/posix/upload.c \
+	comm/sftp/batch.c comm/sftp/batch.h \
 	comm/sftp/client.c comm/sftp/client.h \
 	comm/sftp/download.c \
 	comm/sftp/files.c comm/sftp/files.h \
+	comm/sftp/overwrite.c \
 	comm/sftp/sftp.c comm/sftp/sftp.h \
 	comm/sftp/upload.c \
 	comm/ssh/channel.c comm/ssh/channel.h \
@@ -48,10 +53,11 @@ libhclrun_a_SOURCES += \
 	comm/windows/windows.c comm/windows/windows.h
 
 # The scripts that run on hosts become C strings, less their comments and indents.
-embedded_shell = comm/posix/files.inc comm/posix/remote.inc comm/posix/supervise.inc
+embedded_shell = comm/posix/files.inc comm/posix/put_in_place.inc comm/posix/remote.inc \
+	comm/posix/supervise.inc
 BUILT_SOURCES += $(embedded_shell)
 CLEANFILES += $(embedded_shell)
-EXTRA_DIST += comm/posix/files.sh comm/posix/remote.sh comm/posix/supervise.sh
+EXTRA_DIST += $(embedded_shell:.inc=.sh)
 comm/posix/shell_start.$(OBJEXT): $(embedded_shell)
 
 .sh.inc:

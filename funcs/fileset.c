@@ -1,9 +1,9 @@
 /* fileset: a glob, matched one name at a time so that only folders which can match are read. */
+#include "base/glob.h"
 #include "base/unicode.h"
 #include "funcs/builtin.h"
 #include "funcs/matcher.h"
 #include "funcs/path.h"
-#include "funcs/scan.h"
 
 #include <dirent.h>
 #include <sys/stat.h>
@@ -35,30 +35,6 @@ typedef struct Ancestor {
     dev_t device;
     ino_t inode;
 } Ancestor;
-
-/* An unclosed bracket or brace is left for the regular expression to refuse. */
-static Str glob_to_regex(Arena *arena, Str glob)
-{
-    GString *out = g_string_new("(?s)^");
-    bool in_class = false;
-    for (int braces = 0; glob.len;) {
-        uint32_t c = unicode_next(&glob);
-        if (in_class ? c == ']' : c == '[') {
-            in_class = !in_class;
-            g_string_append(out, !in_class ? "]" : scan_char(&glob, '^') ? "[^" : "[");
-        } else if (in_class && c == '-') {
-            g_string_append_c(out, '-');
-        } else if (!in_class && (c == '*' || c == '?')) {
-            g_string_append(out, c == '*' ? ".*" : ".");
-        } else if (!in_class && (c == '{' || (braces && (c == ',' || c == '}')))) {
-            braces += (c == '{') - (c == '}');
-            g_string_append(out, c == '{' ? "(?:" : c == ',' ? "|" : ")");
-        } else {
-            g_string_append_printf(out, "\\x{%x}", c == '\\' && glob.len ? unicode_next(&glob) : c);
-        }
-    }
-    return str_take(arena, g_string_append_c(out, '$'));
-}
 
 static bool has_wildcard(Str text)
 {

@@ -154,6 +154,8 @@ typedef struct {
     size_t output_count;
     Snapshot external;       /* what Terraform manages, if a destroy step's variables may need it */
     NamedDigests files_read; /* by functions, if the steps are bound */
+    const Str *variable_files; /* named by -var-file, and so left out of uploads */
+    size_t variable_file_count;
 
     /* Only show -json needs these. */
     const Value *unconverted; /* in a saved plan, the inputs that were given otherwise; or NULL */

@@ -176,6 +176,8 @@ static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
     value_encode_field(json, "inputs", plan->inputs);
     value_encode_field(json, "unconverted", plan->unconverted);
     value_encode_field(json, "recorded_outputs", plan->records.outputs);
+    if (plan->variable_file_count)
+        json_field_strings(json, "variable_files", plan->variable_files, plan->variable_file_count);
     write_digests(json, "files_read", plan->files_read);
     end_line(json);
 
@@ -416,6 +418,8 @@ static void read_header(Reader *reader)
     plan->destroy = json_get_as(line, "destroy", JSON_TRUE);
     plan->refresh_only = json_get_as(line, "refresh_only", JSON_TRUE);
     plan->inputs = read_named_values(reader, "inputs");
+    reader->damaged |= !strings_decode(reader->arena, json_get(line, "variable_files"),
+                                       &plan->variable_files, &plan->variable_file_count);
     plan->files_read = read_digests(reader, line, "files_read");
     plan->unconverted = read_named_values(reader, "unconverted");
     const Value *outputs = read_named_values(reader, "recorded_outputs");

@@ -54,6 +54,7 @@ void step_record_encode(JsonWriter *json, const StepRecord *step)
     encode_flag(json, "removed", step->removed);
     if (step->machine)
         encode_machine(json, step->machine);
+    encode_text(json, "placement", step->placement);
     value_encode_field(json, "observed", step->observed);
     if (step->debt_count)
         encode_debts(json, step);
@@ -178,6 +179,7 @@ bool step_record_decode(Arena *arena, Arena *scratch, const Json *json, StepReco
                                                      : ONCE_UNKNOWN,
         .removed = json_get_as(json, "removed", JSON_TRUE),
         .digest = decode_text(arena, json, "digest"),
+        .placement = decode_text(arena, json, "placement"),
     };
     return decode_value(arena, scratch, json, "captured", &step->captured) &&
            decode_value(arena, scratch, json, "observed", &step->observed) &&
@@ -272,7 +274,7 @@ bool step_record_equal(const StepRecord *a, const StepRecord *b)
 {
     return a->status == b->status && a->once == b->once && a->removed == b->removed &&
            str_equal(a->key, b->key) && str_equal(a->digest, b->digest) &&
-           machines_equal(a->machine, b->machine) &&
+           str_equal(a->placement, b->placement) && machines_equal(a->machine, b->machine) &&
            record_values_equal(a->observed, b->observed) && debts_equal(a, b);
 }
 

@@ -40,6 +40,7 @@ typedef struct {
     Str digest;             /* UTF-8, like `key`; salted, and never the step's text */
     const Value *captured;  /* or NULL */
     const Machine *machine; /* NULL for a local step, and where none was recorded */
+    Str placement;          /* UTF-8: where an uploaded folder went, if the host had a say */
     const Value *observed;  /* what the step last found on its host; or NULL */
     const Debt *debts;
     size_t debt_count;

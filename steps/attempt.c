@@ -168,6 +168,8 @@ static void keep_result(Attempt *attempt, const JobResult *result)
     attempt->result = *result;
     attempt->result.host_key = NULL;
     attempt->has_begun |= result->began;
+    if (result->placement != FOLDER_BY_NAME) /* another attempt must not ask again */
+        attempt->job.transfer.placement = result->placement;
     if (result->host_key && error->kind != COMM_OTHER_MACHINE)
         attempt->host_key = str_copy(attempt->step.arena, str_of(result->host_key)).ptr;
     error->text = result->error.text ? (char *)masked(attempt, result->error.text).ptr : NULL;

@@ -1,8 +1,8 @@
 #include "steps/binding.h"
 
-#include "base/path.h"
 #include "schema/arguments.h"
 #include "steps/describe.h"
+#include "steps/transfers.h"
 #include "value/print.h"
 
 #include <stdlib.h>
@@ -118,10 +118,12 @@ static void bind_sources(Steps *steps, const Step *step, bool follows_writer, St
 
     for (size_t i = 0; i < step->source_count; i++) {
         const StepSource *source = &step->sources[i];
-        if (source->ephemeral || pending_writes_writer(steps->pending_writes, source->path).len)
+        if (source->ephemeral || step->source_rules.is_unknown ||
+            pending_writes_writer(steps->pending_writes, source->path).len)
             continue;
-        const SourceTree *tree = source_hash_cached(steps->sources, source->path);
-        NamedDigest bound = {str_copy(arena, source->written), source_digest(arena, tree)};
+        const SourceTree *tree = transfers_find_source(steps, step, source);
+        NamedDigest bound = {source_key(arena, source->written, &step->source_rules),
+                             source_digest(arena, tree)};
         if (!tree->error || !follows_writer)
             ARENA_APPEND(arena, binding->sources.items, binding->sources.count, bound);
     }
@@ -153,6 +155,9 @@ void steps_end_plan(Steps *steps, Plan *plan)
 {
     GHashTable *read = g_steal_pointer(&steps->options.host->files_read);
     bool has_steps = false;
+
+    plan->variable_files = steps->options.variable_files;
+    plan->variable_file_count = steps->options.variable_file_count;
     for (size_t i = 0; i < plan->change_count; i++)
         has_steps |= plan->changes[i].step_count > 0;
     if (!read || !has_steps || !g_hash_table_size(read))
@@ -185,6 +190,9 @@ void steps_begin_apply(Steps *steps, const Plan *plan)
 {
     Arena *arena = steps->options.arena;
 
+    /* A saved plan is applied without its flags. */
+    steps->options.variable_files = plan->variable_files;
+    steps->options.variable_file_count = plan->variable_file_count;
     for (size_t i = 0; i < plan->files_read.count; i++) {
         NamedDigest now = {plan->files_read.items[i].name,
                            file_digest(arena, plan->files_read.items[i].name)};
@@ -199,12 +207,10 @@ void steps_begin_apply(Steps *steps, const Plan *plan)
         for (size_t j = 0; j < plan->changes[i].step_count; j++) {
             const StepBinding *binding = plan->changes[i].steps[j].binding;
             for (size_t k = 0; binding && k < binding->sources.count; k++) {
-                const Str *written = &binding->sources.items[k].name;
-                if (!g_hash_table_contains(steps->sources_at_start, written))
-                    g_hash_table_insert(
-                        steps->sources_at_start, (Str *)written,
-                        (SourceTree *)source_hash_refresh(steps->sources,
-                                                          path_expand_home(arena, *written), NULL));
+                const Str *key = &binding->sources.items[k].name;
+                if (!g_hash_table_contains(steps->sources_at_start, key))
+                    g_hash_table_insert(steps->sources_at_start, (Str *)key,
+                                        (SourceTree *)transfers_refresh_by_key(steps, *key));
             }
         }
     }
@@ -245,10 +251,11 @@ static bool apply_explains_change(const Steps *steps, Arena *arena)
 static bool source_holds(const Steps *steps, const StepBinding *binding, const Step *step,
                          const StepSource *source)
 {
+    Str key = source_key(step->arena, source->written, &step->source_rules);
     Str now = source_digest(step->arena, source->tree);
     for (size_t i = 0; i < binding->sources.count; i++) {
         const NamedDigest *bound = &binding->sources.items[i];
-        if (!str_equal(bound->name, source->written) || str_equal(bound->digest, now))
+        if (!str_equal(bound->name, key) || str_equal(bound->digest, now))
             continue;
         const SourceTree *at_start = g_hash_table_lookup(steps->sources_at_start, &bound->name);
         return steps->may_have_written && !str_equal(source_digest(step->arena, at_start), now);

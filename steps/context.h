@@ -8,12 +8,15 @@
 #include "steps/source_hash.h"
 #include "steps/steps.h"
 
+typedef struct Transfers Transfers;
+
 struct Steps {
     StepsOptions options;
     Arena *scratch; /* for planning one instance */
     Secrets *secrets;
-    const char *const *own_files; /* which no folder that is uploaded or hashed includes */
     SourceHashes *sources;
+    GHashTable *old_sources; /* path -> SourceTree; see digest_upgrade.h */
+    Transfers *transfers;
     PendingWrites *pending_writes;
     Connector connector;
     Reporter *reporter;    /* NULL while planning */

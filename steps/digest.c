@@ -111,6 +111,8 @@ Str digest_text(Arena *arena, const Fingerprint *print, Str salt)
         if (print->unknown & ASPECT_BIT(aspect)) {
             g_string_append_c(text, '?');
         } else if (print->used & ASPECT_BIT(aspect)) {
+            if (aspect == ASPECT_CONTENT && (print->used & ASPECT_BIT(ASPECT_SOURCE_NAMES)))
+                g_string_append_c(text, 's');
             append_salted(text, &print->hashes[aspect], salt);
         }
     }
@@ -121,6 +123,13 @@ static Str next_part(Str *rest)
 {
     Str part;
     return str_next(rest, '.', &part) ? part : STR("");
+}
+
+Str digest_part(Str digest, Aspect aspect)
+{
+    for (Aspect skipped = 0; skipped <= aspect; skipped++) /* the salt, and those before it */
+        next_part(&digest);
+    return next_part(&digest);
 }
 
 Aspects digest_compare(Str a, Str b)

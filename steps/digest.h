@@ -1,7 +1,8 @@
 /* What the state knows of a step: one salted hash for each way in which it can change.
  *
  * As text it is the salt and then the aspects, joined by dots, in hexadecimal. An aspect that the
- * step does not use is empty, so adding one later changes no digest that is on record. */
+ * step does not use is empty, so adding one later changes no digest that is on record. The content
+ * of a step that has sources starts with an "s", which tells it from what release 0.1.0 wrote. */
 #ifndef HCLRUN_STEPS_DIGEST_H
 #define HCLRUN_STEPS_DIGEST_H
 
@@ -42,6 +43,9 @@ Str digest_text(Arena *arena, const Fingerprint *print, Str salt);
 
 /* The part of that text for one aspect, which is used and known. */
 Str digest_aspect(Arena *arena, const Fingerprint *print, Aspect aspect, Str salt);
+
+/* The part of `digest` for one aspect, as it is written there. */
+Str digest_part(Str digest, Aspect aspect);
 
 /* The aspects that differ between two digests with the same salt. One that is unknown in either
  * differs. */

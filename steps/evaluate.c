@@ -163,6 +163,8 @@ bool step_evaluate(StepScope *scope, uint32_t number, Step *step, Diags *diags)
     for (size_t i = 0; i < step->connection.count; i++)
         learn_credentials(step->secrets, &step->connection.levels[i]);
     find_sources(step);
+    if (step->source_count && step->type->source_rules)
+        step->source_rules = step->type->source_rules(step->arena, &step->arguments);
     step->evaluated = true;
     return true;
 }

@@ -5,10 +5,12 @@ libhclrun_a_SOURCES += \
 	steps/context.h \
 	steps/describe.c steps/describe.h \
 	steps/digest.c steps/digest.h \
+	steps/digest_upgrade.c steps/digest_upgrade.h \
 	steps/due.c steps/due.h \
 	steps/evaluate.c steps/evaluate.h \
 	steps/machine.c steps/machine.h \
 	steps/outcome.c steps/outcome.h \
+	steps/omitted.c steps/omitted.h \
 	steps/pairing.c steps/pairing.h \
 	steps/pending_writes.c steps/pending_writes.h \
 	steps/plan.c \
@@ -17,6 +19,7 @@ libhclrun_a_SOURCES += \
 	steps/source_hash.c steps/source_hash.h \
 	steps/step.c steps/step.h \
 	steps/steps.c steps/steps.h \
+	steps/transfers.c steps/transfers.h \
 	steps/connection/connection.c steps/connection/connection.h \
 	steps/connection/connector.h \
 	steps/connection/identities.c steps/connection/identities.h \

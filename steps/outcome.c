@@ -1,6 +1,7 @@
 #include "steps/outcome.h"
 
 #include "steps/machine.h"
+#include "steps/transfers.h"
 
 /* As in Terraform, a failure in a .tf file has the next apply replace the instance. But that would
  * repeat a step that runs once, so an instance that has run one resumes instead. */
@@ -113,6 +114,8 @@ void outcome_finished(Sequence *sequence, Attempt *attempt)
     CommErrorKind kind = attempt->result.error.kind;
 
     note_effect(sequence, attempt);
+    transfers_record_placement(sequence->steps, &attempt->job,
+                               &sequence->records.paired[attempt->step.number].record);
     if (kind == COMM_OK) {
         record_end(sequence, attempt, STEP_DONE);
         attempt_report_success(attempt);

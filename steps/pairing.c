@@ -2,6 +2,8 @@
 
 #include "schema/arguments.h"
 #include "steps/capture.h"
+#include "steps/digest_upgrade.h"
+#include "steps/transfers.h"
 
 static bool is_unnamed(const StepRecord *record)
 {
@@ -17,13 +19,12 @@ static void compute_digest(StepRecords *records, uint32_t number)
 
     records_evaluate(records, number, step, &ignored);
     diags_clear(&ignored);
-    for (size_t i = 0; i < step->source_count; i++)
-        step->sources[i].tree =
-            source_hash_cached(records->scope.steps->sources, step->sources[i].path);
+    transfers_find_sources(records->scope.steps, step);
 
     Fingerprint print = step_fingerprint(step);
     paired->digest = digest_text(step->arena, &print, records->salt);
     paired->unknown = print.unknown;
+    digest_upgrade_prepare(records, paired);
 }
 
 static void take(PairedStep *paired, const StepRecord *record)
@@ -63,7 +64,9 @@ static const PairedStep *holder_of(const StepRecords *records, const StepRecord 
 
 static bool has_same_digest(const PairedStep *paired, const StepRecord *record)
 {
-    return record->digest.len && !records_changes(&paired->step, paired->digest, record);
+    StepRecord current = *record;
+    current.digest = digest_upgrade(paired->step.arena, paired, record->digest);
+    return record->digest.len && !records_changes(&paired->step, paired->digest, &current);
 }
 
 /* The creation steps and records that no name has paired, each in order. */
@@ -263,4 +266,10 @@ void pair_with_records(StepRecords *records, Arena *arena)
             paired->maybe_renamed = find_possible_rename(records, paired);
     }
     keep_removed(records, arena);
+
+    for (size_t i = 0; i < records->count; i++) {
+        PairedStep *paired = &records->paired[i];
+        paired->record.digest =
+            digest_upgrade(records->scope.steps->options.arena, paired, paired->record.digest);
+    }
 }

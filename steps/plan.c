@@ -5,6 +5,7 @@
 #include "steps/connection/target.h"
 #include "steps/describe.h"
 #include "steps/due.h"
+#include "steps/transfers.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -89,6 +90,7 @@ static void add_step(StepPlanner *planner, uint32_t number, Verdict verdict)
     Step step;
     const StepBinding *binding = inspect(planner, number, &step);
     note_writes_of_step(planner, &step);
+    transfers_check_download(planner->steps, &step, planner->change->text, true, &planner->found);
 
     PlannedStep *planned = &planner->planned[planner->planned_count++];
     *planned = step_heading(lasting, &step);
@@ -113,9 +115,13 @@ static void add_due_steps(StepPlanner *planner)
         if (paired->provisioner->on_destroy != records->destroying)
             continue;
         Verdict verdict = due_judge(planner, paired);
-        if (verdict.why)
+        if (verdict.why) {
             add_step(planner, i, verdict);
-        else if (paired->rerun == RERUN_ON_CHANGE)
+            continue;
+        }
+        transfers_check_download(planner->steps, &paired->step, planner->change->text, false,
+                                 &planner->found);
+        if (paired->rerun == RERUN_ON_CHANGE)
             warn_of_sources(planner, &paired->step, false);
     }
 }

@@ -27,6 +27,7 @@ typedef struct {
     Step step;
     Str digest;
     Aspects unknown;
+    Str old_content; /* see digest_upgrade.h */
 } PairedStep;
 
 typedef struct {

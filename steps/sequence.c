@@ -3,11 +3,11 @@
  * Nothing is started before the commit that says so, and that commit also holds the end of the step
  * before and marks the later ones as due. A crash at any point then leaves the truth, or "outcome
  * unknown". */
-#include "plan/plan_file.h"
 #include "steps/binding.h"
 #include "steps/connection/target.h"
 #include "steps/machine.h"
 #include "steps/outcome.h"
+#include "steps/transfers.h"
 
 static void advance(Sequence *sequence);
 
@@ -152,9 +152,7 @@ static Attempt *attempt_for(Sequence *sequence, uint32_t number, bool decided, D
     /* The hash is needed at once only if it decides whether the step runs. */
     bool is_bound = sequence->records.paired[number].planned->binding;
     Runner *beside = decided && !is_bound && step->type->may_pipeline ? sequence->runner : NULL;
-    for (size_t i = 0; i < step->source_count; i++)
-        step->sources[i].tree =
-            source_hash_refresh(sequence->steps->sources, step->sources[i].path, beside);
+    transfers_refresh_sources(sequence->steps, step, beside);
     return attempt;
 }
 
@@ -165,8 +163,8 @@ static bool prepare(Sequence *sequence, Attempt *attempt, Diags *found)
 
     if (!attempt_prepare(attempt, target, found))
         return false;
-    attempt->job.transfer.omitted = sequence->steps->own_files;
-    attempt->job.transfer.omitted_opening = PLAN_MAGIC;
+    transfers_prepare(sequence->steps, step, sequence->request.change->text,
+                      &sequence->records.paired[attempt->step.number].record, &attempt->job);
     if (!target)
         return true;
     if (!target_resolve(&sequence->steps->connector, step->arena, &step->connection, target, found))
@@ -311,6 +309,8 @@ static void open_records(Sequence *sequence)
             paired->planned = planned;
     }
     machines_open(records);
+    if (request->is_new)
+        transfers_inherit_placements(records, request->change->text);
     for (size_t i = 0; i < records->count; i++)
         update_record(sequence, &records->paired[i]);
 }

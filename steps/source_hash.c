@@ -1,32 +1,14 @@
 #include "steps/source_hash.h"
 
+#include "base/glob.h"
 #include "comm/local/upload_tree.h"
-#include "plan/plan_file.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <openssl/evp.h>
-#include <poll.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
-    READ_SIZE = 256 << 10,
     /* Up to here, reading costs the main thread about a millisecond. */
-    INLINE_BYTES = 1 << 20,
-    /* File times move in ticks, so a second write just after the first may not show in them. */
-    FINE_TICK_US = 20000,
-    COARSE_TICK_US = 2000000,
+    INLINE_BYTES = 1 << 20
 };
-
-typedef struct {
-    const char *path;
-    Str name; /* within the tree */
-    mode_t mode;
-} Member;
 
 typedef struct {
     void (*ready)(void *context);
@@ -35,172 +17,115 @@ typedef struct {
 
 typedef struct {
     SourceTree tree; /* the main thread's */
-    Arena *arena;    /* holds the rest until the tree is hashed */
-    const char *const *omitted;
-    Member *members;
-    size_t member_count;
-    uint64_t bytes;
-    GChecksum *stamp; /* of all that stat says, which changes when the tree does */
-    bool just_written;
-    SourceTree result; /* the reading thread's */
+    Arena *arena;
+    LocalEntry *root;
+    bool counts_execute_bit;
+    int error; /* the reading thread's, like `hash` */
+    Hash hash;
     Waiter *waiters;
     size_t waiter_count;
 } Listing;
 
 struct SourceHashes {
     Arena *arena;
-    const char *const *omitted;
     GHashTable *by_path;  /* -> SourceTree */
     GHashTable *by_stamp; /* -> SourceTree */
 };
 
-SourceHashes *source_hash_new(Arena *arena, const char *const *omitted)
+SourceHashes *source_hash_new(Arena *arena)
 {
     SourceHashes *sources = ARENA_NEW(arena, SourceHashes);
-    *sources = (SourceHashes){arena, omitted, str_table_new(arena), str_table_new(arena)};
+    *sources = (SourceHashes){arena, str_table_new(arena), str_table_new(arena)};
     return sources;
 }
 
-static void add_member(Listing *listing, const char *path, Str name, const struct stat *status)
+static void add_text(GChecksum *sum, const char *text)
 {
-    Member member = {path, name, status->st_mode};
-    ARENA_APPEND(listing->arena, listing->members, listing->member_count, member);
-    listing->bytes += (uint64_t)status->st_size;
-
-    const struct timespec *changed = &status->st_ctim;
-    const int64_t facts[] = {(int64_t)status->st_dev, (int64_t)status->st_ino, status->st_mode,
-                             status->st_size,         changed->tv_sec,         changed->tv_nsec};
-    g_checksum_update(listing->stamp, (const guchar *)facts, sizeof facts);
-    g_checksum_update(listing->stamp, (const guchar *)name.ptr, (gssize)name.len + 1);
-
-    int64_t age = g_get_real_time() - changed->tv_sec * G_USEC_PER_SEC - changed->tv_nsec / 1000;
-    listing->just_written |= llabs(age) < (changed->tv_nsec ? FINE_TICK_US : COARSE_TICK_US);
+    g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text) + 1);
 }
 
-static int compare_entries(const struct dirent **a, const struct dirent **b)
+/* A folder's own stamp is left out, since the files that it goes without change it too. */
+static void add_stamps(GChecksum *sum, const LocalEntry *entry)
 {
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
-static int is_child(const struct dirent *entry)
-{
-    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+    add_text(sum, entry->path);
+    if (entry->kind == ENTRY_FOLDER)
+        g_checksum_update(sum, (const guchar *)&entry->mode, sizeof entry->mode);
+    else
+        g_checksum_update(sum, (const guchar *)&entry->stamp, sizeof entry->stamp);
+    for (size_t i = 0; i < entry->child_count; i++)
+        add_stamps(sum, &entry->children[i]);
 }
 
 /* Like the others here that return an int, it gives errno or 0. */
-static int list_folder(Listing *listing, Member folder)
+static int hash_file(const Listing *listing, GChecksum *sum, LocalEntry *file, int cancel_fd)
 {
-    struct dirent **entries = NULL;
-    int count = scandir(folder.path, &entries, is_child, compare_entries);
-    int error = count < 0 ? errno : 0;
+    bool is_as_listed;
+    int error = local_file_hash(file, cancel_fd, &is_as_listed);
 
-    for (int i = 0; i < count; i++) {
-        if (local_is_omitted(listing->omitted, folder.path, entries[i]->d_name))
-            continue;
-        Str path = str_printf(listing->arena, "%s/%s", folder.path, entries[i]->d_name);
-        struct stat status;
-        if (lstat(path.ptr, &status) == 0)
-            add_member(listing, path.ptr, str_from(path, strlen(listing->members[0].path)),
-                       &status);
-        else
-            error = errno;
-    }
-    for (int i = 0; i < count; i++)
-        free(entries[i]);
-    free(entries);
+    add_text(sum, listing->counts_execute_bit && (file->mode & S_IXUSR) ? "program" : "file");
+    g_checksum_update(sum, file->sha256, sizeof file->sha256);
+    /* The upload may have sent other bytes than these, so the next plan must find a change. */
+    if (!is_as_listed)
+        add_text(sum, "changed");
     return error;
 }
 
-static int list_tree(Listing *listing, const char *path)
+static int hash_entry(const Listing *listing, GChecksum *sum, LocalEntry *entry, int cancel_fd)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return errno;
-    if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
-        return ENODEV;
-    listing->tree.is_folder = S_ISDIR(status.st_mode);
-    add_member(listing, str_copy(listing->arena, str_of(path)).ptr, STR(""), &status);
-
     int error = 0;
-    for (size_t i = 0; i < listing->member_count && !error; i++) {
-        if (S_ISDIR(listing->members[i].mode))
-            error = list_folder(listing, listing->members[i]);
-    }
-    return error;
-}
 
-static int hash_file(EVP_MD_CTX *sum, const char *path, char *buffer, int cancel_fd)
-{
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return errno;
-
-    int error = 0;
-    uint64_t size = 0;
-    for (ssize_t count; !error && (count = read(file, buffer, READ_SIZE)) != 0;) {
-        if (count < 0) {
-            error = errno == EINTR ? 0 : errno;
-            continue;
+    switch (entry->kind) {
+    case ENTRY_FILE:
+        return hash_file(listing, sum, entry, cancel_fd);
+    case ENTRY_LINK:
+        add_text(sum, "link");
+        add_text(sum, entry->content.ptr);
+        break;
+    case ENTRY_FOLDER:
+        add_text(sum, "folder");
+        for (size_t i = 0; i < entry->child_count && !error; i++) {
+            add_text(sum, entry->children[i].name);
+            error = hash_entry(listing, sum, &entry->children[i], cancel_fd);
         }
-        EVP_DigestUpdate(sum, buffer, (size_t)count);
-        size += (uint64_t)count;
-        if (cancel_fd >= 0 && poll(&(struct pollfd){cancel_fd, POLLIN}, 1, 0) > 0)
-            error = ECANCELED;
+        add_text(sum, "");
+        break;
     }
-    close(file);
-    size = GUINT64_TO_BE(size);
-    EVP_DigestUpdate(sum, &size, sizeof size);
     return error;
 }
 
-static int hash_member(EVP_MD_CTX *sum, const Member *member, char *buffer, int cancel_fd)
-{
-    if (member->name.len && S_ISREG(member->mode) && file_starts_with(member->path, PLAN_MAGIC))
-        return 0;
-
-    bool is_link = S_ISLNK(member->mode);
-    int length = snprintf(buffer, READ_SIZE, "%c%04o %s", S_ISDIR(member->mode) ? 'd' : '-',
-                          is_link ? 0 : (unsigned)member->mode & 07777, member->name.ptr);
-    EVP_DigestUpdate(sum, buffer, (size_t)length + 1);
-    if (S_ISREG(member->mode))
-        return hash_file(sum, member->path, buffer, cancel_fd);
-    if (!is_link)
-        return 0;
-
-    ssize_t count = readlink(member->path, buffer, PATH_MAX);
-    if (count < 0)
-        return errno;
-    buffer[count] = '\0';
-    EVP_DigestUpdate(sum, buffer, (size_t)count + 1);
-    return 0;
-}
-
-/* OpenSSL's SHA-256 is several times as fast as GLib's, which pays for starting it. */
 static void hash_tree(void *data, int cancel_fd)
 {
     Listing *listing = data;
-    char *buffer = g_malloc(READ_SIZE);
-    EVP_MD_CTX *sum = EVP_MD_CTX_new();
-    int error = sum && EVP_DigestInit(sum, EVP_sha256()) ? 0 : ENOMEM;
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    gsize size = sizeof listing->hash;
 
-    for (size_t i = 0; i < listing->member_count && !error; i++)
-        error = hash_member(sum, &listing->members[i], buffer, cancel_fd);
-    if (!error)
-        EVP_DigestFinal(sum, listing->result.hash.bytes, NULL);
-    listing->result.error = error;
-    EVP_MD_CTX_free(sum);
-    g_free(buffer);
+    listing->error = hash_entry(listing, sum, listing->root, cancel_fd);
+    g_checksum_get_digest(sum, listing->hash.bytes, &size);
 }
 
 static void publish(void *data)
 {
     Listing *listing = data;
-    listing->tree.error = listing->result.error;
-    listing->tree.hash = listing->result.hash;
+    listing->tree.error = listing->error;
+    listing->tree.hash = listing->hash;
     listing->tree.pending = false;
     for (size_t i = 0; i < listing->waiter_count; i++)
         listing->waiters[i].ready(listing->waiters[i].context);
-    arena_free(listing->arena);
+}
+
+/* Moves all that `entry` points to into `arena`. */
+static void keep_entry(Arena *arena, LocalEntry *entry)
+{
+    Str path = str_copy(arena, str_of(entry->path));
+    entry->path = path.ptr;
+    if (entry->name)
+        entry->name = path.ptr + path.len - strlen(entry->name);
+    if (entry->kind == ENTRY_LINK)
+        entry->content = str_copy(arena, entry->content);
+    if (entry->child_count)
+        entry->children = arena_copy(arena, entry->children, entry->child_count * sizeof *entry);
+    for (size_t i = 0; i < entry->child_count; i++)
+        keep_entry(arena, &entry->children[i]);
 }
 
 static void remember(SourceHashes *sources, GHashTable *table, Str key, const SourceTree *tree)
@@ -209,39 +134,97 @@ static void remember(SourceHashes *sources, GHashTable *table, Str key, const So
     g_hash_table_insert(table, arena_copy(sources->arena, &key, sizeof key), (gpointer)tree);
 }
 
-const SourceTree *source_hash_refresh(SourceHashes *sources, const char *path, Runner *runner)
+static const SourceTree *hash_listing(SourceHashes *sources, const LocalEntry *root,
+                                      const SourceRules *rules, Runner *runner)
 {
-    g_autoptr(GChecksum) stamp = g_checksum_new(G_CHECKSUM_SHA256);
-    Listing found = {.arena = arena_new(), .omitted = sources->omitted, .stamp = stamp};
-    found.result.error = list_tree(&found, path);
+    Listing *listing = ARENA_NEW(sources->arena, Listing);
 
-    Str key = str_of(g_checksum_get_string(stamp));
-    const SourceTree *known = g_hash_table_lookup(sources->by_stamp, &key);
-    if (known && !found.result.error && !known->error && (runner || !known->pending)) {
-        arena_free(found.arena);
-        return known;
-    }
+    listing->arena = sources->arena;
+    listing->counts_execute_bit = rules->counts_execute_bit;
+    listing->root = arena_copy(sources->arena, root, sizeof *root);
+    keep_entry(sources->arena, listing->root);
+    local_tree_prune(listing->root, &rules->filter);
+    listing->tree = (SourceTree){
+        .is_folder = root->kind == ENTRY_FOLDER, .pending = true, .root = listing->root};
 
-    Listing *listing = arena_copy(sources->arena, &found, sizeof found);
-    if (!found.result.error && !found.just_written)
-        remember(sources, sources->by_stamp, key, &listing->tree);
-    if (!found.result.error && runner && found.bytes > INLINE_BYTES) {
-        listing->tree.pending = true;
+    if (runner && listing->root->size > INLINE_BYTES) {
         runner_call(runner, hash_tree, publish, listing);
-        return &listing->tree;
-    }
-    if (!found.result.error)
+    } else {
         hash_tree(listing, -1);
-    publish(listing);
+        publish(listing);
+    }
     return &listing->tree;
 }
 
-const SourceTree *source_hash_cached(SourceHashes *sources, const char *path)
+/* A folder that holds what cannot be sent is not missing. It has changed, and its upload will say
+ * what is wrong. */
+static const SourceTree *unlisted_tree(SourceHashes *sources, int error)
 {
-    Str key = str_of(path);
+    SourceTree tree = {.error = error == ENOTSUP ? 0 : error, .is_folder = error == ENOTSUP};
+    return arena_copy(sources->arena, &tree, sizeof tree);
+}
+
+const SourceTree *source_hash_refresh(SourceHashes *sources, const char *path,
+                                      const SourceRules *rules, Runner *runner)
+{
+    Arena *scratch = arena_new();
+    CommError error = {0};
+    const LocalEntry *root = local_tree_list(scratch, path, &rules->filter, &error);
+    const SourceTree *tree = root ? NULL : unlisted_tree(sources, errno);
+
+    if (root) {
+        g_autoptr(GChecksum) stamps = g_checksum_new(G_CHECKSUM_SHA256);
+        add_text(stamps, rules->counts_execute_bit ? "x" : "");
+        add_stamps(stamps, root);
+
+        Str key = str_of(g_checksum_get_string(stamps));
+        tree = g_hash_table_lookup(sources->by_stamp, &key);
+        if (!tree || tree->error || (tree->pending && !runner)) {
+            tree = hash_listing(sources, root, rules, runner);
+            remember(sources, sources->by_stamp, key, tree);
+        }
+    }
+    comm_error_clear(&error);
+    arena_free(scratch);
+    return tree;
+}
+
+/* Two flags, a line for each pattern, which holds no newline, an empty line, and the path. */
+Str source_key(Arena *arena, Str path, const SourceRules *rules)
+{
+    const TreeFilter *filter = &rules->filter;
+    GString *key = g_string_new(NULL);
+
+    g_string_printf(key, "%d%d\n", rules->counts_execute_bit, filter->omits_git);
+    for (size_t i = 0; i < filter->excluded_count; i++)
+        g_string_append_printf(key, "%s\n", g_regex_get_pattern(filter->excluded[i]));
+    str_append(g_string_append_c(key, '\n'), path);
+    return str_take(arena, key);
+}
+
+Str source_key_parse(Arena *arena, Str key, SourceRules *rules)
+{
+    TreeFilter *filter = &rules->filter;
+    Str line = STR("");
+
+    str_next(&key, '\n', &line);
+    rules->counts_execute_bit = str_starts_with(line, STR("1"));
+    filter->omits_git = str_ends_with(line, STR("1"));
+    while (str_next(&key, '\n', &line) && line.len) {
+        const GRegex *regex = glob_compile_regex(arena, str_copy(arena, line));
+        if (regex)
+            ARENA_APPEND(arena, filter->excluded, filter->excluded_count, regex);
+    }
+    return str_copy(arena, key);
+}
+
+const SourceTree *source_hash_cached(SourceHashes *sources, Arena *scratch, const char *path,
+                                     const SourceRules *rules)
+{
+    Str key = source_key(scratch, str_of(path), rules);
     const SourceTree *tree = g_hash_table_lookup(sources->by_path, &key);
     if (!tree) {
-        tree = source_hash_refresh(sources, path, NULL);
+        tree = source_hash_refresh(sources, path, rules, NULL);
         remember(sources, sources->by_path, key, tree);
     }
     return tree;

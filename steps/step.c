@@ -53,7 +53,7 @@ static void add_sources(const Step *step, Fingerprint *print)
     for (size_t i = 0; i < step->source_count; i++) {
         const StepSource *source = &step->sources[i];
         const Hash *hash = &source->tree->hash;
-        if (source->tree->error || source->tree->pending)
+        if (source->tree->error || source->tree->pending || step->source_rules.is_unknown)
             print->unknown |= ASPECT_BIT(ASPECT_CONTENT);
         fingerprint_add(print, ASPECT_CONTENT, arriving_name(step, source).ptr,
                         (Str){(const char *)hash->bytes, sizeof hash->bytes});

@@ -32,6 +32,7 @@ typedef struct {
     Hop destination;       /* see target_destination */
     StepSource *sources;
     size_t source_count;
+    SourceRules source_rules;
 } Step;
 
 /* Whether nothing in the step or its connection is unknown; otherwise reports what is. */

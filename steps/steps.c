@@ -1,36 +1,11 @@
 #include "steps/context.h"
 
 #include "mask/lines.h"
-#include "state/store/store.h"
-
-#include <stdlib.h>
+#include "steps/transfers.h"
 
 static void saw_sensitive(void *secrets, const Value *value)
 {
     secrets_add_value(secrets, value);
-}
-
-/* The state's files hold secrets and change with every apply, and to close a descriptor on one
- * would drop SQLite's locks. The host keys change during the very upload that would send them. */
-static const char *const *list_own_files(Arena *arena, const State *state)
-{
-    static const char *const suffixes[] = {"",      "-wal",    "-shm",    "-journal",
-                                           ".lock", ".backup", ".unsaved"};
-    const char *given = state ? state_path(state) : NULL;
-    g_autofree char *absolute = given ? g_canonicalize_filename(given, NULL) : NULL;
-    g_autofree char *real = given ? realpath(given, NULL) : NULL;
-    const char *stems[] = {STATE_FILE, absolute, real};
-    const char **files = NULL;
-    size_t count = 0;
-
-    for (size_t i = 0; i < G_N_ELEMENTS(stems); i++) {
-        for (size_t j = 0; stems[i] && j < G_N_ELEMENTS(suffixes); j++)
-            ARENA_APPEND(arena, files, count, str_printf(arena, "%s%s", stems[i], suffixes[j]).ptr);
-    }
-    ARENA_APPEND(arena, files, count, WORKSPACES_FOLDER);
-    ARENA_APPEND(arena, files, count, KNOWN_HOSTS_FILE);
-    ARENA_APPEND(arena, files, count, NULL);
-    return files;
 }
 
 static bool will_be_written(void *pending_writes, const char *path)
@@ -40,14 +15,14 @@ static bool will_be_written(void *pending_writes, const char *path)
 
 Steps *steps_new(const StepsOptions *options)
 {
-    const char *const *own_files = list_own_files(options->arena, options->state);
     Steps *steps = g_new(Steps, 1);
     *steps = (Steps){
         .options = *options,
         .scratch = arena_new(),
         .secrets = secrets_new(options->arena),
-        .own_files = own_files,
-        .sources = source_hash_new(options->arena, own_files),
+        .sources = source_hash_new(options->arena),
+        .old_sources = str_table_new(options->arena),
+        .transfers = transfers_new(options),
         .pending_writes = pending_writes_new(options->arena),
         .committing = g_ptr_array_new(),
         .sources_at_start = str_table_new(options->arena),

@@ -16,6 +16,8 @@ typedef struct {
     Arena *arena; /* the run's: planned steps and records go here */
     Host *host;
     State *state;
+    const Str *variable_files; /* those that -var-file names */
+    size_t variable_file_count;
     bool binds; /* the plan will be saved, or wait for approval; see binding.h */
     /* Asks for a key's passphrase; false for no answer. NULL when there is no terminal, or when
      * the plan will not be applied. */

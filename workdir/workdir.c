@@ -49,6 +49,18 @@ bool workdir_open_state(Workdir *workdir)
     return true;
 }
 
+static void list_variable_files(const Workdir *workdir, StepsOptions *options)
+{
+    const LoadOptions *load = &workdir->options.load;
+    Str *files = NULL;
+    for (size_t i = 0; i < load->flag_count; i++) {
+        if (load->flags[i].is_file)
+            ARENA_APPEND(workdir->arena, files, options->variable_file_count,
+                         str_of(load->flags[i].text));
+    }
+    options->variable_files = files;
+}
+
 const Run *workdir_run(Workdir *workdir)
 {
     Run *run = &workdir->run;
@@ -61,6 +73,7 @@ const Run *workdir_run(Workdir *workdir)
         .state = workdir->state,
         .ask_secret = workdir->options.ask_secret,
     };
+    list_variable_files(workdir, &options);
     *run = (Run){
         .arena = workdir->arena,
         .diags = workdir->diags,

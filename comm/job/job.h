@@ -40,21 +40,52 @@ typedef struct {
     bool expect_disconnect; /* a connection lost once the command has begun is a success */
 } JobCommand;
 
+/* What an uploaded folder goes without. */
+typedef struct {
+    /* NULL, or ends in NULL. An item with a slash is the path of one file. Any other is a name in
+     * whichever folder, or a pattern for names if it starts with a star. */
+    const char *const *omitted;
+    Str omitted_opening; /* each file that starts with this, unless it is empty */
+    bool omits_git;
+    const GRegex **excluded; /* each matches paths from the folder's top */
+    size_t excluded_count;
+} TreeFilter;
+
+/* Where an uploaded folder that has a name goes. */
+typedef enum {
+    FOLDER_BY_NAME,          /* always into its destination */
+    FOLDER_AS_WITH_SCP,      /* the host decides on one of the next two */
+    FOLDER_AS_DESTINATION,   /* since that was missing */
+    FOLDER_INTO_DESTINATION, /* since that was there */
+} FolderPlacement;
+
+typedef struct LocalEntry LocalEntry;
+typedef struct DownloadClaims DownloadClaims;
+
 /* For JOB_UPLOAD and JOB_DOWNLOAD. A remote path may start with ~/; a local one is used as it is.
  * A source folder is copied into the destination by its name; with a final slash, its contents. */
 typedef struct {
     const char *source; /* NULL to upload `content` */
     Str content;
     const char *destination;
-    bool has_mode;
-    unsigned mode;         /* of files; folders keep their source's */
-    bool source_mode_wins; /* without `mode`, a replaced file gets the source's, not its old one */
-    /* As with scp, an uploaded folder takes the place of a destination that is missing. */
-    bool may_rename_folder;
     const char *owner; /* a name or a number */
     const char *group;
-    const char *const *omitted; /* from an uploaded folder; see local_is_omitted */
-    Str omitted_opening; /* and so is each file in it that starts with this, unless it is empty */
+    bool in_place; /* a file that exists is written into, never renamed over */
+
+    /* See transfer_mode_rule. Folders get their source's mode. */
+    bool has_mode;
+    unsigned mode;
+    bool is_sensitive;        /* `content` is */
+    bool source_affects_mode; /* of a file that is replaced */
+
+    /* Uploads only. */
+    FolderPlacement placement;
+    const LocalEntry *tree; /* `source` as it was listed; if NULL, it is listed with `filter` */
+    TreeFilter filter;
+
+    /* Downloads only. */
+    DownloadClaims *claims; /* or NULL */
+    const char *step;       /* its name there */
 } Transfer;
 
 typedef enum {
@@ -71,6 +102,7 @@ typedef struct {
      * is for. Set for a remote job that began, and with COMM_OTHER_MACHINE; otherwise maybe NULL.
      */
     const char *host_key;
+    FolderPlacement placement; /* what FOLDER_AS_WITH_SCP has come to, if the host was asked */
 } JobResult;
 
 typedef struct Job Job;

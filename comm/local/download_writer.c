@@ -1,7 +1,8 @@
 #include "comm/local/download_writer.h"
 
 #include "base/random.h"
-#include "comm/local/upload_tree.h"
+#include "comm/local/download_claims.h"
+#include "comm/local/transfer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -32,17 +33,16 @@ struct DownloadWriter {
     size_t depth, root_depth;
     bool has_begun;
 
-    int file; /* or -1 */
+    AtomicFile *file; /* or NULL */
     char *file_name;
-    mode_t file_mode;
-    char temporary[32]; /* in the innermost folder; empty while there is none */
 };
 
 DownloadWriter *download_writer_new(const Transfer *transfer, const char *name, CommError *error)
 {
     DownloadWriter *writer = g_new(DownloadWriter, 1);
 
-    *writer = (DownloadWriter){transfer, name, error, (uid_t)-1, (gid_t)-1, .file = -1};
+    *writer = (DownloadWriter){
+        .transfer = transfer, .name = name, .error = error, .owner = (uid_t)-1, .group = (gid_t)-1};
     return writer;
 }
 
@@ -60,10 +60,7 @@ static void leave_folder(DownloadWriter *writer)
 
 void download_writer_free(DownloadWriter *writer)
 {
-    if (writer->file >= 0)
-        close(writer->file);
-    if (writer->temporary[0])
-        unlinkat(innermost(writer)->fd, writer->temporary, 0);
+    atomic_file_free(writer->file);
     while (writer->depth)
         leave_folder(writer);
     g_free(writer->file_name);
@@ -133,7 +130,7 @@ static bool begin(DownloadWriter *writer, const char *path, unsigned mode)
 /* A copy of `name`, if it is that of one entry in the innermost folder; otherwise NULL. */
 static char *checked_name(DownloadWriter *writer, Str name)
 {
-    if (writer->depth > writer->root_depth && writer->file < 0 && name.len && !str_is(name, ".") &&
+    if (writer->depth > writer->root_depth && !writer->file && name.len && !str_is(name, ".") &&
         !str_is(name, "..") && !str_has_nul(name) && !memchr(name.ptr, '/', name.len))
         return g_strndup(name.ptr, name.len);
     comm_fail(writer->error, COMM_REMOTE,
@@ -153,14 +150,12 @@ static bool enter_folder(DownloadWriter *writer, const char *name, unsigned mode
     if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISLNK(status.st_mode))
         unlinkat(parent, name, 0);
 
-    bool is_new = mkdirat(parent, name, 0700) == 0;
+    bool is_new = mkdirat(parent, name, mode) == 0;
     if (is_new ? !set_owner(writer, name) : errno != EEXIST)
         return fail(writer, name);
     int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (fd < 0)
         return fail(writer, name);
-    if (is_new)
-        fchmod(fd, mode);
     char *path = g_build_filename(innermost(writer)->path, name, NULL);
     writer->folders[writer->depth++] = (Folder){fd, path};
     return true;
@@ -198,69 +193,67 @@ static char *place_single_file(DownloadWriter *writer)
     return name;
 }
 
-static const char *name_temporary(DownloadWriter *writer)
+static bool claim(DownloadWriter *writer, const char *name)
 {
-    g_snprintf(writer->temporary, sizeof writer->temporary, ".hclrun-%016" PRIx64,
-               random_up_to(UINT64_MAX));
-    return writer->temporary;
+    const Transfer *transfer = writer->transfer;
+    g_autofree char *path = g_build_filename(innermost(writer)->path, name, NULL);
+    const char *other =
+        transfer->claims ? download_claims_add(transfer->claims, path, transfer->step) : NULL;
+
+    return !other || comm_fail(writer->error, COMM_LOCAL,
+                               "%s is also downloaded by %s\n"
+                               "Give each download a destination of its own.",
+                               path, other);
+}
+
+static AtomicOptions options_for(const DownloadWriter *writer, unsigned mode)
+{
+    const Transfer *transfer = writer->transfer;
+    AtomicOptions options = {
+        .mode = transfer_mode_rule(transfer, mode),
+        .has_owner = transfer->owner,
+        .has_group = transfer->group,
+        .owner = writer->owner,
+        .group = writer->group,
+        .in_place = transfer->in_place,
+    };
+    /* A host is never trusted with the set-user-ID bit, even an old file's. */
+    options.mode.revoked |= S_ISUID | S_ISGID;
+    return options;
 }
 
 bool download_writer_begin_file(DownloadWriter *writer, Str name, unsigned mode)
 {
-    const Transfer *transfer = writer->transfer;
     char *entry = writer->has_begun ? checked_name(writer, name) : place_single_file(writer);
-    struct stat old;
 
     if (!entry)
         return false;
     g_free(writer->file_name);
     writer->file_name = entry;
+    if (!claim(writer, entry))
+        return false;
 
-    int folder = innermost(writer)->fd;
-    bool replaces = fstatat(folder, entry, &old, AT_SYMLINK_NOFOLLOW) == 0 && !S_ISLNK(old.st_mode);
-    if (replaces && !S_ISREG(old.st_mode))
+    AtomicOptions options = options_for(writer, mode);
+    writer->file = atomic_file_open(innermost(writer)->fd, entry, &options);
+    if (!writer->file && (errno == EISDIR || errno == ENODEV))
         return comm_fail(writer->error, COMM_LOCAL, "%s/%s is not a regular file",
                          innermost(writer)->path, entry);
-    /* A host is never trusted with the set-user-ID bit, even an old file's. */
-    writer->file_mode = transfer->has_mode                        ? transfer->mode
-                        : replaces && !transfer->source_mode_wins ? old.st_mode & 0777
-                                                                  : mode & 0777;
-    writer->file =
-        openat(folder, name_temporary(writer), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (writer->file < 0)
-        return fail(writer, entry);
-    if (replaces && fchown(writer->file, old.st_uid, old.st_gid) != 0 && errno != EPERM &&
-        errno != EINVAL)
-        return fail(writer, entry);
-    return set_owner(writer, writer->temporary) || fail(writer, entry);
+    return writer->file || fail(writer, entry);
 }
 
 bool download_writer_write(DownloadWriter *writer, Str bytes)
 {
-    while (bytes.len) {
-        ssize_t count = write(writer->file, bytes.ptr, bytes.len);
-        if (count < 0)
-            return fail(writer, writer->file_name);
-        bytes = str_from(bytes, (size_t)count);
-    }
-    return true;
-}
-
-static bool put_in_place(DownloadWriter *writer, const char *name)
-{
-    if (renameat(innermost(writer)->fd, writer->temporary, innermost(writer)->fd, name) != 0)
-        return fail(writer, name);
-    writer->temporary[0] = '\0';
-    return true;
+    return atomic_file_append(writer->file, bytes) || fail(writer, writer->file_name);
 }
 
 bool download_writer_end(DownloadWriter *writer)
 {
-    if (writer->file >= 0) {
-        bool ok = fchmod(writer->file, writer->file_mode) == 0;
-        ok = close(writer->file) == 0 && ok; /* a full disk may show only now */
-        writer->file = -1;
-        return ok ? put_in_place(writer, writer->file_name) : fail(writer, writer->file_name);
+    if (writer->file) {
+        /* A write may have failed, with more of the file still to come. */
+        bool ok = writer->error->kind == COMM_OK &&
+                  (atomic_file_commit(writer->file) || fail(writer, writer->file_name));
+        atomic_file_free(g_steal_pointer(&writer->file));
+        return ok;
     }
     if (writer->depth <= writer->root_depth)
         return comm_fail(writer->error, COMM_REMOTE,
@@ -272,19 +265,21 @@ bool download_writer_end(DownloadWriter *writer)
 
 bool download_writer_link(DownloadWriter *writer, Str name, Str target)
 {
-    char *entry = checked_name(writer, name), *text = g_strndup(target.ptr, target.len);
-    bool ok = entry != NULL;
+    g_autofree char *entry = checked_name(writer, name), *text = g_strndup(target.ptr, target.len);
+    g_autofree char *draft = g_strdup_printf(".hclrun-%016" PRIx64, random_up_to(UINT64_MAX));
 
-    if (ok && (symlinkat(text ? text : "", innermost(writer)->fd, name_temporary(writer)) != 0 ||
-               !set_owner(writer, writer->temporary)))
-        ok = fail(writer, entry);
-    ok = ok && put_in_place(writer, entry);
-    g_free(entry);
-    g_free(text);
-    return ok;
+    if (!entry || !claim(writer, entry))
+        return false;
+    int folder = innermost(writer)->fd;
+    if (symlinkat(text ? text : "", folder, draft) == 0 && set_owner(writer, draft) &&
+        renameat(folder, draft, folder, entry) == 0)
+        return true;
+    fail(writer, entry);
+    unlinkat(folder, draft, 0);
+    return false;
 }
 
 bool download_writer_is_complete(const DownloadWriter *writer)
 {
-    return writer->has_begun && writer->depth == writer->root_depth && writer->file < 0;
+    return writer->has_begun && writer->depth == writer->root_depth && !writer->file;
 }

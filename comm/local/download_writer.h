@@ -1,5 +1,5 @@
 /* Where a download lands. Names, modes and links come from the host, and are not trusted: nothing
- * is written outside the destination or through a link. Each file is whole or absent. */
+ * is written outside the destination or through a symbolic link. Each file is whole or absent. */
 #ifndef HCLRUN_COMM_LOCAL_DOWNLOAD_WRITER_H
 #define HCLRUN_COMM_LOCAL_DOWNLOAD_WRITER_H
 

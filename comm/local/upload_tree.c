@@ -4,23 +4,33 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    READ_SIZE = 32000, /* fits one SSH packet */
-    CONTENT_MODE = 0644,
+    CONTENT_MODE = 0644
 };
 
-const char *transfer_source_name(Arena *arena, const char *source)
-{
-    const char *slash = strrchr(source, '/'), *name = slash ? slash + 1 : source;
+typedef struct {
+    Arena *arena;
+    const TreeFilter *filter;
+    size_t root_length; /* of a path, up to where the part below the root starts */
+    CommError *error;
+    int error_number;
+} Walk;
 
-    if (!*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0 || strcmp(source, "~") == 0)
-        return NULL;
-    return str_copy(arena, str_of(name)).ptr;
+FileStamp file_stamp(const struct stat *status)
+{
+    return (FileStamp){
+        .device = (int64_t)status->st_dev,
+        .inode = (int64_t)status->st_ino,
+        .mode = status->st_mode,
+        .size = status->st_size,
+        .changed_seconds = status->st_ctim.tv_sec,
+        .changed_nanoseconds = status->st_ctim.tv_nsec,
+    };
 }
 
 static bool is_folder_of(const char *folder, const char *path)
@@ -32,12 +42,23 @@ static bool is_folder_of(const char *folder, const char *path)
            a.st_ino == b.st_ino;
 }
 
-bool local_is_omitted(const char *const *omitted, const char *folder, const char *name)
+static bool is_omitted(const TreeFilter *filter, const char *folder, const char *name)
 {
-    for (; omitted && *omitted; omitted++) {
-        const char *slash = strrchr(*omitted, '/');
-        if (strcmp(name, slash ? slash + 1 : *omitted) == 0 &&
-            (!slash || is_folder_of(folder, *omitted)))
+    for (const char *const *item = filter->omitted; item && *item; item++) {
+        const char *slash = strrchr(*item, '/'), *last = slash ? slash + 1 : *item;
+        if ((strcmp(last, name) == 0 || (last[0] == '*' && fnmatch(last, name, 0) == 0)) &&
+            (!slash || is_folder_of(folder, *item)))
+            return true;
+    }
+    return filter->omits_git && strcmp(name, ".git") == 0;
+}
+
+static bool is_excluded(const TreeFilter *filter, const char *path)
+{
+    g_autofree char *text = filter->excluded_count ? g_utf8_make_valid(path, -1) : NULL;
+
+    for (size_t i = 0; i < filter->excluded_count; i++) {
+        if (g_regex_match(filter->excluded[i], text, 0, NULL))
             return true;
     }
     return false;
@@ -48,125 +69,128 @@ static int compare_names(const void *a, const void *b)
     return strcmp(((const LocalEntry *)a)->name, ((const LocalEntry *)b)->name);
 }
 
-static bool list_folder(Arena *arena, const Transfer *transfer, LocalEntry *folder,
-                        CommError *error)
+static bool fail_to_read(Walk *walk, const char *path)
+{
+    walk->error_number = errno;
+    return comm_fail_errno(walk->error, "cannot read %s", path);
+}
+
+static bool list_folder(Walk *walk, LocalEntry *folder)
 {
     const char *separator = g_str_has_suffix(folder->path, "/") ? "" : "/";
     DIR *dir = opendir(folder->path);
 
     if (!dir)
-        return comm_fail_errno(error, "cannot read %s", folder->path);
+        return fail_to_read(walk, folder->path);
     for (const struct dirent *item; errno = 0, (item = readdir(dir));) {
         if (strcmp(item->d_name, ".") == 0 || strcmp(item->d_name, "..") == 0 ||
-            local_is_omitted(transfer->omitted, folder->path, item->d_name))
+            is_omitted(walk->filter, folder->path, item->d_name))
             continue;
-        Str path = str_printf(arena, "%s%s%s", folder->path, separator, item->d_name);
+        Str path = str_printf(walk->arena, "%s%s%s", folder->path, separator, item->d_name);
         LocalEntry child = {.name = path.ptr + path.len - strlen(item->d_name), .path = path.ptr};
-        ARENA_APPEND(arena, folder->children, folder->child_count, child);
+        if (!is_excluded(walk->filter, path.ptr + walk->root_length))
+            ARENA_APPEND(walk->arena, folder->children, folder->child_count, child);
     }
-    bool ok = errno == 0 || comm_fail_errno(error, "cannot read %s", folder->path);
+    bool ok = errno == 0 || fail_to_read(walk, folder->path);
     closedir(dir);
     if (folder->child_count)
         qsort(folder->children, folder->child_count, sizeof *folder->children, compare_names);
     return ok;
 }
 
-static bool read_link(Arena *arena, LocalEntry *link, CommError *error)
+static bool read_link(Walk *walk, LocalEntry *link)
 {
     char target[PATH_MAX];
     ssize_t length = readlink(link->path, target, sizeof target);
 
     if (length < 0)
-        return comm_fail_errno(error, "cannot read %s", link->path);
+        return fail_to_read(walk, link->path);
     link->kind = ENTRY_LINK;
-    link->content = str_copy(arena, (Str){target, (size_t)length});
+    link->content = str_copy(walk->arena, (Str){target, (size_t)length});
     return true;
 }
 
-static bool read_entry(Arena *arena, const Transfer *transfer, LocalEntry *entry, int depth,
-                       CommError *error)
+static bool list_entry(Walk *walk, LocalEntry *entry, int depth)
 {
     struct stat status;
 
     if ((depth ? lstat : stat)(entry->path, &status) != 0)
-        return comm_fail_errno(error, "cannot read %s", entry->path);
-    entry->mode = status.st_mode & 0777;
+        return fail_to_read(walk, entry->path);
+    entry->mode = status.st_mode & ACCESSPERMS;
+    entry->stamp = file_stamp(&status);
     if (S_ISLNK(status.st_mode))
-        return read_link(arena, entry, error);
+        return read_link(walk, entry);
     if (S_ISREG(status.st_mode)) {
         entry->size = (uint64_t)status.st_size;
         return true;
     }
-    if (!S_ISDIR(status.st_mode))
-        return comm_fail(error, COMM_LOCAL, "%s is neither a file nor a folder", entry->path);
-    if (depth >= TRANSFER_MAX_DEPTH)
-        return comm_fail(error, COMM_LOCAL, "%s is more than the limit of %d folders deep",
+    if (!S_ISDIR(status.st_mode)) {
+        walk->error_number = depth ? ENOTSUP : ENODEV;
+        return comm_fail(walk->error, COMM_LOCAL, "%s is neither a file nor a folder", entry->path);
+    }
+    if (depth >= TRANSFER_MAX_DEPTH) {
+        walk->error_number = ENOTSUP;
+        return comm_fail(walk->error, COMM_LOCAL, "%s is more than the limit of %d folders deep",
                          entry->path, TRANSFER_MAX_DEPTH);
+    }
 
     entry->kind = ENTRY_FOLDER;
-    if (!list_folder(arena, transfer, entry, error))
+    if (!list_folder(walk, entry))
         return false;
-    size_t kept = 0;
     for (size_t i = 0; i < entry->child_count; i++) {
-        LocalEntry *child = &entry->children[i];
-        if (!read_entry(arena, transfer, child, depth + 1, error))
+        if (!list_entry(walk, &entry->children[i], depth + 1))
             return false;
-        if (child->kind == ENTRY_FILE && file_starts_with(child->path, transfer->omitted_opening))
-            continue;
-        entry->size += child->size;
-        entry->children[kept++] = *child;
+        entry->size += entry->children[i].size;
     }
-    entry->child_count = kept;
     return true;
+}
+
+LocalEntry *local_tree_list(Arena *arena, const char *path, const TreeFilter *filter,
+                            CommError *error)
+{
+    Walk walk = {.arena = arena,
+                 .filter = filter,
+                 .root_length = strlen(path) + !g_str_has_suffix(path, "/"),
+                 .error = error};
+    LocalEntry *root = ARENA_NEW(arena, LocalEntry);
+
+    root->name = transfer_source_name(arena, path);
+    root->path = str_copy(arena, str_of(path)).ptr;
+    if (list_entry(&walk, root, 0))
+        return root;
+    errno = walk.error_number;
+    return NULL;
+}
+
+void local_tree_prune(LocalEntry *root, const TreeFilter *filter)
+{
+    size_t kept = 0;
+
+    if (root->kind != ENTRY_FOLDER)
+        return;
+    root->size = 0;
+    for (size_t i = 0; i < root->child_count; i++) {
+        LocalEntry *child = &root->children[i];
+        if (child->kind == ENTRY_FILE && file_starts_with(child->path, filter->omitted_opening))
+            continue;
+        local_tree_prune(child, filter);
+        root->size += child->size;
+        root->children[kept++] = *child;
+    }
+    root->child_count = kept;
 }
 
 const LocalEntry *local_tree_read(Arena *arena, const Transfer *transfer, CommError *error)
 {
-    LocalEntry *root = ARENA_NEW(arena, LocalEntry);
-
+    if (transfer->tree)
+        return transfer->tree;
     if (!transfer->source) {
-        *root = (LocalEntry){
+        LocalEntry content = {
             .mode = CONTENT_MODE, .size = transfer->content.len, .content = transfer->content};
-        return root;
+        return arena_copy(arena, &content, sizeof content);
     }
-    root->name = transfer_source_name(arena, transfer->source);
-    root->path = transfer->source;
-    return read_entry(arena, transfer, root, 0, error) ? root : NULL;
-}
-
-static bool pass_content(Str content, bool (*take)(void *context, Str bytes), void *context)
-{
-    for (size_t start = 0; start < content.len; start += READ_SIZE) {
-        if (!take(context, str_slice(content, start, MIN(start + READ_SIZE, content.len))))
-            return false;
-    }
-    return true;
-}
-
-bool local_file_read(const LocalEntry *file, bool (*take)(void *context, Str bytes), void *context,
-                     CommError *error)
-{
-    if (!file->path)
-        return pass_content(file->content, take, context);
-
-    int fd = open(file->path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return comm_fail_errno(error, "cannot read %s", file->path);
-
-    char buffer[READ_SIZE];
-    uint64_t left = file->size;
-    ssize_t count;
-    while ((count = read(fd, buffer, sizeof buffer)) > 0 && (uint64_t)count <= left) {
-        left -= (uint64_t)count;
-        if (!take(context, (Str){buffer, (size_t)count})) {
-            close(fd);
-            return false;
-        }
-    }
-    if (count < 0)
-        comm_fail_errno(error, "cannot read %s", file->path);
-    else if (count > 0 || left > 0)
-        comm_fail(error, COMM_LOCAL, "%s changed while it was being sent", file->path);
-    close(fd);
-    return count == 0 && left == 0;
+    LocalEntry *root = local_tree_list(arena, transfer->source, &transfer->filter, error);
+    if (root)
+        local_tree_prune(root, &transfer->filter);
+    return root;
 }

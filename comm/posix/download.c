@@ -1,9 +1,11 @@
 /* The host sends each entry as its name, a report of its kind, its content, and a report of its
  * end. The content of a folder is its entries. */
 #include "comm/local/download_writer.h"
-#include "comm/local/upload_tree.h"
+#include "comm/local/transfer.h"
 #include "comm/posix/posix.h"
 #include "comm/posix/script.h"
+
+#include <inttypes.h>
 
 enum {
     MAX_TEXT = 4096
@@ -15,6 +17,7 @@ typedef struct {
     ReportKind state; /* the last report */
     GString *name, *target;
     uint64_t received;
+    uint64_t file_size; /* so far */
 } Download;
 
 static bool fail_as_nonsense(const Download *download)
@@ -33,12 +36,23 @@ static void take(void *context, Stream stream, Str bytes)
     if (download->state == REPORT_FILE) {
         download_writer_write(download->writer, bytes);
         download->received += bytes.len;
+        download->file_size += bytes.len;
         chain_progress(download->shell->chain, download->received, 0);
     } else if (text->len + bytes.len <= MAX_TEXT) {
         str_append(text, bytes);
     } else {
         fail_as_nonsense(download);
     }
+}
+
+static bool check_size(const Download *download, const Report *end)
+{
+    if (end->is_minimum ? download->file_size >= end->size : download->file_size == end->size)
+        return true;
+    return comm_fail(
+        shell_error(download->shell), COMM_REMOTE,
+        "cannot download %s: the host sent %" PRIu64 " bytes of a file, and %" PRIu64 " arrived",
+        chain_job(download->shell->chain, 0)->transfer.source, end->size, download->file_size);
 }
 
 static bool follow(Download *download, const Report *report)
@@ -51,12 +65,15 @@ static bool follow(Download *download, const Report *report)
         return fail_as_nonsense(download);
     switch (report->kind) {
     case REPORT_FILE:
+        download->file_size = 0;
         return download_writer_begin_file(download->writer, name, report->mode);
     case REPORT_FOLDER:
         return download_writer_begin_folder(download->writer, name, report->mode);
     case REPORT_LINK:
         return true;
     case REPORT_END:
+        if (download->state == REPORT_FILE && !check_size(download, report))
+            return false;
         if (download->state != REPORT_LINK)
             return download_writer_end(download->writer);
         /* readlink adds a newline. */
@@ -100,8 +117,13 @@ bool posix_download(Shell *shell, const Job *job)
 
     Arena *arena = arena_new();
     const char *name = transfer_source_name(arena, job->transfer.source);
-    Download download = {shell, download_writer_new(&job->transfer, name, shell_error(shell)),
-                         REPORT_READY, g_string_new(NULL), g_string_new(NULL)};
+    Download download = {
+        .shell = shell,
+        .writer = download_writer_new(&job->transfer, name, shell_error(shell)),
+        .state = REPORT_READY,
+        .name = g_string_new(NULL),
+        .target = g_string_new(NULL),
+    };
     bool ok = receive(&download);
 
     /* The rest of it is of no use, and would take long to drain. */

@@ -1,6 +1,8 @@
 # The requests that upload and download files on a Unix host. This is compiled in before remote.sh,
-# which calls them, and whose rules hold here too.
-# shellcheck shell=sh disable=SC2016,SC2094,SC2154,SC3067
+# which calls them, and whose rules hold here too. put_in_place.sh takes files out of the stage.
+#
+# Shells disagree on octal numbers, so a mode is reckoned with as a decimal one of the same digits.
+# shellcheck shell=sh disable=SC2016,SC2034,SC2094,SC2154,SC3067
 
 # _spell TEXT: writes it, undoing \0NNN. A builtin does it, so that ps shows no content.
 if ! PATH=/ printf '' 2>/dev/null && PATH=/ print -n '' 2>/dev/null; then
@@ -9,14 +11,20 @@ else
     _spell() { printf %b "$1"; }
 fi
 
-# _inspect PATH: sets _found_mode, in octal, and _found_owner. POSIX has no stat.
+# _receive_whole SIZE PATH: _receive, and a check that the file has every byte.
+_receive_whole() {
+    _receive "$1" "$2" && _size=$(wc -c <"$2") || return
+    [ $((_size)) -eq "$1" ] || _refuse "$((_size)) of $1 bytes arrived"
+}
+
+# _inspect PATH: sets _found_mode, _found_owner, _found_links and _found_size. POSIX has no stat.
 _inspect() {
-    _listing=$(LC_ALL=C ls -ldLn "$1") || return
+    _listing=$(LC_ALL=C LS_BLOCK_SIZE=1 ls -ldLn "$1") || return
     set -f
     # shellcheck disable=SC2086
     set -- $_listing
     set +f
-    _found_owner=$3:$4 _found_mode=0 _flags=$1
+    _found_links=$2 _found_owner=$3:$4 _found_size=$5 _found_mode=0 _flags=$1
     for _bit in 400 200 100 40 20 10 4 2 1; do
         _flags=${_flags#?}
         case $_flags in [rwxst]*) _found_mode=$((_found_mode + _bit)) ;; esac
@@ -28,40 +36,89 @@ _inspect() {
     done
 }
 
-# _uploading OWNER KEEP: with KEEP, a file that is replaced passes its mode on.
-_uploading() {
-    _owner=$1 _keeps_mode=$2
+# _intersect MODE MODE: sets _bits to those that both have.
+_intersect() {
+    _bits=$((($1 / 1000 & $2 / 1000) * 1000 + ($1 / 100 % 10 & $2 / 100 % 10) * 100))
+    _bits=$((_bits + ($1 / 10 % 10 & $2 / 10 % 10) * 10 + ($1 % 10 & $2 % 10)))
 }
 
-# _write NEW OLD MODE SOURCE ARGUMENT: makes the file NEW, to take the place of OLD. SOURCE is
-# _receive or _spell.
-_write() {
-    _mode=$3 _old_owner=''
-    if [ -f "$2" ] && [ ! -L "$2" ]; then
-        [ -O "$2" ] && [ -G "$2" ] || _old_owner=other
-        [ -z "$_keeps_mode$_old_owner" ] || _inspect "$2" || return
-        [ -z "$_keeps_mode" ] || _mode=$_found_mode
-        [ -z "$_old_owner" ] || _old_owner=$_found_owner
-    fi
-    # A plain mode that all may read needs no chmod. One that was asked for starts with 0.
-    case $_mode$_old_owner$_owner in
-    644 | 664 | 444)
-        umask "$((777 - _mode))"
-        "$4" "$5" "$1" >"$1"
+# _limit_to MODE: what is created from now on gets no more than MODE, less the login's umask. Sets
+# _bits to that.
+_limit_to() {
+    _intersect "$1" $((777 - 1$_umask % 1000))
+    umask "$((777 - _bits))"
+}
+
+# _chmod MODE PATH: a refusal counts only if the step has a mode. Some file systems have none.
+_chmod() {
+    if [ -n "$_chosen_mode" ]; then chmod "$@"; else chmod "$@" 2>/dev/null || :; fi
+}
+
+_chown() {
+    [ -z "$_owner" ] || chown -- "$_owner" "$1"
+}
+
+# _uploading OWNER MODE IN_PLACE: the arguments of the step, each of which may be empty.
+_uploading() {
+    _owner=$1 _chosen_mode=$2 _in_place=$3 _replaced='' _closed=''
+}
+
+# _create PATH MODE WRITER ARGUMENT: makes a file that replaces none. WRITER is _receive_whole or
+# _spell.
+_create() {
+    _limit_to "$2"
+    _mode=${_chosen_mode:-$_bits}
+    case $2:$_chosen_mode$_owner in
+    644: | 664: | 666: | 444:)
+        "$3" "$4" "$1" >"$1"
         return
         ;;
     esac
     # In a folder with a default ACL, the umask protects nothing.
     umask 077
-    { case $_mode in *[4-7]) ;; *) chmod 600 "$1" ;; esac && "$4" "$5" "$1"; } >"$1" || return
-    [ -z "$_old_owner" ] || chown "$_old_owner" "$1" 2>/dev/null ||
-        chgrp "${_old_owner#*:}" "$1" 2>/dev/null
-    [ -z "$_owner" ] || chown -- "$_owner" "$1" || return
-    chmod "$_mode" "$1"
+    { { [ "$1" != "$_temporary" ] || _chmod 600 "$1"; } && "$3" "$4" "$1"; } >"$1" &&
+        _chown "$1" && _chmod "$_mode" "$1"
+}
+
+# _draft NAME MODE WRITER ARGUMENT: makes a file in the stage. _replaced lists those that are to
+# replace a file, each between slashes.
+_draft() {
+    if [ -L "$_to/$1" ] || [ ! -e "$_to/$1" ]; then
+        [ -z "$_closed" ] || _refuse "$_closed" || return
+        _create "$_temporary/$1" "$2" "$3" "$4"
+    elif [ -f "$_to/$1" ]; then
+        _replaced=$_replaced/$1/
+        _find_gnu_cp
+        umask 077
+        "$3" "$4" "$_temporary/$1" >"$_temporary/$1"
+    else
+        _refuse "$_to/$1 is not a regular file"
+    fi
+}
+
+# _stage: makes the private folder in which the files for the folder _to gather, and _to itself if
+# need be. If _to takes no new entry, the stage is elsewhere, and _closed holds the reason.
+_stage() {
+    _limit_to 755
+    _temporary=$_to/.hclrun-$_tag
+    # shellcheck disable=SC2174
+    _closed=$(mkdir -p -m 700 "$_temporary" 2>&1)
+    [ ! -d "$_temporary" ] || { _closed='' && return; }
+    _temporary=''
+    [ -d "$_to/" ] || _refuse "$_closed" || return
+    for _parent in "${TMPDIR:-/tmp}" "$_home"; do
+        mkdir -m 700 "$_parent/.hclrun-$_tag" 2>/dev/null && _temporary=$_parent/.hclrun-$_tag && return
+    done
+    _refuse "$_closed"
+}
+
+# _unstage DETAILS NAME...: puts those entries of the stage in place. See _publish for DETAILS.
+_unstage() {
+    (_publish "$@") && _replaced=''
 }
 
 _make_parents() {
-    umask 022
+    _limit_to 755
     [ -d "${1%/*}/" ] || mkdir -p "${1%/*}"
 }
 
@@ -76,41 +133,50 @@ _file() {
         _to=$(readlink -f "$_to" && echo .) || _refuse "it is a link that leads nowhere" || return
         _to=${_to%?.}
     fi
-    [ -f "$_to" ] || [ ! -e "$_to" ] || _refuse "$_to is not a regular file" || return
-    _make_parents "$_to" || return
-    _temporary=${_to%/*}/.hclrun-$_tag
-    _write "$_temporary" "$_to" "$3" _receive "$4"
+    if [ -e "$_to" ]; then
+        _name=${_to##*/} _to=${_to%/*}
+        _stage && _add "$_name" "$3" "$4"
+    else
+        _make_parents "$_to" || return
+        _name='' _temporary=${_to%/*}/.hclrun-$_tag
+        _create "$_temporary" "$3" _receive_whole "$4"
+    fi
 }
 
+# _replace DETAILS
 _replace() {
-    mv -f "$_temporary" "$_to" && _temporary=''
+    if [ -n "$_name" ]; then
+        _unstage "$1" "$_name" && _clean
+    else
+        mv -f "$_temporary" "$_to" && _temporary=''
+    fi
 }
 
-# _tree DESTINATION NAME [MAY_RENAME]: sets _root, which is where a folder called NAME goes.
+# _exists PATH: reports status 0 if it does.
+_exists() {
+    if [ -e "$1" ]; then _finish "done" 0; else _finish "done" 1; fi
+}
+
+# _tree PATH: says where a folder goes.
 _tree() {
     _root=$1
-    [ -z "$2" ] || { [ -n "$3" ] && [ ! -e "$1" ]; } || _root=${1%/}/$2
 }
 
 # _folder PATH MODE [stage]: makes that folder below _root if it is missing. Its files gather in a
 # stage, from which one mv takes many.
 _folder() {
-    set -- "$_root$1" "$2" "$3"
-    _to=$1
-    umask 022
-    if [ ! -d "$1" ] && [ "$2$3$_owner" != 755stage ]; then
-        _make_parents "$1" && mkdir -m "$2" "$1" || return
-        [ -z "$_owner" ] || chown -- "$_owner" "$1" || return
+    _to=$_root$1
+    if [ ! -d "$_to" ] && [ "$2$3$_owner" != 755stage ]; then
+        _make_parents "$_to" || return
+        _limit_to "$2"
+        { mkdir -m "$_bits" "$_to" || [ -d "$_to" ]; } && _chown "$_to" || return
     fi
-    [ -n "$3" ] || return 0
-    _temporary=$1/.hclrun-$_tag
-    # shellcheck disable=SC2174
-    mkdir -p -m 700 "$_temporary"
+    [ -z "$3" ] || _stage
 }
 
 # _add NAME MODE SIZE
 _add() {
-    _write "$_temporary/$1" "$_to/$1" "$2" _receive "$3"
+    _draft "$1" "$2" _receive_whole "$3"
 }
 
 # _bundle SIZE: receives calls of _put, which _unpack runs. Many small files so take one fork.
@@ -118,25 +184,38 @@ _bundle() {
     _receive "$1" "$_temporary/.hclrun-$_tag" >|"$_temporary/.hclrun-$_tag"
 }
 
+# A bundle's last line sets _is_whole.
 _unpack() {
+    _is_whole=''
     # shellcheck source=/dev/null
-    . "$_temporary/.hclrun-$_tag"
+    . "$_temporary/.hclrun-$_tag" || return
+    [ -n "$_is_whole" ] || _refuse "only some of the bytes arrived"
 }
 
 # _put NAME MODE TEXT
 _put() {
-    _write "$_temporary/$1" "$_to/$1" "$2" _spell "$3"
+    _draft "$1" "$2" _spell "$3"
 }
 
 # _link NAME TARGET
 _link() {
+    [ -z "$_closed" ] || _refuse "$_closed" || return
     ln -s -- "$2" "$_temporary/$1" || return
     [ -z "$_owner" ] || chown -h -- "$_owner" "$_temporary/$1"
 }
 
-# _unstage NAME...
-_unstage() {
-    (cd -P "$_temporary" && exec mv -f -- "$@" ..)
+# _send_file PATH: its end says how many bytes dd copied, since a listing's size is wrong for a log
+# that grows and for the kernel's files. Where dd does not count bytes, it gives a minimum.
+_send_file() {
+    _inspect "$1" && _say file "$_found_mode" || return
+    { _log=$(LC_ALL=C dd if="$1" bs=131072 2>&1 >&3); } 3>&1 ||
+        _refuse "${_log%%"$_nl"*}" || return
+    _log=${_log##*"$_nl"}
+    case $1 in /sys/*) _found_size=0 ;; esac
+    case $_log in
+    *' byte'*) _say end "${_log%% *}" ;;
+    *) _say end "$_found_size" 1 ;;
+    esac
 }
 
 # _send PATH [NAME]: a download. Without NAME it is the source itself, which may be a link.
@@ -145,7 +224,8 @@ _send() {
     if [ -n "$2" ] && [ -L "$1" ]; then
         _say link 0 && readlink "$1" || return
     elif [ -f "$1" ]; then
-        _inspect "$1" && _say file "$_found_mode" && cat "$1" || return
+        _send_file "$1"
+        return
     elif [ -d "$1" ]; then
         [ -r "$1" ] && [ -x "$1" ] || _refuse "$1: Permission denied" || return
         _inspect "$1" && _say folder "$_found_mode" || return

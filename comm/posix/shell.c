@@ -173,6 +173,8 @@ static Report parse_report(Shell *shell, Str text)
             report.kind = (ReportKind)i;
     }
     report.mode = (unsigned)read_number(fields[2], 8, 0);
+    report.size = fields[2] ? g_ascii_strtoull(fields[2], NULL, 10) : 0;
+    report.is_minimum = read_number(fields[3], 10, 0);
     report.status = read_number(fields[2], 10, -1);
     report.entry = read_number(fields[3], 10, -1);
     shell->is_spent |= report.kind == REPORT_FAILED || read_number(fields[4], 10, 0);

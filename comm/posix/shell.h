@@ -42,6 +42,8 @@ typedef struct {
     ReportKind kind;
     unsigned mode;     /* of a file or folder */
     int status, entry; /* of a script */
+    uint64_t size;     /* at the end of a file: how many bytes were sent */
+    bool is_minimum;   /* there may have been more */
 } Report;
 
 /* Takes what comes between reports. */

@@ -17,6 +17,7 @@ enum {
 
 static const char remote_sh[] =
 #include "comm/posix/files.inc"
+#include "comm/posix/put_in_place.inc"
 #include "comm/posix/remote.inc"
     ;
 static const char supervise_sh[] =

@@ -2,6 +2,8 @@
 #include "comm/posix/posix.h"
 #include "comm/posix/script.h"
 
+#include <inttypes.h>
+
 enum {
     NAMES_PER_MOVE = 256, /* well within any system's limit on arguments */
     /* Up to here, a shell spells a file out faster than it starts a program to copy it. */
@@ -35,15 +37,22 @@ static bool send_piece(void *context, Str bytes)
 
 static void add_mode(GString *line, const Transfer *transfer, const LocalEntry *file)
 {
-    g_string_append_printf(line, transfer->has_mode ? " 0%o" : " %o",
-                           transfer->has_mode ? transfer->mode : file->mode);
+    g_string_append_printf(line, " %o", transfer_mode_rule(transfer, file->mode).mode);
+}
+
+/* What the host needs to know if the entry replaces a file; see _publish in put_in_place.sh. */
+static void add_detail(GString *details, const Transfer *transfer, const LocalEntry *entry)
+{
+    ModeRule rule = transfer_mode_rule(transfer, entry->mode);
+    g_string_append_printf(details, "%o%s:%" PRIu64 " ", ALLPERMS & ~rule.revoked,
+                           rule.adds_execute ? "x" : "", entry->size);
 }
 
 /* Ends the request with the file's mode and size, and sends both it and the content. */
 static bool send_content(Upload *upload, const LocalEntry *file)
 {
     add_mode(upload->shell->line, upload->transfer, file);
-    g_string_append_printf(upload->shell->line, " %" G_GUINT64_FORMAT, file->size);
+    g_string_append_printf(upload->shell->line, " %" PRIu64, file->size);
     return shell_send_request(upload->shell) &&
            local_file_read(file, send_piece, upload, &upload->error);
 }
@@ -54,7 +63,10 @@ static bool send_file(Upload *upload, const LocalEntry *file)
 
     script_add_path(line, upload->transfer->destination);
     script_add_word(line, str_of(file->name ? file->name : ""));
-    return send_content(upload, file) && shell_send(upload->shell, STR("_replace\n"));
+    if (!send_content(upload, file))
+        return false;
+    add_detail(shell_request(upload->shell, "_replace "), upload->transfer, file);
+    return shell_send_request(upload->shell);
 }
 
 static bool send_bundle(Upload *upload)
@@ -64,6 +76,7 @@ static bool send_bundle(Upload *upload)
 
     if (bundle->len == 0)
         return true;
+    g_string_append(bundle, "_is_whole=1\n");
     g_string_append_printf(shell_request(shell, "_bundle"), " %zu", bundle->len);
     bool ok = shell_send_request(shell) && shell_send(shell, (Str){bundle->str, bundle->len}) &&
               shell_send(shell, STR("_unpack\n"));
@@ -105,11 +118,13 @@ static bool stage_entry(Upload *upload, const LocalEntry *entry)
     return shell_send_request(upload->shell);
 }
 
-static bool unstage(Upload *upload, GString *names)
+static bool unstage(Upload *upload, GString *details, GString *names)
 {
     if (!send_bundle(upload))
         return false;
-    g_string_append(shell_request(upload->shell, "_unstage"), names->str);
+    g_string_append_printf(shell_request(upload->shell, "_unstage"), " '%s'%s", details->str,
+                           names->str);
+    g_string_truncate(details, 0);
     g_string_truncate(names, 0);
     return shell_send_request(upload->shell);
 }
@@ -117,14 +132,16 @@ static bool unstage(Upload *upload, GString *names)
 /* All of a folder's entries but its folders. */
 static bool send_leaves(Upload *upload, const LocalEntry *folder, size_t count)
 {
+    g_autoptr(GString) details = g_string_new(NULL);
     g_autoptr(GString) names = g_string_new(NULL);
 
     for (const LocalEntry *entry = folder->children; count; entry++) {
         if (entry->kind == ENTRY_FOLDER)
             continue;
+        add_detail(details, upload->transfer, entry);
         script_add_word(names, str_of(entry->name));
         if (!stage_entry(upload, entry) ||
-            (--count % NAMES_PER_MOVE == 0 && !unstage(upload, names)))
+            (--count % NAMES_PER_MOVE == 0 && !unstage(upload, details, names)))
             return false;
     }
     return shell_send(upload->shell, STR("_clean\n"));
@@ -156,36 +173,61 @@ static bool send_folder(Upload *upload, const LocalEntry *folder, Str path)
 static bool send_settings(Upload *upload)
 {
     const Transfer *transfer = upload->transfer;
-    bool keeps_mode = !transfer->has_mode && !(transfer->source && transfer->source_mode_wins);
     GString *line = shell_request(upload->shell, "_uploading");
 
     script_add_word(line,
                     str_printf(upload->arena, "%s%s%s", transfer->owner ? transfer->owner : "",
                                transfer->group ? ":" : "", transfer->group ? transfer->group : ""));
-    script_add_word(line, keeps_mode ? STR("keep") : STR(""));
+    script_add_word(line,
+                    transfer->has_mode ? str_printf(upload->arena, "%o", transfer->mode) : STR(""));
+    script_add_word(line, transfer->in_place ? STR("in-place") : STR(""));
     return shell_send_request(upload->shell);
+}
+
+/* The host is asked before anything is made, so that the answer is known even if the upload is then
+ * cut off. */
+static bool choose_placement(Upload *upload, bool *takes_place)
+{
+    const Transfer *transfer = upload->transfer;
+    Report report;
+
+    *takes_place = transfer->placement == FOLDER_AS_DESTINATION;
+    if (transfer->placement != FOLDER_AS_WITH_SCP)
+        return true;
+    script_add_path(shell_request(upload->shell, "_exists"), transfer->destination);
+    if (!shell_send_request(upload->shell) || !shell_await(upload->shell, NULL, &report))
+        return false;
+    *takes_place = report.status != 0;
+    chain_result(upload->shell->chain)->placement =
+        *takes_place ? FOLDER_AS_DESTINATION : FOLDER_INTO_DESTINATION;
+    return true;
 }
 
 static bool send_tree(Upload *upload, const LocalEntry *root)
 {
-    Str destination = str_of(upload->transfer->destination);
+    Str path = str_of(upload->transfer->destination);
+    bool takes_place = !root->name;
 
     upload->total = root->size;
     if (root->kind == ENTRY_FILE)
         return send_file(upload, root);
-    while (destination.len > 1 && str_ends_with(destination, STR("/")))
-        destination.len--;
+    if (root->name && !choose_placement(upload, &takes_place))
+        return false;
 
-    GString *line = shell_request(upload->shell, "_tree");
-    script_add_path(line, str_copy(upload->arena, destination).ptr);
-    script_add_word(line, str_of(root->name ? root->name : ""));
-    script_add_word(line, upload->transfer->may_rename_folder ? STR("rename") : STR(""));
+    while (path.len > takes_place && str_ends_with(path, STR("/")))
+        path.len--;
+    path = takes_place ? str_copy(upload->arena, path)
+                       : str_printf(upload->arena, "%.*s/%s", STR_ARG(path), root->name);
+    script_add_path(shell_request(upload->shell, "_tree"), path.ptr);
     return shell_send_request(upload->shell) && send_folder(upload, root, STR(""));
 }
 
 bool posix_upload(Shell *shell, const Job *job)
 {
-    Upload upload = {shell, &job->transfer, arena_new(), g_string_new(NULL)};
+    Upload upload = {.shell = shell,
+                     .transfer = &job->transfer,
+                     .arena = arena_new(),
+                     .bundle = g_string_new(NULL)};
     const LocalEntry *root = local_tree_read(upload.arena, &job->transfer, &upload.error);
     bool ok = root && shell_begin_job(shell, job) && send_settings(&upload) &&
               send_tree(&upload, root) && shell_send(shell, STR("_finish done\n"));

@@ -86,7 +86,7 @@ static void finish_detached(Sftp *sftp, SftpRequest id, const Pending *pending)
     g_hash_table_remove(sftp->queue->pending, GUINT_TO_POINTER(id));
 }
 
-static bool file_packet(Sftp *sftp, Str packet)
+static bool accept_packet(Sftp *sftp, Str packet)
 {
     Wire header = {packet};
     wire_u8(&header);
@@ -100,7 +100,7 @@ static bool file_packet(Sftp *sftp, Str packet)
     return true;
 }
 
-static bool file_packets(Sftp *sftp)
+static bool accept_packets(Sftp *sftp)
 {
     Str received = channel_peek(sftp->channel, STREAM_STDOUT);
     Str rest = received;
@@ -112,7 +112,7 @@ static bool file_packets(Sftp *sftp)
         Str packet = wire_bytes(&wire, length);
         if (wire.failed)
             break;
-        if (!file_packet(sftp, packet))
+        if (!accept_packet(sftp, packet))
             return false;
         rest = wire.rest;
     }
@@ -136,7 +136,7 @@ static bool receive(Sftp *sftp)
         queue->give_up = queue->give_up ? queue->give_up : instant_now() + CLEANUP_MS;
         queue->is_broken = !channel_linger(sftp->channel, queue->give_up);
     }
-    return !queue->is_broken && file_packets(sftp);
+    return !queue->is_broken && accept_packets(sftp);
 }
 
 GString *sftp_begin(Sftp *sftp, SftpVerb verb, Str subject)
@@ -179,6 +179,12 @@ SftpRequest sftp_ask_read(Sftp *sftp, Str handle, uint64_t offset, uint32_t leng
     GString *out = sftp_begin(sftp, SFTP_READ, handle);
     wire_put_u64(out, offset);
     wire_put_u32(out, length);
+    return sftp_send(sftp);
+}
+
+SftpRequest sftp_ask_to_set(Sftp *sftp, SftpVerb verb, Str subject, SftpAttributes attributes)
+{
+    sftp_put_attributes(sftp_begin(sftp, verb, subject), attributes);
     return sftp_send(sftp);
 }
 
@@ -253,7 +259,8 @@ SftpReply sftp_await_attributes(Sftp *sftp, SftpRequest request, SftpAttributes 
 SftpAttributes sftp_take_attributes(Wire *wire)
 {
     uint32_t flags = wire_u32(wire);
-    SftpAttributes attributes = {.has_owner = flags & HAS_OWNER, .has_mode = flags & HAS_MODE};
+    SftpAttributes attributes = {
+        .has_owner = flags & HAS_OWNER, .has_mode = flags & HAS_MODE, .has_size = flags & HAS_SIZE};
     if (flags & HAS_SIZE)
         attributes.size = wire_u64(wire);
     if (flags & HAS_OWNER) {
@@ -274,8 +281,11 @@ SftpAttributes sftp_take_attributes(Wire *wire)
 
 void sftp_put_attributes(GString *out, SftpAttributes attributes)
 {
-    wire_put_u32(out,
-                 (attributes.has_owner ? HAS_OWNER : 0) | (attributes.has_mode ? HAS_MODE : 0));
+    wire_put_u32(out, (attributes.has_owner ? HAS_OWNER : 0) |
+                          (attributes.has_mode ? HAS_MODE : 0) |
+                          (attributes.has_size ? HAS_SIZE : 0));
+    if (attributes.has_size)
+        wire_put_u64(out, attributes.size);
     if (attributes.has_owner) {
         wire_put_u32(out, attributes.uid);
         wire_put_u32(out, attributes.gid);
@@ -346,7 +356,15 @@ Sftp *sftp_open(Chain *chain)
     Arena *arena = arena_new();
     Sftp *sftp = ARENA_NEW(arena, Sftp);
     bool is_windows = chain_job(chain, 0)->target->platform == PLATFORM_WINDOWS;
-    *sftp = (Sftp){chain, channel, arena, error, is_windows, shell, ARENA_NEW(arena, SftpQueue)};
+    *sftp = (Sftp){
+        .chain = chain,
+        .channel = channel,
+        .arena = arena,
+        .error = error,
+        .is_windows = is_windows,
+        .shell = shell,
+        .queue = ARENA_NEW(arena, SftpQueue),
+    };
     sftp->queue->pending = g_hash_table_new_full(NULL, NULL, NULL, pending_free);
     sftp->queue->outgoing = wire_buffer(arena);
     return sftp;

@@ -20,6 +20,8 @@ typedef enum {
     SFTP_READ = 5,
     SFTP_WRITE = 6,
     SFTP_LSTAT = 7,
+    SFTP_FSTAT = 8,
+    SFTP_SETSTAT = 9,
     SFTP_FSETSTAT = 10,
     SFTP_OPENDIR = 11,
     SFTP_READDIR = 12,
@@ -50,10 +52,10 @@ enum {
 };
 
 typedef struct {
-    bool has_owner, has_mode;
+    bool has_owner, has_mode, has_size;
     uint32_t uid, gid;
     uint32_t mode; /* with the file's type, as in st_mode */
-    uint64_t size; /* never sent; 0 if it is not told */
+    uint64_t size; /* 0 if it is not told */
 } SftpAttributes;
 
 typedef uint32_t SftpRequest;
@@ -102,6 +104,7 @@ SftpRequest sftp_send(Sftp *sftp);
 SftpRequest sftp_ask(Sftp *sftp, SftpVerb verb, Str subject);
 SftpRequest sftp_ask_open(Sftp *sftp, const char *path, uint32_t flags, SftpAttributes attributes);
 SftpRequest sftp_ask_read(Sftp *sftp, Str handle, uint64_t offset, uint32_t length);
+SftpRequest sftp_ask_to_set(Sftp *sftp, SftpVerb verb, Str subject, SftpAttributes attributes);
 
 /* Give each request to exactly one of these three. sftp_expect fails the job, as in sftp_refused,
  * whenever a reply other than SFTP_OK comes; it waits only while too much is under way. */

@@ -3,6 +3,7 @@
 #include "comm/local/download_writer.h"
 #include "comm/sftp/files.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 enum {
@@ -67,6 +68,19 @@ static void drop_reads(Sftp *sftp, RemoteFile *file)
     file->asked = file->taken;
 }
 
+/* A file may end before its listed size only if it has shrunk, or is one of Linux's /sys. */
+static bool check_size(Sftp *sftp, const RemoteFile *file)
+{
+    SftpAttributes now;
+    if (file->taken >= file->attributes.size || g_str_has_prefix(file->path, "/sys/"))
+        return true;
+    sftp_await_attributes(sftp, sftp_ask(sftp, SFTP_FSTAT, file->handle), &now);
+    return (now.has_size && now.size < file->attributes.size) ||
+           comm_fail(sftp->error, COMM_REMOTE,
+                     "cannot download %s: it has %" PRIu64 " bytes, and %" PRIu64 " arrived",
+                     file->path, file->attributes.size, file->taken);
+}
+
 static bool take_file(Download *download, RemoteFile *file)
 {
     Sftp *sftp = download->sftp;
@@ -77,7 +91,7 @@ static bool take_file(Download *download, RemoteFile *file)
         Read read = next_read(file);
         SftpReply reply = sftp_await(sftp, read.request);
         if (reply.status == SFTP_END_OF_FILE)
-            return sftp_is_ok(sftp) && download_writer_end(download->writer);
+            return check_size(sftp, file) && download_writer_end(download->writer);
         if (reply.status != SFTP_OK)
             return sftp_refused(sftp, reply, "read", file->path);
 

@@ -1,7 +1,8 @@
 #include "comm/sftp/files.h"
 
-#include "comm/posix/shell.h"
+#include "base/random.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 static bool has_drive(const char *path)
@@ -53,9 +54,8 @@ const char *sftp_link_target(Sftp *sftp, const char *path, SftpReply reply)
 
 const char *sftp_random_name(Sftp *sftp)
 {
-    GString *name = g_string_new(chain_job(sftp->chain, 0)->tag);
-    append_random_name(name, 12);
-    return str_take(sftp->arena, name).ptr;
+    const char *tag = chain_job(sftp->chain, 0)->tag;
+    return str_printf(sftp->arena, "%s%012" PRIx64, tag, random_up_to(UINT64_MAX >> 16)).ptr;
 }
 
 void sftp_sweep_beside(Sftp *sftp, const char *path)

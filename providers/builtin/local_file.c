@@ -167,8 +167,20 @@ static const Value *refresh_file(ResourceCall *call)
                : value_null(call->arena, recorded->type);
 }
 
+/* The file is left for the new instance to replace, so that it keeps its mode and its links. */
+static bool has_successor_at_same_path(const ResourceCall *call)
+{
+    const Value *name = call->successor && value_is_present(call->successor)
+                            ? value_get(call->successor, STR("filename"))
+                            : NULL;
+    return name && value_is_present(name) &&
+           str_equal(value_text(name), arguments_text(&call->arguments, "filename"));
+}
+
 static bool destroy_file(ResourceCall *call)
 {
+    if (has_successor_at_same_path(call))
+        return true;
     const char *path = arguments_path(call->arena, &call->arguments, "filename", call->diags);
     return path && (unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR ||
                     report_file(call, "remove", "filename"));

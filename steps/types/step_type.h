@@ -28,6 +28,13 @@ typedef struct {
     const char *called; /* in a plan's reasons, if the aspect's usual name does not fit */
 } TrackedField;
 
+/* What counts of a step's sources. */
+typedef struct {
+    TreeFilter filter; /* a type leaves `omitted` and `omitted_opening` to steps/ */
+    bool counts_execute_bit;
+    bool is_unknown; /* these depend on an argument that is */
+} SourceRules;
+
 typedef struct Description Description;
 struct Description {
     const Arguments *arguments; /* any may be unknown */
@@ -55,6 +62,8 @@ typedef struct {
     /* Sets the job's kind, and its command or transfer. Every argument is known and has passed the
      * schema's check. */
     bool (*prepare)(Arena *arena, const Arguments *arguments, Job *job, Diags *diags);
+    /* Optional. Any argument may be unknown. */
+    SourceRules (*source_rules)(Arena *arena, const Arguments *arguments);
     /* Optional: says in the log what `job` is about to do. */
     void (*announce)(Description *description, const Job *job);
     /* Optional: the argument that JobResult.entry counts in. `*is_text` is set if its items are

@@ -1,4 +1,5 @@
 /* provisioner "file", and "download", which is its reverse. */
+#include "base/glob.h"
 #include "base/path.h"
 #include "schema/checks.h"
 #include "steps/types/step_type.h"
@@ -33,9 +34,32 @@ static Str without_final_dot(Str destination)
     return str_slice(destination, 0, destination.len - str_ends_with(destination, STR("/.")));
 }
 
+/* NULL if it is not valid. */
+static const GRegex *compile_pattern(Arena *arena, const Value *pattern)
+{
+    return glob_compile_regex(arena, glob_to_regex(arena, value_text(pattern)));
+}
+
+static void check_exclude(Arena *arena, const Arguments *arguments, Diags *diags)
+{
+    const Value *patterns = arguments_present(arguments, "exclude");
+    if (patterns && arguments_present(arguments, "content"))
+        diag_detail(arguments_error(arguments, "exclude", diags),
+                    "It is for a source folder, and this step has content.");
+
+    for (size_t i = 0; patterns && i < patterns->length; i++) {
+        const Value *pattern = patterns->items[i];
+        if (value_is_present(pattern) && !compile_pattern(arena, pattern))
+            diag_detail(
+                diag_error(diags, arguments_item_span(arguments, "exclude", i), "Invalid exclude"),
+                "Pattern %zu is not valid: check its brackets and braces.", i + 1);
+    }
+}
+
 static void check_file(Arena *arena, const Arguments *arguments, Diags *diags)
 {
     check_download(arena, arguments, diags);
+    check_exclude(arena, arguments, diags);
     check_exactly_one(arguments, (const char *const[]){"source", "content", NULL}, diags);
 
     const Value *destination = arguments_present(arguments, "destination");
@@ -65,8 +89,28 @@ static void describe(Description *description)
         g_string_append_printf(description->text, ", %s ", settings[i]);
         describe_argument(description, settings[i]);
     }
+    if (arguments_bool(arguments, "in_place", false))
+        g_string_append(description->text, ", in place");
     g_string_append(description->text,
                     arguments_bool(arguments, "sudo", false) ? ", with sudo\n" : "\n");
+}
+
+static SourceRules source_rules(Arena *arena, const Arguments *arguments)
+{
+    const Value *mode = arguments_get(arguments, "mode");
+    const Value *patterns = arguments_get(arguments, "exclude");
+    if (!value_is_known(mode) || !value_is_wholly_known(patterns))
+        return (SourceRules){.is_unknown = true};
+
+    size_t count = value_is_null(patterns) ? 0 : patterns->length;
+    SourceRules rules = {
+        .filter.omits_git = arguments->body->in_prov && (count || value_is_null(patterns)),
+        .counts_execute_bit = value_is_null(mode),
+    };
+    for (size_t i = 0; i < count; i++)
+        ARENA_APPEND(arena, rules.filter.excluded, rules.filter.excluded_count,
+                     compile_pattern(arena, patterns->items[i]));
+    return rules;
 }
 
 static void prepare_transfer(Arena *arena, const Arguments *arguments, Transfer *transfer)
@@ -79,13 +123,12 @@ static void prepare_transfer(Arena *arena, const Arguments *arguments, Transfer 
         .source = arguments_c_string(arena, arguments, "source"),
         .content = content ? value_text(content) : STR(""),
         .destination = str_copy(arena, without_final_dot(destination)).ptr,
-        .source_mode_wins = arguments->body->in_prov,
+        .in_place = arguments_bool(arguments, "in_place", false),
+        .is_sensitive = content && value_is_sensitive(content),
+        .source_affects_mode = arguments->body->in_prov,
         .owner = arguments_c_string(arena, arguments, "owner"),
         .group = arguments_c_string(arena, arguments, "group"),
     };
-    /* Not in .prov, where the step may run again, and would then find the destination there. */
-    transfer->may_rename_folder =
-        !arguments->body->in_prov && !g_str_has_suffix(transfer->destination, "/");
     transfer->has_mode = mode && parse_mode(value_text(mode), &transfer->mode);
 }
 
@@ -94,6 +137,8 @@ static bool prepare_upload(Arena *arena, const Arguments *arguments, Job *job,
 {
     job->kind = JOB_UPLOAD;
     prepare_transfer(arena, arguments, &job->transfer);
+    if (!arguments->body->in_prov && !g_str_has_suffix(job->transfer.destination, "/"))
+        job->transfer.placement = FOLDER_AS_WITH_SCP;
     if (job->transfer.source)
         job->transfer.source = path_expand_home(arena, str_of(job->transfer.source));
     return true;
@@ -109,10 +154,12 @@ static bool prepare_download(Arena *arena, const Arguments *arguments, Job *job,
 }
 
 // clang-format off
-#define PERMISSION_FIELDS                                                                          \
+#define WRITING_FIELDS                                                                             \
     {"mode", &type_string, FIELD_OPTIONAL, "The mode of the files, in octal: \"0644\"."},          \
     {"owner", &type_string, FIELD_OPTIONAL, "Their owner, as a name or a number."},                \
-    {"group", &type_string, FIELD_OPTIONAL, "Their group, as a name or a number."}
+    {"group", &type_string, FIELD_OPTIONAL, "Their group, as a name or a number."},                \
+    {"in_place", &type_bool, FIELD_OPTIONAL,                                                       \
+     "Writes into a file that exists, as one that a container has mounted needs.", "false"}
 
 #define TRACKED_TRANSFER_FIELDS                                                                    \
     {"destination", ASPECT_PLACE}, {"mode", ASPECT_PERMISSIONS}, {"owner", ASPECT_PERMISSIONS},    \
@@ -125,7 +172,9 @@ static const Field file_fields[] = {
     {"content", &type_string, FIELD_OPTIONAL, "Text to write, in place of a source."},
     {"destination", &type_string, FIELD_REQUIRED,
      "The path on the host. Missing folders are made, and ~/ is the remote home."},
-    PERMISSION_FIELDS,
+    {"exclude", &type_string_list, FIELD_OPTIONAL,
+     "Patterns, as fileset takes, for what a folder goes without. With [], .git is sent."},
+    WRITING_FIELDS,
     SUDO_FIELDS,
     STEP_FIELDS,
     {0},
@@ -145,13 +194,14 @@ const StepType provisioner_file = {
     .may_pipeline = true,
     .describe = describe,
     .prepare = prepare_upload,
+    .source_rules = source_rules,
 };
 
 static const Field download_fields[] = {
     {"source", &type_string, FIELD_REQUIRED,
      "A file or folder on the host; with a final slash, the folder's contents."},
     {"destination", &type_string, FIELD_REQUIRED, "The local path. Missing folders are made."},
-    PERMISSION_FIELDS,
+    WRITING_FIELDS,
     SUDO_FIELDS,
     STEP_FIELDS,
     {0},
