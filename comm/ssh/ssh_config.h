@@ -54,6 +54,6 @@ const SshHostConfig *ssh_config_defaults(const SshConfig *config);
  * NULL, with `*problem` set, for an unknown token, or a name that could be taken for more than
  * text. */
 const char *ssh_config_expand_route(Arena *arena, const SshHostConfig *host, const char *user,
-                                    const char *text, const char **problem);
+                                    const char *route, const char **problem);
 
 #endif
