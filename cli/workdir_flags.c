@@ -1,9 +1,11 @@
 #include "cli/workdir_flags.h"
 
 #include "base/duration.h"
+#include "cli/interrupt.h"
 #include "engine/catalog.h"
 #include "views/terminal.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -93,6 +95,18 @@ static bool read_lock_flags(Invocation *call, StateOptions *options)
     return true;
 }
 
+static bool read_parallelism(Invocation *call, size_t *parallelism)
+{
+    const char *text = flag_text(call, "parallelism", "10");
+    guint64 number;
+    if (!g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT32, &number, NULL)) {
+        diag_error(&call->diags, NO_SPAN, "-parallelism=%s is not a whole number from 1 up", text);
+        return false;
+    }
+    *parallelism = (size_t)number;
+    return true;
+}
+
 bool flags_workdir(Invocation *call, const char *operation, Workdir *workdir)
 {
     bool may_ask = flags_may_ask(call);
@@ -104,9 +118,14 @@ bool flags_workdir(Invocation *call, const char *operation, Workdir *workdir)
         .external_state = flag_text(call, "external-state", NULL),
         .ask_variable = may_ask ? ask_variable : NULL,
         .ask_secret = may_ask && isatty(STDIN_FILENO) ? ask_secret : NULL,
+        .interrupt_fd = interrupt_descriptor(),
+        .watch_plan = interrupt_watch_plan,
     };
+    if (options.interrupt_fd < 0)
+        diag_error(&call->diags, NO_SPAN, "Cannot start the run: %s", g_strerror(errno));
     *workdir = (Workdir){.arena = call->arena, .diags = &call->diags, .options = options};
-    return read_lock_flags(call, &workdir->options.state);
+    return options.interrupt_fd >= 0 && read_parallelism(call, &workdir->options.parallelism) &&
+           read_lock_flags(call, &workdir->options.state);
 }
 
 static bool read_addresses(Invocation *call, const char *name, const Address **result,

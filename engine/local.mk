@@ -2,6 +2,7 @@ libhclrun_a_SOURCES += \
 	engine/catalog.c engine/catalog.h \
 	engine/dependencies.c engine/dependencies.h \
 	engine/destroy_order.c \
+	engine/executor.c engine/executor.h \
 	engine/graph.c engine/graph.h \
 	engine/import.c engine/import.h \
 	engine/module_tree.c engine/module_tree.h \
@@ -21,12 +22,17 @@ libhclrun_a_SOURCES += \
 	engine/destroy_values/parts.c \
 	engine/destroy_values/recall.c \
 	engine/destroy_values/record.c \
+	engine/plan/candidate.c engine/plan/candidate.h \
 	engine/plan/checks.c \
 	engine/plan/destroy_targets.c engine/plan/destroy_targets.h \
 	engine/plan/destruction.c \
+	engine/plan/data.c \
 	engine/plan/external.c \
 	engine/plan/import.c \
 	engine/plan/instance.c \
 	engine/plan/internal.h \
+	engine/plan/managed.c \
 	engine/plan/planner.c engine/plan/planner.h \
-	engine/plan/removal.c
+	engine/plan/removal.c \
+	engine/plan/triggers.c \
+	engine/plan/walk.c

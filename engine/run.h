@@ -11,7 +11,10 @@ typedef struct {
     State *state;
     Host *host;
     Steps *steps;
-    Str cwd; /* path.cwd */
+    Runner *runner;
+    size_t parallelism; /* how many instances may be in progress at once */
+    int interrupt_fd;   /* once it is readable nothing new starts, and what runs is ended; or -1 */
+    Str cwd;            /* path.cwd */
 } Run;
 
 #endif

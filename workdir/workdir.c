@@ -81,6 +81,9 @@ const Run *workdir_run(Workdir *workdir)
         .state = workdir->state,
         .host = &workdir->host,
         .steps = steps_new(&options),
+        .runner = runner_new(),
+        .parallelism = workdir->options.parallelism,
+        .interrupt_fd = workdir->options.interrupt_fd,
         .cwd = str_of(workdir->options.cwd),
     };
     return run;
@@ -145,7 +148,10 @@ const Plan *workdir_plan(Workdir *workdir, PlanOptions options)
         return NULL;
     options.root = &workdir->planned;
     options.inputs = workdir->inputs;
-    return plan_make(workdir_run(workdir), &options);
+    workdir->options.watch_plan(true);
+    const Plan *plan = plan_make(workdir_run(workdir), &options);
+    workdir->options.watch_plan(false);
+    return plan;
 }
 
 bool workdir_may_overwrite(const char *flag, const char *path, Diags *diags)
@@ -161,6 +167,7 @@ bool workdir_may_overwrite(const char *flag, const char *path, Diags *diags)
 
 void workdir_close(Workdir *workdir)
 {
+    runner_free(workdir->run.runner);
     if (workdir->run.steps)
         steps_free(workdir->run.steps);
     backend_close(&workdir->backend);

@@ -16,6 +16,12 @@ typedef struct {
     const char *state_out;      /* a file for the new state, in place of the one read; or NULL */
     const char *external_state; /* Terraform's state, unless it is in the usual place */
 
+    size_t parallelism; /* as in Run, like the next */
+    int interrupt_fd;
+    /* Called as the walk of a plan starts and ends; only then need `interrupt_fd` tell of signals.
+     */
+    void (*watch_plan)(bool is_planning);
+
     /* Each is NULL if nobody may be asked. */
     bool (*ask_variable)(Arena *arena, const Decl *variable, Str *answer);
     bool (*ask_secret)(Arena *arena, const char *question, Str *answer);

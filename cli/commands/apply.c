@@ -8,20 +8,7 @@
 #include "views/terminal.h"
 #include "workdir/saved_plan.h"
 
-#include <errno.h>
 #include <stdlib.h>
-
-static bool read_parallelism(Invocation *call, size_t *parallelism)
-{
-    const char *text = flag_text(call, "parallelism", "10");
-    guint64 number;
-    if (!g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT32, &number, NULL)) {
-        diag_error(&call->diags, NO_SPAN, "-parallelism=%s is not a whole number from 1 up", text);
-        return false;
-    }
-    *parallelism = (size_t)number;
-    return true;
-}
 
 static bool refuse_planning_flags(Invocation *call)
 {
@@ -79,25 +66,20 @@ static const Plan *make_approved_plan(Invocation *call, Workdir *workdir, PlanMo
     return mode == PLAN_REFRESH_ONLY || is_approved(call, plan) ? plan : NULL;
 }
 
-static bool carry_out(Invocation *call, Workdir *workdir, PlanMode mode, const Plan *plan,
-                      ApplyOptions *options)
+static bool carry_out(Invocation *call, Workdir *workdir, PlanMode mode, const Plan *plan)
 {
     if (flag_text(call, "backup", NULL) && !state_command_backup(call, workdir->state))
         return false;
-    options->interrupt_fd = interrupt_watch();
-    if (options->interrupt_fd < 0) {
-        diag_error(&call->diags, NO_SPAN, "Cannot start the run: %s", g_strerror(errno));
-        return false;
-    }
+    interrupt_watch_apply();
     bool json = flag_on(call, "json", false);
-    options->reporter = progress_new(
+    Reporter *reporter = progress_new(
         plan, &(ProgressOptions){call->color, json, !json && terminal_is_capable(stdout)});
 
     Tally done;
-    bool succeeded = apply_plan(workdir_run(workdir), plan, options, &done);
-    progress_stop(options->reporter);
+    bool succeeded = apply_plan(workdir_run(workdir), plan, reporter, &done);
+    progress_stop(reporter);
     run_view_diagnostics(call);
-    progress_end(options->reporter);
+    progress_end(reporter);
     if (succeeded)
         run_view_result(call, mode == PLAN_DESTROY, done, state_outputs(workdir->state));
     return succeeded;
@@ -107,12 +89,11 @@ static int apply_in(Invocation *call, const char *operation, PlanMode mode)
 {
     Workdir workdir;
     run_view_begin(call);
-    ApplyOptions options = {0};
     const Plan *plan = NULL;
-    if (flags_workdir(call, operation, &workdir) && read_parallelism(call, &options.parallelism))
+    if (flags_workdir(call, operation, &workdir))
         plan = call->operand_count ? open_saved_plan(call, &workdir)
                                    : make_approved_plan(call, &workdir, mode);
-    bool succeeded = plan && carry_out(call, &workdir, mode, plan, &options);
+    bool succeeded = plan && carry_out(call, &workdir, mode, plan);
     workdir_close(&workdir);
     return run_view_diagnostics(call) && succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }

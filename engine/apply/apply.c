@@ -1,11 +1,5 @@
-/* The loop: takes what is ready, keeps within the limits, and waits. */
+/* Takes the tasks of a plan as they become ready, within the limits on parallelism. */
 #include "engine/apply/internal.h"
-
-#include <poll.h>
-
-enum {
-    TICK_MS = 100,
-};
 
 static const Task *task_at(const Applier *applier, NodeId node)
 {
@@ -26,7 +20,7 @@ static bool rolls(const Applier *applier, const Task *task)
 
 static void stop(Applier *applier)
 {
-    applier->stopping = true;
+    applier->executor.stopping = true;
     steps_stop(applier->run->steps);
 }
 
@@ -40,7 +34,7 @@ bool apply_commit(Applier *applier)
 
 void apply_task_ended(Applier *applier, NodeId node, bool succeeded)
 {
-    applier->running--;
+    applier->executor.running--;
     if (succeeded)
         graph_finish(applier->schedule->graph, node);
 
@@ -67,7 +61,7 @@ static void start_instance(Applier *applier, NodeId node)
     }
     if (limit)
         limit->running++;
-    applier->running++;
+    applier->executor.running++;
     (task->kind == TASK_MAKE ? apply_make : apply_destroy)(applier, node);
 }
 
@@ -128,19 +122,17 @@ static bool perform(Applier *applier, NodeId node)
 }
 
 /* Takes one task forward. False if nothing can be done without waiting. */
-static bool advance(Applier *applier)
+static bool advance(void *walk)
 {
-    if (applier->stopping)
-        return false;
+    Applier *applier = walk;
     NodeId node = graph_take_ready(applier->schedule->graph);
     if (node && perform(applier, node))
         graph_finish(applier->schedule->graph, node);
-    if (!node && applier->running == 0 && applier->waiting.count == 0) {
+    if (!node && applier->executor.running == 0 && applier->waiting.count == 0) {
         applier->waiting = applier->checks;
         applier->checks = (NodeQueue){0};
     }
-    if (!node && applier->running < applier->options->parallelism &&
-        (node = queue_pop(&applier->waiting)))
+    if (!node && executor_has_room(&applier->executor) && (node = queue_pop(&applier->waiting)))
         start_instance(applier, node);
     arena_reset(applier->tree->scratch);
     return node != 0;
@@ -148,36 +140,24 @@ static bool advance(Applier *applier)
 
 static void report(const Applier *applier, EventKind kind)
 {
-    applier->options->reporter->report(applier->options->reporter, &(Event){kind});
+    applier->reporter->report(applier->reporter, &(Event){.kind = kind});
 }
 
-static void run_tasks(Applier *applier)
+static void on_interrupt(void *walk)
 {
-    struct pollfd interrupt = {applier->options->interrupt_fd, POLLIN};
-    for (bool busy = true; busy || applier->running;) {
-        if (poll(&interrupt, 1, 0) > 0) {
-            interrupt.fd = -1;
-            diag_detail(diag_error(applier->run->diags, NO_SPAN, "The run was interrupted"),
-                        "What had finished is recorded; the next apply does the rest.");
-            report(applier, EVENT_INTERRUPTED);
-            stop(applier);
-            runner_cancel(applier->runner);
-        }
-        /* One task at a time, so that an interrupt is seen before the next one starts. */
-        size_t was_running = applier->running;
-        gint64 deadline = g_get_monotonic_time() + TICK_MS * 1000 / 10;
-        while ((busy = advance(applier)) && applier->running <= was_running &&
-               g_get_monotonic_time() < deadline)
-            continue;
-        if (applier->running || busy) {
-            report(applier, EVENT_TICK);
-            runner_dispatch(applier->runner, busy ? 0 : TICK_MS, interrupt.fd);
-            busy = true;
-        }
-    }
+    Applier *applier = walk;
+    diag_detail(diag_error(applier->run->diags, NO_SPAN, "The run was interrupted"),
+                "What had finished is recorded; the next apply does the rest.");
+    report(applier, EVENT_INTERRUPTED);
+    stop(applier);
 }
 
-/* All leave before any arrives, since one may take the place of another. */
+static void on_tick(void *walk)
+{
+    report(walk, EVENT_TICK);
+}
+
+/* Every moved object is removed before any is put back, since one may move to where another was. */
 static void apply_moves(const Run *run, const Plan *plan)
 {
     g_autoptr(GArray) moved = g_array_new(FALSE, FALSE, sizeof(Object));
@@ -240,35 +220,41 @@ static void record_outputs(const Applier *applier, const Plan *plan)
         state_set_outputs(run->state, outputs);
 }
 
-bool apply_plan(const Run *run, const Plan *plan, const ApplyOptions *options, Tally *done)
+bool apply_plan(const Run *run, const Plan *plan, Reporter *reporter, Tally *done)
 {
     size_t errors = run->diags->error_count;
     run->host->phase = PHASE_APPLY;
     run->host->plan_time = plan->time;
     apply_moves(run, plan);
-    /* Destroy steps see what the plan saw, however much of it is gone by their turn. */
+    /* Destroy steps refer to the state as the plan saw it, even to objects destroyed since. */
     const Snapshot *before =
         plan_tally(plan).destroy ? state_snapshot(run->state, run->arena) : NULL;
     apply_imports(run, plan);
 
     Applier applier = {
         .run = run,
-        .options = options,
+        .reporter = reporter,
+        .executor =
+            {
+                .run = run,
+                .walk = &applier,
+                .advance = advance,
+                .on_interrupt = on_interrupt,
+                .on_tick = on_tick,
+            },
         .tree = module_tree_new(run, plan->inputs, run->diags),
         .recorded_scope = {run, plan->inputs, before, &plan->external},
-        .runner = runner_new(),
         .results = str_table_new(run->arena),
         .deposed = ARENA_ARRAY(run->arena, Str, plan->change_count),
         .block_limits = ARENA_ARRAY(run->arena, BlockLimit, run->config->decl_count),
     };
     applier.tree->keys_may_be_unknown = true;
     applier.schedule = schedule_new(applier.tree, plan);
-    run_tasks(&applier);
+    executor_run(&applier.executor);
 
     record_outputs(&applier, plan);
     state_establish(run->state);
     bool committed = apply_commit(&applier);
-    runner_free(applier.runner);
     *done = applier.done;
     done->import = plan_tally(plan).import;
     if (run->diags->error_count == errors && !graph_is_finished(applier.schedule->graph))

@@ -4,14 +4,8 @@
 
 #include "engine/run.h"
 
-typedef struct {
-    Reporter *reporter;
-    size_t parallelism;
-    int interrupt_fd; /* once it is readable nothing new starts, and what runs is cancelled */
-} ApplyOptions;
-
 /* The state must be the one that the plan was made from, and locked. Whatever the result, all that
  * was finished is committed, and counted in `done`. A failure stops only what depends on it. */
-bool apply_plan(const Run *run, const Plan *plan, const ApplyOptions *options, Tally *done);
+bool apply_plan(const Run *run, const Plan *plan, Reporter *reporter, Tally *done);
 
 #endif

@@ -44,7 +44,7 @@ static Work *work_new(Applier *applier, NodeId node, Action action, Str deposed)
 
 static void report(Work *work, EventKind kind, const Value *value)
 {
-    Reporter *reporter = work->applier->options->reporter;
+    Reporter *reporter = work->applier->reporter;
     work->announced = true;
     reporter->report(reporter, &(Event){kind, work->task.change, work->action, value});
 }
@@ -81,12 +81,6 @@ static void announce_success(Work *work, const Value *value)
         report(work, EVENT_INSTANCE_DONE, value);
 }
 
-static void perform_call(void *data, int cancel_fd)
-{
-    Work *work = data;
-    provider_perform(&work->call, cancel_fd);
-}
-
 static void resume(void *data)
 {
     Work *work = data;
@@ -108,10 +102,7 @@ static void call_provider(Work *work, void (*next)(Work *work))
     if (call->operation == PROVIDER_APPLY && work->type->has_effect &&
         !apply_commit(work->applier)) {
         fail(work);
-    } else if (provider_is_slow(call)) {
-        runner_call(work->applier->runner, perform_call, resume, work);
-    } else {
-        perform_call(work, -1);
+    } else if (executor_call(&work->applier->executor, call, resume, work)) {
         resume(work);
     }
 }
@@ -251,7 +242,7 @@ static void record_and_provision(Work *work)
         .done = creation_steps_ended,
         .context = work,
     };
-    steps_run(run->steps, applier->runner, applier->options->reporter, &request, run->diags);
+    steps_run(run->steps, run->runner, applier->reporter, &request, run->diags);
 }
 
 /* The provider failed, but the object exists. A new one is tainted, so the next plan replaces it.
@@ -456,5 +447,5 @@ void apply_destroy(Applier *applier, NodeId node)
         return;
     }
     destroy_values_recall(&applier->recorded_scope, work->prior, work->arena, &request.owner);
-    steps_run(run->steps, applier->runner, applier->options->reporter, &request, run->diags);
+    steps_run(run->steps, run->runner, applier->reporter, &request, run->diags);
 }

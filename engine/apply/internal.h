@@ -3,6 +3,7 @@
 #define HCLRUN_ENGINE_APPLY_INTERNAL_H
 
 #include "engine/apply/apply.h"
+#include "engine/executor.h"
 #include "engine/recorded_scope.h"
 #include "engine/schedule.h"
 
@@ -15,18 +16,16 @@ typedef struct {
 
 typedef struct {
     const Run *run;
-    const ApplyOptions *options;
+    Reporter *reporter;
+    Executor executor;
     ModuleTree *tree;
     Schedule *schedule;
     RecordedScope recorded_scope;
-    Runner *runner;
-    GHashTable *results;      /* by address: each instance's value as other blocks see it */
-    Str *deposed;             /* by the change's number: the key that its old object was given */
-    NodeQueue waiting;        /* instances that are ready, but for the limits on parallelism */
-    NodeQueue checks;         /* their data sources, which wait until nothing else is left */
+    GHashTable *results; /* by address: each instance's value as other blocks see it */
+    Str *deposed;        /* by the change's number: the key that its old object was given */
+    NodeQueue waiting;   /* instances that are ready, but for the limits on parallelism */
+    NodeQueue checks; /* the data sources of check blocks, which wait until nothing else is left */
     BlockLimit *block_limits; /* by Decl.order */
-    size_t running;
-    bool stopping;
     Tally done;
 } Applier;
 

@@ -1,4 +1,4 @@
-/* What the conditions came to, for a saved plan. Failures have been reported where they count. */
+/* The result of each declaration's conditions, for a saved plan. Nothing is reported here. */
 #include "engine/plan/internal.h"
 
 static void judge(Arena *arena, Evaluator *ev, const Conditions *conditions, CheckResult *result)
@@ -25,10 +25,17 @@ void plan_note_checks(Planner *planner, const Decl *decl, const Address *where, 
     if (!planner->options->for_saving || !decl_conditions(decl, sets))
         return;
     Diags dropped = {0};
-    Evaluator ev = {planner->tree->scratch, &dropped, run->host, &scope->base};
-    CheckResult result = {decl->address, *where};
+    Evaluator ev = {
+        .arena = planner->tree->scratch,
+        .diags = &dropped,
+        .host = run->host,
+        .scope = &scope->base,
+    };
+    CheckResult result = {.decl = decl->address, .where = *where};
     judge(run->arena, &ev, &sets[0], &result);
     judge(run->arena, &ev, &sets[1], &result);
     diags_clear(&dropped);
-    ARENA_APPEND(run->arena, planner->checks, planner->check_count, result);
+    arena_reset(planner->tree->scratch);
+    DeclProgress *progress = &planner->progress[decl->order];
+    ARENA_APPEND(run->arena, progress->checks, progress->check_count, result);
 }

@@ -188,10 +188,9 @@ static bool plan_destroy_steps(Planner *planner, const Object *prior, Change *ch
     return ok;
 }
 
-bool plan_destruction(Planner *planner, const Object *prior, Change *change)
+bool plan_destruction(Planner *planner, const Object *prior, Change *change, Diags *diags)
 {
     const Run *run = planner->run;
-    Diags *diags = run->diags;
     const Decl *decl = decl_at(run->config, &change->address);
     const Removed *removed = decl ? NULL : removed_find(run->config, &change->address, NULL);
     if (!check_prevent_destroy(decl, prior, change, diags))

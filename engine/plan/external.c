@@ -119,7 +119,7 @@ static size_t compare_body(Comparison *comparison, const Body *body, const Value
         differences++;
         if (!diags)
             continue;
-        /* If either side is a secret, the other is its predecessor or successor. */
+        /* If either value is a secret, the other is an older or newer one. */
         bool secret = value_has_sensitive(configured) || value_has_sensitive(actual) ||
                       value_is_sensitive(recorded);
         Diag *diag =
@@ -194,7 +194,8 @@ bool plan_external(Candidate *candidate)
     change->before = change->after = object->value;
 
     Diags dropped = {0};
-    Comparison comparison = {candidate->ev, &resource->lifecycle, options->external_path};
+    Comparison comparison = {
+        .ev = candidate->ev, .lifecycle = &resource->lifecycle, .path = options->external_path};
     comparison.ev.diags = &dropped;
     compare_body(&comparison, resource->body, object->value, true, candidate->ev.diags);
     diags_clear(&dropped);
@@ -202,5 +203,5 @@ bool plan_external(Candidate *candidate)
     /* A machine that Terraform has replaced has had none of the steps. */
     if (candidate->prior && !external_same_id(candidate->prior->value, object->value))
         candidate->prior = NULL;
-    return options->mode == PLAN_REFRESH_ONLY || plan_steps(candidate, candidate->prior);
+    return true;
 }

@@ -4,7 +4,11 @@
 
 #include "config/import.h"
 #include "engine/dependencies.h"
+#include "engine/executor.h"
+#include "engine/graph.h"
 #include "engine/moves.h"
+#include "engine/plan/candidate.h"
+#include "engine/plan/destroy_targets.h"
 #include "engine/plan/planner.h"
 #include "engine/recorded_scope.h"
 #include "engine/targeting.h"
@@ -17,66 +21,108 @@ typedef struct {
     bool met; /* the configuration has that instance */
 } PendingImport;
 
+/* What the walk has found for one declaration, over all instances of its module. */
 typedef struct {
+    CandidateQueue queue; /* its diagnostics are all of the declaration's */
+    size_t unfinished_blocks;
+    bool failed;           /* or it needs one that did, so it is skipped in silence */
+    bool pending;          /* a resource with an action */
+    bool pending_upstream; /* it or something that it needs, however indirectly, is pending */
+    bool defers_reads;     /* a module call whose depends_on, or an enclosing call's, is pending */
+    PendingImport **imports;
+    size_t import_count;
+    CheckResult *checks;
+    size_t check_count;
+} DeclProgress;
+
+/* A resource or data block within one module instance. */
+struct PlannedBlock {
+    const Decl *decl;
+    ModuleInstance *module;
+    uint32_t parallelism;
+    bool defers_reads; /* something that the data source depends on has yet to be applied */
+    bool failed;
+    size_t started; /* of its instances, in the order of its expansion */
+    size_t finished;
+    const Value **values; /* of those that have finished */
+    const Value *model;   /* the last planned object, for the next to share memory with; or NULL */
+    PlannedBlock *next;   /* of those with instances to start */
+};
+
+struct Planner {
     const Run *run;
     const PlanOptions *options;
+    Executor executor;
+    Arena *spare_arena; /* for the next candidate; or NULL */
     ModuleTree *tree;
     RecordedScope recorded_scope;
     RecordedScope apply_scope; /* the same, evaluated as apply will */
     Priors priors;
     Targeting targeting;
     const Dependencies *dependencies;
-    GArray *changes;               /* of Change; a slot's lie together */
-    GHashTable *imports;           /* by address */
-    PendingImport **block_imports; /* those of the block that is being planned */
-    size_t block_import_count;
-    CheckResult *checks;
-    size_t check_count;
-} Planner;
+    /* Of Change. A block reserves a range when it expands, and what it does not use stays zeroed.
+     */
+    GArray *changes;
+    GHashTable *imports; /* of PendingImport, by address */
 
-/* One instance of a resource or data block, as it is being planned. */
-typedef struct {
-    Planner *planner;
-    ModuleInstance *module;
-    const Decl *decl;
-    ModuleScope scope;
-    Evaluator ev;
-    const Object *prior; /* or NULL */
-    bool must_wait;      /* something that a data source depends on has yet to be applied */
-    const Value *model;  /* the instance before, to share memory with; or NULL */
-    Change change;
-} Candidate;
+    /* The walk over the declarations. */
+    Graph *graph;           /* a declaration's node is its order + 1 */
+    DeclProgress *progress; /* by Decl.order */
+    PlannedBlock *starting; /* the block whose next instance is to start; or NULL */
 
-/* Each fills in the candidate's change, and returns false after an error. */
+    /* The walk over the objects that no instance has claimed. */
+    CandidateQueue removals;
+    size_t next_prior;
+    const DestroyTargets *destroy_targets; /* in a destroy with targets; otherwise NULL */
+};
+
+/* walk.c: plans every declaration, and reports in their order. */
+void plan_walk(Planner *planner);
+
+/* Takes the value of a block's next instance, which is NULL after an error. */
+void plan_instance_finished(Planner *planner, PlannedBlock *block, const Value *value);
+
+/* instance.c: starts the next instance of `block`. */
+void plan_start_instance(Planner *planner, PlannedBlock *block);
+
+/* Stages, which fill in the candidate's change. The first leads to one of the other three. */
+bool plan_action(Candidate *candidate);
 bool plan_managed(Candidate *candidate);
 bool plan_data(Candidate *candidate);
 bool plan_external(Candidate *candidate);
 
-/* A block's imports: before its instances, for each of them, and after all. False after an error.
- */
-bool plan_read_imports(Planner *planner, const Decl *decl);
-bool plan_import(Candidate *candidate);
-bool plan_check_imports(Planner *planner);
+/* Keeps `value` as the planned object. */
+void plan_set_after(Candidate *candidate, const Value *value);
 
-/* Adds to Planner.checks, once `decl` has been evaluated in `scope`. */
-void plan_note_checks(Planner *planner, const Decl *decl, const Address *where, ModuleScope *scope);
+/* managed.c: for a stage to end with. Reads what the candidate's prior object is now, then runs
+ * `next`, where plan_refreshed gives that: a null value if it is gone, NULL after an error. */
+bool plan_refresh(Candidate *candidate, Stage *next);
+const Value *plan_refreshed(Candidate *candidate);
+
+/* triggers.c: whether the block's replace_triggered_by asks to replace the instance. */
+bool plan_is_triggered(Candidate *candidate);
 
 /* Whether -replace names the instance. */
 bool plan_is_asked_to_replace(const Candidate *candidate);
 
-/* Whether two values of an external instance are of the same object. */
+/* import.c: a block's imports, before its instances and after them. False after an error. */
+bool plan_read_imports(Planner *planner, const Decl *decl);
+bool plan_check_imports(Planner *planner, const Decl *decl);
+
+/* A stage: imports the instance if an import block asks for that, and leads to plan_action. */
+bool plan_import(Candidate *candidate);
+
+/* checks.c: adds to the declaration's checks, once it has been evaluated in `scope`. */
+void plan_note_checks(Planner *planner, const Decl *decl, const Address *where, ModuleScope *scope);
+
+/* external.c: whether two values of an external instance are of the same object. */
 bool external_same_id(const Value *a, const Value *b);
 
-/* Adds the creation steps that are due, if the block has any. They make an update of no action. */
-bool plan_steps(Candidate *candidate, const Object *prior);
-
-/* Plans the end of every recorded object that no instance has claimed. */
+/* removal.c: plans the end of every recorded object that no instance has claimed. */
 void plan_removals(Planner *planner);
 
-/* For a change that deletes `prior`: checks prevent_destroy, and adds the destroy steps. */
-bool plan_destruction(Planner *planner, const Object *prior, Change *change);
-
-/* The recorded value as it is now: a null value if the object is gone, NULL after an error. */
-const Value *plan_refresh(const Planner *planner, const Object *prior, Span span);
+/* destruction.c: for a change that deletes `prior`, checks prevent_destroy, and adds the destroy
+ * steps. */
+bool plan_destruction(Planner *planner, const Object *prior, Change *change, Diags *diags);
 
 #endif

@@ -1,8 +1,6 @@
 /* Recorded objects that the configuration no longer asks for, and all of them in a destroy. */
 #include "engine/plan/internal.h"
 
-#include "engine/plan/destroy_targets.h"
-
 static Reason removal_reason(const Planner *planner, const Decl *decl, const Address *address)
 {
     const ModuleTree *tree = planner->tree;
@@ -37,29 +35,50 @@ static uint32_t removal_parallelism(Planner *planner, const Decl *decl, const Ad
     return limit;
 }
 
-/* A change with no action and no `after` drops the record without showing it in the plan. */
-static void decide_removal(Planner *planner, const Decl *decl, const Object *object, Change *change)
+static bool decide_deletion(Candidate *candidate)
 {
-    if (object->address.is_data || object->external)
-        return;
-    const Removed *removed =
-        decl ? NULL : removed_find(planner->run->config, &object->address, NULL);
-    if (removed && !removed->destroy) {
-        change->action = ACTION_FORGET;
-        change->reason = REASON_NO_BLOCK;
-        return;
-    }
-    const Value *current = plan_refresh(planner, object, decl ? decl->span : NO_SPAN);
+    Change *change = &candidate->change;
+    const Value *current = plan_refreshed(candidate);
     if (!current || value_is_null(current)) {
         change->reason = REASON_VANISHED;
-        return;
+        return current;
     }
     change->action = ACTION_DELETE;
     change->before = current;
-    change->reason =
-        object->deposed.len ? REASON_NONE : removal_reason(planner, decl, &object->address);
-    change->parallelism = removal_parallelism(planner, decl, &object->address);
-    plan_destruction(planner, object, change);
+    return true;
+}
+
+/* A change with no action and no `after` drops the record without showing it in the plan. */
+static bool decide_removal(Candidate *candidate)
+{
+    const Object *object = candidate->prior;
+    if (candidate->is_left_out || object->address.is_data || object->external)
+        return true;
+    const Removed *removed =
+        candidate->decl ? NULL
+                        : removed_find(candidate->planner->run->config, &object->address, NULL);
+    if (!removed || removed->destroy)
+        return plan_refresh(candidate, decide_deletion);
+    candidate->change.action = ACTION_FORGET;
+    candidate->change.reason = REASON_NO_BLOCK;
+    return true;
+}
+
+static void finish_removal(Candidate *candidate)
+{
+    Planner *planner = candidate->planner;
+    const Object *object = candidate->prior;
+    Change *change = &candidate->change;
+    if (change->action == ACTION_DELETE && !candidate->failed) {
+        if (!object->deposed.len)
+            change->reason = removal_reason(planner, candidate->decl, &object->address);
+        change->parallelism = removal_parallelism(planner, candidate->decl, &object->address);
+        plan_destruction(planner, object, change, &candidate->diags);
+    }
+    if (candidate->is_left_out)
+        change->after = object->value; /* It is left alone, though it may still move. */
+    if (!change->after || change->moved_from)
+        g_array_append_val(planner->changes, *change);
 }
 
 /* Terraform's object outlives a destroy, and so must the record that its steps have run. */
@@ -71,10 +90,9 @@ static bool still_exists(const Planner *planner, const Object *record)
     return object && external_same_id(record->value, object->value);
 }
 
-/* `destroy_targets` is set in a destroy with targets. */
-static bool is_selected(const Planner *planner, const DestroyTargets *destroy_targets,
-                        const Decl *decl, const Object *object)
+static bool is_selected(const Planner *planner, const Decl *decl, const Object *object)
 {
+    const DestroyTargets *destroy_targets = planner->destroy_targets;
     const Address *address = &object->address;
     if (planner->options->mode == PLAN_REFRESH_ONLY || (decl && still_exists(planner, object)))
         return false;
@@ -87,36 +105,44 @@ static bool is_selected(const Planner *planner, const DestroyTargets *destroy_ta
            destroy_targets_contain(destroy_targets, planner->tree->scratch, address);
 }
 
+static void start_removal(Planner *planner, const Prior *prior)
+{
+    const Object *object = prior->object;
+    Candidate *candidate = candidate_new(planner, &planner->removals);
+    candidate->decl = decl_at(planner->run->config, &object->address);
+    candidate->prior = object;
+    candidate->is_left_out = !is_selected(planner, candidate->decl, object);
+    candidate->change = (Change){
+        .address = object->address,
+        .text = prior->text,
+        .deposed = object->deposed,
+        .moved_from = prior->moved_from,
+        .external = object->external,
+        .before = object->value,
+    };
+    candidate_start(candidate, decide_removal, finish_removal);
+    arena_reset(planner->tree->scratch);
+}
+
+static bool advance(void *walk)
+{
+    Planner *planner = walk;
+    const Priors *priors = &planner->priors;
+    while (planner->next_prior < priors->count && priors->items[planner->next_prior].claimed)
+        planner->next_prior++;
+    if (planner->next_prior == priors->count || !candidate_may_start(planner, &planner->removals))
+        return false;
+    start_removal(planner, &priors->items[planner->next_prior++]);
+    return true;
+}
+
 void plan_removals(Planner *planner)
 {
-    const Run *run = planner->run;
     const PlanOptions *options = planner->options;
-    const DestroyTargets *destroy_targets =
-        options->mode == PLAN_DESTROY && options->target_count
-            ? destroy_targets_of(run, &planner->targeting, planner->dependencies,
-                                 &planner->priors.snapshot)
-            : NULL;
-
-    for (size_t i = 0; i < planner->priors.count; i++) {
-        const Prior *prior = &planner->priors.items[i];
-        const Object *object = prior->object;
-        if (prior->claimed)
-            continue;
-        const Decl *decl = decl_at(run->config, &object->address);
-        Change change = {object->address,
-                         prior->text,
-                         object->deposed,
-                         prior->moved_from,
-                         .external = object->external,
-                         .before = object->value};
-        size_t first_diag = run->diags->count;
-        if (is_selected(planner, destroy_targets, decl, object))
-            decide_removal(planner, decl, object, &change);
-        else
-            change.after = object->value; /* It is left alone, though it may still move. */
-        if (!change.after || change.moved_from)
-            g_array_append_val(planner->changes, change);
-        diags_set_address(run->diags, first_diag, change.text);
-        arena_reset(planner->tree->scratch);
-    }
+    if (options->mode == PLAN_DESTROY && options->target_count)
+        planner->destroy_targets = destroy_targets_of(
+            planner->run, &planner->targeting, planner->dependencies, &planner->priors.snapshot);
+    planner->executor.advance = advance;
+    executor_run(&planner->executor);
+    candidate_queue_report(planner, &planner->removals);
 }
