@@ -71,7 +71,7 @@ static bool steps_may_run(const Decl *decl, bool in_prov, const Object *prior, c
         return true;
     if (prior->tainted || prior->deposed.len)
         return false;
-    if (change->action != ACTION_CREATE_THEN_DELETE)
+    if (!decl || change->action != ACTION_CREATE_THEN_DELETE)
         return true;
     diag_detail(diag_warning(diags, decl->span, "Destroy steps will not run"),
                 "With create_before_destroy, here or in a block that depends on this one, the old "
