@@ -6,6 +6,7 @@ libhclrun_a_SOURCES += \
 	state/move.c state/move.h \
 	state/record.c state/record.h \
 	state/run_log.c state/run_log.h \
+	state/select.c state/select.h \
 	state/snapshot.c state/snapshot.h \
 	state/state.c state/state.h \
 	state/backend/backend.c state/backend/backend.h \

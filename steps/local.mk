@@ -14,6 +14,7 @@ libhclrun_a_SOURCES += \
 	steps/pairing.c steps/pairing.h \
 	steps/pending_writes.c steps/pending_writes.h \
 	steps/plan.c \
+	steps/record_edit.c steps/record_edit.h \
 	steps/records.c steps/records.h \
 	steps/sequence.c steps/sequence.h \
 	steps/source_hash.c steps/source_hash.h \

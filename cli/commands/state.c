@@ -24,8 +24,8 @@ static bool list(Invocation *call, State *state)
         return false;
     }
     size_t count;
-    const Object **objects = state_command_select(call, state, call->operands, call->operand_count,
-                                                  SEVERITY_ERROR, &count);
+    const Object **objects = state_select(call->arena, state, call->operands, call->operand_count,
+                                          SEVERITY_ERROR, &count, &call->diags);
     for (size_t i = 0; objects && i < count; i++) {
         if (starts_instance(objects, i) && (!id || has_id(objects[i], id)))
             puts(address_text(call->arena, &objects[i]->address).ptr);
@@ -55,7 +55,8 @@ const Command command_state_list = {
 
 static bool show(Invocation *call, State *state)
 {
-    const Object *object = state_command_find(call, state, call->operands[0], true);
+    const Object *object =
+        state_select_one(call->arena, state, call->operands[0], true, &call->diags);
     if (object)
         object_view(stdout, object, call->color);
     return object;
@@ -81,8 +82,8 @@ static bool forget(Invocation *call, State *state)
 {
     bool dry_run = flag_on(call, "dry-run", false);
     size_t count, instances = 0;
-    const Object **objects = state_command_select(call, state, call->operands, call->operand_count,
-                                                  SEVERITY_WARNING, &count);
+    const Object **objects = state_select(call->arena, state, call->operands, call->operand_count,
+                                          SEVERITY_WARNING, &count, &call->diags);
     if (objects && count == 0 && !dry_run) {
         diag_error(&call->diags, NO_SPAN, "There is nothing to remove");
         return false;

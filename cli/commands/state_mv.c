@@ -22,7 +22,8 @@ static bool move_addresses(Invocation *call, State *source, State *target)
 {
     Move move = {0};
     size_t count;
-    if (!state_command_select(call, source, call->operands, 1, SEVERITY_ERROR, &count) ||
+    if (!state_select(call->arena, source, call->operands, 1, SEVERITY_ERROR, &count,
+                      &call->diags) ||
         !read_move(call, &move))
         return false;
 

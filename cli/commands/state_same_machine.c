@@ -1,29 +1,21 @@
 #include "cli/commands/state_command.h"
 #include "cli/workdir_flags.h"
+#include "steps/record_edit.h"
 #include "views/terminal.h"
 
-/* Without keys, the records learn those of whichever machine answers next. */
 static bool forget_host_keys(Invocation *call, State *state)
 {
     size_t count = 0;
-    const Object **objects = state_command_select(call, state, (const char *const *)call->operands,
-                                                  call->operand_count, SEVERITY_ERROR, &count);
+    const Object **objects =
+        state_select(call->arena, state, (const char *const *)call->operands, call->operand_count,
+                     SEVERITY_ERROR, &count, &call->diags);
     if (!objects)
         return false;
 
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < count; i++) {
-        Object object = *objects[i];
-        StepRecord *steps = ARENA_ARRAY(call->arena, StepRecord, object.step_count);
-        bool had_keys = false;
-        for (size_t j = 0; j < object.step_count; j++) {
-            steps[j] = object.steps[j];
-            had_keys |= steps[j].machine != NULL;
-            steps[j].machine = NULL;
-        }
-        object.steps = steps;
-        state_put(state, &object);
-        terminal_append(text, address_text(call->arena, &object.address));
+        bool had_keys = record_edit_forget_machine(call->arena, state, objects[i]);
+        terminal_append(text, address_text(call->arena, &objects[i]->address));
         g_string_append(text, had_keys ? " will take the machine that answers next as its own.\n"
                                        : " has no machine on record.\n");
     }

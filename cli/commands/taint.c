@@ -17,8 +17,8 @@ static bool set_tainted(Invocation *call, State *state, bool tainted)
 {
     const char *name = call->operands[0];
     size_t errors = call->diags.error_count;
-    const Object *found =
-        state_command_find(call, state, name, !flag_on(call, "allow-missing", false));
+    const Object *found = state_select_one(call->arena, state, name,
+                                           !flag_on(call, "allow-missing", false), &call->diags);
     if (!found && call->diags.error_count == errors)
         diag_warning(&call->diags, NO_SPAN, "The state has no instance %s", name);
     if (!found)
