@@ -5,7 +5,7 @@
 #define HCLRUN_ENGINE_RECORDED_SCOPE_H
 
 #include "engine/module_tree.h"
-#include "state/tfstate/tfstate.h"
+#include "state/snapshot.h"
 
 /* Fill in `run` and `inputs`. Nothing is evaluated until it is needed. */
 typedef struct {

@@ -5,7 +5,7 @@
 
 #include "engine/dependencies.h"
 #include "engine/graph.h"
-#include "state/tfstate/tfstate.h"
+#include "state/snapshot.h"
 
 typedef enum {
     TASK_WAIT,     /* only a meeting point */

@@ -4,7 +4,7 @@
 
 #include "engine/dependencies.h"
 #include "engine/targeting.h"
-#include "state/tfstate/tfstate.h"
+#include "state/snapshot.h"
 
 typedef struct DestroyTargets DestroyTargets;
 

@@ -3,7 +3,7 @@
 #define HCLRUN_ENGINE_PLAN_PLANNER_H
 
 #include "engine/module_tree.h"
-#include "state/tfstate/tfstate.h"
+#include "state/snapshot.h"
 
 typedef enum {
     PLAN_NORMAL,
