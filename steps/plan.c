@@ -220,16 +220,15 @@ void steps_rehearse_destroy(Steps *steps, const StepOwner *owner, const Object *
 
 void steps_note_writes(Steps *steps, const Decl *decl, const Change *change)
 {
-    Str type = change->address.type;
-    if (!action_creates(change->action) ||
-        !(str_is(type, "local_file") || str_is(type, "local_sensitive_file")))
+    const ResourceType *type = decl->resource->descriptor;
+    if (!action_creates(change->action) || !type || !type->written_file)
         return;
     if (steps->options.host->phase == PHASE_APPLY) {
         steps->may_have_written = true;
         return;
     }
 
-    const Value *name = value_get(change->after, STR("filename"));
+    const Value *name = value_get(change->after, str_of(type->written_file));
     if (!value_is_present(name)) {
         pending_writes_add_anything(steps->pending_writes, decl, change->text);
         return;

@@ -225,6 +225,7 @@ bool apply_plan(const Run *run, const Plan *plan, Reporter *reporter, Tally *don
     size_t errors = run->diags->error_count;
     run->host->phase = PHASE_APPLY;
     run->host->plan_time = plan->time;
+    steps_begin_apply(run->steps, plan);
     apply_moves(run, plan);
     /* Destroy steps refer to the state as the plan saw it, even to objects destroyed since. */
     const Snapshot *before =

@@ -264,6 +264,7 @@ static void keep_result(Work *work)
         proposal_mark(work->arena, &work->type->schema, call->result, call->proposed);
     work->result =
         value_keep_like(work->applier->run->arena, work->arena, marked, work->task.change->after);
+    steps_note_writes(work->applier->run->steps, work->task.decl, work->task.change);
     if (call->operation == PROVIDER_APPLY && work->diags.error_count)
         record_half_made(work);
     else

@@ -162,6 +162,7 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
     list_modules(&planner, plan);
     list_external(&planner, plan);
     plan_outputs(&planner, plan);
+    steps_end_plan(run->steps, plan);
     moves_check_blocks(run, plan);
     destroy_order_check(planner.tree, plan, planner.dependencies, &planner.priors.snapshot);
     targeting_check(run, plan, options->replace, options->replace_count);
