@@ -3,6 +3,7 @@
 #define HCLRUN_CLI_COMMAND_H
 
 #include "base/diag.h"
+#include "mask/secrets.h"
 
 /* A flag, written -name or --name, with its value after `=` or as the next word. */
 typedef struct {
@@ -23,9 +24,10 @@ typedef struct {
 } Flag;
 
 typedef struct {
-    Arena *arena; /* the run's */
-    Diags diags;  /* main prints whatever the command leaves here */
-    Flag *flags;  /* in command-line order */
+    Arena *arena;     /* the run's */
+    Diags diags;      /* main prints whatever the command leaves here */
+    Secrets *secrets; /* those met so far, which are masked in all that is shown */
+    Flag *flags;      /* in command-line order */
     size_t flag_count;
     const char **operands;
     size_t operand_count;

@@ -1,6 +1,7 @@
 #include "base/suggest.h"
 #include "cli/options.h"
 #include "views/diagnostics.h"
+#include "views/masking.h"
 #include "views/terminal.h"
 
 #include <errno.h>
@@ -185,6 +186,8 @@ int main(int argc, char **argv)
 
     g_autofree char *cwd = g_get_current_dir();
     Invocation call = {.arena = arena_new(), .cwd = cwd, .color = terminal_has_color(stdout)};
+    call.secrets = secrets_new(call.arena);
+    masking_start(call.secrets);
     int status = dispatch(argv + (argc > 0), &call);
 
     finish_output(&call.diags);

@@ -69,7 +69,7 @@ LoadOptions flags_load_options(Invocation *call)
 static bool ask_variable(Arena *arena, const Decl *variable, Str *answer)
 {
     g_autoptr(GString) question = g_string_new(NULL);
-    terminal_append(question, variable->address);
+    terminal_append_unmasked(question, variable->address);
     g_string_append(question, variable->description.len ? "\n  " : "");
     terminal_append(question, variable->description);
     g_string_append(question, "\n  Enter a value: ");
@@ -113,6 +113,7 @@ bool flags_workdir(Invocation *call, const char *operation, Workdir *workdir)
     WorkdirOptions options = {
         .load = flags_load_options(call),
         .cwd = call->cwd,
+        .secrets = call->secrets,
         .state = {.path = flag_text(call, "state", NULL), .operation = operation},
         .state_out = flag_text(call, "state-out", NULL),
         .external_state = flag_text(call, "external-state", NULL),

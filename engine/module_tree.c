@@ -133,9 +133,25 @@ static const Value *gather(Arena *arena, const Expansion *expansion, const Value
     return value_object(arena, entries, expansion->count);
 }
 
+/* Whatever loses its mark is masked all the same. */
+static void unmark_instances(const Run *run, const ResourceType *type, const Value **values,
+                             size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!value_has_items(values[i]) || !value_has_sensitive(values[i]))
+            continue;
+        if (run->host->saw_sensitive)
+            run->host->saw_sensitive(run->host->context, values[i]);
+        values[i] = type->unmark_for_expressions(run->arena, values[i]);
+    }
+}
+
 void module_tree_set_resource(ModuleInstance *instance, const Decl *decl, const Value **values)
 {
     Slot *slot = module_tree_slot(instance, decl);
+    const ResourceType *type = decl->resource->descriptor;
+    if (type && type->unmark_for_expressions)
+        unmark_instances(instance->tree->run, type, values, slot->expansion.count);
     slot->value = gather(instance->tree->run->arena, &slot->expansion, values);
 }
 

@@ -23,6 +23,8 @@ typedef struct {
      * to be shown. */
     const char *const *derived_results;
     const char *const *derived_from;
+    /* If set, takes off an object the marks that expressions must not see, for the same reason. */
+    const Value *(*unmark_for_expressions)(Arena *arena, const Value *object);
 
     const char *alias_of; /* another name of the very same type, or NULL */
     const char *const

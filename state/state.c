@@ -209,6 +209,16 @@ const Object **state_objects(const State *state, Arena *arena, size_t *count)
     return objects;
 }
 
+void state_each_object(const State *state, void (*visit)(void *context, const Object *object),
+                       void *context)
+{
+    for (size_t i = 0; i < state->order->len; i++) {
+        const Slot *slot = state->order->pdata[i];
+        if (slot->object)
+            visit(context, slot->object);
+    }
+}
+
 static Slot *slot_for(State *state, const Object *object)
 {
     Arena *scratch = state->scratch;

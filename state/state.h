@@ -141,6 +141,10 @@ const Object *state_find(const State *state, Str address, Str deposed);
 /* In address order, each current object before its deposed ones. */
 const Object **state_objects(const State *state, Arena *arena, size_t *count);
 
+/* Visits them in no order, which costs less. */
+void state_each_object(const State *state, void (*visit)(void *context, const Object *object),
+                       void *context);
+
 /* An object of the root outputs; those declared sensitive are marked. */
 const Value *state_outputs(const State *state);
 

@@ -160,6 +160,7 @@ bool step_evaluate(StepScope *scope, uint32_t number, Step *step, Diags *diags)
         return false;
 
     learn_credentials(step->secrets, &step->arguments);
+    secrets_add_private_keys(step->secrets, step->arguments.value);
     for (size_t i = 0; i < step->connection.count; i++)
         learn_credentials(step->secrets, &step->connection.levels[i]);
     find_sources(step);

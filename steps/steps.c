@@ -8,6 +8,11 @@ static void saw_sensitive(void *secrets, const Value *value)
     secrets_add_value(secrets, value);
 }
 
+static void saw_nonsensitive(void *secrets, const Value *value)
+{
+    secrets_release(secrets, value);
+}
+
 static bool will_be_written(void *pending_writes, const char *path)
 {
     return pending_writes_writer(pending_writes, path).len > 0;
@@ -19,7 +24,7 @@ Steps *steps_new(const StepsOptions *options)
     *steps = (Steps){
         .options = *options,
         .scratch = arena_new(),
-        .secrets = secrets_new(options->arena),
+        .secrets = options->secrets,
         .sources = source_hash_new(options->arena),
         .old_sources = str_table_new(options->arena),
         .transfers = transfers_new(options),
@@ -39,6 +44,7 @@ Steps *steps_new(const StepsOptions *options)
         .context = steps->pending_writes,
     };
     options->host->saw_sensitive = saw_sensitive;
+    options->host->saw_nonsensitive = saw_nonsensitive;
     options->host->context = steps->secrets;
     return steps;
 }

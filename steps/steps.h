@@ -3,19 +3,21 @@
 #define HCLRUN_STEPS_STEPS_H
 
 #include "config/scope.h"
+#include "mask/secrets.h"
 #include "plan/event.h"
 #include "runner/runner.h"
 
 /* Starts the key of a destroy step's record. */
 #define DESTROY_KEY_PREFIX "destroy:"
 
-/* One for each run, through plan and apply. It sets `host->saw_sensitive` to learn the secrets. */
+/* One for each run, through plan and apply. It has `host` tell `secrets` what expressions use. */
 typedef struct Steps Steps;
 
 typedef struct {
     Arena *arena; /* the run's: planned steps and records go here */
     Host *host;
     State *state;
+    Secrets *secrets;
     const Str *variable_files; /* those that -var-file names */
     size_t variable_file_count;
     bool binds; /* the plan will be saved, or wait for approval; see binding.h */

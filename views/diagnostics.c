@@ -1,6 +1,7 @@
 #include "views/diagnostics.h"
 
 #include "base/unicode.h"
+#include "views/masking.h"
 #include "views/terminal.h"
 
 enum {
@@ -46,11 +47,19 @@ static Excerpt excerpt_of(Span span)
                      from > 0,     to < line.len};
 }
 
+/* A mask in the line would put the underline out of place, so the line is left out. */
+static bool shows_source(const Diag *diag)
+{
+    const Source *source = diag->span.source;
+    return !diag->hide_source &&
+           !text_has_secret(source_line(source, source_line_at(source, diag->span.start)));
+}
+
 /* Appends a `mark` for each column that `text` takes. Blank space keeps its tabs, to line up. */
 static void append_columns(GString *out, Str text, char mark)
 {
     g_autoptr(GString) shown = g_string_new(NULL);
-    terminal_append(shown, text);
+    terminal_append_unmasked(shown, text);
     for (const char *at = shown->str; *at; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
         int columns = g_unichar_iszerowidth(c) ? 0 : 1 + g_unichar_iswide(c);
@@ -62,7 +71,7 @@ static void append_columns(GString *out, Str text, char mark)
 static void append_place(GString *out, Span span)
 {
     Position position = source_position(span.source, span.start);
-    terminal_append(out, str_of(span.source->name));
+    terminal_append_unmasked(out, str_of(span.source->name));
     g_string_append_printf(out, ":%u:%u", position.line, position.column);
 }
 
@@ -70,7 +79,7 @@ static void append_excerpt(GString *out, Span span, const char *style, bool colo
 {
     Excerpt excerpt = excerpt_of(span);
     g_string_append_printf(out, "%5u | %s", excerpt.position.line, excerpt.cut_before ? "..." : "");
-    terminal_append(out, excerpt.text);
+    terminal_append_unmasked(out, excerpt.text);
     g_string_append(out, excerpt.cut_after ? "...\n" : "\n");
 
     int gutter = MAX(5, snprintf(NULL, 0, "%u", excerpt.position.line));
@@ -91,6 +100,13 @@ static void append_line(GString *out, const char *lead, const char *text)
     g_string_append_c(out, '\n');
 }
 
+static void append_address(GString *out, const char *lead, const Diag *diag)
+{
+    if (diag->address)
+        terminal_append_unmasked(g_string_append(out, lead), str_of(diag->address));
+    g_string_append_c(out, '\n');
+}
+
 void diagnostic_text(GString *out, const Diag *diag, bool color)
 {
     bool is_error = diag->severity == SEVERITY_ERROR;
@@ -103,11 +119,11 @@ void diagnostic_text(GString *out, const Diag *diag, bool color)
     if (diag->span.source) {
         g_string_append(out, "\n  on ");
         append_place(out, diag->span);
-        append_line(out, diag->address ? ", in " : "", diag->address ? diag->address : "");
-        if (!diag->hide_source)
+        append_address(out, ", in ", diag);
+        if (shows_source(diag))
             append_excerpt(out, diag->span, style, color);
     } else if (diag->address) {
-        append_line(out, "\n  in ", diag->address);
+        append_address(out, "\n  in ", diag);
     }
     for (size_t i = 0; i < diag->value_count; i++)
         append_line(out, "      = ", diag->values[i]);
@@ -190,8 +206,8 @@ static void write_snippet(JsonWriter *json, const Diag *diag)
         size_t verb = str_find(value, STR(" is "));
         bool splits = verb != STR_NOT_FOUND;
         json_open(json, '{');
-        json_field(json, "traversal", str_slice(value, 0, splits ? verb : 0));
-        json_field(json, "statement", str_from(value, splits ? verb + 1 : 0));
+        masked_json_field(json, "traversal", str_slice(value, 0, splits ? verb : 0));
+        masked_json_field(json, "statement", str_from(value, splits ? verb + 1 : 0));
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -212,13 +228,13 @@ void diagnostic_json(JsonWriter *json, const Diag *diag)
     g_autoptr(GString) detail = explanation(diag);
     json_open(json, '{');
     json_field(json, "severity", str_of(severity_name(diag)));
-    json_field(json, "summary", str_of(diag->summary));
-    json_field(json, "detail", (Str){detail->str, detail->len});
+    masked_json_field(json, "summary", str_of(diag->summary));
+    masked_json_field(json, "detail", (Str){detail->str, detail->len});
     if (diag->address)
         json_field(json, "address", str_of(diag->address));
     if (diag->span.source) {
         range_json(json, diag->span);
-        if (!diag->hide_source)
+        if (shows_source(diag))
             write_snippet(json, diag);
     }
     json_close(json, '}');

@@ -1,5 +1,8 @@
 libhclrun_a_SOURCES += \
 	views/diagnostics.c views/diagnostics.h \
+	views/graph.c views/graph.h \
+	views/masking.c views/masking.h \
+	views/syntax.c views/syntax.h \
 	views/terminal.c views/terminal.h \
 	views/explain/address.c \
 	views/explain/explanation.c views/explain/explanation.h \
@@ -19,6 +22,7 @@ libhclrun_a_SOURCES += \
 	views/progress/summary.c \
 	views/progress/text.c \
 	views/text/diff_view.c views/text/diff_view.h \
+	views/text/functions.c views/text/functions.h \
 	views/text/output_view.c views/text/output_view.h \
 	views/text/plan_view.c views/text/plan_view.h \
 	views/text/state_view.c views/text/state_view.h

@@ -1,5 +1,7 @@
 #include "views/terminal.h"
 
+#include "views/masking.h"
+
 #include <signal.h>
 #include <stdlib.h>
 #include <termios.h>
@@ -16,7 +18,7 @@ bool terminal_has_color(FILE *stream)
     return terminal_is_capable(stream) && !(refused && *refused);
 }
 
-void terminal_append(GString *out, Str text)
+void terminal_append_unmasked(GString *out, Str text)
 {
     while (text.len) {
         gunichar c = g_utf8_get_char_validated(text.ptr, (gssize)text.len);
@@ -28,6 +30,14 @@ void terminal_append(GString *out, Str text)
             g_string_append(out, "\ufffd");
         text = str_from(text, length);
     }
+}
+
+void terminal_append(GString *out, Str text)
+{
+    Arena *scratch = text_has_secret(text) ? arena_new() : NULL;
+    terminal_append_unmasked(out, scratch ? masked_text(scratch, text) : text);
+    if (scratch)
+        arena_free(scratch);
 }
 
 void terminal_write(FILE *stream, GString *out)

@@ -26,7 +26,12 @@ bool terminal_is_capable(FILE *stream);
 /* Whether it is, and NO_COLOR is unset. */
 bool terminal_has_color(FILE *stream);
 
-/* Appends `text` with U+FFFD for invalid UTF-8 and for controls other than tab and newline. */
+/* Appends `text` with U+FFFD for invalid UTF-8 and for control characters other than tab and
+ * newline. */
+void terminal_append_unmasked(GString *out, Str text);
+
+/* The same with its secrets masked. It suits any text but names and addresses, whose masking would
+ * only give a secret away, and values that are masked already or were asked for by name. */
 void terminal_append(GString *out, Str text);
 
 /* Writes and empties `out`. */

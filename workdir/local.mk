@@ -1,3 +1,4 @@
 libhclrun_a_SOURCES += \
+	workdir/known_secrets.c workdir/known_secrets.h \
 	workdir/saved_plan.c workdir/saved_plan.h \
 	workdir/workdir.c workdir/workdir.h

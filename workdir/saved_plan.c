@@ -1,6 +1,7 @@
 #include "workdir/saved_plan.h"
 
 #include "plan/plan_file.h"
+#include "workdir/known_secrets.h"
 
 /* Only a default stays, which the configuration's text gives away anyway. */
 static const Value *without_ephemeral(const Workdir *workdir)
@@ -56,6 +57,7 @@ static bool read_with_config(Workdir *workdir, const char *path, SavedPlan *save
 {
     if (!plan_file_read(workdir->arena, path, saved, workdir->diags))
         return false;
+    known_secrets_add_plan(workdir->options.secrets, saved->plan);
     LoadOptions options = workdir->options.load;
     options.overlay = saved->files;
     options.overlay_count = saved->file_count;
@@ -117,7 +119,10 @@ static bool take_variables(const Workdir *workdir, Plan *plan)
     /* Variable files are not among those that the plan holds. */
     Config with_files = *workdir->config;
     with_files.options.overlay_only = false;
-    Workdir here = {.arena = workdir->arena, .diags = workdir->diags, .config = &with_files};
+    Workdir here = {.arena = workdir->arena,
+                    .diags = workdir->diags,
+                    .options.secrets = workdir->options.secrets,
+                    .config = &with_files};
     if (!workdir_inputs(&here, false))
         return false;
     for (size_t i = 0; i < root->decl_count; i++) {
@@ -169,5 +174,8 @@ const Plan *saved_plan_open(Workdir *workdir, const char *path)
     bool ok = read_with_config(workdir, path, &saved) && check_workspace(workdir, saved.plan) &&
               take_variables(workdir, saved.plan) && workdir_open_state(workdir) &&
               check_place(workdir, &saved) && check_fresh(workdir, saved.plan, path);
-    return ok ? saved.plan : NULL;
+    if (!ok)
+        return NULL;
+    known_secrets_add_idle_steps(workdir->options.secrets, workdir_run(workdir), saved.plan);
+    return saved.plan;
 }

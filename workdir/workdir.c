@@ -4,6 +4,7 @@
 #include "engine/recorded_scope.h"
 #include "plan/plan_file.h"
 #include "state/tfstate/tfstate.h"
+#include "workdir/known_secrets.h"
 
 #include <time.h>
 
@@ -26,6 +27,7 @@ bool workdir_inputs(Workdir *workdir, bool required)
         .as_given = workdir->as_given,
     };
     workdir->inputs = inputs_collect(workdir->arena, workdir->config, &options, workdir->diags);
+    secrets_add_unused(workdir->options.secrets, workdir->inputs);
     return workdir->inputs;
 }
 
@@ -46,6 +48,9 @@ bool workdir_open_state(Workdir *workdir)
         (options->state_out && !backend_redirect(backend, options->state_out)))
         return false;
     workdir->state = backend->state;
+    known_secrets_add_state(options->secrets, workdir->state);
+    if (!workdir->config) /* so the outputs will not be evaluated */
+        known_secrets_add_outputs(options->secrets, state_outputs(workdir->state), backend->config);
     return true;
 }
 
@@ -71,6 +76,7 @@ const Run *workdir_run(Workdir *workdir)
         .arena = workdir->arena,
         .host = &workdir->host,
         .state = workdir->state,
+        .secrets = workdir->options.secrets,
         .ask_secret = workdir->options.ask_secret,
     };
     list_variable_files(workdir, &options);
@@ -109,6 +115,7 @@ static bool read_external(Workdir *workdir, PlanOptions *options)
         return false;
     options->external_path = found->name;
     options->external = found->snapshot;
+    known_secrets_add_snapshot(workdir->options.secrets, found->snapshot);
     return true;
 }
 
@@ -151,6 +158,8 @@ const Plan *workdir_plan(Workdir *workdir, PlanOptions options)
     workdir->options.watch_plan(true);
     const Plan *plan = plan_make(workdir_run(workdir), &options);
     workdir->options.watch_plan(false);
+    if (plan)
+        known_secrets_add_plan(workdir->options.secrets, plan);
     return plan;
 }
 

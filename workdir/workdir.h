@@ -9,7 +9,8 @@
 
 typedef struct {
     LoadOptions load;
-    const char *cwd; /* before -chdir */
+    const char *cwd;  /* before -chdir */
+    Secrets *secrets; /* is told of those in whatever is read */
 
     /* With `operation` set, the state is locked and may be written. */
     StateOptions state;

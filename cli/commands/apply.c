@@ -6,6 +6,7 @@
 #include "cli/workdir_flags.h"
 #include "views/progress/progress.h"
 #include "views/terminal.h"
+#include "workdir/known_secrets.h"
 #include "workdir/saved_plan.h"
 
 #include <stdlib.h>
@@ -77,6 +78,7 @@ static bool carry_out(Invocation *call, Workdir *workdir, PlanMode mode, const P
 
     Tally done;
     bool succeeded = apply_plan(workdir_run(workdir), plan, reporter, &done);
+    known_secrets_add_state(call->secrets, workdir->state);
     progress_stop(reporter);
     run_view_diagnostics(call);
     progress_end(reporter);

@@ -2,6 +2,7 @@
 #include "cli/commands/state_command.h"
 #include "value/convert.h"
 #include "value/json.h"
+#include "value/print.h"
 #include "views/json/show_json.h"
 #include "views/terminal.h"
 #include "views/text/output_view.h"
@@ -35,6 +36,14 @@ static bool report_missing(Invocation *call, const Value *outputs, const char *n
     return false;
 }
 
+static void append_value(GString *out, const Value *value)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    value_print(text, value, 0);
+    terminal_append_unmasked(out, (Str){text->str, text->len});
+    g_string_append_c(out, '\n');
+}
+
 static bool append_raw(Invocation *call, GString *out, const Value *value)
 {
     const Value *string = value_convert(call->arena, value, &type_string, NULL);
@@ -47,7 +56,7 @@ static bool append_raw(Invocation *call, GString *out, const Value *value)
     }
     /* It may be what a host printed, which must not command a terminal. */
     if (isatty(STDOUT_FILENO))
-        terminal_append(out, value_text(string));
+        terminal_append_unmasked(out, value_text(string));
     else
         str_append(out, value_text(string));
     return true;
@@ -69,7 +78,7 @@ static bool print_outputs(Invocation *call, State *state)
         value_to_json(&(JsonWriter){.out = text}, value);
         g_string_append_c(text, '\n');
     } else if (!flag_on(call, "raw", false)) {
-        output_view(text, value);
+        append_value(text, value);
     } else if (!append_raw(call, text, value)) {
         return false;
     }

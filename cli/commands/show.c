@@ -6,6 +6,7 @@
 #include "views/terminal.h"
 #include "views/text/plan_view.h"
 #include "views/text/state_view.h"
+#include "workdir/known_secrets.h"
 #include "workdir/saved_plan.h"
 
 #include <stdlib.h>
@@ -54,6 +55,8 @@ static int run_show(Invocation *call)
             state_file_read(call->arena, &engine_catalog, path, &call->diags);
         if (!snapshot)
             return EXIT_FAILURE;
+        known_secrets_add_snapshot(call->secrets, snapshot);
+        known_secrets_add_outputs(call->secrets, snapshot->outputs, NULL);
         show(call, NULL, NULL, snapshot);
     }
     return EXIT_SUCCESS;

@@ -4,6 +4,7 @@
 #include "value/print.h"
 #include "views/diagnostics.h"
 #include "views/explain/explanation.h"
+#include "views/masking.h"
 #include "views/terminal.h"
 
 static const char help[] =
@@ -23,6 +24,8 @@ bool console_open(Console *console, Invocation *call, Workdir *workdir)
     if (!root)
         return false;
     workdir->host.phase = PHASE_CONSOLE;
+    /* What one input marks as sensitive must not alter the answer to the next. */
+    workdir->host.saw_sensitive = NULL;
     diagnostics_flush(&call->diags, call->color);
     ModuleScope *scope = ARENA_NEW(call->arena, ModuleScope);
     *scope = module_tree_scope(root);
@@ -60,8 +63,12 @@ static const Value *evaluate(Evaluator *ev, const Expr *expr)
 static void show_type(Evaluator *ev, const Expr *expr, GString *out)
 {
     const Value *value = evaluate(ev, expr);
-    if (value)
-        type_print(out, value->type, 0);
+    if (!value)
+        return;
+    /* An object's type has its keys. */
+    g_autoptr(GString) type = g_string_new(NULL);
+    type_print(type, value->type, 0);
+    str_append(out, masked_text(ev->arena, (Str){type->str, type->len}));
 }
 
 static void show_value(const Console *console, Evaluator *ev, const Expr *expr, GString *out)
@@ -75,9 +82,8 @@ static void show_value(const Console *console, Evaluator *ev, const Expr *expr, 
     const Value *value = evaluate(ev, expr);
     if (!value)
         return;
-    g_autoptr(GString) printed = g_string_new(NULL);
-    value_print(printed, value, 0);
-    (console->at_terminal ? terminal_append : str_append)(out, (Str){printed->str, printed->len});
+    Str text = masked_value_text(ev->arena, value);
+    (console->at_terminal ? terminal_append_unmasked : str_append)(out, text);
 }
 
 static void show_steps(const Console *console, Evaluator *ev, const Expr *expr, GString *out)

@@ -42,7 +42,7 @@ static void list_names(const GPtrArray *names)
         Str name = str_of(g_ptr_array_index(names, i));
         bool fits = column + 2 + name.len <= LIST_WIDTH;
         g_string_append(out, fits ? "  " : "\n");
-        terminal_append(out, name);
+        terminal_append_unmasked(out, name);
         column = (fits ? column + 2 : 0) + name.len;
     }
     if (names->len > MAX_NAMES_LISTED)

@@ -83,9 +83,28 @@ static const Value *read_remote_state(ResourceCall *call)
     Entry *entries = NULL;
     size_t count = 0;
     add_entries(call->arena, arguments_get(&call->arguments, "defaults"), &entries, &count);
-    /* As in Terraform, the other state's sensitive marks do not come along. */
-    add_entries(call->arena, value_unmark_deep(call->arena, outputs), &entries, &count);
+    add_entries(call->arena, outputs, &entries, &count);
     return attribute_set(call, "outputs", value_object(call->arena, entries, count));
+}
+
+/* As in Terraform, the other state's sensitive marks do not reach expressions, though those of
+ * `defaults` do. They are recorded all the same, so that the values are never shown. */
+static const Value *unmark_outputs(Arena *arena, const Value *object)
+{
+    const Value *outputs = value_get(object, STR("outputs"));
+    const Value *defaults = value_get(object, STR("defaults"));
+    if (!outputs || !value_has_items(outputs) || !type_is_mapping(outputs->type))
+        return object;
+    bool has_defaults = defaults && value_has_items(defaults) && type_is_mapping(defaults->type);
+    const Value **items = ARENA_ARRAY(arena, const Value *, outputs->length);
+    for (size_t i = 0; i < outputs->length; i++) {
+        const Value *item = outputs->items[i];
+        const Value *fallback = has_defaults ? value_get(defaults, outputs->keys[i]) : NULL;
+        bool is_secret_default = fallback && value_identical(fallback, item) &&
+                                 (value_is_sensitive(defaults) || value_has_sensitive(fallback));
+        items[i] = is_secret_default ? item : value_unmark_deep(arena, item);
+    }
+    return value_with(arena, object, STR("outputs"), value_like(arena, outputs, items));
 }
 
 static const Field remote_state_fields[] = {
@@ -105,6 +124,7 @@ const ResourceType data_remote_state = {
     .source = TERRAFORM_SOURCE,
     .derived_results = NAME_LIST("outputs"),
     .derived_from = NAME_LIST("defaults"),
+    .unmark_for_expressions = unmark_outputs,
     .provider = &builtin_provider,
     .implementation = &(const BuiltinActions){.create = read_remote_state},
 };

@@ -4,7 +4,7 @@
 #include "base/suggest.h"
 #include "engine/module_tree.h"
 #include "eval/rewrite.h"
-#include "value/print.h"
+#include "views/masking.h"
 #include "views/text/plan_view.h"
 
 enum {
@@ -49,6 +49,7 @@ static void add_differences(Explainer *explainer, const Change *change, const De
     Arena *arena = explainer->arena;
     const Value *before = value_mark_like(arena, change->before, change->after);
     const Value *after = value_mark_like(arena, change->after, change->before);
+    mask_instance_change(arena, &change->address, &before, &after);
     for (size_t i = 0; value_has_items(before) && value_has_items(after) && i < after->length;
          i++) {
         const char *name = str_copy(arena, after->keys[i]).ptr;
@@ -61,9 +62,10 @@ static void add_differences(Explainer *explainer, const Change *change, const De
         bool computed = !written && !forcing && (!field || (field->flags & FIELD_COMPUTED));
         if (!old || computed || value_identical(old, new))
             continue;
-        Moment *moment = add_cause(
-            explainer, written ? written->name.span : decl->span, "%s changes from %s to %s", name,
-            value_brief(arena, old, VALUE_WIDTH).ptr, value_brief(arena, new, VALUE_WIDTH).ptr);
+        Moment *moment = add_cause(explainer, written ? written->name.span : decl->span,
+                                   "%s changes from %s to %s", name,
+                                   masked_value_brief(arena, old, VALUE_WIDTH).ptr,
+                                   masked_value_brief(arena, new, VALUE_WIDTH).ptr);
         moment->note = forcing ? "this cannot be changed in place" : NULL;
     }
 }

@@ -1,6 +1,7 @@
 /* An explanation as text. */
 #include "views/explain/explanation.h"
 
+#include "views/masking.h"
 #include "views/terminal.h"
 
 enum {
@@ -10,6 +11,13 @@ enum {
 
 Moment *explanation_add(Explanation *explanation, Moment moment)
 {
+    /* Code may spell a secret out. The address of an instance is only a name. */
+    if (moment.text && moment.kind != MOMENT_INSTANCE && moment.kind != MOMENT_WAIT &&
+        moment.kind != MOMENT_REFERENCE)
+        moment.text = masked_text(explanation->arena, str_of(moment.text)).ptr;
+    /* An object's type has its keys. */
+    if (moment.type)
+        moment.type = masked_text(explanation->arena, str_of(moment.type)).ptr;
     ARENA_APPEND(explanation->arena, explanation->moments, explanation->count, moment);
     return &explanation->moments[explanation->count - 1];
 }
@@ -31,7 +39,7 @@ static void put(const Page *page, const char *style, const char *before, const c
 {
     g_string_append(page->out, before);
     g_string_append(page->out, styled(page->color && style, style));
-    terminal_append(page->out, str_of(text));
+    terminal_append_unmasked(page->out, str_of(text));
     g_string_append(page->out, styled(page->color && style, STYLE_RESET));
 }
 
@@ -93,7 +101,7 @@ void explanation_text(GString *out, const Explanation *explanation, bool color)
     }
     if (explanation->result) {
         g_string_append_c(out, '\n');
-        terminal_append(out, str_of(explanation->result));
+        terminal_append_unmasked(out, str_of(explanation->result));
         g_string_append_c(out, '\n');
     }
 }

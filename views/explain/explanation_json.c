@@ -3,6 +3,7 @@
 
 #include "engine/module_tree.h"
 #include "views/diagnostics.h"
+#include "views/masking.h"
 
 enum {
     FORMAT_VERSION = 1,
@@ -81,9 +82,9 @@ static void write_excerpt(JsonWriter *json, Arena *arena, const Moment *moment)
             after = without_strings(arena, after);
     }
     json_field_open(json, "excerpt", '[');
-    json_string(json, last_bytes(before));
-    json_string(json, first_bytes(span_text(span)));
-    json_string(json, first_bytes(after));
+    json_string(json, masked_text(arena, last_bytes(before)));
+    json_string(json, masked_text(arena, first_bytes(span_text(span))));
+    json_string(json, masked_text(arena, first_bytes(after)));
     json_close(json, ']');
 }
 

@@ -3,7 +3,7 @@
 
 #include "config/names.h"
 #include "eval/rewrite.h"
-#include "value/print.h"
+#include "views/masking.h"
 
 enum {
     MAX_ROUNDS_SHOWN = 4, /* of one loop; a later one is shown only if it fails */
@@ -242,7 +242,7 @@ static void on_leave(Observer *observer, const Expr *expr, const Value *result)
 
 static const char *brief(Arena *arena, const Value *value)
 {
-    return value_brief(arena, value, VALUE_WIDTH).ptr;
+    return masked_value_brief(arena, value, VALUE_WIDTH).ptr;
 }
 
 static const char *round_text(Arena *arena, const Event *event)
@@ -386,12 +386,8 @@ void explain_expression(Explanation *explanation, Evaluator *ev, const Expr *exp
     if (count >= MAX_EVENTS && failure == NO_EVENT)
         explanation_add(explanation,
                         (Moment){MOMENT_REMARK, 0, "the remaining steps are not shown"});
-    if (!value_is_error(result)) {
-        GString *printed = g_string_new(NULL);
-        if (result->parts > MAX_PARTS_PRINTED || result->bytes > MAX_BYTES_PRINTED)
-            g_string_append(printed, brief(explanation->arena, result));
-        else
-            value_print(printed, result, 0);
-        explanation->result = str_take(explanation->arena, printed).ptr;
-    }
+    if (!value_is_error(result))
+        explanation->result = result->parts > MAX_PARTS_PRINTED || result->bytes > MAX_BYTES_PRINTED
+                                  ? brief(explanation->arena, result)
+                                  : masked_value_text(explanation->arena, result).ptr;
 }

@@ -3,6 +3,7 @@
 #include "value/json.h"
 #include "views/diagnostics.h"
 #include "views/json/show_json.h"
+#include "views/masking.h"
 #include "views/terminal.h"
 #include "views/text/plan_view.h"
 
@@ -179,9 +180,10 @@ void json_log_summary(const char *operation, Tally tally, const char *message)
 void json_log_outputs(const Value *outputs)
 {
     JsonWriter json = json_log_open("info", "outputs", "Outputs: %u", outputs->length);
+    Arena *scratch = arena_new();
     json_field_open(&json, "outputs", '{');
     for (uint32_t i = 0; i < outputs->length; i++) {
-        const Value *value = outputs->items[i];
+        const Value *value = masked_value_marks(scratch, outputs->items[i]);
         json_key(&json, outputs->keys[i]);
         json_open(&json, '{');
         json_field_bool(&json, "sensitive", value_has_sensitive(value));
@@ -195,6 +197,7 @@ void json_log_outputs(const Value *outputs)
     }
     json_close(&json, '}');
     json_log_close(&json);
+    arena_free(scratch);
 }
 
 bool json_log_diagnostics(Diags *diags)
@@ -202,8 +205,9 @@ bool json_log_diagnostics(Diags *diags)
     for (size_t i = 0; i < diags->count; i++) {
         const Diag *diag = diags->items[i];
         bool is_error = diag->severity == SEVERITY_ERROR;
+        Str summary = masked_text(diags->arena, str_of(diag->summary));
         JsonWriter json = json_log_open(is_error ? "error" : "warn", "diagnostic", "%s: %s",
-                                        is_error ? "Error" : "Warning", diag->summary);
+                                        is_error ? "Error" : "Warning", summary.ptr);
         json_key(&json, STR("diagnostic"));
         diagnostic_json(&json, diag);
         json_log_close(&json);

@@ -1,7 +1,5 @@
 #include "views/progress/board.h"
 
-#include "engine/catalog.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -167,16 +165,4 @@ const ActionWords *action_words(Action action)
         [ACTION_DELETE] = {"Destroying", "destroying", "Destruction"},
     };
     return &words[action >= ACTION_CREATE && action <= ACTION_DELETE ? action : ACTION_UPDATE];
-}
-
-Str shown_id(const Activity *activity, const Value *instance)
-{
-    if (!instance || !value_is_present(instance) || value_is_sensitive(instance) ||
-        !type_is_mapping(instance->type) ||
-        derived_is_secret(engine_type_at(&activity->change->address), instance, "id"))
-        return STR("");
-    const Value *id = value_get(instance, STR("id"));
-    if (!id || !value_is_present(id) || value_is_sensitive(id) || id->type->kind != TYPE_STRING)
-        return STR("");
-    return value_text(id);
 }

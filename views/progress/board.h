@@ -65,7 +65,4 @@ typedef struct {
 
 const ActionWords *action_words(Action action);
 
-/* The instance's id, if it is known and may be shown; otherwise empty. */
-Str shown_id(const Activity *activity, const Value *instance);
-
 #endif

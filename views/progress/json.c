@@ -2,6 +2,7 @@
 #include "views/progress/internal.h"
 
 #include "views/json/json_log.h"
+#include "views/masking.h"
 
 static void open_hook(JsonWriter *json, const Activity *activity)
 {
@@ -18,7 +19,7 @@ static void close_hook(JsonWriter *json)
 static void instance_event(JsonWriter json, const Activity *activity, const Value *instance,
                            bool is_timed)
 {
-    Str id = shown_id(activity, instance);
+    Str id = masked_instance_id(&activity->change->address, instance);
     open_hook(&json, activity);
     json_field(&json, "action", str_of(json_log_action(activity->action)));
     if (id.len) {

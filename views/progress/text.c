@@ -1,6 +1,7 @@
 /* The log of an apply, in Terraform's lines, and the account of its failures. */
 #include "views/progress/internal.h"
 
+#include "views/masking.h"
 #include "views/terminal.h"
 
 #include <inttypes.h>
@@ -26,7 +27,7 @@ static void begin_line(GString *out, const Activity *activity, const char *style
 
 static void end_line(GString *out, const Activity *activity, const Value *instance, bool color)
 {
-    Str id = shown_id(activity, instance);
+    Str id = instance ? masked_instance_id(&activity->change->address, instance) : STR("");
     if (id.len) {
         g_string_append(out, " [id=");
         terminal_append(out, id);

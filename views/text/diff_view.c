@@ -20,7 +20,7 @@ void diff_put_styled(DiffView *view, const char *style, Str text)
 {
     if (view->color)
         diff_put(view, style);
-    terminal_append(view->out, text);
+    terminal_append_unmasked(view->out, text);
     if (view->color)
         diff_put(view, STYLE_RESET);
 }
@@ -154,7 +154,7 @@ static void put_line(DiffView *view, int level, Sign sign, Str line)
 {
     bool has_return = str_ends_with(line, STR("\r"));
     diff_indent(view, level, sign);
-    terminal_append(view->out, str_slice(line, 0, line.len - has_return));
+    terminal_append_unmasked(view->out, str_slice(line, 0, line.len - has_return));
     if (has_return)
         diff_put_styled(view, STYLE_DIM, STR("\\r"));
     diff_put(view, "\n");

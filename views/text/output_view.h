@@ -6,9 +6,6 @@
 
 #include <stdio.h>
 
-/* The value as the console prints it, and a newline. */
-void output_view(GString *out, const Value *value);
-
 /* A line of `name = value` for each of state_outputs, with <sensitive> for the sensitive ones. */
 void outputs_view(FILE *out, const Value *outputs);
 

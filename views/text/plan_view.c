@@ -1,6 +1,6 @@
 #include "views/text/plan_view.h"
 
-#include "engine/catalog.h"
+#include "views/masking.h"
 #include "views/terminal.h"
 #include "views/text/diff_view.h"
 
@@ -150,7 +150,7 @@ static void show_step(DiffView *view, const PlannedStep *step)
 
     diff_put(view, "    ");
     diff_put_styled(view, STYLE_CYAN, STR(STEP_SYMBOL " "));
-    terminal_append(view->out, (Str){title->str, title->len});
+    terminal_append_unmasked(view->out, (Str){title->str, title->len});
     if (step->why.len)
         diff_put_styled(view, STYLE_YELLOW,
                         str_printf(view->scratch, " # %.*s", STR_ARG(step->why)));
@@ -177,14 +177,12 @@ static void show_change(DiffView *view, const Change *change)
     str_append(view->out, change->address.name);
     diff_put(view, "\" {\n");
 
-    const Value *before =
-        derived_secrets_mark(view->scratch, engine_type_at(&change->address), change->before);
-    const Value *after =
-        derived_secrets_mark(view->scratch, engine_type_at(&change->address), change->after);
+    const Value *before = change->before, *after = change->after;
     if (change->action == ACTION_CREATE || change->action == ACTION_READ)
         before = NULL;
     else if (change->action == ACTION_FORGET)
         after = before;
+    mask_instance_change(view->scratch, &change->address, &before, &after);
     view->forcing = change->forcing;
     view->forcing_count = change->forcing_count;
     diff_attributes(view, before, after);
@@ -234,8 +232,11 @@ static void show_outputs(DiffView *view, const Plan *plan)
         diff_put(view, "\nChanges to Outputs:\n");
     for (size_t i = 0; i < plan->output_count; i++) {
         const OutputChange *output = &plan->outputs[i];
-        if (output->action != ACTION_NONE && (output->before || output->after))
-            diff_member(view, 0, output->name, width, output->before, output->after);
+        const Value *before = output->before, *after = output->after;
+        if (output->action == ACTION_NONE || (!before && !after))
+            continue;
+        mask_change(view->scratch, &before, &after);
+        diff_member(view, 0, output->name, width, before, after);
     }
 }
 

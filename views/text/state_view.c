@@ -1,7 +1,7 @@
 #include "views/text/state_view.h"
 
-#include "engine/catalog.h"
 #include "state/record.h"
+#include "views/masking.h"
 #include "views/terminal.h"
 #include "views/text/diff_view.h"
 #include "views/text/output_view.h"
@@ -15,21 +15,23 @@ void object_view(FILE *out, const Object *object, bool color)
     diff_put_styled(&view, STYLE_BOLD, address_text(view.scratch, address));
     diff_put(&view, object->tainted ? ": (tainted)" : ":");
     if (object->deposed.len)
-        terminal_append(
+        terminal_append_unmasked(
             text, str_printf(view.scratch, " (deposed object %.*s)", STR_ARG(object->deposed)));
     if (object->external)
         diff_put(&view, " (Terraform manages it)");
     g_string_append_printf(text, "\n%s \"%.*s\" \"%.*s\" {\n",
                            address->is_data ? "data" : "resource", STR_ARG(address->type),
                            STR_ARG(address->name));
-    diff_recorded(&view,
-                  derived_secrets_mark(view.scratch, engine_type_at(address), object->value));
+    const Value *none = NULL, *value = object->value;
+    mask_instance_change(view.scratch, address, &none, &value);
+    diff_recorded(&view, value);
 
     for (size_t i = 0; i < object->step_count; i++) {
         const StepRecord *step = &object->steps[i];
         if (step->status != STEP_DONE)
-            terminal_append(text, str_printf(view.scratch, "    # step %.*s: %s\n",
-                                             STR_ARG(step->key), step_status_name(step->status)));
+            terminal_append_unmasked(text, str_printf(view.scratch, "    # step %.*s: %s\n",
+                                                      STR_ARG(step->key),
+                                                      step_status_name(step->status)));
     }
     diff_put(&view, "}\n");
     terminal_write(out, text);

@@ -1,0 +1,117 @@
+#include "workdir/known_secrets.h"
+
+#include "config/evaluate.h"
+#include "engine/catalog.h"
+#include "engine/recorded_scope.h"
+
+static void add_instance(Secrets *secrets, const Address *address, const Value *value)
+{
+    if (!value || !value_has_sensitive(value) || !value_has_items(value))
+        return;
+    secrets_add_unused(secrets, value);
+
+    /* A derived secret, such as a certificate, has lines that are no secret. */
+    const ResourceType *type = engine_type_at(address);
+    for (const char *const *name = type ? type->derived_results : NULL; name && *name; name++) {
+        const Value *result = value_get(value, str_of(*name));
+        if (result && value_is_present(result) && result->type->kind == TYPE_STRING &&
+            result->length >= MIN_SECRET_LENGTH && derived_is_secret(type, value, *name))
+            secrets_add_whole(secrets, value_text(result));
+    }
+}
+
+static void add_object(void *secrets, const Object *object)
+{
+    add_instance(secrets, &object->address, object->value);
+    for (size_t i = 0; i < object->step_count; i++)
+        secrets_add_unused(secrets, object->steps[i].captured);
+}
+
+void known_secrets_add_state(Secrets *secrets, const State *state)
+{
+    state_each_object(state, add_object, secrets);
+}
+
+void known_secrets_add_snapshot(Secrets *secrets, const Snapshot *snapshot)
+{
+    for (size_t i = 0; snapshot && i < snapshot->object_count; i++)
+        add_object(secrets, snapshot->objects[i]);
+}
+
+void known_secrets_add_plan(Secrets *secrets, const Plan *plan)
+{
+    secrets_add_unused(secrets, plan->inputs);
+    for (const Change *change = plan->changes; change < plan->changes + plan->change_count;
+         change++) {
+        add_instance(secrets, &change->address, change->before);
+        if (change->after != change->before)
+            add_instance(secrets, &change->address, change->after);
+    }
+    known_secrets_add_snapshot(secrets, &plan->records);
+    known_secrets_add_snapshot(secrets, &plan->external);
+}
+
+/* Whether some step will run, and the run has a secret or can make one. */
+static bool may_print_secrets(const Secrets *secrets, const Config *config, const Plan *plan)
+{
+    bool has_steps = false, has_secrets = secrets_any(secrets);
+    for (size_t i = 0; i < plan->change_count; i++)
+        has_steps |= plan->changes[i].step_count > 0;
+    for (size_t i = 0; has_steps && i < config->file_count; i++)
+        has_secrets |= str_find(config->files[i]->text, STR("sensitive")) != STR_NOT_FOUND;
+    return has_steps && has_secrets;
+}
+
+static void evaluate_steps(ModuleTree *tree, const Decl *decl, const Change *change)
+{
+    ModuleInstance *instance = module_tree_enter(tree, &change->address);
+    if (!instance)
+        return;
+    const Resource *resource = decl->resource;
+    ModuleScope scope = module_tree_block_scope(tree->scratch, instance, decl, change->address.key);
+    scope.self = change->before;
+    Diags dropped = {0};
+    Evaluator ev = module_tree_evaluator(instance, &scope);
+    ev.diags = &dropped;
+    for (size_t i = 0; i < resource->provisioner_count; i++)
+        arguments_try(&ev, &resource->provisioners[i].block->body);
+    if (resource->connection)
+        arguments_try(&ev, &resource->connection->body);
+    diags_clear(&dropped);
+    arena_reset(tree->scratch);
+}
+
+void known_secrets_add_idle_steps(Secrets *secrets, const Run *run, const Plan *plan)
+{
+    if (!may_print_secrets(secrets, run->config, plan))
+        return;
+    run->host->phase = PHASE_PLAN;
+    run->host->plan_time = plan->time;
+    RecordedScope recorded = {.run = run, .inputs = plan->inputs, .external = &plan->external};
+    for (const Change *change = plan->changes; change < plan->changes + plan->change_count;
+         change++) {
+        const Decl *decl = change->before ? decl_at(run->config, &change->address) : NULL;
+        if (decl && change->step_count < decl->resource->provisioner_count)
+            evaluate_steps(recorded_scope_root(&recorded)->tree, decl, change);
+    }
+}
+
+static bool says_nonsensitive(const Config *config, Str name)
+{
+    const Decl *decl = config ? module_find(config->root, DECL_OUTPUT, STR(""), name) : NULL;
+    const Expr *expr = decl ? expr_unparenthesized(decl->output.value) : NULL;
+    return expr && expr->kind == EXPR_CALL && str_is(expr->call.name.text, "nonsensitive");
+}
+
+void known_secrets_add_outputs(Secrets *secrets, const Value *outputs, const Config *config)
+{
+    for (size_t i = 0; i < outputs->length; i++) {
+        const Value *value = outputs->items[i];
+        /* A collection is declared sensitive for the sake of one part, beside names and addresses.
+         */
+        if (value_is_sensitive(value) && !value_has_items(value))
+            secrets_add_unused(secrets, value);
+        else if (says_nonsensitive(config, outputs->keys[i]))
+            secrets_release(secrets, value);
+    }
+}
