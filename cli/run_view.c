@@ -1,10 +1,10 @@
 #include "cli/run_view.h"
 
 #include "views/diagnostics.h"
-#include "views/json/json_log.h"
+#include "views/json/stream.h"
 #include "views/terminal.h"
-#include "views/text/output_view.h"
-#include "views/text/plan_view.h"
+#include "views/text/outputs.h"
+#include "views/text/plan.h"
 
 const Option run_options[] = {
     {"parallelism", "N", "Work on at most N instances at once (default 10)."},
@@ -21,13 +21,13 @@ static bool wants_json(const Invocation *call)
 void run_view_begin(const Invocation *call)
 {
     if (wants_json(call))
-        json_log_version();
+        json_stream_version();
 }
 
 void run_view_plan(const Invocation *call, const Plan *plan)
 {
     if (wants_json(call))
-        json_log_plan(plan);
+        json_stream_plan(plan);
     else
         plan_view(stdout, plan, call->color);
 }
@@ -35,7 +35,7 @@ void run_view_plan(const Invocation *call, const Plan *plan)
 void run_view_saved_plan(const Invocation *call, const Plan *plan)
 {
     if (wants_json(call))
-        json_log_changes(plan);
+        json_stream_changes(plan);
 }
 
 void run_view_result(const Invocation *call, bool destroyed, Tally done, const Value *outputs)
@@ -49,8 +49,8 @@ void run_view_result(const Invocation *call, bool destroyed, Tally done, const V
                                      : "",
                          done.add, done.change, done.destroy);
     if (wants_json(call)) {
-        json_log_summary(destroyed ? "destroy" : "apply", done, message.ptr);
-        json_log_outputs(outputs);
+        json_stream_summary(destroyed ? "destroy" : "apply", done, message.ptr);
+        json_stream_outputs(outputs);
         return;
     }
     printf("\n%s%s%s\n", styled(call->color, STYLE_GREEN), message.ptr,
@@ -66,7 +66,7 @@ bool run_view_diagnostics(Invocation *call)
 {
     Diags *diags = &call->diags;
     if (wants_json(call))
-        return json_log_diagnostics(diags);
+        return json_stream_diagnostics(diags);
     if (diags->count)
         putchar('\n');
     if (diags->error_count || !flag_on(call, "compact-warnings", false))

@@ -48,7 +48,7 @@ static int run_explain(Invocation *call)
     if (flags_workdir(call, NULL, &workdir))
         explain(&explanation, call, &workdir);
     bool failed = call->diags.error_count > 0 || explanation.count == 0 ||
-                  explanation.moments[explanation.count - 1].kind == MOMENT_FAILURE;
+                  explanation.items[explanation.count - 1].kind == ITEM_FAILURE;
 
     g_autoptr(GString) out = g_string_new(NULL);
     if (html) {

@@ -1,15 +1,15 @@
 #include "cli/command.h"
 #include "cli/run_view.h"
 #include "cli/workdir_flags.h"
-#include "views/json/json_log.h"
+#include "views/json/stream.h"
 #include "views/terminal.h"
 
 static void say(const Invocation *call, const char *code, Str message)
 {
     if (flag_on(call, "json", false)) {
-        JsonWriter json = json_log_open("info", "init_output", "%.*s", STR_ARG(message));
+        JsonWriter json = json_stream_open("info", "init_output", "%.*s", STR_ARG(message));
         json_field(&json, "message_code", str_of(code));
-        json_log_close(&json);
+        json_stream_close(&json);
         return;
     }
     g_autoptr(GString) out = g_string_new(NULL);

@@ -3,9 +3,9 @@
 #include "value/convert.h"
 #include "value/json.h"
 #include "value/print.h"
-#include "views/json/show_json.h"
+#include "views/json/show.h"
 #include "views/terminal.h"
-#include "views/text/output_view.h"
+#include "views/text/outputs.h"
 
 #include <stdlib.h>
 #include <unistd.h>

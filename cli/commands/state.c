@@ -1,6 +1,6 @@
 /* state list, state show and state rm. */
+#include "views/text/state.h"
 #include "cli/commands/state_command.h"
-#include "views/text/state_view.h"
 
 static bool has_id(const Object *object, const char *id)
 {

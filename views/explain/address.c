@@ -5,7 +5,7 @@
 #include "engine/module_tree.h"
 #include "eval/rewrite.h"
 #include "views/masking.h"
-#include "views/text/plan_view.h"
+#include "views/text/plan.h"
 
 enum {
     MAX_INSTANCES_SHOWN = 5,   /* of one block */
@@ -23,15 +23,16 @@ typedef struct {
 } Explainer;
 
 G_GNUC_PRINTF(3, 4)
-static Moment *add_cause(Explainer *explainer, Span span, const char *format, ...)
+static ExplanationItem *add_cause(Explainer *explainer, Span span, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
     g_autofree char *text = g_strdup_vprintf(format, args);
     va_end(args);
-    return explanation_add(
-        explainer->explanation,
-        (Moment){MOMENT_CAUSE, 1, str_copy(explainer->arena, str_of(text)).ptr, .span = span});
+    return explanation_add(explainer->explanation,
+                           (ExplanationItem){ITEM_CAUSE, 1,
+                                             str_copy(explainer->arena, str_of(text)).ptr,
+                                             .span = span});
 }
 
 static bool forces_replacement(const Change *change, Str name)
@@ -62,11 +63,11 @@ static void add_differences(Explainer *explainer, const Change *change, const De
         bool computed = !written && !forcing && (!field || (field->flags & FIELD_COMPUTED));
         if (!old || computed || value_identical(old, new))
             continue;
-        Moment *moment = add_cause(explainer, written ? written->name.span : decl->span,
-                                   "%s changes from %s to %s", name,
-                                   masked_value_brief(arena, old, VALUE_WIDTH).ptr,
-                                   masked_value_brief(arena, new, VALUE_WIDTH).ptr);
-        moment->note = forcing ? "this cannot be changed in place" : NULL;
+        ExplanationItem *item = add_cause(explainer, written ? written->name.span : decl->span,
+                                          "%s changes from %s to %s", name,
+                                          masked_value_brief(arena, old, VALUE_WIDTH).ptr,
+                                          masked_value_brief(arena, new, VALUE_WIDTH).ptr);
+        item->note = forcing ? "this cannot be changed in place" : NULL;
     }
 }
 
@@ -116,8 +117,9 @@ static void add_instance(Explainer *explainer, const Change *change, const Decl 
     const char *fate = change->action == ACTION_NONE ? "needs no change" : change_fate(change);
     Span span = decl ? decl->span : NO_SPAN;
     explanation_add(explainer->explanation,
-                    (Moment){MOMENT_INSTANCE, 0, str_copy(explainer->arena, change->text).ptr, fate,
-                             .span = span, .decl = decl});
+                    (ExplanationItem){ITEM_INSTANCE, 0,
+                                      str_copy(explainer->arena, change->text).ptr, fate,
+                                      .span = span, .decl = decl});
 
     const char *reason = change_reason(change) ? change_reason(change) : plain_reason(change);
     if (reason)
@@ -163,18 +165,19 @@ static void add_references(Explainer *explainer, const Decl *start, const Reach 
         Str text = str_printf(arena, "%.*s %s %.*s", STR_ARG(labels[0]),
                               link_verb(from, reach->need), STR_ARG(labels[1]));
         explanation_add(explainer->explanation,
-                        (Moment){MOMENT_REFERENCE, 1, text.ptr, .span = reach->need->why,
-                                 .decl = reach->need->decl});
+                        (ExplanationItem){ITEM_REFERENCE, 1, text.ptr, .span = reach->need->why,
+                                          .decl = reach->need->decl});
     }
     if (way->len > MAX_REFERENCES_SHOWN)
-        explanation_add(explainer->explanation, (Moment){MOMENT_REMARK, 1, "and so on"});
+        explanation_add(explainer->explanation, (ExplanationItem){ITEM_REMARK, 1, "and so on"});
 }
 
 static void add_wait(Explainer *explainer, Str block, Str other, const Decl *decl, const char *note)
 {
     Str text = str_printf(explainer->arena, "%.*s waits for %.*s", STR_ARG(block), STR_ARG(other));
-    explanation_add(explainer->explanation, (Moment){MOMENT_WAIT, 0, text.ptr, .note = note,
-                                                     decl ? decl->span : NO_SPAN, .decl = decl});
+    explanation_add(explainer->explanation,
+                    (ExplanationItem){ITEM_WAIT, 0, text.ptr, .note = note,
+                                      decl ? decl->span : NO_SPAN, .decl = decl});
 }
 
 static void add_waits(Explainer *explainer, const Decl *decl)
@@ -242,11 +245,12 @@ static void add_block(Explainer *explainer, const Change *const *changes, size_t
         }
     }
     if (count > MAX_INSTANCES_SHOWN)
-        explanation_add(explanation,
-                        (Moment){MOMENT_REMARK, 0,
-                                 str_printf(explainer->arena, "%zu more of %s are not shown",
-                                            count - MAX_INSTANCES_SHOWN, block.ptr)
-                                     .ptr});
+        explanation_add(
+            explanation,
+            (ExplanationItem){ITEM_REMARK, 0,
+                              str_printf(explainer->arena, "%zu more of %s are not shown",
+                                         count - MAX_INSTANCES_SHOWN, block.ptr)
+                                  .ptr});
 
     size_t before = explanation->count;
     if (decl && stays)

@@ -1,4 +1,4 @@
-/* An explanation, of an expression or of an address, as a list of moments to show in turn. Its text
+/* An explanation, of an expression or of an address, as a list of items to show in turn. Its text
  * holds nothing sensitive, so a view needs no care of its own. */
 #ifndef HCLRUN_VIEWS_EXPLAIN_EXPLANATION_H
 #define HCLRUN_VIEWS_EXPLAIN_EXPLANATION_H
@@ -10,38 +10,38 @@
 
 typedef enum {
     /* Of an expression. */
-    MOMENT_VALUE,
-    MOMENT_FAILURE,
-    MOMENT_CONVERSION,
-    MOMENT_SPLAT,
-    MOMENT_ROUND,
+    ITEM_VALUE,
+    ITEM_FAILURE,
+    ITEM_CONVERSION,
+    ITEM_SPLAT,
+    ITEM_ROUND,
     /* Of an address. */
-    MOMENT_INSTANCE,
-    MOMENT_CAUSE,
-    MOMENT_WAIT,
-    MOMENT_REFERENCE,
+    ITEM_INSTANCE,
+    ITEM_CAUSE,
+    ITEM_WAIT,
+    ITEM_REFERENCE,
     /* Of either. */
-    MOMENT_REMARK,
-} MomentKind;
+    ITEM_REMARK,
+} ItemKind;
 
 /* Text that does not apply is NULL. */
 typedef struct {
-    MomentKind kind;
+    ItemKind kind;
     unsigned depth;   /* of indentation */
-    const char *text; /* the code, address or sentence that the moment is about */
+    const char *text; /* the code, address or sentence that the item is about */
     const char *value;
     const char *type;
     const char *note;
     Span span;        /* or NO_SPAN */
     Span context;     /* the source around `span` that may be shown with it; NO_SPAN for its line */
     const Decl *decl; /* the node of the graph that it concerns, or NULL */
-} Moment;
+} ExplanationItem;
 
 typedef struct {
     Arena *arena;
     const char *subject;
     const Config *config;
-    Moment *moments;
+    ExplanationItem *items;
     size_t count;
     Need *roots; /* the declarations that the subject is, or refers to */
     size_t root_count;
@@ -49,7 +49,7 @@ typedef struct {
 } Explanation;
 
 /* Returns the copy, which is good until the next is added. */
-Moment *explanation_add(Explanation *explanation, Moment moment);
+ExplanationItem *explanation_add(Explanation *explanation, ExplanationItem item);
 
 /* "main.prov:12" */
 const char *place_text(Arena *arena, Span span);
@@ -63,7 +63,7 @@ void explain_address(Explanation *explanation, const Plan *plan, const State *st
 
 void explanation_text(GString *out, const Explanation *explanation, bool color);
 
-/* An object with the moments and `diags`. `for_page` adds what the HTML page draws. */
+/* An object with the items and `diags`. `for_page` adds what the HTML page draws. */
 void explanation_json(JsonWriter *json, const Explanation *explanation, const Diags *diags,
                       bool for_page);
 

@@ -1,4 +1,4 @@
-/* An observer that turns an evaluation into moments. It holds no rule of the language. */
+/* An observer that turns an evaluation into items. It holds no rule of the language. */
 #include "views/explain/explanation.h"
 
 #include "config/names.h"
@@ -16,9 +16,9 @@ enum {
 
 #define NO_EVENT SIZE_MAX
 
-/* A moment whose text has yet to be made, as most of a long loop's never is. */
+/* A item whose text has yet to be made, as most of a long loop's never is. */
 typedef struct {
-    MomentKind kind;
+    ItemKind kind;
     unsigned depth;
     const Expr *expr;
     const Value *value;
@@ -55,7 +55,7 @@ static Frame *top(const Tracer *tracer)
 static size_t record(Tracer *tracer, Event event)
 {
     if (tracer->events->len >= MAX_EVENTS) {
-        if (event.kind != MOMENT_FAILURE)
+        if (event.kind != ITEM_FAILURE)
             return NO_EVENT;
         /* There is always room for the latest failure. */
         g_array_set_size(tracer->events, MAX_EVENTS);
@@ -92,7 +92,7 @@ static void on_round(Observer *observer, const Expr *expr, const Value *key, con
         end_round(tracer, frame);
     frame->private |= value_is_sensitive(key);
     frame->round_start = tracer->events->len;
-    record(tracer, (Event){MOMENT_ROUND, .expr = expr, item, key, ++frame->rounds});
+    record(tracer, (Event){ITEM_ROUND, .expr = expr, item, key, ++frame->rounds});
     tracer->depth++;
 }
 
@@ -100,7 +100,7 @@ static void end_rounds(Tracer *tracer, Frame *frame)
 {
     end_round(tracer, frame);
     if (frame->rounds_hidden)
-        record(tracer, (Event){MOMENT_REMARK, .expr = frame->expr,
+        record(tracer, (Event){ITEM_REMARK, .expr = frame->expr,
                                .number = frame->private ? 0 : frame->rounds_hidden});
 }
 
@@ -119,7 +119,7 @@ static void on_convert(Observer *observer, const Expr *expr, const Value *from, 
     if (is_conditional(frame->expr) && expr == frame->expr->conditional.condition)
         frame->first = to;
     if (value_is_known(from) || from->type->kind != TYPE_DYNAMIC)
-        record(tracer, (Event){MOMENT_CONVERSION, .expr = expr, to, from});
+        record(tracer, (Event){ITEM_CONVERSION, .expr = expr, to, from});
 }
 
 static bool is_passed_over(const Frame *parent, const Expr *branch)
@@ -191,7 +191,7 @@ static void report_failure(Tracer *tracer, const Frame *frame, Frame *parent)
 {
     size_t failure = frame->failure;
     if (failure == NO_EVENT)
-        failure = record(tracer, (Event){MOMENT_FAILURE, .expr = frame->expr});
+        failure = record(tracer, (Event){ITEM_FAILURE, .expr = frame->expr});
     if (is_passed_over(parent, frame->expr)) {
         g_array_index(tracer->events, Event, failure).note =
             "this branch is not chosen, so that does not matter";
@@ -211,13 +211,13 @@ static void report_value(Tracer *tracer, const Frame *frame, Frame *parent, cons
     const char *note =
         passed_over ? "not chosen, but its type counts" : note_on_value(frame, value);
     if (passed_over || !goes_without_saying(tracer, expr))
-        record(tracer, (Event){MOMENT_VALUE, .expr = expr, value, .note = note});
+        record(tracer, (Event){ITEM_VALUE, .expr = expr, value, .note = note});
     parent->met_unknown |= !value_is_wholly_known(value);
     parent->met_sensitive |= value_has_sensitive(value);
 
     const Expr *outer = parent->expr;
     if (outer && outer->kind == EXPR_SPLAT && expr == outer->splat.source)
-        record(tracer, (Event){MOMENT_SPLAT, .expr = outer, value});
+        record(tracer, (Event){ITEM_SPLAT, .expr = outer, value});
     if (outer && outer->kind == EXPR_FOR && expr == outer->loop->condition)
         parent->private |= value_is_sensitive(value);
 }
@@ -284,36 +284,35 @@ static const char *note_on_splat(const Value *source)
 }
 
 /* `splat` is the one whose round the event belongs to, or NULL. */
-static Moment describe(Arena *arena, const Event *event, const Expr *splat)
+static ExplanationItem describe(Arena *arena, const Event *event, const Expr *splat)
 {
     const Expr *expr = event->expr;
-    Moment moment = {event->kind, event->depth, code_text(arena, expr, splat), .note = event->note,
-                     .span = expr->span};
-    if (event->kind == MOMENT_VALUE || event->kind == MOMENT_CONVERSION)
-        moment.value = brief(arena, event->value);
-    if (moment.value || event->kind == MOMENT_ROUND)
-        moment.type = type_name(arena, event->value->type).ptr;
+    ExplanationItem item = {event->kind, event->depth, code_text(arena, expr, splat),
+                            .note = event->note, .span = expr->span};
+    if (event->kind == ITEM_VALUE || event->kind == ITEM_CONVERSION)
+        item.value = brief(arena, event->value);
+    if (item.value || event->kind == ITEM_ROUND)
+        item.type = type_name(arena, event->value->type).ptr;
 
-    if (event->kind == MOMENT_CONVERSION) {
-        moment.note = str_printf(arena, "converted from %s",
-                                 value_is_null(event->other) && !value_is_sensitive(event->other)
-                                     ? "null"
-                                     : type_phrase(arena, event->other->type))
-                          .ptr;
-    } else if (event->kind == MOMENT_SPLAT) {
+    if (event->kind == ITEM_CONVERSION) {
+        item.note = str_printf(arena, "converted from %s",
+                               value_is_null(event->other) && !value_is_sensitive(event->other)
+                                   ? "null"
+                                   : type_phrase(arena, event->other->type))
+                        .ptr;
+    } else if (event->kind == ITEM_SPLAT) {
         Str loop = rewrite_as_for(arena, expr, expr);
-        moment.value = text_quote(arena, loop);
-        moment.note = note_on_splat(event->value);
-    } else if (event->kind == MOMENT_ROUND) {
-        moment.text = round_text(arena, event);
-    } else if (event->kind == MOMENT_REMARK) {
-        moment.text = event->number
-                          ? str_printf(arena, "%zu other round%s not shown", event->number,
-                                       event->number == 1 ? " is" : "s are")
-                                .ptr
-                          : "the rounds are not shown, as they would tell a secret";
+        item.value = text_quote(arena, loop);
+        item.note = note_on_splat(event->value);
+    } else if (event->kind == ITEM_ROUND) {
+        item.text = round_text(arena, event);
+    } else if (event->kind == ITEM_REMARK) {
+        item.text = event->number ? str_printf(arena, "%zu other round%s not shown", event->number,
+                                               event->number == 1 ? " is" : "s are")
+                                        .ptr
+                                  : "the rounds are not shown, as they would tell a secret";
     }
-    return moment;
+    return item;
 }
 
 static const Decl *decl_named(const Explanation *explanation, const Expr *expr)
@@ -323,8 +322,7 @@ static const Decl *decl_named(const Explanation *explanation, const Expr *expr)
                                                 : NULL;
 }
 
-static void add_moments(Explanation *explanation, const Expr *root, const Event *events,
-                        size_t count)
+static void add_items(Explanation *explanation, const Expr *root, const Event *events, size_t count)
 {
     /* By depth: the loop or splat that is in a round there. */
     const Expr **loops = ARENA_ARRAY(explanation->arena, const Expr *, count + 1);
@@ -332,13 +330,13 @@ static void add_moments(Explanation *explanation, const Expr *root, const Event 
         const Event *event = &events[i];
         const Expr *loop = event->depth <= count ? loops[event->depth] : NULL;
         const Expr *splat = loop && loop->kind == EXPR_SPLAT ? loop : NULL;
-        Moment *moment = explanation_add(explanation, describe(explanation->arena, event, splat));
-        const Source *source = moment->span.source;
-        moment->context = source == root->span.source
-                              ? root->span
-                              : (Span){source, 0, (uint32_t)source->text.len};
-        moment->decl = decl_named(explanation, event->expr);
-        if (event->kind == MOMENT_ROUND)
+        ExplanationItem *item =
+            explanation_add(explanation, describe(explanation->arena, event, splat));
+        const Source *source = item->span.source;
+        item->context = source == root->span.source ? root->span
+                                                    : (Span){source, 0, (uint32_t)source->text.len};
+        item->decl = decl_named(explanation, event->expr);
+        if (event->kind == ITEM_ROUND)
             loops[event->depth + 1] = event->expr;
     }
 }
@@ -358,12 +356,13 @@ static const Expr *definition_of(Explanation *explanation, Evaluator *ev, const 
     const Decl *decl = decl_named(explanation, expr);
     if (!decl || decl->kind != DECL_LOCAL || value_has_sensitive(eval_expr(ev, expr)))
         return expr;
-    explanation_add(explanation, (Moment){MOMENT_REMARK, 0,
-                                          str_printf(explanation->arena, "%.*s is defined at %s",
-                                                     STR_ARG(decl->address),
-                                                     place_text(explanation->arena, decl->span))
-                                              .ptr,
-                                          .span = decl->local->span, decl->local->span, decl});
+    explanation_add(explanation,
+                    (ExplanationItem){ITEM_REMARK, 0,
+                                      str_printf(explanation->arena, "%.*s is defined at %s",
+                                                 STR_ARG(decl->address),
+                                                 place_text(explanation->arena, decl->span))
+                                          .ptr,
+                                      .span = decl->local->span, decl->local->span, decl});
     return decl->local;
 }
 
@@ -382,10 +381,10 @@ void explain_expression(Explanation *explanation, Evaluator *ev, const Expr *exp
 
     size_t failure = top(&tracer)->failure;
     size_t count = failure == NO_EVENT ? events->len : failure + 1;
-    add_moments(explanation, expr, (const Event *)(void *)events->data, count);
+    add_items(explanation, expr, (const Event *)(void *)events->data, count);
     if (count >= MAX_EVENTS && failure == NO_EVENT)
         explanation_add(explanation,
-                        (Moment){MOMENT_REMARK, 0, "the remaining steps are not shown"});
+                        (ExplanationItem){ITEM_REMARK, 0, "the remaining steps are not shown"});
     if (!value_is_error(result))
         explanation->result = result->parts > MAX_PARTS_PRINTED || result->bytes > MAX_BYTES_PRINTED
                                   ? brief(explanation->arena, result)

@@ -1,19 +1,19 @@
 /* apply -json. The events that Terraform has keep its names and fields; see docs/steps.md. */
 #include "views/progress/internal.h"
 
-#include "views/json/json_log.h"
+#include "views/json/stream.h"
 #include "views/masking.h"
 
 static void open_hook(JsonWriter *json, const Activity *activity)
 {
     json_field_open(json, "hook", '{');
-    json_log_resource(json, "resource", &activity->change->address);
+    json_stream_resource(json, "resource", &activity->change->address);
 }
 
 static void close_hook(JsonWriter *json)
 {
     json_close(json, '}');
-    json_log_close(json);
+    json_stream_close(json);
 }
 
 static void instance_event(JsonWriter json, const Activity *activity, const Value *instance,
@@ -21,7 +21,7 @@ static void instance_event(JsonWriter json, const Activity *activity, const Valu
 {
     Str id = masked_instance_id(&activity->change->address, instance);
     open_hook(&json, activity);
-    json_field(&json, "action", str_of(json_log_action(activity->action)));
+    json_field(&json, "action", str_of(json_stream_action(activity->action)));
     if (id.len) {
         json_field(&json, "id_key", STR("id"));
         json_field(&json, "id_value", id);
@@ -47,8 +47,8 @@ static void step_event(const Activity *activity, const Event *event, const char 
 {
     const PlannedStep *step = event->step;
     JsonWriter json =
-        json_log_open("info", type, "%.*s (%.*s): %s%.*s", STR_ARG(event->change->text),
-                      STR_ARG(step->type), message, STR_ARG(event->text));
+        json_stream_open("info", type, "%.*s (%.*s): %s%.*s", STR_ARG(event->change->text),
+                         STR_ARG(step->type), message, STR_ARG(event->text));
     open_hook(&json, activity);
     json_field(&json, "provisioner", step->type);
     json_field_int(&json, "step", step->number + 1);
@@ -73,9 +73,9 @@ static void step_event(const Activity *activity, const Event *event, const char 
 
 static JsonWriter open_ending(const Activity *activity, const char *type, const char *outcome)
 {
-    return json_log_open("info", type, "%.*s: %s %s after %s", STR_ARG(activity->change->text),
-                         action_words(activity->action)->deed, outcome,
-                         elapsed_since(activity->began).text);
+    return json_stream_open("info", type, "%.*s: %s %s after %s", STR_ARG(activity->change->text),
+                            action_words(activity->action)->noun, outcome,
+                            elapsed_since(activity->began).text);
 }
 
 void progress_json(const Activity *activity, const Event *event)
@@ -84,8 +84,8 @@ void progress_json(const Activity *activity, const Event *event)
 
     switch (event->kind) {
     case EVENT_INSTANCE_STARTED:
-        json = json_log_open("info", "apply_start", "%.*s: %s...", STR_ARG(event->change->text),
-                             action_words(event->action)->doing);
+        json = json_stream_open("info", "apply_start", "%.*s: %s...", STR_ARG(event->change->text),
+                                action_words(event->action)->doing);
         instance_event(json, activity, event->value, false);
         break;
     case EVENT_INSTANCE_DONE:
@@ -96,8 +96,8 @@ void progress_json(const Activity *activity, const Event *event)
         instance_event(open_ending(activity, "apply_errored", "failed"), activity, NULL, true);
         break;
     case EVENT_INTERRUPTED:
-        json = json_log_open("warn", "interrupted", "Interrupted: ending what runs");
-        json_log_close(&json);
+        json = json_stream_open("warn", "interrupted", "Interrupted: ending what runs");
+        json_stream_close(&json);
         break;
     case EVENT_STEP_STARTED:
         step_event(activity, event, "provision_start", "Provisioning...", NULL);
@@ -128,7 +128,7 @@ void progress_json(const Activity *activity, const Event *event)
 
 void progress_json_reminder(const Activity *activity)
 {
-    JsonWriter json = json_log_open(
+    JsonWriter json = json_stream_open(
         "info", "apply_progress", "%.*s: Still %s... [%s elapsed]", STR_ARG(activity->change->text),
         action_words(activity->action)->ongoing, elapsed_since(activity->began).text);
     instance_event(json, activity, NULL, true);

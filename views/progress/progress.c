@@ -23,7 +23,7 @@ enum {
 typedef struct {
     Reporter base;
     ProgressOptions options;
-    Board board;
+    ApplyStatus status;
     GString *log;      /* not yet written */
     int summary_lines; /* now on the screen */
     int64_t last_frame;
@@ -51,7 +51,7 @@ static void draw_frame(Progress *progress)
 {
     g_string_append(progress->log, WRAP_OFF);
     int lines =
-        progress_summary(progress->log, &progress->board, summary_rows(), progress->options.color);
+        progress_summary(progress->log, &progress->status, summary_rows(), progress->options.color);
     g_string_append(progress->log, WRAP_ON);
     write_log(progress);
     progress->summary_lines = lines;
@@ -59,7 +59,7 @@ static void draw_frame(Progress *progress)
 
 static void remind(Progress *progress, int64_t now)
 {
-    for (GList *link = progress->board.running.head; link; link = link->next) {
+    for (GList *link = progress->status.running.head; link; link = link->next) {
         Activity *activity = link->data;
         if (now - activity->last_reminder < REMINDER_US)
             continue;
@@ -91,13 +91,13 @@ static void tick(Progress *progress)
 static void report(Reporter *reporter, const Event *event)
 {
     Progress *progress = (Progress *)reporter;
-    Activity *activity = board_find(&progress->board, event);
+    Activity *activity = apply_status_find(&progress->status, event);
 
     if (progress->options.json)
         progress_json(activity, event);
     else
         progress_text(progress->log, activity, event, progress->options.color);
-    board_update(&progress->board, activity, event);
+    apply_status_update(&progress->status, activity, event);
 
     if (event->kind == EVENT_TICK)
         tick(progress);
@@ -111,8 +111,8 @@ Reporter *progress_new(const Plan *plan, const ProgressOptions *options)
 {
     Progress *progress = g_new(Progress, 1);
     *progress = (Progress){{report}, *options, .log = g_string_new(NULL)};
-    board_init(&progress->board, plan);
-    progress->last_frame = progress->board.began;
+    apply_status_init(&progress->status, plan);
+    progress->last_frame = progress->status.began;
     return &progress->base;
 }
 
@@ -126,12 +126,12 @@ void progress_end(Reporter *reporter)
 {
     Progress *progress = (Progress *)reporter;
     progress_stop(reporter);
-    if (!progress->options.json && progress->board.failures.length) {
-        progress_account(progress->log, &progress->board,
+    if (!progress->options.json && progress->status.failures.length) {
+        progress_account(progress->log, &progress->status,
                          progress->options.color && terminal_has_color(stderr));
         terminal_write(stderr, progress->log);
     }
-    board_clear(&progress->board);
+    apply_status_clear(&progress->status);
     g_string_free(progress->log, true);
     g_free(progress);
 }

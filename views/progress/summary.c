@@ -42,27 +42,27 @@ static void append_activity(GString *out, const Activity *activity, bool color)
     g_string_append_c(out, '\n');
 }
 
-static void append_totals(GString *out, const Board *board, bool color)
+static void append_totals(GString *out, const ApplyStatus *status, bool color)
 {
-    g_string_append_printf(out, "%6s  ", elapsed_since(board->began).text);
-    append_bar(out, board->done + board->failed, MAX(board->total, 1), color);
-    g_string_append_printf(out, " %zu done, %u running, %zu waiting, %s%zu failed%s\n", board->done,
-                           board->running.length, board_waiting(board),
-                           styled(color && board->failed, STYLE_RED), board->failed,
-                           styled(color && board->failed, STYLE_RESET));
+    g_string_append_printf(out, "%6s  ", elapsed_since(status->began).text);
+    append_bar(out, status->done + status->failed, MAX(status->total, 1), color);
+    g_string_append_printf(out, " %zu done, %u running, %zu waiting, %s%zu failed%s\n",
+                           status->done, status->running.length, apply_status_waiting(status),
+                           styled(color && status->failed, STYLE_RED), status->failed,
+                           styled(color && status->failed, STYLE_RESET));
 }
 
-int progress_summary(GString *out, const Board *board, int rows, bool color)
+int progress_summary(GString *out, const ApplyStatus *status, int rows, bool color)
 {
     int lines = 0;
     if (rows > 2) {
         g_string_append_c(out, '\n');
         lines++;
     }
-    for (const GList *link = board->running.head; link && lines < rows - 1; link = link->next) {
+    for (const GList *link = status->running.head; link && lines < rows - 1; link = link->next) {
         append_activity(out, link->data, color);
         lines++;
     }
-    append_totals(out, board, color);
+    append_totals(out, status, color);
     return lines + 1;
 }

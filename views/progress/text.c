@@ -76,14 +76,14 @@ void progress_text(GString *out, const Activity *activity, const Event *event, b
         break;
     case EVENT_INSTANCE_DONE:
         begin_line(out, activity, styled(color, STYLE_GREEN));
-        g_string_append(out, words->deed);
+        g_string_append(out, words->noun);
         g_string_append(out, " complete after ");
         g_string_append(out, elapsed_since(activity->began).text);
         end_line(out, activity, event->value, color);
         break;
     case EVENT_INSTANCE_FAILED:
         begin_line(out, activity, styled(color, STYLE_RED));
-        g_string_append_printf(out, "%s failed after %s", words->deed,
+        g_string_append_printf(out, "%s failed after %s", words->noun,
                                elapsed_since(activity->began).text);
         end_line(out, activity, NULL, color);
         break;
@@ -161,16 +161,16 @@ static void account_for(GString *out, const Activity *activity, bool color)
     g_string_append_printf(out, "    %s\n", outcome_text(activity->outcome));
 }
 
-void progress_account(GString *out, const Board *board, bool color)
+void progress_account(GString *out, const ApplyStatus *status, bool color)
 {
     g_string_append_printf(out, "\n%sApply %s:%s %zu done, %zu failed, %zu not started.\n",
-                           styled(color, STYLE_RED), board->interrupted ? "interrupted" : "failed",
-                           styled(color, STYLE_RESET), board->done, board->failed,
-                           board_waiting(board));
+                           styled(color, STYLE_RED), status->interrupted ? "interrupted" : "failed",
+                           styled(color, STYLE_RESET), status->done, status->failed,
+                           apply_status_waiting(status));
     unsigned shown = 0;
-    for (const GList *link = board->failures.head; link && shown < ACCOUNTED_FAILURES;
+    for (const GList *link = status->failures.head; link && shown < ACCOUNTED_FAILURES;
          link = link->next, shown++)
         account_for(out, link->data, color);
-    if (shown < board->failures.length)
-        g_string_append_printf(out, "\n  ... and %u more.\n", board->failures.length - shown);
+    if (shown < status->failures.length)
+        g_string_append_printf(out, "\n  ... and %u more.\n", status->failures.length - shown);
 }

@@ -7,7 +7,7 @@
 
 enum {
     FORMAT_VERSION = 1,
-    MAX_CONTEXT = 1000, /* bytes of source on either side of a moment's own */
+    MAX_CONTEXT = 1000, /* bytes of source on either side of an item's own */
     SMALL_GRAPH = 40,   /* a configuration with no more declarations is drawn whole */
     MAX_GRAPH = 300,
 };
@@ -17,10 +17,10 @@ static const char *const page_lines[] = {
 };
 
 static const char *const kind_names[] = {
-    [MOMENT_VALUE] = "value",   [MOMENT_FAILURE] = "failure", [MOMENT_CONVERSION] = "conversion",
-    [MOMENT_SPLAT] = "splat",   [MOMENT_ROUND] = "round",     [MOMENT_INSTANCE] = "instance",
-    [MOMENT_CAUSE] = "cause",   [MOMENT_WAIT] = "wait",       [MOMENT_REFERENCE] = "reference",
-    [MOMENT_REMARK] = "remark",
+    [ITEM_VALUE] = "value",   [ITEM_FAILURE] = "failure", [ITEM_CONVERSION] = "conversion",
+    [ITEM_SPLAT] = "splat",   [ITEM_ROUND] = "round",     [ITEM_INSTANCE] = "instance",
+    [ITEM_CAUSE] = "cause",   [ITEM_WAIT] = "wait",       [ITEM_REFERENCE] = "reference",
+    [ITEM_REMARK] = "remark",
 };
 
 static void optional_field(JsonWriter *json, const char *name, const char *text)
@@ -63,15 +63,15 @@ static Str without_strings(Arena *arena, Str text)
     return in_template ? STR("\u2026") : text;
 }
 
-static void write_excerpt(JsonWriter *json, Arena *arena, const Moment *moment)
+static void write_excerpt(JsonWriter *json, Arena *arena, const ExplanationItem *item)
 {
-    Span span = moment->span;
+    Span span = item->span;
     Str text = span.source->text;
     Str before;
     Str after;
-    if (moment->context.source) {
-        before = str_slice(text, MIN(moment->context.start, span.start), span.start);
-        after = str_slice(text, span.end, MAX(moment->context.end, span.end));
+    if (item->context.source) {
+        before = str_slice(text, MIN(item->context.start, span.start), span.start);
+        after = str_slice(text, span.end, MAX(item->context.end, span.end));
     } else {
         uint32_t line = source_position(span.source, span.start).line;
         Str whole = str_slice(text, span.source->line_starts[line - 1], span.start);
@@ -88,21 +88,21 @@ static void write_excerpt(JsonWriter *json, Arena *arena, const Moment *moment)
     json_close(json, ']');
 }
 
-static void write_moment(JsonWriter *json, Arena *arena, const Moment *moment, bool for_page)
+static void write_item(JsonWriter *json, Arena *arena, const ExplanationItem *item, bool for_page)
 {
     json_open(json, '{');
-    json_field(json, "kind", str_of(kind_names[moment->kind]));
-    json_field_int(json, "depth", moment->depth);
-    optional_field(json, "text", moment->text);
-    optional_field(json, "value", moment->value);
-    optional_field(json, "type", moment->type);
-    optional_field(json, "note", moment->note);
-    if (moment->decl)
-        json_field(json, "declaration", decl_label(arena, moment->decl));
-    if (moment->span.source)
-        range_json(json, moment->span);
-    if (moment->span.source && for_page)
-        write_excerpt(json, arena, moment);
+    json_field(json, "kind", str_of(kind_names[item->kind]));
+    json_field_int(json, "depth", item->depth);
+    optional_field(json, "text", item->text);
+    optional_field(json, "value", item->value);
+    optional_field(json, "type", item->type);
+    optional_field(json, "note", item->note);
+    if (item->decl)
+        json_field(json, "declaration", decl_label(arena, item->decl));
+    if (item->span.source)
+        range_json(json, item->span);
+    if (item->span.source && for_page)
+        write_excerpt(json, arena, item);
     json_close(json, '}');
 }
 
@@ -145,7 +145,7 @@ void explanation_json(JsonWriter *json, const Explanation *explanation, const Di
     optional_field(json, "subject", explanation->subject);
     json_field_open(json, "steps", '[');
     for (size_t i = 0; i < explanation->count; i++)
-        write_moment(json, explanation->arena, &explanation->moments[i], for_page);
+        write_item(json, explanation->arena, &explanation->items[i], for_page);
     json_close(json, ']');
     optional_field(json, "result", explanation->result);
     json_field_open(json, "diagnostics", '[');

@@ -1,8 +1,8 @@
-/* Shared by the files that write the documents of show_json.h. */
-#ifndef HCLRUN_VIEWS_JSON_SHOW_PARTS_H
-#define HCLRUN_VIEWS_JSON_SHOW_PARTS_H
+/* Shared by the files that write the documents of show.h. */
+#ifndef HCLRUN_VIEWS_JSON_INTERNAL_H
+#define HCLRUN_VIEWS_JSON_INTERNAL_H
 
-#include "views/json/show_json.h"
+#include "views/json/show.h"
 
 /* Each writes one member. A NULL value is null, and empty text is left out. */
 void show_value(JsonWriter *json, const char *name, const Value *value);

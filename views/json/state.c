@@ -1,5 +1,5 @@
 /* States and outputs, and what a plan shares with them. */
-#include "views/json/show_parts.h"
+#include "views/json/internal.h"
 
 #include "engine/catalog.h"
 #include "engine/proposal.h"

@@ -1,8 +1,8 @@
-#include "views/text/plan_view.h"
+#include "views/text/plan.h"
 
 #include "views/masking.h"
 #include "views/terminal.h"
-#include "views/text/diff_view.h"
+#include "views/text/diff.h"
 
 enum {
     WRITE_SIZE = 64 << 10,

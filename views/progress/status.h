@@ -1,6 +1,6 @@
 /* What an apply is doing, gathered from its events for the views that show it. */
-#ifndef HCLRUN_VIEWS_PROGRESS_BOARD_H
-#define HCLRUN_VIEWS_PROGRESS_BOARD_H
+#ifndef HCLRUN_VIEWS_PROGRESS_STATUS_H
+#define HCLRUN_VIEWS_PROGRESS_STATUS_H
 
 #include "plan/event.h"
 
@@ -11,7 +11,7 @@ enum {
 
 /* An instance that is being worked on. Times are g_get_monotonic_time's. */
 typedef struct {
-    GList link; /* in Board.running, or Board.failures */
+    GList link; /* in ApplyStatus.running, or ApplyStatus.failures */
     const Change *change;
     Action action;
     int64_t began;
@@ -35,18 +35,18 @@ typedef struct {
     size_t total, done, failed;
     int64_t began;
     bool interrupted;
-} Board;
+} ApplyStatus;
 
-void board_init(Board *board, const Plan *plan);
-void board_clear(Board *board);
+void apply_status_init(ApplyStatus *status, const Plan *plan);
+void apply_status_clear(ApplyStatus *status);
 
 /* The activity that `event` is about, which starts with its first event; or NULL. */
-Activity *board_find(Board *board, const Event *event);
+Activity *apply_status_find(ApplyStatus *status, const Event *event);
 
 /* Takes note of `event`. If that ends `activity`, it must not be used again. */
-void board_update(Board *board, Activity *activity, const Event *event);
+void apply_status_update(ApplyStatus *status, Activity *activity, const Event *event);
 
-size_t board_waiting(const Board *board);
+size_t apply_status_waiting(const ApplyStatus *status);
 
 /* As Terraform writes it: "4s", "1m30s". */
 typedef struct {
@@ -60,7 +60,7 @@ Elapsed elapsed_since(int64_t time);
 typedef struct {
     const char *doing;   /* Creating */
     const char *ongoing; /* creating */
-    const char *deed;    /* Creation */
+    const char *noun;    /* Creation */
 } ActionWords;
 
 const ActionWords *action_words(Action action);

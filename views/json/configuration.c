@@ -1,5 +1,5 @@
 /* A plan's "configuration": the blocks, with each expression's constant value or its references. */
-#include "views/json/show_parts.h"
+#include "views/json/internal.h"
 
 #include "config/layout.h"
 #include "config/providers.h"

@@ -1,6 +1,6 @@
 /* A plan as people read it. Nothing here shows a sensitive value. */
-#ifndef HCLRUN_VIEWS_TEXT_PLAN_VIEW_H
-#define HCLRUN_VIEWS_TEXT_PLAN_VIEW_H
+#ifndef HCLRUN_VIEWS_TEXT_PLAN_H
+#define HCLRUN_VIEWS_TEXT_PLAN_H
 
 #include "plan/plan.h"
 

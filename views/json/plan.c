@@ -1,5 +1,5 @@
 /* A plan as JSON. */
-#include "views/json/show_parts.h"
+#include "views/json/internal.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* What is recorded, as people read it. Nothing here shows a sensitive value. */
-#ifndef HCLRUN_VIEWS_TEXT_STATE_VIEW_H
-#define HCLRUN_VIEWS_TEXT_STATE_VIEW_H
+#ifndef HCLRUN_VIEWS_TEXT_STATE_H
+#define HCLRUN_VIEWS_TEXT_STATE_H
 
 #include "state/snapshot.h"
 

@@ -1,6 +1,6 @@
 /* The root outputs as people read them. */
-#ifndef HCLRUN_VIEWS_TEXT_OUTPUT_VIEW_H
-#define HCLRUN_VIEWS_TEXT_OUTPUT_VIEW_H
+#ifndef HCLRUN_VIEWS_TEXT_OUTPUTS_H
+#define HCLRUN_VIEWS_TEXT_OUTPUTS_H
 
 #include "value/value.h"
 

@@ -1,5 +1,5 @@
 /* A plan's "relevant_attributes": the parts of resources that what changes is made from. */
-#include "views/json/show_parts.h"
+#include "views/json/internal.h"
 
 #include "config/names.h"
 #include "engine/module_tree.h"

@@ -1,10 +1,10 @@
-#include "views/text/state_view.h"
+#include "views/text/state.h"
 
 #include "state/record.h"
 #include "views/masking.h"
 #include "views/terminal.h"
-#include "views/text/diff_view.h"
-#include "views/text/output_view.h"
+#include "views/text/diff.h"
+#include "views/text/outputs.h"
 
 void object_view(FILE *out, const Object *object, bool color)
 {

@@ -1,15 +1,15 @@
-#include "views/json/json_log.h"
+#include "views/json/stream.h"
 
 #include "value/json.h"
 #include "views/diagnostics.h"
-#include "views/json/show_json.h"
+#include "views/json/show.h"
 #include "views/masking.h"
 #include "views/terminal.h"
-#include "views/text/plan_view.h"
+#include "views/text/plan.h"
 
 #include <stdarg.h>
 
-JsonWriter json_log_open(const char *level, const char *type, const char *format, ...)
+JsonWriter json_stream_open(const char *level, const char *type, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -28,7 +28,7 @@ JsonWriter json_log_open(const char *level, const char *type, const char *format
     return json;
 }
 
-void json_log_close(JsonWriter *json)
+void json_stream_close(JsonWriter *json)
 {
     json_close(json, '}');
     g_string_append_c(json->out, '\n');
@@ -36,7 +36,7 @@ void json_log_close(JsonWriter *json)
     g_string_free(json->out, TRUE);
 }
 
-void json_log_resource(JsonWriter *json, const char *name, const Address *address)
+void json_stream_resource(JsonWriter *json, const char *name, const Address *address)
 {
     Arena *arena = arena_new();
     Address local = *address;
@@ -61,7 +61,7 @@ void json_log_resource(JsonWriter *json, const char *name, const Address *addres
     arena_free(arena);
 }
 
-const char *json_log_action(Action action)
+const char *json_stream_action(Action action)
 {
     static const char *const names[] = {
         [ACTION_NONE] = "noop",
@@ -76,12 +76,12 @@ const char *json_log_action(Action action)
     return names[action];
 }
 
-void json_log_version(void)
+void json_stream_version(void)
 {
-    JsonWriter json = json_log_open("info", "version", "hclrun %s", PACKAGE_VERSION);
+    JsonWriter json = json_stream_open("info", "version", "hclrun %s", PACKAGE_VERSION);
     json_field(&json, "hclrun", STR(PACKAGE_VERSION));
     json_field(&json, "ui", STR("1.2"));
-    json_log_close(&json);
+    json_stream_close(&json);
 }
 
 /* The stream has shorter names than show -json for the reasons to replace. */
@@ -98,34 +98,34 @@ static const char *reason_name(Reason reason)
 
 static void log_drift(const Change *change)
 {
-    JsonWriter json = json_log_open("info", "resource_drift", "%.*s: Drift detected (delete)",
-                                    STR_ARG(change->text));
+    JsonWriter json = json_stream_open("info", "resource_drift", "%.*s: Drift detected (delete)",
+                                       STR_ARG(change->text));
     json_field_open(&json, "change", '{');
-    json_log_resource(&json, "resource", &change->address);
+    json_stream_resource(&json, "resource", &change->address);
     json_field(&json, "action", STR("delete"));
     json_close(&json, '}');
-    json_log_close(&json);
+    json_stream_close(&json);
 }
 
 static void log_change(const Change *change)
 {
-    const char *action = change->action != ACTION_NONE ? json_log_action(change->action)
+    const char *action = change->action != ACTION_NONE ? json_stream_action(change->action)
                          : change->moved_from          ? "move"
                                                        : "import";
-    JsonWriter json =
-        json_log_open("info", "planned_change", "%.*s: Plan to %s", STR_ARG(change->text), action);
+    JsonWriter json = json_stream_open("info", "planned_change", "%.*s: Plan to %s",
+                                       STR_ARG(change->text), action);
     json_field_open(&json, "change", '{');
-    json_log_resource(&json, "resource", &change->address);
+    json_stream_resource(&json, "resource", &change->address);
     if (change->moved_from)
-        json_log_resource(&json, "previous_resource", change->moved_from);
+        json_stream_resource(&json, "previous_resource", change->moved_from);
     json_field(&json, "action", str_of(action));
     if (reason_name(change->reason))
         json_field(&json, "reason", str_of(reason_name(change->reason)));
     json_close(&json, '}');
-    json_log_close(&json);
+    json_stream_close(&json);
 }
 
-void json_log_changes(const Plan *plan)
+void json_stream_changes(const Plan *plan)
 {
     for (size_t i = 0; i < plan->change_count; i++) {
         if (plan->changes[i].reason == REASON_VANISHED)
@@ -139,34 +139,35 @@ void json_log_changes(const Plan *plan)
 
 static void log_output_changes(const Plan *plan)
 {
-    JsonWriter json = json_log_open("info", "outputs", "Outputs: %zu", plan->output_count);
+    JsonWriter json = json_stream_open("info", "outputs", "Outputs: %zu", plan->output_count);
     json_field_open(&json, "outputs", '{');
     for (size_t i = 0; i < plan->output_count; i++) {
         const OutputChange *output = &plan->outputs[i];
         json_key(&json, output->name);
         json_open(&json, '{');
         json_field_bool(&json, "sensitive", output_change_is_sensitive(output));
-        json_field(&json, "action", str_of(json_log_action(output->action)));
+        json_field(&json, "action", str_of(json_stream_action(output->action)));
         json_close(&json, '}');
     }
     json_close(&json, '}');
-    json_log_close(&json);
+    json_stream_close(&json);
 }
 
-void json_log_plan(const Plan *plan)
+void json_stream_plan(const Plan *plan)
 {
-    json_log_changes(plan);
+    json_stream_changes(plan);
     Arena *arena = arena_new();
     Tally tally = plan_tally(plan);
-    json_log_summary("plan", tally, str_printf(arena, "Plan: %s", plan_summary(arena, tally)).ptr);
+    json_stream_summary("plan", tally,
+                        str_printf(arena, "Plan: %s", plan_summary(arena, tally)).ptr);
     arena_free(arena);
     if (plan->output_count)
         log_output_changes(plan);
 }
 
-void json_log_summary(const char *operation, Tally tally, const char *message)
+void json_stream_summary(const char *operation, Tally tally, const char *message)
 {
-    JsonWriter json = json_log_open("info", "change_summary", "%s", message);
+    JsonWriter json = json_stream_open("info", "change_summary", "%s", message);
     json_field_open(&json, "changes", '{');
     json_field_int(&json, "add", (int64_t)tally.add);
     json_field_int(&json, "change", (int64_t)tally.change);
@@ -174,12 +175,12 @@ void json_log_summary(const char *operation, Tally tally, const char *message)
     json_field_int(&json, "remove", (int64_t)tally.destroy);
     json_field(&json, "operation", str_of(operation));
     json_close(&json, '}');
-    json_log_close(&json);
+    json_stream_close(&json);
 }
 
-void json_log_outputs(const Value *outputs)
+void json_stream_outputs(const Value *outputs)
 {
-    JsonWriter json = json_log_open("info", "outputs", "Outputs: %u", outputs->length);
+    JsonWriter json = json_stream_open("info", "outputs", "Outputs: %u", outputs->length);
     Arena *scratch = arena_new();
     json_field_open(&json, "outputs", '{');
     for (uint32_t i = 0; i < outputs->length; i++) {
@@ -196,21 +197,21 @@ void json_log_outputs(const Value *outputs)
         json_close(&json, '}');
     }
     json_close(&json, '}');
-    json_log_close(&json);
+    json_stream_close(&json);
     arena_free(scratch);
 }
 
-bool json_log_diagnostics(Diags *diags)
+bool json_stream_diagnostics(Diags *diags)
 {
     for (size_t i = 0; i < diags->count; i++) {
         const Diag *diag = diags->items[i];
         bool is_error = diag->severity == SEVERITY_ERROR;
         Str summary = masked_text(diags->arena, str_of(diag->summary));
-        JsonWriter json = json_log_open(is_error ? "error" : "warn", "diagnostic", "%s: %s",
-                                        is_error ? "Error" : "Warning", summary.ptr);
+        JsonWriter json = json_stream_open(is_error ? "error" : "warn", "diagnostic", "%s: %s",
+                                           is_error ? "Error" : "Warning", summary.ptr);
         json_key(&json, STR("diagnostic"));
         diagnostic_json(&json, diag);
-        json_log_close(&json);
+        json_stream_close(&json);
     }
     bool clean = diags->error_count == 0;
     diags_clear(diags);

@@ -1,7 +1,7 @@
 /* A value before and after, nested and with +, - and ~ as Terraform lays it out. A side that does
  * not exist is NULL. Both must have passed mask_change or mask_instance_change. */
-#ifndef HCLRUN_VIEWS_TEXT_DIFF_VIEW_H
-#define HCLRUN_VIEWS_TEXT_DIFF_VIEW_H
+#ifndef HCLRUN_VIEWS_TEXT_DIFF_H
+#define HCLRUN_VIEWS_TEXT_DIFF_H
 
 #include "value/value.h"
 

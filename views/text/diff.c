@@ -1,4 +1,4 @@
-#include "views/text/diff_view.h"
+#include "views/text/diff.h"
 
 #include "base/edits.h"
 #include "value/json.h"

@@ -1,15 +1,15 @@
-#include "views/progress/board.h"
+#include "views/progress/status.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-void board_init(Board *board, const Plan *plan)
+void apply_status_init(ApplyStatus *status, const Plan *plan)
 {
-    *board = (Board){g_hash_table_new(NULL, NULL), .began = g_get_monotonic_time()};
+    *status = (ApplyStatus){g_hash_table_new(NULL, NULL), .began = g_get_monotonic_time()};
     for (size_t i = 0; i < plan->change_count; i++) {
         Action action = plan->changes[i].action;
         if (action != ACTION_NONE && action != ACTION_FORGET)
-            board->total += action_replaces(action) ? 2 : 1;
+            status->total += action_replaces(action) ? 2 : 1;
     }
 }
 
@@ -29,27 +29,27 @@ static void activity_free(Activity *activity)
     g_free(activity);
 }
 
-void board_clear(Board *board)
+void apply_status_clear(ApplyStatus *status)
 {
-    for (GList *link; (link = g_queue_pop_head_link(&board->running)) ||
-                      (link = g_queue_pop_head_link(&board->failures));)
+    for (GList *link; (link = g_queue_pop_head_link(&status->running)) ||
+                      (link = g_queue_pop_head_link(&status->failures));)
         activity_free(link->data);
-    g_hash_table_unref(board->activities);
+    g_hash_table_unref(status->activities);
 }
 
-Activity *board_find(Board *board, const Event *event)
+Activity *apply_status_find(ApplyStatus *status, const Event *event)
 {
     if (!event->change)
         return NULL;
-    Activity *activity = g_hash_table_lookup(board->activities, event->change);
+    Activity *activity = g_hash_table_lookup(status->activities, event->change);
     if (activity)
         return activity;
 
     int64_t now = g_get_monotonic_time();
     activity = g_new(Activity, 1);
     *activity = (Activity){{activity}, event->change, event->action, now, now};
-    g_hash_table_insert(board->activities, (gpointer)event->change, activity);
-    g_queue_push_tail_link(&board->running, &activity->link);
+    g_hash_table_insert(status->activities, (gpointer)event->change, activity);
+    g_queue_push_tail_link(&status->running, &activity->link);
     return activity;
 }
 
@@ -80,27 +80,27 @@ static void remember_line(Activity *activity, Str line)
         g_string_append(*slot, "...");
 }
 
-static void end_activity(Board *board, Activity *activity, bool succeeded)
+static void end_activity(ApplyStatus *status, Activity *activity, bool succeeded)
 {
-    board->done += succeeded;
-    board->failed += !succeeded;
-    g_hash_table_remove(board->activities, activity->change);
-    g_queue_unlink(&board->running, &activity->link);
+    status->done += succeeded;
+    status->failed += !succeeded;
+    g_hash_table_remove(status->activities, activity->change);
+    g_queue_unlink(&status->running, &activity->link);
     if (activity->reason)
-        g_queue_push_tail_link(&board->failures, &activity->link);
+        g_queue_push_tail_link(&status->failures, &activity->link);
     else
         activity_free(activity);
 }
 
-void board_update(Board *board, Activity *activity, const Event *event)
+void apply_status_update(ApplyStatus *status, Activity *activity, const Event *event)
 {
     switch (event->kind) {
     case EVENT_INSTANCE_DONE:
     case EVENT_INSTANCE_FAILED:
-        end_activity(board, activity, event->kind == EVENT_INSTANCE_DONE);
+        end_activity(status, activity, event->kind == EVENT_INSTANCE_DONE);
         break;
     case EVENT_INTERRUPTED:
-        board->interrupted = true;
+        status->interrupted = true;
         break;
     case EVENT_STEP_STARTED:
         begin_step(activity, event->step);
@@ -129,10 +129,10 @@ void board_update(Board *board, Activity *activity, const Event *event)
     }
 }
 
-size_t board_waiting(const Board *board)
+size_t apply_status_waiting(const ApplyStatus *status)
 {
-    size_t begun = board->done + board->failed + board->running.length;
-    return board->total > begun ? board->total - begun : 0;
+    size_t begun = status->done + status->failed + status->running.length;
+    return status->total > begun ? status->total - begun : 0;
 }
 
 int64_t seconds_since(int64_t time)

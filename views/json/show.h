@@ -1,7 +1,7 @@
 /* States and plans in the shapes of `terraform show -json`. As there, sensitive values are in it.
  */
-#ifndef HCLRUN_VIEWS_JSON_SHOW_JSON_H
-#define HCLRUN_VIEWS_JSON_SHOW_JSON_H
+#ifndef HCLRUN_VIEWS_JSON_SHOW_H
+#define HCLRUN_VIEWS_JSON_SHOW_H
 
 #include "config/config.h"
 #include "plan/plan.h"

@@ -1,4 +1,4 @@
-#include "views/text/output_view.h"
+#include "views/text/outputs.h"
 
 #include "views/masking.h"
 #include "views/terminal.h"

@@ -1,5 +1,5 @@
 /* A plan's "checks": what the conditions of each declaration came to. */
-#include "views/json/show_parts.h"
+#include "views/json/internal.h"
 
 #include "engine/module_tree.h"
 
