@@ -77,6 +77,7 @@ const Run *workdir_run(Workdir *workdir)
         .host = &workdir->host,
         .state = workdir->state,
         .secrets = workdir->options.secrets,
+        .binds = workdir->options.plan_waits,
         .ask_secret = workdir->options.ask_secret,
     };
     list_variable_files(workdir, &options);

@@ -16,6 +16,7 @@ typedef struct {
     StateOptions state;
     const char *state_out;      /* a file for the new state, in place of the one read; or NULL */
     const char *external_state; /* Terraform's state, unless it is in the usual place */
+    bool plan_waits;            /* it will be saved, or wait for approval, so it binds its steps */
 
     size_t parallelism; /* as in Run, like the next */
     int interrupt_fd;

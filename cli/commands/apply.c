@@ -59,6 +59,7 @@ static bool is_approved(Invocation *call, const Plan *plan)
 
 static const Plan *make_approved_plan(Invocation *call, Workdir *workdir, PlanMode mode)
 {
+    workdir->options.plan_waits = !flag_on(call, "auto-approve", false);
     const Plan *plan = flags_plan(call, workdir, mode);
     if (!plan)
         return NULL;

@@ -22,9 +22,10 @@ static int run_plan(Invocation *call)
 {
     run_view_begin(call);
     Workdir workdir;
-    const Plan *plan =
-        flags_workdir(call, NULL, &workdir) ? flags_plan(call, &workdir, PLAN_NORMAL) : NULL;
     const char *path = flag_text(call, "out", NULL);
+    bool ready = flags_workdir(call, NULL, &workdir);
+    workdir.options.plan_waits = path;
+    const Plan *plan = ready ? flags_plan(call, &workdir, PLAN_NORMAL) : NULL;
     if (plan)
         run_view_plan(call, plan);
     if (plan && path)
