@@ -87,12 +87,12 @@ static int compare_log_keys(const void *a, const void *b, G_GNUC_UNUSED void *un
     return strcmp(a, b);
 }
 
-State *state_open(Arena *arena, const StateOptions *given, Diags *diags)
+State *state_open(Arena *arena, const StateOptions *options, Diags *diags)
 {
-    StateOptions options = *given;
-    if (!options.workspace)
-        options.workspace = DEFAULT_WORKSPACE;
-    Store *store = open_store(arena, &options, diags);
+    StateOptions chosen = *options;
+    if (!chosen.workspace)
+        chosen.workspace = DEFAULT_WORKSPACE;
+    Store *store = open_store(arena, &chosen, diags);
     if (!store)
         return NULL;
 
@@ -101,7 +101,7 @@ State *state_open(Arena *arena, const StateOptions *given, Diags *diags)
         .arena = arena,
         .scratch = arena_new(),
         .store = store,
-        .options = options,
+        .options = chosen,
         .lineage = STR(""),
         .slots = str_table_new(arena),
         .order = g_ptr_array_new(),
@@ -110,8 +110,8 @@ State *state_open(Arena *arena, const StateOptions *given, Diags *diags)
         .changed = g_ptr_array_new(),
         .log_rows = g_tree_new_full(compare_log_keys, NULL, g_free, g_free),
     };
-    bool heeds_lock = (options.writing || options.at_rest) && !options.skip_lock;
-    if ((!heeds_lock || lock(state, &options, diags)) && state_load(state, diags))
+    bool heeds_lock = (chosen.writing || chosen.at_rest) && !chosen.skip_lock;
+    if ((!heeds_lock || lock(state, &chosen, diags)) && state_load(state, diags))
         return state;
     state_close(state);
     return NULL;

@@ -1,4 +1,4 @@
-/* What the stores keep that no command writes yet. With a connection string as its argument, it
+/* Every member of a record, and the log of runs. With a connection string as its argument, it
  * tests PostgreSQL; otherwise SQLite. */
 #include "tests/unit/scratch.h"
 
@@ -45,6 +45,9 @@ static Object full_object(Arena *arena, const char *address)
                             .status = STEP_DONE,
                             .digest = STR("digest"),
                             .captured = decode(arena, "{\"stdout\":[\"sensitive\",\"t\"]}"),
+                            .once = ONCE_YES,
+                            .removed = true,
+                            .placement = STR("site"),
                             .machine = &machine};
     steps[1] = (StepRecord){.key = STR("#2"),
                             .status = STEP_DUE,
