@@ -2,7 +2,7 @@
 # which calls them, and whose rules hold here too. put_in_place.sh takes files out of the stage.
 #
 # Shells disagree on octal numbers, so a mode is reckoned with as a decimal one of the same digits.
-# shellcheck shell=sh disable=SC2016,SC2034,SC2094,SC2154,SC3067
+# shellcheck shell=sh disable=SC2016,SC2034,SC2094,SC2154,SC3065,SC3067
 
 # _spell TEXT: writes it, undoing \0NNN. A builtin does it, so that ps shows no content.
 if ! PATH=/ printf '' 2>/dev/null && PATH=/ print -n '' 2>/dev/null; then
@@ -96,6 +96,11 @@ _draft() {
     fi
 }
 
+# mkdir fails where only its chmod is refused, and succeeds if another user of /tmp came first.
+_is_safe_stage() {
+    [ -d "$_temporary" ] && [ ! -L "$_temporary" ] && { [ -O "$_temporary" ] || [ ! -k "$_to/" ]; }
+}
+
 # _stage: makes the private folder in which the files for the folder _to gather, and _to itself if
 # need be. If _to takes no new entry, the stage is elsewhere, and _closed holds the reason.
 _stage() {
@@ -103,11 +108,14 @@ _stage() {
     _temporary=$_to/.hclrun-$_tag
     # shellcheck disable=SC2174
     _closed=$(mkdir -p -m 700 "$_temporary" 2>&1)
-    [ ! -d "$_temporary" ] || { _closed='' && return; }
+    _is_safe_stage && _closed='' && return
+    : "${_closed:=$_temporary is in the way}"
     _temporary=''
     [ -d "$_to/" ] || _refuse "$_closed" || return
     for _parent in "${TMPDIR:-/tmp}" "$_home"; do
-        mkdir -m 700 "$_parent/.hclrun-$_tag" 2>/dev/null && _temporary=$_parent/.hclrun-$_tag && return
+        mkdir -m 700 "$_parent/.hclrun-$_tag" 2>/dev/null || continue
+        _temporary=$_parent/.hclrun-$_tag
+        return
     done
     _refuse "$_closed"
 }
@@ -133,6 +141,7 @@ _file() {
         _to=$(readlink -f "$_to" && echo .) || _refuse "it is a link that leads nowhere" || return
         _to=${_to%?.}
     fi
+    [ -f "$_to" ] || [ ! -e "$_to" ] || _refuse "$_to is not a regular file" || return
     if [ -e "$_to" ]; then
         _name=${_to##*/} _to=${_to%/*}
         _stage && _add "$_name" "$3" "$4"

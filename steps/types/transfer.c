@@ -93,6 +93,8 @@ static void describe(Description *description)
         g_string_append(description->text, ", in place");
     g_string_append(description->text,
                     arguments_bool(arguments, "sudo", false) ? ", with sudo\n" : "\n");
+    if (!value_is_null(arguments_get(arguments, "exclude")))
+        describe_items(description, "exclude", "without ");
 }
 
 static SourceRules source_rules(Arena *arena, const Arguments *arguments)
@@ -124,7 +126,7 @@ static void prepare_transfer(Arena *arena, const Arguments *arguments, Transfer 
         .content = content ? value_text(content) : STR(""),
         .destination = str_copy(arena, without_final_dot(destination)).ptr,
         .in_place = arguments_bool(arguments, "in_place", false),
-        .is_sensitive = content && value_is_sensitive(content),
+        .is_sensitive = content && (value_is_sensitive(content) || value_has_ephemeral(content)),
         .source_affects_mode = arguments->body->in_prov,
         .owner = arguments_c_string(arena, arguments, "owner"),
         .group = arguments_c_string(arena, arguments, "group"),
