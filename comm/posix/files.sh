@@ -11,10 +11,15 @@ else
     _spell() { printf %b "$1"; }
 fi
 
-# _receive_whole SIZE PATH: _receive, and a check that the file has every byte.
-_receive_whole() {
-    _receive "$1" "$2" && _size=$(wc -c <"$2") || return
-    [ $((_size)) -eq "$1" ] || _refuse "$((_size)) of $1 bytes arrived"
+# The two writers, each of which takes the PATH that its output is. A shell copies an argument at
+# each call, so _text and _size are passed as variables.
+_write_text() {
+    _spell "$_text"
+}
+
+_write_input() {
+    _receive "$_size" "$1" && _arrived=$(wc -c <"$1") || return
+    [ $((_arrived)) -eq "$_size" ] || _refuse "$((_arrived)) of $_size bytes arrived"
 }
 
 # _inspect PATH: sets _found_mode, _found_owner, _found_links and _found_size. POSIX has no stat.
@@ -43,10 +48,13 @@ _intersect() {
 }
 
 # _limit_to MODE: what is created from now on gets no more than MODE, less the login's umask. Sets
-# _bits to that.
+# _limited to that. Most files of a folder have one mode, so the last answer is kept.
 _limit_to() {
-    _intersect "$1" $((777 - 1$_umask % 1000))
-    umask "$((777 - _bits))"
+    if [ "$1" != "$_limit" ]; then
+        _intersect "$1" $((777 - 1$_umask % 1000))
+        _limit=$1 _limited=$_bits _mask=$((777 - _bits))
+    fi
+    umask "$_mask"
 }
 
 # _chmod MODE PATH: a refusal counts only if the step has a mode. Some file systems have none.
@@ -60,37 +68,35 @@ _chown() {
 
 # _uploading OWNER MODE IN_PLACE: the arguments of the step, each of which may be empty.
 _uploading() {
-    _owner=$1 _chosen_mode=$2 _in_place=$3 _replaced='' _closed=''
+    _owner=$1 _chosen_mode=$2 _in_place=$3 _replaced='' _closed='' _limit=''
 }
 
-# _create PATH MODE WRITER ARGUMENT: makes a file that replaces none. WRITER is _receive_whole or
-# _spell.
+# _create PATH MODE WRITER: makes a file that replaces none.
 _create() {
     _limit_to "$2"
-    _mode=${_chosen_mode:-$_bits}
     case $2:$_chosen_mode$_owner in
     644: | 664: | 666: | 444:)
-        "$3" "$4" "$1" >"$1"
+        "$3" "$1" >"$1"
         return
         ;;
     esac
     # In a folder with a default ACL, the umask protects nothing.
     umask 077
-    { { [ "$1" != "$_temporary" ] || _chmod 600 "$1"; } && "$3" "$4" "$1"; } >"$1" &&
-        _chown "$1" && _chmod "$_mode" "$1"
+    { { [ "$1" != "$_temporary" ] || _chmod 600 "$1"; } && "$3" "$1"; } >"$1" &&
+        _chown "$1" && _chmod "${_chosen_mode:-$_limited}" "$1"
 }
 
-# _draft NAME MODE WRITER ARGUMENT: makes a file in the stage. _replaced lists those that are to
+# _draft NAME MODE WRITER: makes a file in the stage. _replaced lists those that are to
 # replace a file, each between slashes.
 _draft() {
-    if [ -L "$_to/$1" ] || [ ! -e "$_to/$1" ]; then
+    if [ ! -e "$_to/$1" ] || [ -L "$_to/$1" ]; then
         [ -z "$_closed" ] || _refuse "$_closed" || return
-        _create "$_temporary/$1" "$2" "$3" "$4"
+        _create "$_temporary/$1" "$2" "$3"
     elif [ -f "$_to/$1" ]; then
         _replaced=$_replaced/$1/
         _find_gnu_cp
         umask 077
-        "$3" "$4" "$_temporary/$1" >"$_temporary/$1"
+        "$3" "$_temporary/$1" >"$_temporary/$1"
     else
         _refuse "$_to/$1 is not a regular file"
     fi
@@ -148,7 +154,8 @@ _file() {
     else
         _make_parents "$_to" || return
         _name='' _temporary=${_to%/*}/.hclrun-$_tag
-        _create "$_temporary" "$3" _receive_whole "$4"
+        _size=$4
+        _create "$_temporary" "$3" _write_input
     fi
 }
 
@@ -178,14 +185,15 @@ _folder() {
     if [ ! -d "$_to" ] && [ "$2$3$_owner" != 755stage ]; then
         _make_parents "$_to" || return
         _limit_to "$2"
-        { mkdir -m "$_bits" "$_to" || [ -d "$_to" ]; } && _chown "$_to" || return
+        { mkdir -m "$_limited" "$_to" || [ -d "$_to" ]; } && _chown "$_to" || return
     fi
     [ -z "$3" ] || _stage
 }
 
 # _add NAME MODE SIZE
 _add() {
-    _draft "$1" "$2" _receive_whole "$3"
+    _size=$3
+    _draft "$1" "$2" _write_input
 }
 
 # _bundle SIZE: receives calls of _put, which _unpack runs. Many small files so take one fork.
@@ -201,9 +209,9 @@ _unpack() {
     [ -n "$_is_whole" ] || _refuse "only some of the bytes arrived"
 }
 
-# _put NAME MODE TEXT
+# _put NAME MODE: its content is in _text.
 _put() {
-    _draft "$1" "$2" _spell "$3"
+    _draft "$1" "$2" _write_text
 }
 
 # _link NAME TARGET

@@ -12,21 +12,20 @@ _find_gnu_cp() {
 }
 
 # _copy_properties NAME...: gives the drafts among these the properties of the files they replace.
-# _old_facts and _draft_facts get a line for each, or stay empty.
+# _facts gets a line on each old file and one on its draft, or stays empty.
 _copy_properties() {
-    _old_facts='' _draft_facts=''
+    _facts=''
     case $_in_place$_closed$_cp_version in 'cp (GNU '*) ;; *) return ;; esac
     for _name; do
         shift
         case $_replaced in *"/$_name/"*) set -- "$@" "../$_name" ;; esac
     done
     cp --attributes-only --preserve=mode,ownership,xattr "$@" . 2>/dev/null || return
-    _old_facts=$(stat -c '%a %u %g %h %d' "$@" 2>/dev/null)$_nl || _old_facts=''
     for _name; do
         shift
-        set -- "$@" "${_name#.}"
+        set -- "$@" "$_name" "${_name#.}"
     done
-    _draft_facts=$(stat -c '%a %u %g %h %d' "$@" 2>/dev/null)$_nl || _old_facts=''
+    _facts=$(stat -c '%a %u %g %h %d' "$@" 2>/dev/null)$_nl || _facts=''
 }
 
 # _choose_mode OLD_MODE: sets _mode, by the file's _detail.
@@ -78,12 +77,12 @@ _overwrite() {
 
 # _prepare NAME: either makes the draft ready to be renamed, or writes it in place and sets _written.
 _prepare() {
-    _facts=${_old_facts%%"$_nl"*} _old_facts=${_old_facts#*"$_nl"}
-    _like=${_draft_facts%%"$_nl"*} _draft_facts=${_draft_facts#*"$_nl"}
-    if [ -n "$_facts" ] && [ "$_facts" = "$_like" ]; then
-        _choose_mode "${_facts%% *}"
+    _of_old=${_facts%%"$_nl"*} _facts=${_facts#*"$_nl"}
+    _of_draft=${_facts%%"$_nl"*} _facts=${_facts#*"$_nl"}
+    if [ -n "$_of_old" ] && [ "$_of_old" = "$_of_draft" ]; then
+        _choose_mode "${_of_old%% *}"
         _chown "./$1" || return
-        [ "$_mode$_owner" = "${_facts%% *}" ] || _chmod "$_mode" "./$1"
+        [ "$_mode$_owner" = "${_of_old%% *}" ] || _chmod "$_mode" "./$1"
         return
     fi
 
@@ -124,6 +123,6 @@ _publish() {
     _copy_properties "$@"
     _place "$@" && exit
     # A mount point may show only when the rename fails.
-    _old_facts=''
+    _facts=''
     _place "$@"
 }

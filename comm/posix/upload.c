@@ -76,7 +76,7 @@ static bool send_bundle(Upload *upload)
 
     if (bundle->len == 0)
         return true;
-    g_string_append(bundle, "_is_whole=1\n");
+    g_string_append(bundle, "_text='' _is_whole=1\n");
     g_string_append_printf(shell_request(shell, "_bundle"), " %zu", bundle->len);
     bool ok = shell_send_request(shell) && shell_send(shell, (Str){bundle->str, bundle->len}) &&
               shell_send(shell, STR("_unpack\n"));
@@ -97,9 +97,11 @@ static bool add_to_bundle(Upload *upload, const LocalEntry *file)
 
     if (!local_file_read(file, gather, content, &upload->error))
         return false;
-    script_add_word(g_string_append(bundle, "_put"), str_of(file->name));
-    add_mode(bundle, upload->transfer, file);
+    size_t space = g_string_append(bundle, "_text=")->len;
     script_add_bytes(bundle, (Str){content->str, content->len});
+    g_string_erase(bundle, (gssize)space, 1);
+    script_add_word(g_string_append(bundle, "; _put"), str_of(file->name));
+    add_mode(bundle, upload->transfer, file);
     g_string_append(bundle, " || return\n");
     count_progress(upload, content->len);
     return bundle->len < BUNDLE_SIZE || send_bundle(upload);
