@@ -17,6 +17,7 @@ libhclrun_a_SOURCES += \
 	config/reachable.c config/reachable.h \
 	config/scope.c config/scope.h \
 	config/validate.c config/validate.h \
+	config/version.c config/version.h \
 	config/walk.c config/walk.h \
 	config/warnings.c config/warnings.h \
 	config/workspace.c config/workspace.h \
@@ -34,5 +35,4 @@ libhclrun_a_SOURCES += \
 	config/load/order.c \
 	config/load/override.c \
 	config/load/references.c \
-	config/load/resource.c \
-	config/load/version.c config/load/version.h
+	config/load/resource.c

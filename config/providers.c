@@ -1,6 +1,6 @@
 #include "config/providers.h"
 
-#include "config/load/version.h"
+#include "config/version.h"
 #include "eval/traversal.h"
 
 #define REGISTRY "registry.terraform.io/"

@@ -175,7 +175,7 @@ static bool names_host(const Block *connection)
 
 static void check_host(const Resource *resource, const Provisioner *step, Diags *diags)
 {
-    if (strcmp(step->schema->name, "local-exec") == 0 || names_host(step->connection) ||
+    if (!step->schema->needs_connection || names_host(step->connection) ||
         names_host(resource->connection))
         return;
     const Block *connection = step->connection ? step->connection : resource->connection;

@@ -6,7 +6,7 @@ static const Value *recorded_instance(const RecordedScope *recorded_scope, const
     Arena *arena = recorded_scope->run->arena;
     const Object *record = snapshot_find(recorded_scope->records, address);
     const Object *object = record;
-    if (!decl->resource->schema)
+    if (decl->resource->external)
         object = recorded_scope->external ? snapshot_find(recorded_scope->external, address) : NULL;
     if (!object)
         return value_unknown(arena, &type_dynamic);

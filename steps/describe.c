@@ -70,7 +70,7 @@ static bool is_sensitive(const Step *step, const char *name)
 static Str host_text(Arena *arena, const Step *step)
 {
     const Hop *hop = &step->destination;
-    if (!step->type->is_remote)
+    if (!step->type->schema.needs_connection)
         return STR("");
     if (!step->evaluated || !hop->host)
         return STR(NOT_YET_KNOWN);

@@ -82,7 +82,7 @@ static bool check_host(const StepScope *scope, Step *step, Diags *diags)
         diag = diag_error(diags, step->arguments.span, "Missing connection");
         diag_detail(diag, "This provisioner needs a connection block, in it or in its resource.");
     }
-    if (scope->owner->decl && !scope->owner->resource->schema)
+    if (scope->owner->decl && scope->owner->resource->external)
         diag_hint(diag, "Name the machine's address, as in host = self.public_ip.");
     return false;
 }
@@ -156,7 +156,7 @@ bool step_evaluate(StepScope *scope, uint32_t number, Step *step, Diags *diags)
         .number = number,
     };
     if (!arguments_eval(&ev, provisioner->schema, &block->body, block->header, &step->arguments) ||
-        (step->type->is_remote && !evaluate_connection(scope, &ev, step)))
+        (step->type->schema.needs_connection && !evaluate_connection(scope, &ev, step)))
         return false;
 
     learn_credentials(step->secrets, &step->arguments);

@@ -19,7 +19,7 @@ void outcome_set_status(Sequence *sequence, const Attempt *attempt, StepStatus s
 
     paired->has_record = true;
     paired->record.status = status;
-    if (!attempt->step.type->is_remote)
+    if (!attempt->step.type->schema.needs_connection)
         paired->record.machine = NULL;
     if (!str_equal(digest, paired->record.digest))
         paired->record.digest = str_copy(sequence->steps->options.arena, digest);
@@ -61,8 +61,8 @@ static void record_end(Sequence *sequence, const Attempt *attempt, StepStatus st
 static StepStatus status_if_ignored(const Sequence *sequence, const Attempt *attempt)
 {
     const Step *step = &attempt->step;
-    bool unreached = step->type->is_remote && !attempt->has_begun && !attempt->host_key &&
-                     !step_lacks_source(step);
+    bool unreached = step->type->schema.needs_connection && !attempt->has_begun &&
+                     !attempt->host_key && !step_lacks_source(step);
     return (unreached && sequence->request.owner.in_prov) ||
                    attempt->result.error.kind == COMM_OTHER_MACHINE
                ? STEP_DUE

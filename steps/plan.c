@@ -57,12 +57,14 @@ static const StepBinding *inspect(StepPlanner *planner, uint32_t number, Step *s
     diags_append(&planner->found, &found);
     diags_clear(&found);
     warn_of_sources(planner, step, true);
-    if (step->type->is_remote && !target_resolve(&steps->connector, step->arena, &step->connection,
-                                                 &target, &planner->found))
+    if (step->type->schema.needs_connection &&
+        !target_resolve(&steps->connector, step->arena, &step->connection, &target,
+                        &planner->found))
         return NULL;
-    return steps->options.binds ? binding_new(steps, step, step->type->is_remote ? &target : NULL,
-                                              follows_writer(planner))
-                                : NULL;
+    return steps->options.binds
+               ? binding_new(steps, step, step->type->schema.needs_connection ? &target : NULL,
+                             follows_writer(planner))
+               : NULL;
 }
 
 static void note_writes_of_step(StepPlanner *planner, const Step *step)

@@ -159,7 +159,7 @@ static Attempt *attempt_for(Sequence *sequence, uint32_t number, bool decided, D
 static bool prepare(Sequence *sequence, Attempt *attempt, Diags *found)
 {
     const Step *step = &attempt->step;
-    Target *target = step->type->is_remote ? ARENA_NEW(step->arena, Target) : NULL;
+    Target *target = step->type->schema.needs_connection ? ARENA_NEW(step->arena, Target) : NULL;
 
     if (!attempt_prepare(attempt, target, found))
         return false;

@@ -78,7 +78,7 @@ Fingerprint step_fingerprint(const Step *step)
     if (hop->host)
         fingerprint_add(&print, ASPECT_HOST, step->type->schema.name,
                         str_printf(step->arena, "%s@%s:%d", hop->user, hop->host, hop->port));
-    else if (step->type->is_remote)
+    else if (step->type->schema.needs_connection)
         print.unknown |= ASPECT_BIT(ASPECT_HOST);
     return print;
 }

@@ -37,7 +37,7 @@ Steps *steps_new(const StepsOptions *options)
     steps->connector = (Connector){
         .arena = options->arena,
         .secrets = steps->secrets,
-        .ssh_config = ssh_config_new(g_getenv("HOME")),
+        .ssh_config = ssh_config_new(g_getenv("HOME"), options->interrupt_fd),
         .keys = str_table_new(options->arena),
         .ask_secret = options->ask_secret,
         .will_be_written = will_be_written,

@@ -17,6 +17,7 @@ typedef struct {
     Arena *arena; /* the run's: planned steps and records go here */
     Host *host;
     State *state;
+    const int *interrupt_fd; /* as in Run; or NULL */
     Secrets *secrets;
     const Str *variable_files; /* those that -var-file names */
     size_t variable_file_count;

@@ -78,6 +78,7 @@ const Run *workdir_run(Workdir *workdir)
         .state = workdir->state,
         .secrets = workdir->options.secrets,
         .binds = workdir->options.plan_waits,
+        .interrupt_fd = &workdir->options.interrupt_fd,
         .ask_secret = workdir->options.ask_secret,
     };
     list_variable_files(workdir, &options);

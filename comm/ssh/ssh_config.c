@@ -30,6 +30,7 @@ struct SshConfig {
     const char *path;   /* NULL if there is no such file */
     Str account_folder; /* the .ssh/ in the account's home; set if there is a `path` */
     SshHostConfig defaults;
+    const int *cancel_fd;
     GHashTable *answers;
 };
 
@@ -73,11 +74,12 @@ static const char **default_known_hosts(Arena *arena, const char *home)
     return files.paths;
 }
 
-SshConfig *ssh_config_new(const char *home)
+SshConfig *ssh_config_new(const char *home, const int *cancel_fd)
 {
     SshConfig *config = g_new0(SshConfig, 1);
     pthread_mutex_init(&config->lock, NULL);
     config->arena = arena_new();
+    config->cancel_fd = cancel_fd;
     config->answers = str_table_new(config->arena);
     if (home && *home) {
         config->home = str_copy(config->arena, str_of(home)).ptr;
@@ -334,8 +336,8 @@ typedef struct {
     int port;
 } Question;
 
-static bool run_ssh(Arena *arena, const char *path, const Question *question, Str *settings,
-                    CommError *error)
+static bool run_ssh(Arena *arena, const SshConfig *config, const char *path,
+                    const Question *question, Str *settings, CommError *error)
 {
     const char *no_identity = "IdentityFile=" UNSET;
     const char *argv[16] = {"ssh", "-G", "-F", path, "-o", no_identity};
@@ -352,7 +354,7 @@ static bool run_ssh(Arena *arena, const char *path, const Question *question, St
     argv[count] = question->host;
 
     ProcessResult result;
-    Process process = {.argv = argv, .timeout_ms = SSH_TIMEOUT_MS};
+    Process process = {.argv = argv, .timeout_ms = SSH_TIMEOUT_MS, .cancel_fd = config->cancel_fd};
     if (!process_capture(arena, &process, &result, error))
         return false;
     *settings = result.out;
@@ -372,7 +374,7 @@ static bool user_is_default(Arena *arena, const SshConfig *config, const Questio
     Str settings = STR("");
     CommError error = {0};
     bool is_default = write(file, text.ptr, text.len) == (ssize_t)text.len &&
-                      run_ssh(arena, wrapper, question, &settings, &error) &&
+                      run_ssh(arena, config, wrapper, question, &settings, &error) &&
                       str_find(settings, STR("user " UNSET "\n")) != STR_NOT_FOUND;
     comm_error_clear(&error);
     close(file);
@@ -387,7 +389,7 @@ static void ask_ssh(SshConfig *config, const Question *question, Answer *answer)
     Str settings;
     CommError error = {0};
     SshHostConfig *host = &answer->config;
-    if (run_ssh(scratch, config->path, question, &settings, &error)) {
+    if (run_ssh(scratch, config, config->path, question, &settings, &error)) {
         read_settings(config, settings, host);
         if (!question->user && g_strcmp0(host->user, local_user(scratch).pw_name) == 0 &&
             user_is_default(scratch, config, question))

@@ -37,8 +37,9 @@ typedef struct {
 /* One for each run, which any thread may use. Each question is put to ssh once. */
 typedef struct SshConfig SshConfig;
 
-/* `home` may be NULL. Without a `home`/.ssh/config, ssh is never run. */
-SshConfig *ssh_config_new(const char *home);
+/* `home` may be NULL. Without a `home`/.ssh/config, ssh is never run. It is ended once
+ * `*cancel_fd` is readable, unless that pointer is NULL. */
+SshConfig *ssh_config_new(const char *home, const int *cancel_fd);
 void ssh_config_free(SshConfig *config);
 
 /* `user` (or NULL) and `port` (or 0) are what the connection sets itself; Match blocks and tokens

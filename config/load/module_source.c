@@ -4,7 +4,7 @@
 #include "config/files.h"
 #include "config/load/git_source.h"
 #include "config/load/loader.h"
-#include "config/load/version.h"
+#include "config/version.h"
 
 #define CLONES ".hclrun/modules"
 #define TERRAFORM_MANIFEST "modules/modules.json"

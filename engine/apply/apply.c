@@ -109,7 +109,7 @@ static bool perform(Applier *applier, NodeId node)
         return true;
     case TASK_MAKE:
     case TASK_DESTROY:
-        /* What has nothing to do need not wait for a turn. */
+        /* An unchanged instance does not count against -parallelism. */
         if (task->change->action == ACTION_NONE)
             start_instance(applier, node);
         else if (task->decl && task->decl->resource->check)
@@ -186,8 +186,9 @@ static void apply_imports(const Run *run, const Plan *plan)
     for (size_t i = 0; i < plan->change_count; i++) {
         const Change *change = &plan->changes[i];
         if (change->import_id.len)
-            state_put(run->state,
-                      &(Object){change->address, .value = change->before, .steps_adopted = true});
+            state_put(run->state, &(Object){.address = change->address,
+                                            .value = change->before,
+                                            .steps_adopted = true});
     }
 }
 
@@ -244,7 +245,10 @@ bool apply_plan(const Run *run, const Plan *plan, Reporter *reporter, Tally *don
                 .on_tick = on_tick,
             },
         .tree = module_tree_new(run, plan->inputs, run->diags),
-        .recorded_scope = {run, plan->inputs, before, &plan->external},
+        .recorded_scope = {.run = run,
+                           .inputs = plan->inputs,
+                           .records = before,
+                           .external = &plan->external},
         .results = str_table_new(run->arena),
         .deposed = ARENA_ARRAY(run->arena, Str, plan->change_count),
         .block_limits = ARENA_ARRAY(run->arena, BlockLimit, run->config->decl_count),

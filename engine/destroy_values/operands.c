@@ -82,7 +82,7 @@ const Block *operands_of_steps(const Site *site, const Resource *resource, bool 
         if (destroy_only && !step->on_destroy)
             continue;
         visit_arguments(&walk, step->block, step->schema);
-        if (step_type_of(step->schema)->is_remote) {
+        if (step->schema->needs_connection) {
             visit_arguments(&walk, step->connection, &connection_schema);
             connects = true;
         }

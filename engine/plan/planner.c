@@ -31,8 +31,12 @@ static void list_external(const Planner *planner, Plan *plan)
 
 static void add_output(Arena *arena, Plan *plan, Str name, const Value *before, const Value *after)
 {
-    OutputChange change = {name, ACTION_UPDATE, before,
-                           after && !value_is_null(after) ? after : NULL};
+    OutputChange change = {
+        .name = name,
+        .action = ACTION_UPDATE,
+        .before = before,
+        .after = after && !value_is_null(after) ? after : NULL,
+    };
     if (!before)
         change.action = change.after ? ACTION_CREATE : ACTION_NONE;
     else if (!change.after)
@@ -144,8 +148,12 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
         *options->root = planner.tree->root;
     if (!moves_resolve(run, &planner.priors))
         return NULL;
-    planner.recorded_scope = planner.apply_scope =
-        (RecordedScope){run, options->inputs, &planner.priors.snapshot, options->external};
+    planner.recorded_scope = planner.apply_scope = (RecordedScope){
+        .run = run,
+        .inputs = options->inputs,
+        .records = &planner.priors.snapshot,
+        .external = options->external,
+    };
 
     plan_walk(&planner);
     if (run->diags->error_count == errors)
@@ -166,5 +174,6 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
     moves_check_blocks(run, plan);
     destroy_order_check(planner.tree, plan, planner.dependencies, &planner.priors.snapshot);
     targeting_check(run, plan, options->replace, options->replace_count);
+    executor_check_interrupt(&planner.executor);
     return run->diags->error_count > errors ? NULL : plan;
 }

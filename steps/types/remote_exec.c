@@ -147,9 +147,9 @@ static const TrackedField tracked[] = {
 };
 
 const StepType provisioner_remote_exec = {
-    .schema = {"remote-exec", "Runs commands or scripts on a host, over SSH.", fields, check},
+    .schema = {"remote-exec", "Runs commands or scripts on a host, over SSH.", fields, check,
+               .needs_connection = true},
     .tracked = tracked,
-    .is_remote = true,
     .has_output = true,
     .describe = describe,
     .prepare = prepare,

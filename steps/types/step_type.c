@@ -44,7 +44,7 @@ static bool is_shell_name(Str name)
 static void check_environment(const Arguments *arguments, Diags *diags)
 {
     const Value *variables = arguments_present(arguments, "environment");
-    bool is_local = !step_type_of(arguments->schema)->is_remote;
+    bool is_local = !arguments->schema->needs_connection;
 
     for (size_t i = 0; variables && i < variables->length; i++) {
         Str name = variables->keys[i];

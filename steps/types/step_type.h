@@ -48,7 +48,6 @@ typedef struct {
     Schema schema;
     const TrackedField *tracked; /* ends with a zeroed entry */
 
-    bool is_remote;    /* it needs a connection */
     bool has_output;   /* it runs commands, whose output is logged */
     bool writes_local; /* it may write files on this machine */
     /* With `writes_local`, the argument that names all that it writes; NULL if that may be any

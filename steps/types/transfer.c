@@ -190,9 +190,9 @@ static const TrackedField file_tracked[] = {
 };
 
 const StepType provisioner_file = {
-    .schema = {"file", "Copies a file, a folder or some text to a host.", file_fields, check_file},
+    .schema = {"file", "Copies a file, a folder or some text to a host.", file_fields, check_file,
+               .needs_connection = true},
     .tracked = file_tracked,
-    .is_remote = true,
     .may_pipeline = true,
     .describe = describe,
     .prepare = prepare_upload,
@@ -217,9 +217,8 @@ static const TrackedField download_tracked[] = {
 
 const StepType provisioner_download = {
     .schema = {"download", "Copies a file or a folder from a host.", download_fields,
-               check_download},
+               check_download, .needs_connection = true},
     .tracked = download_tracked,
-    .is_remote = true,
     .writes_local = true,
     .written_path = "destination",
     .describe = describe,

@@ -1,4 +1,5 @@
-/* Runs the cases in tests/unit/config, and checks what data cannot: needs, uses, previews and versions.
+/* Runs the cases in tests/unit/config, and checks what data cannot: needs, uses, previews and
+ * versions.
  *
  * A case starts with "=== title". Its text is main.prov, until a line "-- NAME --" starts another
  * file. These lines are left out of the files, and speak of the line above them:
@@ -9,8 +10,8 @@
  * Any other message fails the case. */
 #include "config/files.h"
 #include "config/inputs.h"
-#include "config/load/version.h"
 #include "config/validate.h"
+#include "config/version.h"
 #include "engine/catalog.h"
 #include "tests/unit/unit.h"
 #include "value/print.h"
@@ -145,7 +146,8 @@ static void cases_give_exactly_their_messages(void **state)
 {
     Arena *arena = *state;
     const char *top = g_getenv("srcdir");
-    const char **names = files_list(arena, &(LoadOptions){top}, STR("tests/unit/config"), is_case_file);
+    const char **names =
+        files_list(arena, &(LoadOptions){top}, STR("tests/unit/config"), is_case_file);
     assert_true(names && *names);
 
     size_t failures = 0;

@@ -202,7 +202,7 @@ static void ssh_config_gives_only_what_the_file_sets(void **state)
                         "Match exec \"touch asked-%n\"\n"
                         "END");
     const char *home = g_getenv("HOME");
-    SshConfig *config = ssh_config_new(home);
+    SshConfig *config = ssh_config_new(home, NULL);
     const SshHostConfig *app = look_up(config, "app");
     assert_string_equal(app->host_name, "app.example.net");
     assert_string_equal(app->user, "deploy");
@@ -227,13 +227,13 @@ static void ssh_config_gives_only_what_the_file_sets(void **state)
 static void a_broken_ssh_config_is_reported_and_a_missing_one_is_not(void **state)
 {
     scratch_run(*state, "mkdir -p .ssh; echo 'Prot 22' > .ssh/config");
-    SshConfig *config = ssh_config_new(g_getenv("HOME"));
+    SshConfig *config = ssh_config_new(g_getenv("HOME"), NULL);
     const char *problem = NULL;
     assert_null(ssh_config_lookup(config, "app", NULL, 0, &problem));
     assert_mentions(problem, "line 1");
     ssh_config_free(config);
 
-    config = ssh_config_new("nowhere");
+    config = ssh_config_new("nowhere", NULL);
     assert_string_equal(look_up(config, "App")->host_name, "App"); /* ssh would lower its case */
     ssh_config_free(config);
 }

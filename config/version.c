@@ -1,4 +1,4 @@
-#include "config/load/version.h"
+#include "config/version.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Version constraints, as a module block's `version` has them: ">= 1.2, < 2.0", "~> 5.1". */
-#ifndef HCLRUN_CONFIG_LOAD_VERSION_H
-#define HCLRUN_CONFIG_LOAD_VERSION_H
+#ifndef HCLRUN_CONFIG_VERSION_H
+#define HCLRUN_CONFIG_VERSION_H
 
 #include "base/str.h"
 
