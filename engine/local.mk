@@ -13,8 +13,10 @@ libhclrun_a_SOURCES += \
 	engine/schedule.c engine/schedule.h \
 	engine/targeting.c engine/targeting.h \
 	engine/apply/apply.c engine/apply/apply.h \
-	engine/apply/instance.c \
+	engine/apply/destroy.c \
 	engine/apply/internal.h \
+	engine/apply/make.c \
+	engine/apply/work.c engine/apply/work.h \
 	engine/destroy_values/definition.c \
 	engine/destroy_values/destroy_values.h \
 	engine/destroy_values/internal.h \

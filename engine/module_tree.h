@@ -1,4 +1,4 @@
-/* The module instances of one walk over the configuration, and the values found so far. */
+/* The module instances of one plan or apply, and the values of their declarations so far. */
 #ifndef HCLRUN_ENGINE_MODULE_TREE_H
 #define HCLRUN_ENGINE_MODULE_TREE_H
 
@@ -33,7 +33,7 @@ struct ModuleInstance {
     ModuleInstance *older_sibling;
     Address address;
     Str text;
-    uint32_t first_slot; /* numbers the slots of the whole tree */
+    uint32_t first_slot; /* the number of its first, counted over the whole tree */
     Slot *slots;         /* by Decl.slot */
     EvalCache *cache;
 };

@@ -13,8 +13,7 @@ typedef struct {
     size_t used_by; /* the last object that it moved, plus one */
 } Statement;
 
-/* Statements by the last name of their source, so an object meets only those that may concern it.
- */
+/* Moved blocks by the last name in `from`, so that each object is tested against only a few. */
 typedef GHashTable Statements;
 
 static void release_list(void *list)
@@ -61,8 +60,8 @@ static bool is_source(const Statement *statement, const Address *address)
     return true;
 }
 
-/* The statement that moves `address` and that object number `user` has not used, innermost first.
- */
+/* The statement that moves `address`, innermost first. One that has already moved the object with
+ * the number `user` is passed over. */
 static Statement *find_statement(Statements *statements, const Address *address, size_t user)
 {
     for (uint32_t i = address->depth + 1; i-- > 0;) {
@@ -162,7 +161,7 @@ static Arrival follow(const Run *run, Statements *statements, const Object *obje
                      address_text(run->arena, &moved.address), why};
 }
 
-static void settle(const Run *run, Priors *priors, Prior *prior, const Arrival *move)
+static void accept_move(const Run *run, Priors *priors, Prior *prior, const Arrival *move)
 {
     bool is_current = prior->object->deposed.len == 0;
     if (is_current && g_hash_table_contains(priors->current, &move->text)) {
@@ -174,7 +173,8 @@ static void settle(const Run *run, Priors *priors, Prior *prior, const Arrival *
     }
     if (is_current)
         g_hash_table_remove(priors->current, &prior->text);
-    *prior = (Prior){move->object, move->text, &prior->object->address};
+    *prior =
+        (Prior){.object = move->object, .text = move->text, .moved_from = &prior->object->address};
     if (is_current)
         g_hash_table_insert(priors->current, &prior->text, prior);
 }
@@ -211,7 +211,7 @@ bool moves_resolve(const Run *run, Priors *priors)
     for (size_t i = 0; i < priors->count; i++) {
         Arrival move = follow(run, statements, objects[i], i);
         if (move.object)
-            settle(run, priors, &priors->items[i], &move);
+            accept_move(run, priors, &priors->items[i], &move);
         any_moved = any_moved || move.object;
     }
     if (any_moved) {
@@ -242,7 +242,8 @@ static void check_removed(const Run *run, const Module *module, const Removed *r
     diag_hint(diag, "Delete that block, or this one.");
 }
 
-/* Blocks that agree on one end must agree on the other. `seen` holds the first for each end. */
+/* Moved blocks with the same `from` must have the same `to`, and the reverse. `seen` holds the
+ * first block for each address. */
 static void check_unambiguous(const Run *run, GHashTable *seen, const Moved *moved, bool is_source)
 {
     Str end = address_text(run->arena, is_source ? &moved->from : &moved->to);

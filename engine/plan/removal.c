@@ -27,7 +27,12 @@ static uint32_t removal_parallelism(Planner *planner, const Decl *decl, const Ad
     recorded_scope_root(&planner->recorded_scope);
     recorded_scope_owner(&planner->recorded_scope, address, planner->tree->scratch, &owner);
     Diags dropped = {0};
-    Evaluator ev = {planner->tree->scratch, &dropped, planner->run->host, &owner.scope.base};
+    Evaluator ev = {
+        .arena = planner->tree->scratch,
+        .diags = &dropped,
+        .host = planner->run->host,
+        .scope = &owner.scope.base,
+    };
     uint32_t limit;
     if (!parallelism_eval(&ev, decl->resource, true, &limit))
         limit = 1; /* It is not known yet; one at a time is within any limit. */

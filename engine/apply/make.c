@@ -1,111 +1,9 @@
-/* Making and destroying one instance. Each stage leads to the next, at once or from a callback. */
-#include "engine/apply/internal.h"
+/* The stages that create, update, read or keep one instance, record it and run its steps. */
+#include "engine/apply/work.h"
 
 #include "base/random.h"
 #include "engine/destroy_values/destroy_values.h"
 #include "engine/proposal.h"
-#include "providers/provider.h"
-
-typedef struct Work Work;
-struct Work {
-    Applier *applier;
-    NodeId node;
-    Task task;
-    Action action; /* never a compound one */
-    bool announced;
-    Arena *arena;
-    ModuleScope scope;
-    const Object *prior;      /* or NULL */
-    const ResourceType *type; /* NULL if no provider has it */
-    Diags diags;
-    ProviderCall call;        /* which may run on another thread */
-    void (*next)(Work *work); /* the stage that takes its answer */
-    const Value *result;      /* the instance's value, once it is made */
-};
-
-static Work *work_new(Applier *applier, NodeId node, Action action, Str deposed)
-{
-    Arena *arena = arena_new();
-    Work *work = ARENA_NEW(arena, Work);
-    const Task *task = &applier->schedule->tasks[node - 1];
-    const Change *change = task->change;
-    *work = (Work){
-        .applier = applier,
-        .node = node,
-        .task = *task,
-        .action = action,
-        .arena = arena,
-        .prior = state_find(applier->run->state, change->text, deposed),
-        .type = catalog_find(applier->run->config->catalog, change->address.type,
-                             change->address.is_data),
-    };
-    return work;
-}
-
-static void report(Work *work, EventKind kind, const Value *value)
-{
-    Reporter *reporter = work->applier->reporter;
-    work->announced = true;
-    reporter->report(reporter, &(Event){kind, work->task.change, work->action, value});
-}
-
-static void end(Work *work, bool succeeded)
-{
-    Applier *applier = work->applier;
-    NodeId node = work->node;
-    /* A data source within a check block may fail: that is only a warning. */
-    bool may_fail = work->task.decl && work->task.decl->resource->check;
-    if (may_fail)
-        diags_soften(&work->diags);
-    diags_set_address(&work->diags, 0, work->task.change->text);
-    diags_append(applier->run->diags, &work->diags);
-    diags_clear(&work->diags);
-    arena_free(work->arena);
-    apply_task_ended(applier, node, succeeded || may_fail);
-}
-
-static void fail(Work *work)
-{
-    if (work->announced)
-        report(work, EVENT_INSTANCE_FAILED, NULL);
-    end(work, false);
-}
-
-static void announce_success(Work *work, const Value *value)
-{
-    Tally *done = &work->applier->done;
-    done->add += work->action == ACTION_CREATE;
-    done->change += work->action == ACTION_UPDATE;
-    done->destroy += work->action == ACTION_DELETE;
-    if (work->announced)
-        report(work, EVENT_INSTANCE_DONE, value);
-}
-
-static void resume(void *data)
-{
-    Work *work = data;
-    if (work->call.result)
-        work->next(work);
-    else
-        fail(work);
-}
-
-/* Makes the call that `work->call` holds. The state is committed before anything outside it
- * changes, so that a crash cannot leave a file with a generated key that the state has lost. */
-static void call_provider(Work *work, void (*next)(Work *work))
-{
-    ProviderCall *call = &work->call;
-    call->type = work->type;
-    call->arena = work->arena;
-    call->diags = &work->diags;
-    work->next = next;
-    if (call->operation == PROVIDER_APPLY && work->type->has_effect &&
-        !apply_commit(work->applier)) {
-        fail(work);
-    } else if (executor_call(&work->applier->executor, call, resume, work)) {
-        resume(work);
-    }
-}
 
 static Evaluator evaluator_of(Work *work)
 {
@@ -127,14 +25,14 @@ static void finish_making(Work *work, const Object *recorded)
     const Resource *resource = work->task.decl->resource;
     const Change *change = work->task.change;
     Applier *applier = work->applier;
-    announce_success(work, work->result);
+    work_count_success(work, work->result);
 
     work->scope.self =
         steps_attach(applier->run->arena, resource, work->result, recorded ? recorded->steps : NULL,
                      recorded ? recorded->step_count : 0, NULL, 0);
     g_hash_table_insert(applier->results, (Str *)&change->text, (Value *)work->scope.self);
-    end(work, conditions_hold(work, &resource->lifecycle.postconditions,
-                              "Resource postcondition failed"));
+    work_end(work, conditions_hold(work, &resource->lifecycle.postconditions,
+                                   "Resource postcondition failed"));
 }
 
 static void creation_steps_ended(void *context, const Object *recorded, bool succeeded)
@@ -142,7 +40,7 @@ static void creation_steps_ended(void *context, const Object *recorded, bool suc
     if (succeeded)
         finish_making(context, recorded);
     else
-        fail(context);
+        work_fail(context);
 }
 
 /* Of an instance that Terraform manages, only the id is recorded. */
@@ -181,7 +79,8 @@ static Object next_record(Work *work, const Value *value, bool is_new)
     const Dependencies *dependencies = &work->applier->schedule->dependencies[decl->order];
     if (change->action == ACTION_CREATE_THEN_DELETE && work->prior)
         depose(work);
-    Object object = is_new ? (Object){change->address, .external = change->external} : *work->prior;
+    Object object =
+        is_new ? (Object){.address = change->address, .external = change->external} : *work->prior;
     object.value = value;
     object.needs = dependencies->needs;
     object.need_count = dependencies->need_count;
@@ -216,7 +115,8 @@ static void record_and_provision(Work *work)
     bool is_new = work->action == ACTION_CREATE || !work->prior ||
                   (change->external && !value_identical(value, work->prior->value));
 
-    /* A record would say that this machine has had its steps. */
+    /* An external instance is recorded only once a step runs on it: its record says that it has had
+     * its steps. */
     if (change->external && is_new && !change->step_count) {
         finish_making(work, NULL);
         return;
@@ -227,12 +127,18 @@ static void record_and_provision(Work *work)
         state_put(run->state, &object);
     if (!has_steps) {
         if (work->announced && work->type && work->type->has_effect && !apply_commit(applier))
-            fail(work);
+            work_fail(work);
         else
             finish_making(work, NULL);
         return;
     }
-    StepOwner owner = {decl, decl->resource, decl->in_prov, work->scope, evaluator_of(work).cache};
+    StepOwner owner = {
+        .decl = decl,
+        .resource = decl->resource,
+        .in_prov = decl->in_prov,
+        .scope = work->scope,
+        .cache = evaluator_of(work).cache,
+    };
     StepsRequest request = {
         .owner = owner,
         .change = change,
@@ -254,7 +160,7 @@ static void record_half_made(Work *work)
     object.tainted = is_new;
     state_put(work->applier->run->state, &object);
     apply_commit(work->applier);
-    fail(work);
+    work_fail(work);
 }
 
 static void keep_result(Work *work)
@@ -273,15 +179,20 @@ static void keep_result(Work *work)
 
 static void apply_final_plan(Work *work)
 {
+    /* The run may have been interrupted while a slow provider planned. */
+    if (work->applier->executor.stopping) {
+        work_fail(work);
+        return;
+    }
     const ProviderCall plan = work->call;
-    report(work, EVENT_INSTANCE_STARTED, plan.prior);
+    work_report(work, EVENT_INSTANCE_STARTED, plan.prior);
     work->call = (ProviderCall){
         .operation = PROVIDER_APPLY,
         .prior = plan.prior,
         .proposed = plan.result,
         .config = plan.config,
     };
-    call_provider(work, keep_result);
+    work_call(work, keep_result);
 }
 
 /* Evaluates the arguments again, now that what they refer to is known. */
@@ -315,7 +226,7 @@ static void plan_again(Work *work)
             ? proposal_make(&ev, decl->resource, &arguments, prior, change->after)
             : NULL;
     if (!proposed) {
-        fail(work);
+        work_fail(work);
         return;
     }
     work->call = (ProviderCall){
@@ -325,8 +236,8 @@ static void plan_again(Work *work)
         .config = arguments,
     };
     if (work->action == ACTION_READ)
-        report(work, EVENT_INSTANCE_STARTED, NULL);
-    call_provider(work, work->action == ACTION_READ ? keep_result : apply_final_plan);
+        work_report(work, EVENT_INSTANCE_STARTED, NULL);
+    work_call(work, work->action == ACTION_READ ? keep_result : apply_final_plan);
 }
 
 void apply_make(Applier *applier, NodeId node)
@@ -339,114 +250,13 @@ void apply_make(Applier *applier, NodeId node)
         module_tree_block_scope(work->arena, work->task.module, decl, change->address.key);
     if (!conditions_hold(work, &decl->resource->lifecycle.preconditions,
                          "Resource precondition failed")) {
-        fail(work);
+        work_fail(work);
     } else if (change->action != ACTION_NONE && change->reason != REASON_STEPS) {
         plan_again(work);
     } else {
         if (change->action != ACTION_NONE)
-            report(work, EVENT_INSTANCE_STARTED, change->before);
+            work_report(work, EVENT_INSTANCE_STARTED, change->before);
         work->result = change->after;
         record_and_provision(work);
     }
-}
-
-static void forget(Work *work)
-{
-    state_remove(work->applier->run->state, work->prior);
-    bool had_effect = work->action == ACTION_DELETE &&
-                      (work->task.change->step_count || (work->type && work->type->has_effect));
-    if (had_effect && !apply_commit(work->applier)) {
-        fail(work);
-        return;
-    }
-    announce_success(work, NULL);
-    end(work, true);
-}
-
-/* The provider may fail and still say what is left of the object. */
-static void finish_destroying(Work *work)
-{
-    const Value *left = work->call.result;
-    if (!work->diags.error_count) {
-        forget(work);
-        return;
-    }
-    if (!value_is_null(left)) {
-        const Run *run = work->applier->run;
-        Object object = *work->prior;
-        left = proposal_mark(work->arena, &work->type->schema, left, object.value);
-        object.value = value_keep(run->arena, work->arena, left);
-        state_put(run->state, &object);
-    }
-    fail(work);
-}
-
-/* The object that takes the place of the one being destroyed; or NULL. */
-static const Value *successor_of(const Work *work)
-{
-    const Change *change = work->task.change;
-    if (!work->prior->deposed.len)
-        return change->after;
-    const Object *current = state_find(work->applier->run->state, change->text, STR(""));
-    return current ? current->value : NULL;
-}
-
-static void destroy_object(void *context, const Object *recorded, bool succeeded)
-{
-    Work *work = context;
-    const Task *task = &work->task;
-    work->prior = recorded ? recorded : work->prior;
-    if (!succeeded) {
-        fail(work);
-    } else if (task->change->external || !work->type) {
-        forget(work);
-    } else {
-        work->call = (ProviderCall){
-            .operation = PROVIDER_APPLY,
-            .prior = task->change->before,
-            .successor = successor_of(work),
-            .config.span = task->decl ? task->decl->span : NO_SPAN,
-        };
-        call_provider(work, finish_destroying);
-    }
-}
-
-static bool plans_destroy_steps(const Change *change)
-{
-    for (size_t i = 0; i < change->step_count; i++) {
-        if (change->steps[i].on_destroy)
-            return true;
-    }
-    return false;
-}
-
-void apply_destroy(Applier *applier, NodeId node)
-{
-    const Run *run = applier->run;
-    const Change *change = applier->schedule->tasks[node - 1].change;
-    Str deposed = applier->deposed[change - applier->schedule->plan->changes];
-    Work *work =
-        work_new(applier, node, action_deletes(change->action) ? ACTION_DELETE : change->action,
-                 change->action == ACTION_CREATE_THEN_DELETE ? deposed : change->deposed);
-    if (!work->prior || (change->action == ACTION_CREATE_THEN_DELETE && !deposed.len)) {
-        end(work, true);
-        return;
-    }
-    if (work->action != ACTION_DELETE) {
-        forget(work);
-        return;
-    }
-
-    report(work, EVENT_INSTANCE_STARTED, change->before);
-    StepsRequest request = {.change = change,
-                            .destroying = true,
-                            .object = *work->prior,
-                            .done = destroy_object,
-                            .context = work};
-    if (!plans_destroy_steps(change)) {
-        destroy_object(work, NULL, true);
-        return;
-    }
-    destroy_values_recall(&applier->recorded_scope, work->prior, work->arena, &request.owner);
-    steps_run(run->steps, run->runner, applier->reporter, &request, run->diags);
 }
