@@ -4,8 +4,8 @@
 
 #include "mask/secrets.h"
 #include "steps/connection/connector.h"
+#include "steps/digests/source_hash.h"
 #include "steps/pending_writes.h"
-#include "steps/source_hash.h"
 #include "steps/steps.h"
 
 typedef struct Transfers Transfers;

@@ -4,7 +4,7 @@ libhclrun_a_SOURCES += \
 	steps/capture.c steps/capture.h \
 	steps/context.h \
 	steps/describe.c steps/describe.h \
-	steps/digest.c steps/digest.h \
+	steps/digests/digest.c steps/digests/digest.h \
 	steps/digest_upgrade.c steps/digest_upgrade.h \
 	steps/due.c steps/due.h \
 	steps/evaluate.c steps/evaluate.h \
@@ -17,7 +17,7 @@ libhclrun_a_SOURCES += \
 	steps/record_edit.c steps/record_edit.h \
 	steps/records.c steps/records.h \
 	steps/sequence.c steps/sequence.h \
-	steps/source_hash.c steps/source_hash.h \
+	steps/digests/source_hash.c steps/digests/source_hash.h \
 	steps/step.c steps/step.h \
 	steps/steps.c steps/steps.h \
 	steps/transfers.c steps/transfers.h \

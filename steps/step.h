@@ -5,7 +5,7 @@
 #include "config/config.h"
 #include "mask/secrets.h"
 #include "steps/connection/connection.h"
-#include "steps/source_hash.h"
+#include "steps/digests/source_hash.h"
 
 /* A local file or folder that a step reads. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "steps/digest.h"
+#include "steps/digests/digest.h"
 
 #include "base/random.h"
 

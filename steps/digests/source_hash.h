@@ -1,9 +1,9 @@
 /* Hashes of the local files that steps read: their names, bytes and link targets. */
-#ifndef HCLRUN_STEPS_SOURCE_HASH_H
-#define HCLRUN_STEPS_SOURCE_HASH_H
+#ifndef HCLRUN_STEPS_DIGESTS_SOURCE_HASH_H
+#define HCLRUN_STEPS_DIGESTS_SOURCE_HASH_H
 
 #include "runner/runner.h"
-#include "steps/digest.h"
+#include "steps/digests/digest.h"
 
 /* A file, or a folder with all that is in it, as it was when it was looked at. */
 typedef struct {

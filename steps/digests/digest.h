@@ -3,8 +3,8 @@
  * As text it is the salt and then the aspects, joined by dots, in hexadecimal. An aspect that the
  * step does not use is empty, so adding one later changes no digest that is on record. The content
  * of a step that has sources starts with an "s", which tells it from what release 0.1.0 wrote. */
-#ifndef HCLRUN_STEPS_DIGEST_H
-#define HCLRUN_STEPS_DIGEST_H
+#ifndef HCLRUN_STEPS_DIGESTS_DIGEST_H
+#define HCLRUN_STEPS_DIGESTS_DIGEST_H
 
 #include "steps/types/step_type.h"
 

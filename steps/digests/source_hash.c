@@ -1,4 +1,4 @@
-#include "steps/source_hash.h"
+#include "steps/digests/source_hash.h"
 
 #include "base/glob.h"
 #include "comm/local/upload_tree.h"
