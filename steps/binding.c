@@ -201,7 +201,7 @@ void steps_begin_apply(Steps *steps, const Plan *plan)
     }
     if (steps->options.binds) {
         ssh_config_free(steps->connector.ssh_config);
-        steps->connector.ssh_config = ssh_config_new(g_getenv("HOME"));
+        steps->connector.ssh_config = ssh_config_new(g_getenv("HOME"), steps->options.interrupt_fd);
     }
     for (size_t i = 0; i < plan->change_count; i++) {
         for (size_t j = 0; j < plan->changes[i].step_count; j++) {
