@@ -16,7 +16,7 @@ bin_PROGRAMS =
 check_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST =
+EXTRA_DIST = CHANGELOG.md
 
 include base/local.mk
 include value/local.mk

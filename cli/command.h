@@ -1,4 +1,4 @@
-/* A subcommand: one file, one descriptor, and a line in cli/commands.c. */
+/* A subcommand: one file, one descriptor, and a line in cli/commands/list.c. */
 #ifndef HCLRUN_CLI_COMMAND_H
 #define HCLRUN_CLI_COMMAND_H
 
