@@ -29,6 +29,7 @@ include runner/local.mk
 include comm/local.mk
 include schema/local.mk
 include config/local.mk
+include install/local.mk
 include state/local.mk
 include providers/local.mk
 include plan/local.mk

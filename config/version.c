@@ -56,6 +56,59 @@ static int compare(const Version *a, const Version *b, size_t count)
     return 0;
 }
 
+static bool is_number(Str text)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        if (!g_ascii_isdigit(text.ptr[i]))
+            return false;
+    }
+    return true;
+}
+
+/* Part by part. Numbers go by their value, and come before words. */
+static int compare_suffixes(Str a, Str b)
+{
+    /* A pre-release comes before its release. */
+    if (!a.len || !b.len)
+        return !a.len - !b.len;
+    a = str_from(a, 1), b = str_from(b, 1);
+    for (Str left, right; a.len && b.len;) {
+        str_next(&a, '.', &left);
+        str_next(&b, '.', &right);
+        int order = is_number(right) - is_number(left);
+        if (order == 0 && is_number(left))
+            order = (left.len > right.len) - (left.len < right.len);
+        if (order || (order = str_compare(left, right)))
+            return order;
+    }
+    return !!a.len - !!b.len;
+}
+
+static int compare_whole(const Version *a, const Version *b)
+{
+    int order = compare(a, b, 3);
+    return order ? order : compare_suffixes(a->suffix, b->suffix);
+}
+
+int version_compare(Str a, Str b)
+{
+    Version left = {0}, right = {0};
+    parse(a, &left);
+    parse(b, &right);
+    return compare_whole(&left, &right);
+}
+
+bool version_is_exact(Str version)
+{
+    for (size_t i = 0; i < version.len; i++) {
+        char c = version.ptr[i];
+        if (!g_ascii_isalnum(c) && c != '.' && c != '-' && c != '+')
+            return false;
+    }
+    Version parsed;
+    return parse(version, &parsed) && parsed.count == 3 && version.ptr[0] != 'v';
+}
+
 static bool parse_constraint(Str text, Constraint *constraint)
 {
     text = str_trim(text);
@@ -78,16 +131,14 @@ static bool parse_constraint(Str text, Constraint *constraint)
 static bool meets(const Version *version, const Constraint *constraint)
 {
     const Version *bound = &constraint->bound;
-    int order = compare(version, bound, 3);
-    if (version->suffix.len && constraint->relation != EXACTLY)
-        return false;
+    int order = compare_whole(version, bound);
     switch (constraint->relation) {
     case ABOVE:
         return order > 0;
     case AT_LEAST:
         return order >= 0;
     case EXACTLY:
-        return order == 0 && str_equal(version->suffix, bound->suffix);
+        return order == 0;
     case SAME_MINOR:
         return order >= 0 && compare(version, bound, 2) == 0;
     case SAME_MAJOR:
@@ -107,9 +158,20 @@ bool version_meets(Str version, Str constraints)
     Version parsed;
     if (!parse(version, &parsed))
         return false;
+    bool is_named = false;
     for (Str text; str_next(&constraints, ',', &text);) {
         Constraint constraint;
         if (!parse_constraint(text, &constraint) || !meets(&parsed, &constraint))
+            return false;
+        is_named |= constraint.relation == EXACTLY;
+    }
+    return is_named || parsed.suffix.len == 0;
+}
+
+bool version_constraints_valid(Str constraints)
+{
+    for (Str text; str_next(&constraints, ',', &text);) {
+        if (!parse_constraint(text, &(Constraint){0}))
             return false;
     }
     return true;
@@ -118,11 +180,7 @@ bool version_meets(Str version, Str constraints)
 static int compare_constraints(const void *left, const void *right)
 {
     const Constraint *a = left, *b = right;
-    Str first = a->bound.suffix, second = b->bound.suffix;
-    int order = compare(&a->bound, &b->bound, 3);
-    /* A pre-release comes before its release. */
-    if (order == 0)
-        order = first.len && second.len ? str_compare(first, second) : !first.len - !second.len;
+    int order = compare_whole(&a->bound, &b->bound);
     return order ? order : (int)a->relation - (int)b->relation;
 }
 
