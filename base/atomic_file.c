@@ -210,7 +210,11 @@ static int open_old_file(const AtomicFile *file, const struct stat *old)
         return fd;
     fd = openat(file->folder, file->name, flags);
     int cause = errno;
-    fchmodat(file->folder, file->name, old->st_mode & ALLPERMS, 0);
+    if (fchmodat(file->folder, file->name, old->st_mode & ALLPERMS, 0) != 0 && fd >= 0) {
+        cause = errno;
+        close(fd);
+        fd = -1;
+    }
     errno = cause;
     return fd;
 }

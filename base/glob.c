@@ -3,21 +3,44 @@
 #include "base/path.h"
 #include "base/unicode.h"
 
+static uint32_t next_literal(Str *glob)
+{
+    uint32_t c = unicode_next(glob);
+    return c == '\\' && glob->len ? unicode_next(glob) : c;
+}
+
+/* What follows a "[". It never matches a slash. An unclosed or empty class is left for the regular
+ * expression to refuse. */
+static void add_class(GString *out, Str *glob)
+{
+    bool is_negated = str_starts_with(*glob, STR("^"));
+    *glob = str_from(*glob, is_negated);
+    g_string_append(out, is_negated ? "[^/" : "[");
+    size_t empty_length = out->len;
+    while (glob->len && glob->ptr[0] != ']') {
+        uint32_t low = next_literal(glob), high = low;
+        if (glob->len > 1 && glob->ptr[0] == '-' && glob->ptr[1] != ']') {
+            *glob = str_from(*glob, 1);
+            high = next_literal(glob);
+        }
+        bool spans_slash = low < '/' && high > '/';
+        g_string_append_printf(out, "\\x{%x}-%s\\x{%x}", low, spans_slash ? ".0-" : "", high);
+    }
+    if (glob->len && out->len > empty_length) {
+        *glob = str_from(*glob, 1);
+        g_string_append_c(out, ']');
+    }
+}
+
 static void add_name(GString *out, Str glob)
 {
-    bool in_class = false;
     for (int braces = 0; glob.len;) {
         uint32_t c = unicode_next(&glob);
-        if (in_class ? c == ']' : c == '[') {
-            in_class = !in_class;
-            bool is_negated = in_class && str_starts_with(glob, STR("^"));
-            glob = str_from(glob, is_negated);
-            g_string_append(out, !in_class ? "]" : is_negated ? "(?!/)[^" : "(?!/)[");
-        } else if (in_class && c == '-') {
-            g_string_append_c(out, '-');
-        } else if (!in_class && (c == '*' || c == '?')) {
+        if (c == '[') {
+            add_class(out, &glob);
+        } else if (c == '*' || c == '?') {
             g_string_append(out, c == '*' ? "[^/]*" : "[^/]");
-        } else if (!in_class && (c == '{' || (braces && (c == ',' || c == '}')))) {
+        } else if (c == '{' || (braces && (c == ',' || c == '}'))) {
             braces += (c == '{') - (c == '}');
             g_string_append(out, c == '{' ? "(?:" : c == ',' ? "|" : ")");
         } else {
