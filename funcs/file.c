@@ -61,11 +61,26 @@ static void note_read(Host *host, const char *path, Str bytes)
                         (char *)str_copy(host->arena, str_of(digest)).ptr);
 }
 
+static bool overlay_read(const Host *host, Arena *arena, const char *path, Str *bytes)
+{
+    for (size_t i = 0; host->folder && i < host->overlay_count; i++) {
+        Str folder = str_of(host->folder);
+        if (str_equal(path_join(arena, folder, str_of(host->overlay[i]->name)),
+                      path_join(arena, folder, str_of(path)))) {
+            *bytes = host->overlay[i]->text;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool arg_file(Call *call, size_t index, Str *bytes)
 {
     const char *path = arg_path(call, index);
     if (!path)
         return false;
+    if (overlay_read(call->host, call->arena, path, bytes))
+        return true;
     bool is_pipe = arg_is_pipe(call, index);
     if (!(is_pipe ? pipe_read(call->host, path, bytes) : file_read(call->arena, path, bytes))) {
         arg_fail_file(call, index, errno);

@@ -2,6 +2,7 @@
 #ifndef HCLRUN_FUNCS_HOST_H
 #define HCLRUN_FUNCS_HOST_H
 
+#include "base/source.h"
 #include "value/value.h"
 
 typedef enum {
@@ -23,6 +24,11 @@ typedef struct {
     GHashTable *pipes;              /* what each gave, by path, since it gives that only once */
     GHashTable *files_read;         /* if set, takes the SHA-256 of each file read, by path */
     GString *buffer;                /* for format */
+
+    /* An editor's texts, which are read in place of their files. Their names start from `folder`.
+     */
+    const Source *const *overlay;
+    size_t overlay_count;
 
     /* The evaluator's last reading of its thread's processor time, and when that was taken. */
     double cpu_seconds;

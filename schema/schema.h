@@ -16,6 +16,9 @@ enum {
     FIELD_CONSTANT = 1 << 6,  /* read while loading, so in JSON a string is no template */
     FIELD_KEYWORD = 1 << 7,   /* a keyword, type or reference, which is never evaluated */
     FIELD_SPARSE = 1 << 8,    /* a map whose new entries replace nothing while null */
+    FIELD_SHELL = 1 << 9,     /* shell text, or a list of entries that make one script */
+    FIELD_LOCAL_PATH =
+        1 << 10, /* names a file or folder on this machine that is read, or several */
 };
 
 typedef struct Schema Schema;
@@ -28,6 +31,8 @@ typedef struct {
     const char *fallback; /* a primitive default, as text that converts to `type`; or NULL */
     const Schema *block;  /* a nested block, whose value is a list of objects */
     const char *renamed;  /* deprecated: the name to write instead */
+    const char *const
+        *choices; /* what editors offer, up to a NULL; the schema's check enforces it */
 } Field;
 
 /* A block whose arguments have been evaluated. */

@@ -210,7 +210,7 @@ static const Value *read_file(ResourceCall *call)
     {"filename", &type_string, FIXED_REQUIRED, "Where to write. Missing folders are made."},       \
     {"content", &type_string, FIXED_OPTIONAL | (secrecy), "The text to write."},                   \
     {"content_base64", &type_string, FIXED_OPTIONAL | (secrecy), "The bytes to write, in base64."},\
-    {"source", &type_string, FIXED_OPTIONAL, "A file to copy."},                                   \
+    {"source", &type_string, FIXED_OPTIONAL | FIELD_LOCAL_PATH, "A file to copy."},                \
     {"file_permission", &type_string, FIXED_OPTIONAL, "The file's mode, before the umask.", mode}, \
     {"directory_permission", &type_string, FIXED_OPTIONAL,                                         \
      "The mode of new folders, before the umask.", mode}

@@ -320,7 +320,8 @@ static void check_certificate(Arena *arena, const Arguments *arguments, Diags *d
 #define CERTIFICATE_FIELDS                                                                         \
     {"validity_period_hours", &type_number, FIXED_REQUIRED, "How long it is valid."},              \
     {"allowed_uses", &type_string_list, FIXED_REQUIRED,                                            \
-     "Key usages and extended key usages, such as digital_signature and server_auth."},            \
+     "Key usages and extended key usages, such as digital_signature and server_auth.",             \
+     .choices = uses},                                                                             \
     {"early_renewal_hours", &type_number, FIELD_OPTIONAL,                                          \
      "An apply this close to its end, or later, replaces it.", "0"},                               \
     {"is_ca_certificate", &type_bool, FIXED_OPTIONAL,                                              \

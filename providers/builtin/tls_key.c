@@ -82,11 +82,12 @@ static const Value *set_public_forms(ResourceCall *call, const PrivateKey *key)
     return attribute_set_text(call, "id", tls_id(arena, der));
 }
 
+static const char *const algorithms[] = {"RSA", "ECDSA", "ED25519", NULL};
+static const char *const curves[] = {"P224", "P256", "P384", "P521", NULL};
+
 static void check_private_key(Arena *arena, const Arguments *arguments, Diags *diags)
 {
     (void)arena;
-    static const char *const algorithms[] = {"RSA", "ECDSA", "ED25519", NULL};
-    static const char *const curves[] = {"P224", "P256", "P384", "P521", NULL};
     const Value *algorithm = arguments_get(arguments, "algorithm");
     check_choice(arguments, "algorithm", algorithm, algorithms, diags);
     check_choice(arguments, "ecdsa_curve", arguments_get(arguments, "ecdsa_curve"), curves, diags);
@@ -170,10 +171,10 @@ static const Value *read_public_key(ResourceCall *call)
 // clang-format on
 
 static const Field private_key_fields[] = {
-    {"algorithm", &type_string, FIXED_REQUIRED, "RSA, ECDSA or ED25519."},
+    {"algorithm", &type_string, FIXED_REQUIRED, "RSA, ECDSA or ED25519.", .choices = algorithms},
     {"rsa_bits", &type_number, FIXED_OPTIONAL, "The size of an RSA key.", "2048"},
     {"ecdsa_curve", &type_string, FIXED_OPTIONAL, "P224, P256, P384 or P521. SSH cannot use P224.",
-     "P224"},
+     "P224", .choices = curves},
     {"private_key_pem", &type_string, FIELD_COMPUTED | FIELD_SENSITIVE,
      "The key as PEM: PKCS#1 for RSA, SEC 1 for ECDSA, PKCS#8 for ED25519."},
     {"private_key_pem_pkcs8", &type_string, FIELD_COMPUTED | FIELD_SENSITIVE, "The key as PKCS#8."},

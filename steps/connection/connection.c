@@ -8,6 +8,9 @@
 const char *const key_arguments[] = {"private_key", "private_key_file", "key_file", NULL};
 const char *const bastion_key_arguments[] = {"bastion_private_key", "bastion_key_file", NULL};
 static const char *const route_arguments[] = {"bastion_host", "jump", NULL};
+static const char *const transports[] = {"ssh", NULL};
+static const char *const platforms[] = {"unix", "windows", NULL};
+static const char *const host_key_checks[] = {"accept-new", "strict", "off", NULL};
 
 static bool is_set(const Arguments *level, const char *name)
 {
@@ -215,7 +218,7 @@ static void check_transport(const Arguments *level, Diags *diags)
                           "server.");
         diag_hint(diag, "Write type = \"ssh\" and target_platform = \"windows\".");
     } else {
-        check_word(level, "type", (const char *const[]){"ssh", NULL}, diags);
+        check_word(level, "type", transports, diags);
     }
 
     if (has_text(level, "proxy_host")) {
@@ -242,9 +245,8 @@ static void check_level(const Arguments *level, Diags *diags)
 {
     check_plain_text(level, diags);
     check_transport(level, diags);
-    check_word(level, "target_platform", (const char *const[]){"unix", "windows", NULL}, diags);
-    check_word(level, "host_key_check", (const char *const[]){"accept-new", "strict", "off", NULL},
-               diags);
+    check_word(level, "target_platform", platforms, diags);
+    check_word(level, "host_key_check", host_key_checks, diags);
     /* As in Terraform, port 0 means the default, and so does a timeout that cannot be read. */
     check_whole_number(level, "port", 0, UINT16_MAX, diags);
     check_whole_number(level, "bastion_port", 0, UINT16_MAX, diags);
@@ -273,19 +275,20 @@ static void check(Arena *arena, const Arguments *block, Diags *diags)
 static const Field fields[] = {
     {"defaults", &type_dynamic, FIELD_OPTIONAL,
      "An object of connection arguments; the block's own win."},
-    {"type", TEXT, "Only \"ssh\" is supported."},
+    {"type", TEXT, "Only \"ssh\" is supported.", .choices = transports},
     {"host", TEXT,
      "The host's name or address. It must be set here, in defaults or at the other "
      "level."},
     {"port", NUMBER, "The SSH port; by default 22."},
     {"user", TEXT, "Whom to log in as; by default root."},
     {"timeout", TEXT, "How long to keep trying to connect; by default \"5m\"."},
-    {"target_platform", TEXT, "\"unix\" (the default) or \"windows\"."},
+    {"target_platform", TEXT, "\"unix\" (the default) or \"windows\".", .choices = platforms},
     {"script_path", TEXT, "Where scripts are put on the host; %RAND% becomes a random name."},
 
     {"password", SECRET, "The user's password."},
     {"private_key", SECRET, "The text of a private key: PEM, PKCS#8, OpenSSH or PuTTY."},
-    {"private_key_file", TEXT, "The path of a private key, which may start with ~/."},
+    {"private_key_file", TEXT | FIELD_LOCAL_PATH,
+     "The path of a private key, which may start with ~/."},
     {"key_file", TEXT, "The path or the text of a private key.", .renamed = "private_key_file"},
     {"passphrase", SECRET, "For an encrypted key; asked for at a terminal when it is missing."},
     {"certificate", TEXT, "The text of an OpenSSH certificate for the key."},
@@ -294,7 +297,8 @@ static const Field fields[] = {
     {"forward_agent", SWITCH, "Offers the SSH agent to remote commands; by default false."},
 
     {"host_key", TEXT, "The host's public key, or that of its certificate authority."},
-    {"host_key_check", TEXT, "\"accept-new\" (the default), \"strict\" or \"off\", for every hop."},
+    {"host_key_check", TEXT, "\"accept-new\" (the default), \"strict\" or \"off\", for every hop.",
+     .choices = host_key_checks},
     {"ssh_config", SWITCH,
      "Whether ~/.ssh/config supplies what is left out; true in .prov, false in .tf."},
 

@@ -62,7 +62,8 @@ static void announce(Description *description, const Job *job)
 }
 
 static const Field fields[] = {
-    {"command", &type_string, FIELD_REQUIRED, "The command, which is given to the interpreter."},
+    {"command", &type_string, FIELD_REQUIRED | FIELD_SHELL,
+     "The command, which is given to the interpreter."},
     {"interpreter", &type_string_list, FIELD_OPTIONAL,
      "The program and its first arguments; by default [\"/bin/sh\", \"-c\"]."},
     {"working_dir", &type_string, FIELD_OPTIONAL, "The folder to run in."},

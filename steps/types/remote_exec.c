@@ -122,9 +122,11 @@ static const char *entry_argument(const Arguments *arguments, bool *is_text)
 }
 
 static const Field fields[] = {
-    {"inline", &type_string_list, FIELD_OPTIONAL, "Commands, which run in order in one shell."},
-    {"script", &type_string, FIELD_OPTIONAL, "A local file to run on the host."},
-    {"scripts", &type_string_list, FIELD_OPTIONAL, "Local files to run on the host, in order."},
+    {"inline", &type_string_list, FIELD_OPTIONAL | FIELD_SHELL,
+     "Commands, which run in order in one shell."},
+    {"script", &type_string, FIELD_OPTIONAL | FIELD_LOCAL_PATH, "A local file to run on the host."},
+    {"scripts", &type_string_list, FIELD_OPTIONAL | FIELD_LOCAL_PATH,
+     "Local files to run on the host, in order."},
     {"stop_on_error", &type_bool, FIELD_OPTIONAL,
      "Whether the first inline line that fails ends the step; true in .prov, false in .tf."},
     {"expect_disconnect", &type_bool, FIELD_OPTIONAL,

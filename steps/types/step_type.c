@@ -13,12 +13,13 @@ const Schema *const provisioner_schemas[] = {
     NULL,
 };
 
+const char *const rerun_choices[] = {"on_change", "once", "always", NULL};
+
 void check_step_fields(const Arguments *arguments, Diags *diags)
 {
-    static const char *const choices[] = {"on_change", "once", "always", NULL};
     const Value *rerun = arguments_present(arguments, "rerun");
 
-    check_choice(arguments, "rerun", arguments_get(arguments, "rerun"), choices, diags);
+    check_choice(arguments, "rerun", arguments_get(arguments, "rerun"), rerun_choices, diags);
     if (rerun && str_is(value_text(rerun), "once") &&
         value_is_null(arguments_get(arguments, "name"))) {
         Diag *diag = diag_error(diags, arguments_span(arguments, "rerun"),

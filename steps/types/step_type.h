@@ -78,11 +78,14 @@ static inline const StepType *step_type_of(const Schema *schema)
     return (const StepType *)schema;
 }
 
+extern const char *const rerun_choices[];
+
 // clang-format off
 #define STEP_FIELDS                                                                                \
     {"name", &type_string, FIELD_OPTIONAL, "Names the step in plans, logs and `steps`."},          \
     {"rerun", &type_string, FIELD_OPTIONAL,                                                        \
-     "When it runs again: \"on_change\" (the default in .prov), \"once\" or \"always\"."},         \
+     "When it runs again: \"on_change\" (the default in .prov), \"once\" or \"always\".",          \
+     .choices = rerun_choices},                                                                    \
     {"timeout", &type_string, FIELD_OPTIONAL, "A duration after which the step is ended."},        \
     {"retries", &type_number, FIELD_OPTIONAL, "Further attempts after a failure.", "0"},           \
     {"retry_delay", &type_string, FIELD_OPTIONAL, "The pause between attempts.", "2s"}

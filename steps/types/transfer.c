@@ -169,7 +169,7 @@ static bool prepare_download(Arena *arena, const Arguments *arguments, Job *job,
 // clang-format on
 
 static const Field file_fields[] = {
-    {"source", &type_string, FIELD_OPTIONAL,
+    {"source", &type_string, FIELD_OPTIONAL | FIELD_LOCAL_PATH,
      "A local file or folder; with a final slash, the folder's contents."},
     {"content", &type_string, FIELD_OPTIONAL, "Text to write, in place of a source."},
     {"destination", &type_string, FIELD_REQUIRED,
