@@ -286,6 +286,8 @@ static const Value *accept_all(Collector *collector, const InputOptions *options
         Entry entry = {decl->name, accept_one(collector, decl)};
         if (options->as_given)
             options->as_given[i] = given->value;
+        if (options->given_at && given->expr)
+            options->given_at[i] = given->expr->span;
         failed |= value_is_error(entry.value);
         ARENA_APPEND(arena, entries, count, entry);
     }

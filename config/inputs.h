@@ -16,6 +16,7 @@ typedef struct {
     bool missing_is_unknown; /* rather than an error */
     InputOrigin *origins;    /* filled in by Decl.slot, unless it is NULL */
     const Value **as_given;  /* likewise, before conversion; an unset one's is NULL */
+    Span *given_at;          /* likewise; the source of a flag is named as "-var size" */
 } InputOptions;
 
 /* An object with the accepted value (see variable_accept) of every root variable, or NULL. */

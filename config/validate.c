@@ -409,7 +409,13 @@ static Preview *run_pass(Arena *arena, const Config *config, Preview settings)
     Preview *pass = arena_copy(arena, &settings, sizeof settings);
     pass->arena = arena;
     pass->scratch = arena_new();
-    pass->host = (Host){arena, PHASE_VALIDATE, config->options.folder};
+    pass->host = (Host){
+        .arena = arena,
+        .phase = PHASE_VALIDATE,
+        .folder = config->options.folder,
+        .overlay = config->options.overlay,
+        .overlay_count = config->options.overlay_count,
+    };
     pass->values = ARENA_ARRAY(arena, const Value *, config->decl_count);
     pass->blanks = table_new(arena, NULL, NULL);
 

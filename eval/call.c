@@ -140,25 +140,33 @@ static const char *objection(const Pass *pass, const Expr *expr, const Function 
     return NULL;
 }
 
-static void observe_conversions(Pass *pass, const Expr *expr, const Call *call)
+/* A body sees its arguments without their marks, so they are put back. */
+static void observe_conversion(Call *call, size_t argument, const Value *from, const Value *to)
 {
-    for (size_t i = 0; call->args && i < MIN(call->count, expr->call.count - expr->call.expand);
-         i++) {
-        const Value *given = call->given[i];
-        if (call->args[i] && !type_equal(given->type, call->args[i]->type))
-            pass_convert(pass, expr->call.arguments[i], given, call->args[i]->type, NULL);
+    const Rendering *rendering = call->context;
+    Pass *pass = rendering->pass;
+    const Expr *expr = rendering->call;
+    bool is_written = argument < expr->call.count - expr->call.expand;
+    Marks marks = is_written ? value_marks_deep(call->given[argument]) : 0;
+    /* Even how many parts are converted would tell something of a secret. */
+    for (size_t i = 0; !is_written && i < call->count; i++) {
+        if (value_has_sensitive(call->given[i]))
+            return;
     }
+    pass->observer->convert(pass->observer, is_written ? expr->call.arguments[argument] : expr,
+                            pass_guard(pass, value_add_marks(pass->arena, from, marks)),
+                            pass_guard(pass, value_add_marks(pass->arena, to, marks)));
 }
 
 static const Value *call_function(Pass *pass, const Expr *expr, const Function *function)
 {
     Host *host = pass->ev->host;
     Rendering rendering = {pass, expr};
-    Call call = {function, pass->arena, host};
-    if (is_rendering(function)) {
+    Call call = {function, pass->arena, host, .context = &rendering};
+    if (is_rendering(function))
         call.body = render_template;
-        call.context = &rendering;
-    }
+    if (pass->observer && pass->observer->convert)
+        call.saw_conversion = observe_conversion;
     if (!eval_arguments(pass, expr, &call) || !pass_has_time(pass, expr))
         return pass_unknown(pass);
     if (function->purity == NEVER_THE_SAME ||
@@ -168,8 +176,6 @@ static const Value *call_function(Pass *pass, const Expr *expr, const Function *
     const Value *result = function_call(&call);
     if (call.is_hashing)
         pass_count_time(pass, HASHING_DISCOUNT);
-    if (pass->observer)
-        observe_conversions(pass, expr, &call);
     if (!result) {
         report_call_failure(pass, expr, &call);
         return pass_unknown(pass);

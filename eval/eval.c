@@ -162,8 +162,14 @@ G_GNUC_NO_INLINE static const Value *observe(Pass *pass, const Expr *expr)
     size_t failures = pass->failures;
     if (observer->enter)
         observer->enter(observer, expr);
+    bool was_broken = pass->broken;
+    pass->broken = false;
     const Value *value = dispatch(pass, expr);
-    bool failed = pass->failures > failures || pass->stopped;
+    bool is_fatal = pass->broken || value_is_error(value);
+    bool failed = is_fatal || pass->failures > failures;
+    pass->broken |= was_broken;
+    if (failed && observer->fail)
+        observer->fail(observer, pass->bindings, is_fatal);
     if (observer->leave)
         observer->leave(observer, expr, failed ? &value_error : pass_guard(pass, value));
     return value;

@@ -27,10 +27,14 @@ struct Observer {
     void (*enter)(Observer *observer, const Expr *expr);
     /* `result` is &value_error after a failure, even one that try or a conditional will drop. */
     void (*leave)(Observer *observer, const Expr *expr, const Value *result);
-    /* The value of `expr` was converted to suit its use. */
+    /* The value of `expr` was converted to suit its use; or, if `expr` is the call that is being
+     * evaluated, a part of an argument was. */
     void (*convert)(Observer *observer, const Expr *expr, const Value *from, const Value *to);
     /* A for expression, a %{for} or a splat starts on an item. */
     void (*round)(Observer *observer, const Expr *expr, const Value *key, const Value *item);
+    /* Comes before the `leave` of a failure, with the names that are bound there. Nothing can drop
+     * one that `is_fatal`: a limit, or a reference to what has an error. */
+    void (*fail)(Observer *observer, const struct Binding *bindings, bool is_fatal);
 };
 
 /* Remembers the subexpressions that are the same for every instance of a block. Good for one

@@ -30,6 +30,9 @@ void *arg_fail_not_indexed(Call *call, size_t index);
 /* An argument as another type, or NULL having failed the call. */
 const Value *arg_convert(Call *call, size_t index, const Type *type);
 
+/* The same for a part of an argument, but NULL leaves it to the caller to fail the call. */
+const Value *part_convert(Call *call, const Value *part, const Type *type);
+
 bool arg_is_pipe(Call *call, size_t index);
 
 /* The content of the file or pipe that an argument names. Otherwise fails the call. */

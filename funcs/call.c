@@ -62,11 +62,25 @@ void *arg_fail_not_indexed(Call *call, size_t index)
     return NULL;
 }
 
+static const Value *convert(Call *call, size_t index, const Value *value, const Type *type,
+                            Str *why)
+{
+    const Value *converted = value_convert(call->arena, value, type, why);
+    if (call->saw_conversion && converted && !type_equal(value->type, converted->type))
+        call->saw_conversion(call, index, value, converted);
+    return converted;
+}
+
 const Value *arg_convert(Call *call, size_t index, const Type *type)
 {
     Str why;
-    const Value *value = value_convert(call->arena, call->args[index], type, &why);
+    const Value *value = convert(call, index, call->args[index], type, &why);
     return value ? value : arg_fail(call, index, "%.*s", STR_ARG(why));
+}
+
+const Value *part_convert(Call *call, const Value *part, const Type *type)
+{
+    return part->type == type ? part : convert(call, PART_OF_ARGUMENT, part, type, NULL);
 }
 
 bool call_within(Call *call, const char *limit)
@@ -174,7 +188,7 @@ static bool convert_arguments(Call *call)
         const Value *arg = call->given[i];
         Str why;
         if (arg->type != param->type && param->type->kind != TYPE_DYNAMIC &&
-            !(arg = value_convert(call->arena, arg, param->type, &why))) {
+            !(arg = convert(call, i, arg, param->type, &why))) {
             call->failure = (Failure){FAILURE_TYPE, i, str_copy(call->arena, why).ptr, NULL};
             return false;
         }

@@ -81,7 +81,7 @@ static const Value *fn_hash(Call *call)
     bool of_file = scan_text(&name, "file");
     bool as_base64 = scan_text(&name, "base64");
     Str text = arg_string(call, 0);
-    if (of_file && arg_is_pipe(call, 0)) {
+    if (of_file && (call->host->overlay_count || arg_is_pipe(call, 0))) {
         if (!arg_file(call, 0, &text))
             return NULL;
         of_file = false;

@@ -2,11 +2,11 @@
 #include "base/source.h"
 #include "base/unicode.h"
 #include "funcs/builtin.h"
+#include "funcs/disk.h"
 #include "funcs/path.h"
 #include "funcs/scan.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 
 static const char *quoted_path(const Call *call, size_t index)
 {
@@ -33,7 +33,7 @@ bool arg_is_pipe(Call *call, size_t index)
 {
     const char *path = arg_path(call, index);
     struct stat info;
-    return path && stat(path, &info) == 0 && S_ISFIFO(info.st_mode);
+    return path && disk_stat(call, path, &info) && S_ISFIFO(info.st_mode);
 }
 
 static bool pipe_read(Host *host, const char *path, Str *bytes)
@@ -61,26 +61,16 @@ static void note_read(Host *host, const char *path, Str bytes)
                         (char *)str_copy(host->arena, str_of(digest)).ptr);
 }
 
-static bool overlay_read(const Host *host, Arena *arena, const char *path, Str *bytes)
-{
-    for (size_t i = 0; host->folder && i < host->overlay_count; i++) {
-        Str folder = str_of(host->folder);
-        if (str_equal(path_join(arena, folder, str_of(host->overlay[i]->name)),
-                      path_join(arena, folder, str_of(path)))) {
-            *bytes = host->overlay[i]->text;
-            return true;
-        }
-    }
-    return false;
-}
-
 bool arg_file(Call *call, size_t index, Str *bytes)
 {
     const char *path = arg_path(call, index);
     if (!path)
         return false;
-    if (overlay_read(call->host, call->arena, path, bytes))
+    const Source *overlaid = disk_overlaid(call, path);
+    if (overlaid) {
+        *bytes = overlaid->text;
         return true;
+    }
     bool is_pipe = arg_is_pipe(call, index);
     if (!(is_pipe ? pipe_read(call->host, path, bytes) : file_read(call->arena, path, bytes))) {
         arg_fail_file(call, index, errno);
@@ -126,7 +116,7 @@ static const Value *fn_fileexists(Call *call)
     struct stat info;
     if (!path)
         return NULL;
-    if (stat(path, &info) != 0)
+    if (!disk_stat(call, path, &info))
         return errno == ENOENT ? value_bool(false) : arg_fail_file(call, 0, errno);
     if (S_ISREG(info.st_mode))
         return value_bool(true);

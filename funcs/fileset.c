@@ -2,11 +2,9 @@
 #include "base/glob.h"
 #include "base/unicode.h"
 #include "funcs/builtin.h"
+#include "funcs/disk.h"
 #include "funcs/matcher.h"
 #include "funcs/path.h"
-
-#include <dirent.h>
-#include <sys/stat.h>
 
 /* Links can make a small tree endless. */
 enum {
@@ -79,15 +77,11 @@ static bool visit_entry(Walk *walk, Str folder, Str name, size_t step, const Anc
 /* A folder that cannot be read matches nothing, as in a shell. */
 static bool visit_entries(Walk *walk, Str path, size_t step, const Ancestor *ancestors)
 {
-    DIR *folder = opendir(path_join(walk->call->arena, walk->root, path).ptr);
+    g_autoptr(GPtrArray) names =
+        disk_list(walk->call, path_join(walk->call->arena, walk->root, path).ptr);
     bool ok = true;
-    for (const struct dirent *entry; ok && folder && (entry = readdir(folder));) {
-        Str name = str_of(entry->d_name);
-        if (!str_is(name, ".") && !str_is(name, ".."))
-            ok = visit_entry(walk, path, name, step, ancestors);
-    }
-    if (folder)
-        closedir(folder);
+    for (guint i = 0; ok && i < names->len; i++)
+        ok = visit_entry(walk, path, str_of(g_ptr_array_index(names, i)), step, ancestors);
     return ok;
 }
 
@@ -100,7 +94,7 @@ static bool visit(Walk *walk, Str path, size_t step, const Ancestor *ancestors)
         return false;
     }
     struct stat info;
-    if (stat(path_join(arena, walk->root, path).ptr, &info) != 0)
+    if (!disk_stat(walk->call, path_join(arena, walk->root, path).ptr, &info))
         return true;
 
     bool done = step == walk->step_count || (ancestors && step + 1 == walk->step_count);

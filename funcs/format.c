@@ -273,11 +273,6 @@ static bool append_any(Call *call, GString *out, const Verb *verb, const Value *
     return true;
 }
 
-static const Value *as_type(Call *call, const Value *value, const Type *type)
-{
-    return value->type == type ? value : value_convert(call->arena, value, type, NULL);
-}
-
 static bool append_value(Call *call, GString *out, const Verb *verb, const Value *value)
 {
     VerbKind kind = letters[verb->letter].kind;
@@ -287,15 +282,15 @@ static bool append_value(Call *call, GString *out, const Verb *verb, const Value
         return refuse(call, verb, "cannot format null");
 
     if (kind == VERB_STRING) {
-        if (!(value = as_type(call, value, &type_string)))
+        if (!(value = part_convert(call, value, &type_string)))
             return refuse(call, verb, "needs a string; %v formats any value");
         return append_string(call, out, verb, value_text(value));
     }
     if (kind == VERB_BOOL) {
-        if (!(value = as_type(call, value, &type_bool)))
+        if (!(value = part_convert(call, value, &type_bool)))
             return refuse(call, verb, "needs a bool");
         g_string_append(out, value->boolean ? "true" : "false");
-    } else if (!(value = as_type(call, value, &type_number))) {
+    } else if (!(value = part_convert(call, value, &type_number))) {
         return refuse(call, verb, "needs a number");
     } else if (kind == VERB_REAL) {
         append_real(call, out, *verb, value);

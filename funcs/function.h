@@ -114,6 +114,8 @@ typedef struct {
     const char *hint; /* sentences, or NULL */
 } Failure;
 
+#define PART_OF_ARGUMENT SIZE_MAX
+
 /* The caller fills in the first group and zeroes the rest. */
 struct Call {
     const Function *function;
@@ -122,7 +124,9 @@ struct Call {
     const Value *const *given; /* none is value_error */
     size_t count;
     FunctionBody *body; /* only for a function whose form is not FORM_PLAIN */
-    void *context;      /* for that body */
+    void *context;      /* for that body, and for the next */
+    /* If set, is shown each change of type: of an argument, or with PART_OF_ARGUMENT, of a part. */
+    void (*saw_conversion)(Call *call, size_t argument, const Value *from, const Value *to);
 
     const Value **args; /* converted, and unmarked unless the parameter TAKES_MARKED */
     const Type *result;

@@ -5,6 +5,7 @@ libhclrun_a_SOURCES += \
 	funcs/crypto.c \
 	funcs/csv.c \
 	funcs/data.c \
+	funcs/disk.c funcs/disk.h \
 	funcs/encoding.c \
 	funcs/file.c \
 	funcs/fileset.c \

@@ -223,7 +223,7 @@ static const Value *fn_sum(Call *call)
 
     const Value *total = NULL;
     for (size_t i = 0; i < list->length; i++) {
-        const Value *number = value_convert(call->arena, list->items[i], &type_number, NULL);
+        const Value *number = part_convert(call, list->items[i], &type_number);
         if (!number || value_is_null(number))
             return arg_fail(call, 0, "element %zu is not a number", i);
         if (!(total = total ? number_add(call->arena, total, number) : number))

@@ -117,7 +117,7 @@ static bool convert_factor(Call *call, size_t index)
     const Type *type = call->result->element->members[index].type;
     const Value **items = ARENA_ARRAY(call->arena, const Value *, factor->length);
     for (size_t i = 0; i < factor->length; i++)
-        if (!(items[i] = value_convert(call->arena, factor->items[i], type, NULL))) {
+        if (!(items[i] = part_convert(call, factor->items[i], type))) {
             arg_fail(call, index, "its elements have no type in common");
             return false;
         }

@@ -5,10 +5,16 @@ libhclrun_a_SOURCES += \
 	views/syntax.c views/syntax.h \
 	views/terminal.c views/terminal.h \
 	views/explain/address.c \
+	views/explain/definition.c views/explain/definition.h \
+	views/explain/describe.c views/explain/describe.h \
+	views/explain/difference.c views/explain/difference.h \
 	views/explain/explanation.c views/explain/explanation.h \
-	views/explain/expression.c \
+	views/explain/expression.c views/explain/expression.h \
 	views/explain/json.c \
+	views/explain/rule.c views/explain/rule.h \
+	views/explain/subject.c views/explain/subject.h \
 	views/explain/text.c \
+	views/explain/trace.c views/explain/trace.h \
 	views/json/checks.c \
 	views/json/configuration.c \
 	views/json/internal.h \

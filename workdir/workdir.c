@@ -20,11 +20,13 @@ bool workdir_inputs(Workdir *workdir, bool required)
     size_t count = workdir->config->root->decl_count;
     workdir->origins = ARENA_ARRAY(workdir->arena, InputOrigin, count);
     workdir->as_given = ARENA_ARRAY(workdir->arena, const Value *, count);
+    workdir->given_at = ARENA_ARRAY(workdir->arena, Span, count);
     InputOptions options = {
         .ask = required ? workdir->options.ask_variable : NULL,
         .missing_is_unknown = !required,
         .origins = workdir->origins,
         .as_given = workdir->as_given,
+        .given_at = workdir->given_at,
     };
     workdir->inputs = inputs_collect(workdir->arena, workdir->config, &options, workdir->diags);
     secrets_add_unused(workdir->options.secrets, workdir->inputs);
@@ -72,6 +74,8 @@ const Run *workdir_run(Workdir *workdir)
     if (run->steps)
         return run;
     workdir->host.arena = workdir->arena;
+    workdir->host.overlay = workdir->options.load.overlay;
+    workdir->host.overlay_count = workdir->options.load.overlay_count;
     StepsOptions options = {
         .arena = workdir->arena,
         .host = &workdir->host,

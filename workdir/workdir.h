@@ -39,6 +39,7 @@ typedef struct {
     const Value *inputs;
     InputOrigin *origins;   /* of the inputs, by Decl.slot */
     const Value **as_given; /* likewise */
+    Span *given_at;         /* likewise */
     Backend backend;
     State *state;
     ModuleInstance *planned; /* the root module, as workdir_plan has evaluated it */

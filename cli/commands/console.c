@@ -1,5 +1,6 @@
 #include "cli/console/console.h"
 #include "parser/parse.h"
+#include "views/diagnostics.h"
 #include "views/terminal.h"
 
 #include <errno.h>
@@ -53,6 +54,8 @@ static int run_console(Invocation *call)
     int status = flags_workdir(call, NULL, &workdir) && console_open(&console, call, &workdir)
                      ? EXIT_SUCCESS
                      : EXIT_FAILURE;
+    if (status == EXIT_SUCCESS)
+        diagnostics_flush(&call->diags, call->color);
     console.at_terminal = isatty(STDOUT_FILENO);
     if (status == EXIT_SUCCESS && isatty(STDIN_FILENO))
         console_interact(&console);

@@ -1,38 +1,44 @@
 #include "cli/console/console.h"
 #include "cli/workdir_flags.h"
-#include "views/explain/explanation.h"
+#include "views/explain/subject.h"
 #include "views/terminal.h"
 
 #include <stdlib.h>
 
-static bool read_address(Arena *arena, Str text, Address *address)
+static Explanation start(Invocation *call, const Workdir *workdir, ModuleInstance *root)
 {
-    Diags ignored = {0};
-    bool valid =
-        !str_starts_with(str_trim(text), STR("(")) && address_parse(arena, text, address, &ignored);
-    diags_clear(&ignored);
-    return valid;
+    Explanation explanation = workdir_explanation(call->arena, workdir, root);
+    explanation.subject = call->operands[0];
+    explanation.all = flag_on(call, "all", false);
+    return explanation;
 }
 
 static void explain(Explanation *explanation, Invocation *call, Workdir *workdir)
 {
     Str subject = str_of(explanation->subject);
     Address address;
-    if (read_address(call->arena, subject, &address)) {
+    if (subject_is_address(call->arena, subject, &address)) {
         const Plan *plan = flags_plan(call, workdir, PLAN_NORMAL);
-        explanation->config = plan ? workdir->config : NULL;
-        if (plan)
-            explain_address(explanation, plan, workdir->state, &address, &call->diags);
+        if (!plan)
+            return;
+        *explanation = start(call, workdir, workdir->planned);
+        explain_address(explanation, plan, workdir->state, &address, &call->diags);
         return;
     }
     Console console;
     if (!console_open(&console, call, workdir))
         return;
-    explanation->config = workdir->config;
-    Evaluator ev = {call->arena, &call->diags, console.host, console.scope};
+    *explanation = start(call, workdir, console.root);
+    Evaluator ev = {.arena = call->arena,
+                    .diags = &call->diags,
+                    .host = console.host,
+                    .scope = subject_scope(call->arena, console.root)};
     const Expr *expr = console_parse(&console, &ev, subject);
     if (expr)
         explain_expression(explanation, &ev, expr);
+    /* What is wrong with other declarations has not kept this from having a value. */
+    if (explanation->result)
+        diags_soften(&call->diags);
 }
 
 static int run_explain(Invocation *call)
@@ -44,11 +50,10 @@ static int run_explain(Invocation *call)
         return EXIT_FAILURE;
     }
     Workdir workdir;
-    Explanation explanation = {call->arena, call->operands[0]};
+    Explanation explanation = {.arena = call->arena, .subject = call->operands[0]};
     if (flags_workdir(call, NULL, &workdir))
         explain(&explanation, call, &workdir);
-    bool failed = call->diags.error_count > 0 || explanation.count == 0 ||
-                  explanation.items[explanation.count - 1].kind == ITEM_FAILURE;
+    bool failed = call->diags.error_count > 0;
 
     g_autoptr(GString) out = g_string_new(NULL);
     if (html) {
@@ -67,6 +72,8 @@ static int run_explain(Invocation *call)
 }
 
 static const Option own_options[] = {
+    {"all", NULL, "Show every level, round and instance, and the rule of each step."},
+    {"plan", NULL, "For an expression, see resources as a plan would leave them."},
     {"json", NULL, "Write the steps as JSON."},
     {"html", NULL, "Write a page on which to step through them."},
     {0},

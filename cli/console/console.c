@@ -3,7 +3,7 @@
 #include "parser/parse.h"
 #include "value/print.h"
 #include "views/diagnostics.h"
-#include "views/explain/explanation.h"
+#include "views/explain/subject.h"
 #include "views/masking.h"
 #include "views/terminal.h"
 
@@ -26,29 +26,36 @@ bool console_open(Console *console, Invocation *call, Workdir *workdir)
     workdir->host.phase = PHASE_CONSOLE;
     /* What one input marks as sensitive must not alter the answer to the next. */
     workdir->host.saw_sensitive = NULL;
-    diagnostics_flush(&call->diags, call->color);
     ModuleScope *scope = ARENA_NEW(call->arena, ModuleScope);
     *scope = module_tree_scope(root);
-    *console = (Console){&workdir->host, &scope->base, workdir->config, .color = call->color};
+    *console = (Console){
+        .host = &workdir->host,
+        .scope = &scope->base,
+        .config = workdir->config,
+        .workdir = workdir,
+        .root = root,
+        .color = call->color,
+    };
     for (size_t i = 0; i < console->config->file_count; i++)
         console->prov |= path_is_prov(console->config->files[i]->name);
     return true;
 }
 
-static void check_reference(void *context, const Reference *reference)
+Explanation workdir_explanation(Arena *arena, const Workdir *workdir, ModuleInstance *root)
 {
-    Evaluator *ev = context;
-    ev->scope->resolve(ev->scope, ev, reference);
+    return (Explanation){
+        .arena = arena,
+        .config = workdir->config,
+        .root = root,
+        .given_at = workdir->given_at,
+        .as_given = workdir->as_given,
+    };
 }
 
 const Expr *console_parse(const Console *console, Evaluator *ev, Str text)
 {
-    size_t errors = ev->diags->error_count;
-    const Source *source = source_new(ev->arena, "<console>", text);
-    const Expr *expr = parse_expression(ev->arena, source, console->prov, ev->diags);
-    if (ev->diags->error_count == errors)
-        references_walk(expr, NULL, check_reference, ev);
-    return ev->diags->error_count == errors ? expr : NULL;
+    return subject_parse(ev, console->config->root, source_new(ev->arena, "<console>", text),
+                         console->prov);
 }
 
 static const Value *evaluate(Evaluator *ev, const Expr *expr)
@@ -88,7 +95,7 @@ static void show_value(const Console *console, Evaluator *ev, const Expr *expr, 
 
 static void show_steps(const Console *console, Evaluator *ev, const Expr *expr, GString *out)
 {
-    Explanation explanation = {ev->arena, .config = console->config};
+    Explanation explanation = workdir_explanation(ev->arena, console->workdir, console->root);
     explain_expression(&explanation, ev, expr);
     explanation_text(out, &explanation, console->color);
     /* The steps go before the error that they lead up to. */
@@ -121,6 +128,8 @@ static void answer(const Console *console, Evaluator *ev, Str input, GString *ou
                   "There are :type, :explain and :help.");
         return;
     }
+    if (explaining)
+        ev->scope = subject_scope(ev->arena, console->root);
     const Expr *expr = console_parse(console, ev, input);
     if (expr && typing)
         show_type(ev, expr, out);

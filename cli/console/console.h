@@ -3,21 +3,26 @@
 #define HCLRUN_CLI_CONSOLE_CONSOLE_H
 
 #include "cli/workdir_flags.h"
+#include "views/explain/explanation.h"
 
 typedef struct {
     Host *host;
     Scope *scope;
     const Config *config;
+    const Workdir *workdir;
+    ModuleInstance *root;
     bool prov; /* input is read as in a .prov file, since the folder has one */
     bool color;
     bool at_terminal; /* so a value's control characters are not written */
 } Console;
 
-/* False after an error. */
+/* False after an error. That of one declaration is only left in `call->diags`. */
 bool console_open(Console *console, Invocation *call, Workdir *workdir);
 
-/* Parses `text`, and checks every reference in it, as validate would those in a file. NULL after an
- * error. The tree lives in `ev->arena`. */
+/* An empty explanation, which draws on `workdir` and its evaluated `root`. */
+Explanation workdir_explanation(Arena *arena, const Workdir *workdir, ModuleInstance *root);
+
+/* As subject_parse. */
 const Expr *console_parse(const Console *console, Evaluator *ev, Str text);
 
 typedef enum {

@@ -1,392 +1,267 @@
-/* An observer that turns an evaluation into items. It holds no rule of the language. */
-#include "views/explain/explanation.h"
+/* The steps of an expression, and of the declarations that it refers to.
+ *
+ * A declaration is stepped into by evaluating it again, once the steps around it are known to be
+ * shown. What it refers to has its value already, so each costs only its own expression. */
+#include "views/explain/expression.h"
 
-#include "config/names.h"
-#include "eval/rewrite.h"
-#include "views/masking.h"
+#include "value/convert.h"
+#include "views/explain/describe.h"
+#include "views/explain/difference.h"
 
 enum {
-    MAX_ROUNDS_SHOWN = 4, /* of one loop; a later one is shown only if it fails */
-    MAX_EVENTS = 2000,
-    VALUE_WIDTH = 60,
-    /* A larger result is elided like any other value. */
-    MAX_PARTS_PRINTED = 40,
-    MAX_BYTES_PRINTED = 4000,
+    MAX_ITEMS = 2000,
+    MAX_ITEMS_OF_ALL = 100 * 1000,
+    MAX_LEVELS = 2, /* of declarations inside each other, unless the way leads to an error */
+    MAX_LEVELS_OF_ALL = 100, /* each is indented further */
 };
 
-#define NO_EVENT SIZE_MAX
-
-/* A item whose text has yet to be made, as most of a long loop's never is. */
+/* One expression whose steps are being added. */
 typedef struct {
-    ItemKind kind;
+    Explanation *explanation;
+    Evaluator *ev;
+    ModuleInstance *module; /* or NULL, if nothing can be stepped into */
+    const Expr *expr;
     unsigned depth;
-    const Expr *expr;
-    const Value *value;
-    const Value *other; /* what was converted, or a round's key */
-    size_t number;      /* of a round; for a remark, the rounds left out */
-    const char *note;
-} Event;
+    unsigned level;
+    bool is_subject;
+} Walk;
 
-/* A node that is being evaluated. */
-typedef struct {
-    const Expr *expr;
-    bool met_unknown;
-    bool met_sensitive;
-    const Value *first; /* the value of its first part */
-    size_t failure;     /* the event at which a part failed, or NO_EVENT */
-    size_t rounds;
-    size_t rounds_hidden;
-    size_t round_start; /* the first event of the current round */
-    bool private;       /* its rounds would give away a secret's size or content */
-} Frame;
+static const Value *add_steps(const Walk *walk);
 
-typedef struct {
-    Observer observer;
-    GArray *events;
-    GArray *frames;
-    unsigned depth; /* the loops and splats that are in a round */
-} Tracer;
-
-static Frame *top(const Tracer *tracer)
+static size_t room_left(const Explanation *explanation)
 {
-    return &g_array_index(tracer->frames, Frame, tracer->frames->len - 1);
+    size_t most = explanation->all ? MAX_ITEMS_OF_ALL : MAX_ITEMS;
+    return most - MIN(most, explanation->count);
 }
 
-static size_t record(Tracer *tracer, Event event)
+/* True the first time that it is asked of a name. */
+static bool is_first_visit(Explanation *explanation, const char *name)
 {
-    if (tracer->events->len >= MAX_EVENTS) {
-        if (event.kind != ITEM_FAILURE)
-            return NO_EVENT;
-        /* There is always room for the latest failure. */
-        g_array_set_size(tracer->events, MAX_EVENTS);
-    }
-    event.depth = tracer->depth;
-    g_array_append_val(tracer->events, event);
-    return tracer->events->len - 1;
+    if (!explanation->visited)
+        explanation->visited = table_new(explanation->arena, g_str_hash, g_str_equal);
+    return g_hash_table_add(explanation->visited, (char *)name);
 }
 
-static void on_enter(Observer *observer, const Expr *expr)
+static bool was_visited(const Explanation *explanation, const char *name)
 {
-    Frame frame = {expr, .failure = NO_EVENT};
-    g_array_append_val(((Tracer *)observer)->frames, frame);
+    return explanation->visited && g_hash_table_contains(explanation->visited, name);
 }
 
-/* Takes back the round just ended, unless it is one of the first or the one that failed. */
-static void end_round(Tracer *tracer, Frame *frame)
+/* `inner` has all but the evaluator and the expression. Errors go to `diags`, unless it is NULL. */
+static const Value *add_definition(Walk inner, Definition *definition, unsigned depth, Diags *diags)
 {
-    tracer->depth--;
-    bool failed_here = frame->failure != NO_EVENT && frame->failure >= frame->round_start;
-    if (!frame->private && (frame->rounds <= MAX_ROUNDS_SHOWN || failed_here))
-        return;
-    g_array_set_size(tracer->events, (guint)frame->round_start);
-    frame->rounds_hidden++;
-    if (failed_here)
-        frame->failure = NO_EVENT;
+    Explanation *explanation = inner.explanation;
+    Arena *arena = explanation->arena;
+    Span span = definition->expr->span;
+    bool is_argument =
+        definition->decl->kind == DECL_VARIABLE || decl_is_resource(definition->decl);
+    is_first_visit(explanation, definition->name);
+    explanation_add(explanation,
+                    (ExplanationItem){.kind = ITEM_REMARK,
+                                      .depth = depth,
+                                      .text = str_printf(arena, "%s is %s at %s", definition->name,
+                                                         is_argument ? "set" : "defined",
+                                                         place_text(arena, span))
+                                                  .ptr,
+                                      .span = span,
+                                      .context = span,
+                                      .decl = definition->decl});
+
+    Diags dropped = {0};
+    Evaluator ev = {.arena = arena,
+                    .diags = diags ? diags : &dropped,
+                    .host = definition->module->tree->run->host,
+                    .scope = &definition->scope.base};
+    inner.ev = &ev;
+    inner.module = definition->module;
+    inner.expr = definition->expr;
+    const Value *value = add_steps(&inner);
+    diags_clear(&dropped);
+    return value;
 }
 
-static void on_round(Observer *observer, const Expr *expr, const Value *key, const Value *item)
+void explain_definition(Explanation *explanation, Definition *definition, unsigned depth)
 {
-    Tracer *tracer = (Tracer *)observer;
-    Frame *frame = top(tracer);
-    if (frame->rounds)
-        end_round(tracer, frame);
-    frame->private |= value_is_sensitive(key);
-    frame->round_start = tracer->events->len;
-    record(tracer, (Event){ITEM_ROUND, .expr = expr, item, key, ++frame->rounds});
-    tracer->depth++;
+    if (room_left(explanation))
+        add_definition((Walk){.explanation = explanation, .depth = depth + 1, .level = 1},
+                       definition, depth, NULL);
 }
 
-static void end_rounds(Tracer *tracer, Frame *frame)
+static bool is_whole_subject(const Walk *walk, const TraceEvent *event)
 {
-    end_round(tracer, frame);
-    if (frame->rounds_hidden)
-        record(tracer, (Event){ITEM_REMARK, .expr = frame->expr,
-                               .number = frame->private ? 0 : frame->rounds_hidden});
+    return walk->is_subject && event->expr == expr_unparenthesized(walk->expr);
 }
 
-static bool is_conditional(const Expr *expr)
+/* The value that the definition gives, or NULL if it is not stepped into. */
+static const Value *step_into(const Walk *walk, const TraceEvent *event, unsigned depth)
 {
-    return expr && (expr->kind == EXPR_CONDITIONAL || expr->kind == EXPR_TEMPLATE_IF);
-}
-
-static void on_convert(Observer *observer, const Expr *expr, const Value *from, const Value *to)
-{
-    Tracer *tracer = (Tracer *)observer;
-    Frame *frame = top(tracer);
-    /* Which branch is converted tells which was chosen. */
-    if (is_conditional(frame->expr) && frame->first && value_is_sensitive(frame->first))
-        return;
-    if (is_conditional(frame->expr) && expr == frame->expr->conditional.condition)
-        frame->first = to;
-    if (value_is_known(from) || from->type->kind != TYPE_DYNAMIC)
-        record(tracer, (Event){ITEM_CONVERSION, .expr = expr, to, from});
-}
-
-static bool is_passed_over(const Frame *parent, const Expr *branch)
-{
-    const Value *truth = parent->first;
-    if (!is_conditional(parent->expr) || !truth || !value_is_present(truth) ||
-        value_is_sensitive(truth) || truth->type->kind != TYPE_BOOL)
-        return false;
-    return branch !=
-           (truth->boolean ? parent->expr->conditional.then : parent->expr->conditional.otherwise);
-}
-
-static const char *note_on_value(const Frame *frame, const Value *value)
-{
-    if (frame->failure != NO_EVENT)
-        return "the failure above does not count here";
-    bool unknown = !value_is_wholly_known(value) && !frame->met_unknown;
-    bool sensitive = value_has_sensitive(value) && !frame->met_sensitive;
-    if (unknown && sensitive)
-        return "unknown and sensitive from here on";
-    if (unknown)
-        return "unknown from here on: only apply can tell";
-    if (sensitive)
-        return "sensitive from here on";
-    return frame->met_unknown && value_is_wholly_known(value)
-               ? "known, as the unknown part does not matter"
-               : NULL;
-}
-
-static bool is_loop_name(const Tracer *tracer, const Expr *expr)
-{
-    for (guint i = 0; expr->kind == EXPR_NAME && i < tracer->frames->len; i++) {
-        const Expr *outer = g_array_index(tracer->frames, Frame, i).expr;
-        if (outer && (outer->kind == EXPR_FOR || outer->kind == EXPR_TEMPLATE_FOR) &&
-            (str_equal(outer->loop->key_name.text, expr->name) ||
-             str_equal(outer->loop->value_name.text, expr->name)))
-            return true;
-    }
-    return false;
-}
-
-static bool is_written_out(const Expr *expr);
-
-static void note_computed(void *computed, const Expr *child)
-{
-    *(bool *)computed |= !is_written_out(child);
-}
-
-static bool is_written_out(const Expr *expr)
-{
-    bool computed =
-        expr->kind != EXPR_LITERAL && expr->kind != EXPR_TUPLE && expr->kind != EXPR_OBJECT;
-    if (!computed)
-        expr_each_child(expr, note_computed, &computed);
-    return !computed;
-}
-
-/* Whether a line for it would repeat the source or another line. */
-static bool goes_without_saying(const Tracer *tracer, const Expr *expr)
-{
-    const Expr *parent = top(tracer)->expr;
-    if (expr->kind == EXPR_PARENS || expr->kind == EXPR_INTERPOLATION ||
-        expr->kind == EXPR_SPLAT_ITEM || is_loop_name(tracer, expr))
-        return true;
-    return parent && parent->kind != EXPR_PARENS && is_written_out(expr);
-}
-
-static void report_failure(Tracer *tracer, const Frame *frame, Frame *parent)
-{
-    size_t failure = frame->failure;
-    if (failure == NO_EVENT)
-        failure = record(tracer, (Event){ITEM_FAILURE, .expr = frame->expr});
-    if (is_passed_over(parent, frame->expr)) {
-        g_array_index(tracer->events, Event, failure).note =
-            "this branch is not chosen, so that does not matter";
-        return;
-    }
-    /* Of try's alternatives, it is the last whose error is reported. */
-    bool trying = parent->expr && parent->expr->kind == EXPR_CALL &&
-                  str_is(parent->expr->call.name.text, "try");
-    if (parent->failure == NO_EVENT || trying)
-        parent->failure = failure;
-}
-
-static void report_value(Tracer *tracer, const Frame *frame, Frame *parent, const Value *value)
-{
-    const Expr *expr = frame->expr;
-    bool passed_over = is_passed_over(parent, expr) && parent->expr->kind == EXPR_CONDITIONAL;
-    const char *note =
-        passed_over ? "not chosen, but its type counts" : note_on_value(frame, value);
-    if (passed_over || !goes_without_saying(tracer, expr))
-        record(tracer, (Event){ITEM_VALUE, .expr = expr, value, .note = note});
-    parent->met_unknown |= !value_is_wholly_known(value);
-    parent->met_sensitive |= value_has_sensitive(value);
-
-    const Expr *outer = parent->expr;
-    if (outer && outer->kind == EXPR_SPLAT && expr == outer->splat.source)
-        record(tracer, (Event){ITEM_SPLAT, .expr = outer, value});
-    if (outer && outer->kind == EXPR_FOR && expr == outer->loop->condition)
-        parent->private |= value_is_sensitive(value);
-}
-
-static void on_leave(Observer *observer, const Expr *expr, const Value *result)
-{
-    (void)expr;
-    Tracer *tracer = (Tracer *)observer;
-    Frame frame = *top(tracer);
-    g_array_set_size(tracer->frames, tracer->frames->len - 1);
-    if (frame.rounds)
-        end_rounds(tracer, &frame);
-
-    Frame *parent = top(tracer);
-    if (value_is_error(result))
-        report_failure(tracer, &frame, parent);
-    else
-        report_value(tracer, &frame, parent, result);
-    if (!parent->first)
-        parent->first = result;
-}
-
-static const char *brief(Arena *arena, const Value *value)
-{
-    return masked_value_brief(arena, value, VALUE_WIDTH).ptr;
-}
-
-static const char *round_text(Arena *arena, const Event *event)
-{
-    const Expr *expr = event->expr;
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "round %zu: ", event->number);
-    if (expr->kind == EXPR_SPLAT) {
-        str_append(text, rewrite_item_name(expr->splat.source, expr));
-    } else {
-        if (expr->loop->key_name.text.len)
-            g_string_append_printf(text, "%.*s = %s, ", STR_ARG(expr->loop->key_name.text),
-                                   brief(arena, event->other));
-        str_append(text, expr->loop->value_name.text);
-    }
-    g_string_append_printf(text, " = %s", brief(arena, event->value));
-    return str_take(arena, text).ptr;
-}
-
-/* A step of a splat is shown as it would stand in the for expression. */
-static const char *code_text(Arena *arena, const Expr *expr, const Expr *splat)
-{
-    const char *code = expr_quote(arena, expr);
-    if (!splat || expr->span.source != splat->span.source ||
-        expr->span.start != splat->splat.item->span.start)
-        return code;
-    size_t marker = MIN(strlen(expr_quote(arena, splat->splat.item)), strlen(code));
-    return str_printf(arena, "%.*s%s", STR_ARG(rewrite_item_name(splat->splat.source, splat)),
-                      code + marker)
-        .ptr;
-}
-
-static const char *note_on_splat(const Value *source)
-{
-    if (type_is_sequence(source->type) || !value_is_known(source) || value_is_sensitive(source))
+    Explanation *explanation = walk->explanation;
+    bool has_error = event->kind == TRACED_FAILURE && event->is_fatal;
+    bool is_whole = is_whole_subject(walk, event);
+    Definition definition;
+    if (!walk->module || (event->kind == TRACED_FAILURE && !has_error) ||
+        !definition_of_referent(explanation->arena, walk->module, event->referent, &definition) ||
+        was_visited(explanation, definition.name) ||
+        (!is_whole && definition.decl->kind == DECL_LOCAL && expr_is_written_out(definition.expr)))
         return NULL;
-    return value_is_null(source) ? "null counts as no elements"
-                                 : "one value counts as a list of one";
-}
-
-/* `splat` is the one whose round the event belongs to, or NULL. */
-static ExplanationItem describe(Arena *arena, const Event *event, const Expr *splat)
-{
-    const Expr *expr = event->expr;
-    ExplanationItem item = {event->kind, event->depth, code_text(arena, expr, splat),
-                            .note = event->note, .span = expr->span};
-    if (event->kind == ITEM_VALUE || event->kind == ITEM_CONVERSION)
-        item.value = brief(arena, event->value);
-    if (item.value || event->kind == ITEM_ROUND)
-        item.type = type_name(arena, event->value->type).ptr;
-
-    if (event->kind == ITEM_CONVERSION) {
-        item.note = str_printf(arena, "converted from %s",
-                               value_is_null(event->other) && !value_is_sensitive(event->other)
-                                   ? "null"
-                                   : type_phrase(arena, event->other->type))
-                        .ptr;
-    } else if (event->kind == ITEM_SPLAT) {
-        Str loop = rewrite_as_for(arena, expr, expr);
-        item.value = text_quote(arena, loop);
-        item.note = note_on_splat(event->value);
-    } else if (event->kind == ITEM_ROUND) {
-        item.text = round_text(arena, event);
-    } else if (event->kind == ITEM_REMARK) {
-        item.text = event->number ? str_printf(arena, "%zu other round%s not shown", event->number,
-                                               event->number == 1 ? " is" : "s are")
-                                        .ptr
-                                  : "the rounds are not shown, as they would tell a secret";
+    if (walk->level >= (explanation->all || has_error ? MAX_LEVELS_OF_ALL : MAX_LEVELS)) {
+        explanation->has_deeper_levels = true;
+        return NULL;
     }
-    return item;
+    Walk inner = {
+        .explanation = explanation, .depth = depth + !is_whole, .level = walk->level + !is_whole};
+    return add_definition(inner, &definition, depth, has_error ? walk->ev->diags : NULL);
 }
 
-static const Decl *decl_named(const Explanation *explanation, const Expr *expr)
+/* Why a reference has another value than its definition gives, conversions aside; or NULL. */
+static const char *why_changed(Arena *arena, const Decl *decl, const Value *given,
+                               const Value *value)
 {
-    Reference reference;
-    return reference_of(expr, NULL, &reference) ? names_find(explanation->config->root, &reference)
-                                                : NULL;
+    const Value *converted = value_convert(arena, given, value->type, NULL);
+    if (decl->kind == DECL_VARIABLE && value_is_null(given) && !value_is_null(value) &&
+        !value_is_sensitive(given))
+        return "from its default, as null is given and it is not nullable";
+    if (!value_is_wholly_known(given) || (converted && value_identical(converted, value)))
+        return NULL;
+    if (decl_is_resource(decl))
+        return value_is_known(value)
+                   ? "as the state has it"
+                   : "the state has no record of it yet; -plan shows it as planned";
+    return decl->kind == DECL_LOCAL ? "its definition gives another value each time" : NULL;
 }
 
-static void add_items(Explanation *explanation, const Expr *root, const Event *events, size_t count)
+static void join_note(Arena *arena, ExplanationItem *item, Rule rule, const char *note)
 {
+    item->rule = item->note ? item->rule : rule;
+    item->note = item->note ? str_printf(arena, "%s; %s", item->note, note).ptr : note;
+}
+
+/* Says where a variable's value came from, the first time. Returns what was given, or NULL. */
+static const Value *note_origin(const Walk *walk, const Decl *decl, ExplanationItem *item)
+{
+    Explanation *explanation = walk->explanation;
+    const Value *given = NULL;
+    const char *origin =
+        decl->kind == DECL_VARIABLE ? variable_origin(explanation, decl, &given) : NULL;
+    if (!origin || !is_first_visit(explanation, str_copy(explanation->arena, decl->address).ptr))
+        return NULL;
+    join_note(explanation->arena, item, RULE_VARIABLE_SOURCE, origin);
+    return given;
+}
+
+static void add_reference(const Walk *walk, const TraceEvent *event, ExplanationItem item)
+{
+    Explanation *explanation = walk->explanation;
+    Arena *arena = explanation->arena;
+    const Decl *decl = event->referent.decl;
+    const Value *value = event->value;
+    const Value *given = step_into(walk, event, item.depth);
+    bool is_told = given && is_whole_subject(walk, event);
+    if (!value || (given && value_is_error(given))) {
+        if (!is_told || !value_is_error(given) || value)
+            explanation_add(explanation, item);
+        return;
+    }
+
+    /* The steps of the definition have shown where an unknown or a secret starts. */
+    if (given && !event->is_passed_over) {
+        item.rule = RULE_REFERENCE;
+        item.note = NULL;
+    }
+    const char *change = given ? why_changed(arena, decl, given, value) : NULL;
+    if (change)
+        join_note(arena, &item, decl->kind == DECL_VARIABLE ? RULE_VARIABLE_SOURCE : RULE_REFERENCE,
+                  change);
+    given = change ? NULL : given ? given : note_origin(walk, decl, &item);
+
+    bool is_converted = given && value_is_known(value) && !value_is_sensitive(value) &&
+                        !type_equal(given->type, value->type);
+    if (is_converted)
+        join_note(arena, &item, conversion_rule(given, value),
+                  conversion_note(arena, given, value));
+    if (item.note || !is_told)
+        explanation_add(explanation, item);
+    item.depth++;
+    if (given && (is_converted || decl->kind == DECL_VARIABLE))
+        add_converted_parts(explanation, item, item.text, given, value);
+}
+
+static void add_event(const Walk *walk, const TraceEvent *event, const Expr *splat)
+{
+    Explanation *explanation = walk->explanation;
+    Span span = event->expr->span;
+    Span whole = walk->expr->span;
+    ExplanationItem item = {
+        .depth = walk->depth + event->depth,
+        .span = span,
+        .context = span.source == whole.source
+                       ? whole
+                       : (Span){span.source, 0, (uint32_t)span.source->text.len},
+        .decl = event->referent.decl,
+    };
+    if (!describe_event(explanation, walk->ev, event, splat, &item))
+        return;
+    if (event->referent.decl) {
+        add_reference(walk, event, item);
+        return;
+    }
+    explanation_add(explanation, item);
+    item.depth++;
+    if (event->kind == TRACED_CONVERSION)
+        add_converted_parts(explanation, item, NULL, event->parts[0], event->value);
+}
+
+static const Value *add_steps(const Walk *walk)
+{
+    Explanation *explanation = walk->explanation;
+    TraceOptions options = {
+        .module = walk->module ? walk->module->module : explanation->config->root,
+        .all = explanation->all,
+        .most_events = room_left(explanation),
+    };
+    Trace trace = trace_expression(walk->ev, walk->expr, &options);
+    explanation->is_cut_short |= trace.is_cut_short;
+
     /* By depth: the loop or splat that is in a round there. */
-    const Expr **loops = ARENA_ARRAY(explanation->arena, const Expr *, count + 1);
-    for (size_t i = 0; i < count; i++) {
-        const Event *event = &events[i];
-        const Expr *loop = event->depth <= count ? loops[event->depth] : NULL;
-        const Expr *splat = loop && loop->kind == EXPR_SPLAT ? loop : NULL;
-        ExplanationItem *item =
-            explanation_add(explanation, describe(explanation->arena, event, splat));
-        const Source *source = item->span.source;
-        item->context = source == root->span.source ? root->span
-                                                    : (Span){source, 0, (uint32_t)source->text.len};
-        item->decl = decl_named(explanation, event->expr);
-        if (event->kind == ITEM_ROUND)
+    const Expr **loops = ARENA_ARRAY(explanation->arena, const Expr *, trace.count + 1);
+    for (size_t i = 0; i < trace.count; i++) {
+        const TraceEvent *event = &trace.events[i];
+        const Expr *loop = event->depth <= trace.count ? loops[event->depth] : NULL;
+        if (room_left(explanation) || (value_is_error(trace.result) && i + 1 == trace.count))
+            add_event(walk, event, loop && loop->kind == EXPR_SPLAT ? loop : NULL);
+        else
+            explanation->is_cut_short = true;
+        if (event->kind == TRACED_ROUND && event->depth < trace.count)
             loops[event->depth + 1] = event->expr;
     }
+    return trace.result;
 }
 
 static void add_root(void *context, const Reference *reference)
 {
     Explanation *explanation = context;
-    Need need = {names_find(explanation->config->root, reference), reference->span};
+    Need need = {.decl = decl_referred_to(explanation->config->root, reference),
+                 .why = reference->span};
     if (need.decl)
         ARENA_APPEND(explanation->arena, explanation->roots, explanation->root_count, need);
-}
-
-/* For a local's name alone, its definition has the more to tell. That of a sensitive one may spell
- * the secret out. */
-static const Expr *definition_of(Explanation *explanation, Evaluator *ev, const Expr *expr)
-{
-    const Decl *decl = decl_named(explanation, expr);
-    if (!decl || decl->kind != DECL_LOCAL || value_has_sensitive(eval_expr(ev, expr)))
-        return expr;
-    explanation_add(explanation,
-                    (ExplanationItem){ITEM_REMARK, 0,
-                                      str_printf(explanation->arena, "%.*s is defined at %s",
-                                                 STR_ARG(decl->address),
-                                                 place_text(explanation->arena, decl->span))
-                                          .ptr,
-                                      .span = decl->local->span, decl->local->span, decl});
-    return decl->local;
 }
 
 void explain_expression(Explanation *explanation, Evaluator *ev, const Expr *expr)
 {
     references_walk(expr, NULL, add_root, explanation);
-    expr = definition_of(explanation, ev, expr);
+    Lack lack = lack_behind(explanation, explanation->roots, explanation->root_count);
+    explanation->lacks_only_inputs = lack.unset_variable && !lack.needs_apply;
 
-    g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(Event));
-    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
-    Tracer tracer = {{on_enter, on_leave, on_convert, on_round}, events, frames};
-    on_enter(&tracer.observer, NULL);
-    Evaluator watched = *ev;
-    watched.observer = &tracer.observer;
-    const Value *result = eval_expr(&watched, expr);
-
-    size_t failure = top(&tracer)->failure;
-    size_t count = failure == NO_EVENT ? events->len : failure + 1;
-    add_items(explanation, expr, (const Event *)(void *)events->data, count);
-    if (count >= MAX_EVENTS && failure == NO_EVENT)
-        explanation_add(explanation,
-                        (ExplanationItem){ITEM_REMARK, 0, "the remaining steps are not shown"});
-    if (!value_is_error(result))
-        explanation->result = result->parts > MAX_PARTS_PRINTED || result->bytes > MAX_BYTES_PRINTED
-                                  ? brief(explanation->arena, result)
-                                  : masked_value_text(explanation->arena, result).ptr;
+    const Value *result = add_steps(&(Walk){.explanation = explanation,
+                                            .ev = ev,
+                                            .module = explanation->root,
+                                            .expr = expr,
+                                            .is_subject = true});
+    if (!value_is_error(result)) {
+        explanation_remark_on_omissions(explanation);
+        explanation->result = explanation_result_text(explanation, result);
+    } else if (ev->diags->error_count == 0) {
+        diag_detail(diag_error(ev->diags, expr->span, "No value"),
+                    "This rests on a declaration that has an error.");
+    }
 }

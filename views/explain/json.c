@@ -17,10 +17,17 @@ static const char *const page_lines[] = {
 };
 
 static const char *const kind_names[] = {
-    [ITEM_VALUE] = "value",   [ITEM_FAILURE] = "failure", [ITEM_CONVERSION] = "conversion",
-    [ITEM_SPLAT] = "splat",   [ITEM_ROUND] = "round",     [ITEM_INSTANCE] = "instance",
-    [ITEM_CAUSE] = "cause",   [ITEM_WAIT] = "wait",       [ITEM_REFERENCE] = "reference",
+    [ITEM_VALUE] = "value",
+    [ITEM_FAILURE] = "failure",
+    [ITEM_CONVERSION] = "conversion",
+    [ITEM_SPLAT] = "splat",
+    [ITEM_ROUND] = "round",
+    [ITEM_INSTANCE] = "instance",
+    [ITEM_CAUSE] = "cause",
+    [ITEM_WAIT] = "wait",
+    [ITEM_REFERENCE] = "reference",
     [ITEM_REMARK] = "remark",
+    [ITEM_UNIFICATION] = "unification",
 };
 
 static void optional_field(JsonWriter *json, const char *name, const char *text)
@@ -97,6 +104,7 @@ static void write_item(JsonWriter *json, Arena *arena, const ExplanationItem *it
     optional_field(json, "value", item->value);
     optional_field(json, "type", item->type);
     optional_field(json, "note", item->note);
+    optional_field(json, "rule", rule_name(item->rule));
     if (item->decl)
         json_field(json, "declaration", decl_label(arena, item->decl));
     if (item->span.source)
@@ -120,7 +128,7 @@ static void write_node(JsonWriter *json, Arena *arena, const Decl *decl, bool ne
 }
 
 /* Each node comes after those that it needs. Of a large graph, the nearest are taken. */
-static void write_graph(JsonWriter *json, const Explanation *explanation)
+void explanation_graph_json(JsonWriter *json, const Explanation *explanation)
 {
     const Config *config = explanation->config;
     NeedSearch search = needs_prepare(explanation->arena, config);
@@ -153,7 +161,7 @@ void explanation_json(JsonWriter *json, const Explanation *explanation, const Di
         diagnostic_json(json, diags->items[i]);
     json_close(json, ']');
     if (for_page && explanation->config)
-        write_graph(json, explanation);
+        explanation_graph_json(json, explanation);
     json_close(json, '}');
 }
 

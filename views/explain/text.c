@@ -11,6 +11,7 @@ enum {
 typedef struct {
     GString *out;
     bool color;
+    bool names_every_rule;
     int indent;
 } Page;
 
@@ -54,9 +55,10 @@ static void put_item(const Page *page, Arena *arena, const ExplanationItem *item
         put(page, STYLE_RED, "  ", "fails");
     else if (item->value)
         put_value(page, item,
-                  kind == ITEM_SPLAT        ? "stands for"
-                  : kind == ITEM_CONVERSION ? "becomes"
-                                            : "is");
+                  kind == ITEM_SPLAT         ? "stands for"
+                  : kind == ITEM_UNIFICATION ? "unify to"
+                  : kind == ITEM_CONVERSION  ? "becomes"
+                                             : "is");
 
     if (item->type)
         put(page, STYLE_DIM, "  ", str_printf(arena, "(%s)", item->type).ptr);
@@ -66,13 +68,15 @@ static void put_item(const Page *page, Arena *arena, const ExplanationItem *item
         start_line(page, 2);
         put(page, STYLE_YELLOW, "", str_printf(arena, "^ %s", item->note).ptr);
     }
+    if (item->rule && (item->note || kind == ITEM_FAILURE || page->names_every_rule))
+        put(page, STYLE_DIM, "  ", str_printf(arena, "[%s]", rule_name(item->rule)).ptr);
 }
 
 void explanation_text(GString *out, const Explanation *explanation, bool color)
 {
     for (size_t i = 0; i < explanation->count; i++) {
         const ExplanationItem *item = &explanation->items[i];
-        Page page = {out, color, 2 * (int)item->depth};
+        Page page = {out, color, explanation->all, 2 * (int)item->depth};
         bool heading = item->kind == ITEM_INSTANCE || item->kind == ITEM_WAIT;
         g_string_append_printf(out, "%s%*s", i && heading ? "\n" : "", page.indent, "");
         put_item(&page, explanation->arena, item);
