@@ -42,6 +42,10 @@ static void run_chain(void *data)
         } else if (job->kind == JOB_LOCAL) {
             run_local(chain);
             chain_finish(chain);
+        } else if (job->target->platform == PLATFORM_WINDOWS && job->kind == JOB_CALL) {
+            comm_fail(&chain_result(chain)->error, COMM_PLATFORM,
+                      "this needs a Unix shell, and the host runs Windows");
+            chain_finish(chain);
         } else if (job->target->platform == PLATFORM_WINDOWS) {
             windows_run(chain);
             chain_finish(chain);
@@ -69,6 +73,13 @@ bool job_can_follow(const Job *job, const Job *next)
            job->target->forward_agent == next->target->forward_agent &&
            hop_equal(&job->target->hop, &next->target->hop) &&
            expects_same_machine(&job->target->hop, &next->target->hop);
+}
+
+bool jobs_share_shell(const Job *a, const Job *b)
+{
+    g_autofree char *first = shell_kind(a), *second = shell_kind(b);
+
+    return strcmp(first, second) == 0 && job_can_follow(a, b);
 }
 
 static void *open_pool(size_t max_workers)

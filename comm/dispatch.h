@@ -7,6 +7,9 @@
 /* Whether `next` may follow `job` in a chain: both are for the same login. */
 bool job_can_follow(const Job *job, const Job *next);
 
+/* Whether both are also for the same user there. */
+bool jobs_share_shell(const Job *a, const Job *b);
+
 /* Starts a chain of one or more jobs. They take effect in order, but are sent without waiting for
  * each answer, so any of them may have run by the time the first reports. Each reports on its own
  * and in order; after one has failed, the rest end as COMM_SKIPPED, but those already sent share a

@@ -10,9 +10,13 @@ libhclrun_a_SOURCES += \
 	comm/local/transfer.c comm/local/transfer.h \
 	comm/local/upload_file.c \
 	comm/local/upload_tree.c comm/local/upload_tree.h \
+	comm/posix/call.c \
 	comm/posix/command.c \
 	comm/posix/download.c \
+	comm/posix/inquiry.c comm/posix/inquiry.h \
+	comm/posix/listing.c comm/posix/listing.h \
 	comm/posix/posix.c comm/posix/posix.h \
+	comm/posix/remote_tree.c comm/posix/remote_tree.h \
 	comm/posix/script.c comm/posix/script.h \
 	comm/posix/shell.c comm/posix/shell.h \
 	comm/posix/shell_start.c \
@@ -54,12 +58,12 @@ libhclrun_a_SOURCES += \
 
 # The scripts that run on hosts become C strings, less their comments and indents.
 embedded_shell = comm/posix/files.inc comm/posix/put_in_place.inc comm/posix/remote.inc \
-	comm/posix/supervise.inc
+	comm/posix/supervise.inc comm/posix/inquiry.inc comm/posix/tools.inc
 BUILT_SOURCES += $(embedded_shell)
 CLEANFILES += $(embedded_shell)
 EXTRA_DIST += $(embedded_shell:.inc=.sh)
-comm/posix/shell_start.$(OBJEXT): $(embedded_shell)
+comm/posix/shell_start.$(OBJEXT) comm/posix/inquiry.$(OBJEXT): $(embedded_shell)
 
 .sh.inc:
-	$(AM_V_GEN)$(MKDIR_P) comm/posix && \
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
 	sed -e 's/^ *//' -e '/^\#/d' -e '/^$$/d' -e 's/[\\"?]/\\&/g' -e 's/.*/"&\\n"/' $< >$@

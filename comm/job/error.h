@@ -17,6 +17,7 @@ typedef enum {
     COMM_PLATFORM, /* the host is not of the kind that the target says */
     COMM_SUDO,     /* sudo is missing, or refused */
     COMM_REMOTE,   /* the host could not do what was asked */
+    COMM_OUTDATED, /* the job rests on what the host had before someone changed it */
     COMM_EXIT,     /* the command ended with a status that is not valid, or by a signal */
     COMM_TIMEOUT,  /* the job's own time ran out */
     COMM_CANCELLED,

@@ -12,6 +12,7 @@ typedef enum {
     JOB_REMOTE,
     JOB_UPLOAD,
     JOB_DOWNLOAD,
+    JOB_CALL, /* of shell functions, on a Unix host */
 } JobKind;
 
 typedef struct {
@@ -89,6 +90,26 @@ typedef struct {
 } Transfer;
 
 typedef enum {
+    CALL_CHANGES, /* it prints nothing, so later jobs are sent without waiting for it */
+    CALL_RUNS,    /* its last request runs commands with _try, whose output is the job's */
+    CALL_ASKS,    /* it changes nothing, and its output is data; see inquiry.h */
+} CallKind;
+
+/* For JOB_CALL: lines for the shell that serves the job, whose functions they may use. A line that
+ * fails is the job's failure, and what the host wrote to stderr is the reason. */
+typedef struct {
+    CallKind kind;
+    const char *const *libraries; /* the text of further functions; NULL, or ends in NULL */
+    Str opening;                  /* whole lines */
+    bool uploads;                 /* the job's `transfer` comes next */
+    Str closing;                  /* whole lines */
+
+    /* For the upload of a single file, each NULL or a function of files.sh's kind. */
+    const char *writer;   /* makes the content on the host */
+    const char *replacer; /* is called in place of _replace */
+} JobCall;
+
+typedef enum {
     STREAM_STDOUT,
     STREAM_STDERR,
 } Stream;
@@ -129,6 +150,7 @@ struct Job {
     const Target *target; /* but for JOB_LOCAL */
     JobCommand command;
     Transfer transfer;
+    JobCall call;
     int64_t timeout_ms; /* from `started`; 0 for none */
     bool sudo;
     const char *sudo_password;

@@ -92,6 +92,20 @@ int local_file_hash(LocalEntry *file, int cancel_fd, bool *is_as_listed)
     return error;
 }
 
+/* A copy is hashed, since another thread may be hashing the file too. */
+bool local_file_has_hash(const LocalEntry *file, const uint8_t *sha256)
+{
+    LocalEntry copy = {.path = file->path, .stamp = file->stamp};
+    bool is_as_listed;
+
+    if (!g_atomic_int_get(&file->is_hashed)) {
+        local_file_hash(&copy, -1, &is_as_listed);
+        file = &copy;
+    }
+    return g_atomic_int_get(&file->is_hashed) &&
+           memcmp(file->sha256, sha256, sizeof file->sha256) == 0;
+}
+
 typedef struct {
     TakeBytes *take;
     void *context;

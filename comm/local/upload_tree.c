@@ -42,12 +42,13 @@ static bool is_folder_of(const char *folder, const char *path)
            a.st_ino == b.st_ino;
 }
 
+/* `folder` is NULL for one on a host. */
 static bool is_omitted(const TreeFilter *filter, const char *folder, const char *name)
 {
     for (const char *const *item = filter->omitted; item && *item; item++) {
         const char *slash = strrchr(*item, '/'), *last = slash ? slash + 1 : *item;
         if ((strcmp(last, name) == 0 || (last[0] == '*' && fnmatch(last, name, 0) == 0)) &&
-            (!slash || is_folder_of(folder, *item)))
+            (!slash || (folder && is_folder_of(folder, *item))))
             return true;
     }
     return filter->omits_git && strcmp(name, ".git") == 0;
@@ -62,6 +63,12 @@ static bool is_excluded(const TreeFilter *filter, const char *path)
             return true;
     }
     return false;
+}
+
+bool tree_filter_leaves_out(const TreeFilter *filter, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return is_omitted(filter, NULL, slash ? slash + 1 : path) || is_excluded(filter, path);
 }
 
 static int compare_names(const void *a, const void *b)

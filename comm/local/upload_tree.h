@@ -43,6 +43,9 @@ struct LocalEntry {
 LocalEntry *local_tree_list(Arena *arena, const char *path, const TreeFilter *filter,
                             CommError *error);
 
+/* Whether a folder goes without `path`, which leads from its top, as far as the name tells. */
+bool tree_filter_leaves_out(const TreeFilter *filter, const char *path);
+
 /* Leaves out what only a look into each file can tell. */
 void local_tree_prune(LocalEntry *root, const TreeFilter *filter);
 
@@ -57,6 +60,9 @@ int local_file_scan(const LocalEntry *file, TakeBytes *take, void *context, bool
 
 /* Likewise, and sets `file->sha256`. `cancel_fd` may be -1. */
 int local_file_hash(LocalEntry *file, int cancel_fd, bool *is_as_listed);
+
+/* Whether the file has that SHA-256. It is read unless it has been hashed. */
+bool local_file_has_hash(const LocalEntry *file, const uint8_t *sha256);
 
 /* For sending: passes no more than `file->size` bytes to `take`, until it returns false. It fails
  * if they turn out not to be the bytes that the file had when it was listed. */

@@ -47,46 +47,16 @@ static bool send_script(Shell *shell, const Job *job, const Script *script)
            shell_send(shell, script->text);
 }
 
-/* Before a shell's first command. A write to a terminal raises no SIGPIPE, so that needs none. */
-static bool start_relays(Shell *shell)
-{
-    bool is_needed = !shell->has_pty && !channel_is_used(shell->channel);
-
-    channel_mark_used(shell->channel);
-    return !is_needed || shell_send(shell, STR("_start_relays\n"));
-}
-
-/* Each NAME=VALUE travels under a number, so that no name is one that remote.sh or supervise.sh
- * uses. The latter gives them their own as its last act. */
-static GString *numbered_exports(const JobCommand *command)
-{
-    GString *exports = g_string_new("export");
-    g_autoptr(GString) pairs = g_string_new("_hclrun_pairs=");
-
-    for (size_t i = 0; i < command->environment_count; i++) {
-        const EnvVar *variable = &command->environment[i];
-        g_autofree char *word =
-            g_strdup_printf("_hclrun_%zu=%s=%s", i, variable->name, variable->value);
-        script_add_word(exports, str_of(word));
-        g_string_append_printf(pairs, " \"$_hclrun_%zu\"", i);
-    }
-    script_add_word(exports, str_of(pairs->str));
-    return exports;
-}
-
 static bool send_run(Shell *shell, const JobCommand *command, const Script *script)
 {
-    GString *exports = numbered_exports(command);
-
     /* A script may expect to run "$0" again. */
     GString *line = shell_request(shell, "chmod 700 \"$_script\" && _run");
-    script_add_word(line, (Str){exports->str, exports->len});
+    script_add_exports(line, command);
     script_add_word(line, command->expect_disconnect ? STR("patient") : STR(""));
     if (script->interpreter.len)
         script_add_word(line, script->interpreter);
     if (script->argument.len)
         script_add_word(line, script->argument);
-    g_string_free(exports, true);
     return shell_send_request(shell);
 }
 
@@ -102,7 +72,7 @@ static bool run_script(Shell *shell, const Job *job, const Script *script, int *
     Report report;
 
     /* A lost connection may pass for success only if the script had got there. */
-    if (!start_relays(shell) || !send_script(shell, job, script) ||
+    if (!shell_start_relays(shell) || !send_script(shell, job, script) ||
         (job->command.expect_disconnect && !shell_ping(shell)) ||
         !send_run(shell, &job->command, script))
         return false;

@@ -68,7 +68,7 @@ _chown() {
 
 # _uploading OWNER MODE IN_PLACE: the arguments of the step, each of which may be empty.
 _uploading() {
-    _owner=$1 _chosen_mode=$2 _in_place=$3 _replaced='' _closed='' _limit=''
+    _owner=$1 _chosen_mode=$2 _in_place=$3 _replaced='' _closed='' _limit='' _is_staged=''
 }
 
 # _create PATH MODE WRITER: makes a file that replaces none.
@@ -136,9 +136,10 @@ _make_parents() {
     [ -d "${1%/*}/" ] || mkdir -p "${1%/*}"
 }
 
-# _file DESTINATION NAME MODE SIZE: receives a single file, which _replace then puts in place.
+# _file DESTINATION NAME MODE SIZE [WRITER]: receives a single file, which _replace then puts in
+# place. A new one goes through a stage only if _is_staged is set.
 _file() {
-    _to=$1
+    _to=$1 _size=$4
     if [ -d "$_to" ] || [ -z "${_to##*/}" ]; then
         [ -n "$2" ] || _refuse "it is a folder, and content has no file name of its own" || return
         _to=${_to%/}/$2
@@ -148,14 +149,13 @@ _file() {
         _to=${_to%?.}
     fi
     [ -f "$_to" ] || [ ! -e "$_to" ] || _refuse "$_to is not a regular file" || return
-    if [ -e "$_to" ]; then
+    if [ -e "$_to" ] || [ -n "$_is_staged" ]; then
         _name=${_to##*/} _to=${_to%/*}
-        _stage && _add "$_name" "$3" "$4"
+        _stage && _draft "$_name" "$3" "${5:-_write_input}"
     else
         _make_parents "$_to" || return
         _name='' _temporary=${_to%/*}/.hclrun-$_tag
-        _size=$4
-        _create "$_temporary" "$3" _write_input
+        _create "$_temporary" "$3" "${5:-_write_input}"
     fi
 }
 

@@ -12,6 +12,8 @@ static bool send_job(Shell *shell, const Job *job)
         return posix_upload(shell, job) && (!job->timeout_ms || shell_settle(shell));
     case JOB_DOWNLOAD:
         return posix_download(shell, job);
+    case JOB_CALL:
+        return posix_call(shell, job);
     case JOB_LOCAL:
         break;
     }
@@ -34,6 +36,17 @@ static void transfer_by_sftp(Chain *chain)
     comm_error_clear(&no_shell);
 }
 
+static void explain_missing_shell(CommError *error)
+{
+    CommError no_shell = *error;
+
+    *error = (CommError){0};
+    comm_fail(error, COMM_PLATFORM,
+              "%s\nThis needs a Unix shell. A host with only SFTP can upload and download files.",
+              no_shell.text);
+    comm_error_clear(&no_shell);
+}
+
 void posix_run(Chain *chain)
 {
     Shell shell = {.chain = chain};
@@ -45,7 +58,9 @@ void posix_run(Chain *chain)
     shell_end(&shell);
     if (ok)
         return;
-    if (shell.is_missing && chain_job(chain, 0)->kind != JOB_REMOTE)
+    if (shell.is_missing && chain_job(chain, 0)->kind == JOB_CALL)
+        explain_missing_shell(shell_error(&shell));
+    else if (shell.is_missing && chain_job(chain, 0)->kind != JOB_REMOTE)
         transfer_by_sftp(chain);
 
     /* Unless the host itself reported the failure, it may have gone on to what was sent ahead. */

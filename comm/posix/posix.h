@@ -8,9 +8,17 @@
 void posix_run(Chain *chain);
 
 /* Each takes the first job that the shell has not begun. False once the head has an error; the job
- * is otherwise finished or, if it is an upload, due. */
+ * is otherwise finished or, if it is an upload or a call that only changes, due. */
 bool posix_command(Shell *shell, const Job *job);
 bool posix_upload(Shell *shell, const Job *job);
 bool posix_download(Shell *shell, const Job *job);
+bool posix_call(Shell *shell, const Job *job);
+
+/* Begins an upload, or goes on with a call that has begun. Sends the transfer's settings, the call's
+ * opening, and the files. */
+bool posix_send_transfer(Shell *shell, const Job *job);
+
+/* For a job that has begun: sends whole lines that only ask, and waits for all that they print. */
+bool posix_ask(Shell *shell, Str lines, const Listener *listener);
 
 #endif

@@ -6,7 +6,7 @@
 # nothing in the environment of commands. Paths start with / or ./, and so are never options.
 # shellcheck shell=sh disable=SC2016,SC2086,SC2094,SC2154,SC3067
 
-_home=$1 _supervise=$2 _pty=$3 _temporary='' _script='' _errors=2 _merged='' _copier=''
+_home=$1 _supervise=$2 _pty=$3 _temporary='' _script='' _errors=2 _merged='' _copier='' _undo=''
 _signals='HUP INT QUIT PIPE ALRM TERM USR1 USR2'
 _umask=$(umask)
 set -C
@@ -34,6 +34,15 @@ _clean() {
     [ -z "$_temporary" ] || rm -rf "$_temporary"
     [ -z "$_script" ] || rm -f "$_script" "$_script.at"
     _temporary='' _script=''
+}
+
+# After a failure, or when the connection ends. _undo is empty, or names a function that takes back
+# all that the job has done so far.
+_abandon() {
+    _undoing=$_undo _undo=''
+    [ -z "$_undoing" ] || "$_undoing" || _undoing=''
+    _clean
+    [ -z "$_undoing" ] || _say unchanged
 }
 
 # _receive SIZE PATH: copies exactly SIZE bytes of input to the output, which is the file PATH.
@@ -84,6 +93,15 @@ _copy_with_head() {
     [ "$1" -eq 0 ] || LC_ALL=C head -c "$1"
 }
 
+# _evaluate SIZE: receives a request that is too long to read a byte at a time.
+_evaluate() {
+    [ -n "$_copier" ] || _choose_copier || return
+    case $_copier in
+    _copy_short_blocks) eval "$(dd bs=1 count="$1" 2>/dev/null)" ;;
+    *) eval "$("$_copier" "$1")" ;;
+    esac
+}
+
 # _claim PATH: makes it this shell's _script. Under set -C, only one shell can create PATH.at.
 _claim() {
     true >"$1.at" || return
@@ -106,11 +124,9 @@ _stage_script() {
     "$2" "$3" "$_script" >"$_script"
 }
 
-# _run EXPORTS PATIENT [INTERPRETER...]: runs the script, under supervise.sh. It reports the
-# status, the entry reached, and whether this shell is spent. It is if processes are left behind,
-# whose output would pass for a later job's; or if a later cancel would reach them.
-_run() {
-    _spent=1 _setsid=''
+# _supervised EXPORTS PATIENT [INTERPRETER...]: runs the script, under supervise.sh. Sets _status.
+_supervised() {
+    _setsid=''
     [ -n "$_pty" ] || ! command -v setsid >/dev/null || _setsid=setsid
     # Without setsid, a script that signals its group reaches this shell. But a patient one may
     # be rebooting the host, whose TERM must not be reported as the script's failure.
@@ -127,6 +143,22 @@ _run() {
         )
     } 4>&1
     _status=$?
+}
+
+# _try EXPORTS TEXT: the same for commands that need no file. It fails only if they were killed.
+_try() {
+    _tried=$2
+    _supervised "export _hclrun_text=\"\$_tried\"; $1" '' \
+        /bin/sh -c 'eval "unset _hclrun_text; set --; $_hclrun_text"' sh
+    [ "$_status" -ne 137 ] || _refuse 'the command was killed'
+}
+
+# _run EXPORTS PATIENT [INTERPRETER...]: runs the script as a job. It reports the status, the entry
+# reached, and whether this shell is spent. It is if processes are left behind, whose output would
+# pass for a later job's; or if a later cancel would reach them.
+_run() {
+    _spent=1
+    _supervised "$@"
     { read -r _entry <"$_script.at"; } 2>/dev/null || _entry=-1
     _clean
     [ -z "$_setsid" ] || kill -0 "-$_group" 2>/dev/null || _spent=0
@@ -167,11 +199,11 @@ _serve_relayed() {
 
 # After a failure, what follows in the input may be the middle of a file, so no request is read.
 _serve() {
-    trap _clean EXIT
+    trap _abandon EXIT
     trap exit HUP TERM PIPE
     while IFS= read -r _request; do
         eval "$_request" && continue
-        _clean
+        _abandon
         _finish failed
         return 1
     done

@@ -75,6 +75,24 @@ void script_add_path(GString *line, const char *path)
     add_quoted(line, str_of(path + is_in_home), newline_in_line);
 }
 
+/* Each NAME=VALUE travels under a number, so that no name is one that remote.sh or supervise.sh
+ * uses. The latter gives them their own as its last act. */
+void script_add_exports(GString *line, const JobCommand *command)
+{
+    g_autoptr(GString) exports = g_string_new("export");
+    g_autoptr(GString) pairs = g_string_new("_hclrun_pairs=");
+
+    for (size_t i = 0; i < command->environment_count; i++) {
+        const EnvVar *variable = &command->environment[i];
+        g_autofree char *word =
+            g_strdup_printf("_hclrun_%zu=%s=%s", i, variable->name, variable->value);
+        script_add_word(exports, str_of(word));
+        g_string_append_printf(pairs, " \"$_hclrun_%zu\"", i);
+    }
+    script_add_word(exports, str_of(pairs->str));
+    script_add_word(line, (Str){exports->str, exports->len});
+}
+
 /* `text` as whole lines that end in LF. */
 static Str unix_lines(Arena *arena, Str text)
 {

@@ -27,4 +27,7 @@ void script_add_bytes(GString *line, Str bytes);
 /* Likewise for a remote path, which is given a start that no program takes for an option. */
 void script_add_path(GString *line, const char *path);
 
+/* Likewise for the command's environment, as remote.sh's _run and _try take it. */
+void script_add_exports(GString *line, const JobCommand *command);
+
 #endif

@@ -9,7 +9,7 @@ enum {
     CLEAN_UP_MS = 4000, /* for the host to remove what is unfinished */
 };
 
-static char *kind_of(const Job *job)
+char *shell_kind(const Job *job)
 {
     bool has_pty = job->kind == JOB_REMOTE && job->command.pty;
 
@@ -17,12 +17,22 @@ static char *kind_of(const Job *job)
                        job->sudo ? job->sudo_password : NULL, NULL);
 }
 
+char *shell_parked_kind(const Shell *shell, bool is_used)
+{
+    return g_strconcat(is_used ? "used " : "new ", shell->kind, NULL);
+}
+
 /* A process that a command has detached, as setsid and timeout do, may write to its shell at any
  * time after. That must not reach output which is data. */
+bool shell_must_be_unused(const Job *job)
+{
+    return job->kind == JOB_DOWNLOAD || job->command.is_captured ||
+           (job->kind == JOB_CALL && job->call.kind == CALL_ASKS);
+}
+
 static bool may_get_stray_output(const Shell *shell, const Job *job)
 {
-    return channel_is_used(shell->channel) &&
-           (job->kind == JOB_DOWNLOAD || job->command.is_captured);
+    return channel_is_used(shell->channel) && shell_must_be_unused(job);
 }
 
 bool shell_suits(const Shell *shell, const Job *job)
@@ -30,7 +40,7 @@ bool shell_suits(const Shell *shell, const Job *job)
     if (!shell->kind)
         return true;
 
-    char *kind = kind_of(job);
+    char *kind = shell_kind(job);
     bool suits =
         !shell->is_spent && strcmp(kind, shell->kind) == 0 && !may_get_stray_output(shell, job);
     g_free(kind);
@@ -54,7 +64,7 @@ static bool may_send(Shell *shell)
 bool shell_begin_job(Shell *shell, const Job *job)
 {
     if (!shell->kind) {
-        shell->kind = kind_of(job);
+        shell->kind = shell_kind(job);
         shell->has_pty = job->kind == JOB_REMOTE && job->command.pty;
         shell->complaint = g_string_new(NULL);
         shell->line = g_string_new(NULL);
@@ -106,7 +116,8 @@ void shell_end(Shell *shell)
     if (!shell->kind)
         return;
     if (shell->channel && !shell->is_spent && (failure == COMM_OK || failure == COMM_EXIT)) {
-        channel_park(shell->channel, shell->kind);
+        g_autofree char *kind = shell_parked_kind(shell, channel_is_used(shell->channel));
+        channel_park(shell->channel, kind);
     } else if (shell->channel) {
         if (shell->begun && !shell->is_spent)
             clean_up(shell);
@@ -115,6 +126,7 @@ void shell_end(Shell *shell)
     if (shell->is_stopping)
         chain_end_grace(shell->chain);
     g_free(shell->kind);
+    g_slist_free(shell->libraries);
     g_string_free(shell->complaint, true);
     g_string_free(shell->line, true);
 }
@@ -183,7 +195,7 @@ static Report parse_report(Shell *shell, Str text)
     return report;
 }
 
-/* Takes what supervise.sh says while a script runs. False if `text` is another report. */
+/* Takes what the host says while a job runs. False if `text` is another report. */
 static bool take_notice(Shell *shell, Str text)
 {
     size_t start = MIN(text.len, strlen(shell->mark));
@@ -193,6 +205,10 @@ static bool take_notice(Shell *shell, Str text)
         shell->watcher = read_number(words + strlen("watcher "), 10, 0);
     else if (strcmp(words, "stopped") == 0)
         shell->has_stopped = true;
+    else if (strcmp(words, "unchanged") == 0)
+        chain_result(shell->chain)->began = false;
+    else if (strcmp(words, "outdated") == 0)
+        shell->is_outdated = true;
     else
         return false;
     return true;
@@ -252,6 +268,9 @@ static bool fail_with_complaint(Shell *shell)
 
     if (shell->is_stopping)
         return chain_fail_interrupted(shell->chain, true);
+    if (job->kind == JOB_CALL)
+        return comm_fail(shell_error(shell), shell->is_outdated ? COMM_OUTDATED : COMM_REMOTE,
+                         "%s%s", reason, sudo_hint(job, reason));
     if (job->kind == JOB_UPLOAD)
         return comm_fail(shell_error(shell), COMM_REMOTE, "cannot upload to %s: %s%s",
                          job->transfer.destination, reason, sudo_hint(job, reason));
@@ -360,6 +379,15 @@ bool shell_send_request(Shell *shell)
 {
     g_string_append_c(shell->line, '\n');
     return shell_send(shell, (Str){shell->line->str, shell->line->len});
+}
+
+/* A write to a terminal raises no SIGPIPE, so that needs none. */
+bool shell_start_relays(Shell *shell)
+{
+    bool is_needed = !shell->has_pty && !channel_is_used(shell->channel);
+
+    channel_mark_used(shell->channel);
+    return !is_needed || shell_send(shell, STR("_start_relays\n"));
 }
 
 bool shell_ping(Shell *shell)

@@ -14,12 +14,14 @@ typedef struct {
     char mark[40];      /* what starts a report: a random text that no output holds */
     GString *complaint; /* the start of what the host has said of the current job */
     GString *line;      /* the request being put together */
+    GSList *libraries;  /* those of JobCall that this conversation has sent */
 
     size_t begun;       /* unfinished jobs, from the head on, of which something was sent */
     size_t uploads_due; /* the first of those: uploads that were sent whole */
     bool is_running;    /* a script was asked for, and has not reported */
     bool is_flushed;    /* the end of stderr has come by way of stdout */
     bool is_spent;      /* it can take no further job */
+    bool is_outdated;   /* the failure that comes next is a COMM_OUTDATED */
     bool is_missing;    /* the host would not start one */
 
     bool is_stopping; /* after a timeout or a cancel: it only waits to hear how its jobs ended */
@@ -58,6 +60,15 @@ static inline CommError *shell_error(const Shell *shell)
     return &chain_result(shell->chain)->error;
 }
 
+/* What a shell must be to serve `job`. The caller frees it. */
+char *shell_kind(const Job *job);
+
+/* What such a shell is parked as. `is_used` says that it has run a command. */
+char *shell_parked_kind(const Shell *shell, bool is_used);
+
+/* Whether the job's output is data, so that it needs a shell that has run no command. */
+bool shell_must_be_unused(const Job *job);
+
 /* Whether `job` can go through this shell. */
 bool shell_suits(const Shell *shell, const Job *job);
 
@@ -76,6 +87,9 @@ GString *shell_request(Shell *shell, const char *words);
 /* Both wait only while the channel is full. The first sends `shell->line`. */
 bool shell_send_request(Shell *shell);
 bool shell_send(Shell *shell, Str bytes);
+
+/* Call it before each command. See _start_relays in remote.sh. */
+bool shell_start_relays(Shell *shell);
 
 /* Waits until the uploads that are due have finished. */
 bool shell_settle(Shell *shell);

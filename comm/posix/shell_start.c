@@ -80,11 +80,25 @@ static bool is_quiet(Shell *shell)
            count_unread(channel) == 0;
 }
 
+/* A capture or a download takes a used shell only to end it, which makes room on the server. But
+ * questions and commands often take turns, so each keeps its own. */
+static Channel *take_parked(const Shell *shell, const Job *job, int64_t *idle_ms)
+{
+    bool prefers_used = !shell_must_be_unused(job);
+    g_autofree char *best = shell_parked_kind(shell, prefers_used);
+    g_autofree char *other = shell_parked_kind(shell, !prefers_used);
+    Channel *channel = channel_resume(shell->chain, best, idle_ms);
+
+    if (channel || (job->kind == JOB_CALL && !prefers_used))
+        return channel;
+    return channel_resume(shell->chain, other, idle_ms);
+}
+
 static void resume(Shell *shell, const Job *job)
 {
     int64_t idle_ms;
 
-    while ((shell->channel = channel_resume(shell->chain, shell->kind, &idle_ms))) {
+    while ((shell->channel = take_parked(shell, job, &idle_ms))) {
         send_names(shell);
         if (shell_suits(shell, job) && is_quiet(shell) &&
             (idle_ms < TRUSTED_IDLE_MS || shell_ping(shell)))

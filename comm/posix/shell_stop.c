@@ -49,7 +49,8 @@ void shell_signal_watcher(Shell *shell)
 
 bool shell_fail_stopped(Shell *shell)
 {
-    bool is_confirmed = last_job(shell)->kind == JOB_UPLOAD
+    JobKind kind = last_job(shell)->kind;
+    bool is_confirmed = kind == JOB_UPLOAD || kind == JOB_CALL
                             ? channel_has_ended(shell->channel)
                             : !shell->is_running || shell->has_stopped;
 

@@ -30,7 +30,7 @@ _stop() {
     PATH=/bin:/usr/bin:$PATH
     kill -URG $$
     # In this group, remote.sh will not live to remove them.
-    [ -n "$_setsid" ] || rm -f "$_script" "$_script.at"
+    [ -n "$_setsid" ] || [ -z "$_script" ] || rm -f "$_script" "$_script.at"
     # pkill, where there is one, also reaches what has made a group of its own, as timeout(1) does.
     # A terminal's session, which is 0 to pkill, holds this step alone.
     if [ -n "$_pty" ]; then _session=0; else _session=$$; fi

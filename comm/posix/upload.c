@@ -1,5 +1,6 @@
 #include "comm/local/upload_tree.h"
 #include "comm/posix/posix.h"
+#include "comm/posix/remote_tree.h"
 #include "comm/posix/script.h"
 
 #include <inttypes.h>
@@ -8,12 +9,15 @@ enum {
     NAMES_PER_MOVE = 256, /* well within any system's limit on arguments */
     /* Up to here, a shell spells a file out faster than it starts a program to copy it. */
     SMALL_FILE_SIZE = 16 << 10,
+    /* The same for a file in a request, which a shell reads a byte at a time. */
+    MAX_FILE_IN_REQUEST = 4096,
     BUNDLE_SIZE = 128 << 10,
 };
 
 typedef struct {
     Shell *shell;
     const Transfer *transfer;
+    const JobCall *call; /* NULL for a plain upload */
     Arena *arena;
     GString *bundle;
     uint64_t sent, total;
@@ -57,15 +61,56 @@ static bool send_content(Upload *upload, const LocalEntry *file)
            local_file_read(file, send_piece, upload, &upload->error);
 }
 
+static bool gather(void *content, Str bytes)
+{
+    str_append(content, bytes);
+    return true;
+}
+
+/* Appends a command that sets _text to the file's content. */
+static bool add_text(Upload *upload, GString *line, const LocalEntry *file)
+{
+    g_autoptr(GString) content = g_string_new(NULL);
+
+    if (!local_file_read(file, gather, content, &upload->error))
+        return false;
+    size_t space = g_string_append(line, "_text=")->len;
+    script_add_bytes(line, (Str){content->str, content->len});
+    g_string_append(g_string_erase(line, (gssize)space, 1), "; ");
+    count_progress(upload, content->len);
+    return true;
+}
+
+/* Leaves `shell->line` as the start of the request that puts the draft in place. */
+static bool send_draft(Upload *upload, const LocalEntry *file)
+{
+    GString *line = shell_request(upload->shell, "");
+    const char *writer = upload->call ? upload->call->writer : NULL;
+
+    if (upload->call && !writer && file->size <= MAX_FILE_IN_REQUEST) {
+        writer = "_write_text";
+        if (!add_text(upload, line, file))
+            return false;
+    }
+    script_add_path(g_string_append(line, "_file"), upload->transfer->destination);
+    script_add_word(line, str_of(file->name && !upload->call ? file->name : ""));
+    if (!writer)
+        return send_content(upload, file) && shell_request(upload->shell, "");
+    add_mode(line, upload->transfer, file);
+    g_string_append_printf(line, " 0 %s && ", writer);
+    return true;
+}
+
 static bool send_file(Upload *upload, const LocalEntry *file)
 {
-    GString *line = shell_request(upload->shell, "_file");
+    const char *replacer = upload->call ? upload->call->replacer : NULL;
 
-    script_add_path(line, upload->transfer->destination);
-    script_add_word(line, str_of(file->name ? file->name : ""));
-    if (!send_content(upload, file))
+    if (!send_draft(upload, file))
         return false;
-    add_detail(shell_request(upload->shell, "_replace "), upload->transfer, file);
+    GString *line = g_string_append(upload->shell->line, replacer ? replacer : "_replace");
+    add_detail(g_string_append_c(line, ' '), upload->transfer, file);
+    if (upload->call && upload->call->kind == CALL_RUNS)
+        g_string_append(line, "&& _finish done");
     return shell_send_request(upload->shell);
 }
 
@@ -84,26 +129,15 @@ static bool send_bundle(Upload *upload)
     return ok;
 }
 
-static bool gather(void *content, Str bytes)
-{
-    str_append(content, bytes);
-    return true;
-}
-
 static bool add_to_bundle(Upload *upload, const LocalEntry *file)
 {
-    g_autoptr(GString) content = g_string_new(NULL);
     GString *bundle = upload->bundle;
 
-    if (!local_file_read(file, gather, content, &upload->error))
+    if (!add_text(upload, bundle, file))
         return false;
-    size_t space = g_string_append(bundle, "_text=")->len;
-    script_add_bytes(bundle, (Str){content->str, content->len});
-    g_string_erase(bundle, (gssize)space, 1);
-    script_add_word(g_string_append(bundle, "; _put"), str_of(file->name));
+    script_add_word(g_string_append(bundle, "_put"), str_of(file->name));
     add_mode(bundle, upload->transfer, file);
     g_string_append(bundle, " || return\n");
-    count_progress(upload, content->len);
     return bundle->len < BUNDLE_SIZE || send_bundle(upload);
 }
 
@@ -205,6 +239,41 @@ static bool choose_placement(Upload *upload, bool *takes_place)
     return true;
 }
 
+static void take_answers(void *answers, G_GNUC_UNUSED Stream stream, Str bytes)
+{
+    str_append(answers, bytes);
+}
+
+/* Whether sending the entry would change anything. */
+static bool is_worth_sending(const TreeEntry *entry, const void *transfer)
+{
+    if (entry->status != TREE_SAME)
+        return true;
+    if (entry->local->kind == ENTRY_FOLDER)
+        return false;
+    ModeRule rule = transfer_mode_rule(transfer, entry->local->mode);
+    unsigned mode = entry->remote.mode & ALLPERMS;
+    return !remote_file_has_owner(&entry->remote, transfer) ||
+           (entry->local->kind == ENTRY_FILE &&
+            mode_of_replaced_file(&rule, mode) != mode);
+}
+
+/* Takes out of `*root` what the host has already. A host that cannot tell is sent all. */
+static bool drop_unchanged(Upload *upload, const char *path, const LocalEntry **root)
+{
+    g_autoptr(GString) answers = g_string_new(NULL);
+    Listener listener = {.take = take_answers, .context = answers};
+    Inquiry *inquiry = inquiry_new(upload->arena);
+    RemoteTree *tree = remote_tree_ask(inquiry, path, *root, upload->transfer);
+
+    tree->follows_links = true;
+    if (!posix_ask(upload->shell, inquiry_lines(inquiry), &listener))
+        return false;
+    if (inquiry_read(inquiry, (Str){answers->str, answers->len}) && !remote_tree_read(tree))
+        *root = remote_tree_select(tree, is_worth_sending, upload->transfer);
+    return true;
+}
+
 static bool send_tree(Upload *upload, const LocalEntry *root)
 {
     Str path = str_of(upload->transfer->destination);
@@ -220,25 +289,37 @@ static bool send_tree(Upload *upload, const LocalEntry *root)
         path.len--;
     path = takes_place ? str_copy(upload->arena, path)
                        : str_printf(upload->arena, "%.*s/%s", STR_ARG(path), root->name);
+    if (!upload->call && root->child_count && !drop_unchanged(upload, path.ptr, &root))
+        return false;
+    upload->total = root->size;
     script_add_path(shell_request(upload->shell, "_tree"), path.ptr);
     return shell_send_request(upload->shell) && send_folder(upload, root, STR(""));
 }
 
-bool posix_upload(Shell *shell, const Job *job)
+bool posix_send_transfer(Shell *shell, const Job *job)
 {
+    Str opening = job->call.opening;
     Upload upload = {.shell = shell,
                      .transfer = &job->transfer,
+                     .call = job->kind == JOB_CALL ? &job->call : NULL,
                      .arena = arena_new(),
                      .bundle = g_string_new(NULL)};
     const LocalEntry *root = local_tree_read(upload.arena, &job->transfer, &upload.error);
-    bool ok = root && shell_begin_job(shell, job) && send_settings(&upload) &&
-              send_tree(&upload, root) && shell_send(shell, STR("_finish done\n"));
+    bool ok = root && (upload.call || shell_begin_job(shell, job)) && send_settings(&upload) &&
+              (!opening.len || shell_send(shell, opening)) && send_tree(&upload, root);
 
-    shell->uploads_due += ok;
     if (upload.error.kind != COMM_OK && shell_settle(shell))
         comm_fail(shell_error(shell), upload.error.kind, "%s", upload.error.text);
     comm_error_clear(&upload.error);
     g_string_free(upload.bundle, true);
     arena_free(upload.arena);
+    return ok;
+}
+
+bool posix_upload(Shell *shell, const Job *job)
+{
+    bool ok = posix_send_transfer(shell, job) && shell_send(shell, STR("_finish done\n"));
+
+    shell->uploads_due += ok;
     return ok;
 }

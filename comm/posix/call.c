@@ -1,0 +1,95 @@
+#include "comm/posix/posix.h"
+#include "comm/posix/script.h"
+
+enum {
+    /* A shell reads a request a byte at a time. Up to this size, that is quicker than a dd. */
+    MAX_QUESTIONS_IN_REQUEST = 12 << 10
+};
+
+static void pass_output(void *chain, Stream stream, Str bytes)
+{
+    chain_output(chain, stream, bytes);
+}
+
+/* A command among the lines would take whatever follows for the order to stop, so all are one
+ * request. The braces keep a part of it from being run. */
+bool posix_ask(Shell *shell, Str lines, const Listener *listener)
+{
+    g_autoptr(GString) text = g_string_new("{\n");
+    Report report;
+
+    str_append(text, lines);
+    g_string_append(text, "_finish done\n}");
+    Str whole = {text->str, text->len};
+    bool is_small = whole.len <= MAX_QUESTIONS_IN_REQUEST;
+    if (is_small)
+        script_add_word(shell_request(shell, "eval"), whole);
+    else
+        g_string_append_printf(shell_request(shell, "_evaluate"), " %zu", whole.len);
+    return shell_send_request(shell) && (is_small || shell_send(shell, whole)) &&
+           shell_await(shell, listener, &report);
+}
+
+static bool ask(Shell *shell, const JobCall *call)
+{
+    Listener listener = {.take = pass_output, .context = shell->chain};
+
+    return posix_ask(shell, call->opening, &listener);
+}
+
+static bool send_libraries(Shell *shell, const JobCall *call)
+{
+    for (const char *const *library = call->libraries; library && *library; library++) {
+        if (g_slist_find(shell->libraries, *library))
+            continue;
+        shell->libraries = g_slist_prepend(shell->libraries, (char *)*library);
+        script_add_word(shell_request(shell, "eval"), str_of(*library));
+        if (!shell_send_request(shell))
+            return false;
+    }
+    return true;
+}
+
+static bool send_lines(Shell *shell, Str lines)
+{
+    return !lines.len || shell_send(shell, lines);
+}
+
+static bool send_opening(Shell *shell, const Job *job)
+{
+    return send_libraries(shell, &job->call) &&
+           (job->call.uploads ? posix_send_transfer(shell, job)
+                              : send_lines(shell, job->call.opening));
+}
+
+/* Nothing may be sent past a command, so the last request also reports the end. Without a closing,
+ * that is the one which puts the uploaded file in place. */
+static bool run(Shell *shell, const Job *job)
+{
+    Listener listener = {.take = pass_output, .context = shell->chain};
+    Str closing = job->call.closing;
+    Report report;
+
+    return shell_start_relays(shell) && send_opening(shell, job) &&
+           (!closing.len || (shell_send(shell, str_slice(closing, 0, closing.len - 1)) &&
+                             shell_send(shell, STR(" && _finish done\n")))) &&
+           shell_await(shell, &listener, &report);
+}
+
+bool posix_call(Shell *shell, const Job *job)
+{
+    if (!shell_begin_job(shell, job))
+        return false;
+    if (job->call.kind == CALL_CHANGES) {
+        if (!send_opening(shell, job) || !send_lines(shell, job->call.closing) ||
+            !shell_send(shell, STR("_finish done\n")))
+            return false;
+        shell->uploads_due++;
+        /* The host would go on to the next job even if this one's time had run out. */
+        return !job->timeout_ms || shell_settle(shell);
+    }
+    if (!(job->call.kind == CALL_ASKS ? ask(shell, &job->call) : run(shell, job)))
+        return false;
+    shell_finish_job(shell);
+    return true;
+}
