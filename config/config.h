@@ -5,6 +5,8 @@
 #include "config/address.h"
 #include "eval/reference.h"
 #include "schema/catalog.h"
+#include "schema/path.h"
+#include "schema/provider_schema.h"
 
 /* Real trees are a few levels deep, and have some hundreds of calls. A few modules that each call
  * the next twice would otherwise fill any memory. */
@@ -58,12 +60,6 @@ typedef struct {
     bool captures;
 } Provisioner;
 
-/* An entry of ignore_changes: an attribute, then keys or indexes within it. */
-typedef struct {
-    const Value **steps; /* strings and numbers */
-    size_t count;
-} AttributePath;
-
 /* An entry of replace_triggered_by. */
 typedef struct {
     const Decl *resource;
@@ -99,6 +95,10 @@ typedef struct {
 typedef struct {
     Str type;
     bool external; /* Terraform manages its instances, and hclrun only reads them from that state */
+    /* Of its provider, as required_providers has it, and so perhaps with no host. Empty if the type
+     * is built in. */
+    Str provider_source;
+    const Decl *provider; /* the configuration of an installed provider that it uses; or NULL */
     const ResourceType *descriptor; /* NULL if no provider here has the type */
     const Schema *schema;           /* the descriptor's, or NULL */
     const Body *body;               /* without meta-arguments and the blocks decoded here */
@@ -229,6 +229,12 @@ typedef struct {
     bool refetch;      /* and those that are there */
     InputFlag *flags;  /* in command-line order */
     size_t flag_count;
+    ProviderFinder *providers; /* NULL to take none as installed */
+    /* Terraform manages the resources and data sources that are not built in. */
+    bool leaves_to_terraform;
+    /* The provider configurations that recorded objects need, as ProviderRecord.config has them. */
+    const Str *recorded_providers;
+    size_t recorded_provider_count;
     const Value *saved_inputs; /* a saved plan's, for the const variables; or NULL */
 } LoadOptions;
 

@@ -10,32 +10,10 @@ static const Value **copy_items(Arena *arena, const Value *collection)
     return arena_copy(arena, collection->items, collection->length * sizeof(const Value *));
 }
 
-/* The number of the item that `step` names in a present value, or -1. */
-static int64_t item_number(const Value *value, const Value *step)
-{
-    int64_t number = -1;
-    if (step->type->kind == TYPE_NUMBER && type_is_sequence(value->type))
-        return number_to_int(step, &number) && number >= 0 && number < value->length ? number : -1;
-    for (uint32_t i = 0;
-         step->type->kind == TYPE_STRING && type_is_mapping(value->type) && i < value->length;
-         i++) {
-        if (str_equal(value->keys[i], value_text(step)))
-            return i;
-    }
-    return -1;
-}
-
 static const Value *item_at(const Value *value, const Value *step)
 {
-    int64_t number = value && value_is_present(value) ? item_number(value, step) : -1;
+    int64_t number = attribute_step_number(value, step);
     return number < 0 ? NULL : value->items[number];
-}
-
-const Value *attribute_path_get(const Value *value, const AttributePath *path)
-{
-    for (size_t i = 0; i < path->count && value && value_is_known(value); i++)
-        value = item_at(value, path->steps[i]);
-    return value;
 }
 
 /* A map or object like `mapping`, which may be null, with `key` set to `item` or left out. */
@@ -76,7 +54,7 @@ static const Value *restore(Arena *arena, const Value *value, const Value *prior
         (type_is_collection(value->type) && !type_equal(item->type, old_item->type)))
         return value;
     const Value **items = copy_items(arena, value);
-    items[item_number(value, steps[0])] = item;
+    items[attribute_step_number(value, steps[0])] = item;
     return value_like(arena, value, items);
 }
 

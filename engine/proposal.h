@@ -5,9 +5,6 @@
 
 #include "config/scope.h"
 
-/* The value at `path` within `value`: NULL if there is none, unknown if the way there is. */
-const Value *attribute_path_get(const Value *value, const AttributePath *path);
-
 /* The object that `arguments` ask for. Results are as in `prior`, as is whatever ignore_changes
  * names; with no `prior` they are unknown. NULL after an error.
  *

@@ -99,8 +99,14 @@ typedef struct {
     uint32_t parallelism; /* its block's lifecycle.parallelism, or 0 */
     const Value *before;  /* NULL if there is no object */
     const Value *after;   /* NULL if there will be none; may hold unknowns */
-    Str private_bytes;    /* what its provider has planned, to be handed back at the apply */
-    const Str *forcing;   /* the attributes that force a replacement */
+    /* Of an installed provider's object that the refresh has found changed or gone: what the state
+     * had, in today's schema. Otherwise NULL. */
+    const Value *drifted_from;
+    const ResourceType *type;       /* NULL if no provider here has it. It is not saved. */
+    const ProviderRecord *provider; /* goes with `before`, or with a data source's `after` */
+    bool imports_by_identity;       /* `import_id` is then that identity, as JSON */
+    Str private_bytes; /* what its provider has planned, to be handed back at the apply */
+    const AttributePath *forcing; /* what forces a replacement */
     size_t forcing_count;
     const PlannedStep *steps;
     size_t step_count;

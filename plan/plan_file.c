@@ -4,6 +4,7 @@
 #include "base/atomic_file.h"
 #include "config/workspace.h"
 #include "state/record.h"
+#include "value/json.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -107,6 +108,22 @@ static void write_steps(JsonWriter *json, const Change *change)
     json_close(json, ']');
 }
 
+/* A path of one step is only its name. */
+static void write_forcing(JsonWriter *json, const Change *change)
+{
+    json_field_open(json, "forcing", '[');
+    for (size_t i = 0; i < change->forcing_count; i++) {
+        const AttributePath *path = &change->forcing[i];
+        if (path->count > 1)
+            json_open(json, '[');
+        for (size_t j = 0; j < path->count; j++)
+            value_to_json(json, path->steps[j]);
+        if (path->count > 1)
+            json_close(json, ']');
+    }
+    json_close(json, ']');
+}
+
 static void write_change(JsonWriter *json, Arena *arena, const Change *change)
 {
     start_line(json, "change", change->text);
@@ -126,7 +143,7 @@ static void write_change(JsonWriter *json, Arena *arena, const Change *change)
         value_encode_field(json, "after", change->after);
     bytes_encode_field(json, "private", change->private_bytes);
     if (change->forcing_count)
-        json_field_strings(json, "forcing", change->forcing, change->forcing_count);
+        write_forcing(json, change);
     if (change->step_count)
         write_steps(json, change);
     end_line(json);
@@ -350,6 +367,33 @@ static void read_steps(Reader *reader, const Json *list, Change *change)
     change->step_count = list->count;
 }
 
+static AttributePath read_path(Reader *reader, const Json *json)
+{
+    bool is_name = json->kind == JSON_STRING;
+    AttributePath path = {0};
+    for (size_t i = 0; i < (is_name ? 1 : json->count); i++) {
+        const Json *step = is_name ? json : json->items[i];
+        int64_t index = 0;
+        reader->damaged |= step->kind != JSON_STRING && (i == 0 || !json_to_int(step, &index));
+        ARENA_APPEND(reader->arena, path.steps, path.count,
+                     step->kind == JSON_STRING
+                         ? value_string(reader->arena, str_copy(reader->arena, step->text))
+                         : value_int(reader->arena, index));
+    }
+    reader->damaged |= path.count == 0;
+    return path;
+}
+
+static void read_forcing(Reader *reader, const Json *list, Change *change)
+{
+    AttributePath *paths = ARENA_ARRAY(reader->arena, AttributePath, list->count);
+    for (size_t i = 0; i < list->count; i++)
+        paths[i] = read_path(reader, list->items[i]);
+    change->forcing = paths;
+    change->forcing_count = list->count;
+    reader->damaged |= list->kind != JSON_ARRAY;
+}
+
 static void read_change(Reader *reader)
 {
     const Json *line = reader->line, *steps = json_get(line, "steps");
@@ -374,8 +418,8 @@ static void read_change(Reader *reader)
         Address from = read_address(reader, "moved_from");
         change.moved_from = arena_copy(reader->arena, &from, sizeof from);
     }
-    reader->damaged |= !strings_decode(reader->arena, json_get(line, "forcing"), &change.forcing,
-                                       &change.forcing_count);
+    if (json_get(line, "forcing"))
+        read_forcing(reader, json_get(line, "forcing"), &change);
     if (steps)
         read_steps(reader, steps, &change);
     ARENA_APPEND(reader->arena, plan->changes, plan->change_count, change);

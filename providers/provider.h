@@ -3,6 +3,7 @@
 #ifndef HCLRUN_PROVIDERS_PROVIDER_H
 #define HCLRUN_PROVIDERS_PROVIDER_H
 
+#include "schema/path.h"
 #include "schema/resource_type.h"
 
 /* Each says which members of the call it takes. Its result is NULL after an error, unless stated.
@@ -43,7 +44,7 @@ typedef struct {
     Diags *diags;
 
     const Value *result;
-    Str *requires_replace; /* the changed attributes that cannot be updated in place */
+    AttributePath *requires_replace; /* what has changed, and cannot be updated in place */
     size_t requires_replace_count;
 } ProviderCall;
 

@@ -5,6 +5,7 @@
 #include "schema/schema.h"
 
 typedef struct Provider Provider;
+typedef struct ProviderSchema ProviderSchema;
 
 /* For ResourceType.source. */
 #define TERRAFORM_SOURCE "terraform.io/builtin/terraform"
@@ -29,6 +30,9 @@ typedef struct {
     const char *alias_of; /* another name of the very same type, or NULL */
     const char *const
         *moves_from; /* other types whose objects a moved block may turn into its own */
+
+    const ProviderSchema *installed; /* the provider that has it; NULL for a built-in type */
+    const Schema *identity;          /* what an import block may name an object by; or NULL */
 
     const Provider *provider;
     const void *implementation; /* for the provider alone */

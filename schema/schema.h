@@ -19,7 +19,20 @@ enum {
     FIELD_SHELL = 1 << 9,     /* shell text, or a list of entries that make one script */
     FIELD_LOCAL_PATH =
         1 << 10, /* names a file or folder on this machine that is read, or several */
+
+    FIELD_WRITE_ONLY = 1 << 11, /* goes to the provider, and is null in plans and the state */
+    FIELD_DEPRECATED = 1 << 12,
+    FIELD_AS_BLOCKS = 1 << 13, /* a list or set of objects that may be written as blocks too */
 };
+
+/* How a field holds the objects of its nested blocks or nested attributes. */
+typedef enum {
+    NESTING_LIST,
+    NESTING_SET,
+    NESTING_MAP,    /* a block has its key as a label */
+    NESTING_SINGLE, /* one object, or null */
+    NESTING_GROUP,  /* one object, which is there even if no block is written */
+} Nesting;
 
 typedef struct Schema Schema;
 
@@ -29,10 +42,16 @@ typedef struct {
     unsigned flags;
     const char *summary;  /* one sentence, for hover and the reference */
     const char *fallback; /* a primitive default, as text that converts to `type`; or NULL */
-    const Schema *block;  /* a nested block, whose value is a list of objects */
+    const Schema *block;  /* a nested block; see `nesting` */
     const char *renamed;  /* deprecated: the name to write instead */
     const char *const
         *choices; /* what editors offer, up to a NULL; the schema's check enforces it */
+    /* Of an argument whose objects have fields of their own: nested attributes, or with
+     * FIELD_AS_BLOCKS what such a block may hold. */
+    const Schema *nested;
+    Nesting nesting;    /* of `block` or `nested` */
+    uint32_t min_items; /* of `block` */
+    uint32_t max_items; /* likewise; 0 for no limit */
 } Field;
 
 /* A block whose arguments have been evaluated. */
@@ -52,6 +71,7 @@ struct Schema {
     void (*check)(Arena *arena, const Arguments *arguments, Diags *diags);
     const char *labels[2]; /* what each label is, for the language's own blocks */
     bool needs_connection; /* for a provisioner: it works on a host */
+    const Type *type;      /* what schema_type gives, if it has been worked out; or NULL */
 };
 
 const Schema *schema_find(const Schema *const *schemas, Str name);
@@ -65,7 +85,27 @@ static inline uint64_t field_bit(const Schema *schema, const Field *field)
     return field - schema->fields < 64 ? UINT64_C(1) << (field - schema->fields) : 0;
 }
 
-/* Its own type, or a nested block's list of objects. */
+/* What the blocks of that name may hold; NULL if it cannot be written as a block. */
+static inline const Schema *field_block(const Field *field)
+{
+    return field->flags & FIELD_AS_BLOCKS ? field->nested : field->block;
+}
+
+/* The schema of the objects in its value, be they blocks or nested attributes; or NULL. */
+static inline const Schema *field_objects(const Field *field)
+{
+    return field->block ? field->block : field->flags & FIELD_AS_BLOCKS ? NULL : field->nested;
+}
+
+static inline bool nesting_is_collection(Nesting nesting)
+{
+    return nesting != NESTING_SINGLE && nesting != NESTING_GROUP;
+}
+
+/* What holds objects of the type `object` in that way. */
+const Type *nesting_type(Arena *arena, Nesting nesting, const Type *object);
+
+/* Its own type, or that of a nested block's objects together. */
 const Type *field_type(Arena *arena, const Field *field);
 
 /* The object type with every field. */

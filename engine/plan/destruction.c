@@ -119,8 +119,8 @@ static bool may_have_changed(Arena *arena, const Decl *decl, const Change *chang
 {
     Sources forcing = {.resource = decl, .set = table_new(arena, NULL, NULL)};
     for (size_t i = 0; i < change->forcing_count; i++) {
-        const Expr *argument =
-            body_argument(decl->resource->body, str_copy(arena, change->forcing[i]).ptr);
+        Str name = str_copy(arena, attribute_path_root(&change->forcing[i]));
+        const Expr *argument = body_argument(decl->resource->body, name.ptr);
         if (argument)
             references_walk(argument, NULL, add_reference, &forcing);
     }

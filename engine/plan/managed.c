@@ -68,10 +68,10 @@ static void keep_forcing_attributes(Candidate *candidate)
 {
     Arena *arena = candidate->planner->run->arena;
     const ProviderCall *call = &candidate->call;
-    Str *names = ARENA_ARRAY(arena, Str, call->requires_replace_count);
+    AttributePath *paths = ARENA_ARRAY(arena, AttributePath, call->requires_replace_count);
     for (size_t i = 0; i < call->requires_replace_count; i++)
-        names[i] = str_copy(arena, call->requires_replace[i]);
-    candidate->change.forcing = names;
+        paths[i] = attribute_path_keep(arena, candidate->arena, &call->requires_replace[i]);
+    candidate->change.forcing = paths;
     candidate->change.forcing_count = call->requires_replace_count;
 }
 

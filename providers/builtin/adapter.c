@@ -78,7 +78,8 @@ static void plan_change(ProviderCall *call, int cancel_fd)
         Str name = planned->keys[i];
         if (requires_replace(&call->type->schema, name, value_get(call->prior, name),
                              planned->items[i]))
-            ARENA_APPEND(call->arena, call->requires_replace, call->requires_replace_count, name);
+            ARENA_APPEND(call->arena, call->requires_replace, call->requires_replace_count,
+                         attribute_path_of(call->arena, name));
     }
 }
 

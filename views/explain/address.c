@@ -38,7 +38,7 @@ static ExplanationItem *add_cause(Explainer *explainer, Span span, const char *f
 static bool forces_replacement(const Change *change, Str name)
 {
     for (size_t i = 0; i < change->forcing_count; i++) {
-        if (str_equal(change->forcing[i], name))
+        if (str_equal(attribute_path_root(&change->forcing[i]), name))
             return true;
     }
     return false;

@@ -213,7 +213,13 @@ static void write_transition(JsonWriter *json, Arena *arena, const Change *chang
         json_field_open(json, "replace_paths", '[');
         for (size_t i = 0; i < change->forcing_count; i++) {
             json_open(json, '[');
-            json_string(json, change->forcing[i]);
+            for (size_t j = 0; j < change->forcing[i].count; j++) {
+                const Value *step = change->forcing[i].steps[j];
+                if (step->type->kind == TYPE_STRING)
+                    json_string(json, value_text(step));
+                else
+                    json_int(json, step->integer);
+            }
             json_close(json, ']');
         }
         json_close(json, ']');

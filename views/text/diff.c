@@ -305,7 +305,7 @@ void diff_member(DiffView *view, int level, Str name, size_t width, const Value 
 static void label_if_forcing(DiffView *view, Str key, size_t start)
 {
     for (size_t i = 0; i < view->forcing_count; i++) {
-        if (str_equal(view->forcing[i], key))
+        if (str_equal(attribute_path_root(&view->forcing[i]), key))
             g_string_insert(view->out, strchr(view->out->str + start, '\n') - view->out->str,
                             view->color ? STYLE_RED " # forces replacement" STYLE_RESET
                                         : " # forces replacement");

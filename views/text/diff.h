@@ -3,7 +3,7 @@
 #ifndef HCLRUN_VIEWS_TEXT_DIFF_H
 #define HCLRUN_VIEWS_TEXT_DIFF_H
 
-#include "value/value.h"
+#include "schema/path.h"
 
 typedef enum {
     SIGN_SAME,
@@ -16,7 +16,7 @@ typedef struct {
     GString *out;
     Arena *scratch;
     bool color;
-    const Str *forcing; /* the attributes to label "forces replacement" */
+    const AttributePath *forcing; /* what to label "forces replacement" */
     size_t forcing_count;
 } DiffView;
 
