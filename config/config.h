@@ -54,6 +54,9 @@ typedef struct {
     const Schema *schema;
     const Block *block;
     const Block *connection; /* its own, or NULL */
+    const Expr *condition;   /* its `if`, or NULL */
+    const Expr *for_each;    /* or NULL */
+    uint32_t number;         /* its index among its resource's steps */
     bool on_destroy;
     bool continue_on_failure;
     Str name; /* or empty; like `captures`, a constant, since it shapes `steps` */

@@ -25,6 +25,37 @@ InstanceKey expansion_key(const Expansion *expansion, size_t number);
 /* each.value is unknown if `expansion` is NULL or lacks the key. */
 Repetition expansion_repetition(Arena *arena, const Expansion *expansion, InstanceKey key);
 
+/* Each item has a record, and an instance's records are compared at every commit. */
+enum {
+    MAX_STEP_ITEMS = 10000
+};
+
+#define ITEM_NAME "item"
+
+typedef struct {
+    const Value *object; /* what `item` is: { key, value } */
+    /* What it is known by from one apply to the next: a map's key, or a list's element. */
+    const Value *identity;
+    /* As plans show it: ["blog"], or its place, [0], where the key is none or is secret. */
+    Str label;
+    bool is_named; /* the label holds the identity */
+} StepItem;
+
+typedef struct {
+    bool known; /* if not, there are none */
+    const StepItem *items;
+    size_t count;
+} StepItems;
+
+/* Evaluates a step's for_each. False after an error. */
+bool step_items_eval(Evaluator *ev, const Expr *for_each, StepItems *items);
+
+/* Stands for any item, while they are not known. */
+StepItem step_item_unknown(Arena *arena);
+
+/* True, false or unknown; or &value_error. `condition` is a step's `if`, or NULL. */
+const Value *step_condition_eval(Evaluator *ev, const Expr *condition);
+
 /* A resource's lifecycle { parallelism }. The limit is 0 if it is left out, null or unknown. */
 bool parallelism_eval(Evaluator *ev, const Resource *resource, bool must_be_known, uint32_t *limit);
 

@@ -1,7 +1,9 @@
-/* count and for_each. */
+/* count and for_each, and a step's for_each and if. */
 #include "config/ephemeral.h"
 #include "config/evaluate.h"
+#include "value/json.h"
 #include "value/number.h"
+#include "value/print.h"
 
 static Diag *invalid(Evaluator *ev, const Expr *expr, const char *name)
 {
@@ -209,4 +211,119 @@ bool parallelism_eval(Evaluator *ev, const Resource *resource, bool must_be_know
     }
     *limit = (uint32_t)MIN(integer, UINT32_MAX);
     return true;
+}
+
+static const Value *item_object(Arena *arena, const Value *key, const Value *value)
+{
+    Entry entries[] = {{STR("key"), key}, {STR("value"), value}};
+    return value_object(arena, entries, G_N_ELEMENTS(entries));
+}
+
+StepItem step_item_unknown(Arena *arena)
+{
+    const Value *unknown = value_unknown(arena, &type_dynamic);
+    return (StepItem){.object = item_object(arena, unknown, unknown), .identity = unknown};
+}
+
+static bool holds_only_strings(const Value *list)
+{
+    for (size_t i = 0; i < list->length; i++) {
+        if (list->items[i]->type->kind != TYPE_STRING)
+            return false;
+    }
+    return true;
+}
+
+static StepItem item_at(Arena *arena, const Value *each, size_t index, bool is_string_list)
+{
+    Marks marks = value_marks(each);
+    const Value *value = value_add_marks(arena, each->items[index], marks);
+    bool is_map = type_is_mapping(each->type);
+    const Value *key = is_map ? value_add_marks(arena, value_key(arena, each, index), marks)
+                       : is_string_list ? value
+                                        : value_int(arena, (int64_t)index);
+    StepItem item = {
+        .object = item_object(arena, key, value),
+        .identity = is_map ? key : value,
+        .is_named = (is_map || is_string_list) && !value_is_sensitive(key),
+    };
+
+    GString *label = g_string_new("[");
+    if (item.is_named)
+        print_quoted(label, value_text(key));
+    else
+        g_string_append_printf(label, "%zu", index);
+    item.label = str_take(arena, g_string_append_c(label, ']'));
+    return item;
+}
+
+static bool check_elements(Evaluator *ev, const Expr *expr, const Value *list)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < list->length; i++) {
+        if (value_is_null(list->items[i])) {
+            diag_detail(invalid(ev, expr, "for_each"), "Its element %zu is null.", i);
+            return false;
+        }
+        JsonWriter json = {.out = g_string_new(NULL)};
+        value_to_json(&json, list->items[i]);
+        void *first;
+        bool is_repeated = g_hash_table_lookup_extended(places, json.out->str, NULL, &first);
+        g_hash_table_insert(places, g_string_free(json.out, false), GSIZE_TO_POINTER(i));
+        if (is_repeated) {
+            Diag *diag = invalid(ev, expr, "for_each");
+            diag_detail(diag,
+                        "Its elements %zu and %zu are the same, and each is known by its value.",
+                        GPOINTER_TO_SIZE(first), i);
+            diag_hint(diag, "Drop the repeats with distinct(), or use a map.");
+            return false;
+        }
+    }
+    return true;
+}
+
+bool step_items_eval(Evaluator *ev, const Expr *for_each, StepItems *items)
+{
+    const Value *each = eval_expr(ev, for_each);
+    *items = (StepItems){.known = value_is_null(each)};
+    if (value_is_error(each) || items->known)
+        return items->known;
+    if (type_is_primitive(each->type)) {
+        diag_detail(invalid(ev, for_each, "for_each"),
+                    "A step needs a map, a set or a list, but this is %s.",
+                    type_phrase(ev->arena, each->type));
+        return false;
+    }
+
+    bool is_map = type_is_mapping(each->type);
+    if (!ephemeral_refuse(ev->diags, is_map ? value_marks(each) : value_marks_deep(each),
+                          for_each->span, "What tells a step's items apart"))
+        return false;
+    if (is_map ? !value_is_known(each) : !value_is_wholly_known(each))
+        return true;
+    if (each->length > MAX_STEP_ITEMS) {
+        diag_detail(invalid(ev, for_each, "for_each"), "A step may have at most %d items.",
+                    MAX_STEP_ITEMS);
+        return false;
+    }
+    if (!is_map && !check_elements(ev, for_each, each))
+        return false;
+
+    StepItem *all = ARENA_ARRAY(ev->arena, StepItem, each->length);
+    bool is_string_list = !is_map && holds_only_strings(each);
+    for (size_t i = 0; i < each->length; i++)
+        all[i] = item_at(ev->arena, each, i, is_string_list);
+    *items = (StepItems){.known = true, .items = all, .count = each->length};
+    return true;
+}
+
+const Value *step_condition_eval(Evaluator *ev, const Expr *condition)
+{
+    if (!condition)
+        return value_bool(true);
+    const Value *value = eval_as(ev, condition, &type_bool, "the argument \"if\"");
+    if (!value_is_null(value))
+        return value;
+    diag_detail(invalid(ev, condition, "if"), "It must be true or false, and is null.");
+    return &value_error;
 }

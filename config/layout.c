@@ -30,6 +30,10 @@ enum {
     BLOCK("precondition", condition, OPTIONAL, "Must hold before the block is evaluated.")
 #define POSTCONDITION \
     BLOCK("postcondition", condition, OPTIONAL, "Must hold of the result, which is self.")
+#define STEP_CONTROL \
+    {"if", &type_bool, OPTIONAL, "The step is skipped when this is false."}, \
+    {"for_each", &type_dynamic, OPTIONAL, \
+     "A map, set or list with a run of the step for each element; see item.key and item.value."}
 #define CONNECTION \
     BLOCK("connection", connection, SINGLE, "The host to provision, and how to log in.")
 #define PROVISIONER \
@@ -88,7 +92,7 @@ static const Schema output = {"output", .labels = {"name"}, .fields = FIELDS(
 static const Schema provisioner = {"provisioner", .labels = {"type"}, .fields = FIELDS(
     {"when", &type_dynamic, KEYWORD, "create, or destroy to run before the instance goes."},
     {"on_failure", &type_dynamic, KEYWORD, "fail, or continue to go on with the next step."},
-    CONNECTION)};
+    STEP_CONTROL, CONNECTION)};
 
 static const Schema lifecycle = {"lifecycle", .fields = FIELDS(
     {"create_before_destroy", &type_bool, CONSTANT, "Makes a replacement before the old one goes."},

@@ -152,6 +152,12 @@ static void report_undeclared(const Module *module, const Reference *reference, 
                 module->parent ? "This module sees only its own names, and" : "The configuration",
                 decl_kind_name(declared_kinds[kind]));
 
+    if (kind == REFERENCE_RESOURCE && str_is(reference->type, "item")) {
+        diag->summary = "No \"item\" here";
+        diag_detail(diag, "It exists in a step that sets for_each, though not in that argument "
+                          "itself, nor in rerun.");
+        return;
+    }
     bool hinted = diags->count > MAX_ERRORS_WITH_HINTS ||
                   hint_subtraction(module, reference, diag) || hint_name(module, reference, diag) ||
                   hint_prefix(module, reference, diag) ||

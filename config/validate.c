@@ -63,6 +63,8 @@ static const TypeMember captured_members[] = {
 
 static const Type captured_type = {TYPE_OBJECT, 3, .members = captured_members};
 
+static const Type captured_items_type = {TYPE_MAP, .element = &captured_type};
+
 /* `type` with the `steps` attribute that the first `visible` steps give. */
 static const Type *with_steps(Arena *arena, const Type *type, const Resource *resource,
                               size_t visible)
@@ -74,7 +76,9 @@ static const Type *with_steps(Arena *arena, const Type *type, const Resource *re
         const Provisioner *step = &resource->provisioners[i];
         any |= step->captures;
         if (step->captures && i < visible && !step->on_destroy)
-            ARENA_APPEND(arena, steps, count, ((TypeMember){step->name, &captured_type}));
+            ARENA_APPEND(
+                arena, steps, count,
+                ((TypeMember){step->name, step->for_each ? &captured_items_type : &captured_type}));
     }
     if (!any)
         return type;
@@ -235,6 +239,26 @@ static void validate_step(Evaluator *ev, const Provisioner *step, bool may_not_r
     diags_clear(&certain);
 }
 
+static void validate_step_block(Evaluator ev, const Provisioner *step,
+                                const Schema *connection_schema, bool may_not_run)
+{
+    Binding item = {.name = STR(ITEM_NAME), .value = step_item_unknown(ev.arena).object};
+    if (step->for_each) {
+        StepItems items;
+        if (step_items_eval(&ev, step->for_each, &items) && items.known && !items.count)
+            return;
+        ev.bindings = &item;
+    }
+    const Value *wanted = step_condition_eval(&ev, step->condition);
+    if (value_is_present(wanted) && !wanted->boolean)
+        return;
+
+    validate_step(&ev, step, may_not_run || step->for_each || !value_is_known(wanted));
+    if (step->connection)
+        arguments_eval(&ev, connection_schema, &step->connection->body, step->connection->header,
+                       &(Arguments){0});
+}
+
 static void validate_steps(Preview *pass, ModuleScope *scope, const Resource *resource,
                            const Schema *connection_schema, bool may_not_run)
 {
@@ -249,10 +273,7 @@ static void validate_steps(Preview *pass, ModuleScope *scope, const Resource *re
 
         scope->self =
             blank_instance(pass, pass->scratch, resource, step->on_destroy ? SIZE_MAX : i);
-        validate_step(&ev, step, may_not_run);
-        if (step->connection)
-            arguments_eval(&ev, connection_schema, &step->connection->body,
-                           step->connection->header, &arguments);
+        validate_step_block(ev, step, connection_schema, may_not_run);
         check_host(resource, step, pass->diags);
     }
 }

@@ -1,7 +1,7 @@
 #include "config/walk.h"
 
+#include "config/evaluate.h"
 #include "config/layout.h"
-#include "eval/eval.h"
 
 static void walk_body(const Body *body, const Binding *bound, ReferenceVisitor *visit,
                       void *context);
@@ -43,10 +43,19 @@ void body_references_walk(const Body *body, ReferenceVisitor *visit, void *conte
 void step_references_walk(const Provisioner *step, ReferenceVisitor *visit, void *context)
 {
     const Body *body = &step->block->body;
+    const Binding item = {.name = STR(ITEM_NAME)};
+    const Binding *bound = step->for_each ? &item : NULL;
+
+    if (step->for_each)
+        references_walk(step->for_each, NULL, visit, context);
+    if (step->condition)
+        references_walk(step->condition, bound, visit, context);
     for (size_t i = 0; i < body->attribute_count; i++) {
-        if (schema_field(step->schema, body->attributes[i].name.text))
-            references_walk(body->attributes[i].value, NULL, visit, context);
+        Str name = body->attributes[i].name.text;
+        if (schema_field(step->schema, name))
+            references_walk(body->attributes[i].value, str_is(name, "rerun") ? NULL : bound, visit,
+                            context);
     }
     if (step->connection)
-        walk_body(&step->connection->body, NULL, visit, context);
+        walk_body(&step->connection->body, bound, visit, context);
 }

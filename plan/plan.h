@@ -78,12 +78,14 @@ typedef struct {
         conditional; /* the apply skips it if it finds the step unchanged, and no earlier one ran */
     Str type;
     Str name;         /* or empty */
+    Str item;         /* with for_each, such as ["blog"]; empty if the items are not known */
     Str host;         /* user@host:port, or empty for a local step */
     Str why;          /* such as "its commands changed"; empty on a new instance */
     const Str *lines; /* commands, or source and destination */
     size_t line_count;
     const StepBinding
         *binding;       /* NULL if the plan is applied at once, or knows nothing of the step */
+    unsigned changed;   /* the Aspects that make it due, or may; 0 if it has another reason */
     bool bound_by_text; /* in format 1, `host` and `lines` are all that it is held to */
 } PlannedStep;
 

@@ -98,6 +98,7 @@ static void write_steps(JsonWriter *json, const Change *change)
         json_field_bool(json, "conditional", step->conditional);
         json_field(json, "type", step->type);
         write_text(json, "name", step->name);
+        write_text(json, "item", step->item);
         write_text(json, "host", step->host);
         write_text(json, "why", step->why);
         json_field_strings(json, "lines", step->lines, step->line_count);
@@ -350,6 +351,7 @@ static void read_steps(Reader *reader, const Json *list, Change *change)
             .on_destroy = json_get_as(json, "on_destroy", JSON_TRUE),
             .type = read_text(reader, json, "type"),
             .name = read_text(reader, json, "name"),
+            .item = read_text(reader, json, "item"),
             .host = read_text(reader, json, "host"),
             .why = read_text(reader, json, "why"),
             .conditional = json_get_as(json, "conditional", JSON_TRUE),

@@ -54,6 +54,7 @@ void step_record_encode(JsonWriter *json, const StepRecord *step)
     encode_flag(json, "removed", step->removed);
     if (step->machine)
         encode_machine(json, step->machine);
+    encode_text(json, "item", step->item);
     encode_text(json, "placement", step->placement);
     value_encode_field(json, "observed", step->observed);
     if (step->debt_count)
@@ -179,9 +180,11 @@ bool step_record_decode(Arena *arena, Arena *scratch, const Json *json, StepReco
                                                      : ONCE_UNKNOWN,
         .removed = json_get_as(json, "removed", JSON_TRUE),
         .digest = decode_text(arena, json, "digest"),
+        .item = decode_text(arena, json, "item"),
         .placement = decode_text(arena, json, "placement"),
     };
-    return decode_value(arena, scratch, json, "captured", &step->captured) &&
+    return str_ends_with(step->key, step->item) &&
+           decode_value(arena, scratch, json, "captured", &step->captured) &&
            decode_value(arena, scratch, json, "observed", &step->observed) &&
            decode_machine(arena, json_get(json, "machine"), step) &&
            decode_debts(arena, json_get(json, "debts"), step);

@@ -33,7 +33,8 @@ typedef struct {
 } Debt;
 
 typedef struct {
-    Str key; /* tells the step from the others of its instance */
+    Str key;  /* tells the step from the others of its instance */
+    Str item; /* for an item of a step with for_each: the end of `key`, such as ["blog"] */
     StepStatus status;
     Once once;
     bool removed;           /* its block is gone, and it is kept so that the step is not repeated */

@@ -240,6 +240,7 @@ bool attempt_prepare(Attempt *attempt, const Target *target, Diags *diags)
         .target = target,
         .timeout_ms = arguments_milliseconds(arguments, "timeout", 0),
         .sudo = arguments_bool(arguments, "sudo", false),
+        .sudo_user = arguments_c_string(step->arena, arguments, "sudo_user"),
         .sudo_password = arguments_c_string(step->arena, arguments, "sudo_password"),
         .callbacks = &callbacks,
         .context = attempt,
@@ -350,8 +351,9 @@ Diag *attempt_report_failure(Attempt *attempt, FailureOutcome outcome, Diags *di
                                                                          : " failed";
     Str label = shown->name.len ? str_printf(arena, "\"%.*s\"", STR_ARG(shown->name))
                                 : str_printf(arena, "%" PRIu32, shown->number + 1);
-    Diag *diag = diag_error(diags, failure_span(attempt), "Step %s (%.*s) of %.*s%s", label.ptr,
-                            STR_ARG(shown->type), STR_ARG(attempt->label), verdict);
+    Diag *diag =
+        diag_error(diags, failure_span(attempt), "Step %s%.*s (%.*s) of %.*s%s", label.ptr,
+                   STR_ARG(shown->item), STR_ARG(shown->type), STR_ARG(attempt->label), verdict);
     diag_detail(diag, "On %.*s: %.*s.%s%.*s",
                 STR_ARG(shown->host.len ? shown->host : STR("this machine")), STR_ARG(cause),
                 advice.len ? "\n" : "", STR_ARG(advice));

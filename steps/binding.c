@@ -71,7 +71,9 @@ static NamedDigests digest_arguments(Arena *arena, const Step *step)
     const Arguments *arguments = &step->arguments;
     NamedDigests list = {0};
     for (const Field *field = arguments->schema->fields; field->name; field++) {
-        if (!(field->flags & FIELD_SENSITIVE) && body_attribute(arguments->body, field->name))
+        /* The connection may be what sets sudo. */
+        bool is_set = body_attribute(arguments->body, field->name) || !strcmp(field->name, "sudo");
+        if (is_set && !(field->flags & FIELD_SENSITIVE))
             add_argument(arena, &list, arguments, field->name);
     }
     return list;

@@ -4,9 +4,13 @@
 #include "base/unicode.h"
 #include "schema/arguments.h"
 #include "steps/describe.h"
+#include "value/convert.h"
 
 /* The record's list of the secrets that unmarked streams hold. Expressions do not see it. */
 #define FOUND_SECRETS "secrets"
+
+/* Likewise hidden: the key under which an item's capture stands in its step's map. */
+#define ITEM_KEY "key"
 
 typedef struct {
     Arena *arena;
@@ -76,18 +80,35 @@ const Value *capture_new(Arena *arena, const Step *step, Str out, Str err, int e
         add(&capture, FOUND_SECRETS, "", value_tuple(arena, capture.secrets, capture.secret_count));
 
     const Value *captured = value_object(arena, capture.entries, capture.count);
+    if (step->item)
+        captured = capture_with_key(arena, captured, step->item);
     return arguments_bool(&step->arguments, "sensitive", false) ? capture_mark(arena, captured)
                                                                 : captured;
 }
 
-static const Value *without_found_secrets(Arena *arena, const Value *captured)
+const Value *capture_with_key(Arena *arena, const Value *captured, const StepItem *item)
 {
-    if (!value_get(captured, STR(FOUND_SECRETS)))
+    Arena *scratch = arena_new();
+    const Value *old = value_get(captured, STR(ITEM_KEY));
+    const Value *key =
+        value_convert(scratch, value_get(item->object, STR("key")), &type_string, NULL);
+    if (!old || !value_identical(old, key) || value_is_sensitive(old) != value_is_sensitive(key))
+        captured =
+            value_with(arena, captured, STR(ITEM_KEY),
+                       value_mark_if(arena, value_string(arena, str_copy(arena, value_text(key))),
+                                     value_is_sensitive(key)));
+    arena_free(scratch);
+    return captured;
+}
+
+static const Value *without_hidden(Arena *arena, const Value *captured)
+{
+    if (!value_get(captured, STR(FOUND_SECRETS)) && !value_get(captured, STR(ITEM_KEY)))
         return captured;
     Entry *entries = NULL;
     size_t count = 0;
     for (size_t i = 0; i < captured->length; i++) {
-        if (!str_is(captured->keys[i], FOUND_SECRETS))
+        if (!str_is(captured->keys[i], FOUND_SECRETS) && !str_is(captured->keys[i], ITEM_KEY))
             ARENA_APPEND(arena, entries, count, ((Entry){captured->keys[i], captured->items[i]}));
     }
     return value_object(arena, entries, count);
@@ -96,7 +117,7 @@ static const Value *without_found_secrets(Arena *arena, const Value *captured)
 const Value *capture_current(Arena *arena, const StepRecord *record, const PlannedStep *planned)
 {
     if (!planned && record && record->captured)
-        return without_found_secrets(arena, record->captured);
+        return without_hidden(arena, record->captured);
     const Value *(*make)(Arena *, const Type *) = planned ? value_unknown : value_null;
     const Value *text = make(arena, &type_string);
     Entry entries[] = {{STR("exit_code"), make(arena, &type_number)},
@@ -106,10 +127,30 @@ const Value *capture_current(Arena *arena, const StepRecord *record, const Plann
     return planned && planned->sensitive ? capture_mark(arena, captured) : captured;
 }
 
+const Value *capture_of_items(Arena *arena, const GPtrArray *records, const PlannedStep *planned)
+{
+    if (planned)
+        return value_unknown_not_null(arena, &type_dynamic);
+
+    Entry *entries = NULL;
+    size_t count = 0;
+    bool has_secret_key = false;
+    for (guint i = 0; i < records->len; i++) {
+        const StepRecord *record = records->pdata[i];
+        const Value *key = record->captured ? value_get(record->captured, STR(ITEM_KEY)) : NULL;
+        if (!key || record->removed)
+            continue;
+        has_secret_key |= value_is_sensitive(key);
+        Entry entry = {value_text(key), without_hidden(arena, record->captured)};
+        ARENA_APPEND(arena, entries, count, entry);
+    }
+    return value_mark_if(arena, value_object(arena, entries, count), has_secret_key);
+}
+
 const Value *capture_mark(Arena *arena, const Value *captured)
 {
     for (size_t i = 0; i < captured->length; i++) {
-        if (!value_is_sensitive(captured->items[i]))
+        if (!value_is_sensitive(captured->items[i]) && !str_is(captured->keys[i], ITEM_KEY))
             captured = value_with(arena, captured, captured->keys[i],
                                   value_mark(arena, captured->items[i]));
     }

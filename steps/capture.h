@@ -19,6 +19,13 @@ const Value *capture_new(Arena *arena, const Step *step, Str out, Str err, int e
 /* Unknown if the step is `planned`; otherwise what `record` holds, or nulls. Both may be NULL. */
 const Value *capture_current(Arena *arena, const StepRecord *record, const PlannedStep *planned);
 
+/* For a step with for_each: unknown if an item is `planned`, or else a map of what its items'
+ * records hold. */
+const Value *capture_of_items(Arena *arena, const GPtrArray *records, const PlannedStep *planned);
+
+/* `captured` as that of `item`, whose key changes with its place in a list. */
+const Value *capture_with_key(Arena *arena, const Value *captured, const StepItem *item);
+
 /* `captured`, with each part sensitive. */
 const Value *capture_mark(Arena *arena, const Value *captured);
 

@@ -88,7 +88,8 @@ static Str host_text(Arena *arena, const Step *step)
 PlannedStep step_heading(Arena *arena, const Step *step)
 {
     return (PlannedStep){
-        .number = step->number,
+        .number = step->provisioner->number,
+        .item = step->item ? str_copy(arena, step->item->label) : STR(""),
         .on_destroy = step->provisioner->on_destroy,
         .type = str_of(step->type->schema.name),
         .name = step->provisioner->name,

@@ -50,7 +50,8 @@ static Verdict judge_changes(const StepPlanner *planner, const PairedStep *paire
     Aspects changes = known_changes(paired);
 
     if (changes)
-        return (Verdict){str_printf(arena, "%s changed", aspect_name(step, changes)).ptr};
+        return (Verdict){str_printf(arena, "%s changed", aspect_name(step, changes)).ptr,
+                         .changed = changes};
     if (paired->provisioner->captures && !paired->record.captured)
         return (Verdict){"its output is not captured yet"};
     if (planner->earlier == ONE_RUNS)
@@ -64,7 +65,8 @@ static Verdict judge_changes(const StepPlanner *planner, const PairedStep *paire
         return (Verdict){"if it turns out to have changed", true};
     if (changes)
         return (Verdict){
-            str_printf(arena, "if apply finds %s changed", aspect_name(step, changes)).ptr, true};
+            str_printf(arena, "if apply finds %s changed", aspect_name(step, changes)).ptr, true,
+            changes};
     if (writer.len)
         return (Verdict){
             str_printf(arena, "if %.*s changes a file that it reads", STR_ARG(writer)).ptr, true};
@@ -111,8 +113,8 @@ static void report_unknown_outcome(StepPlanner *planner, const Provisioner *prov
 {
     Str address = recorded_address(planner);
     Diag *diag = diag_error(&planner->found, provisioner->block->header,
-                            "Step \"%.*s\" of %.*s: outcome unknown", STR_ARG(provisioner->name),
-                            STR_ARG(address));
+                            "Step \"%.*s\"%.*s of %.*s: outcome unknown",
+                            STR_ARG(provisioner->name), STR_ARG(record->item), STR_ARG(address));
     diag_detail(diag, "It must run only once, and an earlier apply lost sight of it while it ran.");
     diag_hint(diag, "Find out whether it finished, then say so: %s done|due",
               step_command(planner, record->key));
@@ -150,7 +152,7 @@ static const char *why_unfinished(const PairedStep *paired)
     return NULL;
 }
 
-Verdict due_judge(StepPlanner *planner, const PairedStep *paired)
+static Verdict judge_wanted(StepPlanner *planner, const PairedStep *paired)
 {
     const char *unfinished = why_unfinished(paired);
     if (!planner->records.prior)
@@ -183,6 +185,48 @@ Verdict due_judge(StepPlanner *planner, const PairedStep *paired)
     return (Verdict){unfinished && planner->records.destroying ? "" : unfinished};
 }
 
+/* The apply judges each of the items that it finds. */
+static Verdict judge_unknown_items(StepPlanner *planner, const PairedStep *head)
+{
+    const ItemList *list = head->items;
+    for (size_t i = 0; head->rerun == RERUN_ONCE && i < list->held_count; i++) {
+        if (list->held[i].record.status == STEP_STARTED)
+            report_unknown_outcome(planner, head->provisioner, list->held[i].prior);
+    }
+    if (head->rerun == RERUN_NEVER && planner->records.prior && !planner->resuming)
+        return (Verdict){0};
+    return (Verdict){.why = "for the items that the apply finds",
+                     .conditional = head->rerun != RERUN_ALWAYS,
+                     .undecided = true};
+}
+
+Verdict due_judge(StepPlanner *planner, const PairedStep *paired)
+{
+    Step step = {0};
+    if (paired->items && paired->maybe_renamed)
+        report_possible_rename(planner, paired);
+    if (paired->items || paired->provisioner->condition) {
+        Diags ignored = {0}; /* they come up again if the step is due */
+        records_evaluate(&planner->records, (uint32_t)(paired - planner->records.paired), &step,
+                         &ignored);
+        diags_clear(&ignored);
+    }
+    if (step.skipped)
+        return (Verdict){.skipped = true};
+    if (paired->items)
+        return judge_unknown_items(planner, paired);
+
+    Verdict verdict = judge_wanted(planner, paired);
+    verdict.undecided = verdict.why && step.undecided;
+    if (verdict.undecided)
+        verdict.why = str_printf(planner->steps->scratch, "%s%sif its condition holds", verdict.why,
+                                 !verdict.why[0]       ? ""
+                                 : verdict.conditional ? ", and "
+                                                       : ", ")
+                          .ptr;
+    return verdict;
+}
+
 static void report_tainted_once(StepPlanner *planner, const Provisioner *provisioner,
                                 const StepRecord *record)
 {
@@ -204,7 +248,7 @@ static const PairedStep *step_of(const StepRecords *records, const Object *old,
         const PairedStep *paired = &records->paired[i];
         if (str_equal(paired->record.key, record->key))
             return paired;
-        if (paired->rerun == RERUN_ONCE &&
+        if (paired->rerun == RERUN_ONCE && !paired->item &&
             !record_find(old->steps, old->step_count, paired->provisioner))
             renamed = paired;
     }
@@ -229,7 +273,7 @@ void due_check_tainted(StepPlanner *planner)
             report_unknown_outcome(planner, paired->provisioner, record);
         else if (record->status == STEP_STARTED)
             diag_detail(diag_warning(&planner->found, paired->provisioner->block->header,
-                                     "Step %td: outcome unknown", paired - records->paired + 1),
+                                     "Step %u: outcome unknown", paired->provisioner->number + 1),
                         "An earlier apply lost sight of it, so its resource starts over.");
         /* No failure taints an instance whose record says ONCE_YES, so that taint is the user's. */
         else if (record->status == STEP_DONE && once && record->once != ONCE_YES &&

@@ -4,6 +4,12 @@
 
 #include "steps/records.h"
 
+typedef enum {
+    NONE_RUNS,
+    ONE_MAY_RUN,
+    ONE_RUNS,
+} Likelihood;
+
 /* The planning of one instance's steps. */
 typedef struct {
     Steps *steps;
@@ -12,12 +18,8 @@ typedef struct {
     Diags found; /* not yet masked */
     PlannedStep *planned;
     size_t planned_count;
-    /* Of the steps before the one being judged. */
-    enum {
-        NONE_RUNS,
-        ONE_MAY_RUN,
-        ONE_RUNS
-    } earlier;
+    Likelihood earlier;  /* of the blocks before the one being judged */
+    Likelihood so_far;   /* the same with that block's own items */
     bool earlier_writes; /* one that is due may write local files */
     bool resuming;       /* some step of the instance is unfinished */
 } StepPlanner;
@@ -25,6 +27,9 @@ typedef struct {
 typedef struct {
     const char *why;  /* NULL if the step is not due */
     bool conditional; /* as in PlannedStep */
+    Aspects changed;  /* likewise */
+    bool undecided;   /* its `if` or `for_each` is not known */
+    bool skipped;     /* its `if` is false, or it is a head whose items are known */
 } Verdict;
 
 /* Call it for the steps in order, and keep `planner->earlier` up to date. */

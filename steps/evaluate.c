@@ -141,22 +141,35 @@ static void find_sources(Step *step)
     }
 }
 
-bool step_evaluate(StepScope *scope, uint32_t number, Step *step, Diags *diags)
+/* The connection's sudo and sudo_password are the defaults of the step's. */
+static bool settle_sudo(Step *step, Diags *diags)
 {
-    const Provisioner *provisioner = &scope->owner->resource->provisioners[number];
-    const Block *block = provisioner->block;
-    ModuleScope names;
-    Evaluator ev = evaluator(scope, &names, diags);
+    Arguments *arguments = &step->arguments;
+    static const char *const names[] = {"sudo", "sudo_password"};
 
-    *step = (Step){
-        .arena = scope->arena,
-        .secrets = scope->steps->secrets,
-        .provisioner = provisioner,
-        .type = step_type_of(provisioner->schema),
-        .number = number,
-    };
-    if (!arguments_eval(&ev, provisioner->schema, &block->body, block->header, &step->arguments) ||
-        (step->type->schema.needs_connection && !evaluate_connection(scope, &ev, step)))
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        const Value *shared =
+            arguments_get(connection_level(&step->connection, names[i]), names[i]);
+        if (!value_is_null(shared) && (arguments_took_default(arguments, names[i]) ||
+                                       value_is_null(arguments_get(arguments, names[i]))))
+            arguments->value = value_with(step->arena, arguments->value, str_of(names[i]), shared);
+    }
+    if (!arguments_text(arguments, "sudo_user").len || arguments_bool(arguments, "sudo", true))
+        return true;
+    Diag *diag = arguments_error(arguments, "sudo_user", diags);
+    diag_detail(diag, "The step does not use sudo, so it would act as the user who logs in.");
+    diag_hint(diag, "Set sudo = true on the step or in its connection.");
+    return false;
+}
+
+/* `ev` sees the step's item. */
+static bool evaluate_arguments(StepScope *scope, Evaluator *ev, Step *step)
+{
+    const Block *block = step->provisioner->block;
+    if (!arguments_eval(ev, &step->type->schema, &block->body, block->header, &step->arguments))
+        return false;
+    if (step->type->schema.needs_connection &&
+        !(evaluate_connection(scope, ev, step) && settle_sudo(step, ev->diags)))
         return false;
 
     learn_credentials(step->secrets, &step->arguments);
@@ -166,6 +179,52 @@ bool step_evaluate(StepScope *scope, uint32_t number, Step *step, Diags *diags)
     find_sources(step);
     if (step->source_count && step->type->source_rules)
         step->source_rules = step->type->source_rules(step->arena, &step->arguments);
-    step->evaluated = true;
     return true;
+}
+
+bool step_items(StepScope *scope, const Provisioner *provisioner, StepItems *items, Diags *diags)
+{
+    ModuleScope names;
+    Evaluator ev = evaluator(scope, &names, diags);
+    return step_items_eval(&ev, provisioner->for_each, items);
+}
+
+Step step_blank(const StepScope *scope, const Provisioner *provisioner, const StepItem *item)
+{
+    return (Step){
+        .arena = scope->arena,
+        .secrets = scope->steps->secrets,
+        .provisioner = provisioner,
+        .type = step_type_of(provisioner->schema),
+        .item = item,
+    };
+}
+
+bool step_evaluate(StepScope *scope, Step *step, Diags *diags)
+{
+    const Provisioner *provisioner = step->provisioner;
+    ModuleScope names;
+    Evaluator ev = evaluator(scope, &names, diags);
+    Binding item = {.name = STR(ITEM_NAME), .value = step->item ? step->item->object : NULL};
+
+    if (provisioner->for_each && !step->item) {
+        if (!step_items_eval(&ev, provisioner->for_each, &(StepItems){0}))
+            return false;
+        step->undecided = provisioner->for_each;
+        item.value = step_item_unknown(step->arena).object;
+    }
+    ev.bindings = item.value ? &item : NULL;
+
+    const Value *wanted = step_condition_eval(&ev, provisioner->condition);
+    step->skipped = value_is_present(wanted) && !wanted->boolean;
+    if (step->skipped || value_is_error(wanted))
+        return false;
+    if (!value_is_known(wanted) && !step->undecided)
+        step->undecided = provisioner->condition;
+
+    Diags dropped = {0};
+    ev.diags = step->undecided ? &dropped : diags;
+    step->evaluated = evaluate_arguments(scope, &ev, step);
+    diags_clear(&dropped);
+    return step->evaluated;
 }

@@ -26,7 +26,14 @@ typedef struct {
 /* Only that argument, which decides whether the others matter. It must be known when planning. */
 Rerun step_rerun(StepScope *scope, uint32_t number, Diags *diags);
 
-/* Arguments may be unknown. Returns `step->evaluated`. */
-bool step_evaluate(StepScope *scope, uint32_t number, Step *step, Diags *diags);
+/* The items of a block that has for_each. False after an error. */
+bool step_items(StepScope *scope, const Provisioner *provisioner, StepItems *items, Diags *diags);
+
+/* A step that is yet to be evaluated. `item` may be NULL. */
+Step step_blank(const StepScope *scope, const Provisioner *provisioner, const StepItem *item);
+
+/* Fills in a blank step. Arguments may be unknown, and their faults are not reported while it is
+ * undecided. Returns `step->evaluated`, which is false for one that is skipped. */
+bool step_evaluate(StepScope *scope, Step *step, Diags *diags);
 
 #endif

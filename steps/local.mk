@@ -1,4 +1,5 @@
 libhclrun_a_SOURCES += \
+	steps/agenda.c \
 	steps/attempt.c steps/attempt.h \
 	steps/binding.c steps/binding.h \
 	steps/capture.c steps/capture.h \
@@ -8,6 +9,7 @@ libhclrun_a_SOURCES += \
 	steps/digest_upgrade.c steps/digest_upgrade.h \
 	steps/due.c steps/due.h \
 	steps/evaluate.c steps/evaluate.h \
+	steps/items.c \
 	steps/machine.c steps/machine.h \
 	steps/outcome.c steps/outcome.h \
 	steps/omitted.c steps/omitted.h \

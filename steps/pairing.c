@@ -10,13 +10,18 @@ static bool is_unnamed(const StepRecord *record)
     return str_starts_with(record->key, STR("#"));
 }
 
-/* Evaluates a step as it now stands, to compare it with records. */
-static void compute_digest(StepRecords *records, uint32_t number)
+void pair_compute_digest(StepRecords *records, uint32_t number)
 {
     PairedStep *paired = &records->paired[number];
     Step *step = &paired->step;
     Diags ignored = {0}; /* they come up again if the step is due */
 
+    if (paired->items) {
+        Fingerprint print = items_head_fingerprint(paired->provisioner);
+        *step = step_blank(&records->scope, paired->provisioner, NULL);
+        paired->digest = digest_text(step->arena, &print, records->salt);
+        return;
+    }
     records_evaluate(records, number, step, &ignored);
     diags_clear(&ignored);
     transfers_find_sources(records->scope.steps, step);
@@ -27,13 +32,14 @@ static void compute_digest(StepRecords *records, uint32_t number)
     digest_upgrade_prepare(records, paired);
 }
 
-static void take(PairedStep *paired, const StepRecord *record)
+void pair_take(PairedStep *paired, const StepRecord *record)
 {
     StepRecord fresh = paired->record;
     paired->prior = record;
     paired->has_record = true;
     paired->record = *record;
     paired->record.key = fresh.key;
+    paired->record.item = fresh.item;
     paired->record.removed = false;
     /* Only a destroy evaluates the `rerun` of destroy steps. */
     if (fresh.once != ONCE_UNKNOWN || !paired->provisioner->on_destroy)
@@ -52,12 +58,15 @@ static void mark_capture(const StepRecords *records, PairedStep *paired)
             capture_mark(records->scope.steps->options.arena, paired->record.captured);
 }
 
-/* The step that has taken `record`; or NULL. */
+/* The step that has taken `record`, or the head that holds it; or NULL. */
 static const PairedStep *holder_of(const StepRecords *records, const StepRecord *record)
 {
     for (size_t i = 0; i < records->count; i++) {
-        if (records->paired[i].prior == record)
-            return &records->paired[i];
+        const PairedStep *paired = &records->paired[i];
+        if (paired->prior == record ||
+            (paired->items &&
+             record_is_item_of(record, (paired->prior ? paired->prior : &paired->record)->key)))
+            return paired;
     }
     return NULL;
 }
@@ -92,7 +101,7 @@ static void pair_edited(const Unpaired *rest, size_t steps, size_t records)
         else if (!is_unnamed(rest->records[j]))
             j++;
         else
-            take(rest->steps[i++], rest->records[j++]);
+            pair_take(rest->steps[i++], rest->records[j++]);
     }
 }
 
@@ -107,12 +116,12 @@ static void drop_front(Unpaired *rest, size_t steps, size_t records)
 static void pair_by_digest(Unpaired rest)
 {
     while (rest.step_count && rest.record_count && is_same(rest.steps[0], rest.records[0])) {
-        take(rest.steps[0], rest.records[0]);
+        pair_take(rest.steps[0], rest.records[0]);
         drop_front(&rest, 1, 1);
     }
     while (rest.step_count && rest.record_count &&
            is_same(rest.steps[rest.step_count - 1], rest.records[rest.record_count - 1]))
-        take(rest.steps[--rest.step_count], rest.records[--rest.record_count]);
+        pair_take(rest.steps[--rest.step_count], rest.records[--rest.record_count]);
 
     for (size_t i = 0; i < rest.step_count;) {
         size_t j = 0;
@@ -122,12 +131,42 @@ static void pair_by_digest(Unpaired rest)
             i++;
             continue;
         }
-        take(rest.steps[i], rest.records[j]);
+        pair_take(rest.steps[i], rest.records[j]);
         pair_edited(&rest, i, j);
         drop_front(&rest, i + 1, j + 1);
         i = 0;
     }
     pair_edited(&rest, rest.step_count, rest.record_count);
+}
+
+static void adopt(const StepRecords *records, PairedStep *paired)
+{
+    paired->has_record = true;
+    paired->record.status = STEP_DONE;
+    if (paired->provisioner->captures)
+        paired->record.captured = capture_current(records->scope.steps->options.arena, NULL, NULL);
+}
+
+void pair_item(StepRecords *records, const PairedStep *head, PairedStep *paired)
+{
+    pair_compute_digest(records, (uint32_t)(paired - records->paired));
+    /* The block may have had no for_each, and have done then what this item does. */
+    if (!paired->has_record && head->prior && has_same_digest(paired, head->prior)) {
+        pair_take(paired, head->prior);
+        paired->record.digest =
+            digest_upgrade(records->scope.steps->options.arena, paired, paired->record.digest);
+    } else if (!paired->has_record && records->prior->steps_adopted) {
+        adopt(records, paired);
+    }
+    mark_capture(records, paired);
+}
+
+static void hold_items(StepRecords *records)
+{
+    for (size_t i = 0; i < records->count; i++) {
+        if (records->paired[i].items)
+            items_hold_records(records, &records->paired[i]);
+    }
 }
 
 static void pair_by_name(StepRecords *records)
@@ -137,15 +176,10 @@ static void pair_by_name(StepRecords *records)
         PairedStep *paired = &records->paired[i];
         const StepRecord *record =
             record_find(prior->steps, prior->step_count, paired->provisioner);
-        if (record) {
-            take(paired, record);
-        } else if (prior->steps_adopted && !paired->provisioner->on_destroy) {
-            paired->has_record = true;
-            paired->record.status = STEP_DONE;
-            if (paired->provisioner->captures)
-                paired->record.captured =
-                    capture_current(records->scope.steps->options.arena, NULL, NULL);
-        }
+        if (record)
+            pair_take(paired, record);
+        else if (prior->steps_adopted && !paired->provisioner->on_destroy)
+            adopt(records, paired);
     }
 }
 
@@ -163,7 +197,7 @@ static void pair_in_order(StepRecords *records, Arena *arena)
     for (size_t i = 0; i < prior->step_count; i++) {
         const StepRecord *record = &prior->steps[i];
         if (!record_is_for_destroy(record) && record->once != ONCE_YES && !record->removed &&
-            (is_unnamed(record) || !holder_of(records, record)))
+            !record->item.len && (is_unnamed(record) || !holder_of(records, record)))
             rest.records[rest.record_count++] = record;
     }
     pair_by_digest(rest);
@@ -195,8 +229,8 @@ static void pair_renamed(StepRecords *records, PairedStep *paired,
     for (size_t i = 0; i < prior->step_count && is_new(records, paired); i++) {
         const StepRecord *record = &prior->steps[i];
         if (record_is_for_destroy(record) == records->destroying && qualifies(record) &&
-            has_same_digest(paired, record) && !holder_of(records, record))
-            take(paired, record);
+            !record->item.len && has_same_digest(paired, record) && !holder_of(records, record))
+            pair_take(paired, record);
     }
 }
 
@@ -207,7 +241,8 @@ static const StepRecord *find_possible_rename(const StepRecords *records, const 
     const Object *prior = records->prior;
     for (size_t i = 0; i < prior->step_count; i++) {
         const StepRecord *record = &prior->steps[i];
-        if (record_is_for_destroy(record) != records->destroying || !may_have_run_once(record))
+        if (record_is_for_destroy(record) != records->destroying || !may_have_run_once(record) ||
+            record->item.len)
             continue;
         const PairedStep *holder = holder_of(records, record);
         if (holder ? !records->destroying && has_same_digest(paired, record) &&
@@ -240,6 +275,7 @@ static void keep_removed(StepRecords *records, Arena *arena)
 void pair_with_records(StepRecords *records, Arena *arena)
 {
     pair_by_name(records);
+    hold_items(records);
 
     /* In order, since a step's text may depend on what a renamed one before it has captured. */
     for (uint32_t i = 0; i < records->count; i++) {
@@ -247,9 +283,11 @@ void pair_with_records(StepRecords *records, Arena *arena)
         if (records->destroying ? paired->rerun != RERUN_ONCE || paired->prior
                                 : paired->provisioner->on_destroy)
             continue;
-        compute_digest(records, i);
+        pair_compute_digest(records, i);
         if (paired->rerun == RERUN_ONCE)
             pair_renamed(records, paired, may_have_run_once);
+        if (paired->items)
+            items_hold_records(records, paired);
         mark_capture(records, paired);
     }
     if (!records->destroying)
@@ -265,6 +303,7 @@ void pair_with_records(StepRecords *records, Arena *arena)
         if (paired->rerun == RERUN_ONCE && !paired->prior)
             paired->maybe_renamed = find_possible_rename(records, paired);
     }
+    hold_items(records);
     keep_removed(records, arena);
 
     for (size_t i = 0; i < records->count; i++) {

@@ -94,14 +94,17 @@ static void add_step(StepPlanner *planner, uint32_t number, Verdict verdict)
     note_writes_of_step(planner, &step);
     transfers_check_download(planner->steps, &step, planner->change->text, true, &planner->found);
 
-    PlannedStep *planned = &planner->planned[planner->planned_count++];
+    PlannedStep *planned = ARENA_NEW(planner->steps->scratch, PlannedStep);
     *planned = step_heading(lasting, &step);
     planned->why = verdict.why[0] ? str_copy(lasting, str_of(verdict.why)) : STR("");
     planned->binding = binding;
     planned->conditional = verdict.conditional;
+    planned->changed = verdict.changed;
     step_add_lines(lasting, &step, planned);
     planner->records.paired[number].planned = planned;
-    planner->earlier = MAX(planner->earlier, verdict.conditional ? ONE_MAY_RUN : ONE_RUNS);
+    ARENA_APPEND(planner->steps->scratch, planner->planned, planner->planned_count, *planned);
+    planner->so_far =
+        MAX(planner->so_far, verdict.conditional || verdict.undecided ? ONE_MAY_RUN : ONE_RUNS);
 }
 
 static void add_due_steps(StepPlanner *planner)
@@ -113,10 +116,16 @@ static void add_due_steps(StepPlanner *planner)
             record->status != STEP_DONE && !record->removed && !record_is_for_destroy(record);
     }
     for (uint32_t i = 0; i < records->count; i++) {
-        const PairedStep *paired = &records->paired[i];
-        if (paired->provisioner->on_destroy != records->destroying)
+        if (records->paired[i].provisioner->on_destroy != records->destroying)
             continue;
+        if (records->paired[i].items)
+            items_settle(records, i);
+        const PairedStep *paired = &records->paired[i];
+        if (!paired->item)
+            planner->earlier = planner->so_far;
         Verdict verdict = due_judge(planner, paired);
+        if (verdict.skipped)
+            continue;
         if (verdict.why) {
             add_step(planner, i, verdict);
             continue;
@@ -137,12 +146,25 @@ static const Object *with_current_captures(Arena *arena, const StepRecords *reco
     for (size_t i = 0; i < records->count; i++) {
         const StepRecord *now = &records->paired[i].record, *old = records->paired[i].prior;
         if (!old || !old->captured || !now->captured ||
-            (now->captured == old->captured && str_equal(now->key, old->key)))
+            (now->captured == old->captured && str_equal(now->key, old->key) && !old->removed))
             continue;
         if (!steps)
             steps = arena_copy(arena, prior->steps, prior->step_count * sizeof *steps);
         steps[old - prior->steps].captured = now->captured;
         steps[old - prior->steps].key = str_copy(arena, now->key);
+        steps[old - prior->steps].item = str_copy(arena, now->item);
+        steps[old - prior->steps].removed = false;
+    }
+    for (size_t i = 0; i < records->count; i++) {
+        const ItemList *list = records->paired[i].items;
+        for (size_t j = 0; list && list->is_settled && j < list->held_count; j++) {
+            const StepRecord *old = list->held[j].prior;
+            if (!old || !old->captured)
+                continue;
+            if (!steps)
+                steps = arena_copy(arena, prior->steps, prior->step_count * sizeof *steps);
+            steps[old - prior->steps].removed = true;
+        }
     }
     if (!steps)
         return prior;
@@ -154,7 +176,8 @@ static const Object *with_current_captures(Arena *arena, const StepRecords *reco
 static void list_planned_steps(StepPlanner *planner, const Change *change)
 {
     for (size_t i = 0; i < change->step_count; i++)
-        planner->planned[planner->planned_count++] = change->steps[i];
+        ARENA_APPEND(planner->steps->scratch, planner->planned, planner->planned_count,
+                     change->steps[i]);
 }
 
 static bool plan_steps(Steps *steps, StepRecords *records, Change *change, Diags *diags)
@@ -163,8 +186,6 @@ static bool plan_steps(Steps *steps, StepRecords *records, Change *change, Diags
     size_t errors = diags->error_count;
 
     records_open(&planner.records, steps, steps->scratch, &planner.found);
-    planner.planned =
-        ARENA_ARRAY(steps->scratch, PlannedStep, change->step_count + planner.records.count);
     /* The change may have its destroy steps already. They are listed in the order that they run. */
     bool destroys_last = change->action == ACTION_CREATE_THEN_DELETE;
     if (!destroys_last)
@@ -203,6 +224,15 @@ bool steps_plan_destroy(Steps *steps, const StepOwner *owner, const Object *prio
     return plan_steps(steps, &records, change, diags);
 }
 
+static bool is_listed(const Change *change, const Provisioner *provisioner)
+{
+    for (size_t i = 0; i < change->step_count; i++) {
+        if (change->steps[i].number == provisioner->number)
+            return provisioner->on_destroy;
+    }
+    return false;
+}
+
 void steps_rehearse_destroy(Steps *steps, const StepOwner *owner, const Object *prior,
                             const Change *change, Diags *diags)
 {
@@ -210,9 +240,10 @@ void steps_rehearse_destroy(Steps *steps, const StepOwner *owner, const Object *
         .owner = *owner, .value = prior->value, .prior = prior, .destroying = true};
     Diags found = {0}, repeated = {0};
     records_open(&records, steps, steps->scratch, &repeated);
-    for (size_t i = 0; i < change->step_count; i++) {
+    for (uint32_t i = 0; i < records.count; i++) {
         Step step;
-        if (records_evaluate(&records, change->steps[i].number, &step, &repeated))
+        if (is_listed(change, records.paired[i].provisioner) &&
+            (records_evaluate(&records, i, &step, &repeated) || step.undecided))
             step_is_known(&step, &found);
     }
     diags_clear(&repeated);

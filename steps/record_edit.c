@@ -2,7 +2,7 @@
 
 #include "base/suggest.h"
 #include "state/select.h"
-#include "steps/steps.h"
+#include "steps/records.h"
 
 static StepRecord *find_step(const RecordEdit *edit, StepRecord *steps, size_t count)
 {
@@ -84,6 +84,10 @@ const Object *record_edit_status(const RecordEdit *edit, StepStatus status)
     if (status == STEP_DONE && step->status != STEP_DONE && object.tainted)
         step->once = ONCE_UNKNOWN;
     step->status = status;
+    for (size_t i = 0; i < object.step_count; i++) {
+        if (record_is_item_of(&steps[i], step->key))
+            steps[i].status = status;
+    }
     return state_put(edit->state, &object);
 }
 
@@ -121,6 +125,15 @@ const Object *record_edit_rename(const RecordEdit *edit, const char *name)
     StepRecord *step = steps ? find_step(edit, steps, object.step_count) : NULL;
     if (!step || !check_free_name(edit, &object, name))
         return NULL;
+    for (size_t i = 0; i < object.step_count; i++) {
+        if (record_is_item_of(&steps[i], step->key))
+            steps[i].key = str_printf(edit->arena, "%s%.*s", name, STR_ARG(steps[i].item));
+    }
+    /* An item is renamed within its step. */
+    if (step->item.len) {
+        Str block = str_slice(step->key, 0, step->key.len - step->item.len);
+        step->item = str_starts_with(str_of(name), block) ? str_of(name + block.len) : STR("");
+    }
     step->key = str_of(name);
     return state_put(edit->state, &object);
 }

@@ -20,7 +20,7 @@ const StepRecord *record_find(const StepRecord *records, size_t count,
 {
     size_t skipped = provisioner->on_destroy ? strlen(DESTROY_KEY_PREFIX) : 0;
     for (size_t i = 0; provisioner->name.len && i < count; i++) {
-        if (record_is_for_destroy(&records[i]) == provisioner->on_destroy &&
+        if (record_is_for_destroy(&records[i]) == provisioner->on_destroy && !records[i].item.len &&
             str_equal(str_from(records[i].key, skipped), provisioner->name))
             return &records[i];
     }
@@ -32,6 +32,21 @@ static const Value *with_captures(Arena *arena, const Value *value, Entry *entri
     if (!count || !value_is_present(value))
         return value;
     return value_with(arena, value, STR("steps"), value_object(arena, entries, count));
+}
+
+static const Value *recorded_capture(Arena *arena, const Provisioner *provisioner,
+                                     const StepRecord *records, size_t count,
+                                     const PlannedStep *planned)
+{
+    if (!provisioner->for_each)
+        return capture_current(arena, record_find(records, count, provisioner), planned);
+
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++) {
+        if (record_is_item_of(&records[i], provisioner->name))
+            g_ptr_array_add(found, (void *)&records[i]);
+    }
+    return capture_of_items(arena, found, planned);
 }
 
 const Value *steps_attach(Arena *arena, const Resource *resource, const Value *value,
@@ -49,8 +64,8 @@ const Value *steps_attach(Arena *arena, const Resource *resource, const Value *v
             if (due[j].number == i && !due[j].on_destroy)
                 planned = &due[j];
         }
-        const StepRecord *record = record_find(records, record_count, provisioner);
-        Entry entry = {provisioner->name, capture_current(arena, record, planned)};
+        Entry entry = {provisioner->name,
+                       recorded_capture(arena, provisioner, records, record_count, planned)};
         ARENA_APPEND(arena, entries, count, entry);
     }
     return with_captures(arena, value, entries, count);
@@ -61,22 +76,30 @@ static bool comes_before(const PairedStep *paired, const PairedStep *reader)
 {
     if (paired->provisioner->on_destroy != reader->provisioner->on_destroy)
         return reader->provisioner->on_destroy;
-    return paired < reader;
+    return paired->provisioner < reader->provisioner;
 }
 
-/* Sets `self` as step `number` sees it. */
-static void set_self(StepRecords *records, uint32_t number)
+/* The place of the next block. */
+static size_t after_block(const StepRecords *records, size_t first)
+{
+    const ItemList *list = records->paired[first].items;
+    return first + 1 + (list ? list->count : 0);
+}
+
+void records_set_self(StepRecords *records, uint32_t number)
 {
     StepScope *scope = &records->scope;
     Entry *entries = NULL;
     size_t count = 0;
 
-    for (size_t i = 0; i < records->count; i++) {
+    for (size_t i = 0; i < records->count; i = after_block(records, i)) {
         const PairedStep *paired = &records->paired[i];
         if (!paired->provisioner->captures || !comes_before(paired, &records->paired[number]))
             continue;
         Entry entry = {paired->provisioner->name,
-                       capture_current(scope->arena, &paired->record, paired->planned)};
+                       paired->items
+                           ? items_captured(scope->arena, paired)
+                           : capture_current(scope->arena, &paired->record, paired->planned)};
         ARENA_APPEND(scope->arena, entries, count, entry);
     }
     scope->self = with_captures(scope->arena, records->value, entries, count);
@@ -86,8 +109,14 @@ static void set_self(StepRecords *records, uint32_t number)
 
 bool records_evaluate(StepRecords *records, uint32_t number, Step *step, Diags *diags)
 {
-    set_self(records, number);
-    return step_evaluate(&records->scope, number, step, diags);
+    const PairedStep *paired = &records->paired[number];
+    *step = step_blank(&records->scope, paired->provisioner, paired->item);
+    step->number = number;
+    step->skipped = paired->items && paired->items->is_known;
+    if (step->skipped)
+        return false;
+    records_set_self(records, number);
+    return step_evaluate(&records->scope, step, diags);
 }
 
 void records_refresh(StepRecords *records, Arena *arena)
@@ -124,10 +153,27 @@ static Str any_digest(const Object *object)
     return STR("");
 }
 
+static void open_items(StepRecords *records)
+{
+    bool follows_captures = false;
+    for (uint32_t i = 0; i < records->count; i = (uint32_t)after_block(records, i)) {
+        const Provisioner *provisioner = records->paired[i].provisioner;
+        if (provisioner->on_destroy != records->destroying)
+            continue;
+        if (provisioner->for_each)
+            items_open(records, i);
+        /* It was compared with what all recorded items had captured, and some may have left. */
+        else if (follows_captures && records->prior && !records->destroying)
+            pair_compute_digest(records, i);
+        follows_captures |= provisioner->for_each && provisioner->captures;
+    }
+}
+
 void records_open(StepRecords *records, Steps *steps, Arena *arena, Diags *diags)
 {
     const Resource *resource = records->owner.resource;
     records->scope = (StepScope){steps, &records->owner, arena, records->value};
+    records->arena = arena;
     records->salt = digest_salt(arena, any_digest(records->prior));
     records->count = resource->provisioner_count;
     records->paired = ARENA_ARRAY(arena, PairedStep, records->count);
@@ -137,6 +183,8 @@ void records_open(StepRecords *records, Steps *steps, Arena *arena, Diags *diags
         paired->provisioner = &resource->provisioners[i];
         paired->record =
             (StepRecord){.key = key_for(arena, paired->provisioner, i), .status = STEP_DUE};
+        if (paired->provisioner->for_each)
+            paired->items = ARENA_NEW(arena, ItemList);
         /* A destroy step is on record before it runs, so that a plan notices if its block goes. */
         paired->has_record = paired->provisioner->on_destroy;
         if (paired->provisioner->on_destroy != records->destroying)
@@ -147,6 +195,7 @@ void records_open(StepRecords *records, Steps *steps, Arena *arena, Diags *diags
     }
     if (records->prior)
         pair_with_records(records, arena);
+    open_items(records);
 }
 
 static bool is_superseded(const StepRecords *records, const StepRecord *record)
@@ -154,12 +203,27 @@ static bool is_superseded(const StepRecords *records, const StepRecord *record)
     return !records->destroying || record_is_for_destroy(record);
 }
 
+/* The record of an item that has run once outlives the item. */
+static size_t add_held(const ItemList *list, StepRecord *kept)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < list->held_count; i++) {
+        StepRecord record = list->held[i].record;
+        record.removed |= list->is_settled;
+        if (!list->is_settled || (record.once == ONCE_YES && record_has_run(&record)))
+            kept[count++] = record;
+    }
+    return count;
+}
+
 const StepRecord *records_for_state(const StepRecords *records, size_t *count)
 {
     const Object *prior = records->prior;
     size_t prior_count = prior && records->destroying ? prior->step_count : 0;
-    StepRecord *kept = ARENA_ARRAY(records->scope.steps->options.arena, StepRecord,
-                                   prior_count + records->count + records->removed_count);
+    size_t room = prior_count + records->count + records->removed_count;
+    for (size_t i = 0; i < records->count; i++)
+        room += records->paired[i].items ? records->paired[i].items->held_count : 0;
+    StepRecord *kept = ARENA_ARRAY(records->scope.steps->options.arena, StepRecord, room);
 
     *count = 0;
     for (size_t i = 0; i < prior_count; i++) {
@@ -170,6 +234,8 @@ const StepRecord *records_for_state(const StepRecords *records, size_t *count)
         const PairedStep *paired = &records->paired[i];
         if (paired->has_record && is_superseded(records, &paired->record))
             kept[(*count)++] = paired->record;
+        if (paired->items && is_superseded(records, &paired->record))
+            *count += add_held(paired->items, kept + *count);
     }
     for (size_t i = 0; i < records->removed_count; i++)
         kept[(*count)++] = records->removed[i];
@@ -185,8 +251,12 @@ static bool is_done_once(const StepRecord *record)
 bool records_have_done_once(const StepRecords *records)
 {
     bool found = false;
-    for (size_t i = 0; i < records->count; i++)
-        found |= is_done_once(&records->paired[i].record);
+    for (size_t i = 0; i < records->count; i++) {
+        const ItemList *list = records->paired[i].items;
+        found |= !list && is_done_once(&records->paired[i].record);
+        for (size_t j = 0; list && j < list->held_count; j++)
+            found |= is_done_once(&list->held[j].record);
+    }
     for (size_t i = 0; i < records->removed_count; i++)
         found |= is_done_once(&records->removed[i]);
     return found;

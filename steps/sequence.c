@@ -81,7 +81,8 @@ static void mark_later_due(Sequence *sequence, uint32_t number)
 {
     for (size_t i = number + 1; i < sequence->records.count; i++) {
         PairedStep *paired = &sequence->records.paired[i];
-        if (paired->planned && paired->record.status == STEP_DONE)
+        if (paired->planned && paired->record.status == STEP_DONE &&
+            paired->provisioner != sequence->records.paired[number].provisioner)
             paired->record.status = STEP_DUE;
     }
 }
@@ -147,7 +148,8 @@ static Attempt *attempt_for(Sequence *sequence, uint32_t number, bool decided, D
     attempt->finished = on_finished;
     attempt->context = sequence;
 
-    if (records_evaluate(&sequence->records, number, step, found))
+    if (records_evaluate(&sequence->records, number, step, found) ||
+        (step->undecided && !step->skipped))
         step->evaluated = step_is_known(step, found);
     /* The hash is needed at once only if it decides whether the step runs. */
     bool is_bound = sequence->records.paired[number].planned->binding;
@@ -188,9 +190,23 @@ static bool is_decided(const PairedStep *paired)
 static bool skip_to_planned(Sequence *sequence)
 {
     const StepRecords *records = &sequence->records;
-    while (sequence->next < records->count && !records->paired[sequence->next].planned)
-        sequence->next++;
-    return sequence->next < records->count;
+    for (; sequence->next < records->count; sequence->next++) {
+        if (records->paired[sequence->next].items)
+            agenda_settle_items(sequence, sequence->next);
+        if (records->paired[sequence->next].planned)
+            return true;
+    }
+    return false;
+}
+
+/* Its record is as it was, although an earlier step has made it due. */
+static void pass_over(PairedStep *paired)
+{
+    paired->planned = NULL;
+    if (paired->prior)
+        paired->record.status = paired->prior->status;
+    else if (!paired->items)
+        paired->has_record = paired->provisioner->on_destroy;
 }
 
 static void add_to_chain(Sequence *sequence, Attempt *attempt)
@@ -237,8 +253,10 @@ static bool take_step(Sequence *sequence)
 
     Attempt *attempt = attempt_for(sequence, number, is_decided(paired), &found);
     const Step *step = &attempt->step;
-    if (!is_decided(paired) && step->evaluated &&
-        !records_changes(step, records_digest(&sequence->records, step), &paired->record)) {
+    if (step->skipped) {
+        pass_over(paired);
+    } else if (!is_decided(paired) && step->evaluated &&
+               !records_changes(step, records_digest(&sequence->records, step), &paired->record)) {
         paired->planned = NULL;
     } else if (!step->evaluated || !prepare(sequence, attempt, &found)) {
         mark_later_due(sequence, number);
@@ -267,54 +285,6 @@ static void advance(Sequence *sequence)
     finish(sequence);
 }
 
-/* Moves a record to the run's arena. One that was adopted gets the digest of its step as it stands.
- */
-static void update_record(Sequence *sequence, PairedStep *paired)
-{
-    Arena *lasting = sequence->steps->options.arena;
-    StepRecord *record = &paired->record;
-
-    record->key = str_copy(lasting, record->key);
-    paired->has_record |= paired->planned != NULL;
-    sequence->was_cut_off |= record->status == STEP_STARTED || record->status == STEP_FAILED;
-    if (record->status != STEP_DONE || !paired->step.evaluated)
-        return;
-    if (!record->digest.len && !paired->unknown)
-        record->digest = str_copy(lasting, paired->digest);
-}
-
-static void open_records(Sequence *sequence)
-{
-    const StepsRequest *request = &sequence->request;
-    StepRecords *records = &sequence->records;
-    Diags repeated = {0};
-
-    *records = (StepRecords){
-        .owner = request->owner,
-        .value = request->change->external ? request->change->after : request->object.value,
-        .prior =
-            request->is_new ? NULL : arena_copy(sequence->arena, &request->object, sizeof(Object)),
-        .destroying = request->destroying,
-    };
-    records_open(records, sequence->steps, sequence->arena, &repeated);
-    diags_clear(&repeated);
-
-    for (size_t i = 0; i < request->change->step_count; i++) {
-        const PlannedStep *planned = &request->change->steps[i];
-        if (planned->on_destroy != request->destroying || planned->number >= records->count)
-            continue;
-        /* A step that runs once may find its record only now, when more of its text is known. */
-        PairedStep *paired = &records->paired[planned->number];
-        if (paired->rerun != RERUN_ONCE || paired->record.status != STEP_DONE)
-            paired->planned = planned;
-    }
-    machines_open(records);
-    if (request->is_new)
-        transfers_inherit_placements(records, request->change->text);
-    for (size_t i = 0; i < records->count; i++)
-        update_record(sequence, &records->paired[i]);
-}
-
 void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequest *request,
                Diags *diags)
 {
@@ -333,7 +303,7 @@ void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequ
 
     steps->reporter = steps->connector.reporter = reporter;
     sequence->was_cut_off = request->change->reason == REASON_TAINTED;
-    open_records(sequence);
+    agenda_open(sequence);
     object->steps_adopted &= request->destroying;
     if (!skip_to_planned(sequence)) {
         sequence->is_complete = true;

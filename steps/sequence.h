@@ -34,4 +34,12 @@ static inline PairedStep *paired_of(const Sequence *sequence, const Attempt *att
     return &sequence->records.paired[attempt->step.number];
 }
 
+/* agenda.c */
+
+/* Opens the records, and gives each step that is to run its entry in the plan. */
+void agenda_open(Sequence *sequence);
+
+/* The same for the items of a head whose turn has come. It moves `records.paired`. */
+void agenda_settle_items(Sequence *sequence, uint32_t number);
+
 #endif

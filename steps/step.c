@@ -30,6 +30,11 @@ static bool arguments_are_known(const Step *step, const Arguments *arguments, Di
 
 bool step_is_known(const Step *step, Diags *diags)
 {
+    if (step->undecided) {
+        report_unknown(step, step->undecided->span,
+                       step->undecided == step->provisioner->condition ? "if" : "for_each", diags);
+        return false;
+    }
     bool known = arguments_are_known(step, &step->arguments, diags);
     for (size_t i = 0; known && i < step->connection.count; i++)
         known = arguments_are_known(step, &step->connection.levels[i], diags);

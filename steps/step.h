@@ -2,7 +2,7 @@
 #ifndef HCLRUN_STEPS_STEP_H
 #define HCLRUN_STEPS_STEP_H
 
-#include "config/config.h"
+#include "config/evaluate.h"
 #include "mask/secrets.h"
 #include "steps/connection/connection.h"
 #include "steps/digests/source_hash.h"
@@ -22,8 +22,11 @@ typedef struct {
     Secrets *secrets;
     const Provisioner *provisioner;
     const StepType *type;
-    uint32_t number;
+    const StepItem *item; /* or NULL */
+    uint32_t number;      /* its place among its instance's steps and their items */
     bool lacks_host;
+    bool skipped;          /* its `if` is false, or it is a head whose items run in its place */
+    const Expr *undecided; /* its `if` or `for_each`, if that is not known; otherwise NULL */
 
     /* The rest is set only if the step could be evaluated. */
     bool evaluated;

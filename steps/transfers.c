@@ -111,7 +111,9 @@ static Downloads *downloads_of(const Steps *steps, const Step *step)
 
 static const char *step_label(const Step *step, Str address)
 {
-    return str_printf(step->arena, "step %" PRIu32 " of %.*s", step->number + 1, STR_ARG(address))
+    Str item = step->item ? step->item->label : STR("");
+    return str_printf(step->arena, "step %" PRIu32 "%.*s of %.*s", step->provisioner->number + 1,
+                      STR_ARG(item), STR_ARG(address))
         .ptr;
 }
 

@@ -81,6 +81,15 @@ static void evaluate_steps(ModuleTree *tree, const Decl *decl, const Change *cha
     arena_reset(tree->scratch);
 }
 
+static bool may_have_idle_step(const Resource *resource, const Change *change)
+{
+    for (size_t i = 0; i < resource->provisioner_count; i++) {
+        if (resource->provisioners[i].for_each)
+            return true;
+    }
+    return change->step_count < resource->provisioner_count;
+}
+
 void known_secrets_add_idle_steps(Secrets *secrets, const Run *run, const Plan *plan)
 {
     if (!may_print_secrets(secrets, run->config, plan))
@@ -91,7 +100,7 @@ void known_secrets_add_idle_steps(Secrets *secrets, const Run *run, const Plan *
     for (const Change *change = plan->changes; change < plan->changes + plan->change_count;
          change++) {
         const Decl *decl = change->before ? decl_at(run->config, &change->address) : NULL;
-        if (decl && change->step_count < decl->resource->provisioner_count)
+        if (decl && may_have_idle_step(decl->resource, change))
             evaluate_steps(recorded_scope_root(&recorded)->tree, decl, change);
     }
 }

@@ -153,6 +153,7 @@ struct Job {
     JobCall call;
     int64_t timeout_ms; /* from `started`; 0 for none */
     bool sudo;
+    const char *sudo_user; /* in place of root; it holds no ', \, ! or control character */
     const char *sudo_password;
     /* Over SFTP nothing cleans up after a lost connection. So the names of temporary files hold
      * `tag`, which no job that runs at the same time has, and a later job removes what has it. */

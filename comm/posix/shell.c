@@ -14,6 +14,7 @@ char *shell_kind(const Job *job)
     bool has_pty = job->kind == JOB_REMOTE && job->command.pty;
 
     return g_strconcat(has_pty ? "pty " : "", job->sudo ? "sudo " : "sh",
+                       job->sudo_user ? job->sudo_user : "", "\n",
                        job->sudo ? job->sudo_password : NULL, NULL);
 }
 

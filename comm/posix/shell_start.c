@@ -26,8 +26,7 @@ static const char supervise_sh[] =
 
 /* The login shell reads this, and may be csh or fish: so no newline, backslash or `!`. The quotes
  * in the greeting keep a message that repeats the command from passing for it. */
-#define BOOTSTRAP                                                                                  \
-    "sh -c 'echo hclrun:\"ready\"; IFS= read -r _line && eval \"$_line\"' sh \"$HOME\""
+#define BOOTSTRAP "sh -c 'echo hclrun:\"ready\"; IFS= read -r _line && eval \"$_line\"' sh"
 #define GREETING "hclrun:ready"
 #define PROMPT "hclrun:password:"
 
@@ -143,9 +142,10 @@ static bool fail_to_start(Shell *shell, const Job *job, Str reason)
 
     shell->is_missing = !job->sudo;
     if (job->sudo)
-        return comm_fail(shell_error(shell), COMM_SUDO, "cannot become root: %.*s%s",
-                         STR_ARG(reason),
-                         may_want_password ? "\nSet sudo_password on the step." : "");
+        return comm_fail(shell_error(shell), COMM_SUDO, "cannot become %s: %.*s%s",
+                         job->sudo_user ? job->sudo_user : "root", STR_ARG(reason),
+                         may_want_password ? "\nSet sudo_password on the step or its connection."
+                                           : "");
     return comm_fail(shell_error(shell), COMM_REMOTE, "the host does not start a shell: %.*s",
                      STR_ARG(reason));
 }
@@ -183,10 +183,13 @@ static bool await_greeting(Shell *shell, const Job *job)
     return true;
 }
 
-static void send_program(Shell *shell)
+static void send_program(Shell *shell, const Job *job)
 {
-    GString *line = shell_request(shell, "_nl=$(printf '\\n.'); _nl=${_nl%.}; set -- \"$1\"");
+    GString *line = shell_request(shell, "_nl=$(printf '\\n.'); _nl=${_nl%.}; ");
 
+    /* Another user may not be able to read the folder that the login starts in. */
+    g_string_append(line,
+                    job->sudo_user ? "cd 2>/dev/null || cd /; set -- \"$HOME\"" : "set -- \"$1\"");
     script_add_word(line, str_of(supervise_sh));
     script_add_word(line, shell->has_pty ? STR("pty") : STR(""));
     g_string_append(line, "; eval");
@@ -231,18 +234,26 @@ static bool find_stderr(Shell *shell)
     return true;
 }
 
+static char *start_command(const Job *job)
+{
+    const char *sudo = job->sudo_password ? "sudo -S -p " PROMPT : "sudo -n";
+
+    if (job->sudo_user)
+        return g_strdup_printf("exec %s -H -u '%s' -- %s", sudo, job->sudo_user, BOOTSTRAP);
+    return g_strdup_printf("exec %s%s%s \"$HOME\"", job->sudo ? sudo : "", job->sudo ? " -- " : "",
+                           BOOTSTRAP);
+}
+
 static bool start(Shell *shell, const Job *job)
 {
-    ChannelRequest request = {.command = "exec " BOOTSTRAP, .pty = shell->has_pty};
+    g_autofree char *command = start_command(job);
+    ChannelRequest request = {.command = command, .pty = shell->has_pty};
     Report report;
 
     if (job->sudo && job->sudo_password && strchr(job->sudo_password, '\n'))
         return comm_fail(shell_error(shell), COMM_SUDO,
                          "sudo_password holds a newline, which sudo cannot read\n"
                          "If it comes from a file, wrap it in chomp().");
-    if (job->sudo)
-        request.command = job->sudo_password ? "exec sudo -S -p " PROMPT " -- " BOOTSTRAP
-                                             : "exec sudo -n -- " BOOTSTRAP;
     shell->channel = channel_open(shell->chain, &request, shell_error(shell));
     if (!shell->channel) {
         shell->is_missing = !job->sudo && shell_error(shell)->kind == COMM_REMOTE;
@@ -251,11 +262,11 @@ static bool start(Shell *shell, const Job *job)
 
     /* Sent at once, it saves a round trip, and makes a forced SFTP server give up, not wait. */
     if (!job->sudo)
-        send_program(shell);
+        send_program(shell, job);
     if (!await_greeting(shell, job))
         return false;
     if (job->sudo)
-        send_program(shell);
+        send_program(shell, job);
     return find_stderr(shell) && shell_await(shell, NULL, &report);
 }
 

@@ -132,6 +132,8 @@ static Provisioner decode_step(Loader *loader, const Block *block, const Schema 
 {
     const Body *body = &block->body;
     Provisioner step = {schema, block, body_block(body, "connection")};
+    step.condition = body_argument(body, "if");
+    step.for_each = body_argument(body, "for_each");
     step.on_destroy = constant_choice(loader, body, "when", "create", "destroy");
     step.continue_on_failure = constant_choice(loader, body, "on_failure", "fail", "continue");
     step.name = constant_text(loader, body, "name");
@@ -155,8 +157,10 @@ void decode_steps(Loader *loader, const Body *body, Resource *resource)
     }
 
     GHashTable *names = resource->provisioner_count ? str_table_new(loader->arena) : NULL;
-    for (size_t i = 0; i < resource->provisioner_count; i++)
+    for (uint32_t i = 0; i < resource->provisioner_count; i++) {
+        resource->provisioners[i].number = i;
         check_step_name(loader, &resource->provisioners[i], names);
+    }
 }
 
 Decl *decode_resource(Loader *loader, Module *module, const Block *block, DeclKind kind)

@@ -1,5 +1,6 @@
 #include "editor/lsp/cursor.h"
 
+#include "config/evaluate.h"
 #include "config/inputs.h"
 #include "parser/parse.h"
 
@@ -137,15 +138,17 @@ static const Binding *bind(Arena *arena, const Binding *outer, Str name, const V
 
 static const Binding *iterator_bindings(const Cursor *cursor)
 {
+    const Value *iterator = step_item_unknown(cursor->arena).object;
     const Binding *bindings = NULL;
-    for (size_t i = 0; i + 1 < cursor->block_count; i++) {
-        if (!str_is(cursor->blocks[i]->type.text, "dynamic"))
-            continue;
-        const Value *unknown = value_unknown(cursor->arena, &type_dynamic);
-        Entry entries[] = {{STR("key"), unknown}, {STR("value"), unknown}};
-        const Value *iterator =
-            value_object(cursor->arena, arena_copy(cursor->arena, entries, sizeof entries), 2);
-        bindings = bind(cursor->arena, bindings, block_iterator(cursor->blocks[i]), iterator);
+    for (size_t i = 0; i < cursor->block_count; i++) {
+        const Block *block = cursor->blocks[i];
+        const Attribute *for_each = body_attribute(&block->body, "for_each");
+        bool is_step =
+            str_is(block->type.text, "provisioner") || str_is(block->type.text, "ensure");
+        if (is_step && for_each && for_each != cursor->attribute)
+            bindings = bind(cursor->arena, bindings, STR(ITEM_NAME), iterator);
+        if (str_is(block->type.text, "dynamic") && i + 1 < cursor->block_count)
+            bindings = bind(cursor->arena, bindings, block_iterator(block), iterator);
     }
     return bindings;
 }

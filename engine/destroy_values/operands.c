@@ -1,6 +1,7 @@
 /* The expressions of steps, and what each is used for. Recording and recalling walk them alike. */
 #include "engine/destroy_values/internal.h"
 
+#include "config/evaluate.h"
 #include "steps/types/provisioners.h"
 #include "steps/types/step_type.h"
 
@@ -23,7 +24,7 @@ static bool is_one_of(Str name, const char *const *names)
 static bool is_secret_argument(Str name)
 {
     const Field *field = schema_field(&connection_schema, name);
-    return field ? field->flags & FIELD_SENSITIVE : str_is(name, "sudo_password");
+    return field && (field->flags & FIELD_SENSITIVE);
 }
 
 static bool is_login_argument(Str name)
@@ -72,15 +73,31 @@ static void visit_arguments(const Walk *walk, const Block *block, const Schema *
     }
 }
 
+/* Visits `for_each` and `if`, and has `walk` take `item` for the name of a loop. */
+static void visit_control(Walk *walk, const Provisioner *step)
+{
+    const Site *outer = walk->parent.site;
+    if (step->for_each) {
+        visit_operand(walk, outer, step->for_each, ROLE_PLAIN);
+        Site *inner = arena_copy(outer->arena, outer, sizeof *outer);
+        Binding item = {.name = STR(ITEM_NAME), .value = step_item_unknown(outer->arena).object};
+        inner->bindings = arena_copy(outer->arena, &item, sizeof item);
+        walk->parent.site = inner;
+    }
+    if (step->condition)
+        visit_operand(walk, walk->parent.site, step->condition, ROLE_PLAIN);
+}
+
 const Block *operands_of_steps(const Site *site, const Resource *resource, bool destroy_only,
                                OperandVisitor *visit, void *context)
 {
-    Walk walk = {.parent.site = site, .visit = visit, .context = context};
     bool connects = false;
     for (size_t i = 0; i < resource->provisioner_count; i++) {
         const Provisioner *step = &resource->provisioners[i];
         if (destroy_only && !step->on_destroy)
             continue;
+        Walk walk = {.parent.site = site, .visit = visit, .context = context};
+        visit_control(&walk, step);
         visit_arguments(&walk, step->block, step->schema);
         if (step->schema->needs_connection) {
             visit_arguments(&walk, step->connection, &connection_schema);

@@ -296,6 +296,9 @@ static const Field fields[] = {
     {"agent_identity", TEXT, "The agent's key to try first."},
     {"forward_agent", SWITCH, "Offers the SSH agent to remote commands; by default false."},
 
+    {"sudo", SWITCH, "Whether the steps act as root, unless they say otherwise; by default false."},
+    {"sudo_password", SECRET, "The password for sudo, unless a step has its own."},
+
     {"host_key", TEXT, "The host's public key, or that of its certificate authority."},
     {"host_key_check", TEXT, "\"accept-new\" (the default), \"strict\" or \"off\", for every hop.",
      .choices = host_key_checks},

@@ -24,8 +24,7 @@ static void describe(Description *description)
         describe_argument(description, "script");
         g_string_append_c(description->text, '\n');
     }
-    if (arguments_bool(description->arguments, "sudo", false))
-        g_string_append(description->text, "(with sudo)\n");
+    describe_sudo(description, "(", ")\n");
 }
 
 #define LONE_CR_PROBLEM "its lines end in CR alone, and must end in LF or CRLF"
@@ -145,6 +144,7 @@ static const TrackedField tracked[] = {
     {"scripts", ASPECT_CONTENT, .names_files = true, .called = "its script"},
     {"environment", ASPECT_ENVIRONMENT},
     {"sudo", ASPECT_PERMISSIONS},
+    {"sudo_user", ASPECT_PERMISSIONS},
     {0},
 };
 

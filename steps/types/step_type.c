@@ -15,6 +15,19 @@ const Schema *const provisioner_schemas[] = {
 
 const char *const rerun_choices[] = {"on_change", "once", "always", NULL};
 
+/* The name passes through the login shell, whose quoting is not known. */
+static void check_sudo_user(const Arguments *arguments, Diags *diags)
+{
+    Str name = arguments_text(arguments, "sudo_user");
+    for (size_t i = 0; i < name.len; i++) {
+        if (g_ascii_iscntrl(name.ptr[i]) || strchr("'\\!", name.ptr[i])) {
+            diag_detail(arguments_error(arguments, "sudo_user", diags),
+                        "It may hold no ', \\, ! or control character. \"#UID\" names any user.");
+            return;
+        }
+    }
+}
+
 void check_step_fields(const Arguments *arguments, Diags *diags)
 {
     const Value *rerun = arguments_present(arguments, "rerun");
@@ -31,6 +44,7 @@ void check_step_fields(const Arguments *arguments, Diags *diags)
     check_duration(arguments, "retry_delay", SEVERITY_ERROR, diags);
     check_whole_number(arguments, "retries", 0, INT32_MAX, diags);
     check_plain_text(arguments, diags);
+    check_sudo_user(arguments, diags);
 }
 
 static bool is_shell_name(Str name)
@@ -105,6 +119,17 @@ void describe_argument(Description *description, const char *name)
 {
     description->show(description, arguments_get(description->arguments, name),
                       arguments_span(description->arguments, name));
+}
+
+void describe_sudo(Description *description, const char *before, const char *after)
+{
+    if (!arguments_bool(description->arguments, "sudo", false))
+        return;
+    bool has_user = !value_is_null(arguments_get(description->arguments, "sudo_user"));
+    g_string_append_printf(description->text, "%s%s", before, has_user ? "as " : "with sudo");
+    if (has_user)
+        describe_argument(description, "sudo_user");
+    g_string_append(description->text, after);
 }
 
 void describe_items(Description *description, const char *name, const char *prefix)

@@ -100,7 +100,9 @@ extern const char *const rerun_choices[];
      "Keeps the output out of the log, and marks what is captured.", "false"}
 
 #define SUDO_FIELDS                                                                                \
-    {"sudo", &type_bool, FIELD_OPTIONAL, "Acts as root on the host.", "false"},                    \
+    {"sudo", &type_bool, FIELD_OPTIONAL,                                                           \
+     "Acts as root on the host; by default as the connection says.", "false"},                     \
+    {"sudo_user", &type_string, FIELD_OPTIONAL, "With sudo, acts as this user instead of root."},  \
     {"sudo_password", &type_string, FIELD_OPTIONAL | FIELD_SENSITIVE, "The password for sudo."}
 // clang-format on
 
@@ -110,6 +112,9 @@ void check_command_fields(const Arguments *arguments, Diags *diags);
 
 /* Fills in what COMMAND_FIELDS set. */
 void prepare_command(Arena *arena, const Arguments *arguments, JobCommand *command);
+
+/* "with sudo" or "as USER", between `before` and `after`; nothing for a step that uses no sudo. */
+void describe_sudo(Description *description, const char *before, const char *after);
 
 void describe_argument(Description *description, const char *name);
 

@@ -91,8 +91,8 @@ static void describe(Description *description)
     }
     if (arguments_bool(arguments, "in_place", false))
         g_string_append(description->text, ", in place");
-    g_string_append(description->text,
-                    arguments_bool(arguments, "sudo", false) ? ", with sudo\n" : "\n");
+    describe_sudo(description, ", ", "");
+    g_string_append_c(description->text, '\n');
     if (!value_is_null(arguments_get(arguments, "exclude")))
         describe_items(description, "exclude", "without ");
 }
@@ -165,7 +165,7 @@ static bool prepare_download(Arena *arena, const Arguments *arguments, Job *job,
 
 #define TRACKED_TRANSFER_FIELDS                                                                    \
     {"destination", ASPECT_PLACE}, {"mode", ASPECT_PERMISSIONS}, {"owner", ASPECT_PERMISSIONS},    \
-    {"group", ASPECT_PERMISSIONS}, {"sudo", ASPECT_PERMISSIONS}
+    {"group", ASPECT_PERMISSIONS}, {"sudo", ASPECT_PERMISSIONS}, {"sudo_user", ASPECT_PERMISSIONS}
 // clang-format on
 
 static const Field file_fields[] = {

@@ -88,9 +88,9 @@ static void add_steps(Explainer *explainer, const Change *change, const Decl *de
         const PlannedStep *step = &change->steps[i];
         bool declared = decl && step->number < decl->resource->provisioner_count;
         Span span = declared ? decl->resource->provisioners[step->number].block->header : NO_SPAN;
-        add_cause(explainer, span, "step %u (%.*s) will run%s%.*s", step->number + 1,
-                  STR_ARG(step->name.len ? step->name : step->type), step->why.len ? ": " : "",
-                  STR_ARG(step->why));
+        add_cause(explainer, span, "step %u%.*s (%.*s) will run%s%.*s", step->number + 1,
+                  STR_ARG(step->item), STR_ARG(step->name.len ? step->name : step->type),
+                  step->why.len ? ": " : "", STR_ARG(step->why));
     }
 }
 

@@ -186,6 +186,7 @@ static void write_planned_steps(JsonWriter *json, const Change *change)
         json_field(json, "provisioner", step->type);
         json_field(json, "when", step->on_destroy ? STR("destroy") : STR("create"));
         show_text(json, "name", step->name);
+        show_text(json, "item", step->item);
         show_text(json, "host", step->host);
         show_text(json, "reason", step->why);
         json_field_strings(json, "lines", step->lines, step->line_count);

@@ -54,6 +54,8 @@ static void step_event(const Activity *activity, const Event *event, const char 
     json_field_int(&json, "step", step->number + 1);
     if (step->name.len)
         json_field(&json, "name", step->name);
+    if (step->item.len)
+        json_field(&json, "item", step->item);
     if (step->host.len)
         json_field(&json, "host", step->host);
     if (text_field)

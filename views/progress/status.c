@@ -56,10 +56,11 @@ Activity *apply_status_find(ApplyStatus *status, const Event *event)
 static void begin_step(Activity *activity, const PlannedStep *step)
 {
     end_step(activity);
-    activity->step =
-        step->name.len
-            ? g_strdup_printf("step \"%.*s\" (%.*s)", STR_ARG(step->name), STR_ARG(step->type))
-            : g_strdup_printf("step %" PRIu32 " (%.*s)", step->number + 1, STR_ARG(step->type));
+    activity->step = step->name.len
+                         ? g_strdup_printf("step \"%.*s\"%.*s (%.*s)", STR_ARG(step->name),
+                                           STR_ARG(step->item), STR_ARG(step->type))
+                         : g_strdup_printf("step %" PRIu32 "%.*s (%.*s)", step->number + 1,
+                                           STR_ARG(step->item), STR_ARG(step->type));
     activity->host = step->host.len ? g_strndup(step->host.ptr, step->host.len) : NULL;
 }
 

@@ -57,9 +57,11 @@ static void step_heading(GString *out, const Activity *activity, const PlannedSt
     begin_line(out, activity, styled(color, STYLE_DIM));
     g_string_append_printf(out, "Provisioning with '%.*s'... ", STR_ARG(step->type));
     if (step->name.len)
-        g_string_append_printf(out, "[step \"%.*s\"]", STR_ARG(step->name));
+        g_string_append_printf(out, "[step \"%.*s\"", STR_ARG(step->name));
     else
-        g_string_append_printf(out, "[step %" PRIu32 "]", step->number + 1);
+        g_string_append_printf(out, "[step %" PRIu32, step->number + 1);
+    terminal_append(out, step->item);
+    g_string_append_c(out, ']');
     end_line(out, activity, NULL, color);
 }
 

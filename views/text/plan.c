@@ -143,6 +143,7 @@ static void show_step(DiffView *view, const PlannedStep *step)
     str_append(title, step->type);
     if (step->name.len)
         g_string_append_printf(title, " \"%.*s\"", STR_ARG(step->name));
+    str_append(title, step->item);
     if (step->host.len)
         g_string_append_printf(title, " on %.*s", STR_ARG(step->host));
     if (step->on_destroy)

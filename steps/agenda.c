@@ -1,0 +1,135 @@
+/* Applying: finds which of an instance's steps, as they now stand, the plan's steps are. */
+#include "steps/machine.h"
+#include "steps/sequence.h"
+#include "steps/transfers.h"
+
+/* Moves a record to the run's arena. One that was adopted gets the digest of its step as it stands.
+ */
+static void update_record(Sequence *sequence, PairedStep *paired)
+{
+    Arena *lasting = sequence->steps->options.arena;
+    StepRecord *record = &paired->record;
+
+    record->key = str_copy(lasting, record->key);
+    record->item = str_from(record->key, record->key.len - record->item.len);
+    paired->has_record |= paired->planned != NULL;
+    sequence->was_cut_off |= record->status == STEP_STARTED || record->status == STEP_FAILED;
+    if (paired->items)
+        record->digest = str_copy(lasting, record->digest);
+    if (record->status != STEP_DONE || !paired->step.evaluated)
+        return;
+    if (!record->digest.len && !paired->unknown)
+        record->digest = str_copy(lasting, paired->digest);
+}
+
+/* A step that runs once may find its record only now, when more of its text is known. */
+static void assign(PairedStep *paired, const PlannedStep *planned)
+{
+    bool has_run = paired->rerun == RERUN_ONCE && paired->record.status == STEP_DONE;
+    paired->planned = has_run ? NULL : planned;
+}
+
+/* The plan's entry for an item that it did not list; or NULL. `all` is its entry for the items that
+ * it did not know. */
+static const PlannedStep *plan_of_unlisted(const Sequence *sequence, PairedStep *paired,
+                                           const PlannedStep *all)
+{
+    static const PlannedStep unbound = {0};
+    const StepsRequest *request = &sequence->request;
+
+    if (all && paired->provisioner->captures && !paired->record.captured &&
+        paired->rerun == RERUN_ON_CHANGE && paired->record.status == STEP_DONE)
+        paired->record.status = STEP_DUE;
+    if (all)
+        return paired->rerun != RERUN_NEVER || paired->record.status != STEP_DONE ? all : NULL;
+    /* This apply may have made it, as when for_each lists the files of a build. */
+    bool may_be_made = sequence->steps->may_have_written && request->change->step_count &&
+                       (request->is_new || paired->rerun != RERUN_NEVER);
+    return may_be_made && !paired->has_record ? &unbound : NULL;
+}
+
+static void assign_items(Sequence *sequence, PairedStep *head)
+{
+    const Change *change = sequence->request.change;
+    const ItemList *list = head->items;
+    GHashTable *by_item = str_table_new(sequence->arena);
+    const PlannedStep *any = NULL;
+
+    for (size_t i = 0; i < change->step_count; i++) {
+        const PlannedStep *planned = &change->steps[i];
+        if (planned->number == head->provisioner->number) {
+            g_hash_table_insert(by_item, (Str *)&planned->item, (void *)planned);
+            any = planned;
+        }
+    }
+    const PlannedStep *all = g_hash_table_lookup(by_item, &STR(""));
+    head->planned = !list->is_known ? any : list->is_settled ? NULL : all;
+
+    for (PairedStep *paired = head + 1; paired <= head + list->count; paired++) {
+        const PlannedStep *planned = g_hash_table_lookup(by_item, &paired->item->label);
+        assign(paired,
+               planned || !list->is_settled ? planned : plan_of_unlisted(sequence, paired, all));
+    }
+}
+
+void agenda_settle_items(Sequence *sequence, uint32_t number)
+{
+    StepRecords *records = &sequence->records;
+    if (records->paired[number].provisioner->on_destroy != records->destroying)
+        return;
+
+    items_settle(records, number);
+    PairedStep *head = &records->paired[number];
+    assign_items(sequence, head);
+    for (PairedStep *paired = head + 1; paired <= head + head->items->count; paired++) {
+        if (!paired->expected_machine && paired->prior)
+            paired->expected_machine = paired->prior->machine;
+        update_record(sequence, paired);
+    }
+}
+
+static void assign_all(Sequence *sequence)
+{
+    const StepRecords *records = &sequence->records;
+    const Change *change = sequence->request.change;
+    size_t block_count = records->owner.resource->provisioner_count;
+    const PlannedStep **by_block = ARENA_ARRAY(sequence->arena, const PlannedStep *, block_count);
+
+    for (size_t i = 0; i < change->step_count; i++) {
+        if (change->steps[i].number < block_count)
+            by_block[change->steps[i].number] = &change->steps[i];
+    }
+    for (PairedStep *paired = records->paired; paired < records->paired + records->count;
+         paired++) {
+        if (paired->item || paired->provisioner->on_destroy != records->destroying)
+            continue;
+        if (paired->items)
+            assign_items(sequence, paired);
+        else
+            assign(paired, by_block[paired->provisioner->number]);
+    }
+}
+
+void agenda_open(Sequence *sequence)
+{
+    const StepsRequest *request = &sequence->request;
+    StepRecords *records = &sequence->records;
+    Diags repeated = {0};
+
+    *records = (StepRecords){
+        .owner = request->owner,
+        .value = request->change->external ? request->change->after : request->object.value,
+        .prior =
+            request->is_new ? NULL : arena_copy(sequence->arena, &request->object, sizeof(Object)),
+        .destroying = request->destroying,
+    };
+    records_open(records, sequence->steps, sequence->arena, &repeated);
+    diags_clear(&repeated);
+
+    assign_all(sequence);
+    machines_open(records);
+    if (request->is_new)
+        transfers_inherit_placements(records, request->change->text);
+    for (size_t i = 0; i < records->count; i++)
+        update_record(sequence, &records->paired[i]);
+}

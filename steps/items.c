@@ -1,0 +1,222 @@
+/* A block with for_each as a head and its items, each with a record of its own. See records.h. */
+#include "steps/capture.h"
+#include "steps/pairing.h"
+#include "value/json.h"
+
+static Arena *lasting_arena(const StepRecords *records)
+{
+    return records->scope.steps->options.arena;
+}
+
+bool record_is_item_of(const StepRecord *record, Str key)
+{
+    return record->item.len && record->key.len == key.len + record->item.len &&
+           str_starts_with(record->key, key);
+}
+
+static Str item_key(Arena *arena, const PairedStep *head, Str item)
+{
+    return str_concat(arena, (Str[]){head->record.key, item}, 2);
+}
+
+void items_hold_records(StepRecords *records, PairedStep *head)
+{
+    const Object *prior = records->prior;
+    ItemList *list = head->items;
+    Str key = head->prior ? head->prior->key : head->record.key;
+
+    list->held = NULL;
+    list->held_count = 0;
+    for (size_t i = 0; i < prior->step_count; i++) {
+        const StepRecord *record = &prior->steps[i];
+        if (!record_is_item_of(record, key))
+            continue;
+        HeldRecord held = {.record = *record, .prior = record};
+        if (!str_equal(key, head->record.key))
+            held.record.key = item_key(lasting_arena(records), head, record->item);
+        ARENA_APPEND(records->arena, list->held, list->held_count, held);
+    }
+}
+
+Fingerprint items_head_fingerprint(const Provisioner *provisioner)
+{
+    Fingerprint print = {0};
+    fingerprint_add(&print, ASPECT_COMMANDS, "for_each", span_text(provisioner->for_each->span));
+    for (const TrackedField *field = step_type_of(provisioner->schema)->tracked; field->name;
+         field++) {
+        const Expr *written = body_argument(&provisioner->block->body, field->name);
+        if (written)
+            fingerprint_add(&print, ASPECT_COMMANDS, field->name, span_text(written->span));
+    }
+    return print;
+}
+
+/* The end of an item's key: its label, or a salted digest where that does not say which it is. */
+static Str record_item(const StepRecords *records, const StepItem *item)
+{
+    if (item->is_named)
+        return item->label;
+    JsonWriter json = {.out = g_string_new(NULL)};
+    value_to_json(&json, item->identity);
+    Fingerprint print = {0};
+    fingerprint_add(&print, ASPECT_CONTENT, ITEM_NAME, str_take(records->arena, json.out));
+    return str_printf(
+        records->arena, "[%.*s]",
+        STR_ARG(digest_aspect(records->arena, &print, ASPECT_CONTENT, records->salt)));
+}
+
+/* Takes the head's items off the list, and leaves room for `count` others. Returns all the records
+ * that the head now holds, by item. */
+static GHashTable *make_room(StepRecords *records, uint32_t number, size_t count)
+{
+    const PairedStep *old = records->paired;
+    ItemList *list = old[number].items;
+    size_t first = number + 1, after = records->count - first - list->count;
+
+    for (const PairedStep *item = old + first; item < old + first + list->count; item++) {
+        HeldRecord held = {.record = item->record, .prior = item->prior};
+        if (item->has_record)
+            ARENA_APPEND(records->arena, list->held, list->held_count, held);
+    }
+    records->count = first + count + after;
+    records->paired = ARENA_ARRAY(records->arena, PairedStep, records->count);
+    memcpy(records->paired, old, first * sizeof *old);
+    memcpy(records->paired + first + count, old + first + list->count, after * sizeof *old);
+    list->count = count;
+    for (uint32_t i = 0; i < records->count; i++)
+        records->paired[i].step.number = i;
+
+    GHashTable *by_item = str_table_new(records->arena);
+    for (size_t i = 0; i < list->held_count; i++)
+        g_hash_table_insert(by_item, &list->held[i].record.item, &list->held[i]);
+    return by_item;
+}
+
+static void open_item(StepRecords *records, const PairedStep *head, PairedStep *paired,
+                      GHashTable *by_item)
+{
+    Str item = record_item(records, paired->item);
+    HeldRecord *held = g_hash_table_lookup(by_item, &item);
+
+    paired->provisioner = head->provisioner;
+    paired->rerun = head->rerun;
+    paired->record = (StepRecord){
+        .key = item_key(records->arena, head, item),
+        .item = item,
+        .status = STEP_DUE,
+        .once = head->record.once,
+    };
+    if (held) {
+        pair_take(paired, &held->record);
+        paired->prior = held->prior;
+        held->is_taken = true;
+    }
+    if (records->prior && !records->destroying)
+        pair_item(records, head, paired);
+    if (paired->record.captured)
+        paired->record.captured =
+            capture_with_key(lasting_arena(records), paired->record.captured, paired->item);
+}
+
+static void drop_taken(ItemList *list)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < list->held_count; i++) {
+        if (!list->held[i].is_taken)
+            list->held[kept++] = list->held[i];
+    }
+    list->held_count = kept;
+}
+
+static bool lists_these(const PairedStep *head, const StepItems *items)
+{
+    if (head->items->is_known != items->known || head->items->count != items->count)
+        return false;
+    for (size_t i = 0; i < items->count; i++) {
+        const Value *then = head[1 + i].item->object, *now = items->items[i].object;
+        if (!value_identical(then, now) || !value_same_marks(then, now))
+            return false;
+    }
+    return true;
+}
+
+static void make_due(StepRecord *record)
+{
+    if (record->status == STEP_DONE)
+        record->status = STEP_DUE;
+}
+
+/* A head is left due when an earlier step ran before its items were known. */
+static void pass_on_status(PairedStep *head)
+{
+    const ItemList *list = head->items;
+    if (head->record.status != STEP_DONE && head->rerun == RERUN_ON_CHANGE) {
+        for (size_t i = 0; i < list->count; i++)
+            make_due(&head[1 + i].record);
+        for (size_t i = 0; i < list->held_count; i++)
+            make_due(&list->held[i].record);
+    }
+    head->record.status = STEP_DONE;
+}
+
+static void items_list(StepRecords *records, uint32_t number)
+{
+    Arena *current = records->scope.arena;
+    Diags ignored = {0}; /* the items are then not known, and the head reports why */
+    StepItems items;
+
+    records_refresh(records, records->arena);
+    records_set_self(records, number);
+    step_items(&records->scope, records->paired[number].provisioner, &items, &ignored);
+    diags_clear(&ignored);
+
+    if (!lists_these(&records->paired[number], &items)) {
+        GHashTable *by_item = make_room(records, number, items.count);
+        PairedStep *head = &records->paired[number];
+        head->items->is_known = items.known;
+        for (size_t i = 0; i < items.count; i++) {
+            head[1 + i].item = &items.items[i];
+            open_item(records, head, &head[1 + i], by_item);
+        }
+        drop_taken(head->items);
+    }
+    pass_on_status(&records->paired[number]);
+    records_refresh(records, current);
+}
+
+void items_open(StepRecords *records, uint32_t number)
+{
+    PairedStep *head = &records->paired[number];
+    Fingerprint print = items_head_fingerprint(head->provisioner);
+
+    head->has_record = true;
+    head->record = (StepRecord){
+        .key = head->record.key,
+        .status = head->prior ? head->record.status : STEP_DONE,
+        .once = head->record.once,
+        .digest = digest_text(records->arena, &print, records->salt),
+    };
+    items_list(records, number);
+}
+
+void items_settle(StepRecords *records, uint32_t number)
+{
+    items_list(records, number);
+    ItemList *list = records->paired[number].items;
+    list->is_settled = list->is_known;
+}
+
+const Value *items_captured(Arena *arena, const PairedStep *head)
+{
+    const ItemList *list = head->items;
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+
+    for (size_t i = 0; i <= list->count; i++) {
+        if (head[i].planned)
+            return capture_of_items(arena, NULL, head[i].planned);
+        g_ptr_array_add(found, (void *)&head[i].record);
+    }
+    for (size_t i = 0; !list->is_known && i < list->held_count; i++)
+        g_ptr_array_add(found, &list->held[i].record);
+    return capture_of_items(arena, found, NULL);
+}
