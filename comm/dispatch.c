@@ -97,9 +97,15 @@ static void close_pool(void *pool)
     pool_free(pool);
 }
 
+static const RunnerShare logins = {.open = open_pool, .wake = wake_pool, .close = close_pool};
+
+void jobs_end_logins(Runner *runner, bool (*is_needed)(void *context, const char *login),
+                     void *context)
+{
+    pool_end_logins(runner_share(runner, &logins), is_needed, context);
+}
+
 void jobs_start(Runner *runner, Job *const *jobs, size_t count)
 {
-    static const RunnerShare logins = {.open = open_pool, .wake = wake_pool, .close = close_pool};
-
     runner_submit(runner, run_chain, chain_new(runner, runner_share(runner, &logins), jobs, count));
 }

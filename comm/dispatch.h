@@ -17,4 +17,8 @@ bool jobs_share_shell(const Job *a, const Job *b);
  * all it points to must stay unchanged until its `done`. Chains for one host run side by side. */
 void jobs_start(Runner *runner, Job *const *jobs, size_t count);
 
+/* Ends the idle logins for whose "user@host:port" `is_needed` says no. */
+void jobs_end_logins(Runner *runner, bool (*is_needed)(void *context, const char *login),
+                     void *context);
+
 #endif

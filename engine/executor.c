@@ -34,8 +34,10 @@ static bool advance_for_a_slice(Executor *executor)
 void executor_run(Executor *executor)
 {
     const Run *run = executor->run;
+    runner_begin_round(run->runner);
     for (;;) {
         executor_check_interrupt(executor);
+        executor->lent = runner_lend_slots(run->runner, executor->running, run->parallelism);
         bool has_more = advance_for_a_slice(executor);
         if (!has_more && !executor->running)
             return;

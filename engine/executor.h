@@ -16,6 +16,7 @@ typedef struct {
     void (*on_tick)(void *walk);      /* several times a second while anything runs; or NULL */
 
     size_t running; /* instances in progress; the walk counts them */
+    size_t lent;    /* how many of them wait for their hosts, and so hold no slot */
     bool stopping;  /* nothing new starts; the walk may set it too */
     bool interrupted;
 } Executor;
@@ -26,7 +27,7 @@ void executor_run(Executor *executor);
 /* Whether -parallelism lets another instance start. */
 static inline bool executor_has_room(const Executor *executor)
 {
-    return executor->running < executor->run->parallelism;
+    return executor->running < executor->run->parallelism + executor->lent;
 }
 
 /* Looks for an interrupt now, and acts on it. */

@@ -23,13 +23,18 @@ typedef struct {
 
 struct Runner {
     pthread_mutex_t lock;
-    pthread_cond_t submitted, dispatched;
+    pthread_cond_t submitted, dispatched, slot_returned;
     GQueue work, posts; /* of Item */
     size_t posted_bytes;
     GArray *workers; /* of pthread_t; NULL until there is work */
     size_t idle_count, max_workers;
     bool is_closing;
 
+    GQueue early_waits;  /* of HostWait: those that still hold their slots */
+    GQueue ending_waits; /* those that want theirs back */
+    size_t lent_count;
+
+    atomic_uint round;
     atomic_bool is_cancelled;
     Waker post_waker, cancel_waker;
     const RunnerShare *share;
@@ -43,6 +48,7 @@ Runner *runner_new(void)
     pthread_mutex_init(&runner->lock, NULL);
     condition_init(&runner->submitted);
     condition_init(&runner->dispatched);
+    condition_init(&runner->slot_returned);
     waker_open(&runner->post_waker);
     waker_open(&runner->cancel_waker);
     return runner;
@@ -67,6 +73,7 @@ void runner_free(Runner *runner)
     waker_close(&runner->cancel_waker);
     pthread_cond_destroy(&runner->submitted);
     pthread_cond_destroy(&runner->dispatched);
+    pthread_cond_destroy(&runner->slot_returned);
     pthread_mutex_destroy(&runner->lock);
     g_free(runner);
 }
@@ -177,6 +184,89 @@ void runner_dispatch(Runner *runner, int timeout_ms, int wake_fd)
     struct pollfd fds[] = {{runner->post_waker.fd, POLLIN}, {wake_fd, POLLIN}};
     poll(fds, G_N_ELEMENTS(fds), runner->post_waker.fd < 0 ? POLL_INTERVAL_MS : timeout_ms);
     run_posts(runner);
+}
+
+static void only_wake(G_GNUC_UNUSED void *data)
+{
+}
+
+void runner_begin_wait(Runner *runner, HostWait *wait, Instant lends_at)
+{
+    pthread_mutex_lock(&runner->lock);
+    if (wait->stage == WAIT_OVER) {
+        *wait = (HostWait){.lends_at = NEVER, .stage = WAIT_HOLDS_SLOT};
+        g_queue_push_tail(&runner->early_waits, wait);
+    }
+    bool is_news = lends_at < wait->lends_at && lends_at <= instant_now();
+    wait->lends_at = MIN(wait->lends_at, lends_at);
+    pthread_mutex_unlock(&runner->lock);
+    if (is_news)
+        runner_post(runner, only_wake, NULL, 0);
+}
+
+void runner_end_wait(Runner *runner, HostWait *wait)
+{
+    pthread_mutex_lock(&runner->lock);
+    bool has_lent = wait->stage == WAIT_LENDS_SLOT;
+    if (wait->stage == WAIT_HOLDS_SLOT)
+        g_queue_remove(&runner->early_waits, wait);
+    if (has_lent)
+        g_queue_push_tail(&runner->ending_waits, wait);
+    else
+        wait->stage = WAIT_OVER;
+    pthread_mutex_unlock(&runner->lock);
+    if (!has_lent)
+        return;
+
+    runner_post(runner, only_wake, NULL, 0);
+    pthread_mutex_lock(&runner->lock);
+    while (wait->stage != WAIT_OVER)
+        condition_wait(&runner->slot_returned, &runner->lock, NEVER);
+    pthread_mutex_unlock(&runner->lock);
+}
+
+/* With the lock. Whatever holds the slots then waits for one of the workers that want theirs back. */
+static bool is_stuck(const Runner *runner)
+{
+    return runner->posts.length == 0 && !(runner->work.length && runner->idle_count) &&
+           runner->idle_count + runner->lent_count == runner->workers->len;
+}
+
+size_t runner_lend_slots(Runner *runner, size_t taken, size_t slots)
+{
+    Instant now = instant_now();
+
+    pthread_mutex_lock(&runner->lock);
+    /* A waiting worker keeps its thread and descriptors, and some must be left for other work. */
+    for (GList *link = runner->early_waits.head, *next;
+         link && runner->lent_count < runner->max_workers / 2; link = next) {
+        HostWait *wait = link->data;
+        next = link->next;
+        if (wait->lends_at > now)
+            continue;
+        wait->stage = WAIT_LENDS_SLOT;
+        runner->lent_count++;
+        g_queue_delete_link(&runner->early_waits, link);
+    }
+    while (runner->ending_waits.length &&
+           (taken < slots + runner->lent_count || runner->is_cancelled || is_stuck(runner))) {
+        ((HostWait *)g_queue_pop_head(&runner->ending_waits))->stage = WAIT_OVER;
+        runner->lent_count--;
+        pthread_cond_broadcast(&runner->slot_returned);
+    }
+    size_t lent_count = runner->lent_count;
+    pthread_mutex_unlock(&runner->lock);
+    return lent_count;
+}
+
+void runner_begin_round(Runner *runner)
+{
+    runner->round++;
+}
+
+unsigned runner_round(const Runner *runner)
+{
+    return runner->round;
 }
 
 void runner_cancel(Runner *runner)

@@ -4,6 +4,7 @@
 #define HCLRUN_RUNNER_RUNNER_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 typedef struct Runner Runner;
 
@@ -20,6 +21,15 @@ void runner_call(Runner *runner, void (*work)(void *data, int cancel_fd), void (
 /* Runs the callbacks that are due. If none is, first waits for one, for `timeout_ms`, or until
  * `wake_fd` (or -1) is readable. */
 void runner_dispatch(Runner *runner, int timeout_ms, int wake_fd);
+
+/* A worker that waits for a host lends its slot to other work, and needs one back to go on. Given
+ * that `taken` of the `slots` are in use, lent or not, this lets such workers go on as far as there
+ * is room. Returns how many slots are lent. Call it between dispatches for as long as anything runs;
+ * or never, and no slot is lent. */
+size_t runner_lend_slots(Runner *runner, size_t taken, size_t slots);
+
+/* Starts a plan or an apply, in which hosts get a new chance to answer. */
+void runner_begin_round(Runner *runner);
 
 /* Ends all work, on the hosts too. Each piece still gets its last callback. */
 void runner_cancel(Runner *runner);

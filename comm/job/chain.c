@@ -294,6 +294,16 @@ bool chain_fail_interrupted(Chain *chain, bool has_stopped)
     return fail_as(chain, chain->interruption, &chain->result.error);
 }
 
+bool chain_has_started(const Chain *chain)
+{
+    return chain->has_started;
+}
+
+Runner *chain_runner(const Chain *chain)
+{
+    return chain->runner;
+}
+
 Instant chain_deadline(const Chain *chain)
 {
     return chain->interruption ? chain->grace.at : chain->deadline.at;

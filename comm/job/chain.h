@@ -62,6 +62,8 @@ void chain_confirm_stop(Chain *chain);
 /* Gives the head the error that was set aside, in place of any other. Returns false. */
 bool chain_fail_interrupted(Chain *chain, bool has_stopped);
 
+bool chain_has_started(const Chain *chain);
+Runner *chain_runner(const Chain *chain);
 Instant chain_deadline(const Chain *chain);
 int chain_cancel_fd(const Chain *chain);
 Pool *chain_pool(const Chain *chain);

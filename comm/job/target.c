@@ -15,6 +15,14 @@ bool hop_expects_key(const Hop *hop, const char *host_key)
     return hop->machine_key_count == 0;
 }
 
+const char *hop_label(Arena *arena, const Hop *hop)
+{
+    bool needs_brackets = strchr(hop->host, ':') && hop->host[0] != '[';
+    return str_printf(arena, needs_brackets ? "%s@[%s]:%d" : "%s@%s:%d", hop->user, hop->host,
+                      hop->port)
+        .ptr;
+}
+
 static void add_text(GChecksum *digest, const char *text)
 {
     add_bytes(digest, str_of(text ? text : ""));

@@ -57,6 +57,9 @@ struct Hop {
 /* Whether `host_key` is among the hop's `machine_keys`, or there are none. */
 bool hop_expects_key(const Hop *hop, const char *host_key);
 
+/* "user@host:port". */
+const char *hop_label(Arena *arena, const Hop *hop);
+
 /* A digest of what a login depends on, also for the hops before it. The caller frees it. */
 char *hop_identity(const Hop *hop);
 bool hop_equal(const Hop *a, const Hop *b);

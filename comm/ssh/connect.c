@@ -223,6 +223,8 @@ LoginRequest connect_route(Chain *chain)
         .expects_unix = target->platform == PLATFORM_UNIX && !target->platform_is_stated,
         .forwards_agent = target->forward_agent && target->hop.credentials.agent_socket,
         .deadline = MIN(instant_now() + target->timeout_ms, chain_grace_deadline(chain)),
+        .is_first = !chain_has_started(chain),
+        .shares_deadline = !chain_has_started(chain),
         .methods = &methods,
     };
 }

@@ -1,6 +1,7 @@
 #include "comm/ssh/pool.h"
 
 #include "base/random.h"
+#include "runner/worker.h"
 
 enum {
     ROOMY_LOGINS = 16, /* up to 3 MiB each, when all are busy both ways */
@@ -8,6 +9,11 @@ enum {
     LONGEST_PAUSE_MS = 2000,
     /* Refused logins are repeated more slowly, since servers count them against us. */
     REFUSAL_PAUSE_FACTOR = 3,
+    /* Each takes a thread and about 200 KiB. Those idle longest are made again when needed. */
+    MAX_IDLE_LOGINS = 200,
+    SHORTEST_IDLE_MS = 500, /* before one is ended, which leaves time between an instance's steps */
+    PROMPT_LOGIN_MS = 1000, /* a host that takes longer counts as one that is waited for */
+    LONGEST_STANDING_FAILURE_MS = 3000,
 };
 
 /* The server's key was refused. That ends the jobs that were waiting too, since each that found
@@ -22,6 +28,7 @@ typedef struct {
 
 /* One way to log in to one server: a hop_identity. */
 typedef struct {
+    char *label;
     GPtrArray *sessions;
     size_t capacity; /* the most channels that a mux held when it refused one; 0 if none has */
     ServerLimits *server;
@@ -30,7 +37,10 @@ typedef struct {
     int pause_ms;
     unsigned failure_count;
     KeyFailure key_failure;
-    CommError failure;        /* the latest */
+    CommError failure; /* the latest */
+    /* A job whose time is up makes no attempt of its own until then, or a queue of them would wait
+     * for a silent host one after another. */
+    Instant failure_stands_until;
     GHashTable *told_reasons; /* since the last login */
 } Account;
 
@@ -41,7 +51,8 @@ struct Session {
     Session *via;         /* which carries its tunnel */
     size_t users;         /* channels in use; parked ones do not count */
     GQueue parked;        /* of Parked */
-    bool has_served, is_full, is_retired;
+    Instant idle_since;
+    bool has_served, has_carried, is_full, is_retired;
 };
 
 typedef struct {
@@ -71,6 +82,7 @@ static void account_free(void *data)
 {
     Account *account = data;
 
+    g_free(account->label);
     g_ptr_array_unref(account->sessions);
     g_hash_table_unref(account->told_reasons);
     comm_error_clear(&account->failure);
@@ -118,6 +130,7 @@ static void unclaim(Pool *pool, Session *session)
 {
     if (--session->users)
         return;
+    session->idle_since = instant_now();
     if (session->is_retired || mux_has_failed(session->mux))
         log_out(pool, session);
     else
@@ -155,6 +168,25 @@ void pool_wake(Pool *pool)
     pthread_mutex_unlock(&pool->lock);
 }
 
+/* Who needs a jump host is not known, so its login stays. */
+void pool_end_logins(Pool *pool, bool (*is_needed)(void *context, const char *login), void *context)
+{
+    Instant latest = instant_now() - SHORTEST_IDLE_MS;
+
+    pthread_mutex_lock(&pool->lock);
+    for (GList *link = pool->idle.head, *next; link; link = next) {
+        Session *session = link->data;
+        next = link->next;
+        if (session->idle_since > latest)
+            break;
+        if (session->has_carried || is_needed(context, session->account->label))
+            continue;
+        g_queue_delete_link(&pool->idle, link);
+        log_out(pool, session);
+    }
+    pthread_mutex_unlock(&pool->lock);
+}
+
 static ServerLimits *find_server(Pool *pool, const Hop *hop)
 {
     g_autoptr(GString) route = g_string_new(NULL);
@@ -176,7 +208,10 @@ static Account *find_account(Pool *pool, const LoginRequest *wanted)
     Account *account = g_hash_table_lookup(pool->accounts, key);
 
     if (!account) {
+        Arena *arena = arena_new();
         account = g_new0(Account, 1);
+        account->label = g_strdup(hop_label(arena, wanted->hop));
+        arena_free(arena);
         account->sessions = g_ptr_array_new();
         account->server = find_server(pool, wanted->hop);
         account->told_reasons = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -251,12 +286,26 @@ static bool key_failure_applies(const KeyFailure *failure, const Hop *hop, Insta
     return hop->machine_key_count > 0;
 }
 
+static void note_reach(Account *account, Instant began, bool has_answered)
+{
+    ServerLimits *server = account->server;
+    Instant now = instant_now();
+
+    account->failure_stands_until =
+        has_answered ? 0 : now + MIN(now - began, LONGEST_STANDING_FAILURE_MS);
+    if (has_answered)
+        server->down_since = 0;
+    else if (!server->down_since)
+        server->down_since = began;
+}
+
 /* With the lock, which it lets go of meanwhile. */
 static LoginAttempt attempt_login(Pool *pool, Account *account, const LoginRequest *wanted)
 {
     LoginAttempt attempt = {.host_keys = g_ptr_array_new_with_free_func(g_free)};
 
-    while (pool->mux_count >= pool->max_logins && pool->idle.length)
+    while (pool->idle.length &&
+           (pool->mux_count >= pool->max_logins || pool->idle.length >= MAX_IDLE_LOGINS))
         log_out(pool, g_queue_pop_head(&pool->idle));
     if (!pool->known_hosts) {
         libssh2_init(0); /* not thread-safe, hence under the lock */
@@ -266,8 +315,10 @@ static LoginAttempt attempt_login(Pool *pool, Account *account, const LoginReque
     account->is_connecting = true;
     server_begin_attempt(account->server);
     pthread_mutex_unlock(&pool->lock);
+    Instant began = instant_now();
     wanted->methods->log_in(wanted, pool->known_hosts, &attempt);
     pthread_mutex_lock(&pool->lock);
+    note_reach(account, began, attempt.failure.kind != COMM_UNREACHABLE);
     server_end_attempt(account->server, attempt.mux, &attempt.penalties);
     account->is_connecting = false;
     pool->mux_count -= !attempt.mux;
@@ -289,6 +340,8 @@ static Session *log_in(Pool *pool, Account *account, const LoginRequest *wanted,
             .via = attempt.via,
             .users = 1,
         };
+        if (session->via)
+            session->via->has_carried = true;
         session->mux->is_roomy = pool->mux_count <= ROOMY_LOGINS;
         g_ptr_array_add(account->sessions, session);
         return session;
@@ -303,20 +356,34 @@ static Session *log_in(Pool *pool, Account *account, const LoginRequest *wanted,
     return NULL;
 }
 
-/* With the lock. However short the timeout, a job sees at least one attempt to its end. */
-static Session *claim_session(Pool *pool, Account *account, const LoginRequest *wanted,
-                              unsigned earlier_failures, CommError *error)
+/* For a job whose time is up, the pause after a host was not reached would only put off the end. */
+static Instant next_attempt(const Account *account, const LoginRequest *wanted)
+{
+    if (account->is_connecting)
+        return NEVER;
+    bool skips_pause = account->failure.kind == COMM_UNREACHABLE && instant_now() >= wanted->deadline;
+    return MAX(skips_pause ? 0 : account->next_attempt,
+               server_next_attempt(account->server, account->pause_ms > 0));
+}
+
+/* With the lock. However short the timeout, a job sees at least one attempt to its end, or has just
+ * missed one. */
+static Session *find_or_log_in(Pool *pool, Account *account, const LoginRequest *wanted,
+                               unsigned earlier_failures, HostWait *wait, CommError *error)
 {
     const KeyFailure *key_failure = &account->key_failure;
     Instant since = instant_now();
 
     while (error->kind == COMM_OK && chain_may_go_on(wanted->chain, error)) {
         Session *session = find_room(account);
-        Instant give_up = account->failure_count != earlier_failures ? wanted->deadline : NEVER;
-        Instant next = account->is_connecting
-                           ? NEVER
-                           : MAX(account->next_attempt,
-                                 server_next_attempt(account->server, account->pause_ms > 0));
+        bool has_failed = account->failure_count != earlier_failures ||
+                          (wanted->shares_deadline && since < account->failure_stands_until);
+        Instant give_up = has_failed ? wanted->deadline : NEVER;
+        Instant next = next_attempt(account, wanted);
+        if (!session && wanted->is_first && instant_now() < give_up)
+            runner_begin_wait(chain_runner(wanted->chain), wait,
+                              has_failed || account->server->down_since ? since
+                                                                        : since + PROMPT_LOGIN_MS);
         if (session) {
             claim(pool, session);
             return session;
@@ -333,6 +400,36 @@ static Session *claim_session(Pool *pool, Account *account, const LoginRequest *
         }
     }
     return NULL;
+}
+
+/* With the lock, which it lets go of while it waits for its slot. */
+static Session *claim_session(Pool *pool, Account *account, const LoginRequest *wanted,
+                              unsigned earlier_failures, CommError *error)
+{
+    HostWait wait = {0};
+    Session *session = find_or_log_in(pool, account, wanted, earlier_failures, &wait, error);
+
+    pthread_mutex_unlock(&pool->lock);
+    runner_end_wait(chain_runner(wanted->chain), &wait);
+    pthread_mutex_lock(&pool->lock);
+    if (!session || chain_may_go_on(wanted->chain, error))
+        return session;
+    unclaim(pool, session);
+    return NULL;
+}
+
+/* With the lock. A plan's wait for a host does not count against the apply. */
+static Instant shared_deadline(Account *account, const LoginRequest *wanted)
+{
+    ServerLimits *server = account->server;
+    unsigned round = runner_round(chain_runner(wanted->chain));
+
+    if (server->round != round)
+        server->down_since = account->failure_stands_until = 0;
+    server->round = round;
+    return wanted->shares_deadline && server->down_since
+               ? wanted->deadline - (instant_now() - server->down_since)
+               : wanted->deadline;
 }
 
 /* With the lock. A login that has never given a channel counts as an attempt that failed. */
@@ -381,14 +478,16 @@ static bool check_machine(Pool *pool, Session *session, const LoginRequest *want
     return key != NULL;
 }
 
-bool pool_lease(const LoginRequest *wanted, MuxChannelOpener *make, void *context, Lease *lease,
+bool pool_lease(const LoginRequest *request, MuxChannelOpener *make, void *context, Lease *lease,
                 CommError *error)
 {
-    Pool *pool = chain_pool(wanted->chain);
+    Pool *pool = chain_pool(request->chain);
+    LoginRequest adjusted = *request, *wanted = &adjusted;
 
     *lease = (Lease){0};
     pthread_mutex_lock(&pool->lock);
     Account *account = find_account(pool, wanted);
+    wanted->deadline = shared_deadline(account, request);
     unsigned earlier_failures = account->failure_count;
 
     for (Session *session;

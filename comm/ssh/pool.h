@@ -15,6 +15,9 @@ void pool_free(Pool *pool);
 /* Makes waiting workers look up, after a cancel. */
 void pool_wake(Pool *pool);
 
+/* As jobs_end_logins. */
+void pool_end_logins(Pool *pool, bool (*is_needed)(void *context, const char *login), void *context);
+
 typedef struct Session Session;
 
 /* A running channel, and the claim on its login. */
@@ -32,6 +35,10 @@ typedef struct {
     const Hop *hop;
     bool expects_unix, forwards_agent;
     Instant deadline; /* for trying again */
+    /* It is the target's, for a job that has yet to start. Its worker then lends its slot while it
+     * waits. */
+    bool is_first;
+    bool shares_deadline; /* the time that the server has been down already is taken off */
     const LoginMethods *methods;
 } LoginRequest;
 
@@ -62,8 +69,8 @@ typedef struct {
 /* Asks `mux` for a channel, and waits until it runs. NULL with an error. */
 typedef MuxChannel *MuxChannelOpener(void *context, Mux *mux, Refusal *refusal, CommError *error);
 
-/* Gets a channel from some login of `wanted`, logging in and trying again as needed. */
-bool pool_lease(const LoginRequest *wanted, MuxChannelOpener *make, void *context, Lease *lease,
+/* Gets a channel from some login of `request`, logging in and trying again as needed. */
+bool pool_lease(const LoginRequest *request, MuxChannelOpener *make, void *context, Lease *lease,
                 CommError *error);
 
 /* `lease.mux_channel` is NULL if it has been released already. */

@@ -1,14 +1,16 @@
 #include "comm/ssh/ssh_config.h"
 
+#include "base/source.h"
 #include "comm/local/process.h"
+#include "runner/thread.h"
 
-#include <pthread.h>
 #include <pwd.h>
 #include <unistd.h>
 
 enum {
     SSH_PORT = 22,
     SSH_TIMEOUT_MS = 30000, /* a Match exec line may run anything */
+    MAX_THREADS = 8,        /* or wait, so there may be more of them than processors */
 };
 
 /* Given as a key and as a user, it keeps ssh from filling in defaults of its own. */
@@ -19,19 +21,36 @@ enum {
 #define USER_PUNCTUATION "-_.@+"
 
 typedef struct {
+    const char *host, *user;
+    int port;
+} Question;
+
+typedef struct {
+    Question question;
+    enum {
+        ANSWER_WANTED,
+        ANSWER_COMING,
+        ANSWER_GIVEN,
+    } stage;
     SshHostConfig config;
     const char *problem;
 } Answer;
 
 struct SshConfig {
-    pthread_mutex_t lock;
+    pthread_mutex_t lock; /* over `arena`, and all from `answers` on */
+    pthread_cond_t changed;
     Arena *arena;
     const char *home;
     const char *path;   /* NULL if there is no such file */
+    const char *local_name;
     Str account_folder; /* the .ssh/ in the account's home; set if there is a `path` */
     SshHostConfig defaults;
     const int *cancel_fd;
     GHashTable *answers;
+    GQueue prefetches; /* of Answer */
+    pthread_t threads[MAX_THREADS];
+    size_t thread_count;
+    bool is_closing;
 };
 
 /* Its name and home are empty if the system does not know the user. */
@@ -78,6 +97,7 @@ SshConfig *ssh_config_new(const char *home, const int *cancel_fd)
 {
     SshConfig *config = g_new0(SshConfig, 1);
     pthread_mutex_init(&config->lock, NULL);
+    condition_init(&config->changed);
     config->arena = arena_new();
     config->cancel_fd = cancel_fd;
     config->answers = str_table_new(config->arena);
@@ -86,9 +106,11 @@ SshConfig *ssh_config_new(const char *home, const int *cancel_fd)
         const char *path = str_printf(config->arena, "%s/.ssh/config", home).ptr;
         config->path = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? path : NULL;
     }
-    if (config->path)
-        config->account_folder =
-            str_printf(config->arena, "%s/.ssh/", local_user(config->arena).pw_dir);
+    if (config->path) {
+        struct passwd account = local_user(config->arena);
+        config->local_name = account.pw_name;
+        config->account_folder = str_printf(config->arena, "%s/.ssh/", account.pw_dir);
+    }
     config->defaults.known_hosts = default_known_hosts(config->arena, config->home);
     return config;
 }
@@ -98,11 +120,24 @@ const SshHostConfig *ssh_config_defaults(const SshConfig *config)
     return &config->defaults;
 }
 
+bool ssh_config_exists(const SshConfig *config)
+{
+    return config->path;
+}
+
 void ssh_config_free(SshConfig *config)
 {
     if (!config)
         return;
+    pthread_mutex_lock(&config->lock);
+    config->is_closing = true;
+    pthread_cond_broadcast(&config->changed);
+    pthread_mutex_unlock(&config->lock);
+    for (size_t i = 0; i < config->thread_count; i++)
+        pthread_join(config->threads[i], NULL);
+    g_queue_clear(&config->prefetches);
     arena_free(config->arena);
+    pthread_cond_destroy(&config->changed);
     pthread_mutex_destroy(&config->lock);
     g_free(config);
 }
@@ -308,7 +343,8 @@ static void read_credentials(const SshConfig *config, Str settings, SshHostConfi
     host->identity_agent = agent ? in_our_ssh_folder(config, agent) : NULL;
 }
 
-static void read_settings(const SshConfig *config, Str settings, SshHostConfig *host)
+static void read_settings(const SshConfig *config, Str settings, bool user_is_default,
+                          SshHostConfig *host)
 {
     Arena *arena = config->arena;
     const char *host_name = setting_text(arena, settings, "hostname");
@@ -316,7 +352,7 @@ static void read_settings(const SshConfig *config, Str settings, SshHostConfig *
     Str checking = setting(settings, "stricthostkeychecking");
 
     host->host_name = host_name ? host_name : host->alias;
-    host->user = setting_text(arena, settings, "user");
+    host->user = user_is_default ? config->local_name : setting_text(arena, settings, "user");
     host->port = port ? (int)g_ascii_strtoll(port, NULL, 10) : 0;
     host->host_key_alias = setting_text(arena, settings, "hostkeyalias");
     host->known_hosts = read_known_hosts(config, setting(settings, "userknownhostsfile"),
@@ -329,12 +365,9 @@ static void read_settings(const SshConfig *config, Str settings, SshHostConfig *
     if (!str_is(setting(settings, "proxycommand"), "none"))
         host->proxy_command = setting_text(arena, settings, "proxycommand");
     host->proxy_passes_socket = str_is(setting(settings, "proxyusefdpass"), "yes");
+    if (user_is_default) /* only the tokens in paths were to see it */
+        host->user = NULL;
 }
-
-typedef struct {
-    const char *host, *user;
-    int port;
-} Question;
 
 static bool run_ssh(Arena *arena, const SshConfig *config, const char *path,
                     const Question *question, Str *settings, CommError *error)
@@ -362,49 +395,108 @@ static bool run_ssh(Arena *arena, const SshConfig *config, const char *path,
            comm_fail(error, COMM_LOCAL, "%.*s", STR_ARG(str_trim(result.err)));
 }
 
-/* ssh's default is the local user's name, and ours is not. To tell that from a User line with the
- * same name, ask again with a default of our own after the file. */
-static bool user_is_default(Arena *arena, const SshConfig *config, const Question *question)
+/* Asks with `ending` after the file's own lines. */
+static bool run_ssh_with(Arena *arena, const SshConfig *config, const char *ending,
+                         const Question *question, Str *settings)
 {
-    char *wrapper = NULL;
-    int file = g_file_open_tmp("hclrun-XXXXXX", &wrapper, NULL);
+    Str text;
+    g_autofree char *copy = NULL;
+    int file = file_read(arena, config->path, &text) ? g_file_open_tmp("hclrun-XXXXXX", &copy, NULL)
+                                                     : -1;
     if (file < 0)
         return false;
-    Str text = str_printf(arena, "Include \"%s\"\nMatch final\nUser " UNSET "\n", config->path);
-    Str settings = STR("");
+    text = str_concat(arena, (Str[]){text, STR("\n"), str_of(ending)}, 3);
     CommError error = {0};
-    bool is_default = write(file, text.ptr, text.len) == (ssize_t)text.len &&
-                      run_ssh(arena, config, wrapper, question, &settings, &error) &&
-                      str_find(settings, STR("user " UNSET "\n")) != STR_NOT_FOUND;
+    bool ok = write(file, text.ptr, text.len) == (ssize_t)text.len &&
+              run_ssh(arena, config, copy, question, settings, &error);
     comm_error_clear(&error);
     close(file);
-    unlink(wrapper);
-    g_free(wrapper);
-    return is_default;
+    unlink(copy);
+    return ok;
 }
 
-static void ask_ssh(SshConfig *config, const Question *question, Answer *answer)
+typedef struct {
+    Str settings;
+    bool user_is_default;
+    CommError error;
+} Reply;
+
+static bool says_unset(Str settings, const char *name)
+{
+    for (Str value; next_setting(&settings, name, &value);)
+        if (str_find(value, STR(UNSET)) != STR_NOT_FOUND)
+            return true;
+    return false;
+}
+
+/* ssh's default is the local user's name, and ours is not. A default of our own, after the file,
+ * tells that from a User line with the same name.
+ *
+ * One question is then enough, unless our default has changed the answer: through a %r, or since the
+ * file has ssh read it a second time, which "Match canonical" shows. */
+static Reply ask_ssh(Arena *arena, const SshConfig *config, const Question *question)
+{
+    Reply reply = {0};
+    Str probe;
+    if (!question->user &&
+        run_ssh_with(arena, config, "Match all\nUser " UNSET "\nMatch canonical\nSendEnv " UNSET "\n",
+                     question, &reply.settings)) {
+        reply.user_is_default = says_unset(reply.settings, "user");
+        if (!reply.user_is_default || (!says_unset(reply.settings, "sendenv") &&
+                                       !says_unset(reply.settings, "userknownhostsfile") &&
+                                       !says_unset(reply.settings, "identityagent")))
+            return reply;
+    }
+    reply.user_is_default =
+        run_ssh(arena, config, config->path, question, &reply.settings, &reply.error) &&
+        !question->user && str_is(setting(reply.settings, "user"), config->local_name) &&
+        run_ssh_with(arena, config, "Match final\nUser " UNSET "\n", question, &probe) &&
+        says_unset(probe, "user");
+    return reply;
+}
+
+/* With the lock, which it lets go of while ssh runs. */
+static void find_answer(SshConfig *config, Answer *answer)
 {
     Arena *scratch = arena_new();
-    Str settings;
-    CommError error = {0};
-    SshHostConfig *host = &answer->config;
-    if (run_ssh(scratch, config, config->path, question, &settings, &error)) {
-        read_settings(config, settings, host);
-        if (!question->user && g_strcmp0(host->user, local_user(scratch).pw_name) == 0 &&
-            user_is_default(scratch, config, question))
-            host->user = NULL;
+
+    answer->stage = ANSWER_COMING;
+    pthread_mutex_unlock(&config->lock);
+    Reply reply = ask_ssh(scratch, config, &answer->question);
+    pthread_mutex_lock(&config->lock);
+    if (reply.error.kind == COMM_OK) {
+        read_settings(config, reply.settings, reply.user_is_default, &answer->config);
     } else {
         answer->problem =
-            str_printf(config->arena, "ssh -G cannot read %s: %s", config->path, error.text).ptr;
+            str_printf(config->arena, "ssh -G cannot read %s: %s", config->path, reply.error.text)
+                .ptr;
     }
-    comm_error_clear(&error);
+    answer->stage = ANSWER_GIVEN;
+    pthread_cond_broadcast(&config->changed);
+    comm_error_clear(&reply.error);
     arena_free(scratch);
 }
 
-const SshHostConfig *ssh_config_lookup(SshConfig *config, const char *host, const char *user,
-                                       int port, const char **problem)
+static void *serve_prefetches(void *data)
 {
+    SshConfig *config = data;
+
+    pthread_mutex_lock(&config->lock);
+    while (!config->is_closing) {
+        Answer *answer = g_queue_pop_head(&config->prefetches);
+        if (!answer)
+            condition_wait(&config->changed, &config->lock, NEVER);
+        else if (answer->stage == ANSWER_WANTED)
+            find_answer(config, answer);
+    }
+    pthread_mutex_unlock(&config->lock);
+    return NULL;
+}
+
+/* With the lock. */
+static Answer *answer_to(SshConfig *config, const char *host, const char *user, int port)
+{
+    Arena *arena = config->arena;
     if (user && !is_plain(user, USER_PUNCTUATION))
         user = NULL;
     /* ssh knows an IPv6 address only without brackets. */
@@ -412,23 +504,50 @@ const SshHostConfig *ssh_config_lookup(SshConfig *config, const char *host, cons
                                 ? g_strndup(host + 1, strlen(host) - 2)
                                 : NULL;
     host = bare ? bare : host;
-    char *text = g_strdup_printf("%d %s %s", port, user ? user : "", host);
-
-    pthread_mutex_lock(&config->lock);
+    g_autofree char *text = g_strdup_printf("%d %s %s", port, user ? user : "", host);
     Answer *answer = g_hash_table_lookup(config->answers, &(Str){text, strlen(text)});
-    if (!answer) {
-        Str *key = ARENA_NEW(config->arena, Str);
-        *key = str_copy(config->arena, str_of(text));
-        answer = ARENA_NEW(config->arena, Answer);
-        answer->config = config->defaults;
-        answer->config.alias = answer->config.host_name = str_copy(config->arena, str_of(host)).ptr;
-        if (config->path && is_plain(host, HOST_PUNCTUATION))
-            ask_ssh(config, &(Question){host, user, port}, answer);
-        g_hash_table_insert(config->answers, key, answer);
+    if (answer)
+        return answer;
+
+    Str key = str_copy(arena, str_of(text));
+    answer = ARENA_NEW(arena, Answer);
+    *answer = (Answer){
+        .question = {.host = str_copy(arena, str_of(host)).ptr,
+                     .user = user ? str_copy(arena, str_of(user)).ptr : NULL,
+                     .port = port},
+        .stage = config->path && is_plain(host, HOST_PUNCTUATION) ? ANSWER_WANTED : ANSWER_GIVEN,
+        .config = config->defaults,
+    };
+    answer->config.alias = answer->config.host_name = answer->question.host;
+    g_hash_table_insert(config->answers, arena_copy(arena, &key, sizeof key), answer);
+    return answer;
+}
+
+void ssh_config_prefetch(SshConfig *config, const char *host, const char *user, int port)
+{
+    pthread_mutex_lock(&config->lock);
+    Answer *answer = answer_to(config, host, user, port);
+    if (answer->stage == ANSWER_WANTED) {
+        g_queue_push_tail(&config->prefetches, answer);
+        pthread_cond_broadcast(&config->changed);
+        if (config->thread_count < MAX_THREADS &&
+            thread_start(&config->threads[config->thread_count], serve_prefetches, config) == 0)
+            config->thread_count++;
     }
     pthread_mutex_unlock(&config->lock);
+}
 
-    g_free(text);
+const SshHostConfig *ssh_config_lookup(SshConfig *config, const char *host, const char *user,
+                                       int port, const char **problem)
+{
+    pthread_mutex_lock(&config->lock);
+    Answer *answer = answer_to(config, host, user, port);
+    if (answer->stage == ANSWER_WANTED)
+        find_answer(config, answer);
+    while (answer->stage != ANSWER_GIVEN)
+        condition_wait(&config->changed, &config->lock, NEVER);
+    pthread_mutex_unlock(&config->lock);
+
     *problem = answer->problem;
     return answer->problem ? NULL : &answer->config;
 }

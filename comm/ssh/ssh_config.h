@@ -48,6 +48,11 @@ void ssh_config_free(SshConfig *config);
 const SshHostConfig *ssh_config_lookup(SshConfig *config, const char *host, const char *user,
                                        int port, const char **problem);
 
+/* Starts that lookup on another thread, beside others, and returns at once. */
+void ssh_config_prefetch(SshConfig *config, const char *host, const char *user, int port);
+
+bool ssh_config_exists(const SshConfig *config);
+
 /* What holds for a host that the file does not apply to: only `known_hosts` is set. */
 const SshHostConfig *ssh_config_defaults(const SshConfig *config);
 

@@ -14,6 +14,8 @@ typedef struct {
     int attempts; /* under way */
     bool has_accepted_login;
     Instant penalty_end;
+    Instant down_since; /* the first of the attempts that have not reached it; or 0 */
+    unsigned round;     /* the runner's, in which that was */
 } ServerLimits;
 
 /* What one attempt did to earn a penalty. Starts zeroed. */
