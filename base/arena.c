@@ -183,6 +183,25 @@ void arena_defer(Arena *arena, void (*release)(void *), void *data)
     arena->deferred = deferred;
 }
 
+void arena_adopt(Arena *to, Arena *from)
+{
+    if (!from->newest)
+        return;
+    settle(to);
+    Chunk **oldest = &from->newest;
+    while (*oldest)
+        oldest = &(*oldest)->older;
+    *oldest = to->newest;
+    Deferred **first = &from->deferred;
+    while (*first)
+        first = &(*first)->older;
+    *first = to->deferred;
+
+    from->used += to->used;
+    *to = *from;
+    *from = (Arena){0};
+}
+
 bool arena_owns(const Arena *arena, const void *pointer)
 {
     for (const Chunk *chunk = arena->newest; chunk; chunk = chunk->older) {

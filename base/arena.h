@@ -62,6 +62,9 @@ void *arena_grow(Arena *arena, const void *items, size_t count, size_t size);
 /* Calls `release(data)` when the arena is reset or freed, last registered first. */
 void arena_defer(Arena *arena, void (*release)(void *), void *data);
 
+/* Makes all that `from` has handed out `to`'s, without moving it. `from` is then empty. */
+void arena_adopt(Arena *to, Arena *from);
+
 bool arena_owns(const Arena *arena, const void *pointer);
 
 /* Bytes handed out since the last reset. */

@@ -289,7 +289,7 @@ static bool evaluate(ModuleInstance *instance, const Decl *decl)
                variable_check(&ev, decl,
                               decl->variable.argument ? decl->variable.argument->span : NO_SPAN);
     case DECL_LOCAL:
-        slot->value = module_tree_keep(tree, eval_expr(&ev, decl->local));
+        slot->value = value_keep_last(tree->run->arena, tree->scratch, eval_expr(&ev, decl->local));
         return !value_is_error(slot->value);
     case DECL_OUTPUT:
         slot->value = module_tree_keep(tree, output_eval(&ev, decl));

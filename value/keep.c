@@ -10,6 +10,13 @@ enum {
     WORTH_SHARING_BYTES = 128,
 };
 
+/* Adopting a scratch arena saves a copy, but keeps its garbage. These bound that. */
+enum {
+    WORTH_ADOPTING_BYTES = 1 << 20,
+    MAX_GARBAGE_RATIO = 8,
+    MAX_ADOPTING_ARENA = 64 << 20,
+};
+
 typedef struct {
     Arena *to;
     const Arena *from;
@@ -207,4 +214,18 @@ const Value *value_keep_like(Arena *to, const Arena *from, const Value *value, c
 const Value *value_keep(Arena *to, const Arena *from, const Value *value)
 {
     return value_keep_like(to, from, value, NULL);
+}
+
+const Value *value_keep_last(Arena *to, Arena *from, const Value *value)
+{
+    size_t size = value->parts * sizeof *value + value->bytes;
+    size_t used = arena_used(from);
+    if (used >= WORTH_ADOPTING_BYTES && used / MAX_GARBAGE_RATIO <= size &&
+        arena_used(to) + used <= MAX_ADOPTING_ARENA && arena_owns(from, value)) {
+        arena_adopt(to, from);
+        return value;
+    }
+    const Value *kept = value_keep(to, from, value);
+    arena_reset(from);
+    return kept;
 }

@@ -8,9 +8,10 @@
 
 #include <stdlib.h>
 
-/* Most objects are this small, and are sorted sooner than a general sort gets started. */
+/* Most objects are this small, and are sorted or searched sooner than a general method gets
+ * started. */
 enum {
-    MAX_INSERTION_SORT = 12
+    MAX_SMALL_OBJECT = 12
 };
 
 const Value value_error = {&type_dynamic, VALUE_UNKNOWN | VALUE_ERROR};
@@ -164,7 +165,7 @@ void entries_sort(Entry *entries, size_t count)
         Entry entry = entries[next];
         size_t at = next;
         for (; at > 0 && str_compare(entries[at - 1].key, entry.key) > 0; at--) {
-            if (count > MAX_INSERTION_SORT) {
+            if (count > MAX_SMALL_OBJECT) {
                 /* Unlike qsort, this one is stable. */
                 g_qsort_with_data(entries, (int)count, sizeof *entries, compare_entries, NULL);
                 return;
@@ -267,8 +268,15 @@ const Value *value_collect(Arena *arena, TypeKind kind, const Str *keys, const V
 
 static const Str *find_key(const Value *mapping, Str key)
 {
-    if (mapping->length == 0)
+    /* Most keys differ in length, which a test of equality sees at once and one of order does not.
+     */
+    if (mapping->length <= MAX_SMALL_OBJECT) {
+        for (size_t i = 0; i < mapping->length; i++) {
+            if (str_equal(mapping->keys[i], key))
+                return &mapping->keys[i];
+        }
         return NULL;
+    }
     return bsearch(&key, mapping->keys, mapping->length, sizeof key, str_order);
 }
 

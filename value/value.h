@@ -237,4 +237,7 @@ const Value *value_keep(Arena *to, const Arena *from, const Value *value);
  * memory of the next. */
 const Value *value_keep_like(Arena *to, const Arena *from, const Value *value, const Value *model);
 
+/* value_keep, then arena_reset(from). A large value is not copied: `to` adopts its memory. */
+const Value *value_keep_last(Arena *to, Arena *from, const Value *value);
+
 #endif

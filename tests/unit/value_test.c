@@ -229,6 +229,32 @@ static void test_shared_parts_are_counted_each_time_and_kept_once(void **state)
     arena_free(scratch);
 }
 
+static const Value *numbers_up_to(Arena *arena, size_t count)
+{
+    const Value **items = ARENA_ARRAY(arena, const Value *, count);
+    for (size_t i = 0; i < count; i++)
+        items[i] = value_int(arena, (int64_t)i);
+    return value_list(arena, &type_number, items, count);
+}
+
+static void test_a_large_value_is_kept_where_it_is_but_not_with_much_garbage(void **state)
+{
+    Arena *scratch = arena_new();
+    const Value *large = numbers_up_to(scratch, 50000);
+    assert_ptr_equal(value_keep_last(*state, scratch, large), large);
+    assert_true(arena_owns(*state, large));
+    assert_int_equal(arena_used(scratch), 0);
+
+    size_t used = arena_used(*state);
+    numbers_up_to(scratch, 50000);
+    const Value *small = value_keep_last(*state, scratch, numbers_up_to(scratch, 10));
+    assert_in_range(arena_used(*state) - used, 1, 1000);
+    arena_free(scratch);
+
+    assert_int_equal(large->items[49999]->integer, 49999);
+    assert_int_equal(small->items[9]->integer, 9);
+}
+
 static void test_a_model_lends_what_is_the_same(void **state)
 {
     Arena *scratch = arena_new();
@@ -268,6 +294,7 @@ int main(void)
         ARENA_TEST(test_json_round_trips),
         ARENA_TEST(test_kept_values_outlive_their_arena),
         ARENA_TEST(test_shared_parts_are_counted_each_time_and_kept_once),
+        ARENA_TEST(test_a_large_value_is_kept_where_it_is_but_not_with_much_garbage),
         ARENA_TEST(test_a_model_lends_what_is_the_same),
         ARENA_TEST(test_marks_follow_paths),
     };
