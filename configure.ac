@@ -24,11 +24,16 @@ On Debian, scripts/setup builds a private copy; elsewhere, point PKG_CONFIG_PATH
 
 # libcrypto and zlib follow libssh2 because a static libssh2 needs them.
 PKG_CHECK_MODULES([SSH], [libssh2 libcrypto >= 3.0 zlib])
-modules='glib-2.0 >= 2.74 sqlite3 yajl >= 2.1 yaml-0.1 libpcre2-8 libutf8proc mpfr >= 4.0 gmp
-         libedit libcrypt libargon2'
+modules='glib-2.0 >= 2.68 sqlite3 yajl >= 2.1 yaml-0.1 libpcre2-8 libutf8proc mpfr >= 4.0 gmp
+         libedit libcrypt'
+# OpenSSL has Argon2 from 3.2 on.
+PKG_CHECK_EXISTS([libcrypto >= 3.2], [],
+  [modules="$modules libargon2"
+   AC_DEFINE_UNQUOTED([LIBARGON2_VERSION], ["$($PKG_CONFIG --silence-errors --modversion libargon2)"],
+                      [Defined where Argon2 comes from libargon2.])])
 PKG_CHECK_MODULES([DEPS], [$modules])
-AC_DEFINE([GLIB_VERSION_MIN_REQUIRED], [GLIB_VERSION_2_74], [Ignore what a later GLib deprecates.])
-AC_DEFINE([GLIB_VERSION_MAX_ALLOWED], [GLIB_VERSION_2_74], [Warn of what only a later GLib has.])
+AC_DEFINE([GLIB_VERSION_MIN_REQUIRED], [GLIB_VERSION_2_68], [Ignore what a later GLib deprecates.])
+AC_DEFINE([GLIB_VERSION_MAX_ALLOWED], [GLIB_VERSION_2_68], [Warn of what only a later GLib has.])
 
 # Loading shared libraries is most of a short run. Those that face the network stay shared, so that
 # the system's security updates reach them.
@@ -44,12 +49,17 @@ AS_IF([test "x$enable_static_deps" = xyes],
      DEPS_LIBS="$DEPS_LIBS $flag"
    done])
 
+# What only Linux has.
+AC_CHECK_HEADERS([sys/eventfd.h sys/prctl.h])
+AC_CHECK_FUNCS([fallocate])
+AC_CHECK_FUNC([llistxattr], [AC_DEFINE([HAVE_LINUX_XATTRS], [1], [The calls of xattr(7) are there.])])
+
 # libpq is loaded only when a configuration asks for it, so only its header is needed here.
 PKG_CHECK_MODULES([LIBPQ], [libpq])
 AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
 
-m4_foreach_w([library], [libedit libcrypt libargon2],
+m4_foreach_w([library], [libedit libcrypt],
   [AC_DEFINE_UNQUOTED(m4_toupper(library)[_VERSION], ["$($PKG_CONFIG --modversion library)"],
                       [For "hclrun version".])])
 

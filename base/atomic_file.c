@@ -5,14 +5,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <linux/limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
+#ifdef HAVE_LINUX_XATTRS
+#include <sys/xattr.h>
+#endif
 
-#define ACCESS_ACL "system.posix_acl_access"
+/* Without it, a folder must be readable to be opened. */
+#ifndef O_PATH
+#define O_PATH O_RDONLY
+#endif
 
 enum {
     COPY_SIZE = 256 << 10
@@ -157,6 +161,14 @@ static bool set_mode(const AtomicFile *file, int fd, mode_t mode)
            file->options.mode.kind == MODE_KEPT;
 }
 
+#ifdef HAVE_LINUX_XATTRS
+#define ACCESS_ACL "system.posix_acl_access"
+
+/* The kernel's limit on a value, and on the list of names; see xattr(7). */
+enum {
+    MAX_ATTRIBUTE_SIZE = 64 << 10
+};
+
 /* These vouch for the old content, and the kernel drops or renews them at a write. */
 static bool belongs_to_content(const char *attribute)
 {
@@ -166,21 +178,28 @@ static bool belongs_to_content(const char *attribute)
 
 static bool copy_attributes(const AtomicFile *file)
 {
-    g_autofree char *names = g_malloc(XATTR_LIST_MAX), *value = g_malloc(XATTR_SIZE_MAX);
+    g_autofree char *names = g_malloc(MAX_ATTRIBUTE_SIZE), *value = g_malloc(MAX_ATTRIBUTE_SIZE);
     int old = openat(file->folder, file->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    ssize_t length = old < 0 ? -1 : flistxattr(old, names, XATTR_LIST_MAX);
+    ssize_t length = old < 0 ? -1 : flistxattr(old, names, MAX_ATTRIBUTE_SIZE);
     bool ok = length >= 0 || errno == ENOTSUP;
 
     fremovexattr(file->draft, ACCESS_ACL); /* what the folder's default ACL gave it */
     for (ssize_t at = 0; ok && at < length; at += (ssize_t)strlen(names + at) + 1) {
         if (belongs_to_content(names + at))
             continue;
-        ssize_t size = fgetxattr(old, names + at, value, XATTR_SIZE_MAX);
+        ssize_t size = fgetxattr(old, names + at, value, MAX_ATTRIBUTE_SIZE);
         ok = size >= 0 && fsetxattr(file->draft, names + at, value, (size_t)size, 0) == 0;
     }
     close_quietly(old);
     return ok;
 }
+#else
+/* The file is then written in place, which keeps whatever it has. */
+static bool copy_attributes(G_GNUC_UNUSED const AtomicFile *file)
+{
+    return false;
+}
+#endif
 
 /* Some file systems refuse this, and the file is whole either way. */
 static void sync_folder(int folder)
@@ -220,10 +239,14 @@ static int open_old_file(const AtomicFile *file, const struct stat *old)
 }
 
 /* So that a full disk shows before the old content is touched. Not all file systems can. */
-static bool reserve_room(int fd, off_t size)
+static bool reserve_room(G_GNUC_UNUSED int fd, G_GNUC_UNUSED off_t size)
 {
+#ifdef HAVE_FALLOCATE
     return size == 0 || fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, size) == 0 ||
            (errno != ENOSPC && errno != EDQUOT);
+#else
+    return true;
+#endif
 }
 
 static bool copy_draft(const AtomicFile *file, int fd)

@@ -1,4 +1,5 @@
 libhclrun_a_SOURCES += \
+	keys/argon2_kdf.c keys/argon2_kdf.h \
 	keys/armor.c keys/armor.h \
 	keys/bcrypt_pbkdf.c keys/bcrypt_pbkdf.h \
 	keys/certificate.c keys/certificate.h \

@@ -1,7 +1,8 @@
 /* PuTTY's .ppk files, versions 2 and 3, as appendix C of its manual describes them. */
 #include "keys/formats.h"
 
-#include <argon2.h>
+#include "keys/argon2_kdf.h"
+
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 #include <openssl/sha.h>
@@ -25,8 +26,7 @@ typedef struct {
     bool is_encrypted;
     Str algorithm, encryption, comment;
     Str public_blob, private_blob, mac;
-    Str derivation, salt;
-    uint32_t memory, passes, lanes;
+    Argon2Settings argon2;
 } PuttyFile;
 
 typedef struct {
@@ -106,11 +106,11 @@ static bool parse(const KeyReader *reader, Str text, PuttyFile *file)
     file->comment = take_comment(&wire);
     file->public_blob = take_blob(arena, &wire, "Public-Lines");
     if (file->is_version_3 && file->is_encrypted) {
-        file->derivation = take_field(&wire, "Key-Derivation");
-        file->memory = take_number(arena, &wire, "Argon2-Memory");
-        file->passes = take_number(arena, &wire, "Argon2-Passes");
-        file->lanes = take_number(arena, &wire, "Argon2-Parallelism");
-        file->salt = take_hex(arena, &wire, "Argon2-Salt");
+        file->argon2.variant = take_field(&wire, "Key-Derivation");
+        file->argon2.memory = take_number(arena, &wire, "Argon2-Memory");
+        file->argon2.passes = take_number(arena, &wire, "Argon2-Passes");
+        file->argon2.lanes = take_number(arena, &wire, "Argon2-Parallelism");
+        file->argon2.salt = take_hex(arena, &wire, "Argon2-Salt");
     }
     file->private_blob = take_blob(arena, &wire, "Private-Lines");
     file->mac = take_hex(arena, &wire, "Private-MAC");
@@ -144,21 +144,17 @@ static bool derive_version_3(const KeyReader *reader, const PuttyFile *file, Sec
 {
     if (!file->is_encrypted)
         return true; /* the MAC's key is empty */
-    if (file->memory > MAX_ARGON2_KIB || (uint64_t)file->memory * file->passes > MAX_ARGON2_WORK ||
-        file->lanes > MAX_ARGON2_LANES)
+    if (file->argon2.memory > MAX_ARGON2_KIB ||
+        (uint64_t)file->argon2.memory * file->argon2.passes > MAX_ARGON2_WORK ||
+        file->argon2.lanes > MAX_ARGON2_LANES)
         return reader_too_costly(reader, "1 GiB of Argon2 memory, 16 GiB in all passes, 64 lanes");
     if (!reader_has_passphrase(reader))
         return false;
 
-    argon2_type type = Argon2_d;
-    while (type <= Argon2_id && !str_is(file->derivation, argon2_type2string(type, 1)))
-        type++;
     secrets->mac_key_size = MAC_KEY_SIZE;
-    int code = argon2_hash(file->passes, file->memory, file->lanes, reader->passphrase.ptr,
-                           reader->passphrase.len, file->salt.ptr, file->salt.len, secrets->bytes,
-                           sizeof secrets->bytes, NULL, 0, type, ARGON2_VERSION_13);
-    return code == ARGON2_OK ||
-           key_fail(reader->error, KEY_MALFORMED, "Argon2 fails: %s", argon2_error_message(code));
+    return argon2_derive(&file->argon2, reader->passphrase, secrets->bytes,
+                         sizeof secrets->bytes) ||
+           key_fail(reader->error, KEY_MALFORMED, "its settings for Argon2 are not valid");
 }
 
 static bool mac_matches(Arena *arena, const PuttyFile *file, Str comment, const Secrets *secrets)

@@ -1,10 +1,10 @@
 #include "runner/thread.h"
 
 #include <fcntl.h>
-#include <glib.h>
+#include <glib-unix.h>
 #include <signal.h>
 #include <unistd.h>
-#ifdef __linux__
+#ifdef HAVE_SYS_EVENTFD_H
 #include <sys/eventfd.h>
 #endif
 
@@ -75,11 +75,14 @@ void condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, Instant de
 
 bool waker_open(Waker *waker)
 {
-#ifdef __linux__
+#ifdef HAVE_SYS_EVENTFD_H
     waker->fd = waker->ring_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 #else
     int ends[2] = {-1, -1};
-    pipe2(ends, O_CLOEXEC | O_NONBLOCK);
+    if (g_unix_open_pipe(ends, FD_CLOEXEC, NULL)) {
+        g_unix_set_fd_nonblocking(ends[0], true, NULL);
+        g_unix_set_fd_nonblocking(ends[1], true, NULL);
+    }
     *waker = (Waker){ends[0], ends[1]};
 #endif
     return waker->fd >= 0;

@@ -159,7 +159,8 @@ bool state_commit_edit(State *state, Diags *diags)
     if (!state->failed && (state->has_changes || g_tree_nnodes(state->log_rows)))
         state->failed = !write_changes(state, diags);
     state->has_changes = false;
-    g_tree_remove_all(state->log_rows);
+    for (GTreeNode *row; (row = g_tree_node_first(state->log_rows));)
+        g_tree_remove(state->log_rows, g_tree_node_key(row));
     return !state->failed;
 }
 

@@ -35,7 +35,7 @@ static int run_version(Invocation *call)
     Arena *arena = call->arena;
     unsigned yajl = (unsigned)yajl_version();
     int pq = pg_library_version();
-    /* The last three libraries cannot be asked, so theirs are the versions that were built with. */
+    /* Those from libedit on cannot be asked, so theirs are the versions that were built with. */
     const char *const libraries[][2] = {
         {"libssh2", libssh2_version(0)},
         {"OpenSSL", OpenSSL_version(OPENSSL_VERSION_STRING)},
@@ -51,7 +51,9 @@ static int run_version(Invocation *call)
         {"zlib", zlibVersion()},
         {"libedit", LIBEDIT_VERSION},
         {"libcrypt", LIBCRYPT_VERSION},
+#ifdef LIBARGON2_VERSION
         {"libargon2", LIBARGON2_VERSION},
+#endif
     };
 
     g_autoptr(GString) text = g_string_new(NULL);

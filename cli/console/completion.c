@@ -77,7 +77,7 @@ GPtrArray *console_complete(const Console *console, Str line, size_t *typed)
 {
     Completer completer = {last_word(line), g_ptr_array_new_with_free_func(g_free)};
     offer_roots(&completer, console->config->root);
-    const char *dot = memrchr(completer.typed.ptr, '.', completer.typed.len);
+    const char *dot = g_strrstr_len(completer.typed.ptr, (gssize)completer.typed.len, ".");
     if (dot && completer.found->len == 0)
         offer_attributes(&completer, console,
                          str_slice(completer.typed, 0, (size_t)(dot - completer.typed.ptr) + 1));

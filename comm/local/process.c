@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib-unix.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -87,7 +88,7 @@ static bool start(Child *child)
         return comm_fail(child->error, COMM_LOCAL, "the working directory %s is not a folder",
                          process->working_dir);
     for (int fd = 0; fd < 3; fd++) {
-        if (pipe2(child->pipes[fd], O_CLOEXEC) != 0)
+        if (!g_unix_open_pipe(child->pipes[fd], FD_CLOEXEC, NULL))
             return comm_fail_errno(child->error, "cannot run %s", process->argv[0]);
     }
     int streams[] = {child->pipes[STDIN_FILENO][READ_END], child->pipes[STDOUT_FILENO][WRITE_END],

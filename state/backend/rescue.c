@@ -52,12 +52,21 @@ static bool save_in(Rescue *rescue, const char *folder, const Snapshot *snapshot
     return false;
 }
 
+/* As the XDG Base Directory Specification has it. */
+static char *users_state_folder(void)
+{
+    const char *chosen = g_getenv("XDG_STATE_HOME");
+    return chosen && g_path_is_absolute(chosen)
+               ? g_build_filename(chosen, "hclrun", NULL)
+               : g_build_filename(g_get_home_dir(), ".local", "state", "hclrun", NULL);
+}
+
 void rescue_save(void *context, const State *state)
 {
     Rescue *rescue = context;
     Arena *scratch = arena_new();
     const Snapshot *snapshot = state_snapshot(state, scratch);
-    g_autofree char *users = g_build_filename(g_get_user_state_dir(), "hclrun", NULL);
+    g_autofree char *users = users_state_folder();
     rescue->state = state;
     rescue->is_complete = (rescue->path && save_as(rescue, rescue->path, snapshot)) ||
                           save_beside_state(rescue, snapshot) || save_in(rescue, users, snapshot) ||

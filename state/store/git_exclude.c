@@ -17,8 +17,11 @@ static bool has_git_above(const char *folder)
 static char *ask_git(const char *folder, const char *const *arguments)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "git", "-c", "core.fsmonitor=", NULL);
-    g_strv_builder_addv(builder, (const char **)arguments);
+    g_strv_builder_add(builder, "git");
+    g_strv_builder_add(builder, "-c");
+    g_strv_builder_add(builder, "core.fsmonitor=");
+    for (; *arguments; arguments++)
+        g_strv_builder_add(builder, *arguments);
     g_auto(GStrv) command = g_strv_builder_end(builder);
     /* A git hook sets these, and they would make `folder` the top of another work tree. */
     g_auto(GStrv) environment =
@@ -29,7 +32,7 @@ static char *ask_git(const char *folder, const char *const *arguments)
     if (!g_spawn_sync(folder, command, environment,
                       G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &output, NULL,
                       &status, NULL) ||
-        !g_spawn_check_wait_status(status, NULL))
+        status != 0)
         return NULL;
     return g_strndup(output, strlen(output) - g_str_has_suffix(output, "\n"));
 }
@@ -38,7 +41,8 @@ static char *ask_git(const char *folder, const char *const *arguments)
 static bool all_are_ignored(const char *folder, const char *name, const char *const *suffixes)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "check-ignore", "--no-index", NULL);
+    g_strv_builder_add(builder, "check-ignore");
+    g_strv_builder_add(builder, "--no-index");
     for (size_t i = 0; suffixes[i]; i++) {
         g_autofree char *file = g_strconcat("./", name, suffixes[i], NULL);
         g_strv_builder_add(builder, file);
