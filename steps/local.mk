@@ -1,5 +1,5 @@
 libhclrun_a_SOURCES += \
-	steps/agenda.c \
+	steps/apply/agenda.c \
 	steps/attempt.c steps/attempt.h \
 	steps/binding.c steps/binding.h \
 	steps/capture.c steps/capture.h \
@@ -7,18 +7,18 @@ libhclrun_a_SOURCES += \
 	steps/describe.c steps/describe.h \
 	steps/digests/digest.c steps/digests/digest.h \
 	steps/digest_upgrade.c steps/digest_upgrade.h \
-	steps/due.c steps/due.h \
+	steps/plan/due.c steps/plan/due.h \
 	steps/evaluate.c steps/evaluate.h \
 	steps/items.c \
 	steps/machine.c steps/machine.h \
-	steps/outcome.c steps/outcome.h \
+	steps/apply/outcome.c steps/apply/outcome.h \
 	steps/omitted.c steps/omitted.h \
 	steps/pairing.c steps/pairing.h \
 	steps/pending_writes.c steps/pending_writes.h \
-	steps/plan.c \
+	steps/plan/plan.c \
 	steps/record_edit.c steps/record_edit.h \
 	steps/records.c steps/records.h \
-	steps/sequence.c steps/sequence.h \
+	steps/apply/sequence.c steps/apply/sequence.h \
 	steps/digests/source_hash.c steps/digests/source_hash.h \
 	steps/step.c steps/step.h \
 	steps/steps.c steps/steps.h \

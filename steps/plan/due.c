@@ -1,4 +1,4 @@
-#include "steps/due.h"
+#include "steps/plan/due.h"
 
 #include "schema/arguments.h"
 

@@ -4,7 +4,7 @@
 #include "steps/binding.h"
 #include "steps/connection/target.h"
 #include "steps/describe.h"
-#include "steps/due.h"
+#include "steps/plan/due.h"
 #include "steps/transfers.h"
 
 #include <errno.h>

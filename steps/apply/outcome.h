@@ -1,8 +1,8 @@
 /* What the end of a step means: for its record, for its instance, and for the next apply. */
-#ifndef HCLRUN_STEPS_OUTCOME_H
-#define HCLRUN_STEPS_OUTCOME_H
+#ifndef HCLRUN_STEPS_APPLY_OUTCOME_H
+#define HCLRUN_STEPS_APPLY_OUTCOME_H
 
-#include "steps/sequence.h"
+#include "steps/apply/sequence.h"
 
 /* Sets the step's status, and its digest. */
 void outcome_set_status(Sequence *sequence, const Attempt *attempt, StepStatus status);

@@ -1,6 +1,6 @@
 /* Whether a step is due, and why. */
-#ifndef HCLRUN_STEPS_DUE_H
-#define HCLRUN_STEPS_DUE_H
+#ifndef HCLRUN_STEPS_PLAN_DUE_H
+#define HCLRUN_STEPS_PLAN_DUE_H
 
 #include "steps/records.h"
 

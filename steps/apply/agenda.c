@@ -1,6 +1,6 @@
 /* Applying: finds which of an instance's steps, as they now stand, the plan's steps are. */
+#include "steps/apply/sequence.h"
 #include "steps/machine.h"
-#include "steps/sequence.h"
 #include "steps/transfers.h"
 
 /* Moves a record to the run's arena. One that was adopted gets the digest of its step as it stands.

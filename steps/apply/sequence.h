@@ -1,6 +1,6 @@
 /* The run of one instance's steps, as sequence.c and outcome.c share it. */
-#ifndef HCLRUN_STEPS_SEQUENCE_H
-#define HCLRUN_STEPS_SEQUENCE_H
+#ifndef HCLRUN_STEPS_APPLY_SEQUENCE_H
+#define HCLRUN_STEPS_APPLY_SEQUENCE_H
 
 #include "steps/attempt.h"
 #include "steps/records.h"

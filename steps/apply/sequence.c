@@ -3,10 +3,10 @@
  * Nothing is started before the commit that says so, and that commit also holds the end of the step
  * before and marks the later ones as due. A crash at any point then leaves the truth, or "outcome
  * unknown". */
+#include "steps/apply/outcome.h"
 #include "steps/binding.h"
 #include "steps/connection/target.h"
 #include "steps/machine.h"
-#include "steps/outcome.h"
 #include "steps/transfers.h"
 
 static void advance(Sequence *sequence);

@@ -1,4 +1,4 @@
-#include "steps/outcome.h"
+#include "steps/apply/outcome.h"
 
 #include "steps/machine.h"
 #include "steps/transfers.h"
