@@ -425,18 +425,23 @@ static void validate_removed(Preview *pass, const Module *module, const Catalog 
     }
 }
 
-static Preview *run_pass(Arena *arena, const Config *config, Preview settings)
+Host config_host(Arena *arena, const Config *config)
 {
-    Preview *pass = arena_copy(arena, &settings, sizeof settings);
-    pass->arena = arena;
-    pass->scratch = arena_new();
-    pass->host = (Host){
+    return (Host){
         .arena = arena,
         .phase = PHASE_VALIDATE,
         .folder = config->options.folder,
         .overlay = config->options.overlay,
         .overlay_count = config->options.overlay_count,
     };
+}
+
+static Preview *run_pass(Arena *arena, const Config *config, Preview settings)
+{
+    Preview *pass = arena_copy(arena, &settings, sizeof settings);
+    pass->arena = arena;
+    pass->scratch = arena_new();
+    pass->host = config_host(arena, config);
     pass->values = ARENA_ARRAY(arena, const Value *, config->decl_count);
     pass->blanks = table_new(arena, NULL, NULL);
 
@@ -470,9 +475,14 @@ static bool is_settled(const Decl *decl, const Value *const *values)
     return true;
 }
 
+Preview *config_validation(Arena *arena, const Config *config, Diags *diags)
+{
+    return run_pass(arena, config, (Preview){.diags = diags});
+}
+
 const Value *const *config_validate(Arena *arena, const Config *config, Diags *diags)
 {
-    const Value **values = run_pass(arena, config, (Preview){.diags = diags})->values;
+    const Value **values = config_validation(arena, config, diags)->values;
     for (size_t i = 0; i < config->decl_count; i++) {
         if (!is_settled(config->decls[i], values))
             values[i] = NULL;

@@ -14,6 +14,12 @@ const Value *const *config_validate(Arena *arena, const Config *config, Diags *d
 typedef struct Preview Preview;
 Preview *config_preview(Arena *arena, const Config *config, const Value *inputs);
 
+/* Reports as config_validate does, and gives what each declaration is worth whatever the inputs. */
+Preview *config_validation(Arena *arena, const Config *config, Diags *diags);
+
+/* For evaluating as those do. */
+Host config_host(Arena *arena, const Config *config);
+
 /* Never NULL, but may be &value_error. A block with count or for_each is an unknown list or map. */
 const Value *preview_value(Preview *preview, const Decl *decl);
 

@@ -1,4 +1,4 @@
-#include "config/validate.h"
+#include "analysis/analysis.h"
 #include "cli/workdir_flags.h"
 #include "config/inputs.h"
 #include "views/diagnostics.h"
@@ -51,6 +51,16 @@ static void report_text(GString *out, Invocation *call, bool valid)
                    warnings == 1 ? "" : "s");
 }
 
+static void check(Arena *arena, const Config *config, Diags *diags)
+{
+    Analysis analysis = {
+        .arena = arena, .config = config, .validated = config_validation(arena, config, diags)};
+    analysis_check_types(&analysis, NULL, diags);
+    ShellCache *cache = shell_cache_new();
+    analysis_check_shell(&analysis, cache, diags);
+    shell_cache_free(cache);
+}
+
 static int run(Invocation *call)
 {
     Diags *diags = &call->diags;
@@ -64,7 +74,7 @@ static int run(Invocation *call)
     LoadOptions options = flags_load_options(call);
     options.folder = call->operand_count ? call->operands[0] : NULL;
     const Config *config = config_load(call->arena, &options, diags);
-    config_validate(call->arena, config, diags);
+    check(call->arena, config, diags);
     bool has_values = flag_text(call, "var", NULL) || flag_text(call, "var-file", NULL);
     if (diags->error_count == 0 && has_values)
         inputs_collect(call->arena, config, &(InputOptions){.missing_is_unknown = true}, diags);
