@@ -28,6 +28,7 @@ static int run_lsp(G_GNUC_UNUSED Invocation *call)
 
 static const Option options[] = {
     {"stdio", NULL, "Talk on standard input and output, as it always does."},
+    {"clientProcessId", "PID", "Accepted for editors' sake. It ends when its input does."},
     {0},
 };
 

@@ -1,45 +1,11 @@
 /* Completion. The word being typed may still be empty, so a letter is put in its place and that
  * copy is parsed: `var.` then reads as `var._`. */
-#include "editor/lsp/cursor.h"
+#include "editor/lsp/completion.h"
+
 #include "funcs/function.h"
 #include "parser/parse.h"
 
-/* CompletionItemKind. */
-typedef enum {
-    ITEM_FUNCTION = 3,
-    ITEM_FIELD = 5,
-    ITEM_VARIABLE = 6,
-    ITEM_CLASS = 7,
-    ITEM_MODULE = 9,
-    ITEM_PROPERTY = 10,
-    ITEM_KEYWORD = 14,
-    ITEM_STRUCT = 22,
-} ItemKind;
-
-enum {
-    SNIPPET_FORMAT = 2
-};
-
-typedef struct {
-    Request *request;
-    Arena *arena;
-    Cursor cursor;
-    const Tokens *tokens;
-    const Token *token; /* that holds the word */
-    Span word;          /* in the document, up to the cursor */
-    GHashTable *offered;
-} Completion;
-
-typedef struct {
-    Str label;
-    ItemKind kind;
-    Str detail;
-    Str documentation;
-    const char *after;         /* follows the label, for any client */
-    const char *snippet_after; /* the same, for a client that expands snippets */
-} Item;
-
-static void offer(Completion *completion, Item item)
+void completion_offer(Completion *completion, Item item)
 {
     if (!g_hash_table_add(completion->offered,
                           arena_copy(completion->arena, &item.label, sizeof(Str))))
@@ -68,7 +34,7 @@ static void offer_words(Completion *completion, const char *words, ItemKind kind
 {
     Str word;
     for (Str rest = str_of(words); str_next(&rest, ' ', &word);)
-        offer(completion, (Item){word, kind});
+        completion_offer(completion, (Item){word, kind});
 }
 
 static Str text_or_empty(const char *text)
@@ -76,7 +42,7 @@ static Str text_or_empty(const char *text)
     return str_of(text ? text : "");
 }
 
-static Str brief_type(Completion *completion, const Type *type)
+Str completion_type_name(const Completion *completion, const Type *type)
 {
     return type->kind == TYPE_DYNAMIC ? STR("any") : type_name(completion->arena, type);
 }
@@ -92,8 +58,9 @@ static void offer_argument(Completion *completion, Str name, const Type *type, S
     const Cursor *cursor = &completion->cursor;
     const Attribute *set = body_attribute(cursor->body, str_copy(completion->arena, name).ptr);
     if (!set && is_identifier(name))
-        offer(completion, (Item){name, ITEM_PROPERTY, brief_type(completion, type), summary,
-                                 ends_statement(completion) ? " = " : NULL});
+        completion_offer(completion,
+                         (Item){name, ITEM_PROPERTY, completion_type_name(completion, type),
+                                summary, ends_statement(completion) ? " = " : NULL});
 }
 
 static void offer_block(Completion *completion, const Field *field)
@@ -105,7 +72,7 @@ static void offer_block(Completion *completion, const Field *field)
     Item item = {str_of(field->name), ITEM_STRUCT, STR("block"), text_or_empty(field->summary)};
     if (ends_statement(completion))
         item.snippet_after = snippets[schema_label_count(field->block)];
-    offer(completion, item);
+    completion_offer(completion, item);
 }
 
 static void offer_fields(Completion *completion, const Schema *schema)
@@ -139,8 +106,8 @@ static void complete_statement(Completion *completion)
 
 static void offer_type(Completion *completion, const Schema *schema)
 {
-    offer(completion,
-          (Item){str_of(schema->name), ITEM_CLASS, STR(""), text_or_empty(schema->summary)});
+    completion_offer(completion, (Item){str_of(schema->name), ITEM_CLASS, STR(""),
+                                        text_or_empty(schema->summary)});
 }
 
 /* The first label of a block, after `type`. */
@@ -160,7 +127,7 @@ static void complete_label(Completion *completion, Str type)
         return;
     for (const Field *field = layout->own->fields; field->name; field++) {
         if (field->block)
-            offer(completion, (Item){str_of(field->name), ITEM_STRUCT});
+            completion_offer(completion, (Item){str_of(field->name), ITEM_STRUCT});
     }
 }
 
@@ -183,14 +150,15 @@ static bool offer_declarations(Completion *completion, Str prefix)
         bool is_last = str_find(rest, STR(".")) == STR_NOT_FOUND;
         str_next(&(Str){rest.ptr, rest.len}, '.', &next);
         if (!is_last)
-            offer(completion, (Item){next, ITEM_MODULE});
+            completion_offer(completion, (Item){next, ITEM_MODULE});
         if ((is_last || prefix.len == 0) &&
             (decl != completion->cursor.decl || decl->kind == DECL_VARIABLE))
-            offer(completion,
-                  (Item){rest, ITEM_VARIABLE,
-                         decl->kind == DECL_VARIABLE ? brief_type(completion, decl->variable.type)
-                                                     : str_of(decl_kind_name(decl->kind)),
-                         decl->description});
+            completion_offer(completion,
+                             (Item){rest, ITEM_VARIABLE,
+                                    decl->kind == DECL_VARIABLE
+                                        ? completion_type_name(completion, decl->variable.type)
+                                        : str_of(decl_kind_name(decl->kind)),
+                                    decl->description});
     }
     return found;
 }
@@ -216,14 +184,15 @@ static void offer_members(Completion *completion, const Value *value)
     const Type *type = value->type;
     for (size_t i = 0; type->kind == TYPE_OBJECT && i < type->count; i++) {
         if (is_identifier(type->members[i].name))
-            offer(completion, (Item){type->members[i].name, ITEM_FIELD,
-                                     brief_type(completion, type->members[i].type)});
+            completion_offer(completion,
+                             (Item){type->members[i].name, ITEM_FIELD,
+                                    completion_type_name(completion, type->members[i].type)});
     }
     for (size_t i = 0; type->kind == TYPE_MAP && value_is_present(value) && i < value->length;
          i++) {
         if (is_identifier(value->keys[i]))
-            offer(completion,
-                  (Item){value->keys[i], ITEM_FIELD, brief_type(completion, type->element)});
+            completion_offer(completion, (Item){value->keys[i], ITEM_FIELD,
+                                                completion_type_name(completion, type->element)});
     }
 }
 
@@ -235,7 +204,7 @@ static const Token *traversal_start(const Tokens *tokens, const Token *last)
         if (is_bracketed)
             token = token_enclosing(tokens, token);
         TokenKind before = token[-1].kind;
-        if (before == TOKEN_DOT)
+        if (before == TOKEN_DOT && token - 1 > tokens->items + 1)
             token--;
         else if (!is_bracketed || !(before == TOKEN_NAME || token_closes(before)))
             return token;
@@ -248,18 +217,21 @@ static void complete_attribute(Completion *completion)
 {
     Cursor *cursor = &completion->cursor;
     const Token *dot = completion->token - 1;
-    if (dot[-1].kind == TOKEN_ASSIGN)
+    if (!token_is_name(dot[-1].kind) && !token_closes(dot[-1].kind) &&
+        dot[-1].kind != TOKEN_NUMBER && dot[-1].kind != TOKEN_STAR)
         return;
     const Token *first = traversal_start(completion->tokens, dot - 1);
     Str prefix = str_slice(completion->tokens->text, first->start, dot->end);
-    if (!bindings_have(cursor_bindings(cursor), token_text(completion->tokens, first))) {
+    if (!cursor->template &&
+        !bindings_have(cursor_bindings(cursor), token_text(completion->tokens, first))) {
         const char *words = str_is(prefix, "path.")        ? "module root cwd"
                             : str_is(prefix, "each.")      ? "key value"
                             : str_is(prefix, "count.")     ? "index"
                             : str_is(prefix, "terraform.") ? "workspace"
                                                            : "";
         offer_words(completion, words, ITEM_FIELD);
-        if (*words || offer_declarations(completion, prefix))
+        if (*words || complete_step_reference(completion, prefix) ||
+            offer_declarations(completion, prefix))
             return;
     }
 
@@ -277,8 +249,11 @@ static void complete_attribute(Completion *completion)
     const Expr *expr = cursor->path[cursor->depth - 1];
     while (expr->kind == EXPR_SPLAT)
         expr = expr->splat.each;
-    if (expr->kind == EXPR_ATTRIBUTE)
-        offer_members(completion, public_shape(completion, expr->attribute.object));
+    if (expr->kind != EXPR_ATTRIBUTE)
+        return;
+    const Expr *object = expr->attribute.object;
+    offer_members(completion, public_shape(completion, object));
+    offer_members(completion, value_unknown(completion->arena, cursor_type(cursor, object)));
 }
 
 static void offer_functions(Completion *completion)
@@ -287,10 +262,10 @@ static void offer_functions(Completion *completion)
     for (const FunctionTopic *topic = function_topics; topic->title; topic++) {
         for (const Function *function = topic->functions; function->name; function++) {
             if (function->form != FORM_TYPE)
-                offer(completion,
-                      (Item){str_of(function->name), ITEM_FUNCTION,
-                             function_signature(completion->arena, function),
-                             str_of(function->summary), NULL, is_called ? NULL : "($0)"});
+                completion_offer(completion, (Item){str_of(function->name), ITEM_FUNCTION,
+                                                    function_signature(completion->arena, function),
+                                                    str_of(function->summary), NULL,
+                                                    is_called ? NULL : "($0)"});
         }
     }
 }
@@ -318,6 +293,32 @@ static const char *keywords_of(const Field *field)
     return strcmp(field->name, "on_failure") == 0 ? "fail continue" : NULL;
 }
 
+static void offer_bindings(Completion *completion)
+{
+    for (const Binding *binding = cursor_bindings(&completion->cursor); binding;
+         binding = binding->outer) {
+        const Type *type = binding->value->type;
+        bool is_shown = type->kind != TYPE_DYNAMIC && is_identifier(binding->name);
+        completion_offer(completion,
+                         (Item){binding->name, ITEM_VARIABLE,
+                                is_shown ? completion_type_name(completion, type) : STR("")});
+    }
+}
+
+static void complete_in_template(Completion *completion)
+{
+    TokenKind before = completion->token[-1].kind;
+    if (before == TOKEN_DOT) {
+        complete_attribute(completion);
+    } else if (before == TOKEN_OPEN_DIRECTIVE) {
+        offer_words(completion, "if else endif for endfor", ITEM_KEYWORD);
+    } else {
+        offer_bindings(completion);
+        offer_words(completion, "true false null", ITEM_KEYWORD);
+        offer_functions(completion);
+    }
+}
+
 static void complete_value(Completion *completion, Str argument)
 {
     const Cursor *cursor = &completion->cursor;
@@ -326,12 +327,13 @@ static void complete_value(Completion *completion, Str argument)
         offer_words(completion, keywords_of(field), ITEM_KEYWORD);
         return;
     }
+    if (complete_expected_value(completion))
+        return;
     offer_words(completion, "true false null", ITEM_KEYWORD);
     if (cursor->in_variable_file || (field && (field->flags & FIELD_CONSTANT)))
         return;
 
-    for (const Binding *binding = cursor_bindings(cursor); binding; binding = binding->outer)
-        offer(completion, (Item){binding->name, ITEM_VARIABLE});
+    offer_bindings(completion);
     if (cursor->decl && cursor->decl->count)
         offer_words(completion, "count count.index", ITEM_VARIABLE);
     if (cursor->decl && cursor->decl->for_each)
@@ -343,23 +345,68 @@ static void complete_value(Completion *completion, Str argument)
     offer_functions(completion);
 }
 
+/* Parses the document with `addition` inserted, after the letter that stands for the word. */
+static void read_patched(Completion *completion, uint32_t at, const char *addition)
+{
+    const Request *request = completion->request;
+    uint32_t start = completion->word.start;
+    Str text = request->source->text;
+    Str pieces[] = {str_slice(text, 0, start), STR("_"), str_slice(text, start, at),
+                    str_of(addition), str_from(text, at)};
+    const Source *source = source_new(request->arena, request->source->name,
+                                      str_concat(request->arena, pieces, G_N_ELEMENTS(pieces)));
+    completion->cursor = cursor_at(request, source, start + 1);
+    completion->tokens = document_tokens(request, source, false);
+    completion->token = token_at(completion->tokens, start);
+    while (completion->token->kind != TOKEN_END && completion->token->end == start)
+        completion->token++;
+}
+
+static bool starts_object_item(const Completion *completion)
+{
+    const Token *token = completion->token;
+    const Token *opener = token_enclosing(completion->tokens, token);
+    return opener && opener->kind == TOKEN_OPEN_OBJECT && opener[1].kind != TOKEN_FOR &&
+           (token - 1 == opener || token[-1].kind == TOKEN_COMMA ||
+            token[-1].kind == TOKEN_ITEM_NEWLINE);
+}
+
+/* A key that has no value yet is given one, so that its object parses. */
+static void complete_object_item(Completion *completion)
+{
+    TokenKind next = completion->token[1].kind;
+    if (next != TOKEN_ASSIGN && next != TOKEN_COLON) {
+        read_patched(completion, completion->token->end - 1, " = 0");
+        completion->lacks_value = true;
+    }
+    complete_key(completion);
+}
+
 static void complete(Completion *completion)
 {
     const Tokens *tokens = completion->tokens;
     const Token *token = completion->token;
     const Token *first = &tokens->items[token->statement];
+    if (token->kind == TOKEN_TEXT && completion->cursor.attribute) {
+        complete_text(completion);
+        return;
+    }
     if (token->start != completion->word.start)
         return;
     if (token->kind == TOKEN_TEXT && token == first + 2 && token[-1].kind == TOKEN_OPEN_QUOTE)
         complete_label(completion, token_text(tokens, first));
     if (token->kind != TOKEN_NAME)
         return;
-    if (token == first)
+    if (completion->cursor.template)
+        complete_in_template(completion);
+    else if (token == first)
         complete_statement(completion);
     else if (first[1].kind != TOKEN_ASSIGN)
         return;
     else if (token[-1].kind == TOKEN_DOT)
         complete_attribute(completion);
+    else if (starts_object_item(completion))
+        complete_object_item(completion);
     else
         complete_value(completion, token_text(tokens, first));
 }
@@ -378,26 +425,19 @@ void answer_completion(Request *request)
     while (start < request->offset && text.ptr[start] == '-')
         start++;
 
-    g_autoptr(GString) patched =
-        g_string_insert_c(g_string_new_len(text.ptr, (gssize)text.len), start, '_');
-    const Source *source =
-        source_new(request->arena, request->source->name, (Str){patched->str, patched->len});
     Completion completion = {
         .request = request,
         .arena = request->arena,
-        .cursor = cursor_at(request, source, start + 1),
-        .tokens = tokens_of(request, source),
         .word = {request->source, start, request->offset},
         .offered = str_table_new(request->arena),
     };
-    completion.token = token_at(completion.tokens, start);
-    while (completion.token->kind != TOKEN_END && completion.token->end == start)
-        completion.token++;
+    read_patched(&completion, start, "");
 
     json_open(request->json, '{');
     json_field_bool(request->json, "isIncomplete", false);
     json_field_open(request->json, "items", '[');
-    if (start == request->offset || !g_ascii_isdigit(text.ptr[start]))
+    if (start == request->offset || !g_ascii_isdigit(text.ptr[start]) ||
+        completion.token->kind == TOKEN_TEXT)
         complete(&completion);
     json_close(request->json, ']');
     json_close(request->json, '}');

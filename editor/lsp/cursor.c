@@ -1,14 +1,14 @@
 #include "editor/lsp/cursor.h"
 
-#include "config/evaluate.h"
 #include "config/inputs.h"
+#include "funcs/function.h"
 #include "parser/parse.h"
 
 const Body *document_parse(const Request *request, const Source *source)
 {
     static const Body empty;
     const char *path = request->document->path;
-    if (g_str_has_suffix(path, ".json"))
+    if (request->document->is_template || g_str_has_suffix(path, ".json"))
         return &empty;
     Diags ignored = {0};
     const Body *body = parse_file(request->arena, source, path_is_prov(path), &ignored);
@@ -21,15 +21,27 @@ static void release_tokens(void *tokens)
     tokens_clear(tokens);
 }
 
+static const Tokens *scan(Arena *arena, Tokens blank, Syntax syntax, bool trivia)
+{
+    Tokens *tokens = arena_copy(arena, &blank, sizeof blank);
+    bool is_json = syntax == SYNTAX_FILE && g_str_has_suffix(tokens->source->name, ".json");
+    tokens->text = is_json ? STR("") : tokens->source->text;
+    lexer_run(tokens, syntax, trivia);
+    arena_defer(arena, release_tokens, tokens);
+    return tokens;
+}
+
 const Tokens *tokens_of(const Request *request, const Source *source)
 {
-    Tokens *tokens = ARENA_NEW(request->arena, Tokens);
-    bool is_json = g_str_has_suffix(source->name, ".json");
-    *tokens =
-        (Tokens){source, is_json ? STR("") : source->text, .prov = path_is_prov(source->name)};
-    lexer_run(tokens, SYNTAX_FILE, false);
-    arena_defer(request->arena, release_tokens, tokens);
-    return tokens;
+    return scan(request->arena, (Tokens){.source = source, .prov = path_is_prov(source->name)},
+                SYNTAX_FILE, false);
+}
+
+const Tokens *document_tokens(const Request *request, const Source *source, bool trivia)
+{
+    const Document *document = request->document;
+    return scan(request->arena, (Tokens){.source = source, .prov = document_is_prov(document)},
+                document->is_template ? SYNTAX_TEMPLATE : SYNTAX_FILE, trivia);
 }
 
 /* Whether the cursor is between the braces; the closing one may be missing. */
@@ -105,7 +117,7 @@ static const Decl *enclosing_decl(const Cursor *cursor)
     return NULL;
 }
 
-Cursor cursor_at(const Request *request, const Source *source, uint32_t offset)
+Cursor cursor_in(const Request *request, const Body *body, uint32_t offset)
 {
     const Document *document = request->document;
     Cursor cursor = {
@@ -113,13 +125,14 @@ Cursor cursor_at(const Request *request, const Source *source, uint32_t offset)
         .project = document->project,
         .module = document->project->config->root,
         .in_variable_file = inputs_is_file(document->path),
+        .template = document->is_template ? document : NULL,
         .offset = offset,
-        .body = document_parse(request, source),
-        .layout = layout_of_file(request->session->catalog),
+        .body = body,
+        .layout = layout_of_file(document->project->config->catalog),
     };
     if (cursor.in_variable_file)
         cursor.layout = (Layout){cursor.layout.catalog, .any_argument = true};
-    else
+    else if (!cursor.template)
         cursor.module = project_module(cursor.project, document->folder, &(size_t){0});
 
     descend_blocks(&cursor);
@@ -129,105 +142,22 @@ Cursor cursor_at(const Request *request, const Source *source, uint32_t offset)
     return cursor;
 }
 
-static const Binding *bind(Arena *arena, const Binding *outer, Str name, const Value *value)
+Cursor cursor_at(const Request *request, const Source *source, uint32_t offset)
 {
-    Binding *binding = ARENA_NEW(arena, Binding);
-    *binding = (Binding){outer, name, value};
-    return name.len ? binding : outer;
-}
-
-static const Binding *iterator_bindings(const Cursor *cursor)
-{
-    const Value *iterator = step_item_unknown(cursor->arena).object;
-    const Binding *bindings = NULL;
-    for (size_t i = 0; i < cursor->block_count; i++) {
-        const Block *block = cursor->blocks[i];
-        const Attribute *for_each = body_attribute(&block->body, "for_each");
-        bool is_step =
-            str_is(block->type.text, "provisioner") || str_is(block->type.text, "ensure");
-        if (is_step && for_each && for_each != cursor->attribute)
-            bindings = bind(cursor->arena, bindings, STR(ITEM_NAME), iterator);
-        if (str_is(block->type.text, "dynamic") && i + 1 < cursor->block_count)
-            bindings = bind(cursor->arena, bindings, block_iterator(block), iterator);
+    Cursor cursor = cursor_in(request, document_parse(request, source), offset);
+    if (cursor.template) {
+        Diags ignored = {0};
+        descend_expressions(&cursor, parse_template(request->arena, source,
+                                                    document_is_prov(cursor.template), &ignored));
+        diags_clear(&ignored);
     }
-    return bindings;
-}
-
-const Binding *cursor_bindings(const Cursor *cursor)
-{
-    const Binding *bindings = iterator_bindings(cursor);
-    const Value *unknown = value_unknown(cursor->arena, &type_dynamic);
-    for (size_t i = 0; i + 1 < cursor->depth; i++) {
-        const Expr *expr = cursor->path[i];
-        if ((expr->kind == EXPR_FOR || expr->kind == EXPR_TEMPLATE_FOR) &&
-            cursor->path[i + 1] != expr->loop->collection) {
-            bindings = bind(cursor->arena, bindings, expr->loop->key_name.text, unknown);
-            bindings = bind(cursor->arena, bindings, expr->loop->value_name.text, unknown);
-        }
-    }
-    return bindings;
-}
-
-bool bindings_have(const Binding *bindings, Str name)
-{
-    while (bindings && !str_equal(bindings->name, name))
-        bindings = bindings->outer;
-    return bindings;
-}
-
-typedef struct {
-    Observer base;
-    const Expr *wanted;
-    Sighting sighting;
-} Watch;
-
-static void on_leave(Observer *observer, const Expr *expr, const Value *result)
-{
-    Watch *watch = (Watch *)observer;
-    if (expr == watch->wanted && !value_is_error(result) && watch->sighting.count++ == 0)
-        watch->sighting.value = result;
-}
-
-static bool starts_at_splat_item(const Expr *expr)
-{
-    while (expr_base(expr))
-        expr = expr_base(expr);
-    return expr->kind == EXPR_SPLAT_ITEM;
-}
-
-static void evaluate(const Cursor *cursor, const Expr *expr, const Binding *bindings,
-                     Observer *observer, Diags *diags)
-{
-    if (!cursor->decl)
-        return;
-    ModuleScope scope = preview_scope(project_preview(cursor->project), cursor->decl);
-    Host *host = ARENA_NEW(cursor->arena, Host);
-    *host = (Host){cursor->arena, PHASE_VALIDATE, cursor->project->folder};
-    eval_expr(&(Evaluator){cursor->arena, diags, host, &scope.base, .observer = observer,
-                           .bindings = bindings},
-              expr);
-}
-
-Sighting cursor_evaluate(const Cursor *cursor, const Expr *expr)
-{
-    Watch watch = {{.leave = on_leave}, expr};
-    Diags ignored = {0};
-    evaluate(cursor, cursor->path[0], iterator_bindings(cursor), &watch.base, &ignored);
-    /* The evaluation passed it by, as it does the body of a loop over nothing. */
-    if (!watch.sighting.value && !starts_at_splat_item(expr))
-        evaluate(cursor, expr, cursor_bindings(cursor), &watch.base, &ignored);
-    diags_clear(&ignored);
-    return watch.sighting;
-}
-
-void cursor_foresee(const Cursor *cursor, Diags *diags)
-{
-    if (cursor->attribute && !cursor_in_constant(cursor))
-        evaluate(cursor, cursor->attribute->value, iterator_bindings(cursor), NULL, diags);
+    return cursor;
 }
 
 bool cursor_in_constant(const Cursor *cursor)
 {
+    if (!cursor->attribute)
+        return false;
     const Field *field = layout_field(&cursor->layout, cursor->attribute->name.text);
     return field && (field->flags & (FIELD_CONSTANT | FIELD_KEYWORD));
 }
@@ -268,7 +198,20 @@ const Decl *cursor_named_decl(const Cursor *cursor, Span *name)
             span_touches(decl->name_span, offset))
             return decl;
     }
-    return NULL;
+    return cursor_inferred_output(cursor, name);
+}
+
+bool module_has_file(const Module *module, const Source *file)
+{
+    g_autofree char *folder = g_path_get_dirname(file->name);
+    return str_is(module->path, folder);
+}
+
+bool is_template_call(const Expr *expr)
+{
+    const Function *function =
+        expr->kind == EXPR_CALL ? function_find(NULL, expr->call.name.text) : NULL;
+    return function && function->form == FORM_TEMPLATEFILE && expr->call.count == 2;
 }
 
 Str decl_reference(Arena *arena, const Decl *decl)

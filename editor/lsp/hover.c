@@ -159,6 +159,12 @@ static void describe_expr(GString *out, const Cursor *cursor, Span *range)
         expr->kind == EXPR_CALL ? function_find(NULL, expr->call.name.text) : NULL;
     if (function)
         describe_function(out, cursor->arena, function);
+    if (!sighting.value ||
+        (!value_is_known(sighting.value) && !value_is_sensitive(sighting.value))) {
+        const Type *type = cursor_type(cursor, expr);
+        if (type->kind != TYPE_DYNAMIC)
+            sighting.value = value_unknown(cursor->arena, type);
+    }
     if (!sighting.value)
         return;
     if (function)
@@ -169,6 +175,12 @@ static void describe_expr(GString *out, const Cursor *cursor, Span *range)
     put_typed_value(out, cursor->arena, is_short ? text : STR(""), sighting.value);
     if (sighting.count > 1 && !value_is_sensitive(sighting.value))
         put_prose(out, str_printf(cursor->arena, "In the first of %zu rounds.", sighting.count));
+    const TemplateCall *call =
+        cursor->template ? project_rendering(cursor->project, cursor->template->path, &(size_t){0})
+                         : NULL;
+    if (call && value_is_known(sighting.value))
+        put_prose(out,
+                  str_printf(cursor->arena, "As rendered by %.*s.", STR_ARG(call->decl->address)));
 }
 
 void answer_hover(Request *request)
@@ -234,7 +246,7 @@ static size_t commas_between(const Token *opener, const Token *end)
 /* It goes by tokens, since a call that is being typed does not parse. */
 void answer_signature_help(Request *request)
 {
-    const Tokens *tokens = tokens_of(request, request->source);
+    const Tokens *tokens = document_tokens(request, request->source, false);
     const Token *here = token_at(tokens, request->offset);
     const Token *opener = here;
     const Function *function = NULL;

@@ -1,6 +1,8 @@
-/* The requests about a document as a whole: its symbols, and formatting. */
+/* The symbols of a document and of the workspace, and formatting. */
+#include "config/files.h"
 #include "editor/format.h"
-#include "editor/lsp/cursor.h"
+#include "editor/lsp/places.h"
+#include "editor/paths.h"
 #include "parser/parse.h"
 
 /* SymbolKind. */
@@ -61,10 +63,94 @@ void answer_document_symbol(Request *request)
     symbols_write(request, document_parse(request, request->source), SYMBOL_VARIABLE);
 }
 
+/* Whether the letters of `query` stand in `name` in that order, in either case. */
+static bool matches(Str query, Str name)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < name.len && found < query.len; i++)
+        found += g_ascii_tolower(name.ptr[i]) == g_ascii_tolower(query.ptr[found]);
+    return found == query.len;
+}
+
+/* `prefix` is such as "var", or "data.external". */
+static void declaration_write(Request *request, Arena *arena, Str prefix, Name name, int kind)
+{
+    Str whole = str_printf(arena, "%.*s.%.*s", STR_ARG(prefix), STR_ARG(name.text));
+    if (!matches(json_get_text(request->params, "query"), whole))
+        return;
+    JsonWriter *json = request->json;
+    json_open(json, '{');
+    json_field(json, "name", whole);
+    json_field_int(json, "kind", kind);
+    json_field_open(json, "location", '{');
+    json_field(json, "uri",
+               str_of(session_path_uri(request->session, arena, name.span.source->name)));
+    range_write(json, "range", name_inner_span(name));
+    json_close(json, '}');
+    json_close(json, '}');
+}
+
+static void block_declarations_write(Request *request, Arena *arena, const Block *block)
+{
+    Str type = block->type.text;
+    for (size_t i = 0; str_is(type, "locals") && i < block->body.attribute_count; i++)
+        declaration_write(request, arena, STR("local"), block->body.attributes[i].name,
+                          SYMBOL_VARIABLE);
+    if (block->label_count == 0 || str_is(type, "provider"))
+        return;
+    Str prefix = str_is(type, "variable") ? STR("var") : type;
+    if (block->label_count > 1)
+        prefix = str_is(type, "resource") ? block->labels[0].text
+                                          : str_printf(arena, "%.*s.%.*s", STR_ARG(type),
+                                                       STR_ARG(block->labels[0].text));
+    declaration_write(request, arena, prefix, block->labels[block->label_count - 1], kind_of(type));
+}
+
+/* With the open documents that are not saved yet. */
+static GPtrArray *configuration_files(const Session *session, Arena *arena)
+{
+    g_autoptr(GPtrArray) folders = session_folders(session);
+    GPtrArray *paths = g_ptr_array_new();
+    for (size_t i = 0; i < folders->len; i++) {
+        const char *folder = folders->pdata[i];
+        const char **names = files_list(arena, &(LoadOptions){folder}, STR("."), config_is_file);
+        for (; names && *names; names++)
+            g_ptr_array_add(paths, (char *)path_absolute(arena, folder, *names));
+    }
+    for (size_t i = 0; i < session->documents->len; i++) {
+        const Document *document = session->documents->pdata[i];
+        if (!document->is_loose && config_is_file(document->path) &&
+            !g_ptr_array_find_with_equal_func(paths, document->path, g_str_equal, NULL))
+            g_ptr_array_add(paths, document->path);
+    }
+    return paths;
+}
+
+void answer_workspace_symbol(Request *request)
+{
+    g_autoptr(GPtrArray) paths = configuration_files(request->session, request->arena);
+    Request one_file = *request;
+    one_file.arena = arena_new();
+    json_open(request->json, '[');
+    for (size_t i = 0; i < paths->len; i++) {
+        const Source *file = session_read(request->session, one_file.arena, paths->pdata[i]);
+        Diags ignored = {0};
+        const Body *body = file ? places_parse(&one_file, file, &ignored) : NULL;
+        diags_clear(&ignored);
+        for (size_t j = 0; body && j < body->block_count; j++)
+            block_declarations_write(request, one_file.arena, &body->blocks[j]);
+        arena_reset(one_file.arena);
+    }
+    json_close(request->json, ']');
+    arena_free(one_file.arena);
+}
+
 /* A broken file is left alone in silence: its errors are on show, and this runs on every save. */
 void answer_formatting(Request *request)
 {
     const Source *source = request->source;
+    if (request->document->is_template)
+        return;
     Str formatted;
     Diags ignored = {0};
     bool correct =

@@ -6,14 +6,6 @@
 #include "editor/paths.h"
 #include "parser/parse.h"
 
-typedef struct {
-    Request *request;
-    const Symbol *symbol;
-    const char *folder; /* of the declaration's module */
-    const Project *project;
-    GArray *places;
-} Search;
-
 static bool find_loop_variable(Symbol *symbol)
 {
     const Cursor *cursor = &symbol->cursor;
@@ -37,10 +29,32 @@ static bool find_loop_variable(Symbol *symbol)
     return false;
 }
 
+/* A name in a template, or a key of the object that a call passes to one. */
+static bool find_template_variable(Symbol *symbol)
+{
+    const Cursor *cursor = &symbol->cursor;
+    const Expr *last = cursor->depth ? cursor->path[cursor->depth - 1] : NULL;
+    if (cursor->template && last && last->kind == EXPR_NAME) {
+        symbol->template = cursor->template->path;
+        symbol->variable = (Name){last->name, last->span};
+    }
+    const Expr *call = cursor->depth >= 3 ? cursor->path[cursor->depth - 3] : NULL;
+    const Expr *object = call && is_template_call(call) ? call->call.arguments[1] : NULL;
+    for (size_t i = 0; object && object->kind == EXPR_OBJECT && i < object->object.count; i++) {
+        Str name;
+        if (object->object.items[i].key == last && expr_is_string(last, &name)) {
+            symbol->template = cursor_path(cursor, call->call.arguments[0]);
+            symbol->variable = (Name){name, name_inner_span((Name){name, last->span})};
+        }
+    }
+    symbol->here = symbol->variable.span;
+    return symbol->template;
+}
+
 bool symbol_find(const Request *request, Symbol *symbol)
 {
     *symbol = (Symbol){cursor_at(request, request->source, request->offset)};
-    return find_loop_variable(symbol) ||
+    return find_loop_variable(symbol) || find_template_variable(symbol) ||
            (symbol->decl = cursor_named_decl(&symbol->cursor, &symbol->here));
 }
 
@@ -57,14 +71,25 @@ const Body *places_parse(const Request *request, const Source *file, Diags *erro
                : parse_file(request->arena, file, path_is_prov(file->name), errors);
 }
 
-static void add_place(Search *search, Span span, PlaceKind kind)
+void search_add(Search *search, Span span, PlaceKind kind)
 {
     Request *request = search->request;
     JsonWriter json = {.out = g_string_new(NULL)};
     range_write(&json, "range", span);
     Place place = {session_uri(request->session, request->arena, search->project, span.source),
                    span.start, str_take(request->arena, json.out), kind};
-    g_array_append_val(search->places, place);
+    g_array_append_val(search->found.list, place);
+}
+
+void search_doubt(Search *search, Span span, const char *why)
+{
+    if (search->found.doubt)
+        return;
+    Arena *arena = search->request->arena;
+    const char *path = path_absolute(arena, search->project->folder, span.source->name);
+    const char *name = path_relative(arena, search->request->document->folder, path);
+    search->found.doubt =
+        str_printf(arena, "%s (%s:%u)", why, name, source_line_at(span.source, span.start)).ptr;
 }
 
 /* The free occurrences of a reference: a name, and perhaps attributes after it. */
@@ -103,8 +128,9 @@ static void walk_expr(void *context, const Expr *expr)
     if (spells(expr, walk->reference)) {
         walk->count++;
         if (walk->search)
-            add_place(walk->search,
-                      expr->kind == EXPR_NAME ? expr->span : expr->attribute.name.span, walk->kind);
+            search_add(walk->search,
+                       expr->kind == EXPR_NAME ? expr->span : expr->attribute.name.span,
+                       walk->kind);
     } else if ((expr->kind == EXPR_FOR || expr->kind == EXPR_TEMPLATE_FOR) &&
                (hides(walk, expr->loop->key_name.text) ||
                 hides(walk, expr->loop->value_name.text))) {
@@ -112,6 +138,13 @@ static void walk_expr(void *context, const Expr *expr)
     } else {
         expr_each_child(expr, walk_expr, walk);
     }
+}
+
+size_t search_name(Search *search, const Expr *expr, Str name)
+{
+    Walk walk = {search, name};
+    walk_expr(&walk, expr);
+    return walk.count;
 }
 
 static size_t walk_loop(const Loop *loop, Str name, Search *search)
@@ -128,6 +161,27 @@ static size_t walk_loop(const Loop *loop, Str name, Search *search)
 bool loop_uses(const Loop *loop, Str name)
 {
     return walk_loop(loop, name, NULL) > 0;
+}
+
+typedef struct {
+    Str name;
+    bool found;
+} BinderSearch;
+
+static void find_binder(void *context, const Expr *expr)
+{
+    BinderSearch *search = context;
+    if (expr->kind == EXPR_FOR || expr->kind == EXPR_TEMPLATE_FOR)
+        search->found |= str_equal(expr->loop->key_name.text, search->name) ||
+                         str_equal(expr->loop->value_name.text, search->name);
+    expr_each_child(expr, find_binder, search);
+}
+
+bool expr_binds(const Expr *expr, Str name)
+{
+    BinderSearch search = {name};
+    find_binder(&search, expr);
+    return search.found;
 }
 
 static bool iterator_hides(const Walk *walk, const Block *block)
@@ -176,7 +230,7 @@ static void search_arguments(Search *search, const Body *body, PlaceKind kind)
 {
     for (size_t i = 0; i < body->attribute_count; i++) {
         if (str_equal(body->attributes[i].name.text, search->symbol->decl->name))
-            add_place(search, name_inner_span(body->attributes[i].name), kind);
+            search_add(search, name_inner_span(body->attributes[i].name), kind);
     }
 }
 
@@ -190,8 +244,8 @@ static void search_declarations(Search *search, const Body *file)
                                      : !has_same_header(block, decl->block))
             continue;
         if (block->label_count)
-            add_place(search, name_inner_span(block->labels[block->label_count - 1]),
-                      PLACE_DECLARATION);
+            search_add(search, name_inner_span(block->labels[block->label_count - 1]),
+                       PLACE_DECLARATION);
         else
             search_arguments(search, &block->body, PLACE_DECLARATION);
     }
@@ -217,7 +271,7 @@ static void search_broken_text(Search *search, const Source *file, const Diags *
         Span name = {file, end - (uint32_t)name_length, end};
         if (identifier_length(str_from(file->text, name.start)) == name_length &&
             token_is_damaged(tokens, token))
-            add_place(search, name, PLACE_USE);
+            search_add(search, name, PLACE_USE);
     }
 }
 
@@ -254,12 +308,6 @@ static void search_calling_file(Search *search, const Source *file, const Decl *
     }
 }
 
-static bool is_file_of(const Module *module, const Source *file)
-{
-    g_autofree char *folder = g_path_get_dirname(file->name);
-    return str_is(module->path, folder);
-}
-
 /* Only an override file can hide a use from loading, and a caller may have hundreds of calls. */
 static void search_caller(Search *search, const Module *called)
 {
@@ -267,9 +315,9 @@ static void search_caller(Search *search, const Module *called)
     bool may_override = false;
     for (size_t i = 0; i < config->file_count; i++)
         may_override |= strstr(config->files[i]->name, "override") &&
-                        is_file_of(called->parent, config->files[i]);
+                        module_has_file(called->parent, config->files[i]);
     for (size_t i = 0; may_override && i < config->file_count; i++) {
-        if (is_file_of(called->parent, config->files[i]))
+        if (module_has_file(called->parent, config->files[i]))
             search_calling_file(search, config->files[i], called->call);
     }
 }
@@ -308,7 +356,7 @@ static void search_uses(Search *search, const Module *module, const Decl *decl)
 {
     for (size_t i = 0; module && i < module->use_count; i++) {
         if (module->uses[i].decl == decl)
-            add_place(search, module->uses[i].span, PLACE_USE);
+            search_add(search, module->uses[i].span, PLACE_USE);
     }
 }
 
@@ -318,7 +366,7 @@ static bool is_seen_outside(const Decl *decl)
 }
 
 /* A folder that is called several times is several modules, each with its own declarations. */
-static void search_project(void *context, const Project *project)
+static void search_project(void *context, Project *project)
 {
     Search *search = context;
     const Decl *wanted = search->symbol->decl;
@@ -335,17 +383,19 @@ static void search_project(void *context, const Project *project)
         if (!module->parent && wanted->kind == DECL_VARIABLE)
             search_variable_files(search);
     }
+    if (wanted->kind == DECL_OUTPUT)
+        search_inferred_reads(search);
 }
 
 static void search_decl(Search *search)
 {
     Request *request = search->request;
     const Decl *decl = search->symbol->decl;
-    const Project *project = search->project;
+    Project *project = search->project;
     search->folder = path_absolute(request->arena, project->folder,
                                    str_copy(request->arena, decl->module->path).ptr);
     for (size_t i = 0; i < project->config->file_count; i++) {
-        if (is_file_of(decl->module, project->config->files[i]))
+        if (module_has_file(decl->module, project->config->files[i]))
             search_own_file(search, project->config->files[i]);
     }
     if (is_seen_outside(decl))
@@ -362,12 +412,16 @@ static int compare_places(const void *left, const void *right)
     return order ? order : (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-GArray *places_find(Request *request, const Symbol *symbol)
+Places places_find(Request *request, const Symbol *symbol, Str new_name)
 {
     GArray *places = g_array_new(false, false, sizeof(Place));
-    Search search = {request, symbol, .project = symbol->cursor.project, .places = places};
-    add_place(&search, symbol_span(symbol), PLACE_DECLARATION);
-    if (symbol->loop)
+    Search search = {request, symbol, new_name, .project = symbol->cursor.project,
+                     .found.list = places};
+    if (!symbol->template)
+        search_add(&search, symbol_span(symbol), PLACE_DECLARATION);
+    if (symbol->template)
+        search_template_variable(&search);
+    else if (symbol->loop)
         walk_loop(symbol->loop, symbol->variable.text, &search);
     else
         search_decl(&search);
@@ -379,7 +433,8 @@ GArray *places_find(Request *request, const Symbol *symbol)
         if (kept == 0 || compare_places(&g_array_index(places, Place, kept - 1), &place) != 0)
             g_array_index(places, Place, kept++) = place;
     }
-    return g_array_set_size(places, kept);
+    g_array_set_size(places, kept);
+    return search.found;
 }
 
 void place_write(JsonWriter *json, const Place *place, const char *name, const char *text)

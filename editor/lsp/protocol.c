@@ -14,6 +14,14 @@ static int take_units(Str *rest)
     return unicode_next(rest) > 0xffff ? 2 : 1;
 }
 
+uint32_t utf16_length(Str text)
+{
+    uint32_t units = 0;
+    while (text.len)
+        units += (uint32_t)take_units(&text);
+    return units;
+}
+
 bool position_read(const Source *source, const Json *position, uint32_t *offset)
 {
     int64_t line, units;
@@ -38,21 +46,17 @@ bool range_read(const Source *source, const Json *range, Span *span)
            position_read(source, json_get(range, "end"), &span->end) && span->start <= span->end;
 }
 
-static void position_write(JsonWriter *json, const char *name, const Source *source,
-                           uint32_t offset)
+void position_write(JsonWriter *json, const char *name, const Source *source, uint32_t offset)
 {
     uint32_t line = source ? source_line_at(source, offset) - 1 : 0;
     Str before = source ? str_slice(source->text, source->line_starts[line], offset) : STR("");
     /* An editor that opens a file takes its byte order mark off. */
     if (line == 0)
         before = unicode_skip_bom(before);
-    int64_t units = 0;
-    while (before.len)
-        units += take_units(&before);
 
     json_field_open(json, name, '{');
     json_field_int(json, "line", line);
-    json_field_int(json, "character", units);
+    json_field_int(json, "character", utf16_length(before));
     json_close(json, '}');
 }
 

@@ -33,9 +33,12 @@ typedef struct {
 
 void request_fail(Request *request, RpcError error, const char *message);
 
-/* Both count UTF-16 units. A place past the end of its line or of the text means that end. */
+uint32_t utf16_length(Str text);
+
+/* These count UTF-16 units. A place past the end of its line or of the text means that end. */
 bool position_read(const Source *source, const Json *position, uint32_t *offset);
 bool range_read(const Source *source, const Json *range, Span *span);
+void position_write(JsonWriter *json, const char *name, const Source *source, uint32_t offset);
 void range_write(JsonWriter *json, const char *name, Span span);
 
 void text_edit_write(JsonWriter *json, Span span, Str text);
@@ -46,12 +49,22 @@ void answer_code_action(Request *request);
 void answer_completion(Request *request);
 void answer_definition(Request *request);
 void answer_document_symbol(Request *request);
+void answer_folding_range(Request *request);
 void answer_formatting(Request *request);
 void answer_hover(Request *request);
+void answer_inlay_hint(Request *request);
 void answer_prepare_rename(Request *request);
 void answer_references(Request *request);
 void answer_rename(Request *request);
+void answer_semantic_tokens(Request *request);
 void answer_signature_help(Request *request);
+void answer_workspace_symbol(Request *request);
+
+/* The names of the semantic tokens' types and modifiers, as a member of an object. */
+void semantic_legend_write(JsonWriter *json);
+
+void diagnostic_write(JsonWriter *json, const Session *session, Arena *arena,
+                      const Project *project, const Diag *diag);
 
 /* Sends the diagnostics that differ from those in `published` (URI to JSON, which it updates), and
  * in any case those of `changed`, which may be NULL. */

@@ -2,25 +2,9 @@
 #include "editor/lsp/places.h"
 #include "parser/parse.h"
 
-typedef struct {
-    Str name;
-    bool found;
-} BinderSearch;
-
-static void find_binder(void *context, const Expr *expr)
-{
-    BinderSearch *search = context;
-    if (expr->kind == EXPR_FOR || expr->kind == EXPR_TEMPLATE_FOR)
-        search->found |= str_equal(expr->loop->key_name.text, search->name) ||
-                         str_equal(expr->loop->value_name.text, search->name);
-    expr_each_child(expr, find_binder, search);
-}
-
 static bool is_taken_in_loop(const Loop *loop, Str name)
 {
-    BinderSearch search = {name};
-    find_binder(&search, &(Expr){.kind = EXPR_FOR, .loop = loop});
-    return search.found || loop_uses(loop, name);
+    return expr_binds(&(Expr){.kind = EXPR_FOR, .loop = loop}, name) || loop_uses(loop, name);
 }
 
 /* Why the symbol cannot have that name, which is not its own; or NULL. */
@@ -31,12 +15,12 @@ static const char *objection(const Symbol *symbol, Str name)
         return "A name starts with a letter or _, and goes on with letters, digits, _ and -";
     if (!decl && (str_is(name, "true") || str_is(name, "false") || str_is(name, "null")))
         return "That name is a value";
+    if (symbol->loop && is_taken_in_loop(symbol->loop, name))
+        return "That name is already used in this loop";
     if (!decl)
-        return is_taken_in_loop(symbol->loop, name) ? "That name is already used in this loop"
-                                                    : NULL;
+        return NULL;
 
-    Str path = decl->module->path;
-    if (str_starts_with(path, STR(".terraform/")) || str_starts_with(path, STR(".hclrun/")))
+    if (module_is_downloaded(decl->module))
         return "It belongs to a module that was downloaded";
     bool is_typed = decl->kind == DECL_RESOURCE || decl->kind == DECL_DATA;
     if (module_find(decl->module, decl->kind, is_typed ? decl->resource->type : STR(""), name))
@@ -123,10 +107,10 @@ static bool find_move(const Request *request, const Decl *decl, Str name, Move *
 }
 
 /* The file of `move` has a place too: the declaration, or the end of the block that is turned. */
-static void write_changes(Request *request, const Symbol *symbol, const char *name, Move move)
+static void write_changes(Request *request, const Symbol *symbol, const GArray *list,
+                          const char *name, Move move)
 {
     JsonWriter *json = request->json;
-    g_autoptr(GArray) list = places_find(request, symbol);
     const Place *places = (const Place *)(void *)list->data;
     const char *move_uri = move.count ? session_uri(request->session, request->arena,
                                                     symbol->cursor.project, move.spans[0].source)
@@ -175,8 +159,14 @@ void answer_rename(Request *request)
     Move move = {0};
     if (!why && is_new && has_address && !find_move(request, decl, name, &move))
         why = "A moved block still leads away from that name";
-    if (why)
+    if (why) {
         request_fail(request, RPC_REQUEST_FAILED, why);
+        return;
+    }
+    Places places = places_find(request, &symbol, is_new ? name : STR(""));
+    if (places.doubt)
+        request_fail(request, RPC_REQUEST_FAILED, places.doubt);
     else
-        write_changes(request, &symbol, name.ptr, move);
+        write_changes(request, &symbol, places.list, name.ptr, move);
+    g_array_unref(places.list);
 }

@@ -19,6 +19,7 @@ struct Server {
     Stage stage;
     bool exited;
     bool snippets;
+    bool can_watch; /* the client, if it is asked to */
 };
 
 typedef enum {
@@ -35,30 +36,41 @@ static const struct {
     {"textDocument/completion", NEEDS_POSITION, answer_completion},
     {"textDocument/definition", NEEDS_POSITION, answer_definition},
     {"textDocument/documentSymbol", NEEDS_DOCUMENT, answer_document_symbol},
+    {"textDocument/foldingRange", NEEDS_DOCUMENT, answer_folding_range},
     {"textDocument/formatting", NEEDS_DOCUMENT, answer_formatting},
     {"textDocument/hover", NEEDS_POSITION, answer_hover},
+    {"textDocument/inlayHint", NEEDS_DOCUMENT, answer_inlay_hint},
     {"textDocument/prepareRename", NEEDS_POSITION, answer_prepare_rename},
     {"textDocument/references", NEEDS_POSITION, answer_references},
     {"textDocument/rename", NEEDS_POSITION, answer_rename},
+    {"textDocument/semanticTokens/full", NEEDS_DOCUMENT, answer_semantic_tokens},
     {"textDocument/signatureHelp", NEEDS_POSITION, answer_signature_help},
 };
 
 /* Changes are asked for as whole texts. They cost little beside checking them, and the two sides
  * then cannot drift apart. */
-static const char introduction[] =
-    "{\"capabilities\":{"
+static const char plain_capabilities[] =
     "\"positionEncoding\":\"utf-16\","
     "\"textDocumentSync\":{\"openClose\":true,\"change\":1,\"save\":true},"
     "\"codeActionProvider\":{\"codeActionKinds\":[\"quickfix\",\"refactor.rewrite\"]},"
-    "\"completionProvider\":{\"triggerCharacters\":[\".\",\"\\\"\"]},"
+    "\"completionProvider\":{\"triggerCharacters\":[\".\",\"\\\"\",\"/\"]},"
     "\"definitionProvider\":true,"
     "\"documentFormattingProvider\":true,"
     "\"documentSymbolProvider\":true,"
+    "\"foldingRangeProvider\":true,"
     "\"hoverProvider\":true,"
+    "\"inlayHintProvider\":true,"
     "\"referencesProvider\":true,"
     "\"renameProvider\":{\"prepareProvider\":true},"
-    "\"signatureHelpProvider\":{\"triggerCharacters\":[\"(\",\",\"]}},"
-    "\"serverInfo\":{\"name\":\"hclrun\",\"version\":\"" PACKAGE_VERSION "\"}}";
+    "\"signatureHelpProvider\":{\"triggerCharacters\":[\"(\",\",\"]},"
+    "\"workspaceSymbolProvider\":true";
+
+/* A template, a script or a source may have any name. */
+static const char watch_request[] =
+    "{\"jsonrpc\":\"2.0\",\"id\":\"watch\",\"method\":\"client/registerCapability\","
+    "\"params\":{\"registrations\":[{\"id\":\"watch\","
+    "\"method\":\"workspace/didChangeWatchedFiles\","
+    "\"registerOptions\":{\"watchers\":[{\"globPattern\":\"**/*\"}]}}]}}";
 
 Server *server_new(const Catalog *catalog)
 {
@@ -84,14 +96,39 @@ bool server_was_shut_down(const Server *server)
     return server->stage == STAGE_SHUT_DOWN;
 }
 
+/* `path` leads to a flag among the client's capabilities, with a dot between its names. */
+static bool client_supports(const Request *request, const char *path)
+{
+    const Json *json = json_get(request->params, "capabilities");
+    Str name;
+    for (Str rest = str_of(path); str_next(&rest, '.', &name);)
+        json = json_get(json, str_copy(request->arena, name).ptr);
+    return json && json->kind == JSON_TRUE;
+}
+
+static void introduce(JsonWriter *json)
+{
+    json_open(json, '{');
+    json_field_open(json, "capabilities", '{');
+    json_raw(json, str_of(plain_capabilities));
+    json_field_open(json, "semanticTokensProvider", '{');
+    semantic_legend_write(json);
+    json_field_bool(json, "full", true);
+    json_close(json, '}');
+    json_close(json, '}');
+    json_field_open(json, "serverInfo", '{');
+    json_field(json, "name", STR("hclrun"));
+    json_field(json, "version", STR(PACKAGE_VERSION));
+    json_close(json, '}');
+    json_close(json, '}');
+}
+
 static void initialize(Server *server, Request *request)
 {
-    static const char *const snippet_path[] = {"capabilities", "textDocument", "completion",
-                                               "completionItem", "snippetSupport"};
-    const Json *support = request->params;
-    for (size_t i = 0; i < G_N_ELEMENTS(snippet_path); i++)
-        support = json_get(support, snippet_path[i]);
-    server->snippets = support && support->kind == JSON_TRUE;
+    server->snippets =
+        client_supports(request, "textDocument.completion.completionItem.snippetSupport");
+    server->can_watch =
+        client_supports(request, "workspace.didChangeWatchedFiles.dynamicRegistration");
 
     const Json *folders = json_get(request->params, "workspaceFolders");
     for (size_t i = 0; folders && i < folders->count; i++)
@@ -100,7 +137,7 @@ static void initialize(Server *server, Request *request)
         session_add_root(&server->session, json_get_text(request->params, "rootUri").ptr);
 
     server->stage = STAGE_RUNNING;
-    json_raw(request->json, str_of(introduction));
+    introduce(request->json);
 }
 
 /* Or NULL. */
@@ -144,6 +181,8 @@ static void answer(Server *server, Request *request, const char *method)
         request_fail(request, RPC_NOT_INITIALIZED, "The first request must be initialize");
     else if (strcmp(method, "shutdown") == 0)
         server->stage = STAGE_SHUT_DOWN;
+    else if (strcmp(method, "workspace/symbol") == 0)
+        answer_workspace_symbol(request);
     else
         answer_about_document(request, method);
 }
@@ -168,6 +207,17 @@ static void apply_change(Server *server, Document *document, const Json *change)
         g_string_erase(buffer, 0, 2)->str[0] = ' ';
 }
 
+/* Git and the state's store write many files, which no configuration reads. */
+static bool may_matter(const Json *changes)
+{
+    for (size_t i = 0; changes && i < changes->count; i++) {
+        const char *uri = json_get_text(changes->items[i], "uri").ptr;
+        if (!strstr(uri, "/.git/") && !strstr(uri, "/hclrun.state"))
+            return true;
+    }
+    return !changes || changes->count == 0;
+}
+
 static void notify(Server *server, const char *method, const Json *params, GString *out)
 {
     Session *session = &server->session;
@@ -186,9 +236,14 @@ static void notify(Server *server, const char *method, const Json *params, GStri
     } else if (document && strcmp(method, "textDocument/didClose") == 0) {
         session_close(session, g_steal_pointer(&document));
     } else if (strcmp(method, "textDocument/didSave") == 0 ||
-               strcmp(method, "workspace/didChangeWatchedFiles") == 0) {
+               (strcmp(method, "workspace/didChangeWatchedFiles") == 0 &&
+                may_matter(json_get(params, "changes")))) {
         session_touch(session, NULL);
     } else {
+        if (server->can_watch && strcmp(method, "initialized") == 0) {
+            g_autoptr(GString) text = g_string_new(watch_request);
+            frame_append(out, text);
+        }
         return;
     }
 

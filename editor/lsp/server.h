@@ -1,5 +1,5 @@
 /* A Language Server Protocol 3.17 server, as a function from bytes to bytes. It reads files, and
- * never writes one, connects or runs a command. */
+ * never writes one or connects. The only program that it starts is a shell, to parse. */
 #ifndef HCLRUN_EDITOR_LSP_SERVER_H
 #define HCLRUN_EDITOR_LSP_SERVER_H
 

@@ -2,7 +2,7 @@
 #ifndef HCLRUN_EDITOR_LSP_SESSION_H
 #define HCLRUN_EDITOR_LSP_SESSION_H
 
-#include "config/validate.h"
+#include "analysis/analysis.h"
 
 enum {
     /* How many folders up to look for the configuration that calls a module. */
@@ -21,7 +21,9 @@ typedef struct {
     Arena *arena; /* for the rest, which is made again after each change */
     const Config *config;
     Diags diags;
-    Preview *preview; /* see project_preview */
+    Diags hints;
+    Analysis *analysis; /* see project_analysis */
+    ShellCache *shell_cache;
 } Project;
 
 struct Document {
@@ -29,6 +31,7 @@ struct Document {
     char *path; /* made up if `is_loose` */
     char *folder;
     bool is_loose; /* no file of a configuration, such as a buffer that was never saved */
+    bool is_template;
     int64_t version;
     GString *text;
     Project *project;
@@ -59,14 +62,38 @@ void session_touch(Session *session, const Document *document);
 /* Gives each document its project, and checks those that are stale. */
 void session_refresh(Session *session);
 
-/* Visits `project`, and every other configuration in the workspace that reads `folder`. */
-typedef void ProjectVisitor(void *context, const Project *project);
-void session_each_reader(Session *session, const Project *project, const char *folder,
+/* Visits `project`, and every other configuration in the workspace that reads `folder`, or with
+ * NULL any folder. */
+typedef void ProjectVisitor(void *context, Project *project);
+void session_each_reader(Session *session, Project *project, const char *folder,
                          ProjectVisitor *visit, void *context);
 
-/* The URI that the client knows a file of `project` by. */
+/* The folders that hold configuration, in the workspace or open. The caller frees the array. */
+GPtrArray *session_folders(const Session *session);
+
+/* The text of an open document, or else of a regular file; or NULL. `path` is absolute. */
+const Source *session_read(const Session *session, Arena *arena, const char *path);
+
+/* The URI that the client knows a file by: one with an absolute path, or one of `project`. */
+const char *session_path_uri(const Session *session, Arena *arena, const char *path);
 const char *session_uri(const Session *session, Arena *arena, const Project *project,
                         const Source *file);
+
+/* project.c */
+
+/* Loads it. `only` may be NULL. */
+Project *project_new(const Session *session, const char *folder, const Document *only);
+void project_load(Project *project, const Session *session);
+void project_free(void *data);
+
+/* Completes its diagnostics and hints, if it is stale. False if no document belongs to it. */
+bool project_check(Project *project, const Session *session);
+
+bool project_reads(const Project *project, const char *folder);
+bool project_renders(Project *project, const Document *template);
+
+/* Whether the name has one of the endings that are usual for templates. */
+bool path_is_template(const char *path);
 
 /* The first module from number `*next` on that is read from `folder`; NULL if there is none. */
 const Module *project_module(const Project *project, const char *folder, size_t *next);
@@ -74,6 +101,18 @@ const Module *project_module(const Project *project, const char *folder, size_t 
 /* The document's text as its project has read it. */
 const Source *document_source(const Document *document);
 
-Preview *project_preview(Project *project);
+/* Whether the document has $<...>. A template follows the file that renders it. */
+bool document_is_prov(const Document *document);
+
+/* Validates the project, unless that has been done since it was loaded. */
+Analysis *project_analysis(Project *project);
+
+static inline Preview *project_preview(Project *project)
+{
+    return analysis_preview(project_analysis(project));
+}
+
+/* The first call from number `*next` on that renders the file at `path`; NULL if there is none. */
+const TemplateCall *project_rendering(Project *project, const char *path, size_t *next);
 
 #endif

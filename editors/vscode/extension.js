@@ -3,16 +3,17 @@ const { LanguageClient } = require("vscode-languageclient/node");
 
 let client;
 
-function start(watcher) {
+function start() {
   const settings = vscode.workspace.getConfiguration("hclrun");
   const documentSelector = [
     { language: "prov", scheme: "file" },
     { language: "prov", scheme: "untitled" },
+    { pattern: "**/*.tftpl", scheme: "file" },
   ];
   if (settings.get("terraformFiles")) documentSelector.push({ pattern: "**/*.{tf,tfvars}", scheme: "file" });
 
   const server = { command: settings.get("path"), args: ["lsp"] };
-  client = new LanguageClient("hclrun", server, { documentSelector, synchronize: { fileEvents: watcher } });
+  client = new LanguageClient("hclrun", server, { documentSelector });
   return client.start().catch(() => {
     vscode.window.showErrorMessage(`Cannot run "${server.command} lsp". Install hclrun, or set hclrun.path.`);
   });
@@ -23,14 +24,13 @@ async function stop() {
 }
 
 exports.activate = (context) => {
-  const watcher = vscode.workspace.createFileSystemWatcher("**/*.{prov,provvars,tf,tfvars,tftpl,tf.json,tfvars.json}");
   const listener = vscode.workspace.onDidChangeConfiguration(async (event) => {
     if (!event.affectsConfiguration("hclrun")) return;
     await stop();
-    await start(watcher);
+    await start();
   });
-  context.subscriptions.push(watcher, listener);
-  return start(watcher);
+  context.subscriptions.push(listener);
+  return start();
 };
 
 exports.deactivate = stop;

@@ -34,9 +34,10 @@ static void send_message(Server *server, Str message)
 
 static void ask_at(Server *server, size_t line, size_t column)
 {
-    static const char *const methods[] = {"completion", "hover",      "signatureHelp",
-                                          "definition", "references", "rename",
-                                          "codeAction", "formatting", "documentSymbol"};
+    static const char *const methods[] = {"completion",   "hover",      "signatureHelp",
+                                          "definition",   "references", "rename",
+                                          "codeAction",   "formatting", "documentSymbol",
+                                          "foldingRange", "inlayHint",  "semanticTokens/full"};
     g_autofree char *at = g_strdup_printf("{\"line\":%zu,\"character\":%zu}", line, column);
     for (size_t i = 0; i < G_N_ELEMENTS(methods); i++) {
         g_autofree char *request = g_strdup_printf(

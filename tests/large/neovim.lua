@@ -57,9 +57,24 @@ step(":make", function()
   same({ #found, found[1].bufnr, found[1].lnum, found[1].type }, { 1, vim.fn.bufnr(), 2, "e" })
 end)
 
+local function problems(buffer)
+  return vim.diagnostic.get(buffer or 0, { severity = { min = vim.diagnostic.severity.WARN } })
+end
+
+local function ask(method, params)
+  params = params or vim.lsp.util.make_position_params(0, "utf-16")
+  local _, answer = next(vim.lsp.buf_request_sync(0, method, params, 60000))
+  return answer.result
+end
+
+local function complete(label)
+  local items = vim.tbl_filter(function(each) return each.label == label end, ask("textDocument/completion").items)
+  vim.lsp.util.apply_text_edits({ items[1].textEdit }, vim.fn.bufnr(), "utf-16")
+end
+
 step("diagnostic", function()
-  wait_for("a diagnostic", function() return #vim.diagnostic.get(0) == 1 end)
-  local found = vim.diagnostic.get(0)[1]
+  wait_for("a diagnostic", function() return #problems() == 1 end)
+  local found = problems()[1]
   same(main[found.lnum + 1]:sub(found.end_col - 3, found.end_col), "nmae")
 end)
 
@@ -75,10 +90,7 @@ step("completion", function()
   vim.fn.append("$", 'output "id" { value = task.greet.o }')
   go_to(".o }")
   vim.cmd("normal! 2l")
-  local params = vim.lsp.util.make_position_params(0, "utf-16")
-  local _, answer = next(vim.lsp.buf_request_sync(0, "textDocument/completion", params, 60000))
-  local item = vim.tbl_filter(function(each) return each.label == "output" end, answer.result.items)[1]
-  vim.lsp.util.apply_text_edits({ item.textEdit }, vim.fn.bufnr(), "utf-16")
+  complete("output")
   same(vim.fn.getline("$"), 'output "id" { value = task.greet.output }')
 end)
 
@@ -90,6 +102,81 @@ step("rename", function()
   same(vim.fn.readfile("my site/variables.prov"), { 'variable "role" { default = "web" }' })
   vim.fn.system({ "hclrun", "-chdir=my site", "validate" })
   same(vim.v.shell_error, 0)
+end)
+
+local site = {
+  'variable "hosts" { type = map(object({ address = string })) }',
+  'resource "task" "site" {',
+  "  for_each = var.hosts",
+  '  input = templatefile("site.tftpl", { host = each.value, zone = "north" })',
+  "  triggers_replace = each.value.adress",
+  '  provisioner "local-exec" {',
+  [[    command = "echo 'unclosed"]],
+  '    rerun = ""',
+  "  }",
+  "}",
+}
+vim.fn.writefile({ "${host.address} in ${zone}" }, "my site/site.tftpl")
+vim.fn.writefile(site, "my site/site.prov")
+
+local function lines_with_problems(buffer)
+  local lines = vim.tbl_map(function(found) return found.lnum + 1 end, problems(buffer))
+  table.sort(lines)
+  return table.concat(lines, " ")
+end
+
+step("warnings from types and from the shell", function()
+  vim.cmd("edit my\\ site/site.prov")
+  wait_for("the warnings", function() return lines_with_problems() == "5 7 8" end)
+end)
+
+step("completion of a choice", function()
+  go_to('""')
+  vim.cmd("normal! l")
+  complete("always")
+  same(vim.fn.getline(8), '    rerun = "always"')
+  vim.cmd("5delete | 6substitute/'//")
+  wait_for("no warnings", function() return #problems() == 0 end)
+end)
+
+step("declaring a variable", function()
+  vim.fn.append("$", 'output "size" { value = var.size }')
+  wait_for("the error", function() return #problems() == 1 end)
+  go_to("var.size")
+  vim.lsp.buf.code_action()
+  wait_for("the declaration", function() return #problems() == 0 end)
+  vim.cmd("silent wall")
+  same(vim.fn.readfile("my site/variables.prov")[3], 'variable "size" {}')
+end)
+
+step("going to a template, and editing it", function()
+  go_to("site.tftpl")
+  vim.lsp.buf.definition()
+  wait_for("the template", function() return vim.fn.expand("%:t") == "site.tftpl" end)
+  vim.fn.append("$", "${host.a}")
+  wait_for("a warning", function() return lines_with_problems() == "2" end)
+  go_to(".a}")
+  vim.cmd("normal! 2l")
+  complete("address")
+  wait_for("no warning", function() return #problems() == 0 end)
+  go_to("zone")
+  assert(ask("textDocument/hover").contents.value:find('"north"'))
+end)
+
+step("renaming a template's variable", function()
+  vim.lsp.buf.rename("area")
+  wait_for("the rename", function() return vim.fn.getline(1) == "${host.address} in ${area}" end)
+  vim.cmd("silent wall")
+  assert(vim.fn.readfile("my site/site.prov")[4]:find('area = "north"'))
+end)
+
+step("a file that is saved elsewhere", function()
+  vim.cmd("edit my\\ site/site.prov")
+  local buffer = vim.fn.bufnr()
+  vim.fn.append("$", 'output "motd" { value = file("motd.txt") }')
+  wait_for("the error", function() return #problems(buffer) == 1 end)
+  vim.cmd("edit my\\ site/motd.txt | silent write")
+  wait_for("no error", function() return #problems(buffer) == 0 end)
 end)
 
 local failed = 0

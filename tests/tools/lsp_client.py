@@ -5,6 +5,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+HINT = 4
+
 
 class RequestError(Exception):
     def __init__(self, error: dict[str, Any]) -> None:
@@ -31,9 +33,11 @@ def edited(text: str, edits: list[dict[str, Any]]) -> str:
 
 
 class Client:
-    def __init__(self, tool: str, folder: Path, env: dict[str, str] | None = None) -> None:
+    def __init__(self, tool: str, folder: Path, env: dict[str, str] | None = None, flags: tuple[str, ...] = ()) -> None:
         self.folder = folder
-        self.process = subprocess.Popen([tool, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, cwd="/")
+        self.process = subprocess.Popen(
+            [tool, "lsp", *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, cwd="/"
+        )
         assert self.process.stdin and self.process.stdout
         self.input, self.output = self.process.stdin, self.process.stdout
         self.texts: dict[str, str] = {}
@@ -62,7 +66,7 @@ class Client:
         return message
 
     def answer(self) -> Any:
-        while "id" not in (message := self.receive()):
+        while "method" in (message := self.receive()):
             pass
         if "error" in message:
             raise RequestError(message["error"])
@@ -78,7 +82,7 @@ class Client:
         return result
 
     def put(self, name: str, text: str) -> list[dict[str, Any]]:
-        """Opens or changes a document, and waits for its diagnostics."""
+        """Opens or changes a document, and waits for its errors and warnings."""
         self.counter += 1
         document = {"uri": self.uri(name), "version": self.counter}
         if name in self.texts:
@@ -88,7 +92,13 @@ class Client:
         self.texts[name] = text
         while self.receive()["params"].get("version") != self.counter:
             pass
-        return self.diagnostics[self.uri(name)]
+        return self.problems(name)
+
+    def problems(self, name: str) -> list[dict[str, Any]]:
+        return [found for found in self.diagnostics.get(self.uri(name), []) if found["severity"] != HINT]
+
+    def hints(self, name: str) -> list[dict[str, Any]]:
+        return [found for found in self.diagnostics.get(self.uri(name), []) if found["severity"] == HINT]
 
     def close_document(self, name: str) -> None:
         del self.texts[name]

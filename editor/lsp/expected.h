@@ -1,0 +1,19 @@
+/* What belongs at a place within an argument's value. */
+#ifndef HCLRUN_EDITOR_LSP_EXPECTED_H
+#define HCLRUN_EDITOR_LSP_EXPECTED_H
+
+#include "editor/lsp/cursor.h"
+
+/* Zeroed, it may be anything. */
+typedef struct {
+    const Type *type;
+    const Field *field;  /* whose value, or an element of it, this is */
+    const Schema *keys;  /* it is an object of this schema's arguments */
+    const Expr *renders; /* it is the variables for the template with this path */
+    bool is_path;        /* of a local file */
+} Expected;
+
+/* For `cursor->path[depth]`. */
+Expected cursor_expected(const Cursor *cursor, size_t depth);
+
+#endif
