@@ -24,12 +24,12 @@ void run_view_begin(const Invocation *call)
         json_stream_version();
 }
 
-void run_view_plan(const Invocation *call, const Plan *plan)
+void run_view_plan(const Invocation *call, const Plan *plan, const Config *config)
 {
     if (wants_json(call))
         json_stream_plan(plan);
     else
-        plan_view(stdout, plan, call->color);
+        plan_view(stdout, plan, config, call->color);
 }
 
 void run_view_saved_plan(const Invocation *call, const Plan *plan)

@@ -9,7 +9,7 @@
 extern const Option run_options[];
 
 void run_view_begin(const Invocation *call);
-void run_view_plan(const Invocation *call, const Plan *plan);
+void run_view_plan(const Invocation *call, const Plan *plan, const Config *config);
 void run_view_saved_plan(const Invocation *call, const Plan *plan);
 void run_view_result(const Invocation *call, bool destroyed, Tally done, const Value *outputs);
 

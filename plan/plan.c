@@ -20,6 +20,15 @@ Tally plan_tally(const Plan *plan)
     return tally;
 }
 
+const Value *change_found(const Plan *plan, const Change *change)
+{
+    if (change->reason == REASON_VANISHED)
+        return NULL;
+    if (change->address.is_data && !plan->destroy)
+        return change->after && value_is_wholly_known(change->after) ? change->after : NULL;
+    return plan->refresh_only ? change->after : change->before;
+}
+
 bool plan_is_empty(const Plan *plan)
 {
     for (size_t i = 0; i < plan->change_count; i++) {

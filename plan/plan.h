@@ -181,6 +181,9 @@ typedef struct {
 
 Tally plan_tally(const Plan *plan);
 
+/* The object that the plan found for a change: refreshed, imported or read. NULL if none. */
+const Value *change_found(const Plan *plan, const Change *change);
+
 /* Whether there is nothing to show: no action, move, import or changed output. */
 bool plan_is_empty(const Plan *plan);
 

@@ -20,6 +20,7 @@ libhclrun_a_SOURCES += \
 	state/store/pg_connection.c state/store/pg_connection.h \
 	state/store/sqlite.c \
 	state/store/store.h \
+	state/tfstate/dependencies.c state/tfstate/dependencies.h \
 	state/tfstate/file.c \
 	state/tfstate/read.c \
 	state/tfstate/tfstate.h \

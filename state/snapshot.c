@@ -33,11 +33,12 @@ static bool same_content(const Snapshot *a, const Snapshot *b)
 }
 
 bool snapshot_check_push(const Snapshot *given, const char *name, const Snapshot *current,
-                         Diags *diags)
+                         bool adopts, Diags *diags)
 {
     bool related = str_equal(given->lineage, current->lineage);
+    bool is_newer = given->serial > current->serial || (adopts && given->serial == current->serial);
     if ((current->object_count == 0 && current->outputs->length == 0) ||
-        (related && (given->serial > current->serial || same_content(given, current))))
+        (related && (is_newer || same_content(given, current))))
         return true;
 
     Diag *diag = diag_error(diags, NO_SPAN, "%s is %s the current state", name,

@@ -22,9 +22,10 @@ const Object *snapshot_find(const Snapshot *snapshot, const Address *address);
  * the id: it says that the instance's steps have run. */
 Snapshot snapshot_own_part(Arena *arena, const Snapshot *given);
 
-/* Refuses `given`, read from `name`, unless the state is empty or is an earlier version of it. */
+/* Refuses `given`, read from `name`, unless the state is empty or is an earlier version of it. To
+ * adopt, it may be the same version. */
 bool snapshot_check_push(const Snapshot *given, const char *name, const Snapshot *current,
-                         Diags *diags);
+                         bool adopts, Diags *diags);
 
 /* Replaces the objects and the outputs, from the next commit on. */
 void state_replace(State *state, const Snapshot *content);

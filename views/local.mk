@@ -2,6 +2,7 @@ libhclrun_a_SOURCES += \
 	views/diagnostics.c views/diagnostics.h \
 	views/graph.c views/graph.h \
 	views/masking.c views/masking.h \
+	views/relevant.c views/relevant.h \
 	views/syntax.c views/syntax.h \
 	views/terminal.c views/terminal.h \
 	views/explain/address.c \
@@ -19,17 +20,20 @@ libhclrun_a_SOURCES += \
 	views/json/configuration.c \
 	views/json/internal.h \
 	views/json/plan.c \
-	views/json/relevant_attributes.c \
 	views/json/show.h \
 	views/json/state.c \
 	views/json/stream.c views/json/stream.h \
+	views/progress/download.c views/progress/download.h \
 	views/progress/internal.h \
 	views/progress/json.c \
 	views/progress/progress.c views/progress/progress.h \
 	views/progress/status.c views/progress/status.h \
 	views/progress/summary.c \
 	views/progress/text.c \
+	views/text/blocks.c views/text/blocks.h \
 	views/text/diff.c views/text/diff.h \
+	views/text/drift.c views/text/drift.h \
+	views/text/forcing.c \
 	views/text/functions.c views/text/functions.h \
 	views/text/outputs.c views/text/outputs.h \
 	views/text/plan.c views/text/plan.h \

@@ -63,7 +63,7 @@ static const Plan *make_approved_plan(Invocation *call, Workdir *workdir, PlanMo
     const Plan *plan = flags_plan(call, workdir, mode);
     if (!plan)
         return NULL;
-    run_view_plan(call, plan);
+    run_view_plan(call, plan, workdir->config);
     run_view_diagnostics(call);
     return mode == PLAN_REFRESH_ONLY || is_approved(call, plan) ? plan : NULL;
 }

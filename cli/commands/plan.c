@@ -27,7 +27,7 @@ static int run_plan(Invocation *call)
     workdir.options.plan_waits = path;
     const Plan *plan = ready ? flags_plan(call, &workdir, PLAN_NORMAL) : NULL;
     if (plan)
-        run_view_plan(call, plan);
+        run_view_plan(call, plan, workdir.config);
     if (plan && path)
         save(call, &workdir, plan, path);
     workdir_close(&workdir);

@@ -16,7 +16,7 @@ static void show(Invocation *call, const Plan *plan, const Config *config, const
 {
     if (!flag_on(call, "json", false)) {
         if (plan)
-            plan_view(stdout, plan, call->color);
+            plan_view(stdout, plan, config, call->color);
         else
             state_view(stdout, snapshot, call->color);
         return;

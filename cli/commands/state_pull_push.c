@@ -7,6 +7,9 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#define ADOPT_ADVICE                                                                               \
+    "To adopt what Terraform manages, run: hclrun state pull | hclrun state push -adopt -"
+
 static bool pull(Invocation *call, Workdir *workdir)
 {
     /* As in Terraform, no state at all prints nothing. */
@@ -43,20 +46,69 @@ const Command command_state_pull = {
     .run = run_pull,
 };
 
-static const Snapshot *read_operand(Invocation *call)
+static const Snapshot *read_operand(Invocation *call, bool adopts)
 {
+    const char *name = call->operands[0];
+    bool is_file = strcmp(name, "-") != 0;
+    if (is_file && adopts && state_file_detect(name)) {
+        diag_hint(diag_error(&call->diags, NO_SPAN,
+                             "-adopt needs Terraform's JSON, which %s is not", name),
+                  ADOPT_ADVICE);
+        return NULL;
+    }
+    if (is_file && !adopts)
+        return state_file_read(call->arena, &engine_catalog, name, &call->diags);
+
     Str text;
-    if (strcmp(call->operands[0], "-") != 0)
-        return state_file_read(call->arena, &engine_catalog, call->operands[0], &call->diags);
-    if (stdin_read(call->arena, &text))
-        return tfstate_parse(call->arena, &engine_catalog, "standard input", text, &call->diags);
-    diag_error(&call->diags, NO_SPAN, "Cannot read standard input: %s", file_error(errno));
-    return NULL;
+    if (is_file && !tfstate_read_text(call->arena, name, &text, &call->diags))
+        return NULL;
+    if (!is_file && !stdin_read(call->arena, &text)) {
+        diag_error(&call->diags, NO_SPAN, "Cannot read standard input: %s", file_error(errno));
+        return NULL;
+    }
+    return (adopts ? tfstate_adopt : tfstate_parse)(
+        call->arena, &engine_catalog, is_file ? name : "standard input", text, &call->diags);
+}
+
+/* Terraform's own file knows nothing of what hclrun has done since it took the state over. */
+static bool check_steps_are_kept(Invocation *call, const Snapshot *given, const Snapshot *current)
+{
+    for (size_t i = 0; i < current->object_count; i++) {
+        const Object *object = current->objects[i];
+        const Object *replacement = snapshot_find(given, &object->address);
+        if (object->step_count == 0 || (replacement && !replacement->steps_adopted))
+            continue;
+        Diag *diag =
+            diag_error(&call->diags, NO_SPAN, "%s lacks hclrun's records", call->operands[0]);
+        diag_detail(diag, "Adopting it would lose those of the steps of %s.",
+                    address_text(call->arena, &object->address).ptr);
+        diag_hint(diag, ADOPT_ADVICE);
+        return false;
+    }
+    return true;
+}
+
+static void tell_of_owners(const Snapshot *read, bool adopts)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < read->object_count; i++) {
+        const Object *object = read->objects[i];
+        count += !object->address.is_data && (adopts ? object->provider != NULL : object->external);
+    }
+    const char *noun = count == 1 ? "instance" : "instances";
+    if (count && adopts)
+        printf("hclrun now manages the providers' %zu %s. Run \"hclrun init\" next, and no longer "
+               "run Terraform on its own state.\n",
+               count, noun);
+    else if (count)
+        printf("Terraform still manages the providers' %zu %s. To change that, push with -adopt.\n",
+               count, noun);
 }
 
 static bool push(Invocation *call, State *state)
 {
-    const Snapshot *read = read_operand(call);
+    bool adopts = flag_on(call, "adopt", false);
+    const Snapshot *read = read_operand(call, adopts);
     if (!read)
         return false;
     if (read->lineage.len == 0) {
@@ -67,12 +119,16 @@ static bool push(Invocation *call, State *state)
     Snapshot given = snapshot_own_part(call->arena, read);
     const Snapshot *current = state_snapshot(state, call->arena);
     if (!flag_on(call, "force", false) &&
-        !snapshot_check_push(&given, call->operands[0], current, &call->diags))
+        ((adopts && !check_steps_are_kept(call, &given, current)) ||
+         !snapshot_check_push(&given, call->operands[0], current, adopts, &call->diags)))
         return false;
     if (!state_command_backup(call, state))
         return false;
     state_push(state, &given);
-    return state_commit_edit(state, &call->diags);
+    if (!state_commit_edit(state, &call->diags))
+        return false;
+    tell_of_owners(read, adopts);
+    return true;
 }
 
 static int run_push(Invocation *call)
@@ -81,6 +137,7 @@ static int run_push(Invocation *call)
 }
 
 static const Option push_options[] = {
+    {"adopt", NULL, "Take over the resources of Terraform's providers too."},
     {"force", NULL, "Replace a newer or unrelated state too."},
     {0},
 };

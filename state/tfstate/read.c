@@ -16,6 +16,7 @@ typedef struct {
     Str text;
     Diags *diags;
     bool is_ours; /* `state pull` wrote it, so an instance with no step records has run none */
+    bool adopts;
     Snapshot *snapshot;
     size_t sorted_count; /* how many of its objects, from the first, are in order */
 } Reader;
@@ -116,11 +117,41 @@ static const ProviderRecord *read_provider(const Reader *reader, Str config, con
     return provider;
 }
 
+Str tfstate_provider_source(Str provider)
+{
+    size_t start = str_find(provider, STR("provider[\""));
+    Str source = STR("");
+    if (start != STR_NOT_FOUND) {
+        Str rest = str_from(provider, start + strlen("provider[\""));
+        str_next(&rest, '"', &source);
+    }
+    return source;
+}
+
+const ResourceType *tfstate_built_in_type(const Catalog *catalog, Str name, bool is_data,
+                                          Str provider)
+{
+    const ResourceType *type = catalog_find(catalog, name, is_data);
+    Str source = tfstate_provider_source(provider), host;
+    if (!type || !source.len || str_is(source, type->source))
+        return type;
+    str_next(&source, '/', &host);
+    return str_is(host, "registry.opentofu.org") && str_is(source, strchr(type->source, '/') + 1)
+               ? type
+               : NULL;
+}
+
 static bool read_instance(Reader *reader, const Address *resource, Str provider, const Json *where)
 {
-    const ResourceType *type = catalog_find(reader->catalog, resource->type, resource->is_data);
+    const ResourceType *type =
+        tfstate_built_in_type(reader->catalog, resource->type, resource->is_data, provider);
     bool has_program =
-        reader->is_ours && json_get_as(json_get(where, "hclrun"), "managed", JSON_TRUE);
+        (reader->adopts && !type) ||
+        (reader->is_ours && json_get_as(json_get(where, "hclrun"), "managed", JSON_TRUE));
+    if (has_program && !tfstate_provider_source(provider).len)
+        return fail(reader, where,
+                    "this resource's \"provider\" names no source; if Terraform 0.12 wrote it, run "
+                    "\"terraform apply -refresh-only\" with 0.13 first");
     const Json *json = in_scratch(reader, where);
     Object object = {
         .address = *resource,
@@ -136,8 +167,9 @@ static bool read_instance(Reader *reader, const Address *resource, Str provider,
         return fail(reader, where, problem);
     if (!read_key(reader, json_get(json, "index_key"), &object.address.key))
         return fail(reader, where, "\"index_key\" must be a string or a whole number");
-    if (!strings_decode(reader->arena, json_get(json, "dependencies"), &object.needs,
-                        &object.need_count))
+    const Json *direct = json_get(json_get(json, "hclrun"), "needs");
+    if (!strings_decode(reader->arena, direct ? direct : json_get(json, "dependencies"),
+                        &object.needs, &object.need_count))
         return fail(reader, where, "\"dependencies\" must be a list of strings");
     if (!record_decode_steps(reader->arena, reader->scratch, json_get(json, "hclrun"), &object))
         return fail(reader, where, "this instance's step records are malformed");
@@ -186,14 +218,25 @@ static bool read_external(Reader *reader, const Json *where)
                                ? bsearch(&record, reader->snapshot->objects, reader->sorted_count,
                                          sizeof *found, object_order)
                                : NULL;
-    if (!found || !(*found)->external)
+    if (reader->adopts && !(found && (*found)->provider))
+        return fail(reader, where,
+                    "this is the record of an instance that is not among the resources, so it "
+                    "cannot be adopted; if it is gone, remove it with \"hclrun state rm\"");
+    if (!found || !((*found)->external || reader->adopts))
         return add_object(reader, where, record);
     /* A machine that Terraform has replaced has had none of the steps. */
     const Value *id = value_get(record->value, STR("id"));
     const Value *present_id = value_get((*found)->value, STR("id"));
     if (id && present_id ? value_identical(id, present_id) : id == present_id) {
-        record->value = (*found)->value;
-        *found = arena_copy(reader->arena, record, sizeof *record);
+        Object *merged =
+            arena_copy(reader->arena, reader->adopts ? *found : record, sizeof *record);
+        merged->value = (*found)->value;
+        merged->steps = record->steps;
+        merged->step_count = record->step_count;
+        merged->steps_adopted = record->steps_adopted;
+        merged->destroy_values = record->destroy_values;
+        merged->facts = record->facts;
+        *found = merged;
     }
     return true;
 }
@@ -286,8 +329,8 @@ static bool read_all(Reader *reader)
            sort_objects(reader, root);
 }
 
-const Snapshot *tfstate_parse(Arena *arena, const Catalog *catalog, const char *name, Str text,
-                              Diags *diags)
+static const Snapshot *parse(Arena *arena, const Catalog *catalog, const char *name, Str text,
+                             bool adopts, Diags *diags)
 {
     Reader reader = {
         .arena = arena,
@@ -297,10 +340,23 @@ const Snapshot *tfstate_parse(Arena *arena, const Catalog *catalog, const char *
         .name = name,
         .text = text,
         .diags = diags,
+        .adopts = adopts,
         .snapshot = ARENA_NEW(arena, Snapshot),
     };
     bool ok = read_all(&reader);
     arena_free(reader.scratch);
     arena_free(reader.tree);
     return ok ? reader.snapshot : NULL;
+}
+
+const Snapshot *tfstate_parse(Arena *arena, const Catalog *catalog, const char *name, Str text,
+                              Diags *diags)
+{
+    return parse(arena, catalog, name, text, false, diags);
+}
+
+const Snapshot *tfstate_adopt(Arena *arena, const Catalog *catalog, const char *name, Str text,
+                              Diags *diags)
+{
+    return parse(arena, catalog, name, text, true, diags);
 }

@@ -18,6 +18,11 @@
 const Snapshot *tfstate_parse(Arena *arena, const Catalog *catalog, const char *name, Str text,
                               Diags *diags);
 
+/* The same, but nothing is external: what Terraform manages becomes hclrun's, with all that its
+ * provider needs back. */
+const Snapshot *tfstate_adopt(Arena *arena, const Catalog *catalog, const char *name, Str text,
+                              Diags *diags);
+
 /* What tfstate_parse reads back. Step records go where Terraform ignores them. `terraforms` is
  * empty, or a state that has been parsed; its resources of other types are copied as they stand. */
 void tfstate_write(GString *out, const Catalog *catalog, const Snapshot *snapshot, Str terraforms);
@@ -25,8 +30,12 @@ void tfstate_write(GString *out, const Catalog *catalog, const Snapshot *snapsho
 /* An instance's key as a member, or nothing for KEY_NONE. */
 void tfstate_write_key(JsonWriter *json, const char *name, InstanceKey key);
 
-/* The type's provider, as registry.terraform.io/hashicorp/local. */
-Str tfstate_provider(Arena *arena, const Catalog *catalog, const Address *address);
+/* The source in a state's provider["SOURCE"], or empty. */
+Str tfstate_provider_source(Str provider);
+
+/* The catalog's type of that name, unless `provider` says that it is another provider's. */
+const ResourceType *tfstate_built_in_type(const Catalog *catalog, Str name, bool is_data,
+                                          Str provider);
 
 /* file.c. Each reports a failure, which a missing file is. */
 

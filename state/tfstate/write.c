@@ -1,6 +1,7 @@
 #include "state/tfstate/tfstate.h"
 
 #include "state/record.h"
+#include "state/tfstate/dependencies.h"
 
 /* One step from an object down to a sensitive value, and the steps before it. */
 typedef struct Path {
@@ -95,8 +96,20 @@ static void write_provider_data(JsonWriter *json, const ProviderRecord *provider
         write_raw(json, "identity", provider->identity);
 }
 
-/* `type` may be NULL for an object that has a ProviderRecord. */
-static void write_instance(JsonWriter *json, const ResourceType *type, const Object *object)
+/* Only a provider's objects get the whole list, which for a chain grows with its length squared. */
+static void write_dependencies(JsonWriter *json, GHashTable *index, const Object *object)
+{
+    if (object->need_count && object->provider) {
+        g_autoptr(GArray) all = all_dependencies(index, object);
+        json_field_strings(json, "dependencies", &g_array_index(all, Str, 0), all->len);
+    } else if (object->need_count) {
+        json_field_strings(json, "dependencies", object->needs, object->need_count);
+    }
+}
+
+/* `type` is NULL for an object that has a ProviderRecord. */
+static void write_instance(JsonWriter *json, const ResourceType *type, GHashTable *dependencies,
+                           const Object *object)
 {
     json_open(json, '{');
     tfstate_write_key(json, "index_key", object->address.key);
@@ -116,34 +129,26 @@ static void write_instance(JsonWriter *json, const ResourceType *type, const Obj
     json_field_open(json, "sensitive_attributes", '[');
     write_sensitive_paths(json, object->value, NULL);
     json_close(json, ']');
-    if (object->need_count)
-        json_field_strings(json, "dependencies", object->needs, object->need_count);
+    write_dependencies(json, dependencies, object);
     if (object->create_before_destroy)
         json_field_bool(json, "create_before_destroy", true);
     if (record_has_steps(object) || provider) {
         json_field_open(json, "hclrun", '{');
         if (provider)
             json_field_bool(json, "managed", true);
+        if (provider && object->need_count)
+            json_field_strings(json, "needs", object->needs, object->need_count);
         record_encode_steps(json, object);
         json_close(json, '}');
     }
     json_close(json, '}');
 }
 
-Str tfstate_provider(Arena *arena, const Catalog *catalog, const Address *address)
-{
-    const ResourceType *type = catalog_find(catalog, address->type, address->is_data);
-    Str rest = address->type, prefix = rest;
-    if (type)
-        return str_of(type->source);
-    str_next(&rest, '_', &prefix);
-    return str_printf(arena, "registry.terraform.io/hashicorp/%.*s", STR_ARG(prefix));
-}
-
-static void write_resource(JsonWriter *json, Arena *arena, const ResourceType *type,
-                           const Object *const *instances, size_t count)
+static void write_resource(JsonWriter *json, Arena *arena, const Catalog *catalog,
+                           GHashTable *dependencies, const Object *const *instances, size_t count)
 {
     const Address *address = &instances[0]->address;
+    const ResourceType *type = catalog_find(catalog, address->type, address->is_data);
     json_open(json, '{');
     if (address->depth)
         json_field(json, "module", address_module(arena, address));
@@ -155,7 +160,7 @@ static void write_resource(JsonWriter *json, Arena *arena, const ResourceType *t
                provider ? provider->config : str_printf(arena, "provider[\"%s\"]", type->source));
     json_field_open(json, "instances", '[');
     for (size_t i = 0; i < count; i++)
-        write_instance(json, type, instances[i]);
+        write_instance(json, instances[i]->provider ? NULL : type, dependencies, instances[i]);
     json_close(json, ']');
     json_close(json, '}');
 }
@@ -164,24 +169,27 @@ static void write_resource(JsonWriter *json, Arena *arena, const ResourceType *t
  * that has lost its attributes. So that goes among hclrun's members instead. */
 static bool is_resource(const Catalog *catalog, const Object *object)
 {
-    return object->provider || catalog_find(catalog, object->address.type, object->address.is_data);
+    return object->provider || (!object->external && catalog_find(catalog, object->address.type,
+                                                                  object->address.is_data));
 }
 
 static void write_own_resources(JsonWriter *json, Arena *arena, const Catalog *catalog,
                                 const Snapshot *snapshot)
 {
     const Object **objects = ARENA_ARRAY(arena, const Object *, snapshot->object_count);
+    GHashTable *dependencies = NULL;
     size_t count = 0;
     for (size_t i = 0; i < snapshot->object_count; i++) {
         if (is_resource(catalog, snapshot->objects[i]))
             objects[count++] = snapshot->objects[i];
+        if (snapshot->objects[i]->provider && !dependencies)
+            dependencies = needs_by_block(arena, snapshot);
     }
     for (size_t first = 0, end = 0; first < count; first = end) {
         const Address *address = &objects[first]->address;
         while (end < count && address_compare_resources(address, &objects[end]->address) == 0)
             end++;
-        write_resource(json, arena, catalog_find(catalog, address->type, address->is_data),
-                       objects + first, end - first);
+        write_resource(json, arena, catalog, dependencies, objects + first, end - first);
     }
 }
 
@@ -192,7 +200,8 @@ static void copy_external_resources(JsonWriter *json, Arena *arena, const Catalo
     for (size_t i = 0; list && i < list->count; i++) {
         const Json *resource = list->items[i];
         bool is_data = str_is(json_get_text(resource, "mode"), "data");
-        if (!catalog_find(catalog, json_get_text(resource, "type"), is_data))
+        if (!tfstate_built_in_type(catalog, json_get_text(resource, "type"), is_data,
+                                   json_get_text(resource, "provider")))
             json_raw(json, str_slice(text, resource->start, resource->end));
     }
 }

@@ -1,6 +1,10 @@
 /* A plan as JSON. */
 #include "views/json/internal.h"
 
+#include "schema/provider_schema.h"
+#include "value/json.h"
+#include "views/relevant.h"
+
 #include <stdlib.h>
 
 /* Whether resource_changes has it. */
@@ -13,6 +17,18 @@ static bool is_listed(const Plan *plan, const Change *change)
 static int compare_texts(const void *a, const void *b)
 {
     return str_compare((*(const Change *const *)a)->text, (*(const Change *const *)b)->text);
+}
+
+/* A new object has no record yet, and an old one's may be of an earlier schema. */
+static const ProviderRecord *provider_of(Arena *arena, const Change *change)
+{
+    const ResourceType *type = change->type;
+    if (!type || !type->installed)
+        return change->provider;
+    ProviderRecord record = change->provider ? *change->provider : (ProviderRecord){0};
+    record.config = str_printf(arena, "provider[\"%.*s\"]", STR_ARG(type->installed->source));
+    record.schema_version = type->schema_version;
+    return arena_copy(arena, &record, sizeof record);
 }
 
 static const Value *planned_outputs(Arena *arena, const Plan *plan)
@@ -43,7 +59,7 @@ static Snapshot planned_values(Arena *arena, const Plan *plan)
     const Object **objects = ARENA_ARRAY(arena, const Object *, count);
     for (size_t i = 0; i < count; i++) {
         Object object = {kept[i]->address, kept[i]->deposed, kept[i]->after,
-                         .external = kept[i]->external};
+                         .external = kept[i]->external, .provider = provider_of(arena, kept[i])};
         objects[i] = arena_copy(arena, &object, sizeof object);
     }
     return (Snapshot){.outputs = planned_outputs(arena, plan), objects, count};
@@ -63,16 +79,6 @@ static const Value *prior_outputs(Arena *arena, const Plan *plan)
             ARENA_APPEND(arena, entries, count, ((Entry){output->name, output->after}));
     }
     return value_object(arena, entries, count);
-}
-
-/* The object that the plan found for a change: refreshed, imported or read. NULL if none. */
-static const Value *value_found(const Plan *plan, const Change *change)
-{
-    if (change->reason == REASON_VANISHED)
-        return NULL;
-    if (change->address.is_data && !plan->destroy)
-        return change->after && value_is_wholly_known(change->after) ? change->after : NULL;
-    return plan->refresh_only ? change->after : change->before;
 }
 
 static int compare_to_change(const Object *record, const Change *change)
@@ -95,17 +101,26 @@ static void add_found(Arena *arena, Prior *prior, const Plan *plan, const Object
     if (change) {
         object.address = change->address;
         object.external = change->external;
-        object.value = value_found(plan, change);
+        object.value = change_found(plan, change);
+        object.provider = provider_of(arena, change);
     }
     if (object.value)
         ARENA_APPEND(arena, prior->state.objects, prior->state.object_count,
                      arena_copy(arena, &object, sizeof object));
-    if (!record || record->address.is_data || record->external ||
-        (object.value && value_identical(object.value, record->value)))
+    if (!record || record->address.is_data || record->external)
         return;
-    Change drift = {record->address, .deposed = record->deposed,
-                    .action = object.value ? ACTION_UPDATE : ACTION_DELETE, .before = record->value,
-                    .after = object.value};
+    /* A provider's record may differ only by its schema's version. */
+    const Value *recorded = !record->provider ? record->value
+                            : change          ? change->drifted_from
+                                              : NULL;
+    if (!recorded || (object.value && value_identical(object.value, recorded)))
+        return;
+    Change drift = {record->address,
+                    .deposed = record->deposed,
+                    .action = object.value ? ACTION_UPDATE : ACTION_DELETE,
+                    .before = recorded,
+                    .after = object.value,
+                    .provider = object.provider};
     ARENA_APPEND(arena, prior->drift, prior->drift_count, drift);
 }
 
@@ -195,7 +210,33 @@ static void write_planned_steps(JsonWriter *json, const Change *change)
     json_close(json, ']');
 }
 
-static void write_transition(JsonWriter *json, Arena *arena, const Change *change)
+static void write_path(JsonWriter *json, const AttributePath *path)
+{
+    json_open(json, '[');
+    for (size_t i = 0; i < path->count; i++)
+        value_to_json(json, path->steps[i]);
+    json_close(json, ']');
+}
+
+static void write_identities(JsonWriter *json, const Change *change)
+{
+    Str identity = change->provider ? change->provider->identity : STR("");
+    if (change->import_id.len) {
+        json_field_open(json, "importing", '{');
+        if (change->imports_by_identity)
+            show_raw(json, "identity", change->import_id);
+        else
+            json_field(json, "id", change->import_id);
+        json_close(json, '}');
+    }
+    if (change->before && change->action != ACTION_CREATE)
+        show_raw(json, "before_identity", identity);
+    if (change->after && !action_creates(change->action))
+        show_raw(json, "after_identity", identity);
+}
+
+static void write_transition(JsonWriter *json, Arena *arena, const Change *change,
+                             const ProviderRecord *provider)
 {
     const Value *before = change->action == ACTION_CREATE ? NULL : change->before;
     json_field_open(json, "change", '{');
@@ -208,40 +249,28 @@ static void write_transition(JsonWriter *json, Arena *arena, const Change *chang
         json_field_open(json, "after_unknown", '{');
         json_close(json, '}');
     }
-    show_sensitive(json, arena, "before_sensitive", &change->address, before);
-    show_sensitive(json, arena, "after_sensitive", &change->address, change->after);
+    show_sensitive(json, arena, "before_sensitive", &change->address, provider, before);
+    show_sensitive(json, arena, "after_sensitive", &change->address, provider, change->after);
     if (change->forcing_count) {
         json_field_open(json, "replace_paths", '[');
-        for (size_t i = 0; i < change->forcing_count; i++) {
-            json_open(json, '[');
-            for (size_t j = 0; j < change->forcing[i].count; j++) {
-                const Value *step = change->forcing[i].steps[j];
-                if (step->type->kind == TYPE_STRING)
-                    json_string(json, value_text(step));
-                else
-                    json_int(json, step->integer);
-            }
-            json_close(json, ']');
-        }
+        for (size_t i = 0; i < change->forcing_count; i++)
+            write_path(json, &change->forcing[i]);
         json_close(json, ']');
     }
-    if (change->import_id.len) {
-        json_field_open(json, "importing", '{');
-        json_field(json, "id", change->import_id);
-        json_close(json, '}');
-    }
+    write_identities(json, change);
     json_close(json, '}');
 }
 
 static void write_change(JsonWriter *json, Arena *arena, const Change *change)
 {
+    const ProviderRecord *provider = provider_of(arena, change);
     json_open(json, '{');
-    show_identity(json, arena, &change->address);
+    show_identity(json, arena, &change->address, provider);
     show_text(json, "module_address", address_module(arena, &change->address));
     if (change->moved_from)
         json_field(json, "previous_address", address_text(arena, change->moved_from));
     show_text(json, "deposed", change->deposed);
-    write_transition(json, arena, change);
+    write_transition(json, arena, change, provider);
     const char *reason = show_json_reason(change->reason);
     if (reason)
         json_field(json, "action_reason", str_of(reason));
@@ -313,6 +342,24 @@ static void write_changes(JsonWriter *json, Arena *arena, const Plan *plan, cons
     }
 }
 
+static void write_relevant_attributes(JsonWriter *json, Arena *arena, const Plan *plan,
+                                      const Config *config)
+{
+    size_t count;
+    const RelevantAttribute *all = relevant_attributes(arena, plan, config, &count);
+    if (count == 0)
+        return;
+    json_field_open(json, "relevant_attributes", '[');
+    for (size_t i = 0; i < count; i++) {
+        json_open(json, '{');
+        json_field(json, "resource", all[i].resource);
+        json_key(json, STR("attribute"));
+        write_path(json, &all[i].path);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
 void show_json_plan(JsonWriter *json, Arena *arena, const Plan *plan, const Config *config)
 {
     Prior prior = prior_of(arena, plan);
@@ -329,7 +376,7 @@ void show_json_plan(JsonWriter *json, Arena *arena, const Plan *plan, const Conf
         show_json_state(json, arena, &prior.state);
     }
     show_configuration(json, arena, config);
-    show_relevant_attributes(json, arena, plan, config);
+    write_relevant_attributes(json, arena, plan, config);
     show_checks(json, arena, plan, config);
 
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(plan->time);

@@ -21,6 +21,16 @@ void show_text(JsonWriter *json, const char *name, Str text)
         json_field(json, name, text);
 }
 
+void show_raw(JsonWriter *json, const char *name, Str text)
+{
+    Arena *scratch = arena_new();
+    const Json *parsed = json_parse(scratch, text, &(JsonError){0});
+    const Value *value = parsed ? value_from_json(scratch, parsed) : NULL;
+    if (value)
+        show_value(json, name, value);
+    arena_free(scratch);
+}
+
 static bool has_shape(const Value *value)
 {
     return !value_is_null(value) && (type_is_mapping(value->type) || type_is_sequence(value->type));
@@ -56,9 +66,9 @@ void show_mask(JsonWriter *json, const char *name, const Value *value, unsigned 
 }
 
 void show_sensitive(JsonWriter *json, Arena *arena, const char *name, const Address *address,
-                    const Value *value)
+                    const ProviderRecord *provider, const Value *value)
 {
-    const ResourceType *type = engine_type_at(address);
+    const ResourceType *type = provider ? NULL : engine_type_at(address);
     if (type && value && value_is_present(value))
         value = proposal_mark(arena, &type->schema, value, value);
     show_mask(json, name, value, VALUE_SENSITIVE);
@@ -82,14 +92,27 @@ void show_json_outputs(JsonWriter *json, const Value *outputs)
     json_close(json, '}');
 }
 
-void show_identity(JsonWriter *json, Arena *arena, const Address *address)
+/* An external instance's is not recorded, so it is taken for HashiCorp's. */
+static Str provider_name(Arena *arena, const Address *address, const ProviderRecord *provider)
+{
+    if (provider)
+        return tfstate_provider_source(provider->config);
+    const ResourceType *type = engine_type_at(address);
+    Str rest = address->type, prefix = rest;
+    str_next(&rest, '_', &prefix);
+    return type ? str_of(type->source)
+                : str_printf(arena, HASHICORP_SOURCE("%.*s"), STR_ARG(prefix));
+}
+
+void show_identity(JsonWriter *json, Arena *arena, const Address *address,
+                   const ProviderRecord *provider)
 {
     json_field(json, "address", address_text(arena, address));
     json_field(json, "mode", address->is_data ? STR("data") : STR("managed"));
     json_field(json, "type", address->type);
     json_field(json, "name", address->name);
     tfstate_write_key(json, "index", address->key);
-    json_field(json, "provider_name", tfstate_provider(arena, &engine_catalog, address));
+    json_field(json, "provider_name", provider_name(arena, address, provider));
 }
 
 static void write_recorded_steps(JsonWriter *json, const Object *object)
@@ -112,11 +135,19 @@ static void write_recorded_steps(JsonWriter *json, const Object *object)
 static void write_object(JsonWriter *json, Arena *arena, const Object *object)
 {
     const ResourceType *type = engine_type_at(&object->address);
+    const ProviderRecord *provider = object->provider;
     json_open(json, '{');
-    show_identity(json, arena, &object->address);
-    json_field_int(json, "schema_version", type ? type->schema_version : 0);
+    show_identity(json, arena, &object->address, provider);
+    json_field_int(json, "schema_version",
+                   provider ? provider->schema_version
+                   : type   ? type->schema_version
+                            : 0);
     show_value(json, "values", object->value);
-    show_sensitive(json, arena, "sensitive_values", &object->address, object->value);
+    show_sensitive(json, arena, "sensitive_values", &object->address, provider, object->value);
+    if (provider && provider->identity.len) {
+        json_field_int(json, "identity_schema_version", provider->identity_version);
+        show_raw(json, "identity", provider->identity);
+    }
     if (object->need_count && !object->address.is_data)
         json_field_strings(json, "depends_on", object->needs, object->need_count);
     if (object->tainted)

@@ -96,13 +96,13 @@ static const char *reason_name(Reason reason)
     return reason < G_N_ELEMENTS(own) ? own[reason] : show_json_reason(reason);
 }
 
-static void log_drift(const Change *change)
+static void log_drift(const Change *change, const char *action)
 {
-    JsonWriter json = json_stream_open("info", "resource_drift", "%.*s: Drift detected (delete)",
-                                       STR_ARG(change->text));
+    JsonWriter json = json_stream_open("info", "resource_drift", "%.*s: Drift detected (%s)",
+                                       STR_ARG(change->text), action);
     json_field_open(&json, "change", '{');
     json_stream_resource(&json, "resource", &change->address);
-    json_field(&json, "action", STR("delete"));
+    json_field(&json, "action", str_of(action));
     json_close(&json, '}');
     json_stream_close(&json);
 }
@@ -128,8 +128,9 @@ static void log_change(const Change *change)
 void json_stream_changes(const Plan *plan)
 {
     for (size_t i = 0; i < plan->change_count; i++) {
-        if (plan->changes[i].reason == REASON_VANISHED)
-            log_drift(&plan->changes[i]);
+        const Change *change = &plan->changes[i];
+        if (change->reason == REASON_VANISHED || change->drifted_from)
+            log_drift(change, change_found(plan, change) ? "update" : "delete");
     }
     for (size_t i = 0; i < plan->change_count && !plan->refresh_only; i++) {
         if (change_does_something(&plan->changes[i]))

@@ -42,7 +42,7 @@ void diff_indent(DiffView *view, int level, Sign sign)
         diff_put(view, signs[sign]);
 }
 
-static void put_hidden(DiffView *view, int level, size_t count, const char *noun)
+void diff_put_hidden(DiffView *view, int level, size_t count, const char *noun)
 {
     if (count == 0)
         return;
@@ -66,7 +66,7 @@ static bool is_same(const Value *a, const Value *b)
            (value_is_wholly_known(b) && value_identical(a, b) && value_same_marks(a, b));
 }
 
-static Sign sign_of(const Value *before, const Value *after)
+Sign diff_sign(const Value *before, const Value *after)
 {
     if (!before || !after)
         return after ? SIGN_ADD : SIGN_REMOVE;
@@ -100,7 +100,7 @@ static void show_common(const Pair *pair, size_t from, size_t to, size_t count)
         head = count;
     for (size_t i = 0; i < count; i++) {
         if (i == head) {
-            put_hidden(pair->view, pair->level, count - head - tail, pair->noun);
+            diff_put_hidden(pair->view, pair->level, count - head - tail, pair->noun);
             i = count - tail;
         }
         if (i < count)
@@ -212,9 +212,13 @@ static void show_item(const Pair *pair, size_t from, size_t to)
 {
     const Value *before = from == STR_NOT_FOUND ? NULL : ((const Value *const *)pair->from)[from];
     const Value *after = to == STR_NOT_FOUND ? NULL : ((const Value *const *)pair->to)[to];
-    diff_indent(pair->view, pair->level, sign_of(before, after));
-    show(pair->view, pair->level, before, after);
-    diff_put(pair->view, ",\n");
+    DiffView *view = pair->view;
+    DiffPart part =
+        diff_enter(view, before && after ? value_int(view->scratch, (int64_t)to) : NULL);
+    diff_indent(view, pair->level, diff_sign(before, after));
+    show(view, pair->level, before, after);
+    diff_put(view, ",\n");
+    diff_leave(view, &part);
 }
 
 static void show_item_diff(DiffView *view, int level, const Value *before, const Value *after)
@@ -294,58 +298,102 @@ static void put_label(DiffView *view, int level, Sign sign, Str label, size_t wi
 void diff_member(DiffView *view, int level, Str name, size_t width, const Value *before,
                  const Value *after)
 {
-    put_label(view, level, sign_of(before, after), name, width);
+    put_label(view, level, diff_sign(before, after), name, width);
     show(view, level, before, after);
     if (!after)
         diff_put_styled(view, STYLE_DIM, STR(" -> null"));
     diff_put(view, "\n");
 }
 
-/* Adds the label to the first of the lines from `start` on. */
-static void label_if_forcing(DiffView *view, Str key, size_t start)
+/* Providers on the older SDK cannot tell null from "". */
+static bool is_blank(const Value *value)
 {
-    for (size_t i = 0; i < view->forcing_count; i++) {
-        if (str_equal(attribute_path_root(&view->forcing[i]), key))
-            g_string_insert(view->out, strchr(view->out->str + start, '\n') - view->out->str,
-                            view->color ? STYLE_RED " # forces replacement" STYLE_RESET
-                                        : " # forces replacement");
-    }
+    return !value ||
+           (value_is_present(value) && value->type->kind == TYPE_STRING && !value->length);
+}
+
+static bool identifies(const DiffView *view, Str name)
+{
+    return str_is(name, "id") || str_is(name, "name") ||
+           str_is(name, view->is_providers ? "tags" : "filename");
 }
 
 static void show_member_diffs(DiffView *view, int level, const Value *before, const Value *after,
-                              bool is_instance)
+                              bool is_body)
 {
-    Members members = pair_members(view->scratch, before, after, is_instance);
     bool is_map = after && after->type->kind == TYPE_MAP;
+    bool has_schema = view->is_providers && !is_map;
+    Members members = pair_members(view->scratch, before, after, is_body || has_schema);
     size_t hidden = 0;
 
     for (const Member *member = members.items; member < members.items + members.count; member++) {
-        size_t start = view->out->len;
-        bool identifies = !is_map && (str_is(member->key, "id") || str_is(member->key, "name") ||
-                                      str_is(member->key, "filename"));
-        if (!identifies && sign_of(member->before, member->after) == SIGN_SAME) {
+        bool is_unset = has_schema && !(view->is_update && before && after) &&
+                        is_blank(member->before) && is_blank(member->after);
+        bool stays = diff_sign(member->before, member->after) == SIGN_SAME;
+        if (!view->shows_all &&
+            (is_unset || (stays && (is_map || !identifies(view, member->key))))) {
             hidden++;
             continue;
         }
+        DiffPart part = diff_enter(view, value_string(view->scratch, member->key));
         diff_member(view, level, member->label, members.width, member->before, member->after);
-        if (is_instance)
-            label_if_forcing(view, member->key, start);
+        diff_leave(view, &part);
     }
-    put_hidden(view, level, hidden, is_map ? "element" : "attribute");
+    diff_put_hidden(view, level, hidden, is_map ? "element" : "attribute");
 }
 
-static void show_members(DiffView *view, int level, Sign sign, const Value *value, bool skip_nulls)
+static void show_members(DiffView *view, int level, Sign sign, const Value *value)
 {
-    Members members = pair_members(view->scratch, NULL, value, skip_nulls);
+    bool has_schema = view->is_providers && value->type->kind == TYPE_OBJECT;
+    Members members = pair_members(view->scratch, NULL, value, has_schema);
+    size_t hidden = 0;
     for (const Member *member = members.items; member < members.items + members.count; member++) {
+        if (has_schema && sign != SIGN_SAME && is_blank(member->after)) {
+            hidden++;
+            continue;
+        }
         put_label(view, level, sign, member->label, members.width);
         show_whole(view, level, sign, member->after);
         diff_put(view, "\n");
     }
+    diff_put_hidden(view, level, hidden, "attribute");
 }
 
-static void show_string(DiffView *view, int level, const Value *value)
+/* The object or array in a string that jsonencode may have made, or NULL. Only a provider's is
+ * taken for one whatever its layout, since a file's own lines say more. */
+static const Value *decoded_json(const DiffView *view, const Value *string)
 {
+    if (is_multiline(string) && !view->is_providers)
+        return NULL;
+    const Json *json = json_parse(view->scratch, value_text(string), &(JsonError){0});
+    const Value *value = json && json->count ? value_from_json(view->scratch, json) : NULL;
+    return value && !limit_value(value) ? value : NULL;
+}
+
+/* No schema is behind what a string holds. */
+static void show_json(DiffView *view, int level, Sign sign, const Value *before, const Value *after)
+{
+    bool is_providers = view->is_providers;
+    bool only_layout_differs = sign == SIGN_CHANGE && is_same(before, after);
+    view->is_providers = false;
+    diff_put(view, only_layout_differs ? "jsonencode( # whitespace changes\n" : "jsonencode(\n");
+    diff_indent(view, level + 1, sign == SIGN_CHANGE && !only_layout_differs ? sign : SIGN_SAME);
+    if (sign == SIGN_CHANGE)
+        show(view, level + 1, before, after);
+    else
+        show_whole(view, level + 1, sign, after);
+    diff_put(view, "\n");
+    put_end(view, level, ")");
+    view->is_providers = is_providers;
+}
+
+static void show_string(DiffView *view, int level, Sign sign, const Value *value)
+{
+    const Value *json = view->is_providers ? decoded_json(view, value) : NULL;
+    if (json) {
+        show_json(view, level, sign, NULL, json);
+        return;
+    }
     if (!is_multiline(value)) {
         print_go_quoted(view->out, value_text(value));
         return;
@@ -368,12 +416,12 @@ static void show_whole(DiffView *view, int level, Sign sign, const Value *value)
     } else if (value->type->kind == TYPE_NUMBER) {
         number_append(view->out, value);
     } else if (value->type->kind == TYPE_STRING) {
-        show_string(view, level, value);
+        show_string(view, level, sign, value);
     } else if (value->length == 0) {
         diff_put(view, type_is_mapping(value->type) ? "{}" : "[]");
     } else if (type_is_mapping(value->type)) {
         diff_put(view, "{\n");
-        show_members(view, level + 1, sign, value, false);
+        show_members(view, level + 1, sign, value);
         put_end(view, level, "}");
     } else {
         diff_put(view, "[\n");
@@ -386,31 +434,17 @@ static void show_whole(DiffView *view, int level, Sign sign, const Value *value)
     }
 }
 
-/* The object or array in a string that jsonencode may have made, or NULL. */
-static const Value *decoded_json(Arena *arena, const Value *string)
-{
-    const Json *json =
-        is_multiline(string) ? NULL : json_parse(arena, value_text(string), &(JsonError){0});
-    const Value *value = json && json->count ? value_from_json(arena, json) : NULL;
-    return value && !limit_value(value) ? value : NULL;
-}
-
 /* False if the two are best shown whole. */
 static bool show_string_diff(DiffView *view, int level, const Value *before, const Value *after)
 {
-    if (is_multiline(before) || is_multiline(after)) {
+    const Value *from = decoded_json(view, before);
+    const Value *to = from ? decoded_json(view, after) : NULL;
+    if (to && (view->is_providers || !is_same(from, to)))
+        show_json(view, level, SIGN_CHANGE, from, to);
+    else if (is_multiline(before) || is_multiline(after))
         show_line_diff(view, level, value_text(before), value_text(after));
-        return true;
-    }
-    const Value *from = decoded_json(view->scratch, before);
-    const Value *to = from ? decoded_json(view->scratch, after) : NULL;
-    if (!to || is_same(from, to))
+    else
         return false;
-    diff_put(view, "jsonencode(\n");
-    diff_indent(view, level + 1, SIGN_CHANGE);
-    show(view, level + 1, from, to);
-    diff_put(view, "\n");
-    put_end(view, level, ")");
     return true;
 }
 
@@ -435,7 +469,7 @@ static bool show_inner_diff(DiffView *view, int level, const Value *before, cons
 
 static void show(DiffView *view, int level, const Value *before, const Value *after)
 {
-    Sign sign = sign_of(before, after);
+    Sign sign = diff_sign(before, after);
     if (!before || !after || sign == SIGN_SAME) {
         show_whole(view, level, sign, after ? after : before);
     } else if (value_is_sensitive(before) || value_is_sensitive(after)) {
@@ -447,12 +481,7 @@ static void show(DiffView *view, int level, const Value *before, const Value *af
     }
 }
 
-void diff_attributes(DiffView *view, const Value *before, const Value *after)
+void diff_attributes(DiffView *view, int level, const Value *before, const Value *after)
 {
-    show_member_diffs(view, 1, before, after, true);
-}
-
-void diff_recorded(DiffView *view, const Value *object)
-{
-    show_members(view, 0, SIGN_SAME, object, true);
+    show_member_diffs(view, level, before, after, true);
 }

@@ -12,12 +12,21 @@ typedef enum {
     SIGN_CHANGE,
 } Sign;
 
+/* What to label "forces replacement", from the part that is being shown on. */
+typedef struct {
+    const AttributePath *paths;
+    size_t count;
+} Forcing;
+
 typedef struct {
     GString *out;
     Arena *scratch;
     bool color;
-    const AttributePath *forcing; /* what to label "forces replacement" */
-    size_t forcing_count;
+    Forcing forcing;
+    size_t label_count; /* of those labels so far */
+    bool is_update;     /* the instance stays, so even null in place of "" is a change */
+    bool is_providers;  /* of an installed provider's type, whose objects are full of nulls */
+    bool shows_all;     /* what stays the same too */
 } DiffView;
 
 /* `text` is our own. */
@@ -32,11 +41,27 @@ void diff_put_styled(DiffView *view, const char *style, Str text);
 /* Starts a line: four columns for each level, and four for the sign. */
 void diff_indent(DiffView *view, int level, Sign sign);
 
-/* A line for each attribute of an instance that changes, at level 1. */
-void diff_attributes(DiffView *view, const Value *before, const Value *after);
+/* "# (2 unchanged blocks hidden)", unless `count` is 0. */
+void diff_put_hidden(DiffView *view, int level, size_t count, const char *noun);
 
-/* A line for each attribute that is not null, at level 0. */
-void diff_recorded(DiffView *view, const Value *object);
+Sign diff_sign(const Value *before, const Value *after);
+
+/* The showing of one part of a value. If a path that forces a replacement leads into the part, and
+ * nothing within has got the label, diff_leave gives it to the part's first line. */
+typedef struct {
+    Forcing outer;
+    size_t start;
+    size_t label_count;
+} DiffPart;
+
+DiffPart diff_enter(DiffView *view, const Value *step);
+void diff_leave(DiffView *view, const DiffPart *part);
+
+/* A block also answers for a path that ends at its collection; and for any, if `step` is NULL. */
+DiffPart diff_enter_block(DiffView *view, const Value *step);
+
+/* A line for each attribute of an instance or a block that changes. */
+void diff_attributes(DiffView *view, int level, const Value *before, const Value *after);
 
 /* One line, or more, of `name = ...`, with the name padded to `width`. */
 void diff_member(DiffView *view, int level, Str name, size_t width, const Value *before,

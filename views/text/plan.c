@@ -2,7 +2,8 @@
 
 #include "views/masking.h"
 #include "views/terminal.h"
-#include "views/text/diff.h"
+#include "views/text/blocks.h"
+#include "views/text/drift.h"
 
 enum {
     WRITE_SIZE = 64 << 10,
@@ -30,8 +31,10 @@ static const ActionLook looks[] = {
 
 #define STEP_SYMBOL "  >"
 
-static bool is_shown(const Change *change)
+static bool is_shown(const Plan *plan, const Change *change)
 {
+    if (plan->refresh_only && change->drifted_from)
+        return false;
     return change->action != ACTION_NONE || (change_does_something(change) && change->after);
 }
 
@@ -184,9 +187,11 @@ static void show_change(DiffView *view, const Change *change)
     else if (change->action == ACTION_FORGET)
         after = before;
     mask_instance_change(view->scratch, &change->address, &before, &after);
-    view->forcing = change->forcing;
-    view->forcing_count = change->forcing_count;
-    diff_attributes(view, before, after);
+    view->forcing = (Forcing){change->forcing, change->forcing_count};
+    view->is_update = change->action == ACTION_UPDATE;
+    view->shows_all = change->import_id.len && change->type && change->type->installed;
+    diff_instance(view, change->type, before, after);
+    view->shows_all = false;
 
     if (change->step_count)
         diff_put(view, "\n");
@@ -207,7 +212,7 @@ static void show_changes(FILE *out, DiffView *view, const Plan *plan)
 {
     size_t shown = 0;
     for (size_t i = 0; i < plan->change_count; i++) {
-        if (!is_shown(&plan->changes[i]))
+        if (!is_shown(plan, &plan->changes[i]))
             continue;
         if (shown++ == 0)
             show_legend(view, plan);
@@ -253,12 +258,18 @@ static const char *why_nothing_changes(const Plan *plan)
     return " Everything matches the configuration.\n";
 }
 
-void plan_view(FILE *out, const Plan *plan, bool color)
+void plan_view(FILE *out, const Plan *plan, const Config *config, bool color)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     DiffView view = {.out = text, .scratch = arena_new(), .color = color};
 
-    if (plan_is_empty(plan)) {
+    bool is_empty = plan_is_empty(plan);
+    bool has_drift = (plan->refresh_only || !is_empty) && drift_show(&view, plan, config);
+    if (has_drift && plan->refresh_only)
+        diff_put(
+            &view,
+            "\nThis plan only refreshes. Applying it records the changes above in the state.\n");
+    if (is_empty && !has_drift) {
         diff_put_styled(&view, STYLE_GREEN, STR("\nNo changes."));
         diff_put(&view, why_nothing_changes(plan));
     } else {

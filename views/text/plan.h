@@ -8,7 +8,7 @@
 
 /* Every change, the "Plan: ..." line and the outputs; or "No changes. ...". It writes as it goes,
  * so a large plan needs no memory. */
-void plan_view(FILE *out, const Plan *plan, bool color);
+void plan_view(FILE *out, const Plan *plan, const Config *config, bool color);
 
 /* "will be created". NULL for ACTION_NONE. */
 const char *change_fate(const Change *change);

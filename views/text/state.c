@@ -3,7 +3,7 @@
 #include "state/record.h"
 #include "views/masking.h"
 #include "views/terminal.h"
-#include "views/text/diff.h"
+#include "views/text/blocks.h"
 #include "views/text/outputs.h"
 
 void object_view(FILE *out, const Object *object, bool color)
@@ -24,7 +24,7 @@ void object_view(FILE *out, const Object *object, bool color)
                            STR_ARG(address->name));
     const Value *none = NULL, *value = object->value;
     mask_instance_change(view.scratch, address, &none, &value);
-    diff_recorded(&view, value);
+    diff_recorded(&view, NULL, value);
 
     for (size_t i = 0; i < object->step_count; i++) {
         const StepRecord *step = &object->steps[i];

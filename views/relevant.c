@@ -1,10 +1,8 @@
-/* A plan's "relevant_attributes": the parts of resources that what changes is made from. */
-#include "views/json/internal.h"
+#include "views/relevant.h"
 
 #include "config/names.h"
 #include "engine/module_tree.h"
 #include "eval/traversal.h"
-#include "value/json.h"
 
 /* An expression, and the module instance in which it is written. */
 typedef struct {
@@ -14,13 +12,13 @@ typedef struct {
 } Lead;
 
 typedef struct {
-    JsonWriter *json;
     Arena *arena;
-    GHashTable *seen; /* by address: declarations that were followed, and attributes written */
+    GHashTable *seen; /* by address: declarations that were followed, and attributes found */
     Lead *leads;      /* a queue, since a chain of locals may be as long as the configuration */
     size_t lead_count;
     Lead current;
-    size_t written;
+    RelevantAttribute *found;
+    size_t found_count;
 } Search;
 
 static bool is_new(Search *search, const Address *instance, Str name)
@@ -66,31 +64,25 @@ static void follow(Search *search, const Decl *decl, Address instance)
     }
 }
 
-static void write_attribute(Search *search, const Traversal *traversal)
+static void add_attribute(Search *search, const Traversal *traversal)
 {
-    JsonWriter *json = search->json;
     Arena *arena = search->arena;
     size_t keyed = traversal->step_count && traversal->steps[0]->kind == EXPR_INDEX;
     const Expr *instance =
         traversal->step_count > keyed ? expr_base(traversal->steps[keyed]) : traversal->whole;
     Str module = address_module(arena, &search->current.instance);
 
-    if (search->written++ == 0)
-        json_field_open(json, "relevant_attributes", '[');
-    json_open(json, '{');
-    json_field(json, "resource",
-               str_printf(arena, "%.*s%s%s", STR_ARG(module), module.len ? "." : "",
-                          traversal_text(arena, instance).ptr));
-    json_field_open(json, "attribute", '[');
+    RelevantAttribute found = {
+        .resource = str_printf(arena, "%.*s%s%s", STR_ARG(module), module.len ? "." : "",
+                               traversal_text(arena, instance).ptr),
+    };
     for (size_t i = keyed; i < traversal->step_count; i++) {
         const Expr *step = traversal->steps[i];
-        if (step->kind == EXPR_INDEX)
-            value_to_json(json, step->index.key->literal);
-        else
-            json_string(json, step->attribute.name.text);
+        ARENA_APPEND(arena, found.path.steps, found.path.count,
+                     step->kind == EXPR_INDEX ? step->index.key->literal
+                                              : value_string(arena, step->attribute.name.text));
     }
-    json_close(json, ']');
-    json_close(json, '}');
+    ARENA_APPEND(arena, search->found, search->found_count, found);
 }
 
 static void visit(void *context, const Traversal *traversal)
@@ -102,7 +94,7 @@ static void visit(void *context, const Traversal *traversal)
     else if (decl && is_new(search, &search->current.instance,
                             str_printf(search->arena, "= %s",
                                        traversal_text(search->arena, traversal->whole).ptr)))
-        write_attribute(search, traversal);
+        add_attribute(search, traversal);
 }
 
 /* No state holds a called module's outputs, so Terraform counts them all as changing. */
@@ -119,10 +111,10 @@ static void follow_module_outputs(Search *search, const Config *config, Address 
     }
 }
 
-void show_relevant_attributes(JsonWriter *json, Arena *arena, const Plan *plan,
-                              const Config *config)
+const RelevantAttribute *relevant_attributes(Arena *arena, const Plan *plan, const Config *config,
+                                             size_t *count)
 {
-    Search search = {json, arena, str_table_new(arena)};
+    Search search = {arena, str_table_new(arena)};
     for (size_t i = 0; i < plan->change_count && !plan->refresh_only; i++) {
         const Change *change = &plan->changes[i];
         const Decl *decl = change->action == ACTION_NONE ? NULL : decl_at(config, &change->address);
@@ -141,6 +133,6 @@ void show_relevant_attributes(JsonWriter *json, Arena *arena, const Plan *plan,
         search.current = search.leads[i];
         traversals_walk(arena, search.current.expr, visit, &search);
     }
-    if (search.written)
-        json_close(json, ']');
+    *count = search.found_count;
+    return search.found;
 }
