@@ -5,6 +5,7 @@ libhclrun_a_SOURCES += \
 	base/diag.c base/diag.h \
 	base/duration.c base/duration.h \
 	base/edits.c base/edits.h \
+	base/file_tree.c base/file_tree.h \
 	base/glob.c base/glob.h \
 	base/json.c base/json.h \
 	base/json_write.c \

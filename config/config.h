@@ -227,10 +227,11 @@ typedef struct {
     /* Files, named as in Config.files, that stand in for those on disk or add to them. */
     const Source *const *overlay;
     size_t overlay_count;
-    bool overlay_only; /* read nothing from disk */
-    bool fetch;        /* clone the git modules that are missing */
-    bool refetch;      /* and those that are there */
-    InputFlag *flags;  /* in command-line order */
+    bool overlay_only;                   /* read nothing from disk */
+    bool fetch;                          /* clone the git modules that are missing */
+    bool refetch;                        /* and those that are there */
+    const struct ModuleFetcher *fetcher; /* init's, for registries and archives; or NULL */
+    InputFlag *flags;                    /* in command-line order */
     size_t flag_count;
     ProviderFinder *providers; /* NULL to take none as installed */
     /* Terraform manages the resources and data sources that are not built in. */

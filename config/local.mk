@@ -12,6 +12,7 @@ libhclrun_a_SOURCES += \
 	config/json_syntax.c config/json_syntax.h \
 	config/layout.c config/layout.h \
 	config/layout_check.c \
+	config/module_fetcher.h \
 	config/names.c config/names.h \
 	config/providers.c config/providers.h \
 	config/reachable.c config/reachable.h \

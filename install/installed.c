@@ -3,6 +3,7 @@
 #include "base/base64.h"
 #include "config/version.h"
 #include "install/package_hash.h"
+#include "install/platform.h"
 
 #include <errno.h>
 
@@ -12,7 +13,7 @@ const char *installed_folder(const DependencyLock *lock, const ProviderSource *s
 {
     Str name =
         str_printf(lock->arena, "providers/%s/%s/%s", provider_source_text(lock->arena, source).ptr,
-                   version.ptr, provider_platform().ptr);
+                   version.ptr, PROVIDER_PLATFORM);
     return dependency_lock_data_path(lock, name.ptr);
 }
 
@@ -104,19 +105,26 @@ static bool verify(const DependencyLock *lock, const LockedProvider *locked, con
     return false;
 }
 
+bool installed_version_is_allowed(const DependencyLock *lock, const LockedProvider *locked,
+                                  const ProviderNeed *need, Diags *diags)
+{
+    if (!need->constraints.len || version_meets(locked->version, need->constraints))
+        return true;
+    Diag *diag = diag_error(diags, need->span, "The locked version of %s is not allowed",
+                            provider_source_text(lock->arena, &locked->source).ptr);
+    diag_detail(diag, DEPENDENCY_LOCK_FILE " has %s, and the configuration asks for %.*s.",
+                locked->version.ptr, STR_ARG(need->constraints));
+    diag_hint(diag, "To choose a version again, run: hclrun init -upgrade");
+    return false;
+}
+
 bool installed_find(const DependencyLock *lock, const ProviderNeed *need, InstalledProvider *found,
                     Diags *diags)
 {
     const LockedProvider *locked = entry_of(lock, need->source);
     const char *folder = locked ? describe(lock, locked, found) : NULL;
-    if (locked && need->constraints.len && !version_meets(locked->version, need->constraints)) {
-        Diag *diag = diag_error(diags, need->span, "The locked version of %s is not allowed",
-                                found->address.ptr);
-        diag_detail(diag, DEPENDENCY_LOCK_FILE " has %s, and the configuration asks for %.*s.",
-                    locked->version.ptr, STR_ARG(need->constraints));
-        diag_hint(diag, "To choose a version again, run: hclrun init -upgrade");
+    if (locked && !installed_version_is_allowed(lock, locked, need, diags))
         return false;
-    }
     if (!locked || !found->program) {
         diag_hint(diag_error(diags, need->span, "The provider %.*s is not installed",
                              STR_ARG(need->source)),

@@ -27,7 +27,11 @@ bool installed_is_locked(const DependencyLock *lock, Str source);
 bool installed_find(const DependencyLock *lock, const ProviderNeed *need, InstalledProvider *found,
                     Diags *diags);
 
-/* The same for an editor: false, in silence, also if the package would have to be hashed. */
+/* Only the check of the version. */
+bool installed_version_is_allowed(const DependencyLock *lock, const LockedProvider *locked,
+                                  const ProviderNeed *need, Diags *diags);
+
+/* installed_find for an editor: false, in silence, also if the package would have to be hashed. */
 bool installed_recall(const DependencyLock *lock, Str source, InstalledProvider *found);
 
 /* Where a provider's package is, or would be, in the working folder. */

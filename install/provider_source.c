@@ -1,35 +1,5 @@
 #include "install/provider_source.h"
 
-#if defined(__APPLE__)
-#define SYSTEM "darwin"
-#elif defined(__FreeBSD__)
-#define SYSTEM "freebsd"
-#elif defined(__OpenBSD__)
-#define SYSTEM "openbsd"
-#elif defined(__sun)
-#define SYSTEM "solaris"
-#else
-#define SYSTEM "linux"
-#endif
-
-#if defined(__x86_64__)
-#define PROCESSOR "amd64"
-#elif defined(__aarch64__)
-#define PROCESSOR "arm64"
-#elif defined(__i386__)
-#define PROCESSOR "386"
-#elif defined(__arm__)
-#define PROCESSOR "arm"
-#elif defined(__s390x__)
-#define PROCESSOR "s390x"
-#elif defined(__powerpc64__)
-#define PROCESSOR "ppc64le"
-#elif defined(__riscv)
-#define PROCESSOR "riscv64"
-#else
-#define PROCESSOR "unknown"
-#endif
-
 /* Letters and digits, with any of `inner` between them. */
 static bool is_name(Str text, const char *inner)
 {
@@ -39,6 +9,11 @@ static bool is_name(Str text, const char *inner)
             return false;
     }
     return text.len > 0;
+}
+
+bool registry_name_is_valid(Str name)
+{
+    return is_name(name, "-_");
 }
 
 bool registry_host_is_valid(Str host)
@@ -65,7 +40,7 @@ bool provider_source_parse(Arena *arena, Str text, ProviderSource *source)
         .type = str_copy(arena, str_of(parts[count - 1])),
     };
     return (count < 3 || registry_host_is_valid(source->host)) &&
-           is_name(source->namespace, "-_") && is_name(source->type, "-_");
+           registry_name_is_valid(source->namespace) && registry_name_is_valid(source->type);
 }
 
 Str provider_source_text(Arena *arena, const ProviderSource *source)
@@ -84,9 +59,4 @@ bool provider_source_same(const ProviderSource *a, const ProviderSource *b)
     return str_equal(a->type, b->type) && str_equal(a->namespace, b->namespace) &&
            (str_equal(a->host, b->host) ||
             (registry_is_public(a->host) && registry_is_public(b->host)));
-}
-
-Str provider_platform(void)
-{
-    return STR(SYSTEM "_" PROCESSOR);
 }

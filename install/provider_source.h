@@ -25,10 +25,10 @@ Str provider_source_text(Arena *arena, const ProviderSource *source);
 bool provider_source_same(const ProviderSource *a, const ProviderSource *b);
 bool registry_is_public(Str host);
 
+/* Letters and digits, with dashes and underscores between them. */
+bool registry_name_is_valid(Str name);
+
 /* A DNS name or IPv4 address, with an optional port. */
 bool registry_host_is_valid(Str host);
-
-/* This machine, as packages name it: linux_amd64. */
-Str provider_platform(void);
 
 #endif

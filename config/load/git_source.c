@@ -1,9 +1,9 @@
 #include "config/load/git_source.h"
 
+#include "base/file_tree.h"
 #include "base/path.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -90,17 +90,6 @@ bool git_source_equal(Arena *arena, const GitSource *a, const GitSource *b)
            str_equal(canonical_url(arena, a->url), canonical_url(arena, b->url));
 }
 
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
-{
-    (void)info, (void)type, (void)walk;
-    return remove(path);
-}
-
-static void remove_tree(const char *path)
-{
-    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
 static const char *without_credentials(Arena *arena, const char *text)
 {
     g_autoptr(GRegex) credentials = g_regex_new("://[^/@\\s]+@", G_REGEX_RAW, 0, NULL);
@@ -164,10 +153,10 @@ const char *git_source_fetch(Arena *arena, const GitSource *git, const char *wor
 
     const char *problem = make_clone(arena, git, working_folder, partial);
     if (!problem) {
-        remove_tree(final);
+        file_tree_remove(final);
         if (rename(partial, final) != 0)
             problem = str_printf(arena, "Cannot replace %s: %s", path, g_strerror(errno)).ptr;
     }
-    remove_tree(partial);
+    file_tree_remove(partial);
     return problem;
 }

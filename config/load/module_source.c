@@ -1,13 +1,13 @@
 /* From a module block's source to a folder: a local path, a clone that `hclrun init` makes, or what
- * `terraform init` has installed. */
+ * any tool's init has put in Terraform's list. */
 #include "base/json.h"
 #include "config/files.h"
 #include "config/load/git_source.h"
 #include "config/load/loader.h"
+#include "config/module_fetcher.h"
 #include "config/version.h"
 
 #define CLONES ".hclrun/modules"
-#define TERRAFORM_MANIFEST "modules/modules.json"
 
 typedef struct {
     Loader *loader;
@@ -16,12 +16,6 @@ typedef struct {
     Str source;
     Str version; /* the constraint, or empty */
 } Request;
-
-static Str text_of(const Json *object, const char *name)
-{
-    const Json *member = json_get(object, name);
-    return member && member->kind == JSON_STRING ? member->text : STR("");
-}
 
 /* Indexes Terraform's list by key. A list that is missing or unreadable is an empty one. */
 static GHashTable *installed_modules(Loader *loader)
@@ -32,7 +26,7 @@ static GHashTable *installed_modules(Loader *loader)
 
     JsonError error;
     const Source *source =
-        loader_read(loader, files_in_data_folder(loader->arena, TERRAFORM_MANIFEST));
+        loader_read(loader, files_in_data_folder(loader->arena, MODULE_MANIFEST));
     const Json *list =
         source ? json_get(json_parse(loader->arena, source->text, &error), "Modules") : NULL;
     for (size_t i = 0; list && i < list->count; i++) {
@@ -65,18 +59,26 @@ static bool same_source(Arena *arena, Str written, Str recorded)
     if (recorded_as_url && str_find(written, STR("://")) == STR_NOT_FOUND)
         return str_find(written, STR("amazonaws.com/")) != STR_NOT_FOUND ||
                str_find(written, STR("googleapis.com/")) != STR_NOT_FOUND;
-    return str_ends_with(recorded, str_printf(arena, "/%.*s", STR_ARG(written)));
+    Str host = STR("");
+    str_next(&recorded, '/', &host);
+    return (str_is(host, "registry.terraform.io") || str_is(host, "registry.opentofu.org")) &&
+           str_equal(recorded, written);
 }
 
-/* Empty unless Terraform has installed the very module that is asked for. */
+static const Json *manifest_entry(const Request *request)
+{
+    Str key = manifest_key(request->loader->arena, request->call);
+    return g_hash_table_lookup(installed_modules(request->loader), &key);
+}
+
+/* Empty unless the list has the very module that is asked for. */
 static Str installed_folder(const Request *request)
 {
     Arena *arena = request->loader->arena;
-    Str key = manifest_key(arena, request->call);
-    const Json *entry = g_hash_table_lookup(installed_modules(request->loader), &key);
-    Str folder = text_of(entry, "Dir");
-    if (folder.len == 0 || !same_source(arena, request->source, text_of(entry, "Source")) ||
-        (request->version.len && !version_meets(text_of(entry, "Version"), request->version)))
+    const Json *entry = manifest_entry(request);
+    Str folder = json_get_text(entry, "Dir");
+    if (folder.len == 0 || !same_source(arena, request->source, json_get_text(entry, "Source")) ||
+        (request->version.len && !version_meets(json_get_text(entry, "Version"), request->version)))
         return STR("");
     return path_join(arena, STR("."), folder);
 }
@@ -157,23 +159,47 @@ static Str invalid_source(const Request *request, const char *problem)
     return STR("");
 }
 
-static Str other_folder(const Request *request)
+static Str report_path_without_dot(const Request *request)
 {
     Loader *loader = request->loader;
-    Str installed = installed_folder(request);
-    if (installed.len)
-        return installed;
-    if (!has_files(loader, path_join(loader->arena, request->call->module->path, request->source)))
-        return report_not_installed(request,
-                                    "hclrun fetches only git:: sources. For any other, run "
-                                    "terraform init, and hclrun will use what it installs.");
-
     Diag *diag = diag_error(loader->diags, request->span, "Invalid module source");
     Str fixed = str_printf(loader->arena, "\"./%.*s\"", STR_ARG(request->source));
     diag_detail(diag, "A local path must start with ./ or ../");
     diag_hint(diag, "Write source = %s", fixed.ptr);
     diag_fix(diag, request->span, fixed);
     return STR("");
+}
+
+static Str other_folder(const Request *request)
+{
+    Loader *loader = request->loader;
+    const LoadOptions *options = &loader->config->options;
+    Str installed = installed_folder(request);
+    if (options->fetcher && installed.len && !has_files(loader, installed))
+        installed = STR("");
+    if (installed.len && !options->refetch)
+        return installed;
+    if (!installed.len && !request->version.len &&
+        has_files(loader, path_join(loader->arena, request->call->module->path, request->source)))
+        return report_path_without_dot(request);
+    if (!options->fetcher)
+        return report_not_installed(request, "Run: hclrun init");
+
+    ModuleRequest wanted = {
+        .key = manifest_key(loader->arena, request->call),
+        .source = request->source,
+        .constraints = request->version,
+        .span = request->span,
+        .installed_folder = installed,
+        .installed_version =
+            installed.len ? json_get_text(manifest_entry(request), "Version") : STR(""),
+    };
+    Str folder = installed;
+    if (options->fetcher->fetch(options->fetcher, &wanted, &folder) || installed.len)
+        return folder;
+    return report_not_installed(
+        request, "hclrun fetches modules from git, registries and archives' URLs. For "
+                 "any other source, run terraform init, and hclrun will use what it installs.");
 }
 
 Str module_source_folder(Loader *loader, const Module *module, const Decl *call)
@@ -199,6 +225,8 @@ Str module_source_folder(Loader *loader, const Module *module, const Decl *call)
     bool is_git = git_source_parse(loader->arena, request.source, &git, &problem);
     if (request.version.len && (is_git || is_local(request.source)))
         problem = "Only a module from a registry can have a version. A git source takes ?ref=TAG.";
+    else if (!version_constraints_valid(request.version))
+        problem = "Its version must be a constraint such as \"~> 5.1\" or \">= 1.0, < 3.0\".";
     if (problem)
         return invalid_source(&request, problem);
     if (is_git)

@@ -21,7 +21,8 @@ GHashTable *needs_by_block(Arena *arena, const Snapshot *snapshot)
 
 GArray *all_dependencies(GHashTable *index, const Object *object)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new_similar(index);
+    Arena *scratch = arena_new();
+    GHashTable *seen = str_table_new(scratch);
     GArray *found = g_array_new(FALSE, FALSE, sizeof(Str));
     for (size_t i = 0; i < object->need_count; i++) {
         if (g_hash_table_add(seen, (Str *)&object->needs[i]))
@@ -38,6 +39,7 @@ GArray *all_dependencies(GHashTable *index, const Object *object)
                 g_array_append_vals(found, need, 1);
         }
     }
+    arena_free(scratch);
     g_array_sort(found, str_order);
     return found;
 }
