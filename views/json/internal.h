@@ -10,6 +10,9 @@ void show_text(JsonWriter *json, const char *name, Str text);
 void show_raw(JsonWriter *json, const char *name, Str text); /* which is JSON */
 void show_snapshot(JsonWriter *json, Arena *arena, const char *name, const Snapshot *snapshot);
 
+/* An array of its steps, with no name. */
+void show_path(JsonWriter *json, const AttributePath *path);
+
 /* A value's shape, with true wherever it has `flag`; false for a NULL value. */
 void show_mask(JsonWriter *json, const char *name, const Value *value, unsigned flag);
 

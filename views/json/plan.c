@@ -2,7 +2,6 @@
 #include "views/json/internal.h"
 
 #include "schema/provider_schema.h"
-#include "value/json.h"
 #include "views/relevant.h"
 
 #include <stdlib.h>
@@ -210,14 +209,6 @@ static void write_planned_steps(JsonWriter *json, const Change *change)
     json_close(json, ']');
 }
 
-static void write_path(JsonWriter *json, const AttributePath *path)
-{
-    json_open(json, '[');
-    for (size_t i = 0; i < path->count; i++)
-        value_to_json(json, path->steps[i]);
-    json_close(json, ']');
-}
-
 static void write_identities(JsonWriter *json, const Change *change)
 {
     Str identity = change->provider ? change->provider->identity : STR("");
@@ -254,7 +245,7 @@ static void write_transition(JsonWriter *json, Arena *arena, const Change *chang
     if (change->forcing_count) {
         json_field_open(json, "replace_paths", '[');
         for (size_t i = 0; i < change->forcing_count; i++)
-            write_path(json, &change->forcing[i]);
+            show_path(json, &change->forcing[i]);
         json_close(json, ']');
     }
     write_identities(json, change);
@@ -354,7 +345,7 @@ static void write_relevant_attributes(JsonWriter *json, Arena *arena, const Plan
         json_open(json, '{');
         json_field(json, "resource", all[i].resource);
         json_key(json, STR("attribute"));
-        write_path(json, &all[i].path);
+        show_path(json, &all[i].path);
         json_close(json, '}');
     }
     json_close(json, ']');

@@ -31,6 +31,14 @@ void show_raw(JsonWriter *json, const char *name, Str text)
     arena_free(scratch);
 }
 
+void show_path(JsonWriter *json, const AttributePath *path)
+{
+    json_open(json, '[');
+    for (size_t i = 0; i < path->count; i++)
+        value_to_json(json, path->steps[i]);
+    json_close(json, ']');
+}
+
 static bool has_shape(const Value *value)
 {
     return !value_is_null(value) && (type_is_mapping(value->type) || type_is_sequence(value->type));

@@ -1,7 +1,6 @@
 #include "views/text/blocks.h"
 
 #include "base/edits.h"
-#include "value/print.h"
 #include "views/terminal.h"
 
 /* The nested blocks of one body, as they are being shown. */
@@ -69,7 +68,7 @@ static void show_block(Blocks *blocks, const Value *step, const Value *before, c
     diff_indent(view, blocks->level, sign);
     terminal_append_unmasked(view->out, str_of(blocks->field->name));
     if (step && step->type->kind == TYPE_STRING)
-        print_go_quoted(g_string_append_c(view->out, ' '), value_text(step));
+        diff_put_block_label(view, value_text(step));
 
     if (after && !value_is_known(after))
         diff_put(view, " (known after apply)\n");

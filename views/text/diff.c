@@ -54,6 +54,11 @@ void diff_put_hidden(DiffView *view, int level, size_t count, const char *noun)
     diff_put(view, "\n");
 }
 
+void diff_put_block_label(DiffView *view, Str label)
+{
+    print_go_quoted(g_string_append_c(view->out, ' '), label);
+}
+
 static void put_end(DiffView *view, int level, const char *bracket)
 {
     diff_indent(view, level, SIGN_SAME);

@@ -44,6 +44,8 @@ void diff_indent(DiffView *view, int level, Sign sign);
 /* "# (2 unchanged blocks hidden)", unless `count` is 0. */
 void diff_put_hidden(DiffView *view, int level, size_t count, const char *noun);
 
+void diff_put_block_label(DiffView *view, Str label);
+
 Sign diff_sign(const Value *before, const Value *after);
 
 /* The showing of one part of a value. If a path that forces a replacement leads into the part, and
