@@ -1,7 +1,13 @@
 #include "base/unicode.h"
 
-#include <stdlib.h>
 #include <utf8proc.h>
+
+#define NFC_OPTIONS (UTF8PROC_STABLE | UTF8PROC_COMPOSE)
+
+enum {
+    /* Twice as many code points as the longest canonical decomposition has. */
+    MAX_DECOMPOSITION = 8,
+};
 
 static size_t ascii_length(Str text)
 {
@@ -105,22 +111,49 @@ static bool may_need_normalising(Str text)
     return false;
 }
 
+static int combining_class(utf8proc_int32_t code)
+{
+    return utf8proc_get_property(code)->combining_class;
+}
+
+static int by_combining_class(const void *a, const void *b, G_GNUC_UNUSED void *unused)
+{
+    return combining_class(*(const utf8proc_int32_t *)a) -
+           combining_class(*(const utf8proc_int32_t *)b);
+}
+
+/* utf8proc_map would do all this, but it orders marks in quadratic time. GLib's sort is stable. */
+static void decompose(Str text, GArray *codes)
+{
+    while (text.len) {
+        utf8proc_int32_t parts[MAX_DECOMPOSITION];
+        utf8proc_ssize_t count =
+            utf8proc_decompose_char((utf8proc_int32_t)unicode_next(&text), parts,
+                                    G_N_ELEMENTS(parts), NFC_OPTIONS, NULL);
+        g_assert(count > 0 && count <= MAX_DECOMPOSITION);
+        g_array_append_vals(codes, parts, (guint)count);
+    }
+    utf8proc_int32_t *all = (void *)codes->data;
+    for (guint start = 0, end; start < codes->len; start = end + 1) {
+        for (end = start; end < codes->len && combining_class(all[end]);)
+            end++;
+        if (end - start > 1)
+            g_qsort_with_data(all + start, (gint)(end - start), sizeof *all, by_combining_class,
+                              NULL);
+    }
+}
+
 G_GNUC_NO_INLINE static Str normalised(Arena *arena, Str text)
 {
     if (!may_need_normalising(text))
         return text;
 
-    utf8proc_uint8_t *bytes;
-    utf8proc_ssize_t length =
-        utf8proc_map((const utf8proc_uint8_t *)text.ptr, (utf8proc_ssize_t)text.len, &bytes,
-                     UTF8PROC_STABLE | UTF8PROC_COMPOSE);
-    if (length < 0)
-        return text;
-    Str normal = {(const char *)bytes, (size_t)length};
-    if (!str_equal(normal, text))
-        text = str_copy(arena, normal);
-    free(bytes);
-    return text;
+    /* It is encoded in place, and its terminator is room for the NUL. */
+    g_autoptr(GArray) codes = g_array_new(true, false, sizeof(utf8proc_int32_t));
+    decompose(text, codes);
+    utf8proc_ssize_t length = utf8proc_reencode((void *)codes->data, codes->len, NFC_OPTIONS);
+    Str normal = {codes->data, (size_t)length};
+    return length < 0 || str_equal(normal, text) ? text : str_copy(arena, normal);
 }
 
 Str unicode_nfc(Arena *arena, Str text)

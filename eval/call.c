@@ -158,11 +158,17 @@ static void observe_conversion(Call *call, size_t argument, const Value *from, c
                             pass_guard(pass, value_add_marks(pass->arena, to, marks)));
 }
 
+static bool has_time(Call *call)
+{
+    const Rendering *rendering = call->context;
+    return !rendering->pass->stopped && pass_has_time(rendering->pass, rendering->call);
+}
+
 static const Value *call_function(Pass *pass, const Expr *expr, const Function *function)
 {
     Host *host = pass->ev->host;
     Rendering rendering = {pass, expr};
-    Call call = {function, pass->arena, host, .context = &rendering};
+    Call call = {function, pass->arena, host, .context = &rendering, .has_time = has_time};
     if (is_rendering(function))
         call.body = render_template;
     if (pass->observer && pass->observer->convert)
@@ -177,7 +183,8 @@ static const Value *call_function(Pass *pass, const Expr *expr, const Function *
     if (call.is_hashing)
         pass_count_time(pass, HASHING_DISCOUNT);
     if (!result) {
-        report_call_failure(pass, expr, &call);
+        if (call.failure.why || !pass->stopped)
+            report_call_failure(pass, expr, &call);
         return pass_unknown(pass);
     }
     /* A template's secrets have been seen one by one; the rest of its text is no secret. */

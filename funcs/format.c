@@ -323,7 +323,7 @@ static bool append_formatted(Call *call, GString *out, const Value *const *value
             return false;
         }
         if (!append_value(call, out, &verb, values[verb.argument]) ||
-            !call_within(call, limit_string(out->len)))
+            !call_within(call, limit_string(out->len)) || !call_has_time(call))
             return false;
         highest = MAX(highest, verb.argument);
         next = verb.argument + 1;

@@ -124,7 +124,8 @@ struct Call {
     const Value *const *given; /* none is value_error */
     size_t count;
     FunctionBody *body; /* only for a function whose form is not FORM_PLAIN */
-    void *context;      /* for that body, and for the next */
+    void *context;      /* for that body, and for the next two */
+    bool (*has_time)(Call *call); /* or NULL; see call_has_time */
     /* If set, is shown each change of type: of an argument, or with PART_OF_ARGUMENT, of a part. */
     void (*saw_conversion)(Call *call, size_t argument, const Value *from, const Value *to);
 
@@ -142,6 +143,13 @@ const Value *function_call(Call *call);
 void *call_fail(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void *call_fail_limit(Call *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void *arg_fail(Call *call, size_t index, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* For a loop whose work may grow faster than its input and its result. If the expression's time is
+ * up, that has been reported, and the body must return NULL. */
+static inline bool call_has_time(Call *call)
+{
+    return !call->has_time || call->has_time(call);
+}
 
 static inline Str arg_string(const Call *call, size_t index)
 {

@@ -1,7 +1,8 @@
 /* PCRE2 backtracks, where RE2 takes linear time. So a search has a budget of steps, and one that
  * runs out is tried again, refusing to visit any place in the pattern twice at one place in the
  * text. With no back-references, the second visit would fail as the first did.
- * The same rule keeps a loop from ending with an empty round, which RE2 never takes. */
+ * The same rule keeps a loop from ending with an empty round, which RE2 never takes.
+ * A search that takes more than a moment has callouts, which end it with the expression's time. */
 #include "funcs/matcher.h"
 #include "base/unicode.h"
 #include "funcs/regex_syntax.h"
@@ -26,8 +27,9 @@ struct Matcher {
     Str pattern;
     Translation syntax;
     pcre2_code *code;
-    pcre2_code *watched_code; /* with callouts; compiled on demand */
-    bool watched;             /* that has been tried */
+    pcre2_code *timed_code;   /* with a callout before each item; compiled on demand */
+    pcre2_code *watched_code; /* with callouts where paths meet; likewise */
+    bool timed, watched;      /* compiling them has been tried */
     pcre2_match_context *context;
     pcre2_match_data *match;
 };
@@ -36,6 +38,7 @@ static void matcher_release(void *data)
 {
     Matcher *matcher = data;
     pcre2_code_free(matcher->code);
+    pcre2_code_free(matcher->timed_code);
     pcre2_code_free(matcher->watched_code);
     pcre2_match_context_free(matcher->context);
     pcre2_match_data_free(matcher->match);
@@ -45,13 +48,13 @@ static void matcher_release(void *data)
  * Possessive loops would not count against it either. */
 #define SKIP "(?s:.*?)\\K"
 
-static pcre2_code *compile(Arena *arena, Str translated, int *error)
+static pcre2_code *compile(Arena *arena, Str translated, uint32_t options, int *error)
 {
     Str pattern = str_printf(arena, SKIP "(?:%s)", translated.ptr);
     pcre2_compile_context *context = pcre2_compile_context_create(NULL);
     pcre2_set_newline(context, PCRE2_NEWLINE_LF);
     pcre2_set_parens_nest_limit(context, 2 * MAX_REGEX_DEPTH + 4);
-    uint32_t options = PCRE2_UTF | PCRE2_ANCHORED | PCRE2_NO_AUTO_POSSESS | PCRE2_DOLLAR_ENDONLY |
+    options |= PCRE2_UTF | PCRE2_ANCHORED | PCRE2_NO_AUTO_POSSESS | PCRE2_DOLLAR_ENDONLY |
                        PCRE2_ALT_CIRCUMFLEX;
     PCRE2_SIZE offset;
     pcre2_code *code =
@@ -78,7 +81,7 @@ static Matcher *matcher_new(Arena *arena, Call *call, size_t index, Str pattern)
     if (why)
         return arg_fail(call, index, "the pattern is not valid: %s", why);
     int error;
-    if (!(matcher->code = compile(arena, matcher->syntax.pattern, &error)))
+    if (!(matcher->code = compile(arena, matcher->syntax.pattern, 0, &error)))
         return fail_to_compile(call, index, error);
 
     matcher->match = pcre2_match_data_create_from_pattern(matcher->code, NULL);
@@ -114,17 +117,40 @@ Str matcher_group_name(const Matcher *matcher, size_t group)
     return matcher->syntax.names[group - 1];
 }
 
-static int run(const Search *search, const pcre2_code *code, size_t from)
+static int run(const Search *search, const pcre2_code *code, size_t from, uint64_t steps_per_byte)
 {
     const Matcher *matcher = search->matcher;
-    uint64_t steps = BASE_STEPS + (uint64_t)STEPS_PER_BYTE * (search->text.len - from);
+    uint64_t steps = BASE_STEPS + steps_per_byte * (search->text.len - from);
     pcre2_set_match_limit(matcher->context, (uint32_t)MIN(steps, UINT32_MAX));
     return pcre2_match(code, (PCRE2_SPTR)(search->text.len ? search->text.ptr : ""),
                        search->text.len, from, PCRE2_NO_UTF_CHECK, matcher->match,
                        matcher->context);
 }
 
+static int check_time(G_GNUC_UNUSED pcre2_callout_block *at, void *call)
+{
+    return call_has_time(call) ? 0 : PCRE2_ERROR_CALLOUT;
+}
+
+static int run_timed(Call *call, const Search *search, size_t from)
+{
+    Matcher *matcher = search->matcher;
+    int status;
+    if (!matcher->timed)
+        matcher->timed_code =
+            compile(matcher->arena, matcher->syntax.pattern, PCRE2_AUTO_CALLOUT, &status);
+    matcher->timed = true;
+    if (!matcher->timed_code) /* the callouts have made it too large */
+        return run(search, matcher->code, from, STEPS_PER_BYTE);
+
+    pcre2_set_callout(matcher->context, check_time, call);
+    status = run(search, matcher->timed_code, from, STEPS_PER_BYTE);
+    pcre2_set_callout(matcher->context, NULL, NULL);
+    return status;
+}
+
 typedef struct {
+    Call *call;
     GArray *bits; /* as far as the search has come, since there may be one for each character */
     size_t from;
     const void *code;
@@ -143,17 +169,17 @@ static int refuse_second_visit(pcre2_callout_block *at, void *data)
     uint8_t *byte = &g_array_index(visits->bits, uint8_t, bit / 8);
     int seen = *byte >> (bit % 8) & 1;
     *byte |= 1 << (bit % 8);
-    return seen;
+    return seen ? 1 : check_time(at, visits->call);
 }
 
-static int run_watched(const Search *search, size_t from)
+static int run_watched(Call *call, const Search *search, size_t from)
 {
     Matcher *matcher = search->matcher;
     int status;
     if (!matcher->watched) {
         Translation watched;
         regex_translate(matcher->arena, matcher->pattern, true, &watched);
-        matcher->watched_code = compile(matcher->arena, watched.pattern, &status);
+        matcher->watched_code = compile(matcher->arena, watched.pattern, 0, &status);
         matcher->watched = true;
     }
     size_t code_size;
@@ -161,22 +187,24 @@ static int run_watched(const Search *search, size_t from)
         return PCRE2_ERROR_MATCHLIMIT;
 
     g_autoptr(GArray) bits = g_array_new(false, true, 1);
-    Visits visits = {bits, from, matcher->watched_code, code_size / CALLOUT_SIZE + 1};
+    Visits visits = {call, bits, from, matcher->watched_code, code_size / CALLOUT_SIZE + 1};
     pcre2_set_callout(matcher->context, refuse_second_visit, &visits);
-    status = run(search, matcher->watched_code, from);
+    status = run(search, matcher->watched_code, from, STEPS_PER_BYTE);
     pcre2_set_callout(matcher->context, NULL, NULL);
     return status;
 }
 
 static bool search_from(Call *call, Search *search, size_t from)
 {
-    int status =
-        search->matcher->syntax.repeats_empty ? run_watched(search, from) : PCRE2_ERROR_MATCHLIMIT;
+    int status = search->matcher->syntax.repeats_empty ? run_watched(call, search, from)
+                                                       : PCRE2_ERROR_MATCHLIMIT;
     if (status == PCRE2_ERROR_MATCHLIMIT)
-        status = run(search, search->matcher->code, from);
+        status = run(search, search->matcher->code, from, 0);
     if (status == PCRE2_ERROR_MATCHLIMIT)
-        status = run_watched(search, from);
-    if (status == PCRE2_ERROR_NOMATCH)
+        status = run_timed(call, search, from);
+    if (status == PCRE2_ERROR_MATCHLIMIT)
+        status = run_watched(call, search, from);
+    if ((search->failed = !call_has_time(call)) || status == PCRE2_ERROR_NOMATCH)
         return false;
     if ((search->failed = status < 0)) {
         call_fail_limit(call, "a match may take at most %d steps and %d for each byte, and %d MiB",

@@ -96,7 +96,8 @@ static const Value *fn_contains(Call *call)
     return unknown ? call_unknown(call) : value_bool(false);
 }
 
-/* Alike for wholly known values that are equal. */
+/* Alike for wholly known values that are equal, and for numbers that differ only past the precision
+ * of a double. Many of those make a table slow. */
 static guint hash_value(const void *pointer)
 {
     const Value *value = pointer;
@@ -133,13 +134,15 @@ static const Value *fn_distinct(Call *call)
     if (!value_is_wholly_known(list))
         return call_unknown(call);
 
-    GHashTable *seen = g_hash_table_new(hash_value, values_are_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new(hash_value, values_are_equal);
     const Value **items = ARENA_ARRAY(call->arena, const Value *, list->length);
     size_t count = 0;
-    for (size_t i = 0; i < list->length; i++)
+    for (size_t i = 0; i < list->length; i++) {
+        if (!call_has_time(call))
+            return NULL;
         if (g_hash_table_add(seen, (void *)list->items[i]))
             items[count++] = list->items[i];
-    g_hash_table_unref(seen);
+    }
     return call_sequence(call, items, count);
 }
 
@@ -186,16 +189,15 @@ static const Value *fn_matchkeys(Call *call)
         !value_is_wholly_known(searched))
         return call_unknown(call);
 
-    GHashTable *wanted = g_hash_table_new(hash_value, values_are_equal);
-    for (size_t i = 0; i < searched->length; i++)
+    g_autoptr(GHashTable) wanted = g_hash_table_new(hash_value, values_are_equal);
+    for (size_t i = 0; i < searched->length && call_has_time(call); i++)
         g_hash_table_add(wanted, (void *)searched->items[i]);
     const Value **items = ARENA_ARRAY(call->arena, const Value *, values->length);
     size_t count = 0;
-    for (size_t i = 0; i < keys->length; i++)
+    for (size_t i = 0; i < keys->length && call_has_time(call); i++)
         if (g_hash_table_contains(wanted, keys->items[i]))
             items[count++] = values->items[i];
-    g_hash_table_unref(wanted);
-    return call_sequence(call, items, count);
+    return call_has_time(call) ? call_sequence(call, items, count) : NULL;
 }
 
 static void *fail_more_than_one(Call *call)
