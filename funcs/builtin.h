@@ -11,7 +11,7 @@ extern const Function string_functions[], format_functions[], replace_functions[
     path_functions[], crypto_functions[], time_functions[], network_functions[];
 
 /* Bodies that have a file of their own. */
-FunctionBody fn_csvdecode, fn_fileset, fn_yamldecode, fn_yamlencode;
+FunctionBody fn_csvdecode, fn_fileset, fn_inventory, fn_yamldecode, fn_yamlencode;
 
 /* False, having failed the call, if `limit` is a phrase from value/limits.h and not NULL. */
 bool call_within(Call *call, const char *limit);
@@ -37,6 +37,9 @@ bool arg_is_pipe(Call *call, size_t index);
 
 /* The content of the file or pipe that an argument names. Otherwise fails the call. */
 bool arg_file(Call *call, size_t index, Str *bytes);
+
+/* The same for a `path` that was made from that argument. On failure only sets errno. */
+bool call_read_file(Call *call, size_t index, const char *path, Str *bytes);
 
 /* Why the file that an argument names cannot be read, from an errno value. Returns NULL. */
 void *arg_fail_file(Call *call, size_t index, int error);

@@ -61,24 +61,29 @@ static void note_read(Host *host, const char *path, Str bytes)
                         (char *)str_copy(host->arena, str_of(digest)).ptr);
 }
 
-bool arg_file(Call *call, size_t index, Str *bytes)
+bool call_read_file(Call *call, size_t index, const char *path, Str *bytes)
 {
-    const char *path = arg_path(call, index);
-    if (!path)
-        return false;
     const Source *overlaid = disk_overlaid(call, path);
     if (overlaid) {
         *bytes = overlaid->text;
         return true;
     }
-    bool is_pipe = arg_is_pipe(call, index);
-    if (!(is_pipe ? pipe_read(call->host, path, bytes) : file_read(call->arena, path, bytes))) {
-        arg_fail_file(call, index, errno);
+    if (!file_read(call->arena, path, bytes))
         return false;
-    }
-    if (!is_pipe && !value_has_ephemeral(call->given[index]))
+    if (!value_has_ephemeral(call->given[index]))
         note_read(call->host, path, *bytes);
     return true;
+}
+
+bool arg_file(Call *call, size_t index, Str *bytes)
+{
+    const char *path = arg_path(call, index);
+    if (!path)
+        return false;
+    if (arg_is_pipe(call, index) ? pipe_read(call->host, path, bytes)
+                                 : call_read_file(call, index, path, bytes))
+        return true;
+    return arg_fail_file(call, index, errno);
 }
 
 bool arg_file_text(Call *call, size_t index, Str *text)
@@ -160,6 +165,16 @@ const Function file_functions[] = {
                    "`{a,b}`.",
         .example = {"fileset(\"tree\", \"**/*.h\")", "toset([ \"src/lib/util.h\", ])"},
         .body = fn_fileset,
+        .purity = READS_FILES,
+    },
+    {
+        .name = "inventory",
+        .params = {{"path", &type_string}},
+        .result = &type_dynamic,
+        .summary = "Reads an Ansible inventory, as its `hosts`, each with a `connection`, `vars` "
+                   "and `groups`, and its `groups`, each a list of names.",
+        .example = {"inventory(\"data/hosts.ini\").groups.web", "tolist([ \"web1\", \"web2\", ])"},
+        .body = fn_inventory,
         .purity = READS_FILES,
     },
     {0},

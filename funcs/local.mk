@@ -12,6 +12,18 @@ libhclrun_a_SOURCES += \
 	funcs/format.c \
 	funcs/function.h \
 	funcs/host.h \
+	funcs/inventory/connection.c \
+	funcs/inventory/document.c funcs/inventory/document.h \
+	funcs/inventory/files.c \
+	funcs/inventory/host_pattern.c \
+	funcs/inventory/ini.c \
+	funcs/inventory/inventory.h \
+	funcs/inventory/model.c \
+	funcs/inventory/python_literal.c \
+	funcs/inventory/result.c \
+	funcs/inventory/scalar.c funcs/inventory/scalar.h \
+	funcs/inventory/words.c \
+	funcs/inventory/yaml.c \
 	funcs/list.c \
 	funcs/map.c \
 	funcs/matcher.c funcs/matcher.h \
