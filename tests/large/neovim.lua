@@ -116,8 +116,6 @@ local site = {
   "  }",
   "}",
 }
-vim.fn.writefile({ "${host.address} in ${zone}" }, "my site/site.tftpl")
-vim.fn.writefile(site, "my site/site.prov")
 
 local function lines_with_problems(buffer)
   local lines = vim.tbl_map(function(found) return found.lnum + 1 end, problems(buffer))
@@ -126,6 +124,8 @@ local function lines_with_problems(buffer)
 end
 
 step("warnings from types and from the shell", function()
+  vim.fn.writefile({ "${host.address} in ${zone}" }, "my site/site.tftpl")
+  vim.fn.writefile(site, "my site/site.prov")
   vim.cmd("edit my\\ site/site.prov")
   wait_for("the warnings", function() return lines_with_problems() == "5 7 8" end)
 end)
