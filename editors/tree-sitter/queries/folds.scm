@@ -1,0 +1,1 @@
+[(block) (object) (tuple) (for) (heredoc) (template_if) (template_for)] @fold
