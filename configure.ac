@@ -17,6 +17,9 @@ AS_IF([test -z "$FLEX"], [AC_MSG_ERROR([flex 2.6 or later is needed])])
 AC_CHECK_PROG([BISON], [bison], [bison])
 AS_IF([test -z "$BISON"], [AC_MSG_ERROR([bison 3.6 or later is needed])])
 
+AC_CHECK_PROG([PROTOC_C], [protoc-c], [protoc-c])
+AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c, from protobuf-c, is needed])])
+
 PKG_PROG_PKG_CONFIG
 PKG_CHECK_EXISTS([libssh2 >= 1.11.1], [], [AC_MSG_ERROR([libssh2 1.11.1 or later is needed.
 Older versions sign with SHA-1 only, so today's OpenSSH refuses their RSA logins.
@@ -25,7 +28,9 @@ On Debian, scripts/setup builds a private copy; elsewhere, point PKG_CONFIG_PATH
 # libcrypto and zlib follow libssh2 because a static libssh2 needs them.
 PKG_CHECK_MODULES([SSH], [libssh2 libcrypto >= 3.0 zlib])
 modules='glib-2.0 >= 2.68 sqlite3 yajl >= 2.1 yaml-0.1 libpcre2-8 libutf8proc mpfr >= 4.0 gmp
-         libedit libcrypt'
+         libedit libcrypt libnghttp2 libprotobuf-c'
+# msgpack-c has had this name only since version 6.
+PKG_CHECK_EXISTS([msgpack-c], [modules="$modules msgpack-c"], [modules="$modules msgpack"])
 # OpenSSL has Argon2 from 3.2 on.
 PKG_CHECK_EXISTS([libcrypto >= 3.2], [],
   [modules="$modules libargon2"
@@ -54,8 +59,8 @@ AC_CHECK_HEADERS([sys/eventfd.h sys/prctl.h])
 AC_CHECK_FUNCS([fallocate])
 AC_CHECK_FUNC([llistxattr], [AC_DEFINE([HAVE_LINUX_XATTRS], [1], [The calls of xattr(7) are there.])])
 
-# libpq is loaded only when a configuration asks for it, so only its header is needed here.
-PKG_CHECK_MODULES([LIBPQ], [libpq])
+# These are loaded only when a run needs them, so only their headers are needed here.
+PKG_CHECK_MODULES([LIBPQ], [libpq libcurl libarchive])
 AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
 

@@ -184,9 +184,11 @@ static const Type *declaration_type(Inference *inference, const Decl *decl)
         return output_type(inference, decl);
     case DECL_RESOURCE:
     case DECL_DATA:
+    case DECL_EPHEMERAL:
         return preview_scope(inference->analysis->validated, decl).self->type;
     case DECL_CALL:
         return module_type(inference->analysis, decl->called);
+    case DECL_PROVIDER:
     case DECL_END:
     case DECL_CHECK:
         break;

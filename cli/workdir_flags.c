@@ -3,6 +3,7 @@
 #include "base/duration.h"
 #include "cli/interrupt.h"
 #include "engine/catalog.h"
+#include "providers/plugin/plugin.h"
 #include "views/terminal.h"
 
 #include <errno.h>
@@ -41,7 +42,7 @@ const Option plan_options[] = {
     {"destroy", NULL, "Destroy everything that is recorded."},
     {"target", "ADDRESS", "Take only this and what it needs. May be repeated."},
     {"replace", "ADDRESS", "Replace this instance. May be repeated."},
-    {"refresh", NULL, "With =false, do not look for changed local files."},
+    {"refresh", NULL, "With =false, do not look at what recorded objects are now."},
     {"refresh-only", NULL, "Only bring the state and the outputs up to date."},
     {0},
 };
@@ -124,6 +125,10 @@ bool flags_workdir(Invocation *call, const char *operation, Workdir *workdir)
     };
     if (options.interrupt_fd < 0)
         diag_error(&call->diags, NO_SPAN, "Cannot start the run: %s", g_strerror(errno));
+    /* Until the state says otherwise; see workdir_load_for_run. */
+    options.load.leaves_to_terraform = true;
+    options.load.providers = plugins_new(call->arena, NULL, true);
+    plugins_stop_on(options.load.providers, options.interrupt_fd);
     *workdir = (Workdir){.arena = call->arena, .diags = &call->diags, .options = options};
     return options.interrupt_fd >= 0 && read_parallelism(call, &workdir->options.parallelism) &&
            read_lock_flags(call, &workdir->options.state);

@@ -1,6 +1,7 @@
 /* A body's arguments and nested blocks, as a value. */
 #include "config/evaluate.h"
 #include "config/layout.h"
+#include "schema/objects.h"
 #include "value/convert.h"
 #include "value/print.h"
 
@@ -12,7 +13,7 @@ enum {
 /* The blocks of one type in one body, as they are made. */
 typedef struct {
     const Schema *schema; /* NULL to evaluate them only for their errors */
-    const Value **items;
+    Entry *items;         /* the key is a block's label, if it has one */
     size_t count;
     bool unknown; /* how many there are */
     bool failed;
@@ -23,7 +24,7 @@ typedef struct {
 static const Value *eval_body(Evaluator *ev, Arguments *arguments, size_t *budget);
 static bool try_body(Evaluator *ev, const Body *body, size_t *budget);
 
-static void make_block(Evaluator *ev, Made *made, const Block *block)
+static void make_block(Evaluator *ev, Made *made, const Block *block, Str label)
 {
     if (*made->budget == 0) {
         diag_error(ev->diags, block->header, "More nested blocks than the limit of %d",
@@ -40,7 +41,30 @@ static void make_block(Evaluator *ev, Made *made, const Block *block)
     Arguments arguments = {.schema = made->schema, .body = &block->body, .span = block->header};
     const Value *value = eval_body(ev, &arguments, made->budget);
     made->failed |= value_is_error(value);
-    ARENA_APPEND(ev->arena, made->items, made->count, value);
+    ARENA_APPEND(ev->arena, made->items, made->count, ((Entry){label, value}));
+}
+
+/* The key of a block that a dynamic block makes for a map. */
+static Str eval_label(Evaluator *ev, Made *made, const Block *dynamic)
+{
+    const Expr *expr = body_argument(&dynamic->body, "labels");
+    if (!made->schema || !made->schema->labels[0] || made->unknown)
+        return STR("");
+    const Value *labels =
+        expr ? eval_as(ev, expr, &type_string_list, "the argument \"labels\"") : NULL;
+    if (labels && !value_is_wholly_known(labels)) {
+        made->failed |= value_is_error(labels);
+        made->unknown = true;
+    } else if (labels && labels->length == 1 && !value_is_null(labels->items[0]) &&
+               !value_has_sensitive(labels)) {
+        return value_text(labels->items[0]);
+    } else {
+        diag_detail(diag_error(ev->diags, expr ? expr->span : dynamic->header, "Invalid labels"),
+                    "Each %s block takes one label, which is not sensitive: labels = [KEY]",
+                    made->schema->name);
+        made->failed = true;
+    }
+    return STR("");
 }
 
 static void make_iteration(Evaluator *ev, Made *made, const Block *dynamic, const Value *key,
@@ -53,7 +77,8 @@ static void make_iteration(Evaluator *ev, Made *made, const Block *dynamic, cons
 
     Evaluator inner = *ev;
     inner.bindings = &iterator;
-    make_block(&inner, made, body_block(&dynamic->body, "content"));
+    make_block(&inner, made, body_block(&dynamic->body, "content"),
+               eval_label(&inner, made, dynamic));
 }
 
 static const Value *element_key(Arena *arena, const Value *collection, size_t number)
@@ -101,13 +126,50 @@ static void make_blocks(Evaluator *ev, Made *made, const Block *block)
     if (str_is(block->type.text, "dynamic"))
         make_dynamic(ev, made, block);
     else
-        make_block(ev, made, block);
+        make_block(ev, made, block, block->label_count ? block->labels[0].text : STR(""));
 }
 
-static const Value *eval_blocks(Evaluator *ev, const Field *field, const Body *body, size_t *budget)
+static bool check_count(Diags *diags, const Field *field, size_t count, Span last)
 {
-    Made made = {field->block, .budget = budget};
-    Span last = NO_SPAN;
+    size_t most = field->flags & FIELD_SINGLE ? 1 : field->max_items;
+    if (count > 1 && most == 1)
+        diag_error(diags, last, "Duplicate %s block", field->name);
+    else if (most && count > most)
+        diag_error(diags, last, "More than %zu %s blocks", most, field->name);
+    else if (count == 0 && field->min_items)
+        diag_error(diags, last, "Missing required block \"%s\"", field->name);
+    else if (count < field->min_items)
+        diag_error(diags, last, "Fewer than %u %s blocks", (unsigned)field->min_items, field->name);
+    else
+        return true;
+    return false;
+}
+
+/* NULL if two have the same label, or those of a set differ in type. */
+static const Value *gather_blocks(Arena *arena, const Field *field, const Type *type, Made *made)
+{
+    if (made->count == 0)
+        return field_without_blocks(arena, field);
+    if (!nesting_is_collection(field->nesting))
+        return made->items[0].value;
+    if (field->nesting == NESTING_MAP) {
+        const Value *map = type->element ? value_map(arena, type->element, made->items, made->count)
+                                         : value_object(arena, made->items, made->count);
+        return map->length == made->count ? map : NULL;
+    }
+    const Value **items = ARENA_ARRAY(arena, const Value *, made->count);
+    for (size_t i = 0; i < made->count; i++)
+        items[i] = made->items[i].value;
+    return type->element ? value_collect(arena, type->kind, NULL, items, made->count)
+                         : value_tuple(arena, items, made->count);
+}
+
+static const Value *eval_blocks(Evaluator *ev, const Field *field, const Arguments *arguments,
+                                size_t *budget)
+{
+    const Body *body = arguments->body;
+    Made made = {field_block(field), .budget = budget};
+    Span last = arguments->span;
     for (size_t i = 0; i < body->block_count; i++) {
         if (str_is(block_made_type(&body->blocks[i]), field->name)) {
             last = body->blocks[i].header;
@@ -120,12 +182,17 @@ static const Value *eval_blocks(Evaluator *ev, const Field *field, const Body *b
     const Type *type = field_type(ev->arena, field);
     if (made.unknown)
         return value_add_marks(ev->arena, value_unknown(ev->arena, type), made.marks);
-    if (made.count > 1 && (field->flags & FIELD_SINGLE)) {
-        diag_error(ev->diags, last, "Duplicate %s block", field->name);
+    /* Where blocks stand for an argument, having none leaves it out. */
+    if (made.count == 0 && !field->block)
+        return value_add_marks(ev->arena, value_null(ev->arena, type), made.marks);
+    if (!check_count(ev->diags, field, made.count, last))
         return &value_error;
-    }
-    return value_add_marks(ev->arena, value_list(ev->arena, type->element, made.items, made.count),
-                           made.marks);
+    const Value *value = gather_blocks(ev->arena, field, type, &made);
+    if (value)
+        return value_add_marks(ev->arena, value, made.marks);
+    diag_error(ev->diags, last, "The %s blocks must %s", field->name,
+               field->nesting == NESTING_MAP ? "have different labels" : "all have the same type");
+    return &value_error;
 }
 
 static const Value *eval_argument(Evaluator *ev, const Field *field, Arguments *arguments)
@@ -134,7 +201,7 @@ static const Value *eval_argument(Evaluator *ev, const Field *field, Arguments *
     const Value *value = NULL;
     if (attribute) {
         Str what[] = {STR("the argument \""), attribute->name.text, STR("\"")};
-        value = eval_as(ev, attribute->value, field->type,
+        value = eval_as(ev, attribute->value, field_constraint(ev->arena, field),
                         str_concat(ev->arena, what, G_N_ELEMENTS(what)).ptr);
     }
     if (value && !value_is_null(value))
@@ -157,6 +224,15 @@ static const Value *eval_argument(Evaluator *ev, const Field *field, Arguments *
                          NULL);
 }
 
+static bool is_written_as_blocks(const Field *field, const Body *body)
+{
+    for (size_t i = 0; (field->flags & FIELD_AS_BLOCKS) && i < body->block_count; i++) {
+        if (str_is(block_made_type(&body->blocks[i]), field->name))
+            return true;
+    }
+    return field->block;
+}
+
 static const Value *eval_body(Evaluator *ev, Arguments *arguments, size_t *budget)
 {
     const Schema *schema = arguments->schema;
@@ -165,8 +241,9 @@ static const Value *eval_body(Evaluator *ev, Arguments *arguments, size_t *budge
     bool failed = false;
     for (size_t i = 0; i < count; i++) {
         const Field *field = &schema->fields[i];
-        const Value *value = field->block ? eval_blocks(ev, field, arguments->body, budget)
-                                          : eval_argument(ev, field, arguments);
+        const Value *value = is_written_as_blocks(field, arguments->body)
+                                 ? eval_blocks(ev, field, arguments, budget)
+                                 : eval_argument(ev, field, arguments);
         entries[i] = (Entry){str_of(field->name), value};
         failed |= value_is_error(value);
     }

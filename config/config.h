@@ -18,6 +18,7 @@ enum {
 
 typedef struct Decl Decl;
 typedef struct Module Module;
+typedef struct LoadOptions LoadOptions;
 
 /* A validation, precondition or postcondition. */
 typedef struct {
@@ -89,12 +90,14 @@ typedef struct {
 /* An import block. Its expressions see the root module's names. */
 typedef struct {
     const Expr *to;
-    const Expr *id;
+    const Expr *id;       /* or NULL, with an identity */
+    const Expr *identity; /* or NULL */
+    const Schema *identity_schema;
     const Expr *for_each; /* or NULL */
     Span span;
 } Import;
 
-/* A resource or data block. */
+/* A resource, data or ephemeral block. */
 typedef struct {
     Str type;
     bool external; /* Terraform manages its instances, and hclrun only reads them from that state */
@@ -114,6 +117,13 @@ typedef struct {
     const Decl *check; /* the check block that holds this data source, or NULL */
 } Resource;
 
+/* One configuration of an installed provider. */
+typedef struct {
+    const ProviderSchema *installed;
+    const Body *body; /* without alias and version */
+    bool is_implied;  /* no block gives it, so its body is empty */
+} ProviderBlock;
+
 typedef enum {
     DECL_VARIABLE,
     DECL_LOCAL,
@@ -127,6 +137,10 @@ typedef enum {
      * calls too. It is what depends_on = [module.m] needs. */
     DECL_END,
     DECL_CHECK, /* a check block, whose failed assertions are warnings */
+    DECL_EPHEMERAL,
+    /* A provider configuration that some block or recorded object uses. Its address is as the state
+     * has it: provider["registry.terraform.io/hashicorp/aws"].west */
+    DECL_PROVIDER,
 } DeclKind;
 
 /* A reference to `module.m.out` needs that output and the call; one to `module.m`, or through a
@@ -161,7 +175,8 @@ struct Decl {
         Variable variable;
         const Expr *local;
         Output output;
-        Resource *resource; /* data too */
+        Resource *resource; /* data and ephemeral too */
+        ProviderBlock provider;
         const Module *called;
         Conditions assertions;
     };
@@ -196,15 +211,16 @@ struct Module {
     uint32_t depth;
     Str path;              /* path.module */
     const char *workspace; /* terraform.workspace */
+    const LoadOptions *options;
     Decl **decls;
     size_t decl_count;
     Moved *moved;
     size_t moved_count;
     Removed *removed;
     size_t removed_count;
-    const Block **providers; /* never evaluated */
+    const Block **providers; /* all of them; see DECL_PROVIDER */
     size_t provider_count;
-    const Attribute **requirements; /* in required_providers blocks; likewise */
+    const Attribute **requirements; /* in required_providers blocks */
     size_t requirement_count;
     const Block **imports;
     size_t import_count;
@@ -221,7 +237,7 @@ typedef struct {
     const Source *file; /* kept once it is read, since it may be a pipe */
 } InputFlag;
 
-typedef struct {
+struct LoadOptions {
     const char *folder; /* NULL for the working folder */
     const Catalog *catalog;
     /* Files, named as in Config.files, that stand in for those on disk or add to them. */
@@ -240,7 +256,7 @@ typedef struct {
     const Str *recorded_providers;
     size_t recorded_provider_count;
     const Value *saved_inputs; /* a saved plan's, for the const variables; or NULL */
-} LoadOptions;
+};
 
 typedef struct {
     const Module *root;
@@ -252,7 +268,8 @@ typedef struct {
      * start from LoadOptions.folder: main.tf, modules/web/main.tf. */
     const Source **files;
     size_t file_count;
-    const Block *backend; /* or NULL */
+    const Block *backend;       /* or NULL */
+    GHashTable *provider_decls; /* for provider_at; or NULL */
     const Catalog *catalog;
     LoadOptions options; /* a copy; what it points to must live as long as the Config */
 } Config;
@@ -267,6 +284,42 @@ const Decl *module_find(const Module *module, DeclKind kind, Str type, Str name)
 /* The block that declares the resource at `address`, whatever its keys; or NULL. */
 const Decl *decl_at(const Config *config, const Address *address);
 
+/* The DECL_PROVIDER with that address, or NULL. */
+const Decl *provider_at(const Config *config, Str address);
+
+/* Takes module.a.provider["SOURCE"].ALIAS apart. The module and the alias may be empty. */
+bool provider_address_parse(Str address, Str *module, Str *source, Str *alias);
+
+/* The source of the provider that `module` calls `name`, as it is written. With no entry in
+ * required_providers that is the name itself. */
+Str module_provider_source(Arena *arena, const Module *module, Str name);
+
+/* The two public registries count as one, and a source may leave them and hashicorp/ out. */
+bool provider_sources_match(Str a, Str b);
+
+/* What all modules ask of its version, joined by commas. */
+Str config_provider_constraints(Arena *arena, const Config *config, Str source);
+
+/* As ProviderFinder.find, by the name that `module` has for it. */
+const ProviderSchema *module_find_provider(Arena *arena, const Module *module, Str name, Span span,
+                                           Diags *diags);
+
+/* The name of the provider that a block of `type` uses, and its alias. `body` may be NULL. */
+Str block_provider_name(Arena *arena, const Body *body, Str type, Str *alias);
+
+typedef struct {
+    const ResourceType *type;       /* or NULL */
+    Str source;                     /* as Resource.provider_source */
+    const ProviderSchema *provider; /* if it is installed, and its types are hclrun's to manage */
+} FoundType;
+
+/* What the type of a block in `module` stands for. `body` is the block's, or NULL. */
+FoundType module_find_type(Arena *arena, const Module *module, TypeGroup group, Name type,
+                           const Body *body, Diags *diags);
+
+/* The value of `name` in an object that is written out, or NULL. `object` may be NULL. */
+const Expr *object_expr_member(Arena *arena, const Expr *object, Str name);
+
 /* The marks that a variable or output gives its value. */
 static inline Marks decl_marks(const Decl *decl)
 {
@@ -277,6 +330,12 @@ static inline Marks decl_marks(const Decl *decl)
 static inline bool decl_is_resource(const Decl *decl)
 {
     return decl->kind == DECL_RESOURCE || decl->kind == DECL_DATA;
+}
+
+/* Whether `resource` is set. */
+static inline bool decl_has_type(const Decl *decl)
+{
+    return decl_is_resource(decl) || decl->kind == DECL_EPHEMERAL;
 }
 
 /* "local value", "data source". */

@@ -1,6 +1,7 @@
 #include "config/ephemeral.h"
 
 #include "config/layout.h"
+#include "schema/objects.h"
 
 bool ephemeral_refuse(Diags *diags, Marks marks, Span span, const char *place)
 {
@@ -9,8 +10,9 @@ bool ephemeral_refuse(Diags *diags, Marks marks, Span span, const char *place)
     Diag *diag = diag_error(diags, span, "Ephemeral value where it would be kept");
     diag_detail(diag, "%s cannot take one, since it could end up in a saved plan or the state.",
                 place);
-    diag_hint(diag, "Use it in a provisioner or a connection, or pass it on through variables and "
-                    "module outputs that say ephemeral = true.");
+    diag_hint(diag,
+              "Use it in a provisioner, a connection, a provider block or a write-only argument, "
+              "or pass it on through variables and module outputs that say ephemeral = true.");
     return false;
 }
 
@@ -28,9 +30,11 @@ static Span argument_span(const Arguments *arguments, Str name)
     return arguments->span;
 }
 
-bool ephemeral_refuse_arguments(Diags *diags, const Arguments *arguments)
+bool ephemeral_refuse_arguments(Arena *arena, Diags *diags, const Arguments *arguments)
 {
     const Value *all = arguments->value;
+    if (value_has_ephemeral(all))
+        all = object_without_write_only(arena, arguments->schema, all);
     if (!value_has_ephemeral(all))
         return true;
     for (size_t i = 0; i < all->length; i++)

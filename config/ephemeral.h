@@ -1,4 +1,5 @@
-/* Ephemeral values may reach steps and connections, but never a saved plan or the state. */
+/* Ephemeral values may reach steps, connections and providers, but never a saved plan or the state.
+ */
 #ifndef HCLRUN_CONFIG_EPHEMERAL_H
 #define HCLRUN_CONFIG_EPHEMERAL_H
 
@@ -9,7 +10,7 @@
  * `place` is such as "An output". */
 bool ephemeral_refuse(Diags *diags, Marks marks, Span span, const char *place);
 
-/* The same for each argument and nested block of a resource. */
-bool ephemeral_refuse_arguments(Diags *diags, const Arguments *arguments);
+/* The same for each argument and nested block of a resource, but for write-only ones. */
+bool ephemeral_refuse_arguments(Arena *arena, Diags *diags, const Arguments *arguments);
 
 #endif

@@ -165,5 +165,18 @@ bool resource_arguments_eval(Evaluator *ev, const Decl *decl, Arguments *argumen
 {
     const Resource *resource = decl->resource;
     return arguments_eval(ev, resource->schema, resource->body, decl->span, arguments) &&
-           ephemeral_refuse_arguments(ev->diags, arguments);
+           (decl->kind == DECL_EPHEMERAL ||
+            ephemeral_refuse_arguments(ev->arena, ev->diags, arguments));
+}
+
+bool provider_arguments_eval(Evaluator *ev, const Decl *decl, Arguments *arguments)
+{
+    const ProviderBlock *block = &decl->provider;
+    size_t first = ev->diags->count;
+    bool ok = arguments_eval(ev, block->installed->config, block->body, decl->span, arguments);
+    for (size_t i = first; block->is_implied && i < ev->diags->count; i++)
+        diag_hint(ev->diags->items[i],
+                  "It is a setting of the provider, so add provider \"%s\" { ... }",
+                  strrchr(block->installed->source.ptr, '/') + 1);
+    return ok;
 }

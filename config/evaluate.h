@@ -90,8 +90,12 @@ bool variable_check(Evaluator *ev, const Decl *decl, Span where);
 bool arguments_eval(Evaluator *ev, const Schema *schema, const Body *body, Span header,
                     Arguments *arguments);
 
-/* The same for a resource or data block of a built-in type, where none may be ephemeral. */
+/* The same for a block with a known type. In a resource or data block, only a write-only argument
+ * may be ephemeral. */
 bool resource_arguments_eval(Evaluator *ev, const Decl *decl, Arguments *arguments);
+
+/* The same for a DECL_PROVIDER. */
+bool provider_arguments_eval(Evaluator *ev, const Decl *decl, Arguments *arguments);
 
 /* Evaluates a body that has no schema, for the errors in it. */
 void arguments_try(Evaluator *ev, const Body *body);

@@ -1,6 +1,8 @@
 #include "config/import.h"
 
 #include "config/ephemeral.h"
+#include "schema/objects.h"
+#include "value/json.h"
 
 /* `to` with its keys evaluated, or with no `ev` left out. NULL if one is not plainly known. */
 static const Expr *with_keys(Arena *arena, Evaluator *ev, const Expr *to)
@@ -34,22 +36,42 @@ static bool report_unusable(Evaluator *ev, const Expr *expr, const char *name, c
     return false;
 }
 
+static const Value *eval_identity(Evaluator *ev, const Import *block)
+{
+    Field field = {.nested = block->identity_schema, .nesting = NESTING_SINGLE};
+    return eval_as(ev, block->identity, field_constraint(ev->arena, &field),
+                   "the argument \"identity\"");
+}
+
+static Str json_of(Arena *arena, const Value *value)
+{
+    JsonWriter json = {.out = g_string_new(NULL)};
+    value_to_json(&json, value);
+    return str_take(arena, json.out);
+}
+
 static bool request_one(Evaluator *ev, const Import *block, bool must_be_known, GArray *requests)
 {
     size_t errors = ev->diags->error_count;
-    const Value *id = eval_as(ev, block->id, &type_string, "the argument \"id\"");
+    const Value *id = block->id ? eval_as(ev, block->id, &type_string, "the argument \"id\"")
+                                : eval_identity(ev, block);
     const Expr *to = with_keys(ev->arena, ev, block->to);
     if (value_is_error(id) || ev->diags->error_count > errors ||
-        !ephemeral_refuse(ev->diags, value_marks(id), block->id->span, "An import block"))
+        !ephemeral_refuse(ev->diags, value_marks_deep(id), import_subject(block)->span,
+                          "An import block"))
         return false;
-    if (!must_be_known && (!to || !value_is_known(id)))
+    if (!must_be_known && (!to || !value_is_wholly_known(id)))
         return true;
-    if (!value_is_present(id) || id->length == 0)
+    if (!block->id && (!value_is_wholly_known(id) || value_is_null(id) || value_has_sensitive(id)))
+        return report_unusable(ev, block->identity, "identity", "an object that is not sensitive");
+    if (block->id && (!value_is_present(id) || id->length == 0))
         return report_unusable(ev, block->id, "id", "a string that is not empty");
     if (!to)
         return report_unusable(ev, block->to, "key", "a string or number that is not sensitive");
 
-    ImportRequest request = {.id = value_text(id), .block = block};
+    ImportRequest request = {.id = block->id ? value_text(id) : json_of(ev->arena, id),
+                             .identity = block->id ? NULL : id,
+                             .block = block};
     if (!address_from_expr(ev->arena, to, &request.to, ev->diags))
         return false;
     g_array_append_val(requests, request);

@@ -6,7 +6,8 @@
 
 typedef struct {
     Address to;
-    Str id; /* never empty */
+    Str id;                /* never empty; with an identity, that as JSON */
+    const Value *identity; /* or NULL */
     const Import *block;
 } ImportRequest;
 
@@ -15,6 +16,12 @@ typedef struct {
  * False after an error. */
 bool import_eval(Evaluator *ev, ModuleScope *scope, const Import *block, bool must_be_known,
                  GArray *requests);
+
+/* Its id, or else its identity. */
+static inline const Expr *import_subject(const Import *block)
+{
+    return block->id ? block->id : block->identity;
+}
 
 /* A block's `to` with its instance keys left out, which names the resource block. */
 const Expr *import_without_keys(Arena *arena, const Expr *to);

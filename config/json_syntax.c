@@ -257,3 +257,66 @@ const Body *json_syntax_variables(Arena *arena, const Source *source, Diags *dia
     return read_file(&(Reader){arena, source, diags}, (Layout){.any_argument = true},
                      STRINGS_ARE_TEXT);
 }
+
+static bool is_in_json(Span span)
+{
+    return span.source && g_str_has_suffix(span.source->name, ".json");
+}
+
+static bool has_json(const Block *block)
+{
+    for (size_t i = 0; i < block->body.attribute_count; i++) {
+        if (is_in_json(block->body.attributes[i].span))
+            return true;
+    }
+    return is_in_json(block->header);
+}
+
+/* False if it is to stay an argument. */
+static bool read_as_blocks(Arena *arena, Draft *draft, const Attribute *attribute, Diags *diags)
+{
+    const Field *field = layout_field(&draft->layout, attribute->name.text);
+    Span span = attribute->value->span;
+    const Json *json = field && field->block && is_in_json(span)
+                           ? json_parse(arena, span_text(span), &(JsonError){0})
+                           : NULL;
+    Reader reader = {.arena = arena, .source = span.source, .diags = diags, .base = span.start};
+    Name labels[2];
+    if (json)
+        read_blocks(&reader, draft, json, (Block){.type = attribute->name, .labels = labels},
+                    labels, schema_label_count(field->block));
+    return json;
+}
+
+Body json_syntax_find_blocks(Arena *arena, const Body *body, const Layout *layout, Diags *diags)
+{
+    Draft draft = {.layout = *layout, .strings = STRINGS_ARE_TEMPLATES};
+    for (size_t i = 0; i < body->attribute_count; i++) {
+        if (!read_as_blocks(arena, &draft, &body->attributes[i], diags))
+            ARENA_APPEND(arena, draft.attributes, draft.attribute_count, body->attributes[i]);
+    }
+    for (size_t i = 0; i < body->block_count; i++) {
+        Block block = body->blocks[i];
+        Layout inner = layout_of_block(layout, &block);
+        block.body = json_syntax_find_blocks(arena, &block.body, &inner, diags);
+        ARENA_APPEND(arena, draft.blocks, draft.block_count, block);
+    }
+    Body found = *body;
+    found.attributes = draft.attributes;
+    found.attribute_count = draft.attribute_count;
+    found.blocks = draft.blocks;
+    found.block_count = draft.block_count;
+    found.damaged |= draft.damaged;
+    return found;
+}
+
+const Block *json_syntax_with_schema(Arena *arena, const Block *block, const Layout *outer,
+                                     Diags *diags)
+{
+    if (!outer->module->options->providers || !has_json(block))
+        return block;
+    Layout layout = layout_of_block(outer, block);
+    Block *found = arena_copy(arena, block, sizeof *block);
+    found->body = json_syntax_find_blocks(arena, &block->body, &layout, diags);
+    return found;
+}

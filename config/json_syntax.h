@@ -10,6 +10,13 @@
 const Body *json_syntax_config(Arena *arena, const Source *source, const Catalog *catalog,
                                Diags *diags);
 
+/* An installed provider's schema is not known yet when a file is read. Both give the same with each
+ * argument from a JSON file that `layout` has as a block made into one. `outer` is the top level.
+ */
+Body json_syntax_find_blocks(Arena *arena, const Body *body, const Layout *layout, Diags *diags);
+const Block *json_syntax_with_schema(Arena *arena, const Block *block, const Layout *outer,
+                                     Diags *diags);
+
 /* A variable file, whose strings are plain text. */
 const Body *json_syntax_variables(Arena *arena, const Source *source, Diags *diags);
 

@@ -22,7 +22,7 @@ enum {
 #define DEPENDS_ON \
     {"depends_on", &type_dynamic, KEYWORD, "Resources and modules to wait for, though unused."}
 #define PROVIDER \
-    {"provider", &type_dynamic, KEYWORD, "Terraform's provider configuration; not used by hclrun."}
+    {"provider", &type_dynamic, KEYWORD, "Which block of its provider it uses: NAME.ALIAS."}
 #define DESCRIPTION {"description", &type_string, CONSTANT, "What it is for."}
 #define EPHEMERAL {"ephemeral", &type_bool, CONSTANT, "Keeps the value out of plans and the state."}
 #define DEPRECATED {"deprecated", &type_string, CONSTANT, "A warning for modules that use it."}
@@ -114,10 +114,22 @@ static const Schema data = {"data", .labels = {"type", "name"}, .fields = FIELDS
     COUNT, FOR_EACH, DEPENDS_ON, PROVIDER, DYNAMIC,
     BLOCK("lifecycle", data_lifecycle, SINGLE, "Conditions on what is read."))};
 
+static const Schema ephemeral_lifecycle = {"ephemeral resource's lifecycle", .fields = FIELDS(
+    PRECONDITION, POSTCONDITION)};
+
+static const Schema ephemeral = {"ephemeral", .labels = {"type", "name"}, .fields = FIELDS(
+    COUNT, FOR_EACH, DEPENDS_ON, PROVIDER, DYNAMIC,
+    BLOCK("lifecycle", ephemeral_lifecycle, SINGLE, "Conditions on what is opened."))};
+
+static const Schema provider = {"provider", .labels = {"name"}, .fields = FIELDS(
+    {"alias", &type_string, CONSTANT, "Tells it from the provider's other blocks: NAME.ALIAS."},
+    {"version", &type_string, CONSTANT, "The versions that will do; better in required_providers."},
+    DYNAMIC)};
+
 static const Schema module = {"module", .labels = {"name"}, .fields = FIELDS(
     {"source", &type_string, REQUIRED, "A path that starts with ./ or ../, or a git:: URL."},
     {"version", &type_string, OPTIONAL, "The versions of a registry module that will do."},
-    {"providers", &type_dynamic, KEYWORD, "Terraform's provider configurations; not used by hclrun."},
+    {"providers", &type_dynamic, KEYWORD, "The provider blocks that it gets: { aws = aws.west }."},
     COUNT, FOR_EACH, DEPENDS_ON)};
 
 static const Schema moved = {"moved", .fields = FIELDS(
@@ -141,14 +153,14 @@ static const Schema terraform = {"terraform", .fields = FIELDS(
     {"language", &type_dynamic, KEYWORD, "The language's edition. There is only TF2021."},
     {"experiments", &type_dynamic, KEYWORD, "Terraform's experiments; not used by hclrun."},
     BLOCK("backend", backend, SINGLE, "Where the state is kept: \"local\" or \"pg\"."),
-    BLOCK("required_providers", unread, OPTIONAL, "Terraform's providers; not used by hclrun."),
+    BLOCK("required_providers", unread, OPTIONAL, "The source and versions of each provider."),
     BLOCK("provider_meta", unread_named, OPTIONAL, "For Terraform; not used by hclrun."),
     BLOCK("cloud", unread, SINGLE, "HCP Terraform, a backend that hclrun lacks."))};
 
 static const Schema import = {"import", .fields = FIELDS(
     {"to", &type_dynamic, REQUIRED | FIELD_KEYWORD, "The instance that exists already."},
     {"id", &type_string, OPTIONAL, "What it is known by; the form depends on its type."},
-    {"identity", &type_dynamic, OPTIONAL, "In place of id, for a type that Terraform imports."},
+    {"identity", &type_dynamic, OPTIONAL, "In place of id, the attributes that tell it apart."},
     {"for_each", &type_dynamic, OPTIONAL, "A collection with one import for each element."},
     PROVIDER)};
 
@@ -163,13 +175,20 @@ static const Schema file = {"file", .fields = FIELDS(
     BLOCK("removed", removed, OPTIONAL, "Says what becomes of a resource whose block is gone."),
     BLOCK("check", check, OPTIONAL, "Assertions that warn, and never stop a run."),
     BLOCK("terraform", terraform, OPTIONAL, "Settings, such as where the state is kept."),
-    BLOCK("provider", unread_named, OPTIONAL, "For Terraform; not used by hclrun."),
+    BLOCK("provider", provider, OPTIONAL, "A provider's settings, such as its region."),
+    BLOCK("ephemeral", ephemeral, OPTIONAL, "Something read for one run, and never recorded."),
     BLOCK("import", import, OPTIONAL, "Records an instance as made already."))};
 // clang-format on
 
 Layout layout_of_file(const Catalog *catalog)
 {
     return (Layout){catalog, &file};
+}
+
+Layout layout_of_module(Arena *arena, const Module *within)
+{
+    return (Layout){
+        .catalog = within->options->catalog, .meta = &file, .module = within, .arena = arena};
 }
 
 const Field *layout_field(const Layout *layout, Str name)
@@ -184,20 +203,60 @@ static Layout typed(const Catalog *catalog, const Schema *meta, const Schema *ow
     return (Layout){catalog, meta, own, .any_argument = !own, .any_block = !own};
 }
 
-Layout layout_enter(const Layout *outer, Str type, Str label)
+Layout layout_of_provider(const Catalog *catalog, const Schema *own)
+{
+    return typed(catalog, &provider, own);
+}
+
+/* Whoever declares the block reports what is wrong with its provider. */
+static const Schema *type_schema(const Layout *outer, const Schema *kind, Str label,
+                                 const Body *body)
+{
+    TypeGroup group = kind == &resource ? TYPES_MANAGED
+                      : kind == &data   ? TYPES_DATA
+                                        : TYPES_EPHEMERAL;
+    const ResourceType *found = NULL;
+    if (outer->module) {
+        Diags dropped = {0};
+        found = module_find_type(outer->arena, outer->module, group, (Name){.text = label}, body,
+                                 &dropped)
+                    .type;
+        diags_clear(&dropped);
+    } else if (group != TYPES_EPHEMERAL) {
+        found = catalog_find(outer->catalog, label, group == TYPES_DATA);
+    }
+    return found ? &found->schema : NULL;
+}
+
+/* Only a provider that is in use has been looked for, and only once all modules are loaded. */
+static const Schema *settings_schema(const Layout *outer, Str name)
+{
+    for (size_t i = 0; outer->module && i < outer->module->decl_count; i++) {
+        const Decl *decl = outer->module->decls[i];
+        if (decl->kind == DECL_PROVIDER &&
+            provider_sources_match(module_provider_source(outer->arena, outer->module, name),
+                                   decl->provider.installed->source))
+            return decl->provider.installed->config;
+    }
+    return NULL;
+}
+
+static Layout enter(const Layout *outer, Str type, Str label, const Body *body)
 {
     const Catalog *catalog = outer->catalog;
     const Field *field = layout_field(outer, type);
-    const Schema *schema = field ? field->block : NULL;
+    const Schema *schema = field ? field_block(field) : NULL;
 
     if (schema == &backend && str_is(label, "pg"))
         return typed(catalog, NULL, &backend_pg);
     if (!schema || schema == &unread || schema == &unread_named || schema == &backend)
         return typed(catalog, &nested, NULL);
-    if (schema == &resource || schema == &data) {
-        const ResourceType *found = catalog_find(catalog, label, schema == &data);
-        return typed(catalog, schema, found ? &found->schema : NULL);
-    }
+    if (schema == &resource || schema == &data || schema == &ephemeral)
+        return typed(catalog, schema, type_schema(outer, schema, label, body));
+    if (schema == &provider)
+        return typed(catalog, schema, settings_schema(outer, label));
+    if (schema == &check)
+        return (Layout){catalog, schema, .module = outer->module, .arena = outer->arena};
     if (schema == &provisioner)
         return typed(catalog, schema, schema_find(catalog->provisioners, label));
     if (schema == &connection)
@@ -206,17 +265,22 @@ Layout layout_enter(const Layout *outer, Str type, Str label)
         return typed(catalog, &nested, outer->content);
     if (schema == &dynamic) {
         const Field *made = outer->own ? schema_field(outer->own, label) : NULL;
-        return (Layout){catalog, schema, .content = made ? made->block : NULL};
+        return (Layout){catalog, schema, .content = made ? field_block(made) : NULL};
     }
     if (outer->own && field == schema_field(outer->own, type))
         return typed(catalog, &nested, schema);
     return (Layout){catalog, schema, .any_argument = schema == &locals || schema == &module};
 }
 
+Layout layout_enter(const Layout *outer, Str type, Str label)
+{
+    return enter(outer, type, label, NULL);
+}
+
 Layout layout_of_block(const Layout *outer, const Block *block)
 {
-    return layout_enter(outer, block->type.text,
-                        block->label_count ? block->labels[0].text : STR(""));
+    return enter(outer, block->type.text, block->label_count ? block->labels[0].text : STR(""),
+                 &block->body);
 }
 
 size_t schema_label_count(const Schema *schema)

@@ -3,7 +3,7 @@
 #ifndef HCLRUN_CONFIG_LAYOUT_H
 #define HCLRUN_CONFIG_LAYOUT_H
 
-#include "schema/catalog.h"
+#include "config/config.h"
 
 /* What one body may hold: the fields of both schemas, either of which may be NULL. */
 typedef struct {
@@ -13,10 +13,19 @@ typedef struct {
     const Schema *content; /* in a dynamic block, the block that it makes */
     bool any_argument;     /* as in locals, a module block or an external resource */
     bool any_block;
+    /* At the top level, the module whose providers say what types mean; or NULL. */
+    const Module *module;
+    Arena *arena;
 } Layout;
 
 /* The top level of a configuration file. */
 Layout layout_of_file(const Catalog *catalog);
+
+/* The same in `module`, where blocks have the schemas of its installed providers too. */
+Layout layout_of_module(Arena *arena, const Module *module);
+
+/* The body of a provider block, whose provider takes the settings in `own`. */
+Layout layout_of_provider(const Catalog *catalog, const Schema *own);
 
 /* The body of a block within `outer`. `label` is its first, or empty. A block that does not belong
  * there gets a layout that allows anything. */
@@ -31,6 +40,9 @@ size_t schema_label_count(const Schema *schema);
 /* Reports what is misplaced in, or missing from, a block within `outer`, at any depth. False if
  * there is an error, also one that the parser has reported. */
 bool layout_check_block(const Layout *outer, const Block *block, Diags *diags);
+
+/* The same for just the body of a block, whose own layout is given. */
+void layout_check_body(const Layout *layout, const Block *block, Diags *diags);
 
 /* Reports an argument that does not belong. */
 bool layout_check_argument(const Layout *layout, const Attribute *attribute, Diags *diags);

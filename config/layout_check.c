@@ -4,6 +4,11 @@
 #include "base/suggest.h"
 #include "config/warnings.h"
 
+enum {
+    /* A provider's type may have hundreds of arguments, and a list of them is no help. */
+    MAX_LISTED_BYTES = 600
+};
+
 /* One body being checked. */
 typedef struct {
     const Layout *layout;
@@ -57,7 +62,7 @@ static void hint_fields(Check *check, Diag *diag, Name name, bool blocks)
     g_autoptr(GString) names = g_string_new(NULL);
     list_fields(names, layout->own, blocks);
     list_fields(names, layout->meta, blocks);
-    if (names->len)
+    if (names->len && names->len <= MAX_LISTED_BYTES)
         diag_hint(diag, "The %s here are: %s.", blocks ? "blocks" : "arguments", names->str);
 }
 
@@ -146,8 +151,8 @@ bool layout_check_argument(const Layout *layout, const Attribute *attribute, Dia
 
 static bool is_terraform_only(Str type)
 {
-    return str_is(type, "ephemeral") || str_is(type, "action") || str_is(type, "action_trigger") ||
-           str_is(type, "list") || str_is(type, "state_store");
+    return str_is(type, "action") || str_is(type, "action_trigger") || str_is(type, "list") ||
+           str_is(type, "state_store");
 }
 
 bool layout_is_reserved_in_module(Str name)
@@ -192,10 +197,7 @@ static void report_block(Check *check, const Block *block, Name name)
                      STR(" = "));
         check->meant = name.text;
     } else if (is_terraform_only(name.text)) {
-        diag_detail(diag,
-                    "Terraform's \"%.*s\" blocks need provider plugins, which hclrun does "
-                    "not run.",
-                    STR_ARG(name.text));
+        diag_detail(diag, "hclrun does not have Terraform's \"%.*s\" blocks.", STR_ARG(name.text));
     } else {
         if (is_top_level(layout))
             diag_detail(diag, "There is no top-level block \"%.*s\".", STR_ARG(name.text));
@@ -208,7 +210,7 @@ static void report_block(Check *check, const Block *block, Name name)
 
 static bool check_labels(const Field *field, const Block *block, Diags *diags)
 {
-    const Schema *schema = field->block;
+    const Schema *schema = field_block(field);
     size_t wanted = schema_label_count(schema);
     if (block->label_count == wanted)
         return true;
@@ -257,7 +259,7 @@ static void check_dynamic(Check *check, const Block *block)
     Name made = block->labels[0];
     const Field *field = layout_field(layout, made.text);
     const Field *own = layout->own ? schema_field(layout->own, made.text) : NULL;
-    if (layout->any_block ? field && field->block : !own || !own->block)
+    if (layout->any_block ? field && field->block : !own || !field_block(own))
         report_block(check, block, made);
 
     const Attribute *iterator = body_attribute(&block->body, "iterator");
@@ -323,7 +325,7 @@ static bool check_block(Check *outer, const Block *block)
     const Field *field = layout_field(layout, block->type.text);
     Layout inner = layout_of_block(layout, block);
 
-    if (field ? !field->block : !layout->any_block) {
+    if (field ? !field_block(field) : !layout->any_block) {
         /* With a syntax error inside, it may be an argument that has lost its =. */
         if (!block->body.damaged)
             report_block(outer, block, block->type);
@@ -331,6 +333,9 @@ static bool check_block(Check *outer, const Block *block)
     }
     if (field && !check_labels(field, block, outer->diags))
         return true;
+    if (field && !field->block && outer->body && body_attribute(outer->body, field->name))
+        diag_detail(diag_error(outer->diags, block->header, "Both an argument and a block"),
+                    "\"%s\" may be written either way, but not both.", field->name);
     if (field && (field->flags & FIELD_SINGLE) && outer->body)
         check_single(outer, field, block);
     if (field && str_is(block->type.text, "dynamic"))
@@ -344,6 +349,11 @@ static bool check_block(Check *outer, const Block *block)
     bool whole = check_body(&inner, block, &found);
     warn_instead(outer->diags, &found);
     return whole;
+}
+
+void layout_check_body(const Layout *layout, const Block *block, Diags *diags)
+{
+    check_body(layout, block, diags);
 }
 
 bool layout_check_block(const Layout *outer, const Block *block, Diags *diags)

@@ -35,5 +35,7 @@ libhclrun_a_SOURCES += \
 	config/load/module_source.c \
 	config/load/order.c \
 	config/load/override.c \
+	config/load/provider_blocks.c \
+	config/load/requirements.c \
 	config/load/references.c \
 	config/load/resource.c

@@ -12,6 +12,7 @@ static const struct {
     [REFERENCE_LOCAL] = {"local", "local.NAME"},
     [REFERENCE_RESOURCE] = {"resource", "resource.TYPE.NAME"},
     [REFERENCE_DATA] = {"data", "data.TYPE.NAME"},
+    [REFERENCE_EPHEMERAL] = {"ephemeral", "ephemeral.TYPE.NAME"},
     [REFERENCE_MODULE] = {"module", "module.NAME"},
     [REFERENCE_PATH] = {"path", "path.module, path.root or path.cwd", {"module", "root", "cwd"}},
     [REFERENCE_TERRAFORM] = {"terraform", "terraform.workspace", {"workspace", "applying"}},
@@ -23,7 +24,7 @@ static const struct {
 static const DeclKind declared_kinds[] = {
     [REFERENCE_VARIABLE] = DECL_VARIABLE, [REFERENCE_LOCAL] = DECL_LOCAL,
     [REFERENCE_RESOURCE] = DECL_RESOURCE, [REFERENCE_DATA] = DECL_DATA,
-    [REFERENCE_MODULE] = DECL_CALL,
+    [REFERENCE_MODULE] = DECL_CALL,       [REFERENCE_EPHEMERAL] = DECL_EPHEMERAL,
 };
 
 /* Searching every declaration for each of thousands of mistakes would be quadratic. */
@@ -45,13 +46,14 @@ const Decl *names_find(const Module *module, const Reference *reference)
 
 static Str type_of(const Decl *decl)
 {
-    return decl->kind == DECL_RESOURCE || decl->kind == DECL_DATA ? decl->resource->type : STR("");
+    return decl_has_type(decl) ? decl->resource->type : STR("");
 }
 
 /* How a declaration is referred to within its module. Empty if it cannot be. */
 static Str reference_to(const Decl *decl)
 {
-    if (decl->kind == DECL_OUTPUT || decl->kind == DECL_END || decl->kind == DECL_CHECK)
+    if (decl->kind == DECL_OUTPUT || decl->kind == DECL_END || decl->kind == DECL_CHECK ||
+        decl->kind == DECL_PROVIDER)
         return STR("");
     return str_from(decl->address, decl->module->call ? decl->module->call->address.len + 1 : 0);
 }

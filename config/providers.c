@@ -63,16 +63,6 @@ static void constrain(Providers *providers, const Module *module, Str local, con
         ARENA_APPEND(providers->arena, constraints->items, constraints->count, text);
 }
 
-/* NULL also if `object` is no object. */
-static const Expr *member(Arena *arena, const Expr *object, Str name)
-{
-    for (size_t i = 0; object && object->kind == EXPR_OBJECT && i < object->object.count; i++) {
-        if (str_equal(traversal_keyword(arena, object->object.items[i].key), name))
-            return object->object.items[i].value;
-    }
-    return NULL;
-}
-
 /* An entry is an object, or only a version. */
 static void read_requirement(Providers *providers, const Module *module, const Attribute *entry)
 {
@@ -80,12 +70,12 @@ static void read_requirement(Providers *providers, const Module *module, const A
     Str name = entry->name.text, *key = key_in(arena, module, name), text;
     if (g_hash_table_contains(providers->sources, key))
         return;
-    const Expr *written = member(arena, entry->value, STR("source"));
+    const Expr *written = object_expr_member(arena, entry->value, STR("source"));
     Str source = written && expr_is_string(written, &text) ? full_source(arena, text)
                                                            : source_of(providers, module, name);
     g_hash_table_insert(providers->sources, key, arena_copy(arena, &source, sizeof source));
 
-    const Expr *version = member(arena, entry->value, STR("version"));
+    const Expr *version = object_expr_member(arena, entry->value, STR("version"));
     constrain(providers, module, name, version ? version : entry->value);
 }
 
@@ -120,7 +110,7 @@ static ProviderConfig *inherited(Providers *providers, const Module *module, Str
     if (!module->parent)
         return NULL;
     const Expr *passed =
-        member(arena, body_argument(&module->call->block->body, "providers"), local);
+        object_expr_member(arena, body_argument(&module->call->block->body, "providers"), local);
     ProviderConfig *provider = g_hash_table_lookup(
         providers->by_key,
         key_in(arena, module->parent, passed ? traversal_keyword(arena, passed) : local));
@@ -162,7 +152,7 @@ static void add_declared(Providers *providers, const Module *module, Str local, 
 static void add_required(Providers *providers, const Module *module, const Attribute *entry)
 {
     Arena *arena = providers->arena;
-    const Expr *aliases = member(arena, entry->value, STR("configuration_aliases"));
+    const Expr *aliases = object_expr_member(arena, entry->value, STR("configuration_aliases"));
     for (size_t i = 0; aliases && aliases->kind == EXPR_TUPLE && i < aliases->tuple.count; i++)
         add_declared(providers, module, traversal_keyword(arena, aliases->tuple.items[i]), NULL);
     add_declared(providers, module, entry->name.text, NULL);
@@ -195,7 +185,7 @@ void providers_add_module(Providers *providers, const Module *module)
 /* The name of the provider that a block uses if it chooses none: aws for an aws_instance. */
 static Str default_provider(const Resource *resource)
 {
-    if (resource->descriptor)
+    if (!resource->provider_source.len)
         return str_of(strrchr(resource->descriptor->source, '/') + 1);
     Str rest = resource->type, prefix = rest;
     str_next(&rest, '_', &prefix);

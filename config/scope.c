@@ -75,6 +75,7 @@ static const Value *resolve(Scope *base, Evaluator *ev, const Reference *referen
     case REFERENCE_LOCAL:
     case REFERENCE_RESOURCE:
     case REFERENCE_DATA:
+    case REFERENCE_EPHEMERAL:
     case REFERENCE_MODULE:
     case REFERENCE_BARE:
         break;
@@ -82,8 +83,20 @@ static const Value *resolve(Scope *base, Evaluator *ev, const Reference *referen
     return &value_error;
 }
 
+static const struct Function *find_function(Scope *base, Evaluator *ev, Name name,
+                                            bool *has_provider)
+{
+    Str rest = str_from(name.text, strlen("provider::")), local = rest;
+    str_next(&rest, ':', &local);
+    const ProviderSchema *provider = module_find_provider(
+        ev->arena, ((const ModuleScope *)base)->module, local, name.span, ev->diags);
+    *has_provider = provider;
+    return provider && rest.len ? provider->find_function(provider, str_from(rest, 1)) : NULL;
+}
+
 ModuleScope module_scope(const Module *module, Str cwd,
                          const Value *(*value_of)(void *context, const Decl *decl), void *context)
 {
-    return (ModuleScope){{resolve}, module, value_of, context, cwd};
+    return (ModuleScope){
+        {.resolve = resolve, .find_function = find_function}, module, value_of, context, cwd};
 }

@@ -288,6 +288,23 @@ static void validate_repetition(Preview *pass, const Decl *decl)
         parallelism_eval(&ev, decl->resource, false, &(uint32_t){0});
 }
 
+static void ask_provider(Evaluator *ev, const ProviderSchema *provider, const ResourceType *type,
+                         const Arguments *arguments)
+{
+    if (provider && provider->validate)
+        provider->validate(provider, type, ev->arena, arguments, ev->diags);
+}
+
+/* As in Terraform, an empty block is not checked, so that a module can be validated by itself. */
+static void validate_provider(Evaluator *ev, const Decl *decl)
+{
+    const Body *body = decl->provider.body;
+    Arguments arguments;
+    if ((body->attribute_count || body->block_count) &&
+        provider_arguments_eval(ev, decl, &arguments))
+        ask_provider(ev, decl->provider.installed, NULL, &arguments);
+}
+
 static void validate_resource(Preview *pass, const Decl *decl, const Catalog *catalog)
 {
     const Resource *resource = decl->resource;
@@ -296,10 +313,10 @@ static void validate_resource(Preview *pass, const Decl *decl, const Catalog *ca
     ModuleScope scope = instance_scope(pass, pass->scratch, decl);
     Evaluator ev = evaluator(pass, &scope);
     Arguments arguments;
-    if (resource->schema)
-        resource_arguments_eval(&ev, decl, &arguments);
-    else
+    if (!resource->schema)
         arguments_try(&ev, resource->body);
+    else if (resource_arguments_eval(&ev, decl, &arguments))
+        ask_provider(&ev, resource->descriptor->installed, resource->descriptor, &arguments);
 
     try_conditions(&ev, &resource->lifecycle.preconditions);
     if (resource->lifecycle.postconditions.count)
@@ -392,6 +409,16 @@ static const Value *evaluate(Preview *pass, const Decl *decl, const Catalog *cat
         if (checked)
             validate_resource(pass, decl, catalog);
         return skipped ? NULL : resource_value(pass, decl);
+    case DECL_EPHEMERAL:
+        if (checked)
+            validate_resource(pass, decl, catalog);
+        return skipped
+                   ? NULL
+                   : value_add_marks(pass->scratch, resource_value(pass, decl), VALUE_EPHEMERAL);
+    case DECL_PROVIDER:
+        if (checked)
+            validate_provider(&ev, decl);
+        break;
     case DECL_CALL:
         if (checked)
             validate_repetition(pass, decl);
@@ -508,7 +535,7 @@ const Value *preview_value(Preview *preview, const Decl *decl)
 ModuleScope preview_scope(Preview *preview, const Decl *decl)
 {
     ModuleScope scope = instance_scope(preview, preview->arena, decl);
-    if (decl->kind == DECL_RESOURCE || decl->kind == DECL_DATA)
+    if (decl_has_type(decl))
         scope.self = decl->count || decl->for_each
                          ? blank_instance(preview, preview->arena, decl->resource, SIZE_MAX)
                          : value_of(preview, decl);

@@ -9,3 +9,35 @@ const Catalog engine_catalog = {
     .provisioners = provisioner_schemas,
     .connection = &connection_schema,
 };
+
+const ResourceType *engine_recorded_type(const Config *config, const Address *address,
+                                         const ProviderRecord *provider)
+{
+    if (!provider)
+        return catalog_find(config->catalog, address->type, address->is_data);
+    const Decl *decl = provider_at(config, provider->config);
+    const ProviderSchema *installed = decl ? decl->provider.installed : NULL;
+    return installed ? installed->find_type(
+                           installed, address->is_data ? TYPES_DATA : TYPES_MANAGED, address->type)
+                     : NULL;
+}
+
+const ResourceType *engine_change_type(const Config *config, const Change *change)
+{
+    if (change->external)
+        return NULL;
+    const Decl *decl = change->after ? decl_at(config, &change->address) : NULL;
+    return decl ? decl->resource->descriptor
+                : engine_recorded_type(config, &change->address, change->provider);
+}
+
+void engine_bind_types(const Config *config, Plan *plan)
+{
+    for (size_t i = 0; i < plan->change_count; i++) {
+        Change *change = &plan->changes[i];
+        const Change *last = i ? change - 1 : NULL;
+        bool is_like_last = last && last->after && change->after && !last->external &&
+                            address_compare_resources(&last->address, &change->address) == 0;
+        change->type = is_like_last ? last->type : engine_change_type(config, change);
+    }
+}

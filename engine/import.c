@@ -1,6 +1,7 @@
 #include "engine/import.h"
 
 #include "engine/proposal.h"
+#include "engine/provider_settings.h"
 
 const Object *import_record(Arena *arena, const Address *address, const ProviderCall *call)
 {
@@ -9,13 +10,15 @@ const Object *import_record(Arena *arena, const Address *address, const Provider
     Object object = {
         .address = *address,
         .value = arena == call->arena ? value : value_keep(arena, call->arena, value),
+        .provider = provider_record_copy(arena, call->result_record),
         .steps_adopted = true,
     };
     return arena_copy(arena, &object, sizeof object);
 }
 
-const Object *import_object(const Run *run, const Address *address, Str id)
+const Object *import_object(const ModuleTree *recorded, const Address *address, Str id)
 {
+    const Run *run = recorded->run;
     const Resource *resource = decl_at(run->config, address)->resource;
     if (resource->external) {
         diag_detail(
@@ -30,6 +33,12 @@ const Object *import_object(const Run *run, const Address *address, Str id)
         .arena = run->arena,
         .diags = run->diags,
     };
-    provider_perform(&call, -1);
+    RecordedSettings settings = {.recorded = {.run = run, .inputs = recorded->inputs}};
+    if (resource->provider)
+        call.settings =
+            recorded_settings_of(&settings, NULL, resource->provider, run->arena, run->diags);
+    if (call.settings || !resource->provider)
+        provider_perform(&call, -1);
+    recorded_settings_close(&settings);
     return call.result ? import_record(run->arena, address, &call) : NULL;
 }

@@ -2,15 +2,15 @@
 #ifndef HCLRUN_ENGINE_IMPORT_H
 #define HCLRUN_ENGINE_IMPORT_H
 
-#include "engine/run.h"
+#include "engine/module_tree.h"
 #include "providers/provider.h"
 
 /* The record of the instance at `address`, from a PROVIDER_IMPORT call that has a result. It lives
  * in `arena`, and its steps count as done. */
 const Object *import_record(Arena *arena, const Address *address, const ProviderCall *call);
 
-/* Asks the provider on this thread, and returns that record. The configuration must have a block
- * for `address`. NULL after an error. */
-const Object *import_object(const Run *run, const Address *address, Str id);
+/* Asks the provider on this thread, and returns that record. `recorded` is the configuration as
+ * the state leaves it, and must have a block for `address`. NULL after an error. */
+const Object *import_object(const ModuleTree *recorded, const Address *address, Str id);
 
 #endif

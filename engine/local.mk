@@ -2,6 +2,8 @@ libhclrun_a_SOURCES += \
 	engine/catalog.c engine/catalog.h \
 	engine/dependencies.c engine/dependencies.h \
 	engine/destroy_order.c \
+	engine/ephemeral.c engine/ephemeral.h \
+	engine/provider_settings.c engine/provider_settings.h \
 	engine/executor.c engine/executor.h \
 	engine/graph.c engine/graph.h \
 	engine/import.c engine/import.h \
@@ -35,6 +37,7 @@ libhclrun_a_SOURCES += \
 	engine/plan/internal.h \
 	engine/plan/managed.c \
 	engine/plan/planner.c engine/plan/planner.h \
+	engine/plan/refresh.c \
 	engine/plan/removal.c \
 	engine/plan/triggers.c \
 	engine/plan/walk.c

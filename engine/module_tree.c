@@ -1,5 +1,7 @@
 #include "engine/module_tree.h"
 
+#include "engine/ephemeral.h"
+
 /* Each holds a slot for every declaration of its module, and nested counts multiply. */
 enum {
     MAX_MODULE_SLOTS = 10 * 1000 * 1000
@@ -299,6 +301,14 @@ static bool evaluate(ModuleInstance *instance, const Decl *decl)
     case DECL_CHECK:
         conditions_check(&ev, &decl->assertions, SEVERITY_WARNING, "Check block assertion failed");
         return true;
+    case DECL_EPHEMERAL:
+        return ephemeral_open(instance, decl);
+    case DECL_PROVIDER: {
+        Arguments arguments;
+        bool ok = provider_arguments_eval(&ev, decl, &arguments);
+        slot->value = module_tree_keep(tree, arguments.value);
+        return ok;
+    }
     case DECL_RESOURCE:
     case DECL_DATA:
     case DECL_END:

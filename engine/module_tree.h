@@ -7,6 +7,7 @@
 
 typedef struct ModuleTree ModuleTree;
 typedef struct ModuleInstance ModuleInstance;
+typedef struct Lease Lease;
 
 /* One declaration within one module instance. */
 typedef struct {
@@ -49,6 +50,8 @@ struct ModuleTree {
     Arena *scratch; /* for one declaration or instance at a time */
     const Value *inputs;
     bool keys_may_be_unknown;
+    bool opens_ephemeral; /* or else ephemeral resources are unknown */
+    Lease *leases;        /* of those that are open, newest first */
     ModuleInstance *root;
     uint32_t slot_count;
     GHashTable *by_address;
@@ -63,8 +66,9 @@ const ModuleInstances *module_tree_instances(const ModuleTree *tree, const Modul
 /* The module instance that `address` is or lies in, made if need be; NULL if no block calls it. */
 ModuleInstance *module_tree_enter(ModuleTree *tree, const Address *address);
 
-/* Finds the value of a variable, local or output, the instances of a call, or the verdict of a
- * check. False after an error, and the value is then &value_error. */
+/* Finds the value of a variable, local, output, provider block or ephemeral resource, the instances
+ * of a call, or the verdict of a check. False after an error, and the value is then &value_error.
+ */
 bool module_tree_evaluate(ModuleInstance *instance, const Decl *decl);
 
 /* Makes the caller see the outputs found since it last looked. */

@@ -90,13 +90,44 @@ static void report_wrong_type(const Run *run, Str from, Str to, const ResourceTy
     diag_detail(diag, "That type takes over objects only of these: %s.", list);
 }
 
+/* Has the installed provider of `to` make `moved` one of that type. After an error it has no
+ * value. */
+static void move_by_provider(const Run *run, const Object *object, const Resource *to, Span why,
+                             Object *moved)
+{
+    const ResourceType *built_in = catalog_find(run->config->catalog, object->address.type, false);
+    ProviderRecord record = object->provider ? *object->provider : (ProviderRecord){0};
+    ProviderCall call = {
+        .operation = PROVIDER_MOVE,
+        .type = to->descriptor,
+        .prior = object->value,
+        .prior_type = object->address.type,
+        .record = &record,
+        .arena = run->arena,
+        .diags = run->diags,
+        .config.span = why,
+    };
+    if (object->provider) {
+        provider_address_parse(record.config, &(Str){0}, &call.prior_source, &(Str){0});
+    } else if (built_in) {
+        call.prior_source = str_of(built_in->source);
+        record.schema_version = built_in->schema_version;
+    }
+    record.config = to->provider->address;
+    provider_perform(&call, -1);
+    moved->value = call.result ? value_mark_like(run->arena, call.result, object->value) : NULL;
+    moved->provider = call.result_record;
+}
+
 /* The value of `object` as one of `type`. NULL after an error, which is reported at `why`. */
 static const Value *retyped(const Run *run, const Object *object, Str type, Span why)
 {
     if (object->external || str_equal(object->address.type, type))
         return object->value;
     const Catalog *catalog = run->config->catalog;
-    const ResourceType *from = catalog_find(catalog, object->address.type, object->address.is_data);
+    const ResourceType *from =
+        object->provider ? NULL
+                         : catalog_find(catalog, object->address.type, object->address.is_data);
     const ResourceType *to = catalog_find(catalog, type, object->address.is_data);
     if (resource_types_are_same(from, to))
         return object->value;
@@ -154,7 +185,12 @@ static Arrival follow(const Run *run, Statements *statements, const Object *obje
     if (address_compare(&moved.address, &object->address) == 0)
         return (Arrival){0};
 
-    moved.value = retyped(run, object, moved.address.type, why);
+    bool changes_type = !object->external && !str_equal(object->address.type, moved.address.type);
+    const Decl *decl = changes_type ? decl_at(run->config, &moved.address) : NULL;
+    if (decl && decl->kind == DECL_RESOURCE && decl->resource->provider)
+        move_by_provider(run, object, decl->resource, why, &moved);
+    else
+        moved.value = retyped(run, object, moved.address.type, why);
     if (!moved.value)
         return (Arrival){0};
     return (Arrival){arena_copy(run->arena, &moved, sizeof moved),

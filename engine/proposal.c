@@ -2,8 +2,11 @@
 
 #include "config/evaluate.h"
 #include "schema/arguments.h"
+#include "schema/objects.h"
 #include "value/convert.h"
 #include "value/number.h"
+
+#include <stdlib.h>
 
 static const Value **copy_items(Arena *arena, const Value *collection)
 {
@@ -142,23 +145,99 @@ static const Value *keep_planned(const Evaluator *ev, const Arguments *arguments
 const Value *proposal_make(const Evaluator *ev, const Resource *resource,
                            const Arguments *arguments, const Value *prior, const Value *planned)
 {
+    if (resource->descriptor->installed)
+        return object_with_unknown_results(ev->arena, resource->schema, arguments->value);
     const Value *value =
         prior ? ignore_changes(ev->arena, resource, arguments->value, prior) : arguments->value;
     value = add_results(ev->arena, resource->schema, value, prior);
     return planned ? keep_planned(ev, arguments, planned, value) : value;
 }
 
+ProviderCall proposal_request(const Evaluator *ev, const Resource *resource,
+                              const Arguments *arguments, const Value *prior, const Value *planned)
+{
+    ProviderCall call = {.operation = PROVIDER_PLAN,
+                         .type = resource->descriptor,
+                         .config = *arguments,
+                         .prior = prior};
+    if (!resource->descriptor->installed) {
+        call.proposed = proposal_make(ev, resource, arguments, prior, planned);
+        return call;
+    }
+    Arena *arena = ev->arena;
+    const Schema *schema = resource->schema;
+    const Value *config =
+        prior ? ignore_changes(arena, resource, arguments->value, prior) : arguments->value;
+    call.effective_config = config == prior ? object_without_results(arena, schema, prior) : config;
+    call.proposed = object_propose(
+        arena, schema, object_without_write_only(arena, schema, call.effective_config), prior);
+    return call;
+}
+
+/* A write-only argument is null on both sides, so there the provider's word is taken. */
+static bool has_changed_at(const ProviderCall *call, const AttributePath *path)
+{
+    const Value *before = attribute_path_get(call->prior, path);
+    const Value *after = attribute_path_get(call->result, path);
+    bool had_value = before && !value_is_null(before), has_value = after && !value_is_null(after);
+    if (had_value || has_value)
+        return !had_value || !has_value || !value_identical(before, after);
+    const Field *field = schema_field(&call->type->schema, attribute_path_root(path));
+    for (size_t i = 1; field && field_objects(field) && i < path->count; i++) {
+        i += nesting_is_collection(field->nesting);
+        bool is_name = i < path->count && path->steps[i]->type->kind == TYPE_STRING;
+        field = is_name ? schema_field(field_objects(field), value_text(path->steps[i])) : NULL;
+    }
+    return field && (field->flags & FIELD_WRITE_ONLY);
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    const AttributePath *a = left, *b = right;
+    for (size_t i = 0; i < a->count && i < b->count; i++) {
+        const Value *one = a->steps[i], *other = b->steps[i];
+        int order =
+            one->type->kind != other->type->kind ? (int)one->type->kind - (int)other->type->kind
+            : one->type->kind == TYPE_STRING     ? str_compare(value_text(one), value_text(other))
+                                                 : number_compare(one, other);
+        if (order)
+            return order;
+    }
+    return (a->count > b->count) - (a->count < b->count);
+}
+
+static void keep_changed_paths(ProviderCall *call)
+{
+    AttributePath *paths = call->requires_replace;
+    size_t count = call->prior ? call->requires_replace_count : 0, kept = 0;
+    if (count)
+        qsort(paths, count, sizeof *paths, compare_paths);
+    for (size_t i = 0; i < count; i++) {
+        if ((kept == 0 || compare_paths(&paths[kept - 1], &paths[i]) != 0) &&
+            has_changed_at(call, &paths[i]))
+            paths[kept++] = paths[i];
+    }
+    call->requires_replace_count = kept;
+}
+
+void proposal_settle(const Resource *resource, ProviderCall *call)
+{
+    if (!call->type->installed)
+        return;
+    Arena *arena = call->arena;
+    const Schema *schema = resource->schema;
+    if (call->is_loose && call->prior)
+        call->result =
+            value_unmark_deep(arena, ignore_changes(arena, resource, call->result, call->prior));
+    call->result = proposal_mark(arena, schema, call->result,
+                                 object_without_write_only(arena, schema, call->effective_config));
+    keep_changed_paths(call);
+}
+
 const Value *proposal_mark(Arena *arena, const Schema *schema, const Value *value,
                            const Value *model)
 {
-    value = value_mark_like(arena, value, model);
-    for (const Field *field = schema->fields; field->name; field++) {
-        const Value *item =
-            field->flags & FIELD_SENSITIVE ? value_get(value, str_of(field->name)) : NULL;
-        if (item && !value_is_sensitive(item))
-            value = value_with(arena, value, str_of(field->name), value_mark(arena, item));
-    }
-    return value;
+    return object_mark_sensitive(arena, schema, value_mark_like(arena, value, model));
 }
 
 bool resource_conditions_hold(Evaluator *ev, const Conditions *conditions, bool refresh_only,

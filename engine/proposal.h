@@ -4,6 +4,7 @@
 #define HCLRUN_ENGINE_PROPOSAL_H
 
 #include "config/scope.h"
+#include "providers/provider.h"
 
 /* The object that `arguments` ask for. Results are as in `prior`, as is whatever ignore_changes
  * names; with no `prior` they are unknown. NULL after an error.
@@ -12,6 +13,15 @@
  * that it knew has changed. */
 const Value *proposal_make(const Evaluator *ev, const Resource *resource,
                            const Arguments *arguments, const Value *prior, const Value *planned);
+
+/* A PROVIDER_PLAN call for the same, to a provider of either kind. It has no `proposed` after an
+ * error. */
+ProviderCall proposal_request(const Evaluator *ev, const Resource *resource,
+                              const Arguments *arguments, const Value *prior, const Value *planned);
+
+/* Once that call has a result: gives it its marks, and leaves in `requires_replace` only what has
+ * changed. */
+void proposal_settle(const Resource *resource, ProviderCall *call);
 
 /* Whether an attribute differs in its value, or in what is sensitive. */
 bool proposal_differs(const Value *prior, const Value *planned);

@@ -28,15 +28,21 @@ static void set_resource(const RecordedScope *recorded_scope, ModuleInstance *in
     arena_reset(instance->tree->scratch);
 }
 
-static void evaluate(const RecordedScope *recorded_scope, ModuleInstance *instance,
-                     const Decl *decl)
+static void recall(const RecordedScope *recorded_scope, ModuleInstance *instance, const Decl *decl)
 {
     if (decl_is_resource(decl))
         set_resource(recorded_scope, instance, decl);
-    else if (decl->kind != DECL_CHECK && !module_tree_evaluate(instance, decl) &&
-             !recorded_scope->diags)
+    else if (decl->kind != DECL_CHECK && decl->kind != DECL_PROVIDER &&
+             !module_tree_evaluate(instance, decl) && !recorded_scope->diags)
         module_tree_slot(instance, decl)->value =
             value_unknown(recorded_scope->run->arena, &type_dynamic);
+}
+
+static void evaluate(RecordedScope *recorded_scope, ModuleInstance *instance, const Decl *decl)
+{
+    if (!recorded_scope->evaluate_anew ||
+        !recorded_scope->evaluate_anew(recorded_scope, instance, decl))
+        recall(recorded_scope, instance, decl);
     if (decl->kind == DECL_OUTPUT && instance->parent)
         module_tree_publish_outputs(instance->parent, instance->module->call);
 }

@@ -8,15 +8,20 @@
 #include "state/snapshot.h"
 
 /* Fill in `run` and `inputs`. Nothing is evaluated until it is needed. */
-typedef struct {
+typedef struct RecordedScope RecordedScope;
+struct RecordedScope {
     const Run *run;
     const Value *inputs;
     const Snapshot *records;  /* NULL for the state as it then is */
     const Snapshot *external; /* or NULL */
     Diags *diags;             /* NULL to take whatever fails as unknown */
+    /* Optional: gives a declaration its value in place of the state, and returns true. */
+    bool (*evaluate_anew)(RecordedScope *recorded_scope, ModuleInstance *instance,
+                          const Decl *decl);
+
     ModuleTree *tree;
     bool evaluated;
-} RecordedScope;
+};
 
 /* The root module, evaluated. */
 ModuleInstance *recorded_scope_root(RecordedScope *recorded_scope);

@@ -201,8 +201,13 @@ const Value *eval_call(Pass *pass, const Expr *expr)
         return pass_unknown(pass);
     }
     const Function *function = function_find(pass->ev->host, expr->call.name.text);
+    Scope *scope = pass->ev->scope;
+    bool has_provider = false;
+    if (!function && scope && scope->find_function &&
+        str_starts_with(expr->call.name.text, STR("provider::")))
+        function = scope->find_function(scope, pass->ev, expr->call.name, &has_provider);
     if (!function) {
-        report_unknown_function(pass, expr);
+        report_unknown_function(pass, expr, has_provider);
         return pass_unknown(pass);
     }
     const char *why = objection(pass, expr, function);

@@ -14,19 +14,21 @@ static const char *retired_function(Str name)
     return NULL;
 }
 
-void report_unknown_function(Pass *pass, const Expr *expr)
+void report_unknown_function(Pass *pass, const Expr *expr, bool has_provider)
 {
     Name name = expr->call.name;
     /* Only its provider knows what one gives, just as with an external resource. */
     bool provided = str_starts_with(name.text, STR("provider::"));
-    if (provided && pass->ev->host->phase == PHASE_VALIDATE)
+    if (provided && !has_provider && pass->ev->host->phase == PHASE_VALIDATE)
         return;
     Diag *diag = pass_fail(pass, name.span, NULL, "Call to unknown function",
                            "There is no function named \"%.*s\".", STR_ARG(name.text));
     if (!diag)
         return;
-    const char *advice = provided ? "hclrun runs no providers, so it has none of their functions."
-                                  : retired_function(name.text);
+    const char *advice =
+        has_provider ? "The installed version of its provider does not have it."
+        : provided ? "Its provider must be in required_providers, and installed by \"hclrun init\"."
+                   : retired_function(name.text);
     if (advice) {
         diag_hint(diag, "%s", advice);
         return;

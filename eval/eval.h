@@ -18,6 +18,10 @@ struct Scope {
     /* Optional: values by `const Expr *`, which those expressions yield without being evaluated.
      * Not for use with an EvalCache. */
     GHashTable *substitutes;
+    /* Optional: the function provider::NAME::FUNCTION, or NULL. `*has_provider` says whether its
+     * provider is installed. */
+    const struct Function *(*find_function)(Scope *scope, Evaluator *ev, Name name,
+                                            bool *has_provider);
 };
 
 /* Watches an evaluation. Any callback may be NULL. Whatever comes of a sensitive collection's items

@@ -205,7 +205,7 @@ typedef struct {
 } Rendering;
 FunctionBody render_template;
 
-void report_unknown_function(Pass *pass, const Expr *expr);
+void report_unknown_function(Pass *pass, const Expr *expr, bool has_provider);
 void report_call_failure(Pass *pass, const Expr *expr, const Call *failed);
 
 /* NULL after a failure. */

@@ -11,11 +11,17 @@ typedef struct {
 static const Root *find_root(Str name)
 {
     static const Root roots[] = {
-        {STR_INIT("var"), REFERENCE_VARIABLE, 1}, {STR_INIT("local"), REFERENCE_LOCAL, 1},
-        {STR_INIT("each"), REFERENCE_EACH, 1},    {STR_INIT("count"), REFERENCE_COUNT, 1},
-        {STR_INIT("self"), REFERENCE_SELF, 0},    {STR_INIT("module"), REFERENCE_MODULE, 1},
-        {STR_INIT("path"), REFERENCE_PATH, 1},    {STR_INIT("terraform"), REFERENCE_TERRAFORM, 1},
-        {STR_INIT("data"), REFERENCE_DATA, 2},    {STR_INIT("resource"), REFERENCE_RESOURCE, 2},
+        {STR_INIT("var"), REFERENCE_VARIABLE, 1},
+        {STR_INIT("local"), REFERENCE_LOCAL, 1},
+        {STR_INIT("each"), REFERENCE_EACH, 1},
+        {STR_INIT("count"), REFERENCE_COUNT, 1},
+        {STR_INIT("self"), REFERENCE_SELF, 0},
+        {STR_INIT("module"), REFERENCE_MODULE, 1},
+        {STR_INIT("path"), REFERENCE_PATH, 1},
+        {STR_INIT("terraform"), REFERENCE_TERRAFORM, 1},
+        {STR_INIT("data"), REFERENCE_DATA, 2},
+        {STR_INIT("resource"), REFERENCE_RESOURCE, 2},
+        {STR_INIT("ephemeral"), REFERENCE_EPHEMERAL, 2},
     };
     static const Root resource_type = {.kind = REFERENCE_RESOURCE, .parts = 1};
     for (size_t i = 0; i < G_N_ELEMENTS(roots); i++) {
@@ -58,7 +64,8 @@ bool reference_of(const Expr *expr, const Binding *bound, Reference *reference)
         .in_angle = first->in_angle,
         .root = last_name(first),
     };
-    if (reference->kind == REFERENCE_RESOURCE || reference->kind == REFERENCE_DATA)
+    if (reference->kind == REFERENCE_RESOURCE || reference->kind == REFERENCE_DATA ||
+        reference->kind == REFERENCE_EPHEMERAL)
         reference->type = last_name(expr->attribute.object).text;
     return true;
 }

@@ -10,6 +10,7 @@ typedef enum {
     REFERENCE_LOCAL,     /* local.NAME */
     REFERENCE_RESOURCE,  /* TYPE.NAME */
     REFERENCE_DATA,      /* data.TYPE.NAME */
+    REFERENCE_EPHEMERAL, /* ephemeral.TYPE.NAME */
     REFERENCE_MODULE,    /* module.NAME */
     REFERENCE_PATH,      /* path.NAME */
     REFERENCE_TERRAFORM, /* terraform.NAME */
@@ -21,7 +22,7 @@ typedef enum {
 
 typedef struct {
     ReferenceKind kind;
-    Str type; /* resource, data */
+    Str type; /* resource, data, ephemeral */
     Str name;
     Span span; /* up to and with the name */
     Span name_span;

@@ -47,7 +47,7 @@ enum {
     MAX_PARAMS = 3
 };
 
-typedef struct {
+typedef struct Function {
     const char *name;
     Param params[MAX_PARAMS]; /* unused ones have no name */
     Param rest;               /* if named, any number of these may follow */
@@ -63,6 +63,9 @@ typedef struct {
     Form form;
     Purity purity;
     bool nullable; /* so an unknown result cannot be told from null */
+    /* A provider's function has these in place of `params`, since it may have any number. */
+    const Param *provided_params;
+    size_t provided_param_count;
 } Function;
 
 typedef struct {
@@ -80,6 +83,8 @@ const Function *function_find(Host *host, Str name);
 /* Without `rest`. */
 static inline size_t function_param_count(const Function *function)
 {
+    if (function->provided_param_count)
+        return function->provided_param_count;
     size_t count = 0;
     while (count < MAX_PARAMS && function->params[count].name)
         count++;
@@ -91,6 +96,8 @@ static inline const Param *function_param(const Function *function, size_t index
 {
     if (index < MAX_PARAMS && function->params[index].name)
         return &function->params[index];
+    if (index < function->provided_param_count)
+        return &function->provided_params[index];
     return function->rest.name ? &function->rest : NULL;
 }
 
@@ -123,8 +130,8 @@ struct Call {
     Host *host;
     const Value *const *given; /* none is value_error */
     size_t count;
-    FunctionBody *body; /* only for a function whose form is not FORM_PLAIN */
-    void *context;      /* for that body, and for the next two */
+    FunctionBody *body;           /* only for a function whose form is not FORM_PLAIN */
+    void *context;                /* for that body, and for the next two */
     bool (*has_time)(Call *call); /* or NULL; see call_has_time */
     /* If set, is shown each change of type: of an argument, or with PART_OF_ARGUMENT, of a part. */
     void (*saw_conversion)(Call *call, size_t argument, const Value *from, const Value *to);

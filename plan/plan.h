@@ -107,8 +107,7 @@ typedef struct {
     const ResourceType *type;       /* NULL if no provider here has it. It is not saved. */
     const ProviderRecord *provider; /* goes with `before`, or with a data source's `after` */
     bool imports_by_identity;       /* `import_id` is then that identity, as JSON */
-    Str private_bytes; /* what its provider has planned, to be handed back at the apply */
-    const AttributePath *forcing; /* what forces a replacement */
+    const AttributePath *forcing;   /* what forces a replacement */
     size_t forcing_count;
     const PlannedStep *steps;
     size_t step_count;
@@ -143,6 +142,12 @@ typedef struct {
     size_t problem_count;
 } CheckResult;
 
+/* A provider configuration that the plan was made with. */
+typedef struct {
+    Str address; /* by which provider_at finds it */
+    Str version;
+} PlannedProvider;
+
 typedef struct {
     bool destroy;
     bool refresh_only;
@@ -164,6 +169,10 @@ typedef struct {
     NamedDigests files_read; /* by functions, if the steps are bound */
     const Str *variable_files; /* named by -var-file, and so left out of uploads */
     size_t variable_file_count;
+
+    PlannedProvider *providers;
+    size_t provider_count;
+    bool leaves_to_terraform; /* as in LoadOptions */
 
     /* Only show -json needs these. */
     const Value *unconverted; /* in a saved plan, the inputs that were given otherwise; or NULL */

@@ -142,7 +142,10 @@ static void write_change(JsonWriter *json, Arena *arena, const Change *change)
         json_field_bool(json, "same_after", true);
     else
         value_encode_field(json, "after", change->after);
-    bytes_encode_field(json, "private", change->private_bytes);
+    value_encode_field(json, "drifted_from", change->drifted_from);
+    provider_record_encode(json, change->provider);
+    if (change->imports_by_identity)
+        json_field_bool(json, "by_identity", true);
     if (change->forcing_count)
         write_forcing(json, change);
     if (change->step_count)
@@ -191,6 +194,7 @@ static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
     json_field_bool(json, "destroy", plan->destroy);
     if (plan->refresh_only)
         json_field_bool(json, "refresh_only", true);
+    json_field_bool(json, "leaves_to_terraform", plan->leaves_to_terraform);
     value_encode_field(json, "inputs", plan->inputs);
     value_encode_field(json, "unconverted", plan->unconverted);
     value_encode_field(json, "recorded_outputs", plan->records.outputs);
@@ -202,6 +206,11 @@ static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
     for (size_t i = 0; i < saved->file_count; i++) {
         start_line(json, "file", str_of(saved->files[i]->name));
         json_field(json, "text", saved->files[i]->text);
+        end_line(json);
+    }
+    for (size_t i = 0; i < plan->provider_count; i++) {
+        start_line(json, "provider", plan->providers[i].address);
+        json_field(json, "version", plan->providers[i].version);
         end_line(json);
     }
     write_addresses(json, arena, "target", plan->targets, plan->target_count);
@@ -411,10 +420,12 @@ static void read_change(Reader *reader)
         .external = json_get_as(line, "external", JSON_TRUE),
         .parallelism = (uint32_t)read_int(reader, line, "parallelism"),
         .before = read_attributes(reader, "before", last.before),
-        .private_bytes = bytes_decode_field(reader->arena, line, "private"),
+        .drifted_from = read_attributes(reader, "drifted_from", last.before),
+        .imports_by_identity = json_get_as(line, "by_identity", JSON_TRUE),
     };
     change.after =
         json_get(line, "same_after") ? change.before : read_attributes(reader, "after", last.after);
+    reader->damaged |= !provider_record_decode(reader->arena, line, &change.provider);
     reader->damaged |= action_deletes(change.action) && !change.before;
     if (json_get(line, "moved_from")) {
         Address from = read_address(reader, "moved_from");
@@ -463,6 +474,7 @@ static void read_header(Reader *reader)
     plan->time = read_int(reader, line, "time");
     plan->destroy = json_get_as(line, "destroy", JSON_TRUE);
     plan->refresh_only = json_get_as(line, "refresh_only", JSON_TRUE);
+    plan->leaves_to_terraform = !json_get_as(line, "leaves_to_terraform", JSON_FALSE);
     plan->inputs = read_named_values(reader, "inputs");
     reader->damaged |= !strings_decode(reader->arena, json_get(line, "variable_files"),
                                        &plan->variable_files, &plan->variable_file_count);
@@ -502,6 +514,10 @@ static void read_line(Reader *reader)
         const Source *file =
             source_new(reader->arena, json_get_text(line, "file").ptr, json_get_text(line, "text"));
         ARENA_APPEND(reader->arena, reader->files, reader->file_count, file);
+    } else if (str_is(kind, "provider")) {
+        PlannedProvider provider = {.address = read_text(reader, line, "provider"),
+                                    .version = read_text(reader, line, "version")};
+        ARENA_APPEND(reader->arena, plan->providers, plan->provider_count, provider);
     } else if (str_is(kind, "target")) {
         append_address(reader, "target", &plan->targets, &plan->target_count);
     } else if (str_is(kind, "module")) {

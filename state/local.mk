@@ -10,6 +10,7 @@ libhclrun_a_SOURCES += \
 	state/snapshot.c state/snapshot.h \
 	state/state.c state/state.h \
 	state/backend/backend.c state/backend/backend.h \
+	state/backend/ownership.c \
 	state/backend/rescue.c state/backend/rescue.h \
 	state/backend/settings.c state/backend/settings.h \
 	state/backend/terraform.c \

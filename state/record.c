@@ -93,8 +93,10 @@ void record_encode_steps(JsonWriter *json, const Object *object)
     encode_step_list(json, object);
 }
 
-static void encode_provider(JsonWriter *json, const ProviderRecord *provider)
+void provider_record_encode(JsonWriter *json, const ProviderRecord *provider)
 {
+    if (!provider)
+        return;
     json_field_open(json, "provider", '{');
     encode_text(json, "config", provider->config);
     json_field_int(json, "schema_version", provider->schema_version);
@@ -114,8 +116,7 @@ void record_encode_head(JsonWriter *json, const Object *object)
     encode_flag(json, "external", object->external);
     if (object->need_count)
         json_field_strings(json, "needs", object->needs, object->need_count);
-    if (object->provider)
-        encode_provider(json, object->provider);
+    provider_record_encode(json, object->provider);
     encode_step_context(json, object);
 }
 
@@ -210,8 +211,9 @@ bool record_decode_steps(Arena *arena, Arena *scratch, const Json *record, Objec
     return list->kind == JSON_ARRAY;
 }
 
-static bool decode_provider(Arena *arena, const Json *json, Object *object)
+bool provider_record_decode(Arena *arena, const Json *object, const ProviderRecord **decoded)
 {
+    const Json *json = json_get(object, "provider");
     if (!json)
         return true;
     ProviderRecord *provider = ARENA_NEW(arena, ProviderRecord);
@@ -221,7 +223,7 @@ static bool decode_provider(Arena *arena, const Json *json, Object *object)
         .identity = decode_text(arena, json, "identity"),
         .raw_attributes = decode_text(arena, json, "raw_attributes"),
     };
-    object->provider = provider;
+    *decoded = provider;
     return json_to_int(json_get(json, "schema_version"), &provider->schema_version) &&
            json_to_int(json_get(json, "identity_version"), &provider->identity_version);
 }
@@ -238,7 +240,7 @@ bool record_decode(Arena *arena, Arena *scratch, const Json *record, const Value
     object->create_before_destroy = json_get_as(record, "create_before_destroy", JSON_TRUE);
     object->external = json_get_as(record, "external", JSON_TRUE);
     return strings_decode(arena, json_get(record, "needs"), &object->needs, &object->need_count) &&
-           decode_provider(arena, json_get(record, "provider"), object) &&
+           provider_record_decode(arena, record, &object->provider) &&
            record_decode_steps(arena, scratch, record, object);
 }
 
@@ -281,7 +283,7 @@ bool step_record_equal(const StepRecord *a, const StepRecord *b)
            record_values_equal(a->observed, b->observed) && debts_equal(a, b);
 }
 
-static bool providers_equal(const ProviderRecord *a, const ProviderRecord *b)
+bool provider_records_equal(const ProviderRecord *a, const ProviderRecord *b)
 {
     return a == b ||
            (a && b && str_equal(a->config, b->config) && a->schema_version == b->schema_version &&
@@ -299,7 +301,8 @@ bool record_heads_equal(const Object *a, const Object *b)
     return strings_equal(a->needs, a->need_count, b->needs, b->need_count) &&
            record_values_equal(a->value, b->value) &&
            record_values_equal(a->destroy_values, b->destroy_values) &&
-           record_values_equal(a->facts, b->facts) && providers_equal(a->provider, b->provider);
+           record_values_equal(a->facts, b->facts) &&
+           provider_records_equal(a->provider, b->provider);
 }
 
 bool record_equal(const Object *a, const Object *b)

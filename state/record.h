@@ -14,6 +14,13 @@ void record_encode_steps(JsonWriter *json, const Object *object);
 void record_encode_head(JsonWriter *json, const Object *object);
 void step_record_encode(JsonWriter *json, const StepRecord *step);
 
+/* The member "provider", which may be absent. The second is false if it is malformed. */
+void provider_record_encode(JsonWriter *json, const ProviderRecord *provider);
+bool provider_record_decode(Arena *arena, const Json *object, const ProviderRecord **provider);
+
+/* Either may be NULL. */
+bool provider_records_equal(const ProviderRecord *a, const ProviderRecord *b);
+
 /* Whether record_encode_steps has anything to write. */
 bool record_has_steps(const Object *object);
 

@@ -1,5 +1,6 @@
 #include "workdir/saved_plan.h"
 
+#include "engine/catalog.h"
 #include "plan/plan_file.h"
 #include "workdir/known_secrets.h"
 
@@ -53,6 +54,30 @@ bool saved_plan_write(const Workdir *workdir, const Plan *plan, const char *path
            plan_file_write(path, &saved, workdir->diags);
 }
 
+static void take_providers(Arena *arena, const Plan *plan, LoadOptions *options)
+{
+    Str *addresses = ARENA_ARRAY(arena, Str, plan->provider_count);
+    for (size_t i = 0; i < plan->provider_count; i++)
+        addresses[i] = plan->providers[i].address;
+    options->recorded_providers = addresses;
+    options->recorded_provider_count = plan->provider_count;
+    options->leaves_to_terraform = plan->leaves_to_terraform;
+}
+
+static void check_providers(const Workdir *workdir, const Plan *plan)
+{
+    for (size_t i = 0; i < plan->provider_count; i++) {
+        const PlannedProvider *planned = &plan->providers[i];
+        const Decl *decl = provider_at(workdir->config, planned->address);
+        if (decl && str_equal(decl->provider.installed->version, planned->version))
+            continue;
+        Diag *diag = diag_error(workdir->diags, NO_SPAN, "The plan needs version %.*s of %.*s",
+                                STR_ARG(planned->version), STR_ARG(planned->address));
+        diag_hint(diag, "Run \"hclrun init\" with the lock file that the plan was made with, or "
+                        "make a new plan.");
+    }
+}
+
 static bool read_with_config(Workdir *workdir, const char *path, SavedPlan *saved)
 {
     if (!plan_file_read(workdir->arena, path, saved, workdir->diags))
@@ -63,7 +88,12 @@ static bool read_with_config(Workdir *workdir, const char *path, SavedPlan *save
     options.overlay_count = saved->file_count;
     options.overlay_only = true;
     options.saved_inputs = saved->plan->inputs;
+    take_providers(workdir->arena, saved->plan, &options);
     workdir->config = config_load(workdir->arena, &options, workdir->diags);
+    if (workdir->diags->error_count == 0)
+        check_providers(workdir, saved->plan);
+    if (workdir->diags->error_count == 0)
+        engine_bind_types(workdir->config, saved->plan);
     return workdir->diags->error_count == 0;
 }
 

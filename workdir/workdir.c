@@ -3,6 +3,7 @@
 #include "config/validate.h"
 #include "engine/recorded_scope.h"
 #include "plan/plan_file.h"
+#include "providers/plugin/plugin.h"
 #include "state/tfstate/tfstate.h"
 #include "workdir/known_secrets.h"
 
@@ -13,6 +14,59 @@ bool workdir_load(Workdir *workdir)
     size_t errors = workdir->diags->error_count;
     workdir->config = config_load(workdir->arena, &workdir->options.load, workdir->diags);
     return workdir->diags->error_count == errors;
+}
+
+static bool has_other_types(const Config *config)
+{
+    for (size_t i = 0; i < config->decl_count; i++) {
+        if (decl_has_type(config->decls[i]) && config->decls[i]->resource->provider_source.len)
+            return true;
+    }
+    return false;
+}
+
+static bool choose_owner(Workdir *workdir)
+{
+    LoadOptions *load = &workdir->options.load;
+    if (!workdir_open_state(workdir))
+        return false;
+    load->recorded_providers =
+        backend_recorded_providers(&workdir->backend, &load->recorded_provider_count);
+    if (load->recorded_provider_count && workdir->options.external_state) {
+        diag_detail(diag_error(workdir->diags, NO_SPAN, "-external-state cannot be used here"),
+                    "hclrun manages this configuration's other types itself, through providers.");
+        return false;
+    }
+    if (workdir->options.external_state ||
+        (!load->recorded_provider_count && !has_other_types(workdir->backend.config)))
+        return true;
+    return backend_leaves_to_terraform(&workdir->backend, &load->leaves_to_terraform);
+}
+
+bool workdir_load_for_run(Workdir *workdir)
+{
+    LoadOptions *load = &workdir->options.load;
+    if (!load->providers || !plugins_any_locked(load->providers))
+        return workdir_load(workdir);
+
+    /* The configuration says where the state is, so it is first loaded with no provider. */
+    Diags first = {0};
+    LoadOptions plain = *load;
+    plain.providers = NULL;
+    Config *config = config_load(workdir->arena, &plain, &first);
+    bool is_plain = first.count == 0 && !has_other_types(config);
+    workdir->config = first.error_count ? NULL : config;
+    diags_clear(&first);
+
+    ProviderFinder *finder = g_steal_pointer(&load->providers);
+    bool ok = choose_owner(workdir);
+    load->providers = finder;
+    if (ok && is_plain && !load->recorded_provider_count)
+        config->options.providers = finder; /* for functions */
+    else
+        ok = ok && workdir_load(workdir);
+    workdir->backend.config = workdir->config;
+    return ok;
 }
 
 bool workdir_inputs(Workdir *workdir, bool required)
@@ -35,6 +89,8 @@ bool workdir_inputs(Workdir *workdir, bool required)
 
 bool workdir_open_state(Workdir *workdir)
 {
+    if (workdir->state)
+        return true;
     const WorkdirOptions *options = &workdir->options;
     Backend *backend = &workdir->backend;
     *backend = (Backend){
@@ -128,8 +184,8 @@ static bool read_external(Workdir *workdir, PlanOptions *options)
 ModuleInstance *workdir_recall(Workdir *workdir)
 {
     PlanOptions found = {0};
-    if (!workdir_load(workdir) || !workdir_inputs(workdir, false) || !workdir_open_state(workdir) ||
-        !read_external(workdir, &found))
+    if (!workdir_load_for_run(workdir) || !workdir_inputs(workdir, false) ||
+        !workdir_open_state(workdir) || !read_external(workdir, &found))
         return NULL;
     workdir->host.phase = PHASE_CONSOLE;
     workdir->host.plan_time = time(NULL);
@@ -155,7 +211,7 @@ static bool check_configuration(Workdir *workdir, PlanOptions *options)
 const Plan *workdir_plan(Workdir *workdir, PlanOptions options)
 {
     workdir->options.state.at_rest = true;
-    if (!workdir_load(workdir) || !check_configuration(workdir, &options) ||
+    if (!workdir_load_for_run(workdir) || !check_configuration(workdir, &options) ||
         !workdir_inputs(workdir, true) || !workdir_open_state(workdir) ||
         !backend_check_takeover(&workdir->backend) || !read_external(workdir, &options))
         return NULL;

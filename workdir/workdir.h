@@ -50,6 +50,10 @@ typedef struct {
 /* Loads the configuration, of which there may be none. */
 bool workdir_load(Workdir *workdir);
 
+/* The same for a run. If an init has installed providers, it opens the state too, since that says
+ * whose their resources are. */
+bool workdir_load_for_run(Workdir *workdir);
+
 /* Collects the root variables. If not `required`, one that has no value is unknown. */
 bool workdir_inputs(Workdir *workdir, bool required);
 

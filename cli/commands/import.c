@@ -42,7 +42,7 @@ static bool import(Invocation *call, Workdir *workdir)
                   "\"hclrun state rm\" forgets it.");
         return false;
     }
-    const Object *object = import_object(workdir_run(workdir), &address, str_of(call->operands[1]));
+    const Object *object = import_object(root->tree, &address, str_of(call->operands[1]));
     if (!object || !state_command_backup(call, workdir->state))
         return false;
     state_put(workdir->state, object);

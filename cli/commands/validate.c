@@ -1,6 +1,7 @@
 #include "analysis/analysis.h"
 #include "cli/workdir_flags.h"
 #include "config/inputs.h"
+#include "providers/plugin/plugin.h"
 #include "views/diagnostics.h"
 #include "views/terminal.h"
 
@@ -73,6 +74,7 @@ static int run(Invocation *call)
 
     LoadOptions options = flags_load_options(call);
     options.folder = call->operand_count ? call->operands[0] : NULL;
+    options.providers = plugins_new(call->arena, options.folder, true);
     const Config *config = config_load(call->arena, &options, diags);
     check(call->arena, config, diags);
     bool has_values = flag_text(call, "var", NULL) || flag_text(call, "var-file", NULL);

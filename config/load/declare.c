@@ -20,6 +20,8 @@ static const struct {
     [DECL_CALL] = {"module", "module."},
     [DECL_END] = {"module", ""},
     [DECL_CHECK] = {"check", "check."},
+    [DECL_EPHEMERAL] = {"ephemeral resource", "ephemeral."},
+    [DECL_PROVIDER] = {"provider", ""},
 };
 
 const char *decl_kind_name(DeclKind kind)
@@ -45,6 +47,7 @@ Module *module_new(Loader *loader, const Module *parent, const Decl *call, Str p
     Module *module = ARENA_NEW(loader->arena, Module);
     *module = (Module){parent, call, parent ? parent->depth + 1 : 0, path,
                        .names = table_new(loader->arena, hash_key, equal_keys)};
+    module->options = &loader->config->options;
     ARENA_APPEND(loader->arena, loader->config->modules, loader->config->module_count, module);
     return module;
 }
@@ -79,7 +82,7 @@ static Str address_of(Arena *arena, const Module *module, const Key *key)
 
 static void check_name(Loader *loader, DeclKind kind, Name name)
 {
-    if (kind == DECL_END || is_identifier(name.text))
+    if (kind == DECL_END || kind == DECL_PROVIDER || is_identifier(name.text))
         return;
     Diag *diag = diag_error(loader->diags, name.span, "Invalid %s name", kinds[kind].noun);
     diag_detail(diag, "A name starts with a letter or an underscore, and goes on with letters, "

@@ -1,5 +1,6 @@
 /* Top-level blocks to declarations; resources are in resource.c. layout_check_block has reported
  * what is missing or misplaced, so all of this passes over such things in silence. */
+#include "config/json_syntax.h"
 #include "config/load/loader.h"
 #include "config/warnings.h"
 #include "eval/eval.h"
@@ -140,6 +141,11 @@ static Decl *decode_data(Loader *loader, Module *module, const Block *block)
     return decode_resource(loader, module, block, DECL_DATA);
 }
 
+static Decl *decode_ephemeral(Loader *loader, Module *module, const Block *block)
+{
+    return decode_resource(loader, module, block, DECL_EPHEMERAL);
+}
+
 static Decl *decode_call(Loader *loader, Module *module, const Block *block)
 {
     Decl *decl = declare(loader, module, DECL_CALL, block);
@@ -249,11 +255,6 @@ static Decl *decode_settings(Loader *loader, Module *module, const Block *block)
 {
     check_edition(loader, body_argument(&block->body, "language"));
 
-    const Block *required = body_block(&block->body, "required_providers");
-    for (size_t i = 0; required && i < required->body.attribute_count; i++)
-        ARENA_APPEND(loader->arena, module->requirements, module->requirement_count,
-                     &required->body.attributes[i]);
-
     const Block *backend = body_block(&block->body, "backend");
     Config *config = loader->config;
     if (!backend)
@@ -292,16 +293,18 @@ static const struct {
     const char *type;
     Decl *(*decode)(Loader *loader, Module *module, const Block *block);
 } decoders[] = {
-    {"resource", decode_managed}, {"variable", decode_variable},  {"locals", decode_locals},
-    {"output", decode_output},    {"data", decode_data},          {"module", decode_call},
-    {"moved", decode_moved},      {"removed", decode_removed},    {"check", decode_check},
-    {"import", decode_import},    {"terraform", decode_settings}, {"provider", decode_provider},
+    {"resource", decode_managed},    {"variable", decode_variable},  {"locals", decode_locals},
+    {"output", decode_output},       {"data", decode_data},          {"module", decode_call},
+    {"moved", decode_moved},         {"removed", decode_removed},    {"check", decode_check},
+    {"import", decode_import},       {"terraform", decode_settings}, {"provider", decode_provider},
+    {"ephemeral", decode_ephemeral},
 };
 
 static void decode_block(Loader *loader, Module *module, const Block *block)
 {
-    Layout file = layout_of_file(loader->config->catalog);
+    Layout file = layout_of_module(loader->arena, module);
     size_t errors = loader->diags->error_count;
+    block = json_syntax_with_schema(loader->arena, block, &file, loader->diags);
     bool sound = layout_check_block(&file, block, loader->diags);
 
     const Field *field = layout_field(&file, block->type.text);
@@ -319,8 +322,21 @@ static void decode_block(Loader *loader, Module *module, const Block *block)
     }
 }
 
+static void decode_requirements(Loader *loader, Module *module, const Block *block)
+{
+    const Block *required = str_is(block->type.text, "terraform")
+                                ? body_block(&block->body, "required_providers")
+                                : NULL;
+    for (size_t i = 0; required && i < required->body.attribute_count; i++)
+        ARENA_APPEND(loader->arena, module->requirements, module->requirement_count,
+                     &required->body.attributes[i]);
+}
+
 void decode_folder(Loader *loader, Module *module, const Folder *folder)
 {
+    /* They say what the other blocks' types mean, wherever they stand. */
+    for (size_t i = 0; i < folder->block_count; i++)
+        decode_requirements(loader, module, folder->blocks[i]);
     module->damaged = folder->damaged;
     for (size_t i = 0; i < folder->block_count; i++)
         decode_block(loader, module, folder->blocks[i]);

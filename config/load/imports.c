@@ -2,22 +2,52 @@
 #include "config/import.h"
 #include "config/load/loader.h"
 
-static void attach_import(Loader *loader, const Block *block, const Expr *written,
-                          const Address *to)
+static bool check_id_or_identity(Loader *loader, const Import *import, const ResourceType *type)
 {
-    Import import = {written, body_argument(&block->body, "id"),
-                     body_argument(&block->body, "for_each"), block->header};
+    if (import->id && import->identity)
+        diag_error(loader->diags, import->identity->span, "Both id and identity are set");
+    else if (!import->id && !(import->identity && type->identity))
+        diag_detail(diag_error(loader->diags, import->span, "Missing required argument \"id\""),
+                    "%s is imported by its id%s.",
+                    type->installed ? "This type" : "A built-in type",
+                    type->identity ? ", or by its identity" : "");
+    else
+        return true;
+    return false;
+}
+
+static void attach_import(Loader *loader, const Block *block, const Expr *written,
+                          const Address *to, const ResourceType *type)
+{
+    Import import = {
+        .to = written,
+        .id = body_argument(&block->body, "id"),
+        .identity = body_argument(&block->body, "identity"),
+        .identity_schema = type->identity,
+        .for_each = body_argument(&block->body, "for_each"),
+        .span = block->header,
+    };
+    if (!check_id_or_identity(loader, &import, type))
+        return;
     const Decl *decl = decl_at(loader->config, to);
-    if (!import.id) {
-        diag_detail(diag_error(loader->diags, block->header, "Missing required argument \"id\""),
-                    "A built-in type is imported by its id.");
-    } else if (decl) {
+    if (decl) {
         ARENA_APPEND(loader->arena, decl->resource->imports, decl->resource->import_count, import);
     } else if (loader->diags->error_count == 0) {
         Diag *diag = diag_error(loader->diags, import.to->span, "Nothing to import into");
         diag_hint(diag, "Write its block: resource \"%.*s\" \"%.*s\" { ... }", STR_ARG(to->type),
                   STR_ARG(to->name));
     }
+}
+
+/* NULL if it is not hclrun's to manage. */
+static const ResourceType *imported_type(Loader *loader, const Module *module, const Block *block,
+                                         const Address *to)
+{
+    const Decl *decl = decl_at(loader->config, to);
+    return decl ? decl->resource->descriptor
+                : module_find_type(loader->arena, module, TYPES_MANAGED,
+                                   (Name){to->type, block->header}, &block->body, loader->diags)
+                      .type;
 }
 
 static void resolve_import(Loader *loader, const Module *module, const Block *block)
@@ -27,16 +57,19 @@ static void resolve_import(Loader *loader, const Module *module, const Block *bl
     if (!written || !address_from_expr(loader->arena, import_without_keys(loader->arena, written),
                                        &to, loader->diags))
         return;
-    if (to.is_data || to.type.len == 0)
+    if (to.is_data || to.type.len == 0) {
         diag_error(loader->diags, written->span, "Only a resource can be imported");
-    else if (!catalog_find(loader->config->catalog, to.type, false))
+        return;
+    }
+    const ResourceType *type = imported_type(loader, module, block, &to);
+    if (!type)
         diag_detail(diag_warning(loader->diags, block->header, "Import left to Terraform"),
                     "hclrun reads this resource from Terraform's state, once Terraform has "
                     "imported it.");
     else if (module->parent)
         diag_error(loader->diags, block->header, "An import block belongs in the root module");
     else
-        attach_import(loader, block, written, &to);
+        attach_import(loader, block, written, &to, type);
 }
 
 void imports_resolve(Loader *loader)

@@ -176,6 +176,7 @@ Config *config_load(Arena *arena, const LoadOptions *options, Diags *diags)
     }
 
     imports_resolve(&loader);
+    providers_resolve(&loader);
     references_resolve(&loader);
     order_declarations(&loader);
     destroy_steps_check(&loader);

@@ -82,6 +82,9 @@ const Type *constant_type(Loader *loader, const Expr *expr);
 /* Returns the declaration, or NULL. */
 Decl *decode_resource(Loader *loader, Module *module, const Block *block, DeclKind kind);
 
+/* The body without what the language itself reads. */
+const Body *body_without_meta(Arena *arena, const Body *body, const Schema *meta);
+
 /* Sets `connection` and `provisioners`. */
 void decode_steps(Loader *loader, const Body *body, Resource *resource);
 
@@ -94,6 +97,9 @@ Str module_source_folder(Loader *loader, const Module *module, const Decl *call)
 
 /* imports.c: gives each import block to its resource, once all modules are loaded. */
 void imports_resolve(Loader *loader);
+
+/* provider_blocks.c: gives each block its provider's configuration, once all modules are loaded. */
+void providers_resolve(Loader *loader);
 
 /* references.c: resolves the references of every module into Decl.needs and Module.uses. */
 void references_resolve(Loader *loader);

@@ -111,7 +111,7 @@ static void resolve_reference(void *context, const Reference *reference)
     if (!target)
         return;
 
-    if (resolver->decl && (target->kind == DECL_RESOURCE || target->kind == DECL_DATA))
+    if (resolver->decl && decl_has_type(target))
         check_resource(resolver, target, reference);
     if (target == resolver->decl && resolver->may_name_itself)
         resolver->named_itself = true;
@@ -276,6 +276,7 @@ static void resolve_imports(Resolver *resolver, const Resource *resource)
         resolve_expr(resolver, import->for_each);
         resolver->around.each = import->for_each != NULL;
         resolve_expr(resolver, import->id);
+        resolve_expr(resolver, import->identity);
         for (const Expr *part = import->to; part; part = expr_base(part))
             resolve_expr(resolver, part->kind == EXPR_INDEX ? part->index.key : NULL);
         resolver->around.each = false;
@@ -288,6 +289,8 @@ static void resolve_resource(Resolver *resolver, const Decl *decl)
     Resource *resource = decl->resource;
     Lifecycle *lifecycle = &resource->lifecycle;
     resolve_repetition(resolver);
+    if (resource->provider)
+        add_need(resolver, resource->provider, decl->span);
     resolve_expr(resolver, lifecycle->parallelism);
     resolve_imports(resolver, resource);
 
@@ -357,7 +360,11 @@ static void resolve_parts(Resolver *resolver, Decl *decl)
         break;
     case DECL_RESOURCE:
     case DECL_DATA:
+    case DECL_EPHEMERAL:
         resolve_resource(resolver, decl);
+        break;
+    case DECL_PROVIDER:
+        body_references_walk(decl->provider.body, resolve_reference, resolver);
         break;
     case DECL_CALL:
         resolve_repetition(resolver);
@@ -393,12 +400,23 @@ static void resolve_declaration(const Resolver *shared, Decl *decl)
     decl->broken |= loader->diags->error_count > errors;
 }
 
+static bool is_declared(const Module *module, const Block *provider)
+{
+    for (size_t i = 0; i < module->decl_count; i++) {
+        if (module->decls[i]->block == provider)
+            return true;
+    }
+    return false;
+}
+
 /* Blocks that declare nothing, and so need nothing. */
 static void resolve_other_blocks(const Resolver *shared, const Module *module)
 {
     Resolver resolver = linker_for(shared, module, NULL);
-    for (size_t i = 0; i < module->provider_count; i++)
-        body_references_walk(&module->providers[i]->body, resolve_reference, &resolver);
+    for (size_t i = 0; i < module->provider_count; i++) {
+        if (!is_declared(module, module->providers[i]))
+            body_references_walk(&module->providers[i]->body, resolve_reference, &resolver);
+    }
     for (size_t i = 0; i < module->removed_count; i++)
         resolve_steps(&resolver, &module->removed[i].steps);
 }

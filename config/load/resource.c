@@ -27,8 +27,49 @@ static void check_external_type(Loader *loader, const ResourceType *const *built
     }
 }
 
-/* The body without what the language itself reads. */
-static const Body *own_body(Arena *arena, const Body *body, const Schema *meta)
+static void report_unknown_type(Loader *loader, const ProviderSchema *provider, TypeGroup group,
+                                Name type)
+{
+    static const char *const nouns[] = {[TYPES_MANAGED] = "resource",
+                                        [TYPES_DATA] = "data source",
+                                        [TYPES_EPHEMERAL] = "ephemeral resource"};
+    Diag *diag = diag_error(loader->diags, type.span, "Unknown type \"%.*s\"", STR_ARG(type.text));
+    diag_detail(diag, "%s %.*s has no %s of that type.", provider->source.ptr,
+                STR_ARG(provider->version), nouns[group]);
+    for (TypeGroup other = 0; other < G_N_ELEMENTS(nouns); other++) {
+        if (provider->find_type(provider, other, type.text)) {
+            diag_hint(diag, "It is a type of %s.", nouns[other]);
+            return;
+        }
+    }
+    size_t count;
+    const Str *names = provider->type_names(provider, group, &count);
+    Suggestion suggestion = suggest_for(type.text);
+    for (size_t i = 0; i < count; i++)
+        suggest_offer(&suggestion, names[i]);
+    suggest_hint(&suggestion, diag, name_inner_span(type));
+}
+
+static FoundType find_type(Loader *loader, Module *module, const Block *block, DeclKind kind)
+{
+    Name type = block->labels[0];
+    TypeGroup group = kind == DECL_RESOURCE ? TYPES_MANAGED
+                      : kind == DECL_DATA   ? TYPES_DATA
+                                            : TYPES_EPHEMERAL;
+    size_t errors = loader->diags->error_count;
+    FoundType found =
+        module_find_type(loader->arena, module, group, type, &block->body, loader->diags);
+    const Catalog *catalog = loader->config->catalog;
+    if (!found.type && found.provider)
+        report_unknown_type(loader, found.provider, group, type);
+    else if (!found.type && kind != DECL_EPHEMERAL &&
+             !catalog_find(catalog, type.text, kind == DECL_DATA))
+        check_external_type(loader, catalog_list(catalog, kind == DECL_DATA), type);
+    module->damaged |= loader->diags->error_count > errors;
+    return found;
+}
+
+const Body *body_without_meta(Arena *arena, const Body *body, const Schema *meta)
 {
     Attribute *attributes = ARENA_ARRAY(arena, Attribute, body->attribute_count);
     Block *blocks = NULL;
@@ -165,26 +206,22 @@ void decode_steps(Loader *loader, const Body *body, Resource *resource)
 
 Decl *decode_resource(Loader *loader, Module *module, const Block *block, DeclKind kind)
 {
-    const Catalog *catalog = loader->config->catalog;
     Name type = block->labels[0];
     Decl *decl = module_declare(loader, module, kind, type.text, block->labels[1], block);
     if (!decl)
         return NULL;
 
-    Layout file = layout_of_file(catalog);
+    Layout file = layout_of_file(loader->config->catalog);
     Layout layout = layout_of_block(&file, block);
-    if (!layout.own) {
-        size_t errors = loader->diags->error_count;
-        check_external_type(loader, catalog_list(catalog, kind == DECL_DATA), type);
-        module->damaged |= loader->diags->error_count > errors;
-    }
+    FoundType found = find_type(loader, module, block, kind);
 
     Resource *resource = decl->resource = ARENA_NEW(loader->arena, Resource);
     resource->type = type.text;
-    resource->descriptor = catalog_find(catalog, type.text, kind == DECL_DATA);
-    resource->schema = layout.own;
-    resource->external = !resource->descriptor;
-    resource->body = own_body(loader->arena, &block->body, layout.meta);
+    resource->provider_source = found.source;
+    resource->descriptor = found.type;
+    resource->schema = found.type ? &found.type->schema : NULL;
+    resource->external = !found.type && kind != DECL_EPHEMERAL;
+    resource->body = body_without_meta(loader->arena, &block->body, layout.meta);
     decode_repetition(loader, decl);
 
     const Block *lifecycle = body_block(&block->body, "lifecycle");

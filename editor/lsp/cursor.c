@@ -219,9 +219,10 @@ Str decl_reference(Arena *arena, const Decl *decl)
     static const char *const prefixes[] = {
         [DECL_VARIABLE] = "var.", [DECL_LOCAL] = "local.", [DECL_OUTPUT] = "output.",
         [DECL_RESOURCE] = "",     [DECL_DATA] = "data.",   [DECL_CALL] = "module.",
-        [DECL_END] = "",          [DECL_CHECK] = "check.",
+        [DECL_END] = "",          [DECL_CHECK] = "check.", [DECL_EPHEMERAL] = "ephemeral.",
+        [DECL_PROVIDER] = "",
     };
-    if (decl->kind == DECL_RESOURCE || decl->kind == DECL_DATA)
+    if (decl_has_type(decl))
         return str_printf(arena, "%s%.*s.%.*s", prefixes[decl->kind], STR_ARG(decl->resource->type),
                           STR_ARG(decl->name));
     return str_printf(arena, "%s%.*s", prefixes[decl->kind], STR_ARG(decl->name));

@@ -1,6 +1,8 @@
 /* Takes the tasks of a plan as they become ready, within the limits on parallelism. */
 #include "engine/apply/internal.h"
 
+#include "engine/ephemeral.h"
+
 static const Task *task_at(const Applier *applier, NodeId node)
 {
     return &applier->schedule->tasks[node - 1];
@@ -154,7 +156,10 @@ static void on_interrupt(void *walk)
 
 static void on_tick(void *walk)
 {
-    report(walk, EVENT_TICK);
+    Applier *applier = walk;
+    ephemeral_renew(applier->tree);
+    ephemeral_renew(applier->recorded_settings.recorded.tree);
+    report(applier, EVENT_TICK);
 }
 
 /* Every moved object is removed before any is put back, since one may move to where another was. */
@@ -172,8 +177,10 @@ static void apply_moves(const Run *run, const Plan *plan)
             continue;
         Object object = *old;
         object.address = change->address;
-        if (!object.external && change->before)
+        if (!object.external && change->before) {
             object.value = change->before;
+            object.provider = change->provider;
+        }
         g_array_append_val(moved, object);
         state_remove(run->state, old);
     }
@@ -188,6 +195,7 @@ static void apply_imports(const Run *run, const Plan *plan)
         if (change->import_id.len)
             state_put(run->state, &(Object){.address = change->address,
                                             .value = change->before,
+                                            .provider = change->provider,
                                             .steps_adopted = true});
     }
 }
@@ -253,13 +261,16 @@ bool apply_plan(const Run *run, const Plan *plan, Reporter *reporter, Tally *don
         .deposed = ARENA_ARRAY(run->arena, Str, plan->change_count),
         .block_limits = ARENA_ARRAY(run->arena, BlockLimit, run->config->decl_count),
     };
-    applier.tree->keys_may_be_unknown = true;
+    applier.tree->keys_may_be_unknown = applier.tree->opens_ephemeral = true;
+    applier.recorded_settings.recorded = applier.recorded_scope;
     applier.schedule = schedule_new(applier.tree, plan);
     executor_run(&applier.executor);
 
     record_outputs(&applier, plan);
     state_establish(run->state);
     bool committed = apply_commit(&applier);
+    recorded_settings_close(&applier.recorded_settings);
+    ephemeral_close_all(applier.tree);
     *done = applier.done;
     done->import = plan_tally(plan).import;
     if (run->diags->error_count == errors && !graph_is_finished(applier.schedule->graph))

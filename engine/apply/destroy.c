@@ -30,6 +30,7 @@ static void finish_destroying(Work *work)
         Object object = *work->prior;
         left = proposal_mark(work->arena, &work->type->schema, left, object.value);
         object.value = value_keep(run->arena, work->arena, left);
+        object.provider = provider_record_copy(run->arena, work->call.result_record);
         state_put(run->state, &object);
     }
     work_fail(work);
@@ -58,6 +59,7 @@ static void destroy_object(void *context, const Object *recorded, bool succeeded
         work->call = (ProviderCall){
             .operation = PROVIDER_APPLY,
             .prior = task->change->before,
+            .record = task->change->provider,
             .successor = successor_of(work),
             .config.span = task->decl ? task->decl->span : NO_SPAN,
         };
@@ -72,6 +74,18 @@ static bool plans_destroy_steps(const Change *change)
             return true;
     }
     return false;
+}
+
+/* False after an error. */
+static bool find_settings(Work *work)
+{
+    Applier *applier = work->applier;
+    if (!work->record)
+        return true;
+    work->settings = recorded_settings_of(&applier->recorded_settings, applier->tree,
+                                          provider_at(applier->run->config, work->record->config),
+                                          work->arena, &work->diags);
+    return work->settings;
 }
 
 void apply_destroy(Applier *applier, NodeId node)
@@ -91,6 +105,10 @@ void apply_destroy(Applier *applier, NodeId node)
         return;
     }
 
+    if (!find_settings(work)) {
+        work_fail(work);
+        return;
+    }
     work_report(work, EVENT_INSTANCE_STARTED, change->before);
     StepsRequest request = {.change = change,
                             .destroying = true,

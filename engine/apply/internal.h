@@ -4,6 +4,7 @@
 
 #include "engine/apply/apply.h"
 #include "engine/executor.h"
+#include "engine/provider_settings.h"
 #include "engine/recorded_scope.h"
 #include "engine/schedule.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     ModuleTree *tree;
     Schedule *schedule;
     RecordedScope recorded_scope;
+    RecordedSettings recorded_settings;
     GHashTable *results; /* by address: each instance's value as other blocks see it */
     Str *deposed;        /* by the change's number: the key that its old object was given */
     NodeQueue waiting;   /* instances that are ready, but for the limits on parallelism */

@@ -4,6 +4,8 @@
 #include "base/random.h"
 #include "engine/destroy_values/destroy_values.h"
 #include "engine/proposal.h"
+#include "providers/consistency.h"
+#include "state/record.h"
 
 static Evaluator evaluator_of(Work *work)
 {
@@ -54,6 +56,7 @@ static const Value *external_record(Arena *arena, const Value *value)
 static bool same_record(const Object *a, const Object *b)
 {
     return a->create_before_destroy == b->create_before_destroy && object_same_needs(a, b) &&
+           provider_records_equal(a->provider, b->provider) &&
            (a->value == b->value ||
             (value_identical(a->value, b->value) && value_same_marks(a->value, b->value)));
 }
@@ -82,6 +85,7 @@ static Object next_record(Work *work, const Value *value, bool is_new)
     Object object =
         is_new ? (Object){.address = change->address, .external = change->external} : *work->prior;
     object.value = value;
+    object.provider = work->record;
     object.needs = dependencies->needs;
     object.need_count = dependencies->need_count;
     object.create_before_destroy =
@@ -170,11 +174,33 @@ static void keep_result(Work *work)
         proposal_mark(work->arena, &work->type->schema, call->result, call->proposed);
     work->result =
         value_keep_like(work->applier->run->arena, work->arena, marked, work->task.change->after);
+    work->record = provider_record_copy(work->applier->run->arena, call->result_record);
     steps_note_writes(work->applier->run->steps, work->task.decl, work->task.change);
     if (call->operation == PROVIDER_APPLY && work->diags.error_count)
         record_half_made(work);
     else
         record_and_provision(work);
+}
+
+/* The user has approved the first plan, so the second may only fill in what that left unknown. */
+static bool keeps_to_plan(Work *work)
+{
+    const ProviderCall *call = &work->call;
+    const char *fault = value_breaks_plan(work->arena, work->task.change->after, call->result);
+    if (!fault && call->requires_replace_count)
+        fault = str_printf(work->arena, "The value of %s now forces a replacement.",
+                           attribute_path_text(work->arena, call->requires_replace).ptr)
+                    .ptr;
+    if (!fault)
+        return true;
+    Diag *diag = diag_error(&work->diags, work->task.decl->span,
+                            "The final plan is inconsistent with the approved one");
+    diag_detail(diag,
+                "%s Either something that it is made from, such as a file, has changed since, "
+                "or the provider is at fault.",
+                fault);
+    diag_hint(diag, "Plan again.");
+    return false;
 }
 
 static void apply_final_plan(Work *work)
@@ -184,12 +210,25 @@ static void apply_final_plan(Work *work)
         work_fail(work);
         return;
     }
+    proposal_settle(work->task.decl->resource, &work->call);
     const ProviderCall plan = work->call;
+    if (work->type->installed && !keeps_to_plan(work)) {
+        work_fail(work);
+        return;
+    }
     work_report(work, EVENT_INSTANCE_STARTED, plan.prior);
+    /* If only what is sensitive has changed, the provider has nothing to do. */
+    if (work->type->installed && plan.prior && value_identical(plan.prior, plan.result)) {
+        work->call.proposed = plan.result;
+        work->call.result_record = work->record;
+        keep_result(work);
+        return;
+    }
     work->call = (ProviderCall){
         .operation = PROVIDER_APPLY,
         .prior = plan.prior,
         .proposed = plan.result,
+        .record = plan.result_record,
         .config = plan.config,
     };
     work_call(work, keep_result);
@@ -201,8 +240,13 @@ static bool final_arguments(Work *work, Evaluator *ev, Arguments *arguments)
     const Decl *decl = work->task.decl;
     if (!resource_arguments_eval(ev, decl, arguments))
         return false;
-    if (!value_is_wholly_known(arguments->value)) {
-        Diag *diag = diag_error(ev->diags, decl->span, "An argument is still unknown");
+    const Decl *provider = decl->resource->provider;
+    work->settings = provider_settings_in(work->arena, work->applier->tree, provider);
+    bool has_settings =
+        !provider || (work->settings && value_is_wholly_known(work->settings->arguments.value));
+    if (!has_settings || !value_is_wholly_known(arguments->value)) {
+        Diag *diag = diag_error(ev->diags, (has_settings ? decl : provider)->span,
+                                "An argument is still unknown");
         diag_detail(diag, "It rests on an instance that this plan does not have.");
         diag_hint(diag, "Plan again%s.",
                   work->applier->schedule->plan->target_count
@@ -221,23 +265,21 @@ static void plan_again(Work *work)
     const Value *prior = work->action == ACTION_UPDATE ? change->before : NULL;
     Evaluator ev = evaluator_of(work);
     Arguments arguments;
-    const Value *proposed =
-        final_arguments(work, &ev, &arguments)
-            ? proposal_make(&ev, decl->resource, &arguments, prior, change->after)
-            : NULL;
-    if (!proposed) {
+    if (!final_arguments(work, &ev, &arguments)) {
         work_fail(work);
         return;
     }
-    work->call = (ProviderCall){
-        .operation = work->action == ACTION_READ ? PROVIDER_READ_DATA : PROVIDER_PLAN,
-        .prior = prior,
-        .proposed = proposed,
-        .config = arguments,
-    };
-    if (work->action == ACTION_READ)
+    work->call = proposal_request(&ev, decl->resource, &arguments, prior, change->after);
+    work->call.record = prior ? change->provider : NULL;
+    if (!work->call.proposed) {
+        work_fail(work);
+    } else if (work->action == ACTION_READ) {
+        work->call.operation = PROVIDER_READ_DATA;
         work_report(work, EVENT_INSTANCE_STARTED, NULL);
-    work_call(work, work->action == ACTION_READ ? keep_result : apply_final_plan);
+        work_call(work, keep_result);
+    } else {
+        work_call(work, apply_final_plan);
+    }
 }
 
 void apply_make(Applier *applier, NodeId node)

@@ -13,8 +13,8 @@ Work *work_new(Applier *applier, NodeId node, Action action, Str deposed)
         .action = action,
         .arena = arena,
         .prior = state_find(applier->run->state, change->text, deposed),
-        .type = catalog_find(applier->run->config->catalog, change->address.type,
-                             change->address.is_data),
+        .type = change->type,
+        .record = change->provider,
     };
     return work;
 }
@@ -76,6 +76,7 @@ void work_call(Work *work, void (*next)(Work *work))
 {
     ProviderCall *call = &work->call;
     call->type = work->type;
+    call->settings = work->settings;
     call->arena = work->arena;
     call->diags = &work->diags;
     work->next = next;

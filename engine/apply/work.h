@@ -14,8 +14,10 @@ struct Work {
     bool announced; /* the reporter has been told that it started */
     Arena *arena;
     ModuleScope scope;
-    const Object *prior;      /* or NULL */
-    const ResourceType *type; /* NULL if no provider has it */
+    const Object *prior;              /* or NULL */
+    const ResourceType *type;         /* NULL if no provider has it */
+    const ProviderSettings *settings; /* of an installed provider, once it is to be called */
+    const ProviderRecord *record;     /* goes with `result` */
     Diags diags;
     ProviderCall call;        /* which may run on another thread */
     void (*next)(Work *work); /* the stage that takes its answer */

@@ -206,6 +206,7 @@ bool operand_is_input(Operand operand, Reference *input)
     case REFERENCE_LOCAL:
     case REFERENCE_RESOURCE:
     case REFERENCE_DATA:
+    case REFERENCE_EPHEMERAL:
     case REFERENCE_MODULE:
         return true;
     case REFERENCE_EACH:

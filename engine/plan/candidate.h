@@ -28,8 +28,10 @@ struct Candidate {
     PlannedBlock *block; /* NULL for a removal, which has no `scope` or `ev` either */
     ModuleScope scope;
     Evaluator ev;
-    const Object *prior; /* or NULL */
-    bool is_left_out;    /* by -target */
+    const Object *prior;              /* or NULL */
+    const ProviderSettings *settings; /* of its block's installed provider; or NULL */
+    Stage *after_refresh;
+    bool is_left_out; /* by -target */
     bool failed;
     Change change;
 

@@ -30,6 +30,7 @@ static bool take_answer(Candidate *candidate)
         return false;
     keep_object(candidate, call->result);
     change->before = change->after;
+    change->provider = provider_record_copy(candidate->planner->run->arena, call->result_record);
     return true;
 }
 
@@ -42,6 +43,7 @@ bool plan_data(Candidate *candidate)
     candidate->call = (ProviderCall){
         .operation = PROVIDER_READ_DATA,
         .type = resource->descriptor,
+        .settings = candidate->settings,
         .config = arguments,
         .proposed = proposal_make(&candidate->ev, resource, &arguments, NULL, NULL),
     };

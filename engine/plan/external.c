@@ -161,11 +161,16 @@ static void report_missing(const Candidate *candidate)
     Suggestion suggestion = suggest_for(decl->resource->type);
     const Catalog *catalog = candidate->planner->run->config->catalog;
     for (const ResourceType *const *type = catalog_list(catalog, decl->kind == DECL_DATA); *type;
-         type++)
-        suggest_offer(&suggestion, str_of((*type)->schema.name));
+         type++) {
+        if (!str_is(decl->resource->type, (*type)->schema.name))
+            suggest_offer(&suggestion, str_of((*type)->schema.name));
+    }
     if (!suggest_hint(&suggestion, diag, NO_SPAN))
         diag_hint(diag,
-                  "Run terraform apply first, or name its state file with -external-state=FILE.");
+                  "Run terraform apply first, or name its state file with -external-state=FILE.%s",
+                  options->external
+                      ? ""
+                      : "\nFor hclrun to make it, install its provider with \"hclrun init\".");
 }
 
 bool external_same_id(const Value *a, const Value *b)
@@ -180,6 +185,11 @@ bool plan_external(Candidate *candidate)
     const PlanOptions *options = candidate->planner->options;
     const Resource *resource = candidate->decl->resource;
     Change *change = &candidate->change;
+    if (candidate->prior && candidate->prior->provider) {
+        provider_report_missing(&candidate->diags, candidate->decl->span,
+                                resource->provider_source);
+        return false;
+    }
     const Object *object =
         options->external ? snapshot_find(options->external, &change->address) : NULL;
     if (!object) {

@@ -10,6 +10,7 @@ static bool keep_request(Planner *planner, DeclProgress *progress, const ImportR
     *pending = (PendingImport){
         .address = address_text(arena, &request->to),
         .id = str_copy(arena, request->id),
+        .identity = request->identity ? module_tree_keep(planner->tree, request->identity) : NULL,
         .block = request->block,
     };
     const PendingImport *first = g_hash_table_lookup(planner->imports, &pending->address);
@@ -63,10 +64,13 @@ bool plan_import(Candidate *candidate)
     if (!pending || candidate->prior)
         return plan_action(candidate);
     candidate->change.import_id = pending->id;
+    candidate->change.imports_by_identity = pending->identity;
     candidate->call = (ProviderCall){
         .operation = PROVIDER_IMPORT,
         .type = candidate->decl->resource->descriptor,
-        .config.span = pending->block->id->span,
+        .settings = candidate->settings,
+        .config.span = import_subject(pending->block)->span,
+        .identity = pending->identity,
         .id = pending->id,
     };
     return candidate_call(candidate, take_imported);

@@ -172,5 +172,7 @@ void plan_start_instance(Planner *planner, PlannedBlock *block)
     change->address = module_tree_address(block->module, decl, key);
     change->text = address_text(planner->run->arena, &change->address);
     change->parallelism = block->parallelism;
+    candidate->settings =
+        provider_settings_in(candidate->arena, planner->tree, decl->resource->provider);
     candidate_start(candidate, find_prior, finish);
 }

@@ -10,6 +10,7 @@
 #include "engine/plan/candidate.h"
 #include "engine/plan/destroy_targets.h"
 #include "engine/plan/planner.h"
+#include "engine/provider_settings.h"
 #include "engine/recorded_scope.h"
 #include "engine/targeting.h"
 
@@ -17,6 +18,7 @@
 typedef struct {
     Str address;
     Str id;
+    const Value *identity; /* or NULL */
     const Import *block;
     bool met; /* the configuration has that instance */
 } PendingImport;
@@ -57,6 +59,7 @@ struct Planner {
     ModuleTree *tree;
     RecordedScope recorded_scope;
     RecordedScope apply_scope; /* the same, evaluated as apply will */
+    RecordedSettings recorded_settings;
     Priors priors;
     Targeting targeting;
     const Dependencies *dependencies;
@@ -94,8 +97,9 @@ bool plan_external(Candidate *candidate);
 /* Keeps `value` as the planned object. */
 void plan_set_after(Candidate *candidate, const Value *value);
 
-/* managed.c: for a stage to end with. Reads what the candidate's prior object is now, then runs
- * `next`, where plan_refreshed gives that: a null value if it is gone, NULL after an error. */
+/* refresh.c: for a stage to end with. Reads what the candidate's prior object is now, then runs
+ * `next`, where plan_refreshed gives that: a null value if it is gone, NULL after an error.
+ * That also sets the change's `provider` and `drifted_from`. */
 bool plan_refresh(Candidate *candidate, Stage *next);
 const Value *plan_refreshed(Candidate *candidate);
 

@@ -4,44 +4,13 @@
 
 #include "engine/proposal.h"
 
-bool plan_refresh(Candidate *candidate, Stage *next)
-{
-    const Planner *planner = candidate->planner;
-    const Object *prior = candidate->prior;
-    const Decl *decl = candidate->decl;
-    candidate->call = (ProviderCall){
-        .operation = PROVIDER_READ,
-        .type = decl ? decl->resource->descriptor
-                     : catalog_find(planner->run->config->catalog, prior->address.type, false),
-        .config.span = decl ? decl->span : NO_SPAN,
-        .prior = prior->value,
-    };
-    if (candidate->call.type && planner->options->refresh)
-        return candidate_call(candidate, next);
-    candidate->call.result = prior->value;
-    return next(candidate);
-}
-
-const Value *plan_refreshed(Candidate *candidate)
-{
-    const ProviderCall *call = &candidate->call;
-    const Value *value = call->result;
-    if (value && call->type && !value_is_null(value))
-        value = proposal_mark(candidate->arena, &call->type->schema, value, call->prior);
-    return value ? value_keep(candidate->planner->run->arena, candidate->arena, value) : NULL;
-}
-
 /* Asks the provider what the arguments would make of `prior`, which is NULL for a new object. */
 static bool ask_for_plan(Candidate *candidate, Arguments arguments, const Value *prior, Stage *next)
 {
     const Resource *resource = candidate->decl->resource;
-    candidate->call = (ProviderCall){
-        .operation = PROVIDER_PLAN,
-        .type = resource->descriptor,
-        .config = arguments,
-        .prior = prior,
-        .proposed = proposal_make(&candidate->ev, resource, &arguments, prior, NULL),
-    };
+    candidate->call = proposal_request(&candidate->ev, resource, &arguments, prior, NULL);
+    candidate->call.settings = candidate->settings;
+    candidate->call.record = prior ? candidate->change.provider : NULL;
     return candidate_call(candidate, next);
 }
 
@@ -49,14 +18,20 @@ static bool take_new_object(Candidate *candidate)
 {
     if (!candidate->call.result)
         return false;
+    proposal_settle(candidate->decl->resource, &candidate->call);
     plan_set_after(candidate, candidate->call.result);
     return true;
 }
 
+static bool plan_replacement(Candidate *candidate, Arguments arguments)
+{
+    bool overlaps = candidate->planner->dependencies[candidate->decl->order].create_before_destroy;
+    candidate->change.action = overlaps ? ACTION_CREATE_THEN_DELETE : ACTION_DELETE_THEN_CREATE;
+    return ask_for_plan(candidate, arguments, NULL, take_new_object);
+}
+
 static Reason reason_to_replace(Candidate *candidate)
 {
-    if (candidate->prior->tainted)
-        return REASON_TAINTED;
     if (plan_is_asked_to_replace(candidate))
         return REASON_REQUESTED;
     if (plan_is_triggered(candidate))
@@ -79,18 +54,15 @@ static void keep_forcing_attributes(Candidate *candidate)
 static bool compare_with_prior(Candidate *candidate)
 {
     Change *change = &candidate->change;
-    const Value *planned = candidate->call.result;
-    if (!planned)
+    if (!candidate->call.result)
         return false;
+    proposal_settle(candidate->decl->resource, &candidate->call);
+    const Value *planned = candidate->call.result;
 
     change->reason = reason_to_replace(candidate);
     if (change->reason != REASON_NONE) {
-        if (change->reason != REASON_TAINTED)
-            keep_forcing_attributes(candidate);
-        bool overlaps =
-            candidate->planner->dependencies[candidate->decl->order].create_before_destroy;
-        change->action = overlaps ? ACTION_CREATE_THEN_DELETE : ACTION_DELETE_THEN_CREATE;
-        return ask_for_plan(candidate, candidate->call.config, NULL, take_new_object);
+        keep_forcing_attributes(candidate);
+        return plan_replacement(candidate, candidate->call.config);
     }
     if (proposal_differs(change->before, planned)) {
         change->action = ACTION_UPDATE;
@@ -107,6 +79,10 @@ static bool evaluate_arguments(Candidate *candidate)
     Arguments arguments;
     if (!resource_arguments_eval(&candidate->ev, candidate->decl, &arguments))
         return false;
+    if (change->before && candidate->prior->tainted) {
+        change->reason = REASON_TAINTED;
+        return plan_replacement(candidate, arguments);
+    }
     if (change->before)
         return ask_for_plan(candidate, arguments, change->before, compare_with_prior);
     change->action = ACTION_CREATE;
@@ -127,13 +103,23 @@ static bool take_refreshed(Candidate *candidate)
         return evaluate_arguments(candidate);
 
     change->after = change->before;
-    change->before = candidate->prior->value;
+    if (!change->provider)
+        change->before = candidate->prior->value;
+    else if (change->drifted_from)
+        change->before = change->drifted_from;
     change->action = change->after ? ACTION_NONE : ACTION_FORGET;
     return true;
 }
 
 bool plan_managed(Candidate *candidate)
 {
+    if (candidate->prior && candidate->prior->external) {
+        Diag *diag = diag_error(&candidate->diags, candidate->decl->span, "%.*s is Terraform's",
+                                STR_ARG(candidate->change.text));
+        diag_detail(diag, "hclrun has recorded only its steps, so it would make it a second time.");
+        diag_hint(diag, "To take it over, use \"hclrun state push -adopt\".");
+        return false;
+    }
     if (candidate->prior)
         return plan_refresh(candidate, take_refreshed);
     return candidate->planner->options->mode == PLAN_REFRESH_ONLY || evaluate_arguments(candidate);

@@ -1,4 +1,6 @@
 /* Makes a plan: walks the configuration, plans what is left in the state, and puts it together. */
+#include "engine/catalog.h"
+#include "engine/ephemeral.h"
 #include "engine/plan/internal.h"
 #include "engine/schedule.h"
 
@@ -103,6 +105,28 @@ static void list_checks(const Planner *planner, Plan *plan)
     }
 }
 
+/* A recorded object may spell a provider's address otherwise, so each spelling is listed. */
+static void list_providers(const Run *run, Plan *plan)
+{
+    GHashTable *all = run->config->provider_decls;
+    g_autoptr(GList) addresses = all ? g_list_sort(g_hash_table_get_keys(all), str_order) : NULL;
+    for (const GList *link = addresses; link; link = link->next) {
+        Str address = *(const Str *)link->data;
+        PlannedProvider provider = {
+            .address = address,
+            .version = provider_at(run->config, address)->provider.installed->version};
+        ARENA_APPEND(run->arena, plan->providers, plan->provider_count, provider);
+    }
+    plan->leaves_to_terraform = run->config->options.leaves_to_terraform;
+}
+
+static void on_tick(void *walk)
+{
+    Planner *planner = walk;
+    ephemeral_renew(planner->tree);
+    ephemeral_renew(planner->recorded_settings.recorded.tree);
+}
+
 static void on_interrupt(void *walk)
 {
     const Planner *planner = walk;
@@ -136,7 +160,10 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
     Planner planner = {
         .run = run,
         .options = options,
-        .executor = {.run = run, .walk = &planner, .on_interrupt = on_interrupt},
+        .executor = {.run = run,
+                     .walk = &planner,
+                     .on_interrupt = on_interrupt,
+                     .on_tick = on_tick},
         .tree = module_tree_new(run, options->inputs, run->diags),
         .targeting = targeting_new(run, plan),
         .dependencies = dependencies_of(run, plan),
@@ -155,15 +182,21 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
         .external = options->external,
     };
 
+    planner.recorded_settings.recorded = planner.recorded_scope;
+    planner.tree->opens_ephemeral = true;
     plan_walk(&planner);
     if (run->diags->error_count == errors)
         plan_removals(&planner);
+    recorded_settings_close(&planner.recorded_settings);
+    ephemeral_close_all(planner.tree);
     arena_free(planner.spare_arena);
     executor_check_interrupt(&planner.executor);
     if (run->diags->error_count > errors)
         return NULL;
 
     list_changes(&planner, plan);
+    engine_bind_types(run->config, plan);
+    list_providers(run, plan);
     list_checks(&planner, plan);
     plan->records = planner.priors.snapshot;
     plan->records.outputs = state_outputs(run->state);

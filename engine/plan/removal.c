@@ -40,6 +40,13 @@ static uint32_t removal_parallelism(Planner *planner, const Decl *decl, const Ad
     return limit;
 }
 
+static bool take_destroy_plan(Candidate *candidate)
+{
+    candidate->change.provider =
+        provider_record_copy(candidate->planner->run->arena, candidate->call.result_record);
+    return candidate->call.result;
+}
+
 static bool decide_deletion(Candidate *candidate)
 {
     Change *change = &candidate->change;
@@ -50,7 +57,19 @@ static bool decide_deletion(Candidate *candidate)
     }
     change->action = ACTION_DELETE;
     change->before = current;
-    return true;
+    if (!change->provider)
+        return true;
+
+    ProviderCall *call = &candidate->call;
+    *call = (ProviderCall){
+        .operation = PROVIDER_PLAN,
+        .type = call->type,
+        .settings = call->settings,
+        .config = call->config,
+        .prior = current,
+        .record = change->provider,
+    };
+    return candidate_call(candidate, take_destroy_plan);
 }
 
 /* A change with no action and no `after` drops the record without showing it in the plan. */
@@ -124,6 +143,7 @@ static void start_removal(Planner *planner, const Prior *prior)
         .moved_from = prior->moved_from,
         .external = object->external,
         .before = object->value,
+        .provider = object->provider,
     };
     candidate_start(candidate, decide_removal, finish_removal);
     arena_reset(planner->tree->scratch);

@@ -46,6 +46,15 @@ bool backend_redirect(Backend *backend, const char *path);
 /* Also reports the results that a failed commit has kept from the store. */
 void backend_close(Backend *backend);
 
+/* ownership.c */
+
+/* Whether resources of types that are not built in are Terraform's. They are hclrun's if its state
+ * has any of its own, or if there is no sign that Terraform manages the configuration. */
+bool backend_leaves_to_terraform(Backend *backend, bool *leaves);
+
+/* For LoadOptions.recorded_providers. */
+const Str *backend_recorded_providers(const Backend *backend, size_t *count);
+
 /* terraform.c */
 
 /* What Terraform has recorded: in the file `path`, or if that is NULL, where it keeps this

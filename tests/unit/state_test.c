@@ -123,7 +123,7 @@ static void every_member_survives_a_saved_plan(void **context)
     Arena *arena = *context;
     Object object = full_object(arena, "cloud_vm.a");
     Change change = {
-        .address = object.address, .text = STR("cloud_vm.a"), .private_bytes = STR("\0\xfe")};
+        .address = object.address, .text = STR("cloud_vm.a"), .provider = object.provider};
     Plan plan = {
         .workspace = STR("default"),
         .lineage = STR(""),
@@ -136,7 +136,7 @@ static void every_member_survives_a_saved_plan(void **context)
     assert_true(plan_file_write("saved.plan", &saved, &(Diags){0}));
     assert_true(plan_file_read(arena, "saved.plan", &saved, &(Diags){0}));
     assert_holds(&saved.plan->records, &object);
-    assert_true(str_equal(saved.plan->changes[0].private_bytes, change.private_bytes));
+    assert_true(provider_records_equal(saved.plan->changes[0].provider, object.provider));
 }
 
 static void steps_and_captures_come_and_go(void **context)

@@ -125,6 +125,8 @@ bool definition_of_referent(Arena *arena, ModuleInstance *module, Referent refer
     case DECL_DATA:
         return referent.attribute.len && read_key(arena, module, referent, &key) &&
                definition_of_argument(arena, module, decl, key, referent.attribute, definition);
+    case DECL_EPHEMERAL:
+    case DECL_PROVIDER:
     case DECL_END:
     case DECL_CHECK:
         break;

@@ -1,0 +1,65 @@
+/* Whose are the resources of types that are not built in: hclrun's, or Terraform's. */
+#include "state/backend/backend.h"
+
+#include "config/files.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    bool has_own;
+    bool has_external;
+} Records;
+
+static void note_record(void *context, const Object *object)
+{
+    Records *records = context;
+    records->has_own |= object->provider != NULL;
+    records->has_external |= object->external;
+}
+
+/* Terraform's state is then out of sight, and hclrun would make everything a second time. */
+static bool has_foreign_backend(const Backend *backend)
+{
+    Str type = backend->settings.type;
+    return !str_is(type, "local") && !str_is(type, "pg") &&
+           g_file_test(files_in_data_folder(backend->arena, "terraform.tfstate"),
+                       G_FILE_TEST_EXISTS);
+}
+
+bool backend_leaves_to_terraform(Backend *backend, bool *leaves)
+{
+    Records records = {0};
+    state_each_object(backend->state, note_record, &records);
+    /* After `state push -adopt`, Terraform's old file may well be lying there still. */
+    *leaves = !records.has_own;
+    if (records.has_own || records.has_external || has_foreign_backend(backend))
+        return true;
+    const TerraformState *terraform = backend_terraform(backend, NULL);
+    *leaves = !terraform || terraform->snapshot;
+    return terraform;
+}
+
+typedef struct {
+    Arena *arena;
+    GHashTable *seen;
+    Str *addresses;
+    size_t count;
+} Addresses;
+
+static void note_provider(void *context, const Object *object)
+{
+    Addresses *found = context;
+    if (object->provider && !object->address.is_data &&
+        g_hash_table_add(found->seen, (Str *)&object->provider->config))
+        ARENA_APPEND(found->arena, found->addresses, found->count, object->provider->config);
+}
+
+const Str *backend_recorded_providers(const Backend *backend, size_t *count)
+{
+    Addresses found = {.arena = backend->arena, .seen = str_table_new(backend->arena)};
+    state_each_object(backend->state, note_provider, &found);
+    if (found.count)
+        qsort(found.addresses, found.count, sizeof(Str), str_order);
+    *count = found.count;
+    return found.addresses;
+}
