@@ -1,5 +1,6 @@
 #include "comm/dispatch.h"
 
+#include "comm/job/gates.h"
 #include "comm/local/process.h"
 #include "comm/posix/posix.h"
 #include "comm/ssh/pool.h"
@@ -32,23 +33,24 @@ static void run_local(Chain *chain)
     result->began = result->error.kind != COMM_LOCAL;
 }
 
-static void run_chain(void *data)
+static void run_chain(Chain *chain)
 {
-    Chain *chain = data;
-
     for (const Job *job; (job = chain_job(chain, 0));) {
         if (!chain_may_go_on(chain, &chain_result(chain)->error)) {
             chain_finish(chain);
         } else if (job->kind == JOB_LOCAL) {
             run_local(chain);
             chain_finish(chain);
-        } else if (job->target->platform == PLATFORM_WINDOWS && job->kind == JOB_CALL) {
+        } else if (job->target->platform == PLATFORM_WINDOWS &&
+                   (job->kind == JOB_CALL || job->command.reboots)) {
             comm_fail(&chain_result(chain)->error, COMM_PLATFORM,
                       "this needs a Unix shell, and the host runs Windows");
             chain_finish(chain);
         } else if (job->target->platform == PLATFORM_WINDOWS) {
             windows_run(chain);
             chain_finish(chain);
+        } else if (job->command.reboots) {
+            posix_reboot(chain);
         } else {
             posix_run(chain);
         }
@@ -82,30 +84,45 @@ bool jobs_share_shell(const Job *a, const Job *b)
     return strcmp(first, second) == 0 && job_can_follow(a, b);
 }
 
-static void *open_pool(size_t max_workers)
+/* What all chains of a runner share. */
+typedef struct {
+    Pool *pool;
+    Gates *gates;
+} Hosts;
+
+static void *open_hosts(size_t max_workers)
 {
-    return pool_new(max_workers);
+    return g_memdup2(&(Hosts){.pool = pool_new(max_workers), .gates = gates_new()}, sizeof(Hosts));
 }
 
-static void wake_pool(void *pool)
+static void wake_hosts(void *hosts)
 {
-    pool_wake(pool);
+    pool_wake(((Hosts *)hosts)->pool);
 }
 
-static void close_pool(void *pool)
+static void close_hosts(void *data)
 {
-    pool_free(pool);
+    g_autofree Hosts *hosts = data;
+    pool_free(hosts->pool);
+    gates_free(hosts->gates);
 }
 
-static const RunnerShare logins = {.open = open_pool, .wake = wake_pool, .close = close_pool};
+static const Hosts *hosts_of(Runner *runner)
+{
+    static const RunnerShare share = {.open = open_hosts, .wake = wake_hosts, .close = close_hosts};
+
+    return runner_share(runner, &share);
+}
 
 void jobs_end_logins(Runner *runner, bool (*is_needed)(void *context, const char *login),
                      void *context)
 {
-    pool_end_logins(runner_share(runner, &logins), is_needed, context);
+    pool_end_logins(hosts_of(runner)->pool, is_needed, context);
 }
 
 void jobs_start(Runner *runner, Job *const *jobs, size_t count)
 {
-    runner_submit(runner, run_chain, chain_new(runner, runner_share(runner, &logins), jobs, count));
+    const Hosts *hosts = hosts_of(runner);
+
+    gates_submit(hosts->gates, runner, chain_new(runner, hosts->pool, jobs, count), run_chain);
 }

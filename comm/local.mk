@@ -2,6 +2,7 @@ libhclrun_a_SOURCES += \
 	comm/dispatch.c comm/dispatch.h \
 	comm/job/chain.c comm/job/chain.h \
 	comm/job/error.c comm/job/error.h \
+	comm/job/gates.c comm/job/gates.h \
 	comm/job/job.h \
 	comm/job/target.c comm/job/target.h \
 	comm/local/download_claims.c comm/local/download_claims.h \
@@ -17,6 +18,7 @@ libhclrun_a_SOURCES += \
 	comm/posix/listing.c comm/posix/listing.h \
 	comm/posix/posix.c comm/posix/posix.h \
 	comm/posix/remote_tree.c comm/posix/remote_tree.h \
+	comm/posix/reboot.c \
 	comm/posix/script.c comm/posix/script.h \
 	comm/posix/shell.c comm/posix/shell.h \
 	comm/posix/shell_start.c \

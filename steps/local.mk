@@ -31,5 +31,6 @@ libhclrun_a_SOURCES += \
 	steps/types/local_exec.c \
 	steps/types/step_type.c steps/types/step_type.h \
 	steps/types/provisioners.h \
+	steps/types/reboot.c \
 	steps/types/remote_exec.c \
 	steps/types/transfer.c

@@ -39,6 +39,7 @@ typedef struct {
     bool is_captured;   /* its output must hold nothing but its own */
     bool pty;
     bool expect_disconnect; /* a connection lost once the command has begun is a success */
+    bool reboots; /* with that: the job ends when the host is back. It is a chain by itself. */
 } JobCommand;
 
 /* What an uploaded folder goes without. */

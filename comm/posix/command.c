@@ -123,11 +123,8 @@ static bool run_scripts(Shell *shell, const Job *job, Arena *arena)
     return true;
 }
 
-bool posix_command(Shell *shell, const Job *job)
+bool posix_run_command(Shell *shell, const Job *job)
 {
-    if (!shell_begin_job(shell, job))
-        return false;
-
     Arena *arena = arena_new();
     bool ok =
         job->command.are_scripts ? run_scripts(shell, job, arena) : run_entries(shell, job, arena);
@@ -143,8 +140,13 @@ bool posix_command(Shell *shell, const Job *job)
         channel_retire_login(shell->channel);
         shell->is_spent = true;
     }
+    return ok;
+}
+
+bool posix_command(Shell *shell, const Job *job)
+{
     /* With no script to run, nothing has waited for the uploads before it. */
-    if (!ok || !shell_settle(shell))
+    if (!shell_begin_job(shell, job) || !posix_run_command(shell, job) || !shell_settle(shell))
         return false;
     shell_finish_job(shell);
     return true;

@@ -7,6 +7,9 @@
 /* Finishes the head, and as many jobs after it as can go through the same shell. */
 void posix_run(Chain *chain);
 
+/* Finishes the head, which is a command that reboots. */
+void posix_reboot(Chain *chain);
+
 /* Each takes the first job that the shell has not begun. False once the head has an error; the job
  * is otherwise finished or, if it is an upload or a call that only changes, due. */
 bool posix_command(Shell *shell, const Job *job);
@@ -17,6 +20,9 @@ bool posix_call(Shell *shell, const Job *job);
 /* Begins an upload, or goes on with a call that has begun. Sends the transfer's settings, the call's
  * opening, and the files. */
 bool posix_send_transfer(Shell *shell, const Job *job);
+
+/* For a job that has begun: runs its command, and does not finish it. */
+bool posix_run_command(Shell *shell, const Job *job);
 
 /* For a job that has begun: sends whole lines that only ask, and waits for all that they print. */
 bool posix_ask(Shell *shell, Str lines, const Listener *listener);

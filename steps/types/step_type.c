@@ -10,6 +10,7 @@ const Schema *const provisioner_schemas[] = {
     &provisioner_download.schema,
     &provisioner_remote_exec.schema,
     &provisioner_local_exec.schema,
+    &provisioner_reboot.schema,
     NULL,
 };
 

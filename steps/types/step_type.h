@@ -71,7 +71,7 @@ typedef struct {
 } StepType;
 
 extern const StepType provisioner_local_exec, provisioner_remote_exec;
-extern const StepType provisioner_file, provisioner_download;
+extern const StepType provisioner_file, provisioner_download, provisioner_reboot;
 
 static inline const StepType *step_type_of(const Schema *schema)
 {
