@@ -216,14 +216,14 @@ static size_t add_held(const ItemList *list, StepRecord *kept)
     return count;
 }
 
-const StepRecord *records_for_state(const StepRecords *records, size_t *count)
+StepRecord *records_for_state(const StepRecords *records, size_t *count)
 {
     const Object *prior = records->prior;
     size_t prior_count = prior && records->destroying ? prior->step_count : 0;
     size_t room = prior_count + records->count + records->removed_count;
     for (size_t i = 0; i < records->count; i++)
         room += records->paired[i].items ? records->paired[i].items->held_count : 0;
-    StepRecord *kept = ARENA_ARRAY(records->scope.steps->options.arena, StepRecord, room);
+    StepRecord *kept = g_new(StepRecord, room);
 
     *count = 0;
     for (size_t i = 0; i < prior_count; i++) {

@@ -83,8 +83,8 @@ Str records_digest(StepRecords *records, const Step *step);
 /* How `step`, whose digest is `digest`, differs from `record`. Unknown aspects differ. */
 Aspects records_changes(const Step *step, Str digest, const StepRecord *record);
 
-/* What the state should hold now. It lives in the run's arena. */
-const StepRecord *records_for_state(const StepRecords *records, size_t *count);
+/* What the state should hold now. The caller frees the array. */
+StepRecord *records_for_state(const StepRecords *records, size_t *count);
 
 /* Whether a creation step with rerun = "once" has succeeded. */
 bool records_have_done_once(const StepRecords *records);

@@ -18,8 +18,22 @@ static void put(Sequence *sequence)
     if (!sequence->request.destroying &&
         (sequence->request.is_new || sequence->has_begun || sequence->is_complete))
         object->destroy_values = sequence->request.destroy_values;
-    object->steps = records_for_state(&sequence->records, &object->step_count);
+    StepRecord *records = records_for_state(&sequence->records, &object->step_count);
+    object->steps = records;
     sequence->recorded = state_put(sequence->steps->options.state, object);
+    object->steps = sequence->recorded->steps;
+    if (object->steps != records) {
+        g_free(records);
+        return;
+    }
+    sequence->stored_records = sequence->latest_records;
+    sequence->latest_records = records;
+}
+
+static void keep_for_the_run(const Sequence *sequence, StepRecord *records)
+{
+    if (records)
+        arena_defer(sequence->steps->options.arena, g_free, records);
 }
 
 static void do_nothing(G_GNUC_UNUSED void *data, G_GNUC_UNUSED int cancel_fd)
@@ -40,6 +54,9 @@ static void commit_all(void *data)
     for (guint i = 0; i < waiting->len; i++) {
         Sequence *sequence = waiting->pdata[i];
         void (*then)(Sequence *) = sequence->after_commit;
+        if (ok)
+            g_free(g_steal_pointer(&sequence->stored_records));
+        keep_for_the_run(sequence, g_steal_pointer(&sequence->stored_records));
         sequence->failed |= !ok;
         sequence->queued = false;
         sequence->after_commit = NULL;
@@ -65,6 +82,7 @@ static void commit(Sequence *sequence, void (*then)(Sequence *sequence))
 static void conclude(Sequence *sequence)
 {
     Sequence last = *sequence;
+    keep_for_the_run(sequence, last.latest_records);
     arena_free(last.chain_arena);
     arena_free(last.arena);
     last.request.done(last.request.context, last.recorded, !last.failed);

@@ -15,6 +15,10 @@ struct Sequence {
     Arena *chain_arena; /* for the steps that are running */
     StepRecords records;
     const Object *recorded;
+    /* The array that `recorded` has, if this sequence made it. Each commit has one of its own, and
+     * to keep them all would take memory by the square of the steps. */
+    StepRecord *latest_records;
+    StepRecord *stored_records; /* the one before, until the store has the latest */
     uint32_t next; /* the first step that has not been looked at */
     Attempt **chain;
     size_t chain_length;
