@@ -259,8 +259,7 @@ static void check_argument(Script *script, const FlaggedArgument *argument, Shel
 {
     Dialect dialect;
     Str text = script_fill(script, argument, FILLING_WORD);
-    if (!find_dialect(script, argument, text, &dialect))
-        return;
+    find_dialect(script, argument, text, &dialect);
     ShellVerdict verdict = shell_parse(cache, dialect, text);
     if (verdict.kind == SHELL_ACCEPTS ||
         (script->has_unknown_line && verdict.kind != SHELL_UNCLOSED_QUOTE) ||
@@ -281,9 +280,19 @@ void analysis_check_shell(Analysis *analysis, ShellCache *cache, Diags *diags)
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(Span));
     Script script = {.analysis = analysis, .text = text, .lines = lines};
+    g_autoptr(GPtrArray) doubtful = g_ptr_array_new();
     for (size_t i = 0; i < analysis->flagged_count; i++) {
-        if (analysis->flagged[i].field->flags & FIELD_SHELL)
-            check_argument(&script, &analysis->flagged[i], cache, diags);
+        FlaggedArgument *argument = &analysis->flagged[i];
+        if (!(argument->field->flags & FIELD_SHELL))
+            continue;
+        Dialect dialect;
+        Str filled = script_fill(&script, argument, FILLING_WORD);
+        if (find_dialect(&script, argument, filled, &dialect) &&
+            !shell_accepts_or_waits(cache, dialect, filled))
+            g_ptr_array_add(doubtful, argument);
     }
+    shell_parse_waiting(cache);
+    for (guint i = 0; i < doubtful->len; i++)
+        check_argument(&script, doubtful->pdata[i], cache, diags);
     shell_cache_sweep(cache);
 }

@@ -15,6 +15,7 @@ enum {
 /* Each table takes a dialect's digit and a script to its verdict. */
 struct ShellCache {
     GHashTable *current, *earlier;
+    GPtrArray *waiting; /* of such keys */
 };
 
 ShellCache *shell_cache_new(void)
@@ -22,6 +23,7 @@ ShellCache *shell_cache_new(void)
     ShellCache *cache = g_new(ShellCache, 1);
     cache->current = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     cache->earlier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    cache->waiting = g_ptr_array_new_with_free_func(g_free);
     return cache;
 }
 
@@ -29,13 +31,16 @@ void shell_cache_free(ShellCache *cache)
 {
     g_hash_table_unref(cache->current);
     g_hash_table_unref(cache->earlier);
+    g_ptr_array_unref(cache->waiting);
     g_free(cache);
 }
 
 void shell_cache_sweep(ShellCache *cache)
 {
-    g_hash_table_remove_all(cache->earlier);
-    *cache = (ShellCache){.current = cache->earlier, .earlier = cache->current};
+    GHashTable *oldest = cache->earlier;
+    g_hash_table_remove_all(oldest);
+    cache->earlier = cache->current;
+    cache->current = oldest;
 }
 
 static bool is_reserved(Str word)
@@ -166,21 +171,73 @@ static ShellVerdict ask_shells(Dialect dialect, Str script)
     return strict.kind == lenient.kind && lenient.kind != SHELL_UNEXPECTED ? strict : lenient;
 }
 
+static const ShellVerdict accepted = {.kind = SHELL_ACCEPTS};
+
+static char *key_of(Dialect dialect, Str script)
+{
+    return g_strdup_printf("%d%.*s", dialect, STR_ARG(script));
+}
+
+static void remember(ShellCache *cache, const char *key, const ShellVerdict *verdict)
+{
+    g_hash_table_insert(cache->current, g_strdup(key), g_memdup2(verdict, sizeof *verdict));
+}
+
+/* NULL if a shell has to be asked. */
+static const ShellVerdict *known_verdict(ShellCache *cache, const char *key, Str script)
+{
+    if (script.len > MAX_CHECKED_SCRIPT || str_has_nul(script) || is_surely_right(key + 1))
+        return &accepted;
+    const ShellVerdict *verdict = g_hash_table_lookup(cache->current, key);
+    if (!verdict && (verdict = g_hash_table_lookup(cache->earlier, key)))
+        remember(cache, key, verdict);
+    return verdict;
+}
+
 ShellVerdict shell_parse(ShellCache *cache, Dialect dialect, Str script)
 {
-    if (script.len > MAX_CHECKED_SCRIPT || str_has_nul(script))
-        return (ShellVerdict){SHELL_ACCEPTS};
-    g_autofree char *key = g_strdup_printf("%d%.*s", dialect, STR_ARG(script));
-    if (is_surely_right(key + 1))
-        return (ShellVerdict){SHELL_ACCEPTS};
-
-    const ShellVerdict *known = g_hash_table_lookup(cache->current, key);
+    g_autofree char *key = key_of(dialect, script);
+    const ShellVerdict *known = known_verdict(cache, key, script);
     if (known)
         return *known;
-    known = g_hash_table_lookup(cache->earlier, key);
-    ShellVerdict verdict = known ? *known : ask_shells(dialect, script);
-    g_hash_table_insert(cache->current, g_steal_pointer(&key), g_memdup2(&verdict, sizeof verdict));
+    ShellVerdict verdict = ask_shells(dialect, script);
+    remember(cache, key, &verdict);
     return verdict;
+}
+
+bool shell_accepts_or_waits(ShellCache *cache, Dialect dialect, Str script)
+{
+    g_autofree char *key = key_of(dialect, script);
+    const ShellVerdict *known = known_verdict(cache, key, script);
+    /* A here-document that has no end would take in the scripts after it. */
+    if (!known && !strstr(key, "<<"))
+        g_ptr_array_add(cache->waiting, g_steal_pointer(&key));
+    return known && known->kind == SHELL_ACCEPTS;
+}
+
+/* Two mistakes must not make up for each other. So each script stands in a subshell, which no `if`
+ * can reach out of, and before comments that are errors if any kind of quote is still open. */
+static void parse_together(ShellCache *cache, char **keys, size_t count)
+{
+    if (count < 2)
+        return;
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (size_t i = 0; i < count && all->len <= MAX_CHECKED_SCRIPT; i++)
+        g_string_append_printf(all, "( :\n%s\n#' ;;(\n#\" ;;(\n#` ;;(\n#} ;;(\n)\n", keys[i] + 1);
+    if (all->len <= MAX_CHECKED_SCRIPT &&
+        ask_shells(DIALECT_SH, (Str){all->str, all->len}).kind == SHELL_ACCEPTS) {
+        for (size_t i = 0; i < count; i++)
+            remember(cache, keys[i], &accepted);
+    } else {
+        parse_together(cache, keys, count / 2);
+        parse_together(cache, keys + count / 2, count - count / 2);
+    }
+}
+
+void shell_parse_waiting(ShellCache *cache)
+{
+    parse_together(cache, (char **)cache->waiting->pdata, cache->waiting->len);
+    g_ptr_array_set_size(cache->waiting, 0);
 }
 
 /* The mistake is on the line after the longest start of the script that is free of it. */

@@ -22,7 +22,13 @@ typedef struct {
     char message[120];
 } ShellVerdict;
 
-/* `script` is whole lines. */
+/* Whether `script`, which is whole lines, is known to be right without asking. If not, it waits
+ * for shell_parse_waiting. */
+bool shell_accepts_or_waits(ShellCache *cache, Dialect dialect, Str script);
+
+/* Asks about the waiting scripts together, which spares shell_parse a process for each. */
+void shell_parse_waiting(ShellCache *cache);
+
 ShellVerdict shell_parse(ShellCache *cache, Dialect dialect, Str script);
 
 /* The line of the mistake. A shell names the last, if something is left open. */
