@@ -25,7 +25,7 @@ static bool makes_instances(const Block *block)
 {
     Str type = block->type.text;
     return str_is(type, "resource") || str_is(type, "data") || str_is(type, "module") ||
-           str_is(type, "import");
+           str_is(type, "ephemeral") || str_is(type, "import");
 }
 
 /* NULL unless it repeats the block. */
@@ -76,7 +76,7 @@ void inference_enter(Inference *inference, const Block *block)
 static const Type *wanted_type(const Inference *inference, const Field *field, Str name)
 {
     const Decl *decl = inference->decl;
-    if (field || !decl || decl->kind != DECL_CALL)
+    if (field || decl->kind != DECL_CALL)
         return field ? field->type : NULL;
     const Decl *variable = module_find(decl->called, DECL_VARIABLE, STR(""), name);
     return variable ? variable->variable.type : NULL;
@@ -96,7 +96,7 @@ static void check_argument(Inference *inference, const Layout *layout, const Blo
     type_forget(inference, type);
 
     Analysis *analysis = inference->analysis;
-    if (field && (field->flags & (FIELD_SHELL | FIELD_LOCAL_PATH)) && inference->decl &&
+    if (field && (field->flags & (FIELD_SHELL | FIELD_LOCAL_PATH)) &&
         !module_is_downloaded(inference->module))
         ARENA_APPEND(analysis->arena, analysis->flagged, analysis->flagged_count,
                      ((FlaggedArgument){inference->decl, block, layout->own, field, value}));
@@ -117,7 +117,7 @@ static void check_block(Inference inference, const Layout *outer, const Block *b
     }
 
     const Decl *decl = inference.decl;
-    const Expr *done = decl && decl->kind == DECL_OUTPUT ? decl->output.value : for_each_of(block);
+    const Expr *done = decl->kind == DECL_OUTPUT ? decl->output.value : for_each_of(block);
     for (size_t i = 0; i < body->attribute_count; i++) {
         const Attribute *attribute = &body->attributes[i];
         if (attribute->value != done && attribute->value != condition)
@@ -125,7 +125,7 @@ static void check_block(Inference inference, const Layout *outer, const Block *b
     }
     for (size_t i = 0; i < body->block_count; i++) {
         /* A check block's data source is a declaration of its own. */
-        if (!(decl && decl->kind == DECL_CHECK && str_is(body->blocks[i].type.text, "data")))
+        if (!(decl->kind == DECL_CHECK && str_is(body->blocks[i].type.text, "data")))
             check_block(inference, &layout, &body->blocks[i]);
     }
 }
@@ -196,14 +196,40 @@ static const Type *declaration_type(Inference *inference, const Decl *decl)
     return NULL;
 }
 
-static Inference inference_in(const Inference *shared, const Module *module, const Decl *decl)
+static Inference inference_in(const Inference *shared, const Decl *decl)
 {
     Inference inference = *shared;
-    inference.module = module;
+    inference.module = decl->module;
     inference.decl = decl;
-    if (module_is_downloaded(module))
+    if (module_is_downloaded(decl->module))
         inference.diags = NULL;
     return inference;
+}
+
+/* A provider or import block declares nothing, so it is given a stand-in with its module's names.
+ */
+static void check_undeclared(const Inference *shared, const Layout *file, const Block *block)
+{
+    Decl *decl = ARENA_NEW(shared->arena, Decl);
+    *decl = (Decl){.kind = DECL_PROVIDER,
+                   .module = file->module,
+                   .address = span_text(block->header),
+                   .block = block};
+    check_block(inference_in(shared, decl), file, block);
+}
+
+static void check_module(const Inference *shared, const Module *module)
+{
+    Layout file = layout_of_module(shared->arena, module);
+    for (size_t i = 0; i < module->decl_count; i++) {
+        const Decl *decl = module->decls[i];
+        if (decl->kind != DECL_LOCAL && decl->kind != DECL_END && decl->kind != DECL_PROVIDER)
+            check_block(inference_in(shared, decl), &file, decl->block);
+    }
+    for (size_t i = 0; i < module->provider_count; i++)
+        check_undeclared(shared, &file, module->providers[i]);
+    for (size_t i = 0; i < module->import_count; i++)
+        check_undeclared(shared, &file, module->imports[i]);
 }
 
 static void check_configuration(const Inference *shared)
@@ -212,24 +238,13 @@ static void check_configuration(const Inference *shared)
     const Config *config = analysis->config;
     for (size_t i = 0; i < config->decl_count; i++) {
         const Decl *decl = config->decls[i];
-        Inference inference = inference_in(shared, decl->module, decl);
+        Inference inference = inference_in(shared, decl);
         analysis->types[i] = declaration_type(&inference, decl);
         analysis->tests_shape[i] = inference.shape_tests && analysis->types[i]->kind == TYPE_BOOL;
     }
 
-    Layout file = layout_of_file(config->catalog);
-    for (size_t i = 0; i < config->decl_count; i++) {
-        const Decl *decl = config->decls[i];
-        if (decl->kind != DECL_LOCAL && decl->kind != DECL_END)
-            check_block(inference_in(shared, decl->module, decl), &file, decl->block);
-    }
-    for (size_t i = 0; i < config->module_count; i++) {
-        const Module *module = config->modules[i];
-        for (size_t j = 0; j < module->provider_count; j++)
-            check_block(inference_in(shared, module, NULL), &file, module->providers[j]);
-        for (size_t j = 0; j < module->import_count; j++)
-            check_block(inference_in(shared, module, NULL), &file, module->imports[j]);
-    }
+    for (size_t i = 0; i < config->module_count; i++)
+        check_module(shared, config->modules[i]);
 }
 
 /* The evaluator reads a template by itself, so one file may have two sources. */

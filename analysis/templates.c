@@ -116,7 +116,7 @@ static void infer_file(const Inference *caller, const TemplateCall *call, const 
 void infer_template_call(Inference *inference, const Expr *expr, const Type *variables)
 {
     Analysis *analysis = inference->analysis;
-    if (!inference->is_recording || !inference->decl) {
+    if (!inference->is_recording) {
         type_forget(inference, variables);
         return;
     }

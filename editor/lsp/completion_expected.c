@@ -57,12 +57,15 @@ void complete_key(Completion *completion)
 
     Expected expected = cursor_expected(cursor, cursor->depth - 2);
     const Type *type = expected.type;
-    for (size_t i = 0; type && type->kind == TYPE_OBJECT && i < type->count; i++)
+    if (type && type_is_collection(type))
+        return;
+    for (size_t i = 0; !expected.keys && type && type->kind == TYPE_OBJECT && i < type->count; i++)
         offer_key(completion, type->members[i].name, type->members[i].type,
                   type->members[i].optional ? "Optional." : "Required.");
     for (const Field *field = expected.keys ? expected.keys->fields : NULL; field && field->name;
          field++) {
-        if (field != expected.field && !field->renamed && !field->block)
+        if (field != expected.field && !field->renamed && !field->block &&
+            (field->flags & (FIELD_REQUIRED | FIELD_OPTIONAL)))
             offer_key(completion, str_of(field->name), field->type, field->summary);
     }
     if (expected.renders)

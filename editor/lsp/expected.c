@@ -10,7 +10,7 @@ static Expected of_field(const Cursor *cursor, const Field *field)
     return (Expected){
         .type = field->type,
         .field = field,
-        .keys = field == schema_field(connection, STR("defaults")) ? connection : NULL,
+        .keys = field == schema_field(connection, STR("defaults")) ? connection : field->nested,
         .is_path = field->flags & FIELD_LOCAL_PATH,
     };
 }
@@ -46,10 +46,10 @@ static Expected of_item(const Cursor *cursor, Expected outer, const Expr *object
         if (object->object.items[i].value != value)
             continue;
         expr_is_string(object->object.items[i].key, &name);
+        if (outer.type && outer.type->kind == TYPE_MAP)
+            return (Expected){.type = outer.type->element, .keys = outer.keys};
         if (outer.keys)
             return of_field(cursor, schema_field(outer.keys, name));
-        if (outer.type && outer.type->kind == TYPE_MAP)
-            return (Expected){.type = outer.type->element};
         const TypeMember *member =
             outer.type && outer.type->kind == TYPE_OBJECT ? type_member(outer.type, name) : NULL;
         return (Expected){.type = member ? member->type : NULL};

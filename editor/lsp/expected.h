@@ -8,7 +8,7 @@
 typedef struct {
     const Type *type;
     const Field *field;  /* whose value, or an element of it, this is */
-    const Schema *keys;  /* it is an object of this schema's arguments */
+    const Schema *keys;  /* of the object that it is, or of those that `type` collects */
     const Expr *renders; /* it is the variables for the template with this path */
     bool is_path;        /* of a local file */
 } Expected;

@@ -176,8 +176,9 @@ void answer_semantic_tokens(Request *request)
         depth += token_opens(tokens->items[i].kind);
         depth -= token_closes(tokens->items[i].kind);
     }
-    Layout file = layout_of_file(request->document->project->config->catalog);
-    paint_body(&painter, &file, document_parse(request, request->source), NULL);
+    const Body *body = document_parse(request, request->source);
+    Layout file = layout_of_file(request->session->catalog);
+    paint_body(&painter, &file, body, NULL);
 
     Encoder encoder = {.json = request->json, .text = tokens->text};
     json_open(request->json, '{');

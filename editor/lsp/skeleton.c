@@ -99,7 +99,8 @@ static void put_fields(GString *out, const GArray *fields, int indent)
             continue;
         g_autoptr(GArray) inner = g_array_new(false, false, sizeof(Field));
         add_missing(inner, &(Body){0}, first[i].block);
-        g_string_append_printf(out, "%*s%s {\n", indent, "", first[i].name);
+        g_string_append_printf(out, "%*s%s %s{\n", indent, "", first[i].name,
+                               first[i].nesting == NESTING_MAP ? "\"\" " : "");
         put_fields(out, inner, indent + 2);
         g_string_append_printf(out, "%*s}\n", indent, "");
     }
