@@ -40,6 +40,7 @@ include workdir/local.mk
 include analysis/local.mk
 include editor/local.mk
 include views/local.mk
+include learn/local.mk
 include cli/local.mk
 include tests/local.mk
 include tests/unit/local.mk
@@ -62,10 +63,11 @@ dist_zshcompletion_DATA = completions/_hclrun
 install-data-local:
 	$(MKDIR_P) '$(DESTDIR)$(bashcompletiondir)' '$(DESTDIR)$(docdir)'
 	$(INSTALL_DATA) $(srcdir)/completions/hclrun.bash '$(DESTDIR)$(bashcompletiondir)/hclrun'
-	$(INSTALL_DATA) $(srcdir)/docs/*.md '$(DESTDIR)$(docdir)'
+	$(INSTALL_DATA) $(srcdir)/docs/*.md $(srcdir)/docs/*.png '$(DESTDIR)$(docdir)'
 
 uninstall-local:
-	rm -f '$(DESTDIR)$(bashcompletiondir)/hclrun' '$(DESTDIR)$(docdir)'/*.md
+	rm -f '$(DESTDIR)$(bashcompletiondir)/hclrun' '$(DESTDIR)$(docdir)'/*.md \
+	    '$(DESTDIR)$(docdir)'/*.png
 
 # Not EXTRA_DIST, which would take in the build's own tests folder too.
 WHOLE_FOLDERS = bench completions docs editors examples scripts tests

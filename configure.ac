@@ -61,6 +61,10 @@ AC_CHECK_FUNC([llistxattr], [AC_DEFINE([HAVE_LINUX_XATTRS], [1], [The calls of x
 
 # These are loaded only when a run needs them, so only their headers are needed here.
 PKG_CHECK_MODULES([LIBPQ], [libpq libcurl libarchive])
+# Likewise for what only "hclrun learn" loads. Its sandbox is for Linux.
+AC_CHECK_HEADER([microhttpd.h], [], [AC_MSG_ERROR([libmicrohttpd 0.9.74 or later is needed])])
+AC_CHECK_HEADER([linux/seccomp.h],
+  [AC_CHECK_HEADER([seccomp.h], [], [AC_MSG_ERROR([libseccomp is needed])])])
 AC_SEARCH_LIBS([dlopen], [dl])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs cmocka])])
 

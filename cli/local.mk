@@ -13,6 +13,7 @@ libhclrun_a_SOURCES += \
 	cli/commands/graph.c \
 	cli/commands/import.c \
 	cli/commands/init.c \
+	cli/commands/learn.c \
 	cli/commands/list.c \
 	cli/commands/lsp.c \
 	cli/commands/output.c \

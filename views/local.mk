@@ -6,6 +6,7 @@ libhclrun_a_SOURCES += \
 	views/syntax.c views/syntax.h \
 	views/terminal.c views/terminal.h \
 	views/explain/address.c \
+	views/explain/arguments.c views/explain/arguments.h \
 	views/explain/definition.c views/explain/definition.h \
 	views/explain/describe.c views/explain/describe.h \
 	views/explain/difference.c views/explain/difference.h \
@@ -24,6 +25,7 @@ libhclrun_a_SOURCES += \
 	views/json/state.c \
 	views/json/stream.c views/json/stream.h \
 	views/progress/download.c views/progress/download.h \
+	views/page/files.c views/page/files.h \
 	views/progress/internal.h \
 	views/progress/json.c \
 	views/progress/progress.c views/progress/progress.h \
@@ -39,11 +41,17 @@ libhclrun_a_SOURCES += \
 	views/text/plan.c views/text/plan.h \
 	views/text/state.c views/text/state.h
 
-# The page that explain -html fills in, as one C string for each line.
-BUILT_SOURCES += views/explain/explanation_page.inc
-CLEANFILES += views/explain/explanation_page.inc
-EXTRA_DIST += views/explain/explanation_page.html
-views/explain/explanation_page.inc: views/explain/explanation_page.html
-	$(AM_V_GEN)$(MKDIR_P) views/explain && \
-	sed -e 's/[\\"?]/\\&/g' -e 's/.*/"&",/' $(srcdir)/views/explain/explanation_page.html >$@
-views/explain/json.$(OBJEXT): views/explain/explanation_page.inc
+PAGE_FILES = \
+	$(srcdir)/views/page/dom.js \
+	$(srcdir)/views/page/explanation.html \
+	$(srcdir)/views/page/explanation.js \
+	$(srcdir)/views/page/graph.js \
+	$(srcdir)/views/page/stepper.js \
+	$(srcdir)/views/page/theme.css
+
+EXTRA_DIST += $(PAGE_FILES)
+BUILT_SOURCES += views/page/files.inc
+CLEANFILES += views/page/files.inc
+views/page/files.inc: $(PAGE_FILES)
+	$(AM_V_GEN)$(MKDIR_P) views/page && $(srcdir)/scripts/embed $(PAGE_FILES) >$@
+views/page/files.$(OBJEXT): views/page/files.inc

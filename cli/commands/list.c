@@ -34,6 +34,7 @@ extern const Command command_workspace_delete;
 extern const Command command_console;
 extern const Command command_explain;
 extern const Command command_graph;
+extern const Command command_learn;
 extern const Command command_functions;
 extern const Command command_version;
 
@@ -64,6 +65,7 @@ const Command *const commands[] = {
     &command_workspace_new,
     &command_workspace_select,
     &command_workspace_delete,
+    &command_learn,
     &command_console,
     &command_explain,
     &command_graph,

@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "engine/module_tree.h"
 #include "eval/rewrite.h"
+#include "views/explain/arguments.h"
 #include "views/masking.h"
 #include "views/text/plan.h"
 
@@ -20,6 +21,7 @@ typedef struct {
     const State *state;
     NeedSearch search;
     size_t *pending; /* by Decl.order: the instances that have an action */
+    bool shows_arguments;
 } Explainer;
 
 G_GNUC_PRINTF(3, 4)
@@ -91,6 +93,8 @@ static void add_steps(Explainer *explainer, const Change *change, const Decl *de
         add_cause(explainer, span, "step %u%.*s (%.*s) will run%s%.*s", step->number + 1,
                   STR_ARG(step->item), STR_ARG(step->name.len ? step->name : step->type),
                   step->why.len ? ": " : "", STR_ARG(step->why));
+        if (declared && explainer->explanation->root)
+            explain_step_inputs(explainer->explanation, decl, step);
     }
 }
 
@@ -139,6 +143,8 @@ static void add_instance(Explainer *explainer, const Change *change, const Decl 
         add_differences(explainer, change, decl);
     if (decl)
         add_origin(explainer, change, decl);
+    if (decl && explainer->shows_arguments)
+        explain_arguments(explainer->explanation, change, decl);
     add_steps(explainer, change, decl);
 }
 
@@ -232,6 +238,7 @@ static void add_block(Explainer *explainer, const Change *const *changes, size_t
     const Decl *decl = decl_at(explanation->config, &changes[0]->address);
     Str block = address_block(explainer->arena, &changes[0]->address);
 
+    size_t most = explanation->all ? count : MAX_INSTANCES_SHOWN;
     size_t shown = 0;
     bool stays = false;
     bool goes = false;
@@ -240,17 +247,16 @@ static void add_block(Explainer *explainer, const Change *const *changes, size_t
         for (size_t i = 0; i < count; i++) {
             stays |= changes[i]->after != NULL;
             goes |= action_deletes(changes[i]->action);
-            if ((changes[i]->action != ACTION_NONE) == acting && shown++ < MAX_INSTANCES_SHOWN)
+            if ((changes[i]->action != ACTION_NONE) == acting && shown++ < most)
                 add_instance(explainer, changes[i], decl);
         }
     }
-    if (count > MAX_INSTANCES_SHOWN)
-        explanation_add(
-            explanation,
-            (ExplanationItem){ITEM_REMARK, 0,
-                              str_printf(explainer->arena, "%zu more of %s are not shown",
-                                         count - MAX_INSTANCES_SHOWN, block.ptr)
-                                  .ptr});
+    if (count > most)
+        explanation_add(explanation, (ExplanationItem){ITEM_REMARK, 0,
+                                                       str_printf(explainer->arena,
+                                                                  "%zu more of %s are not shown",
+                                                                  count - most, block.ptr)
+                                                           .ptr});
 
     size_t before = explanation->count;
     if (decl && stays)
@@ -303,6 +309,7 @@ void explain_address(Explanation *explanation, const Plan *plan, const State *st
     }
     if (count == 0)
         report_absent(&explainer, pattern, diags);
+    explainer.shows_arguments = explanation->root && (count == 1 || explanation->all);
 
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count &&
@@ -310,4 +317,5 @@ void explain_address(Explanation *explanation, const Plan *plan, const State *st
             end++;
         add_block(&explainer, &chosen[start], end - start);
     }
+    explanation_remark_on_omissions(explanation);
 }

@@ -65,7 +65,8 @@ static const Value *add_definition(Walk inner, Definition *definition, unsigned 
                                                   .ptr,
                                       .span = span,
                                       .context = span,
-                                      .decl = definition->decl});
+                                      .decl = definition->decl,
+                                      .rule = RULE_REFERENCE});
 
     Diags dropped = {0};
     Evaluator ev = {.arena = arena,

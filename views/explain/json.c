@@ -4,16 +4,13 @@
 #include "engine/module_tree.h"
 #include "views/diagnostics.h"
 #include "views/masking.h"
+#include "views/page/files.h"
 
 enum {
     FORMAT_VERSION = 1,
     MAX_CONTEXT = 1000, /* bytes of source on either side of an item's own */
     SMALL_GRAPH = 40,   /* a configuration with no more declarations is drawn whole */
     MAX_GRAPH = 300,
-};
-
-static const char *const page_lines[] = {
-#include "views/explain/explanation_page.inc"
 };
 
 static const char *const kind_names[] = {
@@ -165,14 +162,19 @@ void explanation_json(JsonWriter *json, const Explanation *explanation, const Di
     json_close(json, '}');
 }
 
-/* Users' text reaches the page only as JSON, in which JsonWriter escapes `<`. */
+/* A line of the page that starts with @ stands for a file, or for the explanation. Users' text
+ * reaches the page only as JSON, in which JsonWriter escapes `<`. */
 void explanation_html(GString *out, const Explanation *explanation, const Diags *diags)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(page_lines); i++) {
-        if (strcmp(page_lines[i], "@EXPLANATION@") == 0)
+    Str rest = str_of(embedded_text(page_files, "explanation.html"));
+    for (Str line; str_next(&rest, '\n', &line); g_string_append_c(out, '\n')) {
+        const char *file =
+            str_starts_with(line, STR("@"))
+                ? embedded_text(page_files, str_copy(explanation->arena, str_from(line, 1)).ptr)
+                : NULL;
+        if (str_is(line, "@explanation"))
             explanation_json(&(JsonWriter){out}, explanation, diags, true);
         else
-            g_string_append(out, page_lines[i]);
-        g_string_append_c(out, '\n');
+            str_append(out, file ? str_of(file) : line);
     }
 }
