@@ -19,10 +19,10 @@ fuzz-replay: fuzzers
 	        { cat tests/fuzz/$$name.log; exit 1; }; \
 	done
 
-# clang-tidy on every C file that is not generated. The analyzer explores a third as many paths as by
-# default, to fit CI's time.
+# clang-tidy on every C file that is not generated and needs no generated header. The analyzer
+# explores a third as many paths as by default, to fit CI's time.
 tidy: $(BUILT_SOURCES)
-	@cd $(srcdir) && git ls-files -z --cached --others --exclude-standard '*.c' ':!tests/expressions' | \
+	@cd $(srcdir) && git ls-files -z --cached --others --exclude-standard '*.c' ':!tests/expressions' ':!editors' | \
 	    xargs -0 -n 4 -P "$$(getconf _NPROCESSORS_ONLN)" sh -c \
 	    'clang-tidy --quiet "$$@" -- -std=c11 -fno-caret-diagnostics -include config.h -I. \
 	        -Xclang -analyzer-config -Xclang max-nodes=75000 \
