@@ -199,7 +199,7 @@ static const Value *eval_argument(Evaluator *ev, const Field *field, Arguments *
 {
     const Attribute *attribute = body_attribute(arguments->body, field->name);
     const Value *value = NULL;
-    if (attribute) {
+    if (attribute && !(field->flags & FIELD_KEYWORD)) {
         Str what[] = {STR("the argument \""), attribute->name.text, STR("\"")};
         value = eval_as(ev, attribute->value, field_constraint(ev->arena, field),
                         str_concat(ev->arena, what, G_N_ELEMENTS(what)).ptr);

@@ -50,8 +50,16 @@ typedef struct {
     Conditions preconditions;
 } Output;
 
-/* One provisioner block. */
+typedef struct Provisioner Provisioner;
+
+/* An entry of restart_on, or of another such list. */
 typedef struct {
+    Str action; /* the list's name, less its "_on" */
+    const Provisioner *cause;
+} StepTrigger;
+
+/* One provisioner or ensure block. */
+struct Provisioner {
     const Schema *schema;
     const Block *block;
     const Block *connection; /* its own, or NULL */
@@ -62,7 +70,13 @@ typedef struct {
     bool continue_on_failure;
     Str name; /* or empty; like `captures`, a constant, since it shapes `steps` */
     bool captures;
-} Provisioner;
+    bool ensures;  /* it is an ensure block, and `name` is ensure.TYPE.LABEL */
+    Str label;     /* an ensure block's second */
+    Str reference; /* how a list of steps names it; for an unnamed one, "step N" */
+    StepTrigger *triggers;
+    size_t trigger_count;
+    bool lists_triggers; /* it has such a list, even if that is empty */
+};
 
 /* An entry of replace_triggered_by. */
 typedef struct {
@@ -110,7 +124,8 @@ typedef struct {
     const Body *body;               /* without meta-arguments and the blocks decoded here */
     const Block *connection;        /* or NULL */
     Provisioner *provisioners;
-    size_t provisioner_count;
+    size_t provisioner_count; /* with its ensure blocks */
+    bool has_ensure_steps;
     Lifecycle lifecycle;
     Import *imports; /* those that lead to its instances */
     size_t import_count;

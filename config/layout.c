@@ -94,6 +94,9 @@ static const Schema provisioner = {"provisioner", .labels = {"type"}, .fields = 
     {"on_failure", &type_dynamic, KEYWORD, "fail, or continue to go on with the next step."},
     STEP_CONTROL, CONNECTION)};
 
+static const Schema ensure = {"ensure", .labels = {"type", "name"}, .fields = FIELDS(
+    STEP_CONTROL, CONNECTION)};
+
 static const Schema lifecycle = {"lifecycle", .fields = FIELDS(
     {"create_before_destroy", &type_bool, CONSTANT, "Makes a replacement before the old one goes."},
     {"prevent_destroy", &type_bool, CONSTANT, "Refuses any plan that would destroy an instance."},
@@ -105,6 +108,7 @@ static const Schema lifecycle = {"lifecycle", .fields = FIELDS(
 
 static const Schema resource = {"resource", .labels = {"type", "name"}, .fields = FIELDS(
     COUNT, FOR_EACH, DEPENDS_ON, PROVIDER, CONNECTION, PROVISIONER, DYNAMIC,
+    BLOCK("ensure", ensure, OPTIONAL, "A step that describes something on the host, and makes it so."),
     BLOCK("lifecycle", lifecycle, SINGLE, "How instances are changed, replaced and checked."))};
 
 static const Schema data_lifecycle = {"data source's lifecycle", .fields = FIELDS(
@@ -259,6 +263,8 @@ static Layout enter(const Layout *outer, Str type, Str label, const Body *body)
         return (Layout){catalog, schema, .module = outer->module, .arena = outer->arena};
     if (schema == &provisioner)
         return typed(catalog, schema, schema_find(catalog->provisioners, label));
+    if (schema == &ensure)
+        return typed(catalog, schema, schema_find(catalog->ensures, label));
     if (schema == &connection)
         return typed(catalog, NULL, catalog->connection);
     if (schema == &content)

@@ -172,7 +172,8 @@ bool layout_is_reserved_in_module(Str name)
 static bool belongs_inside_module(const Layout *layout, Str type)
 {
     return g_str_equal(layout_name(layout), "module") &&
-           (layout_is_reserved_in_module(type) || str_is(type, "provisioner"));
+           (layout_is_reserved_in_module(type) || str_is(type, "provisioner") ||
+            str_is(type, "ensure"));
 }
 
 static void report_block(Check *check, const Block *block, Name name)
@@ -229,16 +230,17 @@ static bool check_labels(const Field *field, const Block *block, Diags *diags)
     return false;
 }
 
-static void report_provisioner(const Catalog *catalog, Name type, Diags *diags)
+static void report_step_type(const Schema *const *types, const char *called, Name type,
+                             Diags *diags)
 {
-    Diag *diag = diag_error(diags, type.span, "Unknown provisioner \"%.*s\"", STR_ARG(type.text));
+    Diag *diag = diag_error(diags, type.span, "Unknown %s \"%.*s\"", called, STR_ARG(type.text));
     Suggestion suggestion = suggest_for(type.text);
     g_autoptr(GString) names = g_string_new(NULL);
-    for (const Schema *const *schema = catalog->provisioners; *schema; schema++) {
+    for (const Schema *const *schema = types; *schema; schema++) {
         suggest_offer(&suggestion, str_of((*schema)->name));
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*schema)->name);
     }
-    diag_detail(diag, "The provisioners are: %s.", names->str);
+    diag_detail(diag, "The %ss are: %s.", called, names->str);
     suggest_hint(&suggestion, diag, name_inner_span(type));
 }
 
@@ -316,7 +318,8 @@ static bool is_unused_connection(const Check *outer, const Block *block)
 {
     const Layout *layout = outer->layout;
     return !block->body.in_prov && str_is(block->type.text, "connection") &&
-           layout_field(layout, STR("provisioner")) && !body_block(outer->body, "provisioner");
+           layout_field(layout, STR("provisioner")) && !body_block(outer->body, "provisioner") &&
+           !body_block(outer->body, "ensure");
 }
 
 static bool check_block(Check *outer, const Block *block)
@@ -341,7 +344,10 @@ static bool check_block(Check *outer, const Block *block)
     if (field && str_is(block->type.text, "dynamic"))
         check_dynamic(outer, block);
     if (field && str_is(block->type.text, "provisioner") && !inner.own)
-        report_provisioner(layout->catalog, block->labels[0], outer->diags);
+        report_step_type(layout->catalog->provisioners, "provisioner", block->labels[0],
+                         outer->diags);
+    if (field && str_is(block->type.text, "ensure") && !inner.own)
+        report_step_type(layout->catalog->ensures, "ensure type", block->labels[0], outer->diags);
     if (!is_unused_connection(outer, block))
         return check_body(&inner, block, outer->diags);
 

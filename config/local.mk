@@ -38,4 +38,5 @@ libhclrun_a_SOURCES += \
 	config/load/provider_blocks.c \
 	config/load/requirements.c \
 	config/load/references.c \
+	config/load/triggers.c \
 	config/load/resource.c

@@ -52,7 +52,8 @@ void step_references_walk(const Provisioner *step, ReferenceVisitor *visit, void
         references_walk(step->condition, bound, visit, context);
     for (size_t i = 0; i < body->attribute_count; i++) {
         Str name = body->attributes[i].name.text;
-        if (schema_field(step->schema, name))
+        const Field *field = schema_field(step->schema, name);
+        if (field && !(field->flags & FIELD_KEYWORD))
             references_walk(body->attributes[i].value, str_is(name, "rerun") ? NULL : bound, visit,
                             context);
     }

@@ -76,6 +76,9 @@ typedef struct {
     bool sensitive; /* what it captures is marked; only planning needs this */
     bool
         conditional; /* the apply skips it if it finds the step unchanged, and no earlier one ran */
+    bool ensures;    /* it is an ensure step, which the apply judges by its host */
+    bool is_seen;    /* the plan has looked at that host */
+    bool is_standby; /* see Change.standby */
     Str type;
     Str name;         /* or empty */
     Str item;         /* with for_each, such as ["blog"]; empty if the items are not known */
@@ -111,6 +114,11 @@ typedef struct {
     size_t forcing_count;
     const PlannedStep *steps;
     size_t step_count;
+    /* The steps that are not listed: ensure steps that hold, and provisioners that one could set
+     * off. If the instance has an action, the apply checks them too. */
+    const PlannedStep *standby;
+    size_t standby_count;
+    Str rechecks_after; /* an instance that it depends on, and that changes its host; or empty */
 } Change;
 
 static inline bool change_does_something(const Change *change)

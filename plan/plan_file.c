@@ -87,15 +87,20 @@ static void write_binding(JsonWriter *json, const StepBinding *binding)
     json_close(json, '}');
 }
 
-static void write_steps(JsonWriter *json, const Change *change)
+static void write_steps(JsonWriter *json, const char *name, const PlannedStep *steps, size_t count)
 {
-    json_field_open(json, "steps", '[');
-    for (size_t i = 0; i < change->step_count; i++) {
-        const PlannedStep *step = &change->steps[i];
+    if (!count)
+        return;
+    json_field_open(json, name, '[');
+    for (const PlannedStep *step = steps; step < steps + count; step++) {
         json_open(json, '{');
         json_field_int(json, "number", step->number);
         json_field_bool(json, "on_destroy", step->on_destroy);
         json_field_bool(json, "conditional", step->conditional);
+        if (step->ensures)
+            json_field_bool(json, "ensures", true);
+        if (step->is_seen)
+            json_field_bool(json, "seen", true);
         json_field(json, "type", step->type);
         write_text(json, "name", step->name);
         write_text(json, "item", step->item);
@@ -148,8 +153,9 @@ static void write_change(JsonWriter *json, Arena *arena, const Change *change)
         json_field_bool(json, "by_identity", true);
     if (change->forcing_count)
         write_forcing(json, change);
-    if (change->step_count)
-        write_steps(json, change);
+    write_steps(json, "steps", change->steps, change->step_count);
+    write_steps(json, "standby", change->standby, change->standby_count);
+    write_text(json, "rechecks_after", change->rechecks_after);
     end_line(json);
 }
 
@@ -350,14 +356,20 @@ static const StepBinding *read_binding(Reader *reader, const Json *json)
     return arena_copy(reader->arena, &binding, sizeof binding);
 }
 
-static void read_steps(Reader *reader, const Json *list, Change *change)
+static const PlannedStep *read_steps(Reader *reader, const char *name, size_t *count)
 {
+    const Json *list = json_get(reader->line, name);
+    if (!list)
+        return NULL;
     PlannedStep *steps = ARENA_ARRAY(reader->arena, PlannedStep, list->count);
     for (size_t i = 0; i < list->count; i++) {
         const Json *json = list->items[i];
         steps[i] = (PlannedStep){
             .number = (uint32_t)read_int(reader, json, "number"),
             .on_destroy = json_get_as(json, "on_destroy", JSON_TRUE),
+            .ensures = json_get_as(json, "ensures", JSON_TRUE),
+            .is_seen = json_get_as(json, "seen", JSON_TRUE),
+            .is_standby = strcmp(name, "standby") == 0,
             .type = read_text(reader, json, "type"),
             .name = read_text(reader, json, "name"),
             .item = read_text(reader, json, "item"),
@@ -374,8 +386,8 @@ static void read_steps(Reader *reader, const Json *list, Change *change)
         reader->damaged |= !strings_decode(reader->arena, json_get(json, "lines"), &steps[i].lines,
                                            &steps[i].line_count);
     }
-    change->steps = steps;
-    change->step_count = list->count;
+    *count = list->count;
+    return steps;
 }
 
 static AttributePath read_path(Reader *reader, const Json *json)
@@ -407,7 +419,7 @@ static void read_forcing(Reader *reader, const Json *list, Change *change)
 
 static void read_change(Reader *reader)
 {
-    const Json *line = reader->line, *steps = json_get(line, "steps");
+    const Json *line = reader->line;
     Plan *plan = reader->plan;
     Change last = plan->change_count ? plan->changes[plan->change_count - 1] : (Change){0};
     Change change = {
@@ -433,8 +445,9 @@ static void read_change(Reader *reader)
     }
     if (json_get(line, "forcing"))
         read_forcing(reader, json_get(line, "forcing"), &change);
-    if (steps)
-        read_steps(reader, steps, &change);
+    change.steps = read_steps(reader, "steps", &change.step_count);
+    change.standby = read_steps(reader, "standby", &change.standby_count);
+    change.rechecks_after = read_text(reader, line, "rechecks_after");
     ARENA_APPEND(reader->arena, plan->changes, plan->change_count, change);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     const ResourceType *const *resources;
     const ResourceType *const *data_sources;
     const Schema *const *provisioners;
+    const Schema *const *ensures;
     const Schema *connection;
 } Catalog;
 

@@ -48,7 +48,8 @@ static void announce(Attempt *attempt)
     attempt->announced = true;
     report(attempt, (Event){.kind = EVENT_STEP_STARTED});
 
-    Str announcement = step_announcement(&attempt->step, &attempt->job);
+    Str announcement = attempt->announcement.len ? attempt->announcement
+                                                 : step_announcement(&attempt->step, &attempt->job);
     if (announcement.len)
         notify(attempt, announcement);
     if (attempt->step.type->has_output && !shows_output(attempt))
@@ -79,9 +80,26 @@ static void on_started(Job *job)
     announce(job->context);
 }
 
+static void free_buffer(void *buffer)
+{
+    g_string_free(buffer, true);
+}
+
+static void keep_last_words(Attempt *attempt, Str line)
+{
+    GString **words = &attempt->last_words[attempt->line_count++ % LAST_WORDS];
+    if (!*words) {
+        *words = g_string_new(NULL);
+        arena_defer(attempt->step.arena, free_buffer, *words);
+    }
+    str_append(g_string_truncate(*words, 0), line);
+}
+
 static void on_line(void *context, Str line)
 {
     const AttemptStream *stream = context;
+    if (stream->attempt->step.type->converges && str_trim(line).len)
+        keep_last_words(stream->attempt, line);
     report(stream->attempt,
            (Event){.kind = EVENT_STEP_OUTPUT,
                    .text = line,
@@ -139,7 +157,8 @@ static void pause_before_retry(void *data, int cancel_fd)
 static void retry(void *data)
 {
     Attempt *attempt = data;
-    if (*attempt->stopped)
+    attempt->wants_new_look = attempt->step.type->converges && !*attempt->stopped;
+    if (*attempt->stopped || attempt->wants_new_look)
         finish(attempt);
     else
         attempts_start(&attempt, 1, NULL);
@@ -191,6 +210,10 @@ static void on_done(Job *job, const JobResult *result)
     for (size_t i = 0; i < G_N_ELEMENTS(attempt->streams); i++)
         lines_finish(&attempt->streams[i].lines);
     keep_result(attempt, result);
+    if (attempt->result.error.kind == COMM_OK && attempt->confirm) {
+        attempt->confirm(attempt);
+        return;
+    }
     if (!deserves_retry(attempt)) {
         finish(attempt);
         return;
@@ -203,6 +226,12 @@ static void on_done(Job *job, const JobResult *result)
     runner_call(attempt->runner, pause_before_retry, retry, attempt);
 }
 
+void attempt_fail(Attempt *attempt, CommErrorKind kind, const char *text)
+{
+    on_done(&attempt->job,
+            &(JobResult){.error = {kind, (char *)text}, .exit_code = -1, .entry = -1});
+}
+
 static const JobCallbacks callbacks = {
     .retrying = on_retrying,
     .connected = on_connected,
@@ -211,11 +240,6 @@ static const JobCallbacks callbacks = {
     .progress = on_progress,
     .done = on_done,
 };
-
-static void free_buffer(void *buffer)
-{
-    g_string_free(buffer, true);
-}
 
 static void open_streams(Attempt *attempt)
 {
@@ -236,17 +260,12 @@ bool attempt_prepare(Attempt *attempt, const Target *target, Diags *diags)
 
     attempt->shown = step_heading(step->arena, step);
     attempt->withheld = step_must_withhold(step);
-    attempt->job = (Job){
-        .target = target,
-        .timeout_ms = arguments_milliseconds(arguments, "timeout", 0),
-        .sudo = arguments_bool(arguments, "sudo", false),
-        .sudo_user = arguments_c_string(step->arena, arguments, "sudo_user"),
-        .sudo_password = arguments_c_string(step->arena, arguments, "sudo_password"),
-        .callbacks = &callbacks,
-        .context = attempt,
-    };
+    attempt->job = step_job(step, target);
+    attempt->job.callbacks = &callbacks;
+    attempt->job.context = attempt;
     open_streams(attempt);
-    return step->type->prepare(step->arena, arguments, &attempt->job, diags);
+    return step->type->converges ||
+           step->type->prepare(step->arena, arguments, &attempt->job, diags);
 }
 
 /* The steps of a chain are all sent at once, and it ends at the first failure. So none but the last
@@ -351,15 +370,18 @@ Diag *attempt_report_failure(Attempt *attempt, FailureOutcome outcome, Diags *di
                                                                          : " failed";
     Str label = shown->name.len ? str_printf(arena, "\"%.*s\"", STR_ARG(shown->name))
                                 : str_printf(arena, "%" PRIu32, shown->number + 1);
-    Diag *diag =
-        diag_error(diags, failure_span(attempt), "Step %s%.*s (%.*s) of %.*s%s", label.ptr,
-                   STR_ARG(shown->item), STR_ARG(shown->type), STR_ARG(attempt->label), verdict);
+    Diag *diag = diag_error(diags, failure_span(attempt), "Step %s%.*s (%s%.*s) of %.*s%s",
+                            label.ptr, STR_ARG(shown->item), shown->ensures ? "ensure " : "",
+                            STR_ARG(shown->type), STR_ARG(attempt->label), verdict);
     diag_detail(diag, "On %.*s: %.*s.%s%.*s",
                 STR_ARG(shown->host.len ? shown->host : STR("this machine")), STR_ARG(cause),
                 advice.len ? "\n" : "", STR_ARG(advice));
     if (attempt->attempts > 1)
         diag_value(diag, "it was tried %" PRId64 " times", attempt->attempts);
     show_failed_entry(attempt, diag);
+    for (size_t i = attempt->line_count - MIN(attempt->line_count, LAST_WORDS);
+         i < attempt->line_count; i++)
+        diag_value(diag, "it said: %s", attempt->last_words[i % LAST_WORDS]->str);
 
     announce(attempt);
     report(attempt, (Event){.kind = EVENT_STEP_FAILED, .text = cause, .outcome = outcome});

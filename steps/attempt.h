@@ -7,6 +7,10 @@
 #include "plan/event.h"
 #include "steps/step.h"
 
+enum {
+    LAST_WORDS = 3 /* lines of output that the error of an ensure step repeats */
+};
+
 typedef struct Attempt Attempt;
 
 typedef struct {
@@ -38,6 +42,14 @@ struct Attempt {
     bool announced;
     bool withheld;   /* it uses a secret that cannot be masked */
     bool overflowed; /* it wrote more than can be captured */
+
+    /* For an ensure step. */
+    Str announcement;
+    /* Optional: takes the place of `finished` after a success, and ends in that or attempt_fail. */
+    void (*confirm)(Attempt *attempt);
+    bool wants_new_look; /* it has finished with attempts left, each of which starts with a look */
+    GString *last_words[LAST_WORDS];
+    size_t line_count;
 };
 
 /* Makes the job from a step that has been evaluated. `target` is NULL for a local one. False after
@@ -50,6 +62,9 @@ bool attempt_can_follow(const Attempt *attempt, const Attempt *next);
 
 /* Starts a chain. For `tag`, see Job; with NULL the jobs keep theirs. */
 void attempts_start(Attempt *const *attempts, size_t count, const char *tag);
+
+/* Ends the current attempt with an error that no job of its own has reported. */
+void attempt_fail(Attempt *attempt, CommErrorKind kind, const char *text);
 
 /* Whether it may have taken effect, although it did not succeed. */
 bool attempt_outcome_is_unknown(const Attempt *attempt);

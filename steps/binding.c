@@ -1,6 +1,7 @@
 #include "steps/binding.h"
 
 #include "schema/arguments.h"
+#include "steps/debts.h"
 #include "steps/describe.h"
 #include "steps/transfers.h"
 #include "value/print.h"
@@ -161,7 +162,7 @@ void steps_end_plan(Steps *steps, Plan *plan)
     plan->variable_files = steps->options.variable_files;
     plan->variable_file_count = steps->options.variable_file_count;
     for (size_t i = 0; i < plan->change_count; i++)
-        has_steps |= plan->changes[i].step_count > 0;
+        has_steps |= plan->changes[i].step_count > 0 || plan->changes[i].standby_count > 0;
     if (!read || !has_steps || !g_hash_table_size(read))
         return;
 
@@ -188,6 +189,19 @@ static Str file_digest(Arena *arena, Str path)
     return digest;
 }
 
+static void look_at_sources(Steps *steps, const PlannedStep *planned, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const StepBinding *binding = planned[i].binding;
+        for (size_t j = 0; binding && j < binding->sources.count; j++) {
+            const Str *key = &binding->sources.items[j].name;
+            if (!g_hash_table_contains(steps->sources_at_start, key))
+                g_hash_table_insert(steps->sources_at_start, (Str *)key,
+                                    (SourceTree *)transfers_refresh_by_key(steps, *key));
+        }
+    }
+}
+
 void steps_begin_apply(Steps *steps, const Plan *plan)
 {
     Arena *arena = steps->options.arena;
@@ -205,16 +219,15 @@ void steps_begin_apply(Steps *steps, const Plan *plan)
         ssh_config_free(steps->connector.ssh_config);
         steps->connector.ssh_config = ssh_config_new(g_getenv("HOME"), steps->options.interrupt_fd);
     }
-    for (size_t i = 0; i < plan->change_count; i++) {
-        for (size_t j = 0; j < plan->changes[i].step_count; j++) {
-            const StepBinding *binding = plan->changes[i].steps[j].binding;
-            for (size_t k = 0; binding && k < binding->sources.count; k++) {
-                const Str *key = &binding->sources.items[k].name;
-                if (!g_hash_table_contains(steps->sources_at_start, key))
-                    g_hash_table_insert(steps->sources_at_start, (Str *)key,
-                                        (SourceTree *)transfers_refresh_by_key(steps, *key));
-            }
-        }
+    for (const Change *change = plan->changes; change < plan->changes + plan->change_count;
+         change++) {
+        look_at_sources(steps, change->steps, change->step_count);
+        look_at_sources(steps, change->standby, change->standby_count);
+        const Object *old = action_replaces(change->action)
+                                ? state_find(steps->options.state, change->text, STR(""))
+                                : NULL;
+        if (debts_are_recorded(old))
+            g_hash_table_insert(steps->replaced_debtors, (Str *)&change->text, (Object *)old);
     }
 }
 

@@ -23,6 +23,13 @@ struct Steps {
     GPtrArray *committing; /* the instances that wait for the next commit */
     bool stopped;
 
+    /* For ensure steps. */
+    GHashTable *listings;         /* see look.c */
+    GHashTable *host_changes;     /* see host_changes.h; NULL while there is none */
+    GHashTable *edit_turns;       /* see edit_turns.h */
+    uint64_t edits_ended;         /* how many of those turns have */
+    GHashTable *replaced_debtors; /* by address: Objects that owed something as the apply began */
+
     /* For bindings: local files as they were before the apply ran anything. */
     GHashTable *sources_at_start; /* SourceTree, by the path as it is written */
     NamedDigests edited_files;    /* those of Plan.files_read that were no longer as planned */

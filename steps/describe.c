@@ -47,6 +47,14 @@ Str step_announcement(const Step *step, const Job *job)
     return str_take(step->arena, description.base.text);
 }
 
+void step_set_lines(Arena *arena, Str text, PlannedStep *shown)
+{
+    Str *lines = NULL;
+    for (Str line; str_next(&text, '\n', &line);)
+        ARENA_APPEND(arena, lines, shown->line_count, line);
+    shown->lines = lines;
+}
+
 void step_add_lines(Arena *arena, const Step *step, PlannedStep *shown)
 {
     StepDescription description = description_new(step);
@@ -55,11 +63,7 @@ void step_add_lines(Arena *arena, const Step *step, PlannedStep *shown)
     else
         g_string_append(description.base.text, NOT_YET_KNOWN);
 
-    Str *lines = NULL;
-    Str line;
-    for (Str rest = str_take(arena, description.base.text); str_next(&rest, '\n', &line);)
-        ARENA_APPEND(arena, lines, shown->line_count, line);
-    shown->lines = lines;
+    step_set_lines(arena, str_take(arena, description.base.text), shown);
 }
 
 static bool is_sensitive(const Step *step, const char *name)
@@ -92,7 +96,8 @@ PlannedStep step_heading(Arena *arena, const Step *step)
         .item = step->item ? str_copy(arena, step->item->label) : STR(""),
         .on_destroy = step->provisioner->on_destroy,
         .type = str_of(step->type->schema.name),
-        .name = step->provisioner->name,
+        .ensures = step->provisioner->ensures,
+        .name = step->provisioner->ensures ? step->provisioner->label : step->provisioner->name,
         .host = host_text(arena, step),
         .sensitive = step->evaluated && arguments_bool(&step->arguments, "sensitive", false),
     };

@@ -12,6 +12,9 @@ PlannedStep step_heading(Arena *arena, const Step *step);
 
 void step_add_lines(Arena *arena, const Step *step, PlannedStep *shown);
 
+/* For one that has none yet. They point into `text`. */
+void step_set_lines(Arena *arena, Str text, PlannedStep *shown);
+
 /* What the log says as `job` starts; often nothing. */
 Str step_announcement(const Step *step, const Job *job);
 

@@ -35,7 +35,9 @@ Rerun step_rerun(StepScope *scope, uint32_t number, Diags *diags)
         return RERUN_ONCE;
     if (str_is(word, "always") || provisioner->on_destroy)
         return RERUN_ALWAYS;
-    return word.len || scope->owner->in_prov ? RERUN_ON_CHANGE : RERUN_NEVER;
+    bool follows_changes =
+        word.len || scope->owner->in_prov || provisioner->ensures || provisioner->lists_triggers;
+    return follows_changes ? RERUN_ON_CHANGE : RERUN_NEVER;
 }
 
 static bool add_connection(Evaluator *ev, const Block *block, Connection *connection)
@@ -80,7 +82,7 @@ static bool check_host(const StepScope *scope, Step *step, Diags *diags)
         diag_detail(diag, "The connection's host is unset or empty.");
     } else {
         diag = diag_error(diags, step->arguments.span, "Missing connection");
-        diag_detail(diag, "This provisioner needs a connection block, in it or in its resource.");
+        diag_detail(diag, "This step needs a connection block, in it or in its resource.");
     }
     if (scope->owner->decl && scope->owner->resource->external)
         diag_hint(diag, "Name the machine's address, as in host = self.public_ip.");
@@ -176,7 +178,8 @@ static bool evaluate_arguments(StepScope *scope, Evaluator *ev, Step *step)
     secrets_add_private_keys(step->secrets, step->arguments.value);
     for (size_t i = 0; i < step->connection.count; i++)
         learn_credentials(step->secrets, &step->connection.levels[i]);
-    find_sources(step);
+    if (!arguments_bool(&step->arguments, "absent", false))
+        find_sources(step);
     if (step->source_count && step->type->source_rules)
         step->source_rules = step->type->source_rules(step->arena, &step->arguments);
     return true;

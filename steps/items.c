@@ -1,5 +1,6 @@
 /* A block with for_each as a head and its items, each with a record of its own. See records.h. */
 #include "steps/capture.h"
+#include "steps/debts.h"
 #include "steps/pairing.h"
 #include "value/json.h"
 
@@ -195,6 +196,8 @@ void items_open(StepRecords *records, uint32_t number)
         .status = head->prior ? head->record.status : STEP_DONE,
         .once = head->record.once,
         .digest = digest_text(records->arena, &print, records->salt),
+        .debts = head->record.debts,
+        .debt_count = head->record.debt_count,
     };
     items_list(records, number);
 }
@@ -204,6 +207,8 @@ void items_settle(StepRecords *records, uint32_t number)
     items_list(records, number);
     ItemList *list = records->paired[number].items;
     list->is_settled = list->is_known;
+    if (list->is_settled)
+        debts_pass_to_items(records, &records->paired[number]);
 }
 
 const Value *items_captured(Arena *arena, const PairedStep *head)

@@ -143,7 +143,7 @@ void machine_learn(StepRecords *records, const Step *step, const char *host_key)
         PairedStep *paired = &records->paired[i];
         StepRecord *record = &paired->record;
         /* Where nothing has succeeded, as at a mistyped address, there is nothing to protect. */
-        if (!record->machine && !record_has_run(record))
+        if (paired->provisioner->ensures || (!record->machine && !record_has_run(record)))
             continue;
         if (paired->expected_machine && !share_a_key(paired->expected_machine, machine))
             continue;

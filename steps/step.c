@@ -1,6 +1,7 @@
 #include "steps/step.h"
 
 #include "schema/arguments.h"
+#include "steps/ensure/ensure.h"
 
 static void report_unknown(const Step *step, Span span, const char *name, Diags *diags)
 {
@@ -66,6 +67,15 @@ static void add_sources(const Step *step, Fingerprint *print)
     }
 }
 
+static void add_described_state(const Step *step, Fingerprint *print)
+{
+    for (const Field *field = step->type->schema.fields; field->name; field++) {
+        if (ensure_field_describes(field) && !(field->flags & FIELD_LOCAL_PATH))
+            fingerprint_add_value(print, ASPECT_COMMANDS, field->name,
+                                  arguments_get(&step->arguments, field->name));
+    }
+}
+
 Fingerprint step_fingerprint(const Step *step)
 {
     Fingerprint print = {0};
@@ -77,6 +87,8 @@ Fingerprint step_fingerprint(const Step *step)
         if (!field->names_files || !value_is_wholly_known(value))
             fingerprint_add_value(&print, field->aspect, field->name, value);
     }
+    if (step->type->converges)
+        add_described_state(step, &print);
     add_sources(step, &print);
 
     const Hop *hop = &step->destination;
@@ -86,6 +98,25 @@ Fingerprint step_fingerprint(const Step *step)
     else if (step->type->schema.needs_connection)
         print.unknown |= ASPECT_BIT(ASPECT_HOST);
     return print;
+}
+
+Job step_job(const Step *step, const Target *target)
+{
+    const Arguments *arguments = &step->arguments;
+    return (Job){
+        .target = target,
+        .timeout_ms = arguments_milliseconds(arguments, "timeout", 0),
+        .sudo = arguments_bool(arguments, "sudo", false),
+        .sudo_user = arguments_c_string(step->arena, arguments, "sudo_user"),
+        .sudo_password = arguments_c_string(step->arena, arguments, "sudo_password"),
+    };
+}
+
+Str step_endpoint(Arena *arena, const Step *step)
+{
+    const Hop *hop = &step->destination;
+    return step->evaluated && hop->host ? str_printf(arena, "%s %d", hop->host, hop->port)
+                                        : STR("");
 }
 
 bool step_lacks_source(const Step *step)

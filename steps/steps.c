@@ -30,6 +30,9 @@ Steps *steps_new(const StepsOptions *options)
         .transfers = transfers_new(options),
         .pending_writes = pending_writes_new(options->arena),
         .committing = g_ptr_array_new(),
+        .listings = str_table_new(options->arena),
+        .edit_turns = str_table_new(options->arena),
+        .replaced_debtors = str_table_new(options->arena),
         .sources_at_start = str_table_new(options->arena),
     };
     if (options->binds)

@@ -1,4 +1,4 @@
-/* An instance's provisioners: which are due, and running them. */
+/* An instance's provisioners and ensure steps: which are due, and running them. */
 #ifndef HCLRUN_STEPS_STEPS_H
 #define HCLRUN_STEPS_STEPS_H
 
@@ -30,6 +30,9 @@ typedef struct {
 Steps *steps_new(const StepsOptions *options);
 void steps_free(Steps *steps);
 
+/* What a plan has seen on the hosts of one instance. */
+typedef struct Look Look;
+
 /* Whose steps are meant. */
 typedef struct {
     const Decl *decl; /* NULL for a removed block */
@@ -40,6 +43,11 @@ typedef struct {
     /* For destroy steps, or NULL: an object of arguments that stand in for those of the resource's
      * connection and its defaults. An unknown one does not. */
     const Value *old_connection;
+
+    /* For steps_plan. */
+    const Look *look;     /* or NULL */
+    bool refreshes;       /* false with -refresh=false */
+    bool follows_changes; /* something that it depends on will change */
 } StepOwner;
 
 /* `value` with the `steps` attribute that `records` give, if the block captures anything. Steps
@@ -47,6 +55,21 @@ typedef struct {
 const Value *steps_attach(Arena *arena, const Resource *resource, const Value *value,
                           const StepRecord *records, size_t record_count, const PlannedStep *due,
                           size_t due_count);
+
+typedef struct {
+    StepOwner owner;
+    const Value *value;  /* the instance as it is planned */
+    const Object *prior; /* NULL for a new or replaced one */
+    Arena *arena;        /* for the result */
+    Runner *runner;
+    void (*done)(void *context);
+    void *context;
+} LookRequest;
+
+/* Starts to look at the hosts of the instance's ensure steps, and changes nothing there. Returns
+ * NULL if there is none to look at. Otherwise `done` is called from runner_dispatch, and the result
+ * is then ready for steps_plan. */
+const Look *steps_look(Steps *steps, const LookRequest *request);
 
 /* Appends to `change->steps` the creation steps that will run on `change->after`. `*prior` is NULL
  * for a new or replaced instance. It becomes a copy with more sensitive marks if a step has been

@@ -162,6 +162,11 @@ static Str placement_text(Arena *arena, const Steps *steps, const Transfer *tran
     return str_printf(arena, "%s%.*s", prefix, ASPECT_LENGTH, digest);
 }
 
+TreeFilter transfers_filter(Steps *steps, const Step *step)
+{
+    return with_omitted(steps, step->source_rules).filter;
+}
+
 void transfers_prepare(Steps *steps, const Step *step, Str address, const StepRecord *record,
                        Job *job)
 {
@@ -175,7 +180,7 @@ void transfers_prepare(Steps *steps, const Step *step, Str address, const StepRe
 
     const SourceTree *tree = step->sources[0].tree;
     transfer->tree = tree->error ? NULL : tree->root;
-    transfer->filter = with_omitted(steps, step->source_rules).filter;
+    transfer->filter = transfers_filter(steps, step);
     if (transfer->placement != FOLDER_AS_WITH_SCP || !record->placement.len)
         return;
     if (str_equal(record->placement, placement_text(step->arena, steps, transfer, AS_DESTINATION)))

@@ -21,6 +21,9 @@ const SourceTree *transfers_refresh_by_key(Steps *steps, Str key);
 void transfers_check_download(Steps *steps, const Step *step, Str address, bool is_due,
                               Diags *diags);
 
+/* What the step's source goes without. */
+TreeFilter transfers_filter(Steps *steps, const Step *step);
+
 /* Completes a job that the step's type has prepared. */
 void transfers_prepare(Steps *steps, const Step *step, Str address, const StepRecord *record,
                        Job *job);

@@ -85,6 +85,9 @@ Decl *decode_resource(Loader *loader, Module *module, const Block *block, DeclKi
 /* The body without what the language itself reads. */
 const Body *body_without_meta(Arena *arena, const Body *body, const Schema *meta);
 
+/* triggers.c: gives each of the resource's steps its `reference` and `triggers`. */
+void decode_triggers(Loader *loader, Resource *resource);
+
 /* Sets `connection` and `provisioners`. */
 void decode_steps(Loader *loader, const Body *body, Resource *resource);
 

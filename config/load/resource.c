@@ -3,6 +3,8 @@
 #include "config/load/loader.h"
 #include "parser/parse.h"
 
+#define ENSURE_PREFIX "ensure."
+
 /* Real providers' type names are further than this from the built-in ones. */
 enum {
     TYPO_DISTANCE = 2
@@ -147,7 +149,8 @@ static void decode_lifecycle(Loader *loader, const Block *block, Resource *resou
     decode_ignored(loader, body, resource);
 }
 
-static void check_step_name(Loader *loader, const Provisioner *step, GHashTable *names)
+static void check_step_name(Loader *loader, const Provisioner *step, bool resource_ensures,
+                            GHashTable *names)
 {
     const Body *body = &step->block->body;
     const Attribute *name = body_attribute(body, "name");
@@ -158,6 +161,11 @@ static void check_step_name(Loader *loader, const Provisioner *step, GHashTable 
     }
     if (!name || step->name.len == 0)
         return;
+    if (str_starts_with(step->name, STR(ENSURE_PREFIX)) && resource_ensures) {
+        diag_detail(diag_error(loader->diags, name->value->span, "Invalid step name"),
+                    "Names that start with \"" ENSURE_PREFIX "\" are those of ensure blocks.");
+        return;
+    }
 
     const Attribute *first = g_hash_table_lookup(names, &step->name);
     if (first) {
@@ -167,6 +175,39 @@ static void check_step_name(Loader *loader, const Provisioner *step, GHashTable 
     } else {
         g_hash_table_insert(names, (Str *)&step->name, (Attribute *)name);
     }
+}
+
+static void check_ensure_name(Loader *loader, const Provisioner *step, GHashTable *names)
+{
+    Name label = step->block->labels[1];
+    const Block *first = g_hash_table_lookup(names, &step->name);
+
+    if (!is_identifier(label.text)) {
+        diag_detail(diag_error(loader->diags, label.span, "Invalid step name"),
+                    "A name starts with a letter or _, and holds letters, digits, _ and -.");
+    } else if (first) {
+        Diag *diag =
+            diag_error(loader->diags, label.span, "Duplicate step %.*s", STR_ARG(step->name));
+        diag_related(diag, first->labels[1].span, "first used here");
+    } else {
+        g_hash_table_insert(names, (Str *)&step->name, (Block *)step->block);
+    }
+}
+
+static Provisioner decode_ensure(Loader *loader, const Block *block, const Schema *schema)
+{
+    const Body *body = &block->body;
+    return (Provisioner){
+        .schema = schema,
+        .block = block,
+        .connection = body_block(body, "connection"),
+        .condition = body_argument(body, "if"),
+        .for_each = body_argument(body, "for_each"),
+        .name = str_printf(loader->arena, ENSURE_PREFIX "%s.%.*s", schema->name,
+                           STR_ARG(block->labels[1].text)),
+        .ensures = true,
+        .label = block->labels[1].text,
+    };
 }
 
 static Provisioner decode_step(Loader *loader, const Block *block, const Schema *schema)
@@ -188,20 +229,28 @@ void decode_steps(Loader *loader, const Body *body, Resource *resource)
     resource->connection = body_block(body, "connection");
     for (size_t i = 0; i < body->block_count; i++) {
         const Block *block = &body->blocks[i];
-        if (!str_is(block->type.text, "provisioner") || block->label_count != 1)
+        const Catalog *catalog = loader->config->catalog;
+        bool ensures = str_is(block->type.text, "ensure") && block->label_count == 2;
+        if (!ensures && (!str_is(block->type.text, "provisioner") || block->label_count != 1))
             continue;
         const Schema *schema =
-            schema_find(loader->config->catalog->provisioners, block->labels[0].text);
+            schema_find(ensures ? catalog->ensures : catalog->provisioners, block->labels[0].text);
         if (schema)
             ARENA_APPEND(loader->arena, resource->provisioners, resource->provisioner_count,
-                         decode_step(loader, block, schema));
+                         (ensures ? decode_ensure : decode_step)(loader, block, schema));
+        resource->has_ensure_steps |= schema && ensures;
     }
 
     GHashTable *names = resource->provisioner_count ? str_table_new(loader->arena) : NULL;
     for (uint32_t i = 0; i < resource->provisioner_count; i++) {
         resource->provisioners[i].number = i;
-        check_step_name(loader, &resource->provisioners[i], names);
+        if (resource->provisioners[i].ensures)
+            check_ensure_name(loader, &resource->provisioners[i], names);
+        else
+            check_step_name(loader, &resource->provisioners[i], resource->has_ensure_steps, names);
     }
+    if (resource->provisioner_count)
+        decode_triggers(loader, resource);
 }
 
 Decl *decode_resource(Loader *loader, Module *module, const Block *block, DeclKind kind)

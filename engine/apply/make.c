@@ -121,7 +121,7 @@ static void record_and_provision(Work *work)
 
     /* An external instance is recorded only once a step runs on it: its record says that it has had
      * its steps. */
-    if (change->external && is_new && !change->step_count) {
+    if (change->external && is_new && !change->step_count && !change->rechecks_after.len) {
         finish_making(work, NULL);
         return;
     }

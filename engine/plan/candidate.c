@@ -62,6 +62,10 @@ static void run_stages(void *data)
             !executor_call(executor, &candidate->call, run_stages, candidate))
             return;
     }
+    bool (*look)(Candidate *) = candidate->look;
+    candidate->look = NULL;
+    if (look && !candidate->failed && look(candidate))
+        return;
     executor->running--;
     candidate->awaits_finish = true;
     finish_in_order(candidate->queue);
@@ -72,6 +76,11 @@ void candidate_start(Candidate *candidate, Stage *first, void (*finish)(Candidat
     candidate->next_stage = first;
     candidate->finish = finish;
     candidate->planner->executor.running++;
+    run_stages(candidate);
+}
+
+void candidate_resume(void *candidate)
+{
     run_stages(candidate);
 }
 

@@ -34,6 +34,9 @@ struct Candidate {
     bool is_left_out; /* by -target */
     bool failed;
     Change change;
+    /* Optional: runs after the last stage. True if it waits, and will call candidate_resume. */
+    bool (*look)(Candidate *candidate);
+    const Look *seen; /* on its hosts; or NULL */
 
     Arena *arena; /* until it finishes */
     Diags diags;
@@ -59,6 +62,8 @@ void candidate_start(Candidate *candidate, Stage *first, void (*finish)(Candidat
 
 /* For a stage to end with: has the provider answer `candidate->call`, then runs `next`. */
 bool candidate_call(Candidate *candidate, Stage *next);
+
+void candidate_resume(void *candidate);
 
 /* Moves the diagnostics of `queue` to the run's. An interrupted plan reports none: most would only
  * say that a program was ended. */

@@ -26,6 +26,42 @@ void plan_set_after(Candidate *candidate, const Value *value)
                                               value, candidate->block->model);
 }
 
+static StepOwner step_owner(const Candidate *candidate)
+{
+    const Decl *decl = candidate->decl;
+    return (StepOwner){
+        .decl = decl,
+        .resource = decl->resource,
+        .in_prov = decl->in_prov,
+        .scope = candidate->scope,
+        .cache = candidate->ev.cache,
+        .look = candidate->seen,
+        .refreshes = candidate->planner->options->refresh,
+        .follows_changes = candidate->planner->progress[decl->order].pending_upstream,
+    };
+}
+
+static bool look_at_hosts(Candidate *candidate)
+{
+    const Planner *planner = candidate->planner;
+    const Change *change = &candidate->change;
+    if (candidate->is_left_out || !change->after || !planner->options->refresh ||
+        planner->options->mode != PLAN_NORMAL)
+        return false;
+
+    LookRequest request = {
+        .owner = step_owner(candidate),
+        .value = change->after,
+        .prior = action_creates(change->action) ? NULL : candidate->prior,
+        .arena = candidate->arena,
+        .runner = planner->run->runner,
+        .done = candidate_resume,
+        .context = candidate,
+    };
+    candidate->seen = steps_look(planner->run->steps, &request);
+    return candidate->seen != NULL;
+}
+
 /* Adds the steps that are due. If only they are, the action becomes an update. */
 static bool plan_steps(Candidate *candidate)
 {
@@ -41,18 +77,12 @@ static bool plan_steps(Candidate *candidate)
         return true;
 
     const Object *prior = action_creates(change->action) ? NULL : candidate->prior;
-    StepOwner owner = {
-        .decl = decl,
-        .resource = decl->resource,
-        .in_prov = decl->in_prov,
-        .scope = candidate->scope,
-        .cache = candidate->ev.cache,
-    };
+    StepOwner owner = step_owner(candidate);
     if (!steps_plan(run->steps, &owner, &prior, change, &candidate->diags))
         return false;
     if (prior)
         candidate->prior = prior;
-    if (change->action == ACTION_NONE && change->step_count) {
+    if (change->action == ACTION_NONE && (change->step_count || change->rechecks_after.len)) {
         change->action = ACTION_UPDATE;
         change->reason = REASON_STEPS;
     }
@@ -95,8 +125,9 @@ static void add_change(Candidate *candidate)
     const Change *change = &candidate->change;
     Slot *slot = module_tree_slot(candidate->block->module, decl);
     slot->pending = slot->pending || change->action != ACTION_NONE;
-    slot->altered =
-        slot->altered || change->action == ACTION_UPDATE || action_replaces(change->action);
+    bool is_only_checked = change->reason == REASON_STEPS && !change->step_count;
+    slot->altered = slot->altered || (change->action == ACTION_UPDATE && !is_only_checked) ||
+                    action_replaces(change->action);
     if (decl->kind == DECL_RESOURCE)
         steps_note_writes(planner->run->steps, decl, change);
     g_array_index(planner->changes, Change, slot->first_change + slot->change_count++) = *change;
@@ -163,6 +194,7 @@ void plan_start_instance(Planner *planner, PlannedBlock *block)
     Candidate *candidate = candidate_new(planner, &planner->progress[decl->order].queue);
     candidate->decl = decl;
     candidate->block = block;
+    candidate->look = decl->resource->has_ensure_steps ? look_at_hosts : NULL;
     candidate->scope = module_tree_block_scope(candidate->arena, block->module, decl, key);
     candidate->ev = module_tree_evaluator(block->module, &candidate->scope);
     candidate->ev.arena = candidate->arena;

@@ -3,6 +3,8 @@
  * first in Config.decls goes first, so with no slow call the walk simply follows that order. */
 #include "engine/plan/internal.h"
 
+#include "steps/types/step_type.h"
+
 /* Nested counts multiply, and this many take some gigabytes. */
 enum {
     MAX_PLANNED_INSTANCES = 2 * 1000 * 1000
@@ -13,28 +15,51 @@ static NodeId node_of(const Decl *decl)
     return decl->order + 1;
 }
 
-/* A step is judged by the local files that earlier changes will write. So that it always sees the
- * same ones, blocks that have steps or write such files are planned one after another. */
-static bool touches_local_files(const Decl *decl)
+static bool writes_local_files(const Resource *resource)
 {
-    const Resource *resource = decl->kind == DECL_RESOURCE ? decl->resource : NULL;
-    return resource && (resource->provisioner_count ||
-                        (resource->descriptor && resource->descriptor->written_file));
+    for (size_t i = 0; i < resource->provisioner_count; i++) {
+        if (step_type_of(resource->provisioners[i].schema)->writes_local)
+            return true;
+    }
+    return resource->descriptor && resource->descriptor->written_file;
+}
+
+/* The blocks so far that a later one with steps must wait for. */
+typedef struct {
+    NodeId last_writer;
+    GArray *readers; /* of NodeId: those with steps since then */
+} FileOrder;
+
+/* A step is judged by the local files that earlier changes will write. So that it always sees the
+ * same ones, a block that may write such files is planned apart from all others that have steps. */
+static void order_by_files(Graph *graph, NodeId node, const Resource *resource, FileOrder *order)
+{
+    if (!writes_local_files(resource)) {
+        if (resource->provisioner_count) {
+            graph_add_edge(graph, node, order->last_writer);
+            g_array_append_val(order->readers, node);
+        }
+        return;
+    }
+    graph_add_edge(graph, node, order->last_writer);
+    for (guint i = 0; i < order->readers->len; i++)
+        graph_add_edge(graph, node, g_array_index(order->readers, NodeId, i));
+    g_array_set_size(order->readers, 0);
+    order->last_writer = node;
 }
 
 static Graph *graph_of(const Run *run)
 {
     Graph *graph = graph_new(run->arena);
-    NodeId last_with_files = 0;
+    g_autoptr(GArray) readers = g_array_new(FALSE, FALSE, sizeof(NodeId));
+    FileOrder order = {.readers = readers};
     for (size_t i = 0; i < run->config->decl_count; i++) {
         const Decl *decl = run->config->decls[i];
         NodeId node = graph_add_node(graph);
         for (size_t j = 0; j < decl->need_count; j++)
             graph_add_edge(graph, node, node_of(decl->needs[j].decl));
-        if (touches_local_files(decl)) {
-            graph_add_edge(graph, node, last_with_files);
-            last_with_files = node;
-        }
+        if (decl->kind == DECL_RESOURCE)
+            order_by_files(graph, node, decl->resource, &order);
     }
     graph_start(graph);
     return graph;

@@ -22,11 +22,26 @@ static void update_record(Sequence *sequence, PairedStep *paired)
         record->digest = str_copy(lasting, paired->digest);
 }
 
+/* For an instance that has nothing to do: the plan has found its ensure step as described. */
+static void note_holding(Sequence *sequence, PairedStep *paired)
+{
+    if (paired->planned->is_seen && paired->step.evaluated) {
+        paired->has_record = true;
+        paired->record.status = STEP_DONE;
+        paired->record.debt_count = 0;
+        if (!str_equal(paired->record.digest, paired->digest))
+            paired->record.digest = str_copy(sequence->steps->options.arena, paired->digest);
+    }
+    paired->planned = NULL;
+}
+
 /* A step that runs once may find its record only now, when more of its text is known. */
-static void assign(PairedStep *paired, const PlannedStep *planned)
+static void assign(Sequence *sequence, PairedStep *paired, const PlannedStep *planned)
 {
     bool has_run = paired->rerun == RERUN_ONCE && paired->record.status == STEP_DONE;
     paired->planned = has_run ? NULL : planned;
+    if (paired->planned && planned->is_standby && sequence->request.change->action == ACTION_NONE)
+        note_holding(sequence, paired);
 }
 
 /* The plan's entry for an item that it did not list; or NULL. `all` is its entry for the items that
@@ -45,18 +60,17 @@ static const PlannedStep *plan_of_unlisted(const Sequence *sequence, PairedStep 
     /* This apply may have made it, as when for_each lists the files of a build. */
     bool may_be_made = sequence->steps->may_have_written && request->change->step_count &&
                        (request->is_new || paired->rerun != RERUN_NEVER);
-    return may_be_made && !paired->has_record ? &unbound : NULL;
+    return may_be_made && (!paired->has_record || paired->provisioner->ensures) ? &unbound : NULL;
 }
 
 static void assign_items(Sequence *sequence, PairedStep *head)
 {
-    const Change *change = sequence->request.change;
     const ItemList *list = head->items;
     GHashTable *by_item = str_table_new(sequence->arena);
     const PlannedStep *any = NULL;
 
-    for (size_t i = 0; i < change->step_count; i++) {
-        const PlannedStep *planned = &change->steps[i];
+    for (size_t i = 0; i < sequence->agenda_count; i++) {
+        const PlannedStep *planned = sequence->agenda[i];
         if (planned->number == head->provisioner->number) {
             g_hash_table_insert(by_item, (Str *)&planned->item, (void *)planned);
             any = planned;
@@ -67,7 +81,7 @@ static void assign_items(Sequence *sequence, PairedStep *head)
 
     for (PairedStep *paired = head + 1; paired <= head + list->count; paired++) {
         const PlannedStep *planned = g_hash_table_lookup(by_item, &paired->item->label);
-        assign(paired,
+        assign(sequence, paired,
                planned || !list->is_settled ? planned : plan_of_unlisted(sequence, paired, all));
     }
 }
@@ -91,13 +105,12 @@ void agenda_settle_items(Sequence *sequence, uint32_t number)
 static void assign_all(Sequence *sequence)
 {
     const StepRecords *records = &sequence->records;
-    const Change *change = sequence->request.change;
     size_t block_count = records->owner.resource->provisioner_count;
     const PlannedStep **by_block = ARENA_ARRAY(sequence->arena, const PlannedStep *, block_count);
 
-    for (size_t i = 0; i < change->step_count; i++) {
-        if (change->steps[i].number < block_count)
-            by_block[change->steps[i].number] = &change->steps[i];
+    for (size_t i = 0; i < sequence->agenda_count; i++) {
+        if (sequence->agenda[i]->number < block_count)
+            by_block[sequence->agenda[i]->number] = sequence->agenda[i];
     }
     for (PairedStep *paired = records->paired; paired < records->paired + records->count;
          paired++) {
@@ -106,8 +119,19 @@ static void assign_all(Sequence *sequence)
         if (paired->items)
             assign_items(sequence, paired);
         else
-            assign(paired, by_block[paired->provisioner->number]);
+            assign(sequence, paired, by_block[paired->provisioner->number]);
     }
+}
+
+static void list_agenda(Sequence *sequence)
+{
+    const Change *change = sequence->request.change;
+
+    for (size_t i = 0; i < change->step_count; i++)
+        ARENA_APPEND(sequence->arena, sequence->agenda, sequence->agenda_count, &change->steps[i]);
+    for (size_t i = 0; i < change->standby_count; i++)
+        ARENA_APPEND(sequence->arena, sequence->agenda, sequence->agenda_count,
+                     &change->standby[i]);
 }
 
 void agenda_open(Sequence *sequence)
@@ -126,6 +150,10 @@ void agenda_open(Sequence *sequence)
     records_open(records, sequence->steps, sequence->arena, &repeated);
     diags_clear(&repeated);
 
+    if (request->is_new)
+        debts_inherit(records, g_hash_table_lookup(sequence->steps->replaced_debtors,
+                                                   &request->change->text));
+    list_agenda(sequence);
     assign_all(sequence);
     machines_open(records);
     if (request->is_new)

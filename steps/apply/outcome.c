@@ -4,11 +4,13 @@
 #include "steps/transfers.h"
 
 /* As in Terraform, a failure in a .tf file has the next apply replace the instance. But that would
- * repeat a step that runs once, so an instance that has run one resumes instead. */
+ * repeat a step that runs once, so an instance that has run one resumes instead. So does one with
+ * ensure steps, whose failure is no reason to lose a machine. */
 bool outcome_taints(const Sequence *sequence)
 {
     const StepsRequest *request = &sequence->request;
     return sequence->is_half_made && !request->owner.in_prov && !request->change->external &&
+           !request->owner.resource->has_ensure_steps &&
            !records_have_done_once(&sequence->records);
 }
 
@@ -53,6 +55,7 @@ static void record_end(Sequence *sequence, const Attempt *attempt, StepStatus st
     PairedStep *paired = paired_of(sequence, attempt);
     outcome_set_status(sequence, attempt, status);
     paired->record.captured = attempt_captured(sequence->steps->options.arena, attempt);
+    paired->record.debt_count = 0;
     paired->planned = NULL;
 }
 
@@ -124,7 +127,7 @@ void outcome_finished(Sequence *sequence, Attempt *attempt)
     } else {
         record_failure(sequence, attempt);
     }
-    if (attempt->host_key && !sequence->request.destroying)
+    if (attempt->host_key && !sequence->request.destroying && !attempt->step.type->converges)
         machine_learn(&sequence->records, &attempt->step, attempt->host_key);
 }
 

@@ -3,13 +3,12 @@
  * Nothing is started before the commit that says so, and that commit also holds the end of the step
  * before and marks the later ones as due. A crash at any point then leaves the truth, or "outcome
  * unknown". */
+#include "steps/apply/edit_turns.h"
 #include "steps/apply/outcome.h"
 #include "steps/binding.h"
 #include "steps/connection/target.h"
 #include "steps/machine.h"
 #include "steps/transfers.h"
-
-static void advance(Sequence *sequence);
 
 static void put(Sequence *sequence)
 {
@@ -99,20 +98,30 @@ static void mark_later_due(Sequence *sequence, uint32_t number)
 {
     for (size_t i = number + 1; i < sequence->records.count; i++) {
         PairedStep *paired = &sequence->records.paired[i];
-        if (paired->planned && paired->record.status == STEP_DONE &&
+        bool follows_any = !paired->provisioner->ensures && !paired->provisioner->lists_triggers;
+        if (paired->planned && paired->record.status == STEP_DONE && follows_any &&
             paired->provisioner != sequence->records.paired[number].provisioner)
             paired->record.status = STEP_DUE;
+    }
+}
+
+void sequence_settle_debts(Sequence *sequence, const Attempt *attempt)
+{
+    for (size_t i = 0; !attempt->has_begun && i < sequence->chain_length; i++) {
+        if (sequence->chain[i] == attempt)
+            debts_cancel(&sequence->records, &sequence->chain_debts[i]);
     }
 }
 
 static void on_finished(Attempt *attempt)
 {
     Sequence *sequence = attempt->context;
+    sequence_settle_debts(sequence, attempt);
     outcome_finished(sequence, attempt);
     if (--sequence->running)
         commit(sequence, NULL);
     else
-        advance(sequence);
+        sequence_advance(sequence);
 }
 
 /* The same for all steps of an instance, in every run. The state has a lineage by now. */
@@ -132,10 +141,18 @@ static void launch(Sequence *sequence)
         attempts_start(sequence->chain, sequence->chain_length, tag);
         return;
     }
-    for (size_t i = 0; i < sequence->chain_length; i++)
+    for (size_t i = 0; i < sequence->chain_length; i++) {
         outcome_set_status(sequence, sequence->chain[i], STEP_DUE);
+        sequence_settle_debts(sequence, sequence->chain[i]);
+    }
     sequence->failed = true;
+    edit_turns_end(sequence);
     finish(sequence);
+}
+
+void sequence_launch(Sequence *sequence)
+{
+    commit(sequence, launch);
 }
 
 static void on_event(const Attempt *attempt, Event *event)
@@ -152,8 +169,7 @@ static void on_event(const Attempt *attempt, Event *event)
     reporter->report(reporter, event);
 }
 
-/* Evaluates a step and looks at its sources. */
-static Attempt *attempt_for(Sequence *sequence, uint32_t number, bool decided, Diags *found)
+Attempt *sequence_attempt_for(Sequence *sequence, uint32_t number, bool decided, Diags *found)
 {
     Attempt *attempt = ARENA_NEW(sequence->chain_arena, Attempt);
     Step *step = &attempt->step;
@@ -193,7 +209,7 @@ static bool prepare(Sequence *sequence, Attempt *attempt, Diags *found)
     return true;
 }
 
-static bool is_as_planned(Sequence *sequence, const Attempt *attempt, Diags *found)
+bool sequence_is_as_planned(Sequence *sequence, const Attempt *attempt, Diags *found)
 {
     return binding_holds(sequence->steps, paired_of(sequence, attempt)->planned, &attempt->step,
                          attempt->job.target, found);
@@ -202,101 +218,130 @@ static bool is_as_planned(Sequence *sequence, const Attempt *attempt, Diags *fou
 /* Whether the step runs whatever its arguments turn out to be. */
 static bool is_decided(const PairedStep *paired)
 {
-    return paired->record.status != STEP_DONE || !paired->planned->conditional;
+    return paired->record.status != STEP_DONE || paired->record.debt_count ||
+           !paired->planned->conditional;
 }
 
-static bool skip_to_planned(Sequence *sequence)
+bool sequence_find_planned(Sequence *sequence, uint32_t *number)
 {
     const StepRecords *records = &sequence->records;
-    for (; sequence->next < records->count; sequence->next++) {
-        if (records->paired[sequence->next].items)
-            agenda_settle_items(sequence, sequence->next);
-        if (records->paired[sequence->next].planned)
+    for (; *number < records->count; ++*number) {
+        if (records->paired[*number].items)
+            agenda_settle_items(sequence, *number);
+        if (records->paired[*number].planned)
             return true;
     }
     return false;
 }
 
-/* Its record is as it was, although an earlier step has made it due. */
-static void pass_over(PairedStep *paired)
+static bool skip_to_planned(Sequence *sequence)
 {
-    paired->planned = NULL;
-    if (paired->prior)
-        paired->record.status = paired->prior->status;
-    else if (!paired->items)
-        paired->has_record = paired->provisioner->on_destroy;
+    return sequence_find_planned(sequence, &sequence->next);
 }
 
-static void add_to_chain(Sequence *sequence, Attempt *attempt)
+void sequence_pass_over(PairedStep *paired)
+{
+    paired->planned = NULL;
+    if (paired->prior) {
+        paired->record.status = paired->prior->status;
+        paired->record.debt_count = MIN(paired->record.debt_count, paired->prior->debt_count);
+    } else if (!paired->items) {
+        paired->has_record = paired->provisioner->on_destroy;
+    }
+}
+
+void sequence_add_to_chain(Sequence *sequence, Attempt *attempt)
 {
     attempt->job.may_find_leftovers = sequence->was_cut_off;
     sequence->was_cut_off |= attempt->job.command.expect_disconnect;
     sequence->is_half_made = !sequence->request.destroying;
     outcome_set_status(sequence, attempt, STEP_STARTED);
+
+    /* The items of a block set off the same steps, and the first runs before any other. */
+    size_t count = sequence->chain_length;
+    bool is_next_item =
+        count && sequence->chain[count - 1]->step.provisioner == attempt->step.provisioner;
+    ARENA_APPEND(sequence->chain_arena, sequence->chain_debts, count,
+                 is_next_item ? (NewDebts){0}
+                              : debts_incur(&sequence->records, attempt->step.number));
     ARENA_APPEND(sequence->chain_arena, sequence->chain, sequence->chain_length, attempt);
 }
 
 static void add_followers(Sequence *sequence, const Attempt *last)
 {
     while (attempt_can_lead(last) && skip_to_planned(sequence)) {
-        const Provisioner *provisioner = sequence->records.paired[sequence->next].provisioner;
-        if (!step_type_of(provisioner->schema)->may_pipeline)
+        const PairedStep *paired = &sequence->records.paired[sequence->next];
+        if (!step_type_of(paired->provisioner->schema)->may_pipeline || !is_decided(paired))
             return;
 
         Diags ignored = {0}; /* they come up again in the step's own turn */
-        Attempt *attempt = attempt_for(sequence, sequence->next, true, &ignored);
+        Attempt *attempt = sequence_attempt_for(sequence, sequence->next, true, &ignored);
         bool follows = attempt->step.evaluated && prepare(sequence, attempt, &ignored) &&
                        attempt_can_follow(last, attempt) &&
-                       is_as_planned(sequence, attempt, &ignored);
+                       sequence_is_as_planned(sequence, attempt, &ignored);
         diags_clear(&ignored);
         if (!follows)
             return;
-        add_to_chain(sequence, attempt);
+        sequence_add_to_chain(sequence, attempt);
         sequence->next++;
         last = attempt;
     }
 }
 
-/* Takes the next planned step. True if that starts a chain. */
+static void empty_chain(Sequence *sequence)
+{
+    arena_reset(sequence->chain_arena);
+    records_refresh(&sequence->records, sequence->chain_arena);
+    sequence->chain = NULL;
+    sequence->chain_debts = NULL;
+    sequence->chain_length = 0;
+}
+
+/* Takes the next planned provisioner. True if that starts a chain. */
 static bool take_step(Sequence *sequence)
 {
     uint32_t number = sequence->next++;
     PairedStep *paired = &sequence->records.paired[number];
     Diags found = {0};
 
-    arena_reset(sequence->chain_arena);
-    records_refresh(&sequence->records, sequence->chain_arena);
-    sequence->chain = NULL;
-    sequence->chain_length = 0;
-
-    Attempt *attempt = attempt_for(sequence, number, is_decided(paired), &found);
+    /* One on standby has no entry in the plan for any change of its own. */
+    if (paired->planned->is_standby && !is_decided(paired)) {
+        paired->planned = NULL;
+        return false;
+    }
+    Attempt *attempt = sequence_attempt_for(sequence, number, is_decided(paired), &found);
     const Step *step = &attempt->step;
     if (step->skipped) {
-        pass_over(paired);
+        sequence_pass_over(paired);
     } else if (!is_decided(paired) && step->evaluated &&
                !records_changes(step, records_digest(&sequence->records, step), &paired->record)) {
         paired->planned = NULL;
     } else if (!step->evaluated || !prepare(sequence, attempt, &found)) {
         mark_later_due(sequence, number);
         outcome_unprepared(sequence, attempt, &found);
-    } else if (!is_as_planned(sequence, attempt, &found)) {
+    } else if (!sequence_is_as_planned(sequence, attempt, &found)) {
         outcome_refused(sequence, attempt, &found);
     } else {
         mark_later_due(sequence, number);
-        add_to_chain(sequence, attempt);
+        sequence_add_to_chain(sequence, attempt);
         add_followers(sequence, attempt);
     }
     diags_clear(&found); /* the plan has given the warnings */
     return sequence->chain_length > 0;
 }
 
-static void advance(Sequence *sequence)
+void sequence_advance(Sequence *sequence)
 {
     while (!sequence->failed && skip_to_planned(sequence)) {
+        bool ensures = sequence->records.paired[sequence->next].provisioner->ensures;
+        empty_chain(sequence);
         if (sequence->steps->stopped) {
             sequence->failed = true;
-        } else if (take_step(sequence)) {
-            commit(sequence, launch);
+        } else if (ensures && converge_begin(sequence)) {
+            commit(sequence, NULL); /* what has been done so far, since a look may take long */
+            return;
+        } else if (!ensures && take_step(sequence)) {
+            sequence_launch(sequence);
             return;
         }
     }
@@ -330,5 +375,5 @@ void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequ
         return;
     }
     sequence->is_half_made = request->is_new;
-    advance(sequence);
+    sequence_advance(sequence);
 }

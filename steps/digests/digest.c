@@ -50,7 +50,7 @@ static bool says_nothing(const Value *value)
     return true;
 }
 
-/* Arguments that count are flags, strings, and lists or maps of strings. */
+/* Arguments that count are flags, whole numbers, strings, and lists or maps of strings. */
 void fingerprint_add_value(Fingerprint *print, Aspect aspect, const char *name, const Value *value)
 {
     if (!value_is_wholly_known(value)) {
@@ -63,6 +63,10 @@ void fingerprint_add_value(Fingerprint *print, Aspect aspect, const char *name, 
     GChecksum *sum = part_begin(print, aspect, name);
     if (value->type->kind == TYPE_STRING)
         add_bytes(sum, value_text(value));
+    if (value->type->kind == TYPE_NUMBER) {
+        uint64_t number = GUINT64_TO_BE(value->integer);
+        add_bytes(sum, (Str){(const char *)&number, sizeof number});
+    }
     for (size_t i = 0; !type_is_primitive(value->type) && i < value->length; i++) {
         if (value_is_null(value->items[i]))
             continue;

@@ -1,6 +1,7 @@
 #include "steps/plan/due.h"
 
 #include "schema/arguments.h"
+#include "steps/plan/drift.h"
 
 static const char *aspect_name(const Step *step, Aspects aspects)
 {
@@ -21,17 +22,15 @@ static const char *aspect_name(const Step *step, Aspects aspects)
     return names[aspect];
 }
 
-/* Who may rewrite a file that the step reads before it runs; or empty. */
-static Str writer_of_sources(const StepPlanner *planner, const Step *step)
+Str due_source_writer(Steps *steps, const Decl *decl, const Step *step)
 {
-    PendingWrites *pending_writes = planner->steps->pending_writes;
+    PendingWrites *pending_writes = steps->pending_writes;
     for (size_t i = 0; i < step->source_count; i++) {
         Str writer = pending_writes_writer(pending_writes, step->sources[i].path);
         if (writer.len)
             return writer;
     }
-    return step->source_count ? pending_writes_upstream(pending_writes, planner->records.owner.decl)
-                              : STR("");
+    return step->source_count ? pending_writes_upstream(pending_writes, decl) : STR("");
 }
 
 /* The aspects that have changed for certain. */
@@ -41,6 +40,32 @@ static Aspects known_changes(const PairedStep *paired)
     if (step_lacks_source(&paired->step))
         unknown &= ~ASPECT_BIT(ASPECT_CONTENT);
     return records_changes(&paired->step, paired->digest, &paired->record) & ~unknown;
+}
+
+/* An ensure step may turn out to have nothing to change, so what it sets off is never certain. */
+static Verdict judge_earlier_steps(const StepPlanner *planner, const Provisioner *step)
+{
+    Arena *arena = planner->steps->scratch;
+    const Provisioner *possible = step->lists_triggers ? NULL : planner->first_ensure;
+
+    for (size_t i = 0; i < step->trigger_count; i++) {
+        const Provisioner *cause = step->triggers[i].cause;
+        Likelihood likelihood = planner->likelihoods[cause->number];
+        if (likelihood == ONE_RUNS && !cause->ensures)
+            return (Verdict){.why = str_printf(arena, "%.*s runs", STR_ARG(cause->reference)).ptr};
+        if (likelihood != NONE_RUNS && !possible)
+            possible = cause;
+    }
+    if (!step->lists_triggers && planner->earlier == ONE_RUNS)
+        return (Verdict){.why = "an earlier step runs"};
+    if (possible)
+        return (Verdict){.why = str_printf(arena, "if %.*s %s", STR_ARG(possible->reference),
+                                           possible->ensures ? "changes something" : "runs")
+                                    .ptr,
+                         .conditional = true};
+    return (Verdict){.why = !step->lists_triggers && planner->earlier ? "if an earlier step runs"
+                                                                      : NULL,
+                     .conditional = true};
 }
 
 static Verdict judge_changes(const StepPlanner *planner, const PairedStep *paired)
@@ -54,13 +79,16 @@ static Verdict judge_changes(const StepPlanner *planner, const PairedStep *paire
                          .changed = changes};
     if (paired->provisioner->captures && !paired->record.captured)
         return (Verdict){"its output is not captured yet"};
-    if (planner->earlier == ONE_RUNS)
-        return (Verdict){"an earlier step runs"};
-    if (!paired->record.digest.len)
-        return (Verdict){planner->earlier ? "if an earlier step runs" : NULL, true};
+    if (paired->record.debt_count)
+        return (Verdict){str_printf(arena, "%.*s changed in an earlier apply",
+                                    STR_ARG(paired->record.debts[0].cause))
+                             .ptr};
+    Verdict set_off = judge_earlier_steps(planner, paired->provisioner);
+    if (!set_off.conditional || !paired->record.digest.len)
+        return set_off;
 
     changes = records_changes(step, paired->digest, &paired->record);
-    Str writer = writer_of_sources(planner, step);
+    Str writer = due_source_writer(planner->steps, planner->records.owner.decl, step);
     if (!step->evaluated)
         return (Verdict){"if it turns out to have changed", true};
     if (changes)
@@ -70,7 +98,7 @@ static Verdict judge_changes(const StepPlanner *planner, const PairedStep *paire
     if (writer.len)
         return (Verdict){
             str_printf(arena, "if %.*s changes a file that it reads", STR_ARG(writer)).ptr, true};
-    return (Verdict){planner->earlier ? "if an earlier step runs" : NULL, true};
+    return set_off;
 }
 
 static void warn_of_edit(StepPlanner *planner, const PairedStep *paired)
@@ -162,7 +190,8 @@ static Verdict judge_wanted(StepPlanner *planner, const PairedStep *paired)
     case RERUN_NEVER:
         /* Any other instance was tainted by its failure, and the user has accepted it as it is. */
         if (unfinished && planner->resuming &&
-            (planner->change->external || records_have_done_once(&planner->records)))
+            (planner->change->external || planner->records.owner.resource->has_ensure_steps ||
+             records_have_done_once(&planner->records)))
             return (Verdict){unfinished};
         warn_of_edit(planner, paired);
         return (Verdict){0};
@@ -213,8 +242,12 @@ Verdict due_judge(StepPlanner *planner, const PairedStep *paired)
     }
     if (step.skipped)
         return (Verdict){.skipped = true};
+    if (paired->items && paired->provisioner->ensures)
+        return (Verdict){.why = NOT_LOOKED_AT ": its items are not known yet", .conditional = true};
     if (paired->items)
         return judge_unknown_items(planner, paired);
+    if (paired->provisioner->ensures)
+        return drift_judge(planner, paired);
 
     Verdict verdict = judge_wanted(planner, paired);
     verdict.undecided = verdict.why && step.undecided;

@@ -3,8 +3,10 @@
 #include "schema/arguments.h"
 #include "steps/binding.h"
 #include "steps/connection/target.h"
+#include "steps/debts.h"
 #include "steps/describe.h"
 #include "steps/plan/due.h"
+#include "steps/plan/host_changes.h"
 #include "steps/transfers.h"
 
 #include <errno.h>
@@ -86,6 +88,24 @@ static void note_writes_of_step(StepPlanner *planner, const Step *step)
         pending_writes_add_anything(pending_writes, decl, planner->change->text);
 }
 
+/* What the steps after it, and the instances that depend on this one, are judged by. */
+static void note_step(StepPlanner *planner, const Step *step, Verdict verdict)
+{
+    const Provisioner *provisioner = step->provisioner;
+    const Decl *decl = planner->records.owner.decl;
+    Likelihood likelihood = verdict.conditional || verdict.undecided ? ONE_MAY_RUN : ONE_RUNS;
+    Likelihood *own = &planner->likelihoods[provisioner->number];
+
+    *own = MAX(*own, likelihood);
+    planner->so_far = MAX(planner->so_far, provisioner->ensures ? ONE_MAY_RUN : likelihood);
+    planner->captures_change |= provisioner->captures;
+    if (provisioner->ensures && !planner->first_ensure)
+        planner->first_ensure = provisioner;
+    if (decl && step->type->schema.needs_connection && !step->type->writes_local)
+        host_changes_add(planner->steps, step_endpoint(step->arena, step), decl,
+                         planner->change->text);
+}
+
 static void add_step(StepPlanner *planner, uint32_t number, Verdict verdict)
 {
     Arena *lasting = planner->steps->options.arena;
@@ -100,11 +120,55 @@ static void add_step(StepPlanner *planner, uint32_t number, Verdict verdict)
     planned->binding = binding;
     planned->conditional = verdict.conditional;
     planned->changed = verdict.changed;
-    step_add_lines(lasting, &step, planned);
+    planned->is_seen = verdict.finding != NULL;
+    if (verdict.finding && verdict.finding->heading.line_count) {
+        planned->lines = verdict.finding->heading.lines;
+        planned->line_count = verdict.finding->heading.line_count;
+    } else {
+        step_add_lines(lasting, &step, planned);
+    }
     planner->records.paired[number].planned = planned;
     ARENA_APPEND(planner->steps->scratch, planner->planned, planner->planned_count, *planned);
-    planner->so_far =
-        MAX(planner->so_far, verdict.conditional || verdict.undecided ? ONE_MAY_RUN : ONE_RUNS);
+    note_step(planner, &step, verdict);
+}
+
+static void note_recheck(StepPlanner *planner, Str endpoint)
+{
+    Change *change = planner->change;
+    if (!change->rechecks_after.len)
+        change->rechecks_after =
+            host_changes_upstream(planner->steps, endpoint, planner->records.owner.decl);
+}
+
+/* An apply checks every ensure step, and so may set off a provisioner that was not due. */
+static void add_standby(StepPlanner *planner, uint32_t number, const Finding *finding)
+{
+    Arena *scratch = planner->steps->scratch;
+    const PairedStep *paired = &planner->records.paired[number];
+    size_t count = planner->standby_count;
+    PlannedStep standby =
+        finding ? finding->heading : step_heading(planner->steps->options.arena, &paired->step);
+
+    standby.is_standby = standby.conditional = true;
+    standby.is_seen = finding != NULL;
+    ARENA_APPEND(scratch, planner->standby_numbers, count, number);
+    ARENA_APPEND(scratch, planner->standby, planner->standby_count, standby);
+    if (standby.ensures)
+        note_recheck(planner, finding ? finding->endpoint : step_endpoint(scratch, &paired->step));
+}
+
+static void keep_standby(StepPlanner *planner)
+{
+    Change *change = planner->change;
+    bool is_applied =
+        change->action != ACTION_NONE || planner->planned_count || change->rechecks_after.len;
+
+    for (size_t i = 0; is_applied && planner->steps->options.binds && i < planner->standby_count;
+         i++)
+        planner->standby[i].binding = inspect(planner, planner->standby_numbers[i], &(Step){0});
+    change->standby = arena_copy(planner->steps->options.arena, planner->standby,
+                                 planner->standby_count * sizeof(PlannedStep));
+    change->standby_count = planner->standby_count;
 }
 
 static void add_due_steps(StepPlanner *planner)
@@ -130,6 +194,8 @@ static void add_due_steps(StepPlanner *planner)
             add_step(planner, i, verdict);
             continue;
         }
+        if (records->owner.resource->has_ensure_steps && paired->rerun == RERUN_ON_CHANGE)
+            add_standby(planner, i, verdict.finding);
         transfers_check_download(planner->steps, &paired->step, planner->change->text, false,
                                  &planner->found);
         if (paired->rerun == RERUN_ON_CHANGE)
@@ -191,9 +257,15 @@ static bool plan_steps(Steps *steps, StepRecords *records, Change *change, Diags
     if (!destroys_last)
         list_planned_steps(&planner, change);
 
+    planner.likelihoods =
+        ARENA_ARRAY(steps->scratch, Likelihood, records->owner.resource->provisioner_count);
+    if (!records->prior && action_replaces(change->action))
+        debts_inherit(&planner.records, state_find(steps->options.state, change->text, STR("")));
     if (!records->prior && change->reason == REASON_TAINTED)
         due_check_tainted(&planner);
     add_due_steps(&planner);
+    if (planner.standby_count)
+        keep_standby(&planner);
     if (destroys_last)
         list_planned_steps(&planner, change);
     if (planner.planned_count > change->step_count) {

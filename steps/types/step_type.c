@@ -6,12 +6,8 @@
 #include "value/number.h"
 
 const Schema *const provisioner_schemas[] = {
-    &provisioner_file.schema,
-    &provisioner_download.schema,
-    &provisioner_remote_exec.schema,
-    &provisioner_local_exec.schema,
-    &provisioner_reboot.schema,
-    NULL,
+    &provisioner_file.schema,       &provisioner_download.schema, &provisioner_remote_exec.schema,
+    &provisioner_local_exec.schema, &provisioner_reboot.schema,   NULL,
 };
 
 const char *const rerun_choices[] = {"on_change", "once", "always", NULL};
@@ -41,6 +37,10 @@ void check_step_fields(const Arguments *arguments, Diags *diags)
         diag_detail(diag, "The name is how the step is known after its text or its place changes.");
         diag_hint(diag, "Add name = \"...\" to this provisioner.");
     }
+    if (rerun && !str_is(value_text(rerun), "on_change") &&
+        body_attribute(arguments->body, "rerun_on"))
+        diag_detail(arguments_error(arguments, "rerun_on", diags),
+                    "It is for rerun = \"on_change\". No earlier step sets this one off.");
     check_duration(arguments, "timeout", SEVERITY_ERROR, diags);
     check_duration(arguments, "retry_delay", SEVERITY_ERROR, diags);
     check_whole_number(arguments, "retries", 0, INT32_MAX, diags);

@@ -56,6 +56,8 @@ typedef struct {
     /* It changes nothing that a later step's arguments could depend on, so a run of such steps is
      * sent without waiting for each answer. */
     bool may_pipeline;
+    /* It is the start of an EnsureType, which is judged by its host and has no `prepare`. */
+    bool converges;
 
     void (*describe)(Description *description);
     /* Sets the job's kind, and its command or transfer. Every argument is known and has passed the
@@ -81,14 +83,19 @@ static inline const StepType *step_type_of(const Schema *schema)
 extern const char *const rerun_choices[];
 
 // clang-format off
+#define ATTEMPT_FIELDS                                                                             \
+    {"timeout", &type_string, FIELD_OPTIONAL, "A duration after which the step is ended."},        \
+    {"retries", &type_number, FIELD_OPTIONAL, "Further attempts after a failure.", "0"},           \
+    {"retry_delay", &type_string, FIELD_OPTIONAL, "The pause between attempts.", "2s"}
+
 #define STEP_FIELDS                                                                                \
     {"name", &type_string, FIELD_OPTIONAL, "Names the step in plans, logs and `steps`."},          \
     {"rerun", &type_string, FIELD_OPTIONAL,                                                        \
      "When it runs again: \"on_change\" (the default in .prov), \"once\" or \"always\".",          \
      .choices = rerun_choices},                                                                    \
-    {"timeout", &type_string, FIELD_OPTIONAL, "A duration after which the step is ended."},        \
-    {"retries", &type_number, FIELD_OPTIONAL, "Further attempts after a failure.", "0"},           \
-    {"retry_delay", &type_string, FIELD_OPTIONAL, "The pause between attempts.", "2s"}
+    {"rerun_on", &type_dynamic, FIELD_OPTIONAL | FIELD_KEYWORD,                                    \
+     "The earlier steps that make it run again; by default any."},                                 \
+    ATTEMPT_FIELDS
 
 #define COMMAND_FIELDS                                                                             \
     {"environment", &type_string_map, FIELD_OPTIONAL, "Variables to set, byte for byte."},         \
@@ -109,6 +116,12 @@ extern const char *const rerun_choices[];
 /* The rules for STEP_FIELDS and for COMMAND_FIELDS. */
 void check_step_fields(const Arguments *arguments, Diags *diags);
 void check_command_fields(const Arguments *arguments, Diags *diags);
+
+/* transfer.c: the rules for an octal mode and for `exclude`, and what those make of a source. */
+bool mode_parse(Str text, unsigned *mode);
+void check_mode(const Arguments *arguments, const char *name, Diags *diags);
+void check_exclude(Arena *arena, const Arguments *arguments, Diags *diags);
+SourceRules transfer_source_rules(Arena *arena, const Arguments *arguments);
 
 /* Fills in what COMMAND_FIELDS set. */
 void prepare_command(Arena *arena, const Arguments *arguments, JobCommand *command);

@@ -4,7 +4,7 @@
 #include "schema/checks.h"
 #include "steps/types/step_type.h"
 
-static bool parse_mode(Str text, unsigned *mode)
+bool mode_parse(Str text, unsigned *mode)
 {
     *mode = 0;
     for (size_t i = 0; i < text.len; i++) {
@@ -15,17 +15,22 @@ static bool parse_mode(Str text, unsigned *mode)
     return text.len > 0;
 }
 
-static void check_download(G_GNUC_UNUSED Arena *arena, const Arguments *arguments, Diags *diags)
+void check_mode(const Arguments *arguments, const char *name, Diags *diags)
 {
-    const Value *text = arguments_present(arguments, "mode");
+    const Value *text = arguments_present(arguments, name);
     unsigned mode = 0;
 
+    if (text && !mode_parse(value_text(text), &mode))
+        diag_detail(arguments_error(arguments, name, diags),
+                    "A mode is up to four octal digits, such as \"0644\".");
+}
+
+static void check_download(G_GNUC_UNUSED Arena *arena, const Arguments *arguments, Diags *diags)
+{
     check_step_fields(arguments, diags);
     check_not_empty(arguments, "source", diags);
     check_not_empty(arguments, "destination", diags);
-    if (text && !parse_mode(value_text(text), &mode))
-        diag_detail(arguments_error(arguments, "mode", diags),
-                    "A mode is up to four octal digits, such as \"0644\".");
+    check_mode(arguments, "mode", diags);
 }
 
 /* "folder/.", as people write it for cp, means "folder/". */
@@ -40,7 +45,7 @@ static const GRegex *compile_pattern(Arena *arena, const Value *pattern)
     return glob_compile_regex(arena, glob_to_regex(arena, value_text(pattern)));
 }
 
-static void check_exclude(Arena *arena, const Arguments *arguments, Diags *diags)
+void check_exclude(Arena *arena, const Arguments *arguments, Diags *diags)
 {
     const Value *patterns = arguments_present(arguments, "exclude");
     if (patterns && arguments_present(arguments, "content"))
@@ -97,7 +102,7 @@ static void describe(Description *description)
         describe_items(description, "exclude", "without ");
 }
 
-static SourceRules source_rules(Arena *arena, const Arguments *arguments)
+SourceRules transfer_source_rules(Arena *arena, const Arguments *arguments)
 {
     const Value *mode = arguments_get(arguments, "mode");
     const Value *patterns = arguments_get(arguments, "exclude");
@@ -131,7 +136,7 @@ static void prepare_transfer(Arena *arena, const Arguments *arguments, Transfer 
         .owner = arguments_c_string(arena, arguments, "owner"),
         .group = arguments_c_string(arena, arguments, "group"),
     };
-    transfer->has_mode = mode && parse_mode(value_text(mode), &transfer->mode);
+    transfer->has_mode = mode && mode_parse(value_text(mode), &transfer->mode);
 }
 
 static bool prepare_upload(Arena *arena, const Arguments *arguments, Job *job,
@@ -196,7 +201,7 @@ const StepType provisioner_file = {
     .may_pipeline = true,
     .describe = describe,
     .prepare = prepare_upload,
-    .source_rules = source_rules,
+    .source_rules = transfer_source_rules,
 };
 
 static const Field download_fields[] = {

@@ -112,13 +112,17 @@ static void write_meta_arguments(Writer *writer, const Decl *decl)
     json_close(writer->json, ']');
 }
 
-static void write_provisioners(Writer *writer, const Layout *outer, const Resource *resource)
+static void write_steps(Writer *writer, const Layout *outer, const Resource *resource, bool ensures)
 {
-    json_field_open(writer->json, "provisioners", '[');
+    json_field_open(writer->json, ensures ? "ensure" : "provisioners", '[');
     for (size_t i = 0; i < resource->provisioner_count; i++) {
         const Block *block = resource->provisioners[i].block;
+        if (resource->provisioners[i].ensures != ensures)
+            continue;
         json_open(writer->json, '{');
         json_field(writer->json, "type", block->labels[0].text);
+        if (ensures)
+            json_field(writer->json, "name", block->labels[1].text);
         write_expressions(writer, &block->body, layout_of_block(outer, block).meta);
         json_close(writer->json, '}');
     }
@@ -138,7 +142,9 @@ static void write_resource(Writer *writer, const Layout *layout, const Decl *dec
     json_field(json, "name", decl->name);
     json_field(json, "provider_config_key", provider);
     if (resource->provisioner_count)
-        write_provisioners(writer, layout, resource);
+        write_steps(writer, layout, resource, false);
+    if (resource->has_ensure_steps)
+        write_steps(writer, layout, resource, true);
     write_expressions(writer, resource->body, NULL);
     json_field_int(json, "schema_version",
                    resource->descriptor ? resource->descriptor->schema_version : 0);

@@ -197,7 +197,7 @@ static void write_planned_steps(JsonWriter *json, const Change *change)
         const PlannedStep *step = &change->steps[i];
         json_open(json, '{');
         json_field_int(json, "index", step->number);
-        json_field(json, "provisioner", step->type);
+        json_field(json, step->ensures ? "ensure" : "provisioner", step->type);
         json_field(json, "when", step->on_destroy ? STR("destroy") : STR("create"));
         show_text(json, "name", step->name);
         show_text(json, "item", step->item);

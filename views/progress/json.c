@@ -50,7 +50,7 @@ static void step_event(const Activity *activity, const Event *event, const char 
         json_stream_open("info", type, "%.*s (%.*s): %s%.*s", STR_ARG(event->change->text),
                          STR_ARG(step->type), message, STR_ARG(event->text));
     open_hook(&json, activity);
-    json_field(&json, "provisioner", step->type);
+    json_field(&json, step->ensures ? "ensure" : "provisioner", step->type);
     json_field_int(&json, "step", step->number + 1);
     if (step->name.len)
         json_field(&json, "name", step->name);
@@ -58,6 +58,8 @@ static void step_event(const Activity *activity, const Event *event, const char 
         json_field(&json, "item", step->item);
     if (step->host.len)
         json_field(&json, "host", step->host);
+    if (event->kind == EVENT_STEP_STARTED && step->why.len)
+        json_field(&json, "reason", step->why);
     if (text_field)
         json_field(&json, text_field, event->text);
 

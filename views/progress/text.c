@@ -55,6 +55,13 @@ static void step_heading(GString *out, const Activity *activity, const PlannedSt
                          bool color)
 {
     begin_line(out, activity, styled(color, STYLE_DIM));
+    if (step->ensures) {
+        g_string_append_printf(out, "Ensuring %.*s \"%.*s\"%.*s%s%.*s", STR_ARG(step->type),
+                               STR_ARG(step->name), STR_ARG(step->item), step->why.len ? ": " : "",
+                               STR_ARG(step->why));
+        end_line(out, activity, NULL, color);
+        return;
+    }
     g_string_append_printf(out, "Provisioning with '%.*s'... ", STR_ARG(step->type));
     if (step->name.len)
         g_string_append_printf(out, "[step \"%.*s\"", STR_ARG(step->name));

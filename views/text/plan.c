@@ -4,6 +4,7 @@
 #include "views/terminal.h"
 #include "views/text/blocks.h"
 #include "views/text/drift.h"
+#include "views/text/plan_steps.h"
 
 enum {
     WRITE_SIZE = 64 << 10,
@@ -28,8 +29,6 @@ static const ActionLook looks[] = {
                                    "must be replaced"},
     [ACTION_FORGET] = {"  .", STYLE_RED, "forget", "will be forgotten, but not destroyed"},
 };
-
-#define STEP_SYMBOL "  >"
 
 static bool is_shown(const Plan *plan, const Change *change)
 {
@@ -87,7 +86,7 @@ const char *change_reason(const Change *change)
     case REASON_VANISHED:
         return "it was removed or changed outside hclrun";
     case REASON_STEPS:
-        return "steps are due";
+        return change->step_count ? "steps are due" : "an earlier change may affect its host";
     case REASON_NO_BLOCK:
         return "its block is not in the configuration";
     case REASON_NO_MODULE:
@@ -140,47 +139,8 @@ static void show_heading(DiffView *view, const Change *change)
         g_string_append_printf(view->out, "  # (moved from %s)\n", origin.ptr);
 }
 
-static void show_step(DiffView *view, const PlannedStep *step)
+static void show_attributes(DiffView *view, const Change *change)
 {
-    g_autoptr(GString) title = g_string_new(NULL);
-    str_append(title, step->type);
-    if (step->name.len)
-        g_string_append_printf(title, " \"%.*s\"", STR_ARG(step->name));
-    str_append(title, step->item);
-    if (step->host.len)
-        g_string_append_printf(title, " on %.*s", STR_ARG(step->host));
-    if (step->on_destroy)
-        g_string_append(title, ", before it is destroyed");
-
-    diff_put(view, "    ");
-    diff_put_styled(view, STYLE_CYAN, STR(STEP_SYMBOL " "));
-    terminal_append_unmasked(view->out, (Str){title->str, title->len});
-    if (step->why.len)
-        diff_put_styled(view, STYLE_YELLOW,
-                        str_printf(view->scratch, " # %.*s", STR_ARG(step->why)));
-    diff_put(view, "\n");
-
-    for (size_t i = 0; i < step->line_count; i++) {
-        for (Str rest = step->lines[i], line; str_next(&rest, '\n', &line);) {
-            diff_indent(view, 2, SIGN_SAME);
-            terminal_append(view->out,
-                            str_slice(line, 0, line.len - str_ends_with(line, STR("\r"))));
-            diff_put(view, "\n");
-        }
-    }
-}
-
-static void show_change(DiffView *view, const Change *change)
-{
-    const ActionLook *look = &looks[change->action];
-    show_heading(view, change);
-    diff_put_styled(view, look->style, str_of(look->symbol));
-    diff_put(view, change->address.is_data ? " data \"" : " resource \"");
-    str_append(view->out, change->address.type);
-    diff_put(view, "\" \"");
-    str_append(view->out, change->address.name);
-    diff_put(view, "\" {\n");
-
     const Value *before = change->before, *after = change->after;
     if (change->action == ACTION_CREATE || change->action == ACTION_READ)
         before = NULL;
@@ -192,12 +152,86 @@ static void show_change(DiffView *view, const Change *change)
     view->shows_all = change->import_id.len && change->type && change->type->installed;
     diff_instance(view, change->type, before, after);
     view->shows_all = false;
+}
 
-    if (change->step_count)
-        diff_put(view, "\n");
-    for (size_t i = 0; i < change->step_count; i++)
-        show_step(view, &change->steps[i]);
+static bool has_step_lines(const Change *change)
+{
+    return change->step_count || change->rechecks_after.len;
+}
+
+/* One that `is_shared` by several instances leaves out their hosts, and attributes that stay. */
+static void show_body(DiffView *view, const Change *change, bool is_shared)
+{
+    const ActionLook *look = &looks[change->action];
+    diff_put_styled(view, look->style, str_of(look->symbol));
+    diff_put(view, change->address.is_data ? " data \"" : " resource \"");
+    str_append(view->out, change->address.type);
+    diff_put(view, "\" \"");
+    str_append(view->out, change->address.name);
+    diff_put(view, "\" {\n");
+    if (!is_shared || change->reason != REASON_STEPS) {
+        show_attributes(view, change);
+        diff_put(view, has_step_lines(change) ? "\n" : "");
+    }
+    plan_steps_show(view, change, is_shared ? plan_steps_common_host(change) : STR(""));
     diff_put(view, "    }\n");
+}
+
+static bool may_share_body(const Change *change)
+{
+    bool ensures = change->rechecks_after.len > 0;
+    for (size_t i = 0; i < change->step_count; i++)
+        ensures |= change->steps[i].ensures;
+    return ensures && !change->moved_from && !change->import_id.len && !change->deposed.len;
+}
+
+/* For each change, the next whose listing is alike; or NULL. `is_later` marks all but the first. */
+typedef struct {
+    const Change *next;
+    bool is_later;
+} Likeness;
+
+static Likeness *find_alike(Arena *arena, const DiffView *model, const Plan *plan)
+{
+    Likeness *likenesses = ARENA_ARRAY(arena, Likeness, plan->change_count);
+    g_autoptr(GHashTable) latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    DiffView view = {.out = text, .scratch = model->scratch};
+
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const Change *change = &plan->changes[i];
+        if (!may_share_body(change))
+            continue;
+        g_string_printf(text, "%s %d\n", address_block(view.scratch, &change->address).ptr,
+                        change->reason);
+        show_body(&view, change, true);
+        char *digest =
+            g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
+        Likeness *previous = g_hash_table_lookup(latest, digest);
+        if (previous)
+            previous->next = change;
+        likenesses[i].is_later = previous != NULL;
+        g_hash_table_insert(latest, digest, &likenesses[i]);
+        arena_reset(view.scratch);
+    }
+    return likenesses;
+}
+
+static void show_alike(DiffView *view, const Plan *plan, const Change *first,
+                       const Likeness *likenesses)
+{
+    diff_put(view, "\n");
+    for (const Change *change = first; change; change = likenesses[change - plan->changes].next) {
+        Str host = plan_steps_common_host(change);
+        diff_put(view, "  # ");
+        diff_put_styled(view, STYLE_BOLD, change->text);
+        g_string_append_printf(view->out, " %s%s", change_fate(change), host.len ? ", on " : "");
+        terminal_append_unmasked(view->out, host);
+        diff_put(view, "\n");
+    }
+    if (change_reason(first))
+        g_string_append_printf(view->out, "  # (because %s)\n", change_reason(first));
+    show_body(view, first, true);
 }
 
 const char *plan_summary(Arena *arena, Tally tally)
@@ -210,17 +244,25 @@ const char *plan_summary(Arena *arena, Tally tally)
 
 static void show_changes(FILE *out, DiffView *view, const Plan *plan)
 {
+    Arena *arena = arena_new();
+    const Likeness *likenesses = find_alike(arena, view, plan);
     size_t shown = 0;
     for (size_t i = 0; i < plan->change_count; i++) {
-        if (!is_shown(plan, &plan->changes[i]))
+        if (!is_shown(plan, &plan->changes[i]) || likenesses[i].is_later)
             continue;
         if (shown++ == 0)
             show_legend(view, plan);
-        show_change(view, &plan->changes[i]);
+        if (likenesses[i].next) {
+            show_alike(view, plan, &plan->changes[i], likenesses);
+        } else {
+            show_heading(view, &plan->changes[i]);
+            show_body(view, &plan->changes[i], false);
+        }
         arena_reset(view->scratch);
         if (view->out->len >= WRITE_SIZE)
             terminal_write(out, view->out);
     }
+    arena_free(arena);
     if (shown == 0)
         return;
     diff_put_styled(view, STYLE_BOLD, STR("\nPlan:"));
@@ -250,6 +292,12 @@ static const char *why_nothing_changes(const Plan *plan)
 {
     if (plan->destroy)
         return " There is nothing to destroy.\n";
+    for (size_t i = 0; i < plan->change_count; i++) {
+        for (size_t j = 0; j < plan->changes[i].standby_count; j++) {
+            if (plan->changes[i].standby[j].is_seen)
+                return " No step is due, and the hosts are as their ensure steps describe.\n";
+        }
+    }
     for (size_t i = 0; i < plan->records.object_count; i++) {
         const Object *object = plan->records.objects[i];
         if (object->step_count || object->steps_adopted)
