@@ -9,6 +9,7 @@ typedef struct {
     const Expr *const *exprs;
     const Type **types; /* after `...`, the last is that of the elements */
     size_t count;       /* at least that of the function's parameters, and at least 1 */
+    bool is_expanded;
 } Given;
 
 static const Type *collection_of(const Given *given, TypeKind kind, const Type *element)
@@ -78,6 +79,17 @@ static const Type *zipped(const Given *given)
     return collection_of(given, TYPE_MAP, type_elements(given->inference, given->types[1]));
 }
 
+static const Type *combinations(const Given *given)
+{
+    Arena *arena = given->inference->arena;
+    TypeMember *members = ARENA_ARRAY(arena, TypeMember, given->count);
+    for (size_t i = 0; i < given->count; i++)
+        members[i].type = type_elements(given->inference, given->types[i]);
+    const Type *tuple = type_tuple(arena, members, given->count);
+    return collection_of(given, TYPE_LIST,
+                         given->is_expanded ? type_forget(given->inference, tuple) : tuple);
+}
+
 static const Type *length(G_GNUC_UNUSED const Given *given)
 {
     return &type_number;
@@ -129,6 +141,8 @@ static const struct {
     {STR_INIT("one"), element},
     {STR_INIT("reverse"), list_of_elements},
     {STR_INIT("sensitive"), first},
+    {STR_INIT("setproduct"), combinations},
+    {STR_INIT("setunion"), list_of_all_elements},
     {STR_INIT("slice"), list_of_elements},
     {STR_INIT("tolist"), list_of_elements},
     {STR_INIT("tomap"), map_of_elements},
@@ -177,7 +191,8 @@ const Type *infer_call(Inference *inference, const Expr *call)
     Given given = {.inference = inference,
                    .exprs = call->call.arguments,
                    .types = ARENA_ARRAY(inference->arena, const Type *, count),
-                   .count = count};
+                   .count = count,
+                   .is_expanded = call->call.expand};
     for (size_t i = 0; i < count; i++) {
         const Param *param = function_param(function, i);
         given.types[i] = infer(inference, given.exprs[i]);

@@ -57,7 +57,6 @@ static const Type *reference_type(Inference *inference, const Reference *referen
     return reference->kind == REFERENCE_PATH ? &type_string : &type_dynamic;
 }
 
-/* NULL if it has none. */
 const Type *infer_attribute_of(Inference *inference, const Type *object, Name name)
 {
     TypeObserver *observer = inference->observer;

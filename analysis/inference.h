@@ -48,6 +48,7 @@ const Type *infer(Inference *inference, const Expr *expr);
 
 /* infer.c */
 
+/* NULL if `object` has none. */
 const Type *infer_attribute_of(Inference *inference, const Type *object, Name name);
 
 /* join.c */
@@ -83,7 +84,7 @@ const Type *infer_call(Inference *inference, const Expr *call);
 
 /* templates.c */
 
-void infer_template_call(Inference *inference, const Expr *call, const Type *variables);
+void infer_template_call(Inference *inference, const Expr *expr, const Type *variables);
 
 /* mistakes.c */
 
