@@ -32,7 +32,8 @@ static void offer_roots(const Completer *completer, const Module *module)
     }
     for (size_t i = 0; i < module->decl_count; i++) {
         const Decl *decl = module->decls[i];
-        if (decl->kind != DECL_OUTPUT && decl->kind != DECL_CHECK && decl->kind != DECL_END)
+        if (decl->kind != DECL_OUTPUT && decl->kind != DECL_CHECK && decl->kind != DECL_END &&
+            decl->kind != DECL_PROVIDER)
             offer(completer, decl->address, STR(""));
     }
 }

@@ -67,11 +67,12 @@ static void offer_block(Completion *completion, const Field *field)
 {
     static const char *const snippets[] = {" {\n\t$0\n}", " \"$1\" {\n\t$0\n}",
                                            " \"$1\" \"$2\" {\n\t$0\n}"};
-    if ((field->flags & FIELD_SINGLE) && body_block(completion->cursor.body, field->name))
+    bool is_single = (field->flags & FIELD_SINGLE) || field->max_items == 1;
+    if (is_single && body_block(completion->cursor.body, field->name))
         return;
     Item item = {str_of(field->name), ITEM_STRUCT, STR("block"), text_or_empty(field->summary)};
     if (ends_statement(completion))
-        item.snippet_after = snippets[schema_label_count(field->block)];
+        item.snippet_after = snippets[schema_label_count(field_block(field))];
     completion_offer(completion, item);
 }
 
@@ -80,9 +81,9 @@ static void offer_fields(Completion *completion, const Schema *schema)
     for (const Field *field = schema ? schema->fields : NULL; field && field->name; field++) {
         if (field->renamed || !(field->flags & (FIELD_REQUIRED | FIELD_OPTIONAL)))
             continue;
-        if (field->block)
+        if (field_block(field) && !body_attribute(completion->cursor.body, field->name))
             offer_block(completion, field);
-        else
+        else if (!field->block)
             offer_argument(completion, str_of(field->name), field->type,
                            text_or_empty(field->summary));
     }
@@ -110,6 +111,44 @@ static void offer_type(Completion *completion, const Schema *schema)
                                         text_or_empty(schema->summary)});
 }
 
+static void offer_provider_types(Completion *completion, GHashTable *seen, Str name,
+                                 TypeGroup group)
+{
+    Diags ignored = {0};
+    const ProviderSchema *provider =
+        module_find_provider(completion->arena, completion->cursor.module, name, NO_SPAN, &ignored);
+    diags_clear(&ignored);
+    size_t count = 0;
+    const Str *types = provider && g_hash_table_add(seen, (void *)provider)
+                           ? provider->type_names(provider, group, &count)
+                           : NULL;
+    for (size_t i = 0; i < count; i++)
+        completion_offer(completion, (Item){types[i], ITEM_CLASS, provider->source});
+}
+
+/* Of each provider that the module names or uses, the block that is being typed included. */
+static void offer_installed_types(Completion *completion, TypeGroup group)
+{
+    const Module *module = completion->cursor.module;
+    Arena *arena = completion->arena;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    Str alias;
+    offer_provider_types(completion, seen,
+                         block_provider_name(arena, NULL, span_text(completion->word), &alias),
+                         group);
+    for (size_t i = 0; i < module->requirement_count; i++)
+        offer_provider_types(completion, seen, module->requirements[i]->name.text, group);
+    for (size_t i = 0; i < module->provider_count; i++)
+        offer_provider_types(completion, seen, module->providers[i]->labels[0].text, group);
+    for (size_t i = 0; i < module->decl_count; i++) {
+        const Decl *decl = module->decls[i];
+        if (decl_has_type(decl) && decl->resource->provider_source.len)
+            offer_provider_types(completion, seen,
+                                 block_provider_name(arena, NULL, decl->resource->type, &alias),
+                                 group);
+    }
+}
+
 /* The first label of a block, after `type`. */
 static void complete_label(Completion *completion, Str type)
 {
@@ -119,6 +158,9 @@ static void complete_label(Completion *completion, Str type)
         for (const ResourceType *const *each = catalog_list(catalog, str_is(type, "data")); *each;
              each++)
             offer_type(completion, &(*each)->schema);
+        offer_installed_types(completion, str_is(type, "data") ? TYPES_DATA : TYPES_MANAGED);
+    } else if (str_is(type, "ephemeral")) {
+        offer_installed_types(completion, TYPES_EPHEMERAL);
     } else if (str_is(type, "provisioner")) {
         for (const Schema *const *each = catalog->provisioners; *each; each++)
             offer_type(completion, *each);
@@ -126,7 +168,7 @@ static void complete_label(Completion *completion, Str type)
     if (!str_is(type, "dynamic") || !layout->own)
         return;
     for (const Field *field = layout->own->fields; field->name; field++) {
-        if (field->block)
+        if (field_block(field))
             completion_offer(completion, (Item){str_of(field->name), ITEM_STRUCT});
     }
 }
@@ -139,7 +181,8 @@ static bool offer_declarations(Completion *completion, Str prefix)
     bool found = false;
     for (size_t i = 0; i < module->decl_count; i++) {
         const Decl *decl = module->decls[i];
-        if (decl->kind == DECL_OUTPUT || decl->kind == DECL_END || decl->kind == DECL_CHECK)
+        if (decl->kind == DECL_OUTPUT || decl->kind == DECL_END || decl->kind == DECL_CHECK ||
+            decl->kind == DECL_PROVIDER)
             continue;
         Str reference = decl_reference(completion->arena, decl);
         if (!str_starts_with(reference, prefix))

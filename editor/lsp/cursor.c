@@ -1,6 +1,7 @@
 #include "editor/lsp/cursor.h"
 
 #include "config/inputs.h"
+#include "config/scope.h"
 #include "funcs/function.h"
 #include "parser/parse.h"
 
@@ -100,8 +101,9 @@ static const Decl *enclosing_decl(const Cursor *cursor)
         DeclKind kind;
         size_t labels;
     } kinds[] = {
-        {"variable", DECL_VARIABLE, 1}, {"output", DECL_OUTPUT, 1},     {"module", DECL_CALL, 1},
-        {"check", DECL_CHECK, 1},       {"resource", DECL_RESOURCE, 2}, {"data", DECL_DATA, 2},
+        {"variable", DECL_VARIABLE, 1},   {"output", DECL_OUTPUT, 1},     {"module", DECL_CALL, 1},
+        {"check", DECL_CHECK, 1},         {"resource", DECL_RESOURCE, 2}, {"data", DECL_DATA, 2},
+        {"ephemeral", DECL_EPHEMERAL, 2},
     };
     const Block *block = cursor->block_count ? cursor->blocks[0] : cursor->header;
     if (!block)
@@ -134,6 +136,8 @@ Cursor cursor_in(const Request *request, const Body *body, uint32_t offset)
         cursor.layout = (Layout){cursor.layout.catalog, .any_argument = true};
     else if (!cursor.template)
         cursor.module = project_module(cursor.project, document->folder, &(size_t){0});
+    if (!cursor.in_variable_file && cursor.module)
+        cursor.layout = layout_of_module(cursor.arena, cursor.module);
 
     descend_blocks(&cursor);
     if (cursor.attribute)
@@ -205,6 +209,19 @@ bool module_has_file(const Module *module, const Source *file)
 {
     g_autofree char *folder = g_path_get_dirname(file->name);
     return str_is(module->path, folder);
+}
+
+const Function *cursor_function(const Cursor *cursor, Str name)
+{
+    Diags ignored = {0};
+    const Function *function = function_find(NULL, name);
+    if (!function && cursor->module && str_starts_with(name, STR("provider::"))) {
+        ModuleScope scope = module_scope(cursor->module, STR(""), NULL, NULL);
+        function = scope.base.find_function(&scope.base, &(Evaluator){cursor->arena, &ignored},
+                                            (Name){.text = name}, &(bool){false});
+    }
+    diags_clear(&ignored);
+    return function;
 }
 
 bool is_template_call(const Expr *expr)

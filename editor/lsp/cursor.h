@@ -89,4 +89,7 @@ bool is_template_call(const Expr *expr);
 /* As its own module refers to it: var.hosts, task.web. */
 Str decl_reference(Arena *arena, const Decl *decl);
 
+/* A built-in function, or an installed provider's; or NULL. */
+const struct Function *cursor_function(const Cursor *cursor, Str name);
+
 #endif

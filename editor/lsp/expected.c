@@ -84,9 +84,10 @@ static bool passes_shape(const Function *function)
                            function->name);
 }
 
-static Expected of_parameter(Expected outer, const Expr *call, const Expr *argument)
+static Expected of_parameter(const Cursor *cursor, Expected outer, const Expr *call,
+                             const Expr *argument)
 {
-    const Function *function = function_find(NULL, call->call.name.text);
+    const Function *function = cursor_function(cursor, call->call.name.text);
     size_t index = index_of(call->call.arguments, argument);
     if (!function)
         return (Expected){0};
@@ -107,7 +108,7 @@ static Expected of_child(const Cursor *cursor, Expected outer, const Expr *paren
     if (parent->kind == EXPR_TUPLE)
         return of_element(outer, index_of(parent->tuple.items, child));
     if (parent->kind == EXPR_CALL)
-        return of_parameter(outer, parent, child);
+        return of_parameter(cursor, outer, parent, child);
     if (parent->kind == EXPR_FOR && child == parent->loop->value && !parent->loop->grouped)
         return of_element(outer, SIZE_MAX);
     if (parent->kind == EXPR_CONDITIONAL && child == parent->conditional.condition)

@@ -77,7 +77,7 @@ static void describe_decl(GString *out, const Cursor *cursor, const Decl *decl)
 {
     Arena *arena = cursor->arena;
     Str name = decl_reference(arena, decl);
-    if (decl->kind == DECL_RESOURCE || decl->kind == DECL_DATA || decl->kind == DECL_CHECK) {
+    if (decl_has_type(decl) || decl->kind == DECL_CHECK) {
         const Schema *schema = decl->kind == DECL_CHECK ? NULL : decl->resource->schema;
         const char *shape = decl->count ? "list of " : decl->for_each ? "map of " : "";
         Str type = decl->kind == DECL_CHECK ? STR("check") : decl->resource->type;
@@ -107,6 +107,10 @@ static void describe_field(GString *out, Arena *arena, const Field *field)
     put_prose(out, str_of(field->summary ? field->summary : ""));
     if (field->flags & FIELD_REQUIRED)
         put_prose(out, STR("Required."));
+    if (field->flags & FIELD_WRITE_ONLY)
+        put_prose(out, STR("Write-only: it is in no plan or state."));
+    if (field->flags & FIELD_DEPRECATED)
+        put_prose(out, STR("Deprecated."));
     if (field->fallback)
         put_prose(out, str_printf(arena, "By default %s.", field->fallback));
 }
@@ -128,10 +132,10 @@ static void describe_header(GString *out, const Cursor *cursor, Span *range)
     if (field && span_touches(block->type.span, cursor->offset)) {
         *range = block->type.span;
         describe_field(out, cursor->arena, field);
-    } else if (type && type->summary && block->label_count) {
+    } else if (type && type->name && block->label_count) {
         *range = block->labels[0].span;
         put_code(out, str_of(type->name));
-        put_prose(out, str_of(type->summary));
+        put_prose(out, str_of(type->summary ? type->summary : ""));
     }
 }
 
@@ -156,7 +160,7 @@ static void describe_expr(GString *out, const Cursor *cursor, Span *range)
 
     *range = expr->span;
     const Function *function =
-        expr->kind == EXPR_CALL ? function_find(NULL, expr->call.name.text) : NULL;
+        expr->kind == EXPR_CALL ? cursor_function(cursor, expr->call.name.text) : NULL;
     if (function)
         describe_function(out, cursor->arena, function);
     if (!sighting.value ||
@@ -248,11 +252,12 @@ void answer_signature_help(Request *request)
 {
     const Tokens *tokens = document_tokens(request, request->source, false);
     const Token *here = token_at(tokens, request->offset);
+    Cursor cursor = cursor_at(request, request->source, request->offset);
     const Token *opener = here;
     const Function *function = NULL;
     while (!function && (opener = token_enclosing(tokens, opener))) {
         if (opener->kind == TOKEN_OPEN_PAREN && opener > tokens->items)
-            function = function_find(NULL, token_text(tokens, opener - 1));
+            function = cursor_function(&cursor, token_text(tokens, opener - 1));
     }
     if (!function)
         return;

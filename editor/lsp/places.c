@@ -370,7 +370,7 @@ static void search_project(void *context, Project *project)
 {
     Search *search = context;
     const Decl *wanted = search->symbol->decl;
-    bool is_typed = wanted->kind == DECL_RESOURCE || wanted->kind == DECL_DATA;
+    bool is_typed = decl_has_type(wanted);
     search->project = project;
     size_t next = 0;
     for (const Module *module; (module = project_module(project, search->folder, &next));) {

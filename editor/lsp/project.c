@@ -4,6 +4,7 @@
 #include "config/inputs.h"
 #include "editor/paths.h"
 #include "parser/parse.h"
+#include "providers/plugin/plugin.h"
 
 void project_free(void *data)
 {
@@ -52,6 +53,7 @@ void project_load(Project *project, const Session *session)
         ARENA_APPEND(project->arena, overlay, count, source_new(project->arena, name, text));
     }
     LoadOptions options = {project->folder, session->catalog, overlay, count, project->only};
+    options.providers = project->only ? NULL : plugins_new(project->arena, project->folder, false);
     project->config = config_load(project->arena, &options, &project->diags);
 }
 

@@ -22,7 +22,7 @@ static const char *objection(const Symbol *symbol, Str name)
 
     if (module_is_downloaded(decl->module))
         return "It belongs to a module that was downloaded";
-    bool is_typed = decl->kind == DECL_RESOURCE || decl->kind == DECL_DATA;
+    bool is_typed = decl_has_type(decl);
     if (module_find(decl->module, decl->kind, is_typed ? decl->resource->type : STR(""), name))
         return "That name is already declared";
     return NULL;
