@@ -2,6 +2,7 @@
 #include "cli/commands/state_command.h"
 #include "engine/catalog.h"
 #include "plan/plan_file.h"
+#include "providers/plugin/plugin.h"
 #include "state/tfstate/tfstate.h"
 #include "views/terminal.h"
 #include "views/text/plan.h"
@@ -18,7 +19,7 @@ static void show(Invocation *call, const Plan *plan, const Config *config, const
         if (plan)
             plan_view(stdout, plan, config, call->color);
         else
-            state_view(stdout, snapshot, call->color);
+            state_view(stdout, snapshot, plugins_new(call->arena, NULL, false), call->color);
         return;
     }
     g_autoptr(GString) text = g_string_new(NULL);

@@ -1,6 +1,7 @@
 /* state list, state show and state rm. */
 #include "views/text/state.h"
 #include "cli/commands/state_command.h"
+#include "providers/plugin/plugin.h"
 
 static bool has_id(const Object *object, const char *id)
 {
@@ -58,7 +59,7 @@ static bool show(Invocation *call, State *state)
     const Object *object =
         state_select_one(call->arena, state, call->operands[0], true, &call->diags);
     if (object)
-        object_view(stdout, object, call->color);
+        object_view(stdout, object, plugins_new(call->arena, NULL, false), call->color);
     return object;
 }
 

@@ -190,6 +190,13 @@ static const char *find_foreign(const Backend *backend, const Snapshot *own, con
 bool backend_pull(Backend *backend, const char *path, GString *out)
 {
     const Snapshot *own = state_snapshot(backend->state, backend->arena);
+    bool leaves = true;
+    if (!path && !backend_leaves_to_terraform(backend, &leaves))
+        return false;
+    if (!leaves) {
+        tfstate_write(out, backend->config->catalog, own, STR(""));
+        return true;
+    }
     TerraformState theirs;
     Str text;
     if (!read_state(backend, backend->arena, path, &theirs, &text))

@@ -1,6 +1,7 @@
 #include "state/tfstate/tfstate.h"
 
 #include "base/unicode.h"
+#include "config/config.h"
 #include "state/record.h"
 #include "state/tfstate/value.h"
 #include "value/limits.h"
@@ -119,26 +120,17 @@ static const ProviderRecord *read_provider(const Reader *reader, Str config, con
 
 Str tfstate_provider_source(Str provider)
 {
-    size_t start = str_find(provider, STR("provider[\""));
-    Str source = STR("");
-    if (start != STR_NOT_FOUND) {
-        Str rest = str_from(provider, start + strlen("provider[\""));
-        str_next(&rest, '"', &source);
-    }
-    return source;
+    Str module, source, alias;
+    return provider_address_parse(provider, &module, &source, &alias) ? source : STR("");
 }
 
 const ResourceType *tfstate_built_in_type(const Catalog *catalog, Str name, bool is_data,
                                           Str provider)
 {
     const ResourceType *type = catalog_find(catalog, name, is_data);
-    Str source = tfstate_provider_source(provider), host;
-    if (!type || !source.len || str_is(source, type->source))
-        return type;
-    str_next(&source, '/', &host);
-    return str_is(host, "registry.opentofu.org") && str_is(source, strchr(type->source, '/') + 1)
-               ? type
-               : NULL;
+    Str source = tfstate_provider_source(provider);
+    return type && (!source.len || provider_sources_match(source, str_of(type->source))) ? type
+                                                                                         : NULL;
 }
 
 static bool read_instance(Reader *reader, const Address *resource, Str provider, const Json *where)

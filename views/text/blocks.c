@@ -15,10 +15,11 @@ typedef struct {
 static void show_body(DiffView *view, int level, const Schema *schema, const Value *before,
                       const Value *after);
 
-/* NULL for an object that is not there. */
+/* NULL for an object that is not there; or is none, as in a record of another schema. */
 static const Value *existing(const Value *value)
 {
-    return value && !value_is_null(value) ? value : NULL;
+    bool is_mapping = value && value_has_items(value) && type_is_mapping(value->type);
+    return is_mapping || (value && !value_is_known(value)) ? value : NULL;
 }
 
 static bool is_concealed(const Value *value)
@@ -103,7 +104,7 @@ static void show_list(Blocks *blocks, const Value *before, const Value *after)
 static bool blocks_equal(const void *context, size_t from, size_t to)
 {
     const Value *const *sides = context;
-    return diff_sign(sides[0]->items[from], sides[1]->items[to]) == SIGN_SAME;
+    return diff_are_alike(sides[0]->items[from], sides[1]->items[to]);
 }
 
 /* A block of a set has no name, so one that changes is removed, and another is added. */
@@ -148,7 +149,7 @@ static void show_field(Blocks *blocks, const Value *before, const Value *after)
     if (after && !value_is_known(after))
         show_block(blocks, NULL, before, after);
     if (nesting == NESTING_MAP)
-        show_map(blocks, before, after);
+        show_map(blocks, existing(before), existing(after));
     else if (nesting == NESTING_SET)
         show_set(blocks, before, after);
     else
@@ -163,7 +164,9 @@ static const Value *attributes_of(Arena *arena, const Schema *schema, const Valu
     size_t count = 0;
     for (size_t i = 0; i < object->length; i++) {
         const Field *field = schema_field(schema, object->keys[i]);
-        if (!field || !field->block)
+        if (field && (field->flags & FIELD_WRITE_ONLY))
+            entries[count++] = (Entry){object->keys[i], &diff_write_only};
+        else if (!field || !field->block)
             entries[count++] = (Entry){object->keys[i], object->items[i]};
     }
     return value_object(arena, entries, count);

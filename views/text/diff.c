@@ -13,6 +13,8 @@ enum {
     CONTEXT_LINES = 3,
 };
 
+const Value diff_write_only = {.type = &type_bool};
+
 static void show(DiffView *view, int level, const Value *before, const Value *after);
 static void show_whole(DiffView *view, int level, Sign sign, const Value *value);
 
@@ -78,6 +80,27 @@ Sign diff_sign(const Value *before, const Value *after)
     return is_same(before, after) ? SIGN_SAME : SIGN_CHANGE;
 }
 
+/* Providers on the older SDK cannot tell null from "". */
+static bool is_blank(const Value *value)
+{
+    return !value ||
+           (value_is_present(value) && value->type->kind == TYPE_STRING && !value->length);
+}
+
+bool diff_are_alike(const Value *before, const Value *after)
+{
+    bool are_objects = value_has_items(before) && value_has_items(after) &&
+                       before->type->kind == TYPE_OBJECT && after->type->kind == TYPE_OBJECT &&
+                       before->length == after->length && value_marks(before) == value_marks(after);
+    for (size_t i = 0; are_objects && i < before->length; i++) {
+        const Value *old = before->items[i], *new = after->items[i];
+        if (!str_equal(before->keys[i], after->keys[i]) ||
+            !(is_same(old, new) || (is_blank(old) && value_is_null(new))))
+            return false;
+    }
+    return are_objects || is_same(before, after);
+}
+
 /* Two sequences side by side: the items of lists, or the lines of strings. */
 typedef struct Pair Pair;
 struct Pair {
@@ -91,6 +114,7 @@ struct Pair {
     /* Whether an item was edited into another, rather than replaced. May be NULL. */
     bool (*related)(const Pair *pair, size_t from, size_t to);
     size_t context;
+    bool hides_all; /* that stay, even one */
     const char *noun;
 };
 
@@ -101,7 +125,7 @@ static void show_common(const Pair *pair, size_t from, size_t to, size_t count)
     size_t head = is_first ? 0 : pair->context, tail = is_last ? 0 : pair->context;
 
     /* A note that hides a single line would save nothing. */
-    if (count <= head + tail + 1)
+    if (count <= head + tail + 1 && !pair->hides_all)
         head = count;
     for (size_t i = 0; i < count; i++) {
         if (i == head) {
@@ -204,6 +228,13 @@ static bool items_equal(const void *context, size_t from, size_t to)
     return is_same(((const Value *const *)pair->from)[from], ((const Value *const *)pair->to)[to]);
 }
 
+static bool items_alike(const void *context, size_t from, size_t to)
+{
+    const Pair *pair = context;
+    return diff_are_alike(((const Value *const *)pair->from)[from],
+                          ((const Value *const *)pair->to)[to]);
+}
+
 /* An item that has become sensitive is paired too, or its removal would show the secret. */
 static bool items_related(const Pair *pair, size_t from, size_t to)
 {
@@ -228,10 +259,23 @@ static void show_item(const Pair *pair, size_t from, size_t to)
 
 static void show_item_diff(DiffView *view, int level, const Value *before, const Value *after)
 {
+    bool is_set = after->type->kind == TYPE_SET;
+    bool is_providers_set = is_set && view->is_providers;
     diff_put(view, "[\n");
-    show_pair(&(Pair){view, level + 1, before->items, after->items, before->length, after->length,
-                      items_equal, show_item, items_related,
-                      after->type->kind == TYPE_SET ? 0 : CONTEXT_ITEMS, "element"});
+    show_pair(&(Pair){
+        .view = view,
+        .level = level + 1,
+        .from = before->items,
+        .to = after->items,
+        .from_count = before->length,
+        .to_count = after->length,
+        .equal = is_providers_set ? items_alike : items_equal,
+        .show = show_item,
+        .related = is_providers_set ? NULL : items_related,
+        .context = is_set ? 0 : CONTEXT_ITEMS,
+        .hides_all = is_providers_set,
+        .noun = "element",
+    });
     put_end(view, level, "]");
 }
 
@@ -308,13 +352,6 @@ void diff_member(DiffView *view, int level, Str name, size_t width, const Value 
     if (!after)
         diff_put_styled(view, STYLE_DIM, STR(" -> null"));
     diff_put(view, "\n");
-}
-
-/* Providers on the older SDK cannot tell null from "". */
-static bool is_blank(const Value *value)
-{
-    return !value ||
-           (value_is_present(value) && value->type->kind == TYPE_STRING && !value->length);
 }
 
 static bool identifies(const DiffView *view, Str name)
@@ -412,7 +449,9 @@ static void show_string(DiffView *view, int level, Sign sign, const Value *value
 /* With `sign` on every line within it. */
 static void show_whole(DiffView *view, int level, Sign sign, const Value *value)
 {
-    if (value_is_sensitive(value)) {
+    if (value == &diff_write_only) {
+        diff_put(view, "(write-only attribute)");
+    } else if (value_is_sensitive(value)) {
         diff_put(view, "(sensitive value)");
     } else if (!value_is_present(value)) {
         diff_put(view, value_is_null(value) ? "null" : "(known after apply)");

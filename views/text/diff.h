@@ -48,6 +48,12 @@ void diff_put_block_label(DiffView *view, Str label);
 
 Sign diff_sign(const Value *before, const Value *after);
 
+/* Whether two items of a provider's set are the same, but for null in place of "". */
+bool diff_are_alike(const Value *before, const Value *after);
+
+/* Stands for the value of a write-only attribute, which no plan or state holds. */
+extern const Value diff_write_only;
+
 /* The showing of one part of a value. If a path that forces a replacement leads into the part, and
  * nothing within has got the label, diff_leave gives it to the part's first line. */
 typedef struct {

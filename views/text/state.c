@@ -1,12 +1,31 @@
 #include "views/text/state.h"
 
 #include "state/record.h"
+#include "state/tfstate/tfstate.h"
 #include "views/masking.h"
 #include "views/terminal.h"
 #include "views/text/blocks.h"
 #include "views/text/outputs.h"
 
-void object_view(FILE *out, const Object *object, bool color)
+/* NULL unless the object is sure to have that type's shape. */
+static const ResourceType *installed_type(ProviderFinder *providers, const Object *object)
+{
+    const ProviderRecord *record = object->provider;
+    if (!record || record->raw_attributes.len)
+        return NULL;
+    Diags unshown = {0};
+    const ProviderSchema *provider = providers->find(
+        providers, tfstate_provider_source(record->config), STR(""), NO_SPAN, &unshown);
+    diags_clear(&unshown);
+    const Address *address = &object->address;
+    const ResourceType *type =
+        provider ? provider->find_type(provider, address->is_data ? TYPES_DATA : TYPES_MANAGED,
+                                       address->type)
+                 : NULL;
+    return type && type->schema_version == record->schema_version ? type : NULL;
+}
+
+void object_view(FILE *out, const Object *object, ProviderFinder *providers, bool color)
 {
     g_autoptr(GString) text = g_string_new("# ");
     DiffView view = {.out = text, .scratch = arena_new(), .color = color};
@@ -24,7 +43,7 @@ void object_view(FILE *out, const Object *object, bool color)
                            STR_ARG(address->name));
     const Value *none = NULL, *value = object->value;
     mask_instance_change(view.scratch, address, &none, &value);
-    diff_recorded(&view, NULL, value);
+    diff_recorded(&view, installed_type(providers, object), value);
 
     for (size_t i = 0; i < object->step_count; i++) {
         const StepRecord *step = &object->steps[i];
@@ -38,13 +57,13 @@ void object_view(FILE *out, const Object *object, bool color)
     arena_free(view.scratch);
 }
 
-void state_view(FILE *out, const Snapshot *snapshot, bool color)
+void state_view(FILE *out, const Snapshot *snapshot, ProviderFinder *providers, bool color)
 {
     if (snapshot->object_count == 0 && snapshot->outputs->length == 0)
         fputs("The state is empty.\n", out);
     for (size_t i = 0; i < snapshot->object_count; i++) {
         fputs(i ? "\n" : "", out);
-        object_view(out, snapshot->objects[i], color);
+        object_view(out, snapshot->objects[i], providers, color);
     }
     if (snapshot->outputs->length) {
         fputs("\nOutputs:\n\n", out);

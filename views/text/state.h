@@ -2,11 +2,13 @@
 #ifndef HCLRUN_VIEWS_TEXT_STATE_H
 #define HCLRUN_VIEWS_TEXT_STATE_H
 
+#include "schema/provider_schema.h"
 #include "state/snapshot.h"
 
 #include <stdio.h>
 
-void object_view(FILE *out, const Object *object, bool color);
-void state_view(FILE *out, const Snapshot *snapshot, bool color);
+/* The schemas of `providers` tell nested blocks from attributes. */
+void object_view(FILE *out, const Object *object, ProviderFinder *providers, bool color);
+void state_view(FILE *out, const Snapshot *snapshot, ProviderFinder *providers, bool color);
 
 #endif
