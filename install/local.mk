@@ -14,6 +14,8 @@ libhclrun_a_SOURCES += \
 	install/providers/origin.c install/providers/origin.h \
 	install/providers/placement.c install/providers/placement.h \
 	install/providers/provider_registry.c \
+	install/providers/selection.c install/providers/selection.h \
+	install/providers/usage.c install/providers/usage.h \
 	install/transfer/http.c install/transfer/http.h \
 	install/transfer/openpgp.c install/transfer/openpgp.h \
 	install/transfer/staging.c install/transfer/staging.h \

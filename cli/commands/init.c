@@ -3,9 +3,12 @@
 #include "cli/run_view.h"
 #include "cli/workdir_flags.h"
 #include "install/modules.h"
+#include "install/providers/selection.h"
+#include "providers/plugin/plugin.h"
 #include "views/json/stream.h"
 #include "views/progress/download.h"
 #include "views/terminal.h"
+#include "workdir/provider_usage.h"
 
 #include <stdlib.h>
 
@@ -82,6 +85,7 @@ static bool load_with_modules(Init *init, Invocation *call)
         return false;
 
     LoadOptions *options = &init->workdir.options.load;
+    options->providers = NULL;
     options->fetch = flag_on(call, "get", true);
     options->refetch = options->fetch && init->installer.upgrade;
     options->fetcher = options->fetch ? module_fetcher_new(&init->installer) : NULL;
@@ -109,6 +113,18 @@ static bool configure_backend(Invocation *call, const Config *config)
     return call->diags.error_count == 0;
 }
 
+/* For editors, which start no provider. One that cannot start fails the command that needs it. */
+static void cache_schemas(const ProviderUsage *usage)
+{
+    Arena *arena = arena_new();
+    Diags unshown = {0};
+    ProviderFinder *finder = plugins_new(arena, NULL, true);
+    for (size_t i = 0; i < usage->need_count; i++)
+        finder->find(finder, usage->needs[i].source, STR(""), NO_SPAN, &unshown);
+    diags_clear(&unshown);
+    arena_free(arena);
+}
+
 static bool initialize(Init *init)
 {
     Invocation *call = init->call;
@@ -117,7 +133,14 @@ static bool initialize(Init *init)
     if (flag_on(call, "migrate-state", false))
         diag_hint(diag_warning(&call->diags, NO_SPAN, "-migrate-state moves nothing"),
                   "To change stores, use \"hclrun state pull\" and \"hclrun state push\".");
-    return !uses_backend || configure_backend(call, config);
+    if (uses_backend && !configure_backend(call, config))
+        return false;
+
+    ProviderUsage usage = workdir_provider_usage(&init->workdir, uses_backend);
+    if (call->diags.error_count || !providers_install(&init->installer, &usage))
+        return false;
+    cache_schemas(&usage);
+    return true;
 }
 
 static int run_init(Invocation *call)
