@@ -102,7 +102,8 @@ static const Value *remember(Pass *pass, const Expr *expr, const Value *value)
 
 const Value *pass_cached(Pass *pass, const Expr *expr, Evaluation *evaluate)
 {
-    if (pass->ev->observer || (!pass->ev->cache && pass->depth == 0))
+    const Observer *observer = pass->ev->observer;
+    if ((observer && !observer->skips_repeats) || (!pass->ev->cache && pass->depth == 0))
         return evaluate(pass, expr);
     const Cached *cached = recall(pass, expr);
     if (cached) {

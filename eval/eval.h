@@ -39,6 +39,9 @@ struct Observer {
     /* Comes before the `leave` of a failure, with the names that are bound there. Nothing can drop
      * one that `is_fatal`: a limit, or a reference to what has an error. */
     void (*fail)(Observer *observer, const struct Binding *bindings, bool is_fatal);
+    /* While set, what is the same in each round is computed once, as it is with no observer, and
+     * its parts are not shown again. Without that, a loop may take quadratic time. */
+    bool skips_repeats;
 };
 
 /* Remembers the subexpressions that are the same for every instance of a block. Good for one
@@ -53,7 +56,7 @@ struct Evaluator {
     Diags *diags;
     Host *host;         /* NULL where functions may not be called */
     Scope *scope;       /* NULL where only constants may stand */
-    EvalCache *cache;   /* or NULL; not used while there is an observer */
+    EvalCache *cache;   /* or NULL; not used while an observer watches every part */
     Observer *observer; /* or NULL */
     bool lint;          /* warn of repeated keys, and of comparisons whose types cannot match */
 

@@ -86,7 +86,7 @@ static void report_failure(int status, const GString *output, Diags *diags)
 
 Str worker_ask(Arena *arena, const Question *question, Diags *diags)
 {
-    static const char *const command[] = {"/proc/self/exe", "hclrun", "learn", "-" WORKER_FLAG,
+    static const char *const command[] = {"/proc/self/exe", "hclrun", "learn", ("-" WORKER_FLAG),
                                           NULL};
     /* With less time than the sandbox gives, an expression gets an error that shows its place. */
     static const char *const environment[] = {"HOME=/home/student", "HCLRUN_EXPRESSION_SECONDS=2",

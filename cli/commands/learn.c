@@ -68,6 +68,12 @@ static int check_course(Invocation *call, const Course *course)
     return EXIT_SUCCESS;
 }
 
+/* The Ctrl-C that stops the server must not reach a browser that has been started for it. */
+static void leave_terminal(G_GNUC_UNUSED void *unused)
+{
+    setsid();
+}
+
 static void open_browser(Invocation *call, const char *url)
 {
     bool has_desktop = g_getenv("DISPLAY") || g_getenv("WAYLAND_DISPLAY");
@@ -78,7 +84,7 @@ static void open_browser(Invocation *call, const char *url)
     if (!g_spawn_async(NULL, (char **)command, NULL,
                        G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL |
                            G_SPAWN_STDERR_TO_DEV_NULL,
-                       NULL, NULL, NULL, &error))
+                       leave_terminal, NULL, NULL, &error))
         diag_warning(&call->diags, NO_SPAN, "Cannot open a browser: %s", error->message);
 }
 

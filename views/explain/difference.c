@@ -152,8 +152,10 @@ typedef struct {
 static void add_part(PartSearch *search, ExplanationItem part, const Value *value)
 {
     Explanation *explanation = search->explanation;
-    if (++search->found > MAX_PARTS_SHOWN && !explanation->all)
+    if (++search->found > MAX_PARTS_SHOWN && !explanation->all) {
+        search->visited = MAX_PARTS_VISITED;
         return;
+    }
     part.depth = search->model.depth;
     part.span = search->model.span;
     part.context = search->model.context;
@@ -177,9 +179,11 @@ static void visit_attributes(PartSearch *search, const char *path, const Value *
                              const Value *to)
 {
     for (size_t i = 0; i < to->length && search->visited < MAX_PARTS_VISITED; i++) {
-        const char *inner = path_to(search->explanation, path, to, i);
         const Value *given = value_get(from, to->keys[i]);
         const Value *taken = to->items[i];
+        if (given == taken)
+            continue;
+        const char *inner = path_to(search->explanation, path, to, i);
         if (given && (!value_is_null(given) || value_is_null(taken))) {
             visit_part(search, inner, given, taken);
             continue;
@@ -223,7 +227,7 @@ static void visit_items(PartSearch *search, const char *path, const Value *from,
         const Value *item = to->type->kind == TYPE_SET
                                 ? value_convert(arena, from->items[i], to->type->element, NULL)
                                 : to->items[i];
-        if (item)
+        if (item && item != from->items[i])
             visit_part(search, path_to(search->explanation, path, from, i), from->items[i], item);
     }
 }
@@ -232,8 +236,6 @@ static void visit_part(PartSearch *search, const char *path, const Value *from, 
 {
     Arena *arena = search->explanation->arena;
     search->visited++;
-    if (from == to)
-        return;
     visit_items(search, path, from, to);
     if (!type_is_primitive(from->type) || type_equal(from->type, to->type))
         return;

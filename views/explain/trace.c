@@ -8,6 +8,7 @@
 enum {
     MAX_ROUNDS_SHOWN = 4, /* of one loop, and also one that fails, is rejected or is picked out */
     MAX_PARTS_SHOWN = 4,  /* of those that one call converts */
+    ROUNDS_WATCHED_CLOSELY = 200, /* of all loops together; see Observer.skips_repeats */
     /* Hidden rounds are held back while there is room, since one may be picked out later. */
     MAX_EVENTS_HELD_BACK = 100 * 1000,
     MAX_EVENTS = 2 * MAX_EVENTS_HELD_BACK,
@@ -53,6 +54,7 @@ typedef struct {
     GArray *events;
     GArray *frames;
     unsigned depth;
+    size_t rounds;
     bool is_cut_short;
 } Tracer;
 
@@ -125,6 +127,7 @@ static void on_round(Observer *observer, const Expr *expr, const Value *key, con
     Frame *frame = top(tracer);
     if (frame->rounds)
         end_round(tracer, frame);
+    observer->skips_repeats = ++tracer->rounds > ROUNDS_WATCHED_CLOSELY;
     frame->is_private |= value_is_sensitive(key);
     frame->round_start = tracer->events->len;
     frame->round_key = key;
