@@ -478,7 +478,7 @@ static Preview *run_pass(Arena *arena, const Config *config, Preview settings)
             !pass->previews)
             validate_imports(pass, config, decl->resource);
         const Value *value = evaluate(pass, decl, config->catalog);
-        pass->values[i] = value ? value_keep(arena, pass->scratch, value) : NULL;
+        pass->values[i] = value ? value_keep_last(arena, pass->scratch, value) : NULL;
         arena_reset(pass->scratch);
     }
     for (size_t i = 0; i < config->module_count && !pass->previews; i++)
