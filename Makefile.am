@@ -1,6 +1,6 @@
 # One non-recursive build. Each folder's local.mk lists its own files.
 
-LIBRARY_CFLAGS = $(SSH_CFLAGS) $(DEPS_CFLAGS) $(LIBPQ_CFLAGS) $(CMOCKA_CFLAGS)
+LIBRARY_CFLAGS = $(SSH_CFLAGS) $(DEPS_CFLAGS) $(LOADED_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CPPFLAGS = -include config.h -I$(srcdir) $(LIBRARY_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes \
 	-Wformat=2 -Wvla -Wno-missing-field-initializers $(HARDEN_CFLAGS) $(WERROR)
@@ -65,7 +65,19 @@ install-data-local:
 	$(INSTALL_DATA) $(srcdir)/completions/hclrun.bash '$(DESTDIR)$(bashcompletiondir)/hclrun'
 	$(INSTALL_DATA) $(srcdir)/docs/*.md $(srcdir)/docs/*.png '$(DESTDIR)$(docdir)'
 
+# The libraries of a private environment go along, so that the program outlives the checkout.
+LOADED_SONAMES = libpq.so.5 libcurl.so.4 libarchive.so.13 libmicrohttpd.so.12 libseccomp.so.2
+
+install-exec-local: hclrun$(EXEEXT)
+	@test -z '$(PRIVATE_LIBDIR)' || { \
+	    $(MKDIR_P) '$(DESTDIR)$(exec_prefix)/lib/hclrun' && cd '$(PRIVATE_LIBDIR)' && \
+	    cp -fL $(LOADED_SONAMES) '$(DESTDIR)$(exec_prefix)/lib/hclrun' && \
+	    ldd '$(abs_builddir)/hclrun' $(LOADED_SONAMES:%=./%) | \
+	        sed -n 's|.* => \($(PRIVATE_LIBDIR)/.*\) (.*|\1|p' | sort -u | \
+	        xargs -d '\n' cp -fLt '$(DESTDIR)$(exec_prefix)/lib/hclrun'; }
+
 uninstall-local:
+	rm -rf '$(DESTDIR)$(exec_prefix)/lib/hclrun'
 	rm -f '$(DESTDIR)$(bashcompletiondir)/hclrun' '$(DESTDIR)$(docdir)'/*.md \
 	    '$(DESTDIR)$(docdir)'/*.png
 

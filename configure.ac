@@ -17,13 +17,21 @@ AS_IF([test -z "$FLEX"], [AC_MSG_ERROR([flex 2.6 or later is needed])])
 AC_CHECK_PROG([BISON], [bison], [bison])
 AS_IF([test -z "$BISON"], [AC_MSG_ERROR([bison 3.6 or later is needed])])
 
-AC_CHECK_PROG([PROTOC_C], [protoc-c], [protoc-c])
-AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([protoc-c, from protobuf-c, is needed])])
+AC_CHECK_PROGS([PROTOC_C], [protoc-c protoc])
+AS_IF([test -z "$PROTOC_C"], [AC_MSG_ERROR([the compiler of protobuf-c is needed])])
+
+# The installed program looks first in lib/hclrun, where "make install" copies what it needs of these.
+AC_ARG_WITH([private-libraries],
+  [AS_HELP_STRING([--with-private-libraries=PREFIX], [use the libraries of a conda environment])],
+  [PRIVATE_LIBDIR=$withval/lib
+   CPPFLAGS="$CPPFLAGS -isystem $withval/include"
+   LDFLAGS="$LDFLAGS -L$PRIVATE_LIBDIR -Wl,-rpath,'\$\$ORIGIN/../lib/hclrun' -Wl,-rpath,$PRIVATE_LIBDIR"])
+AC_SUBST([PRIVATE_LIBDIR])
 
 PKG_PROG_PKG_CONFIG
 PKG_CHECK_EXISTS([libssh2 >= 1.11.1], [], [AC_MSG_ERROR([libssh2 1.11.1 or later is needed.
 Older versions sign with SHA-1 only, so today's OpenSSH refuses their RSA logins.
-On Debian, scripts/setup builds a private copy; elsewhere, point PKG_CONFIG_PATH at one.])])
+scripts/setup provides one; or point PKG_CONFIG_PATH at yours.])])
 
 # libcrypto and zlib follow libssh2 because a static libssh2 needs them.
 PKG_CHECK_MODULES([SSH], [libssh2 libcrypto >= 3.0 zlib])
@@ -37,6 +45,7 @@ PKG_CHECK_EXISTS([libcrypto >= 3.2], [],
    AC_DEFINE_UNQUOTED([LIBARGON2_VERSION], ["$($PKG_CONFIG --silence-errors --modversion libargon2)"],
                       [Defined where Argon2 comes from libargon2.])])
 PKG_CHECK_MODULES([DEPS], [$modules])
+AC_SUBST([LINKED_MODULES], ["libssh2 libcrypto zlib $(echo $modules)"])
 AC_DEFINE([GLIB_VERSION_MIN_REQUIRED], [GLIB_VERSION_2_68], [Ignore what a later GLib deprecates.])
 AC_DEFINE([GLIB_VERSION_MAX_ALLOWED], [GLIB_VERSION_2_68], [Warn of what only a later GLib has.])
 
@@ -60,9 +69,8 @@ AC_CHECK_FUNCS([fallocate])
 AC_CHECK_FUNC([llistxattr], [AC_DEFINE([HAVE_LINUX_XATTRS], [1], [The calls of xattr(7) are there.])])
 
 # These are loaded only when a run needs them, so only their headers are needed here.
-PKG_CHECK_MODULES([LIBPQ], [libpq libcurl libarchive])
-# Likewise for what only "hclrun learn" loads. Its sandbox is for Linux.
-AC_CHECK_HEADER([microhttpd.h], [], [AC_MSG_ERROR([libmicrohttpd 0.9.74 or later is needed])])
+PKG_CHECK_MODULES([LOADED], [libpq libcurl libarchive libmicrohttpd >= 0.9.74])
+# So is the library for the sandbox of "hclrun learn", which is for Linux.
 AC_CHECK_HEADER([linux/seccomp.h],
   [AC_CHECK_HEADER([seccomp.h], [], [AC_MSG_ERROR([libseccomp is needed])])])
 AC_SEARCH_LIBS([dlopen], [dl])

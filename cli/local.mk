@@ -36,3 +36,9 @@ libhclrun_a_SOURCES += \
 
 bin_PROGRAMS += hclrun
 hclrun_SOURCES = cli/main.c
+
+# scripts/release links this one, with static libraries alone.
+EXTRA_PROGRAMS = hclrun-standalone
+hclrun_standalone_SOURCES = $(hclrun_SOURCES)
+hclrun_standalone_LDADD = libhclrun.a $(STANDALONE_LIBS)
+CLEANFILES += hclrun-standalone$(EXEEXT)

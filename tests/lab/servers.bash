@@ -72,7 +72,7 @@ logins() { grep -c '^Accepted ' "$SERVERS/${1:-server}/log"; }
 # would swamp that, so then it is 0.
 measured() {
     local status=0
-    /usr/bin/time -q -f %M -o "$SCRATCH/peak" "$@" || status=$?
+    command time -q -f %M -o "$SCRATCH/peak" "$@" || status=$?
     PEAK_MIB=$(($(cat "$SCRATCH/peak") / 1024))
     # shellcheck disable=SC2034
     if grep -qaE '__[at]san_init' "$TOOL"; then PEAK_MIB=0; fi
