@@ -70,8 +70,8 @@ static const Value *step_lines(Arena *arena, const Change *change)
 {
     const Value **lines = NULL;
     size_t count = 0;
-    for (const PlannedStep *step = change->steps; step < change->steps + change->step_count;
-         step++) {
+    for (size_t number = 0; number < change->step_count; number++) {
+        const PlannedStep *step = &change->steps[number];
         for (size_t i = 0; i < step->line_count; i++)
             ARENA_APPEND(arena, lines, count, value_string(arena, step->lines[i]));
     }

@@ -70,12 +70,11 @@ static void report_failure(int status, const GString *output, Diags *diags)
         diag_error(diags, NO_SPAN, "%s", output->str);
         return;
     }
-    /* The sandbox sends the first three, and GLib raises the others when memory runs out. */
+    /* Any other end is the kernel's doing, or that of a library which has run out of memory. */
     int cause = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    if (cause != SIGKILL && cause != SIGXCPU && cause != SIGALRM && cause != SIGTRAP &&
-        cause != SIGABRT) {
+    if (cause == SIGSEGV || cause == SIGBUS || cause == SIGILL || cause == SIGFPE) {
         diag_detail(diag_error(diags, NO_SPAN, "The evaluation has crashed"),
-                    "This is a fault of hclrun's (wait status %d).", status);
+                    "This is a fault of hclrun's: %s.", g_strsignal(cause));
         return;
     }
     diag_detail(diag_error(diags, NO_SPAN, "Limit exceeded"),

@@ -56,7 +56,7 @@ static int check_course(Invocation *call, const Course *course)
             Str message;
             if (!passes(call, lesson, exercise, &exercise->answer, &message))
                 diag_detail(diag_error(&call->diags, exercise->span, "The model answer fails"),
-                            "%.*s", STR_ARG(message));
+                            "%s", message.len ? message.ptr : "It has passed a limit, or crashed.");
             else if (passes(call, lesson, exercise, &exercise->start, NULL))
                 diag_error(&call->diags, exercise->span, "The starting text passes already");
         }
