@@ -4,6 +4,7 @@
 REGISTRY=$SERVERS/registry
 case $(uname -m) in x86_64) PLATFORM=linux_amd64 ;; *) PLATFORM=linux_arm64 ;; esac
 
+# The agent that this starts ends when its folder is removed.
 registry_gpg() { gpg --homedir "$REGISTRY/gnupg" --batch --quiet --passphrase '' "$@"; }
 
 # new_signer NAME [LIFETIME]: a key that was made in 2020.
@@ -18,7 +19,6 @@ start_registry() {
     mkdir -p "$REGISTRY/files"
     mkdir -m 700 "$REGISTRY/gnupg"
     touch "$REGISTRY"/{faults,requests}
-    trap 'gpgconf --homedir "$REGISTRY/gnupg" --kill gpg-agent' EXIT
     openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=registry \
         -addext subjectAltName=IP:127.0.0.1 -keyout "$REGISTRY/key.pem" -out "$REGISTRY/cert.pem" 2>"$REGISTRY/log"
     python3 "$LAB/registry.py" "$REGISTRY" >"$REGISTRY/log" 2>&1 &

@@ -51,8 +51,35 @@ static void write_expression(Writer *writer, Str name, const Expr *expr)
     json_close(writer->json, '}');
 }
 
-/* `meta` has the fields to leave out, or is NULL. As in Terraform, dynamic blocks are left out. */
-static void write_body(Writer *writer, const Body *body, const Schema *meta)
+static void write_body(Writer *writer, const Body *body, const Schema *own, const Schema *meta);
+
+/* The blocks of one type, from number `first` on, in the shape that their field gives them. */
+static void write_blocks(Writer *writer, const Body *body, size_t first, const Field *field)
+{
+    JsonWriter *json = writer->json;
+    Str type = body->blocks[first].type.text;
+    const Schema *schema = field ? field_block(field) : NULL;
+    Nesting nesting = schema ? field->nesting : NESTING_LIST;
+    json_key(json, type);
+    if (!nesting_is_collection(nesting)) {
+        write_body(writer, &body->blocks[first].body, schema, NULL);
+        return;
+    }
+    json_open(json, nesting == NESTING_MAP ? '{' : '[');
+    for (const Block *block = &body->blocks[first]; block < body->blocks + body->block_count;
+         block++) {
+        if (!str_equal(block->type.text, type))
+            continue;
+        if (nesting == NESTING_MAP)
+            json_key(json, block->label_count ? block->labels[0].text : STR(""));
+        write_body(writer, &block->body, schema, NULL);
+    }
+    json_close(json, nesting == NESTING_MAP ? '}' : ']');
+}
+
+/* `meta` has the fields to leave out. Either schema may be NULL. As in Terraform, dynamic blocks
+ * are left out. */
+static void write_body(Writer *writer, const Body *body, const Schema *own, const Schema *meta)
 {
     json_open(writer->json, '{');
     for (size_t i = 0; i < body->attribute_count; i++) {
@@ -63,15 +90,9 @@ static void write_body(Writer *writer, const Body *body, const Schema *meta)
     g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < body->block_count; i++) {
         Str type = str_copy(writer->arena, body->blocks[i].type.text);
-        if (str_is(type, "dynamic") || (meta && schema_field(meta, type)) ||
-            !g_hash_table_add(written, (char *)type.ptr))
-            continue;
-        json_field_open(writer->json, type.ptr, '[');
-        for (size_t j = i; j < body->block_count; j++) {
-            if (str_equal(body->blocks[j].type.text, type))
-                write_body(writer, &body->blocks[j].body, NULL);
-        }
-        json_close(writer->json, ']');
+        if (!str_is(type, "dynamic") && !(meta && schema_field(meta, type)) &&
+            g_hash_table_add(written, (char *)type.ptr))
+            write_blocks(writer, body, i, own ? schema_field(own, type) : NULL);
     }
     json_close(writer->json, '}');
 }
@@ -86,12 +107,13 @@ static void drop_if_empty(JsonWriter *json, JsonWriter before, size_t length)
     }
 }
 
-static void write_expressions(Writer *writer, const Body *body, const Schema *meta)
+static void write_expressions(Writer *writer, const Body *body, const Schema *own,
+                              const Schema *meta)
 {
     JsonWriter before = *writer->json;
     size_t length = before.out->len;
     json_key(writer->json, STR("expressions"));
-    write_body(writer, body, meta);
+    write_body(writer, body, own, meta);
     drop_if_empty(writer->json, before, length);
 }
 
@@ -123,7 +145,7 @@ static void write_steps(Writer *writer, const Layout *outer, const Resource *res
         json_field(writer->json, "type", block->labels[0].text);
         if (ensures)
             json_field(writer->json, "name", block->labels[1].text);
-        write_expressions(writer, &block->body, layout_of_block(outer, block).meta);
+        write_expressions(writer, &block->body, NULL, layout_of_block(outer, block).meta);
         json_close(writer->json, '}');
     }
     json_close(writer->json, ']');
@@ -145,7 +167,7 @@ static void write_resource(Writer *writer, const Layout *layout, const Decl *dec
         write_steps(writer, layout, resource, false);
     if (resource->has_ensure_steps)
         write_steps(writer, layout, resource, true);
-    write_expressions(writer, resource->body, NULL);
+    write_expressions(writer, resource->body, resource->schema, NULL);
     json_field_int(json, "schema_version",
                    resource->descriptor ? resource->descriptor->schema_version : 0);
     write_meta_arguments(writer, decl);
@@ -173,7 +195,7 @@ static void write_provider(Writer *writer, const ProviderConfig *provider)
     if (provider->module->call)
         json_field(json, "module_address", provider->module->call->address);
     if (provider->block)
-        write_expressions(writer, &provider->block->body, &(Schema){.fields = own});
+        write_expressions(writer, &provider->block->body, NULL, &(Schema){.fields = own});
     json_close(json, '}');
 }
 
@@ -188,7 +210,7 @@ static void write_call(Document *document, const Decl *call)
     const Expr *version = body_argument(&call->block->body, "version");
     if (version && expr_is_string(version, &text))
         json_field(writer->json, "version_constraint", text);
-    write_expressions(writer, &call->block->body,
+    write_expressions(writer, &call->block->body, NULL,
                       layout_of_block(&document->file, call->block).meta);
     write_meta_arguments(writer, call);
     json_key(writer->json, STR("module"));

@@ -378,7 +378,10 @@ static void show_member_diffs(DiffView *view, int level, const Value *before, co
             continue;
         }
         DiffPart part = diff_enter(view, value_string(view->scratch, member->key));
-        diff_member(view, level, member->label, members.width, member->before, member->after);
+        bool was_unset = has_schema && is_blank(member->before) && !is_blank(member->after) &&
+                         !(member->before && value_is_sensitive(member->before));
+        diff_member(view, level, member->label, members.width, was_unset ? NULL : member->before,
+                    member->after);
         diff_leave(view, &part);
     }
     diff_put_hidden(view, level, hidden, is_map ? "element" : "attribute");
