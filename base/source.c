@@ -32,17 +32,17 @@ Source *source_new(Arena *arena, const char *name, Str text)
 }
 
 /* Returns 0 or an errno value. */
-static int read_all(Arena *arena, int fd, bool is_stdin, Str *content)
+static int read_all(Arena *arena, int fd, bool is_stream, Str *content)
 {
     struct stat info;
     if (fstat(fd, &info) != 0)
         return errno;
-    if (!is_stdin && (S_ISCHR(info.st_mode) || S_ISBLK(info.st_mode)))
+    if (!is_stream && (S_ISCHR(info.st_mode) || S_ISBLK(info.st_mode)))
         return ENODEV;
     if (info.st_size > MAX_FILE_SIZE)
         return EFBIG;
 
-    bool is_silent = S_ISFIFO(info.st_mode) && !is_stdin &&
+    bool is_silent = S_ISFIFO(info.st_mode) && !is_stream &&
                      poll(&(struct pollfd){fd, POLLIN}, 1, PIPE_WRITER_MILLISECONDS) <= 0;
 
     /* The size is only a guess: pipes and /proc report none. */
@@ -95,10 +95,15 @@ bool file_starts_with(const char *path, Str magic)
     return got > 0 && str_equal((Str){start, (size_t)got}, magic);
 }
 
+bool descriptor_read(Arena *arena, int fd, Str *content)
+{
+    errno = read_all(arena, fd, true, content);
+    return errno == 0;
+}
+
 bool stdin_read(Arena *arena, Str *content)
 {
-    errno = read_all(arena, STDIN_FILENO, true, content);
-    return errno == 0;
+    return descriptor_read(arena, STDIN_FILENO, content);
 }
 
 const char *file_error(int error_number)

@@ -41,6 +41,7 @@ Source *source_new(Arena *arena, const char *name, Str text);
  * limit); see file_error. */
 bool file_read(Arena *arena, const char *path, Str *content);
 bool stdin_read(Arena *arena, Str *content); /* which may be a terminal */
+bool descriptor_read(Arena *arena, int fd, Str *content); /* waits however long it takes */
 const char *file_error(int error_number);
 
 uint32_t source_line_at(const Source *source, uint32_t offset);

@@ -2,6 +2,7 @@
 
 #include "base/duration.h"
 #include "cli/interrupt.h"
+#include "config/age.h"
 #include "engine/catalog.h"
 #include "providers/plugin/plugin.h"
 #include "views/terminal.h"
@@ -64,7 +65,7 @@ LoadOptions flags_load_options(Invocation *call)
         if (flag.is_file || strcmp(name, "var") == 0)
             ARENA_APPEND(call->arena, flags, count, flag);
     }
-    return (LoadOptions){.catalog = &engine_catalog, .flags = flags, .flag_count = count};
+    return (LoadOptions){.catalog = &engine_catalog, .flags = flags, .flag_count = count, .decrypter = decrypter_new(call->arena)};
 }
 
 static bool ask_variable(Arena *arena, const Decl *variable, Str *answer)

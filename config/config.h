@@ -65,6 +65,7 @@ struct Provisioner {
     const Block *connection; /* its own, or NULL */
     const Expr *condition;   /* its `if`, or NULL */
     const Expr *for_each;    /* or NULL */
+    const Value *mock;       /* if set, a test keeps it from running, and this is its capture */
     uint32_t number;         /* its index among its resource's steps */
     bool on_destroy;
     bool continue_on_failure;
@@ -270,6 +271,14 @@ struct LoadOptions {
     /* The provider configurations that recorded objects need, as ProviderRecord.config has them. */
     const Str *recorded_providers;
     size_t recorded_provider_count;
+    struct Decrypter *decrypter; /* NULL to pass over encrypted variable files */
+
+    /* For a test; each may be NULL. */
+    const char *root_path;         /* the root module's folder, in place of "." */
+    const char *workspace;         /* in place of the selected one */
+    const Block **provider_blocks; /* they replace the root module's of the same name and alias */
+    size_t provider_block_count;
+
     const Value *saved_inputs; /* a saved plan's, for the const variables; or NULL */
 };
 

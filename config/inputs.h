@@ -29,10 +29,23 @@ const Value *inputs_early(Arena *arena, const Config *config, const Decl *variab
 /* Whether this is a variable file's name: *.tfvars, *.tfvars.json or *.provvars. */
 bool inputs_is_file(const char *path);
 
+/* The same, or that of an encrypted one. */
+bool inputs_is_file_in_any_form(const char *path);
+
 /* Reports what is wrong in one variable file. */
 void inputs_check_file(Arena *arena, const Config *config, const Source *file, Diags *diags);
 
 /* The same for the files that load by themselves, as warnings only. */
 void inputs_review(Arena *arena, const Config *config, Diags *diags);
+
+/* For tests, which take values for variables that no module declares: what the sources say of any
+ * name. The files that load by themselves from `folder`, unless it is NULL, outrank all others. */
+typedef struct InputSources InputSources;
+const InputSources *inputs_gather(Arena *arena, const LoadOptions *options, const char *folder,
+                                  Diags *diags);
+
+/* The value as it is given, and where; NULL if there is none. */
+const Value *inputs_find(Arena *arena, const InputSources *sources, const Decl *variable,
+                         Span *where, Diags *diags);
 
 #endif

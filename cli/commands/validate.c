@@ -74,6 +74,7 @@ static int run(Invocation *call)
 
     LoadOptions options = flags_load_options(call);
     options.folder = call->operand_count ? call->operands[0] : NULL;
+    options.decrypter = NULL;
     options.providers = plugins_new(call->arena, options.folder, true);
     const Config *config = config_load(call->arena, &options, diags);
     check(call->arena, config, diags);
