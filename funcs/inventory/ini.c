@@ -78,6 +78,7 @@ static bool start_section(IniReader *reader, Str name, Str kind)
     else
         return fail(reader, "a section is [GROUP], [GROUP:children] or [GROUP:vars]");
     reader->group = inventory_group(reader->inventory, name, reader->where);
+    group_start_section(reader->inventory, reader->group);
     reader->group->defined |= reader->section != SECTION_VARS;
     return true;
 }
@@ -141,8 +142,12 @@ static bool read_child(IniReader *reader, Str line)
     Str name = scan_group_name(&line);
     if (name.len == 0 || !is_only_comment(line))
         return fail(reader, "a line under [GROUP:children] is the name of one group");
-    group_add_child(reader->inventory, reader->group,
-                    inventory_group(reader->inventory, name, reader->where));
+    Group *child = inventory_group(reader->inventory, name, reader->where);
+    if (child->has_section)
+        group_add_child(reader->inventory, reader->group, child);
+    else
+        ARENA_APPEND(reader->inventory->arena, child->awaited_by.items, child->awaited_by.count,
+                     reader->group);
     return true;
 }
 

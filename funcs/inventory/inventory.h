@@ -49,6 +49,8 @@ struct Group {
     int64_t priority; /* ansible_group_priority */
     size_t depth;     /* the longest way down from `all` */
     bool defined;     /* and not just named as a child, or given variables */
+    bool has_section; /* of any kind */
+    Groups awaited_by; /* the parents that named it before it had one */
     FileLine where;   /* of its first mention */
     size_t visit;
     const Value *label;
@@ -85,6 +87,9 @@ bool inventory_spend(Inventory *inventory, uint64_t parts);
 /* These find or add. */
 Group *inventory_group(Inventory *inventory, Str name, FileLine where);
 InventoryHost *inventory_host(Inventory *inventory, Str name, bool *is_new);
+
+/* As in Ansible, only now does it take its place among the children of those that await it. */
+void group_start_section(Inventory *inventory, Group *group);
 
 void group_add_host(Inventory *inventory, Group *group, InventoryHost *host);
 void group_add_child(Inventory *inventory, Group *parent, Group *child);

@@ -18,6 +18,7 @@ Inventory inventory_new(Call *call)
     inventory.all = inventory_group(&inventory, STR("all"), nowhere);
     inventory.ungrouped = inventory_group(&inventory, STR("ungrouped"), nowhere);
     inventory.all->defined = inventory.ungrouped->defined = true;
+    inventory.all->has_section = inventory.ungrouped->has_section = true;
     group_add_child(&inventory, inventory.all, inventory.ungrouped);
     return inventory;
 }
@@ -99,6 +100,14 @@ void group_add_child(Inventory *inventory, Group *parent, Group *child)
 {
     ARENA_APPEND(inventory->arena, parent->children.items, parent->children.count, child);
     ARENA_APPEND(inventory->arena, child->parents.items, child->parents.count, parent);
+}
+
+void group_start_section(Inventory *inventory, Group *group)
+{
+    group->has_section = true;
+    for (size_t i = 0; i < group->awaited_by.count; i++)
+        group_add_child(inventory, group->awaited_by.items[i], group);
+    group->awaited_by = (Groups){0};
 }
 
 void settings_add(Inventory *inventory, Settings *settings, Setting setting)

@@ -98,6 +98,7 @@ static Group *read_group(const YamlReader *reader, const Member *definition)
                               STR_ARG(definition->spelling));
     Group *group =
         inventory_group(reader->inventory, definition->spelling, line_of(reader, definition));
+    group_start_section(reader->inventory, group);
     group->defined = true;
     for (size_t i = 0; i < node->count; i++)
         if (!read_section(reader, group, &node->members[i]))
