@@ -52,6 +52,15 @@ static Diag *add(Diags *diags, Severity severity, Span span, const char *summary
     return diag;
 }
 
+/* `listed` is `original`'s copy, or the earlier entry that it repeats. */
+static void add_instances(Diags *diags, Diag *listed, const Diag *original)
+{
+    if (original->address && g_strcmp0(original->address, listed->address) != 0)
+        ARENA_APPEND(diags->arena, listed->also, listed->also_count, keep(diags, original->address));
+    for (size_t i = 0; i < original->also_count; i++)
+        ARENA_APPEND(diags->arena, listed->also, listed->also_count, keep(diags, original->also[i]));
+}
+
 void diags_append(Diags *diags, const Diags *from)
 {
     for (size_t i = 0; i < from->count; i++) {
@@ -61,6 +70,9 @@ void diags_append(Diags *diags, const Diags *from)
         copy->hint = keep(diags, original->hint);
         copy->address = keep(diags, original->address);
         copy->hide_source = original->hide_source;
+        copy->is_failed_condition = original->is_failed_condition;
+        if (original->is_failed_condition)
+            add_instances(diags, g_hash_table_lookup(diags->seen, copy), original);
         copy->fix = (DiagLabel){original->fix.span, keep(diags, original->fix.text)};
         for (size_t j = 0; j < original->value_count; j++)
             diag_value(copy, "%s", original->values[j]);

@@ -48,8 +48,9 @@ const Value *variable_accept(Evaluator *ev, const Decl *decl, const Value *given
     return &value_error;
 }
 
-static void explain_failure(Evaluator *ev, const Condition *condition, Diag *diag)
+void condition_explain_failure(Evaluator *ev, const Condition *condition, Diag *diag)
 {
+    diag->is_failed_condition = true;
     eval_show_values(ev, condition->condition, diag);
     const Value *message = eval_as(ev, condition->message, &type_string, "the error message");
     if (value_is_sensitive(message)) {
@@ -96,7 +97,7 @@ bool conditions_check(Evaluator *ev, const Conditions *conditions, Severity seve
         CheckStatus status = condition_judge(ev, condition);
         ok = ok && status < CHECK_FAIL;
         if (status == CHECK_FAIL)
-            explain_failure(ev, condition,
+            condition_explain_failure(ev, condition,
                             severity == SEVERITY_ERROR
                                 ? diag_error(ev->diags, span, "%s", summary)
                                 : diag_warning(ev->diags, span, "%s", summary));
@@ -122,7 +123,7 @@ bool variable_check(Evaluator *ev, const Decl *decl, Span where)
                                                     "Invalid value for variable (rule %zu)", i + 1);
         diag_related(diag, rules->items[i].condition->span, "the rule that it breaks");
         diag->hide_source = decl_marks(decl);
-        explain_failure(ev, &rules->items[i], diag);
+        condition_explain_failure(ev, &rules->items[i], diag);
     }
     return ok;
 }

@@ -77,6 +77,9 @@ typedef enum {
 /* Reports only an error. */
 CheckStatus condition_judge(Evaluator *ev, const Condition *condition);
 
+/* Gives the entry for a false condition its message, and the values that it rests on. */
+void condition_explain_failure(Evaluator *ev, const Condition *condition, Diag *diag);
+
 /* Reports each condition that is false, and then returns false. An unknown one passes. `summary`
  * is such as "Resource precondition failed". */
 bool conditions_check(Evaluator *ev, const Conditions *conditions, Severity severity,

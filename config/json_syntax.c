@@ -245,11 +245,15 @@ static const Body *read_file(Reader *reader, Layout layout, Strings strings)
     return body;
 }
 
+const Body *json_syntax_file(Arena *arena, const Source *source, Layout layout, Diags *diags)
+{
+    return read_file(&(Reader){arena, source, diags}, layout, STRINGS_ARE_TEMPLATES);
+}
+
 const Body *json_syntax_config(Arena *arena, const Source *source, const Catalog *catalog,
                                Diags *diags)
 {
-    return read_file(&(Reader){arena, source, diags}, layout_of_file(catalog),
-                     STRINGS_ARE_TEMPLATES);
+    return json_syntax_file(arena, source, layout_of_file(catalog), diags);
 }
 
 const Body *json_syntax_variables(Arena *arena, const Source *source, Diags *diags)

@@ -17,6 +17,9 @@ Body json_syntax_find_blocks(Arena *arena, const Body *body, const Layout *layou
 const Block *json_syntax_with_schema(Arena *arena, const Block *block, const Layout *outer,
                                      Diags *diags);
 
+/* The same for a file of another layout, such as a test's. */
+const Body *json_syntax_file(Arena *arena, const Source *source, Layout layout, Diags *diags);
+
 /* A variable file, whose strings are plain text. */
 const Body *json_syntax_variables(Arena *arena, const Source *source, Diags *diags);
 

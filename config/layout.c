@@ -182,7 +182,79 @@ static const Schema file = {"file", .fields = FIELDS(
     BLOCK("provider", provider, OPTIONAL, "A provider's settings, such as its region."),
     BLOCK("ephemeral", ephemeral, OPTIONAL, "Something read for one run, and never recorded."),
     BLOCK("import", import, OPTIONAL, "Records an instance as made already."))};
+
+/* Test files. */
+#define DURING \
+    {"override_during", &type_dynamic, KEYWORD, "apply, or plan to make the values known sooner."}
+#define TARGET {"target", &type_dynamic, REQUIRED | FIELD_KEYWORD, "The address that it stands for."}
+#define HOSTS {"hosts", &type_dynamic, KEYWORD, "mock to keep steps from all hosts, or real for any."}
+#define PARALLEL {"parallel", &type_bool, CONSTANT, "For Terraform; hclrun runs one at a time."}
+#define VARIABLES BLOCK("variables", variables, SINGLE, "Values for the module's variables.")
+#define OVERRIDES \
+    BLOCK("override_resource", override, OPTIONAL, "Stands in for a resource."), \
+    BLOCK("override_data", override, OPTIONAL, "Stands in for a data source.")
+#define MODULE_OVERRIDE BLOCK("override_module", override_module, OPTIONAL, "Stands in for a module.")
+#define MOCKS \
+    BLOCK("mock_resource", mock_type, OPTIONAL, "Results for all resources of a type."), \
+    BLOCK("mock_data", mock_type, OPTIONAL, "Results for all data sources of a type."), OVERRIDES
+
+static const Schema variables = {"variables", .fields = no_fields};
+
+static const Schema override = {"override", .fields = FIELDS(TARGET, DURING,
+    {"values", &type_dynamic, OPTIONAL, "An object of results; the others are made up."})};
+
+static const Schema override_module = {"override_module", .fields = FIELDS(TARGET, DURING,
+    {"outputs", &type_dynamic, OPTIONAL, "An object of outputs; the others are null."})};
+
+static const Schema mock_type = {"mock", .labels = {"type"}, .fields = FIELDS(DURING,
+    {"defaults", &type_dynamic, OPTIONAL, "An object of results; the others are made up."})};
+
+static const Schema mock_provider = {"mock_provider", .labels = {"name"}, .fields = FIELDS(
+    {"alias", &type_string, CONSTANT, "Tells it from the provider's other blocks: NAME.ALIAS."},
+    {"source", &type_string, CONSTANT, "A folder of .tfmock.hcl files with further mocks."},
+    DURING, MOCKS)};
+
+static const Schema plan_options = {"plan_options", .fields = FIELDS(
+    {"mode", &type_dynamic, KEYWORD, "normal, or refresh-only."},
+    {"refresh", &type_bool, CONSTANT, "Whether to look at what exists.", "true"},
+    {"replace", &type_dynamic, KEYWORD, "Instances to replace."},
+    {"target", &type_dynamic, KEYWORD, "Plans only these, and what they need."})};
+
+static const Schema run_module = {"run's module", .fields = FIELDS(
+    {"source", &type_string, REQUIRED | FIELD_CONSTANT, "A path that starts with ./ or ../"})};
+
+static const Schema run = {"run", .labels = {"name"}, .fields = FIELDS(
+    {"command", &type_dynamic, KEYWORD, "apply, or plan to change nothing."},
+    {"expect_failures", &type_dynamic, KEYWORD, "What must fail one of its conditions."},
+    {"providers", &type_dynamic, KEYWORD, "The file's providers that it gets: { aws = aws.fake }."},
+    {"state_key", &type_string, CONSTANT, "Runs with the same key share a state."},
+    HOSTS, PARALLEL, VARIABLES, OVERRIDES, MODULE_OVERRIDE,
+    BLOCK("assert", condition, OPTIONAL, "Must hold afterwards."),
+    BLOCK("module", run_module, SINGLE, "Another folder to run, in a state of its own."),
+    BLOCK("plan_options", plan_options, SINGLE, "What the flags of plan would say."))};
+
+static const Schema test = {"test", .fields = FIELDS(HOSTS, PARALLEL)};
+
+static const Schema test_file = {"test file", .fields = FIELDS(
+    BLOCK("run", run, OPTIONAL, "A plan or an apply, and what must hold after it."),
+    VARIABLES, OVERRIDES, MODULE_OVERRIDE,
+    BLOCK("variable", variable, OPTIONAL, "An input of this file, read as var.NAME."),
+    BLOCK("provider", provider, OPTIONAL, "Replaces the configuration's block of that name."),
+    BLOCK("mock_provider", mock_provider, OPTIONAL, "Stands in for a provider."),
+    BLOCK("test", test, SINGLE, "Defaults for the file's runs."))};
+
+static const Schema mock_file = {"mock file", .fields = FIELDS(MOCKS)};
 // clang-format on
+
+Layout layout_of_test_file(const Catalog *catalog)
+{
+    return (Layout){catalog, &test_file};
+}
+
+Layout layout_of_mock_file(const Catalog *catalog)
+{
+    return (Layout){catalog, &mock_file};
+}
 
 Layout layout_of_file(const Catalog *catalog)
 {
@@ -275,7 +347,7 @@ static Layout enter(const Layout *outer, Str type, Str label, const Body *body)
     }
     if (outer->own && field == schema_field(outer->own, type))
         return typed(catalog, &nested, schema);
-    return (Layout){catalog, schema, .any_argument = schema == &locals || schema == &module};
+    return (Layout){catalog, schema, .any_argument = schema == &locals || schema == &module || schema == &variables};
 }
 
 Layout layout_enter(const Layout *outer, Str type, Str label)

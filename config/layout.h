@@ -21,6 +21,10 @@ typedef struct {
 /* The top level of a configuration file. */
 Layout layout_of_file(const Catalog *catalog);
 
+/* That of a test file, and of a .tfmock.hcl file. */
+Layout layout_of_test_file(const Catalog *catalog);
+Layout layout_of_mock_file(const Catalog *catalog);
+
 /* The same in `module`, where blocks have the schemas of its installed providers too. */
 Layout layout_of_module(Arena *arena, const Module *module);
 

@@ -7,8 +7,11 @@ static const Value *path_value(const ModuleScope *scope, Arena *arena, Str name)
 {
     if (str_is(name, "module"))
         return value_string(arena, scope->module->path);
+    const Module *root = scope->module;
+    while (root->parent)
+        root = root->parent;
     if (str_is(name, "root"))
-        return value_string(arena, STR("."));
+        return value_string(arena, root->path);
     return scope->cwd.len ? value_string(arena, scope->cwd) : value_unknown(arena, &type_string);
 }
 

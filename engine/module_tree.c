@@ -34,6 +34,13 @@ static ModuleInstance *add_instance(ModuleTree *tree, const Module *module, Modu
     };
     tree->slot_count += (uint32_t)module->decl_count;
     g_hash_table_insert(tree->by_address, &instance->text, instance);
+    const Run *run = tree->run;
+    if (parent && run->overridden_outputs)
+        instance->overridden_outputs =
+            parent->overridden_outputs ? parent->overridden_outputs
+                                       : run->overridden_outputs(run->overrides, module, &address);
+    if (instance->overridden_outputs)
+        return instance;
     ModuleInstances *all = instances_of(tree, module);
     ARENA_APPEND(arena, all->items, all->count, instance);
     if (parent) {
@@ -160,6 +167,8 @@ void module_tree_set_resource(ModuleInstance *instance, const Decl *decl, const 
 /* Outputs that have no value yet are unknown. Whoever refers to one has waited for it. */
 static const Value *outputs_of(Arena *arena, const ModuleInstance *instance)
 {
+    if (instance->overridden_outputs)
+        return instance->overridden_outputs;
     Entry *entries = NULL;
     size_t count = 0;
     for (size_t i = 0; i < instance->module->decl_count; i++) {

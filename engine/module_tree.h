@@ -37,6 +37,7 @@ struct ModuleInstance {
     uint32_t first_slot; /* the number of its first, counted over the whole tree */
     Slot *slots;         /* by Decl.slot */
     EvalCache *cache;
+    const Value *overridden_outputs; /* see Run; such an instance is in no list */
 };
 
 typedef struct {

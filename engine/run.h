@@ -15,6 +15,11 @@ typedef struct {
     size_t parallelism; /* how many instances may be in progress at once */
     int interrupt_fd;   /* once it is readable nothing new starts, and what runs is ended; or -1 */
     Str cwd;            /* path.cwd */
+
+    /* For a test, or NULL: the outputs that stand in for the module instance at `address`, of which
+     * nothing is then evaluated. It gives NULL for a real one. */
+    const Value *(*overridden_outputs)(void *overrides, const Module *module, const Address *address);
+    void *overrides;
 } Run;
 
 #endif

@@ -4,7 +4,8 @@
 
 bool path_is_prov(const char *path)
 {
-    return g_str_has_suffix(path, ".prov") || g_str_has_suffix(path, ".provvars");
+    return g_str_has_suffix(path, ".prov") || g_str_has_suffix(path, ".provvars") ||
+           g_str_has_suffix(path, ".provtest");
 }
 
 /* Returns the parser for its result. After an error, an expression is one EXPR_ERROR. */

@@ -7,7 +7,7 @@
 #include "base/diag.h"
 #include "parser/tree.h"
 
-/* Whether a file of this name is read with `prov` set: *.prov and *.provvars. */
+/* Whether a file of this name is read with `prov` set: *.prov, *.provvars and *.provtest. */
 bool path_is_prov(const char *path);
 
 /* A configuration or variable file. */

@@ -229,5 +229,8 @@ bool step_evaluate(StepScope *scope, Step *step, Diags *diags)
     ev.diags = step->undecided ? &dropped : diags;
     step->evaluated = evaluate_arguments(scope, &ev, step);
     diags_clear(&dropped);
+    /* A mock is evaluated all the same, so that a test finds the mistakes in it. */
+    step->skipped = provisioner->mock && (step->evaluated || step->undecided);
+    step->evaluated &= !step->skipped;
     return step->evaluated;
 }

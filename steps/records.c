@@ -38,6 +38,9 @@ static const Value *recorded_capture(Arena *arena, const Provisioner *provisione
                                      const StepRecord *records, size_t count,
                                      const PlannedStep *planned)
 {
+    const Value *mock = provisioner->mock;
+    if (mock && (value_is_known(mock) || count == 0))
+        return mock;
     if (!provisioner->for_each)
         return capture_current(arena, record_find(records, count, provisioner), planned);
 
@@ -97,7 +100,7 @@ void records_set_self(StepRecords *records, uint32_t number)
         if (!paired->provisioner->captures || !comes_before(paired, &records->paired[number]))
             continue;
         Entry entry = {paired->provisioner->name,
-                       paired->items
+                       paired->provisioner->mock ? paired->provisioner->mock : paired->items
                            ? items_captured(scope->arena, paired)
                            : capture_current(scope->arena, &paired->record, paired->planned)};
         ARENA_APPEND(scope->arena, entries, count, entry);

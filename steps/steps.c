@@ -42,6 +42,7 @@ Steps *steps_new(const StepsOptions *options)
         .secrets = steps->secrets,
         .ssh_config = ssh_config_new(g_getenv("HOME"), options->interrupt_fd),
         .keys = str_table_new(options->arena),
+        .reaches_only_loopback = options->reaches_only_loopback,
         .ask_secret = options->ask_secret,
         .will_be_written = will_be_written,
         .context = steps->pending_writes,

@@ -21,6 +21,7 @@ typedef struct {
     Secrets *secrets;
     const Str *variable_files; /* those that -var-file names */
     size_t variable_file_count;
+    bool reaches_only_loopback; /* for a test: a connection to any other host is an error */
     bool binds; /* the plan will be saved, or wait for approval; see binding.h */
     /* Asks for a key's passphrase; false for no answer. NULL when there is no terminal, or when
      * the plan will not be applied. */

@@ -137,6 +137,7 @@ const Run *workdir_run(Workdir *workdir)
         .host = &workdir->host,
         .state = workdir->state,
         .secrets = workdir->options.secrets,
+        .reaches_only_loopback = workdir->options.reaches_only_loopback,
         .binds = workdir->options.plan_waits,
         .interrupt_fd = &workdir->options.interrupt_fd,
         .ask_secret = workdir->options.ask_secret,
@@ -227,7 +228,7 @@ const Plan *workdir_plan(Workdir *workdir, PlanOptions options)
 
 bool workdir_may_overwrite(const char *flag, const char *path, Diags *diags)
 {
-    bool is_precious = config_is_file(path) || inputs_is_file(path)
+    bool is_precious = config_is_file(path) || inputs_is_file_in_any_form(path)
                            ? g_file_test(path, G_FILE_TEST_EXISTS) && !plan_file_detect(path)
                            : state_file_detect(path);
     if (is_precious)

@@ -156,6 +156,38 @@ static void load_module(Loader *loader, Module *module, const Folder *folder)
     }
 }
 
+static bool is_same_provider(const Block *a, const Block *b)
+{
+    Str aliases[2] = {0};
+    const Block *blocks[] = {a, b};
+    for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
+        const Expr *alias = body_argument(&blocks[i]->body, "alias");
+        if (!str_is(blocks[i]->type.text, "provider") || blocks[i]->label_count != 1)
+            return false;
+        if (alias)
+            expr_is_string(alias, &aliases[i]);
+    }
+    return str_equal(a->labels[0].text, b->labels[0].text) && str_equal(aliases[0], aliases[1]);
+}
+
+static Folder with_provider_blocks(Arena *arena, const Folder *folder, const LoadOptions *options)
+{
+    Folder result = *folder;
+    size_t count = options->provider_block_count;
+    result.blocks = ARENA_ARRAY(arena, const Block *, folder->block_count + count);
+    result.block_count = 0;
+    for (size_t i = 0; i < folder->block_count; i++) {
+        bool is_replaced = false;
+        for (size_t j = 0; j < count; j++)
+            is_replaced |= is_same_provider(folder->blocks[i], options->provider_blocks[j]);
+        if (!is_replaced)
+            result.blocks[result.block_count++] = folder->blocks[i];
+    }
+    for (size_t j = 0; j < count; j++)
+        result.blocks[result.block_count++] = options->provider_blocks[j];
+    return result;
+}
+
 Config *config_load(Arena *arena, const LoadOptions *options, Diags *diags)
 {
     Config *config = ARENA_NEW(arena, Config);
@@ -163,12 +195,13 @@ Config *config_load(Arena *arena, const LoadOptions *options, Diags *diags)
     config->options = *options;
     Loader loader = {arena, diags, config, str_table_new(arena), str_table_new(arena)};
 
-    Module *root = module_new(&loader, NULL, NULL, STR("."));
-    root->workspace = workspace_selected(arena, options);
+    Module *root = module_new(&loader, NULL, NULL, str_of(options->root_path ? options->root_path : "."));
+    root->workspace = options->workspace ? options->workspace : workspace_selected(arena, options);
     config->root = root;
     const Folder *folder = folder_load(&loader, root->path);
     if (folder) {
-        load_module(&loader, root, folder);
+        Folder own = with_provider_blocks(arena, folder, options);
+        load_module(&loader, root, &own);
     } else {
         const char *why = g_strerror(errno);
         diag_error(diags, NO_SPAN, "Cannot read the folder \"%s\": %s",

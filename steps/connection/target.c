@@ -5,6 +5,8 @@
 #include "schema/arguments.h"
 #include "steps/connection/identities.h"
 
+#include <arpa/inet.h>
+
 enum {
     SSH_PORT = 22,
     DEFAULT_TIMEOUT_MS = 5 * 60 * 1000,
@@ -347,7 +349,7 @@ static bool read_model(Route *route)
     return read_key(route, key_arguments, "certificate", &route->key);
 }
 
-bool target_resolve(Connector *connector, Arena *arena, const Connection *connection,
+static bool resolve(Connector *connector, Arena *arena, const Connection *connection,
                     Target *target, Diags *diags)
 {
     Route route = {
@@ -380,4 +382,40 @@ bool target_resolve(Connector *connector, Arena *arena, const Connection *connec
     if (!value_is_known(arguments_get(level, name)) || arguments_text(level, name).len)
         return add_bastion(&route, hop);
     return allow_empty_bastion(level, diags) && add_configured_route(&route, hop, config);
+}
+
+static bool is_loopback(const char *host)
+{
+    struct in_addr address;
+    if (inet_pton(AF_INET, host, &address) == 1)
+        return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    return g_strv_contains((const char *const[]){"localhost", "::1", "[::1]", NULL}, host);
+}
+
+/* A host that is not known yet is asked about again in the apply. */
+static bool stays_on_loopback(const Hop *hop)
+{
+    while (hop && !hop->proxy_command && (!hop->host || is_loopback(hop->host)))
+        hop = hop->via;
+    return !hop;
+}
+
+static bool refuse_other_host(const Connection *connection, Diags *diags)
+{
+    Diag *diag = diag_error(diags, arguments_span(connection_level(connection, "host"), "host"),
+                            "A test may not reach this host");
+    diag_detail(diag, "It is not this machine, and the test would run the steps there, and then the "
+                      "destroy steps.");
+    diag_hint(diag, "Write hosts = mock in the run to leave the host alone, or hosts = real to use "
+                    "it. The flag -hosts says the same for all runs.");
+    return false;
+}
+
+bool target_resolve(Connector *connector, Arena *arena, const Connection *connection,
+                    Target *target, Diags *diags)
+{
+    if (!resolve(connector, arena, connection, target, diags))
+        return false;
+    return !connector->reaches_only_loopback || stays_on_loopback(&target->hop) ||
+           refuse_other_host(connection, diags);
 }
