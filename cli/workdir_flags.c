@@ -2,7 +2,7 @@
 
 #include "base/duration.h"
 #include "cli/interrupt.h"
-#include "config/age.h"
+#include "config/age/decrypt.h"
 #include "engine/catalog.h"
 #include "providers/plugin/plugin.h"
 #include "views/terminal.h"

@@ -2,7 +2,7 @@
 
 #include "base/suggest.h"
 #include "base/unicode.h"
-#include "config/age.h"
+#include "config/age/decrypt.h"
 #include "config/evaluate.h"
 #include "config/files.h"
 #include "config/json_syntax.h"

@@ -1,7 +1,7 @@
 libhclrun_a_SOURCES += \
 	config/address.c config/address.h \
 	config/address_parse.c \
-	config/age.c config/age.h \
+	config/age/decrypt.c config/age/decrypt.h \
 	config/arguments.c \
 	config/config.h \
 	config/ephemeral.c config/ephemeral.h \

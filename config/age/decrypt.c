@@ -1,4 +1,4 @@
-#include "config/age.h"
+#include "config/age/decrypt.h"
 
 #include "base/path.h"
 

@@ -1,6 +1,6 @@
 /* Variable files that are encrypted with age, which its own program decrypts. */
-#ifndef HCLRUN_CONFIG_AGE_H
-#define HCLRUN_CONFIG_AGE_H
+#ifndef HCLRUN_CONFIG_AGE_DECRYPT_H
+#define HCLRUN_CONFIG_AGE_DECRYPT_H
 
 #include "base/diag.h"
 
