@@ -161,8 +161,10 @@ static void complete_label(Completion *completion, Str type)
         offer_installed_types(completion, str_is(type, "data") ? TYPES_DATA : TYPES_MANAGED);
     } else if (str_is(type, "ephemeral")) {
         offer_installed_types(completion, TYPES_EPHEMERAL);
-    } else if (str_is(type, "provisioner")) {
-        for (const Schema *const *each = catalog->provisioners; *each; each++)
+    } else if (str_is(type, "provisioner") || str_is(type, "ensure")) {
+        const Schema *const *each =
+            str_is(type, "ensure") ? catalog->ensures : catalog->provisioners;
+        for (; *each; each++)
             offer_type(completion, *each);
     }
     if (!str_is(type, "dynamic") || !layout->own)
@@ -317,7 +319,7 @@ static bool has_self(const Cursor *cursor)
 {
     for (size_t i = 0; i < cursor->block_count; i++) {
         Str type = cursor->blocks[i]->type.text;
-        if (str_is(type, "provisioner") || str_is(type, "connection") ||
+        if (str_is(type, "provisioner") || str_is(type, "ensure") || str_is(type, "connection") ||
             str_is(type, "postcondition"))
             return true;
     }

@@ -33,8 +33,10 @@ static bool find_loop_variable(Symbol *symbol)
 static bool find_template_variable(Symbol *symbol)
 {
     const Cursor *cursor = &symbol->cursor;
-    const Expr *last = cursor->depth ? cursor->path[cursor->depth - 1] : NULL;
-    if (cursor->template && last && last->kind == EXPR_NAME) {
+    if (cursor->depth == 0)
+        return false;
+    const Expr *last = cursor->path[cursor->depth - 1];
+    if (cursor->template && last->kind == EXPR_NAME) {
         symbol->template = cursor->template->path;
         symbol->variable = (Name){last->name, last->span};
     }

@@ -52,7 +52,7 @@ static bool prepare(Arena *arena, const Arguments *arguments, Job *job, G_GNUC_U
 }
 
 static const Field fields[] = {
-    {"command", &type_string, FIELD_OPTIONAL,
+    {"command", &type_string, FIELD_OPTIONAL | FIELD_SHELL,
      "What reboots the host; by default the system's own command."},
     SUDO_FIELDS,
     STEP_FIELDS,
