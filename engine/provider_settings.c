@@ -44,8 +44,10 @@ static const Value *read_instance(ModuleInstance *instance, const Decl *decl, In
     const Resource *resource = decl->resource;
     ModuleScope scope = module_tree_block_scope(tree->scratch, instance, decl, key);
     Evaluator ev = module_tree_evaluator(instance, &scope);
+    Address address = module_tree_address(instance, decl, key);
     ProviderCall call = {
         .operation = PROVIDER_READ_DATA,
+        .address = &address,
         .type = resource->descriptor,
         .settings = provider_settings_in(ev.arena, tree, resource->provider),
         .arena = ev.arena,

@@ -47,6 +47,7 @@ typedef struct {
 typedef struct {
     ProviderOperation operation;
     const ResourceType *type;
+    const Address *address; /* of the instance, for a mock; NULL if it is ephemeral or being moved */
     /* The arguments as configured. In a read, import, move or destroy only `span` is set, for
      * diagnostics to point at. */
     Arguments config;

@@ -76,6 +76,7 @@ void work_call(Work *work, void (*next)(Work *work))
 {
     ProviderCall *call = &work->call;
     call->type = work->type;
+    call->address = &work->task.change->address;
     call->settings = work->settings;
     call->arena = work->arena;
     call->diags = &work->diags;

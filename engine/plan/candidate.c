@@ -86,6 +86,7 @@ void candidate_resume(void *candidate)
 
 bool candidate_call(Candidate *candidate, Stage *next)
 {
+    candidate->call.address = &candidate->change.address;
     candidate->call.arena = candidate->arena;
     candidate->call.diags = &candidate->diags;
     candidate->next_stage = next;
