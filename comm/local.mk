@@ -21,6 +21,7 @@ libhclrun_a_SOURCES += \
 	comm/posix/reboot.c \
 	comm/posix/script.c comm/posix/script.h \
 	comm/posix/shell.c comm/posix/shell.h \
+	comm/posix/shell_batch.c \
 	comm/posix/shell_start.c \
 	comm/posix/shell_stop.c \
 	comm/posix/upload.c \

@@ -104,6 +104,7 @@ Job step_job(const Step *step, const Target *target)
 {
     const Arguments *arguments = &step->arguments;
     return (Job){
+        .kind = JOB_CALL,
         .target = target,
         .timeout_ms = arguments_milliseconds(arguments, "timeout", 0),
         .sudo = arguments_bool(arguments, "sudo", false),

@@ -44,7 +44,7 @@ bool step_is_known(const Step *step, Diags *diags);
 /* Every source must have its tree. */
 Fingerprint step_fingerprint(const Step *step);
 
-/* The part of its job that any remote step has: where, as whom and for how long. */
+/* A call of nothing, with what any job of the step has: where, as whom and for how long. */
 Job step_job(const Step *step, const Target *target);
 
 /* Its host and port as one text; empty while they are not known. */

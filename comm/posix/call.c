@@ -1,9 +1,9 @@
+#include "comm/local/upload_tree.h"
 #include "comm/posix/posix.h"
 #include "comm/posix/script.h"
 
 enum {
-    /* A shell reads a request a byte at a time. Up to this size, that is quicker than a dd. */
-    MAX_QUESTIONS_IN_REQUEST = 12 << 10
+    MAX_BATCH_BYTES = 128 << 10 /* the host starts on a batch only when it has all of it */
 };
 
 static void pass_output(void *chain, Stream stream, Str bytes)
@@ -12,21 +12,14 @@ static void pass_output(void *chain, Stream stream, Str bytes)
 }
 
 /* A command among the lines would take whatever follows for the order to stop, so all are one
- * request. The braces keep a part of it from being run. */
+ * request. */
 bool posix_ask(Shell *shell, Str lines, const Listener *listener)
 {
-    g_autoptr(GString) text = g_string_new("{\n");
+    g_autoptr(GString) text = g_string_new_len(lines.ptr, (gssize)lines.len);
     Report report;
 
-    str_append(text, lines);
-    g_string_append(text, "_finish done\n}");
-    Str whole = {text->str, text->len};
-    bool is_small = whole.len <= MAX_QUESTIONS_IN_REQUEST;
-    if (is_small)
-        script_add_word(shell_request(shell, "eval"), whole);
-    else
-        g_string_append_printf(shell_request(shell, "_evaluate"), " %zu", whole.len);
-    return shell_send_request(shell) && (is_small || shell_send(shell, whole)) &&
+    g_string_append(text, "_finish done\n");
+    return shell_send_script(shell, (Str){text->str, text->len}) &&
            shell_await(shell, listener, &report);
 }
 
@@ -76,18 +69,41 @@ static bool run(Shell *shell, const Job *job)
            shell_await(shell, &listener, &report);
 }
 
+/* Whether all that the job sends is requests. */
+static bool fits_batch(const Job *job)
+{
+    const Transfer *transfer = &job->transfer;
+
+    if (job->kind != JOB_CALL || job->call.kind != CALL_CHANGES)
+        return false;
+    return !job->call.uploads || (transfer->tree ? transfer->tree->kind == ENTRY_FILE &&
+                                                       transfer->tree->size <= POSIX_SMALL_FILE_SIZE
+                                                 : transfer->content.len <= POSIX_SMALL_FILE_SIZE);
+}
+
+static bool change(Shell *shell, const Job *job)
+{
+    if (fits_batch(job))
+        shell_begin_batch(shell);
+    if (!send_opening(shell, job) || !send_lines(shell, job->call.closing) ||
+        !shell_send(shell, STR("_finish done\n")))
+        return false;
+    shell->uploads_due++;
+    /* The host would go on to the next job even if this one's time had run out. */
+    if (job->timeout_ms)
+        return shell_settle(shell);
+
+    const Job *next = chain_job(shell->chain, shell->begun);
+    return (shell->batch && shell->batch->len < MAX_BATCH_BYTES && next && fits_batch(next)) ||
+           shell_end_batch(shell);
+}
+
 bool posix_call(Shell *shell, const Job *job)
 {
     if (!shell_begin_job(shell, job))
         return false;
-    if (job->call.kind == CALL_CHANGES) {
-        if (!send_opening(shell, job) || !send_lines(shell, job->call.closing) ||
-            !shell_send(shell, STR("_finish done\n")))
-            return false;
-        shell->uploads_due++;
-        /* The host would go on to the next job even if this one's time had run out. */
-        return !job->timeout_ms || shell_settle(shell);
-    }
+    if (job->call.kind == CALL_CHANGES)
+        return change(shell, job);
     if (!(job->call.kind == CALL_ASKS ? ask(shell, &job->call) : run(shell, job)))
         return false;
     shell_finish_job(shell);

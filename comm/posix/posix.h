@@ -4,6 +4,11 @@
 
 #include "comm/posix/shell.h"
 
+enum {
+    /* Up to here, a shell spells a file out faster than it starts a program to copy it. */
+    POSIX_SMALL_FILE_SIZE = 16 << 10
+};
+
 /* Finishes the head, and as many jobs after it as can go through the same shell. */
 void posix_run(Chain *chain);
 
@@ -17,8 +22,8 @@ bool posix_upload(Shell *shell, const Job *job);
 bool posix_download(Shell *shell, const Job *job);
 bool posix_call(Shell *shell, const Job *job);
 
-/* Begins an upload, or goes on with a call that has begun. Sends the transfer's settings, the call's
- * opening, and the files. */
+/* Begins an upload, or goes on with a call that has begun. Sends the transfer's settings, the
+ * call's opening, and the files. */
 bool posix_send_transfer(Shell *shell, const Job *job);
 
 /* For a job that has begun: runs its command, and does not finish it. */

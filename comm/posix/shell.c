@@ -128,6 +128,8 @@ void shell_end(Shell *shell)
         chain_end_grace(shell->chain);
     g_free(shell->kind);
     g_slist_free(shell->libraries);
+    if (shell->batch)
+        g_string_free(shell->batch, true);
     g_string_free(shell->complaint, true);
     g_string_free(shell->line, true);
 }
@@ -319,6 +321,8 @@ static bool finish_uploads(Shell *shell)
 
 bool shell_settle(Shell *shell)
 {
+    if (!shell_end_batch(shell))
+        return false;
     while (finish_uploads(shell)) {
         if (shell->uploads_due == 0)
             return true;
@@ -356,6 +360,10 @@ bool shell_send(Shell *shell, Str bytes)
 {
     Report report;
 
+    if (shell->batch) {
+        str_append(shell->batch, bytes);
+        return true;
+    }
     while (!shell->is_stopping && channel_is_full(shell->channel)) {
         if (!finish_uploads(shell))
             return false;

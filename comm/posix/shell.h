@@ -14,6 +14,7 @@ typedef struct {
     char mark[40];      /* what starts a report: a random text that no output holds */
     GString *complaint; /* the start of what the host has said of the current job */
     GString *line;      /* the request being put together */
+    GString *batch;     /* requests that are held back, to go as one; or NULL */
     GSList *libraries;  /* those of JobCall that this conversation has sent */
 
     size_t begun;       /* unfinished jobs, from the head on, of which something was sent */
@@ -87,6 +88,14 @@ GString *shell_request(Shell *shell, const char *words);
 /* Both wait only while the channel is full. The first sends `shell->line`. */
 bool shell_send_request(Shell *shell);
 bool shell_send(Shell *shell, Str bytes);
+
+/* Until the batch ends, or there is waiting to do, what is sent is held back. It must be whole
+ * requests that take no input. A batch that has begun goes on. */
+void shell_begin_batch(Shell *shell);
+bool shell_end_batch(Shell *shell);
+
+/* Sends whole lines of shell as one request. None runs unless all have arrived. */
+bool shell_send_script(Shell *shell, Str lines);
 
 /* Call it before each command. See _start_relays in remote.sh. */
 bool shell_start_relays(Shell *shell);

@@ -7,10 +7,6 @@
 
 enum {
     NAMES_PER_MOVE = 256, /* well within any system's limit on arguments */
-    /* Up to here, a shell spells a file out faster than it starts a program to copy it. */
-    SMALL_FILE_SIZE = 16 << 10,
-    /* The same for a file in a request, which a shell reads a byte at a time. */
-    MAX_FILE_IN_REQUEST = 4096,
     BUNDLE_SIZE = 128 << 10,
 };
 
@@ -87,7 +83,7 @@ static bool send_draft(Upload *upload, const LocalEntry *file)
     GString *line = shell_request(upload->shell, "");
     const char *writer = upload->call ? upload->call->writer : NULL;
 
-    if (upload->call && !writer && file->size <= MAX_FILE_IN_REQUEST) {
+    if (upload->call && !writer && file->size <= POSIX_SMALL_FILE_SIZE) {
         writer = "_write_text";
         if (!add_text(upload, line, file))
             return false;
@@ -143,7 +139,7 @@ static bool add_to_bundle(Upload *upload, const LocalEntry *file)
 
 static bool stage_entry(Upload *upload, const LocalEntry *entry)
 {
-    if (entry->kind == ENTRY_FILE && entry->size <= SMALL_FILE_SIZE)
+    if (entry->kind == ENTRY_FILE && entry->size <= POSIX_SMALL_FILE_SIZE)
         return add_to_bundle(upload, entry);
 
     GString *line = shell_request(upload->shell, entry->kind == ENTRY_LINK ? "_link" : "_add");
@@ -254,8 +250,7 @@ static bool is_worth_sending(const TreeEntry *entry, const void *transfer)
     ModeRule rule = transfer_mode_rule(transfer, entry->local->mode);
     unsigned mode = entry->remote.mode & ALLPERMS;
     return !remote_file_has_owner(&entry->remote, transfer) ||
-           (entry->local->kind == ENTRY_FILE &&
-            mode_of_replaced_file(&rule, mode) != mode);
+           (entry->local->kind == ENTRY_FILE && mode_of_replaced_file(&rule, mode) != mode);
 }
 
 /* Takes out of `*root` what the host has already. A host that cannot tell is sent all. */

@@ -1,0 +1,50 @@
+/* A shell reads a request a byte at a time. So many lines go as one block, which dd fetches. */
+#include "comm/posix/script.h"
+#include "comm/posix/shell.h"
+
+enum {
+    MAX_SCRIPT_IN_REQUEST = 8 << 10 /* up to here, reading is quicker than starting dd */
+};
+
+/* The braces keep a part from being run. */
+bool shell_send_script(Shell *shell, Str lines)
+{
+    g_autoptr(GString) text = g_string_new("{\n");
+    g_autoptr(GString) request = g_string_new(NULL);
+
+    str_append(text, lines);
+    g_string_append_c(text, '}');
+    Str script = {text->str, text->len};
+    bool is_small = script.len <= MAX_SCRIPT_IN_REQUEST;
+    if (is_small)
+        script_add_word(g_string_assign(request, "eval"), script);
+    else
+        g_string_printf(request, "_evaluate %zu", script.len);
+    g_string_append_c(request, '\n');
+    return shell_send(shell, (Str){request->str, request->len}) &&
+           (is_small || shell_send(shell, script));
+}
+
+void shell_begin_batch(Shell *shell)
+{
+    if (!shell->batch)
+        shell->batch = g_string_new(NULL);
+}
+
+/* As between requests, the first failure ends it. */
+bool shell_end_batch(Shell *shell)
+{
+    g_autoptr(GString) batch = g_steal_pointer(&shell->batch);
+    g_autoptr(GString) script = g_string_new(NULL);
+
+    if (!batch || batch->len == 0)
+        return true;
+    Str rest = {batch->str, batch->len};
+    if (rest.len <= MAX_SCRIPT_IN_REQUEST)
+        return shell_send(shell, rest);
+    for (Str line; str_next(&rest, '\n', &line);) {
+        str_append(script, line);
+        g_string_append(script, " || return\n");
+    }
+    return shell_send_script(shell, (Str){script->str, script->len});
+}
