@@ -116,6 +116,9 @@ class Page:
         for character in text:
             self.call("Input.dispatchKeyEvent", type="char", text=character)
 
+    def paste(self, text: str) -> None:
+        self.call("Input.insertText", text=text)
+
     def screenshot(self, path: Path) -> None:
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
 

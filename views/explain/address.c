@@ -93,7 +93,7 @@ static void add_steps(Explainer *explainer, const Change *change, const Decl *de
         add_cause(explainer, span, "step %u%.*s (%.*s) will run%s%.*s", step->number + 1,
                   STR_ARG(step->item), STR_ARG(step->name.len ? step->name : step->type),
                   step->why.len ? ": " : "", STR_ARG(step->why));
-        if (declared && explainer->explanation->root)
+        if (declared && explainer->explanation->root && !action_creates(change->action))
             explain_step_inputs(explainer->explanation, decl, step);
     }
 }

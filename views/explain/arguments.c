@@ -2,6 +2,7 @@
 
 #include "config/names.h"
 #include "steps/digests/digest.h"
+#include "steps/ensure/ensure.h"
 #include "views/explain/expression.h"
 
 enum {
@@ -42,7 +43,8 @@ typedef struct {
     const char *argument;
     Need *needs;
     size_t count;
-    bool uses_repetition;
+    bool uses_repetition; /* of the resource */
+    bool uses_item;       /* of the step's for_each */
 } Inputs;
 
 static void add_link(Explanation *explanation, Str from, Str to, const Need *need)
@@ -81,10 +83,12 @@ static void add_need(void *context, const Reference *reference)
     }
     inputs->uses_repetition |=
         reference->kind == REFERENCE_EACH || reference->kind == REFERENCE_COUNT;
+    inputs->uses_item |= str_is(reference->root.text, ITEM_NAME);
     add_link(inputs->explanation, str_of(inputs->argument), span_text(reference->span), &need);
 }
 
-static void add_inputs(Explanation *explanation, const Decl *owner, const char *argument,
+/* Returns whether `expr` uses the step's item. */
+static bool add_inputs(Explanation *explanation, const Decl *owner, const char *argument,
                        const Expr *expr)
 {
     Arena *arena = explanation->arena;
@@ -107,14 +111,14 @@ static void add_inputs(Explanation *explanation, const Decl *owner, const char *
     const Expr *repetition = owner->count ? owner->count : owner->for_each;
     if (inputs.uses_repetition && repetition && repetition != expr)
         add_inputs(explanation, owner, owner->count ? "count" : "for_each", repetition);
+    return inputs.uses_item;
 }
 
-static void add_argument(Explanation *explanation, const Decl *owner, const Block *block,
+static bool add_argument(Explanation *explanation, const Decl *owner, const Block *block,
                          const char *name)
 {
     const Expr *expr = block ? body_argument(&block->body, name) : NULL;
-    if (expr)
-        add_inputs(explanation, owner, name, expr);
+    return expr && add_inputs(explanation, owner, name, expr);
 }
 
 void explain_step_inputs(Explanation *explanation, const Decl *decl, const PlannedStep *step)
@@ -122,18 +126,28 @@ void explain_step_inputs(Explanation *explanation, const Decl *decl, const Plann
     static const char *const destination[] = {"host", "port", "user"};
     const Provisioner *provisioner = &decl->resource->provisioners[step->number];
     size_t before = explanation->count;
+    bool uses_item = false;
 
+    /* What an ensure step finds amiss may come of any of its arguments. */
+    for (const Field *field = provisioner->schema->fields; provisioner->ensures && field->name;
+         field++) {
+        if (ensure_field_describes(field))
+            uses_item |= add_argument(explanation, decl, provisioner->block, field->name);
+    }
     for (const TrackedField *field = step_type_of(provisioner->schema)->tracked;
-         field && field->name; field++) {
+         !provisioner->ensures && field->name; field++) {
         if (step->changed & ASPECT_BIT(field->aspect))
-            add_argument(explanation, decl, provisioner->block, field->name);
+            uses_item |= add_argument(explanation, decl, provisioner->block, field->name);
     }
     for (size_t i = 0; (step->changed & ASPECT_BIT(ASPECT_HOST)) && i < G_N_ELEMENTS(destination);
          i++) {
         const Block *own = provisioner->connection;
         bool is_own = own && body_argument(&own->body, destination[i]);
-        add_argument(explanation, decl, is_own ? own : decl->resource->connection, destination[i]);
+        uses_item |= add_argument(explanation, decl, is_own ? own : decl->resource->connection,
+                                  destination[i]);
     }
+    if (uses_item && provisioner->for_each)
+        add_inputs(explanation, decl, "the step's for_each", provisioner->for_each);
     if (step->changed && explanation->count == before)
         explanation_add(explanation,
                         (ExplanationItem){.kind = ITEM_REMARK,
