@@ -18,6 +18,7 @@ libhclrun_a_SOURCES += \
 	editor/lsp/navigation.c \
 	editor/lsp/outline.c \
 	editor/lsp/places.c editor/lsp/places.h \
+	editor/lsp/places_in_tests.c \
 	editor/lsp/places_inferred.c \
 	editor/lsp/project.c \
 	editor/lsp/protocol.c editor/lsp/protocol.h \
@@ -26,6 +27,7 @@ libhclrun_a_SOURCES += \
 	editor/lsp/server.c editor/lsp/server.h \
 	editor/lsp/session.c editor/lsp/session.h \
 	editor/lsp/skeleton.c editor/lsp/skeleton.h \
-	editor/lsp/step_names.c editor/lsp/step_names.h
+	editor/lsp/step_names.c editor/lsp/step_names.h \
+	editor/lsp/test_files.c editor/lsp/test_files.h
 
 EXTRA_DIST += .pre-commit-hooks.yaml

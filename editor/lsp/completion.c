@@ -2,6 +2,7 @@
  * copy is parsed: `var.` then reads as `var._`. */
 #include "editor/lsp/completion.h"
 
+#include "editor/lsp/test_files.h"
 #include "funcs/function.h"
 #include "parser/parse.h"
 
@@ -95,7 +96,7 @@ static void complete_statement(Completion *completion)
     offer_fields(completion, cursor->layout.own);
     offer_fields(completion, cursor->layout.meta);
 
-    const Module *takes_inputs = cursor->in_variable_file ? cursor->module : NULL;
+    const Module *takes_inputs = cursor_in_inputs(cursor) ? cursor->module : NULL;
     if (cursor->decl && cursor->decl->kind == DECL_CALL && cursor->block_count == 1)
         takes_inputs = cursor->decl->called;
     for (size_t i = 0; takes_inputs && i < takes_inputs->decl_count; i++) {
@@ -179,12 +180,14 @@ static void complete_label(Completion *completion, Str type)
  * there is one. */
 static bool offer_declarations(Completion *completion, Str prefix)
 {
+    if (completion->request->document->is_test && !completion->cursor.in_test)
+        return false;
     const Module *module = completion->cursor.module;
     bool found = false;
     for (size_t i = 0; i < module->decl_count; i++) {
         const Decl *decl = module->decls[i];
-        if (decl->kind == DECL_OUTPUT || decl->kind == DECL_END || decl->kind == DECL_CHECK ||
-            decl->kind == DECL_PROVIDER)
+        if ((decl->kind == DECL_OUTPUT && !completion->cursor.in_test) || decl->kind == DECL_END ||
+            decl->kind == DECL_CHECK || decl->kind == DECL_PROVIDER)
             continue;
         Str reference = decl_reference(completion->arena, decl);
         if (!str_starts_with(reference, prefix))
@@ -206,6 +209,24 @@ static bool offer_declarations(Completion *completion, Str prefix)
                                     decl->description});
     }
     return found;
+}
+
+/* In a test file: `run`, an earlier run's name, or an output of such a run. */
+static void offer_runs(Completion *completion, Str prefix)
+{
+    const Cursor *cursor = &completion->cursor;
+    const Body *file = document_parse(completion->request, completion->request->source);
+    for (size_t i = 0; i < file->block_count && file->blocks[i].span.end < cursor->offset; i++) {
+        const Block *run = &file->blocks[i];
+        if (!str_is(run->type.text, "run") || run->label_count != 1)
+            continue;
+        Str name = run->labels[0].text;
+        if (prefix.len == 0 || str_is(prefix, "run."))
+            completion_offer(completion, (Item){prefix.len ? name : STR("run"), ITEM_MODULE});
+        if (str_equal(prefix, str_printf(completion->arena, "run.%.*s.", STR_ARG(name))) &&
+            str_is(test_run_source(run), "."))
+            offer_declarations(completion, STR("output."));
+    }
 }
 
 /* The keys of a sensitive value are secret too. Those that its variable declares are not. */
@@ -275,6 +296,8 @@ static void complete_attribute(Completion *completion)
                             : str_is(prefix, "terraform.") ? "workspace"
                                                            : "";
         offer_words(completion, words, ITEM_FIELD);
+        if (completion->request->document->is_test)
+            offer_runs(completion, prefix);
         if (*words || complete_step_reference(completion, prefix) ||
             offer_declarations(completion, prefix))
             return;
@@ -329,13 +352,22 @@ static bool has_self(const Cursor *cursor)
 /* The words that an argument takes in place of an expression, or NULL. */
 static const char *keywords_of(const Field *field)
 {
-    if (!field || !(field->flags & FIELD_KEYWORD))
-        return NULL;
-    if (strcmp(field->name, "type") == 0)
-        return "string number bool any list set map object tuple optional";
-    if (strcmp(field->name, "when") == 0)
-        return "create destroy";
-    return strcmp(field->name, "on_failure") == 0 ? "fail continue" : NULL;
+    static const struct {
+        const char *name, *words;
+    } keywords[] = {
+        {"type", "string number bool any list set map object tuple optional"},
+        {"when", "create destroy"},
+        {"on_failure", "fail continue"},
+        {"command", "apply plan"},
+        {"override_during", "apply plan"},
+        {"hosts", "mock real"},
+        {"mode", "normal refresh-only"},
+    };
+    for (size_t i = 0; field && (field->flags & FIELD_KEYWORD) && i < G_N_ELEMENTS(keywords); i++) {
+        if (strcmp(field->name, keywords[i].name) == 0)
+            return keywords[i].words;
+    }
+    return NULL;
 }
 
 static void offer_bindings(Completion *completion)
@@ -386,6 +418,8 @@ static void complete_value(Completion *completion, Str argument)
     if (has_self(cursor))
         offer_words(completion, "self", ITEM_VARIABLE);
     offer_declarations(completion, STR(""));
+    if (completion->request->document->is_test)
+        offer_runs(completion, STR(""));
     offer_words(completion, "path terraform", ITEM_MODULE);
     offer_functions(completion);
 }

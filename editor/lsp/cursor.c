@@ -1,7 +1,9 @@
 #include "editor/lsp/cursor.h"
 
 #include "config/inputs.h"
+#include "config/names.h"
 #include "config/scope.h"
+#include "editor/lsp/test_files.h"
 #include "funcs/function.h"
 #include "parser/parse.h"
 
@@ -134,15 +136,19 @@ Cursor cursor_in(const Request *request, const Body *body, uint32_t offset)
     };
     if (cursor.in_variable_file)
         cursor.layout = (Layout){cursor.layout.catalog, .any_argument = true};
-    else if (!cursor.template)
+    else if (document->is_test)
+        cursor.layout = test_layout(cursor.layout.catalog, document->path);
+    else if (!cursor.template) {
         cursor.module = project_module(cursor.project, document->folder, &(size_t){0});
-    if (!cursor.in_variable_file && cursor.module)
         cursor.layout = layout_of_module(cursor.arena, cursor.module);
+    }
 
     descend_blocks(&cursor);
     if (cursor.attribute)
         descend_expressions(&cursor, cursor.attribute->value);
-    cursor.decl = enclosing_decl(&cursor);
+    cursor.decl = document->is_test ? NULL : enclosing_decl(&cursor);
+    cursor.in_test = document->is_test &&
+                     (cursor.block_count == 0 || str_is(test_run_source(cursor.blocks[0]), "."));
     return cursor;
 }
 
@@ -156,6 +162,13 @@ Cursor cursor_at(const Request *request, const Source *source, uint32_t offset)
         diags_clear(&ignored);
     }
     return cursor;
+}
+
+bool cursor_in_inputs(const Cursor *cursor)
+{
+    return cursor->in_variable_file ||
+           (cursor->in_test && cursor->block_count &&
+            str_is(cursor->blocks[cursor->block_count - 1]->type.text, "variables"));
 }
 
 bool cursor_in_constant(const Cursor *cursor)
@@ -178,10 +191,28 @@ static uint32_t offset_of_name(const Cursor *cursor)
     return cursor->offset;
 }
 
+/* Loading notes no uses in a test, where output.NAME is a name too. */
+static const Decl *named_in_test(const Cursor *cursor, Span *name)
+{
+    const Binding *bound = cursor_bindings(cursor);
+    for (size_t i = 0; i < cursor->depth; i++) {
+        Reference reference;
+        if (!reference_of(cursor->path[i], bound, &reference))
+            continue;
+        *name = reference.name_span;
+        return str_is(reference.root.text, "output")
+                   ? module_find(cursor->module, DECL_OUTPUT, STR(""), reference.name)
+                   : names_find(cursor->module, &reference);
+    }
+    return cursor_inferred_output(cursor, name);
+}
+
 const Decl *cursor_named_decl(const Cursor *cursor, Span *name)
 {
     const Module *module = cursor->module;
-    if (cursor->in_variable_file) {
+    if (cursor->in_test && cursor->depth)
+        return named_in_test(cursor, name);
+    if (cursor_in_inputs(cursor)) {
         if (!cursor->attribute || !span_touches(cursor->attribute->name.span, cursor->offset))
             return NULL;
         *name = cursor->attribute->name.span;

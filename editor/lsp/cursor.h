@@ -12,6 +12,7 @@ typedef struct {
     const Module *module;
     const Decl *decl; /* whose text this is, or NULL */
     bool in_variable_file;
+    bool in_test; /* a test file, but for a run of another module, whose names are not known */
     const Document *template; /* the document, if it is one; `path` then starts at its whole text */
     uint32_t offset;
 
@@ -73,6 +74,9 @@ const Decl *cursor_inferred_output(const Cursor *cursor, Span *name);
 
 /* Adds what a plan would find in the argument at the cursor, knowing more types than validate. */
 void cursor_foresee(const Cursor *cursor, Diags *diags);
+
+/* Whether the arguments of `body` are values for the variables of `module`. */
+bool cursor_in_inputs(const Cursor *cursor);
 
 /* Whether `attribute` takes a keyword, which has no value, or a constant, which may be the default
  * of a sensitive variable. */

@@ -28,7 +28,7 @@ static Expected of_argument(const Cursor *cursor)
     Str name = cursor->attribute->name.text;
     const Field *field = layout_field(&cursor->layout, name);
     const Decl *decl = cursor->block_count == 1 ? cursor->decl : NULL;
-    if (cursor->in_variable_file)
+    if (cursor_in_inputs(cursor))
         return of_variable(cursor->module, name);
     if (decl && decl->kind == DECL_CALL && !field)
         return of_variable(decl->called, name);

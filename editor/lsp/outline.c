@@ -1,8 +1,6 @@
 /* The symbols of a document and of the workspace, and formatting. */
-#include "config/files.h"
 #include "editor/format.h"
 #include "editor/lsp/places.h"
-#include "editor/paths.h"
 #include "parser/parse.h"
 
 /* SymbolKind. */
@@ -106,23 +104,13 @@ static void block_declarations_write(Request *request, Arena *arena, const Block
     declaration_write(request, arena, prefix, block->labels[block->label_count - 1], kind_of(type));
 }
 
-/* With the open documents that are not saved yet. */
 static GPtrArray *configuration_files(const Session *session, Arena *arena)
 {
     g_autoptr(GPtrArray) folders = session_folders(session);
     GPtrArray *paths = g_ptr_array_new();
-    for (size_t i = 0; i < folders->len; i++) {
-        const char *folder = folders->pdata[i];
-        const char **names = files_list(arena, &(LoadOptions){folder}, STR("."), config_is_file);
-        for (; names && *names; names++)
-            g_ptr_array_add(paths, (char *)path_absolute(arena, folder, *names));
-    }
-    for (size_t i = 0; i < session->documents->len; i++) {
-        const Document *document = session->documents->pdata[i];
-        if (!document->is_loose && config_is_file(document->path) &&
-            !g_ptr_array_find_with_equal_func(paths, document->path, g_str_equal, NULL))
-            g_ptr_array_add(paths, document->path);
-    }
+    for (size_t i = 0; i < folders->len; i++)
+        g_ptr_array_extend_and_steal(
+            paths, session_files(session, arena, folders->pdata[i], config_is_file));
     return paths;
 }
 

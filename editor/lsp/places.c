@@ -205,6 +205,11 @@ static void walk_body(Walk *walk, const Body *body)
     }
 }
 
+void search_body(Search *search, const Body *body, Str reference)
+{
+    walk_body(&(Walk){search, reference, PLACE_USE}, body);
+}
+
 /* Loading makes no Use of an argument that an override file replaces, nor of an address. A moved
  * block that names it at both ends only moves things within it, and so goes with its name. */
 static void search_references(Search *search, const Body *file, Str reference)
@@ -228,7 +233,7 @@ static bool has_same_header(const Block *a, const Block *b)
     return same;
 }
 
-static void search_arguments(Search *search, const Body *body, PlaceKind kind)
+void search_arguments(Search *search, const Body *body, PlaceKind kind)
 {
     for (size_t i = 0; i < body->attribute_count; i++) {
         if (str_equal(body->attributes[i].name.text, search->symbol->decl->name))
@@ -380,6 +385,8 @@ static void search_project(void *context, Project *project)
                                        is_typed ? wanted->resource->type : STR(""), wanted->name);
         search_uses(search, module, decl);
         search_uses(search, module->parent, decl);
+        if (module->parent && decl && !project->only)
+            search_callers_tests(search, decl);
         if (module->parent && is_seen_outside(wanted))
             search_caller(search, module);
         if (!module->parent && wanted->kind == DECL_VARIABLE)
@@ -400,6 +407,8 @@ static void search_decl(Search *search)
         if (module_has_file(decl->module, project->config->files[i]))
             search_own_file(search, project->config->files[i]);
     }
+    if (!project->only)
+        search_own_tests(search);
     if (is_seen_outside(decl))
         session_each_reader(request->session, project, search->folder, search_project, search);
     else

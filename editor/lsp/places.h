@@ -73,6 +73,17 @@ void search_doubt(Search *search, Span span, const char *why);
 /* Adds the free occurrences of `name`, or only counts them if `search` is NULL. */
 size_t search_name(Search *search, const Expr *expr, Str name);
 
+/* Adds the occurrences of `reference`, such as var.hosts, at any depth. */
+void search_body(Search *search, const Body *body, Str reference);
+
+/* Adds the argument that has the declaration's name. */
+void search_arguments(Search *search, const Body *body, PlaceKind kind);
+
+/* places_in_tests.c: the runs of the declaration's own module, and those of `search->project`, in
+ * which it is `decl` of a called module. */
+void search_own_tests(Search *search);
+void search_callers_tests(Search *search, const Decl *decl);
+
 /* places_inferred.c: what only types, or the calls of a template, can find. */
 void search_inferred_reads(Search *search);
 void search_template_variable(Search *search);

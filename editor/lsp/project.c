@@ -2,6 +2,7 @@
 #include "editor/lsp/session.h"
 
 #include "config/inputs.h"
+#include "editor/lsp/test_files.h"
 #include "editor/paths.h"
 #include "parser/parse.h"
 #include "providers/plugin/plugin.h"
@@ -141,6 +142,9 @@ static void document_check(const Document *document)
     if (inputs_is_file(document->path))
         inputs_check_file(project->arena, project->config, document_source(document),
                           &project->diags);
+    else if (document->is_test)
+        test_parse(project->arena, project->config->catalog, document_source(document),
+                   &project->diags);
     else if (document->is_template && path_is_template(document->path) &&
              !project_renders(project, document))
         parse_template(project->arena, document_source(document), false, &project->diags);

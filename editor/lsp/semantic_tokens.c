@@ -3,6 +3,7 @@
 #include "editor/lsp/cursor.h"
 
 #include "analysis/inference.h"
+#include "editor/lsp/test_files.h"
 
 typedef enum {
     ROLE_COMMENT,
@@ -177,7 +178,10 @@ void answer_semantic_tokens(Request *request)
         depth -= token_closes(tokens->items[i].kind);
     }
     const Body *body = document_parse(request, request->source);
-    Layout file = layout_of_file(request->session->catalog);
+    const Catalog *catalog = request->session->catalog;
+    const Document *document = request->document;
+    Layout file =
+        document->is_test ? test_layout(catalog, document->path) : layout_of_file(catalog);
     paint_body(&painter, &file, body, NULL);
 
     Encoder encoder = {.json = request->json, .text = tokens->text};

@@ -2,6 +2,7 @@
 
 #include "config/files.h"
 #include "config/inputs.h"
+#include "editor/lsp/test_files.h"
 #include "editor/paths.h"
 
 static void document_free(void *data)
@@ -57,13 +58,15 @@ Document *session_document(const Session *session, const char *uri)
 
 static bool is_read_by_folder(const char *path)
 {
-    return path && strrchr(path, '/')[1] != '.' && (config_is_file(path) || inputs_is_file(path));
+    return path && strrchr(path, '/')[1] != '.' &&
+           (config_is_file(path) || inputs_is_file(path) || path_is_test(path));
 }
 
 /* A template may have any name, so any other kind of file that an editor sends is taken as one. */
 static bool may_be_template(const char *path, Str language)
 {
-    if (!path || config_is_file(path) || inputs_is_file(path) || g_str_has_suffix(path, ".hcl"))
+    if (!path || config_is_file(path) || inputs_is_file(path) || path_is_test(path) ||
+        g_str_has_suffix(path, ".hcl"))
         return false;
     return strchr(strrchr(path, '/'), '.') ||
            !(str_is(language, "prov") || str_is(language, "terraform"));
@@ -85,6 +88,7 @@ Document *session_open(Session *session, const char *uri, Str language)
     document->uri = g_strdup(uri);
     document->is_template = may_be_template(path, language);
     document->is_loose = !document->is_template && !is_read_by_folder(path);
+    document->is_test = !document->is_loose && path_is_test(path);
     document->path = g_strdup(document->is_loose ? loose_path(uri, language) : path);
     document->folder = g_path_get_dirname(document->path);
     document->text = g_string_new(NULL);
@@ -235,7 +239,7 @@ static Project *choose_project(Session *session, const Document *document)
     Project *renderer = document->is_template ? find_renderer(session, document, folders) : NULL;
     if (renderer)
         return renderer;
-    if (document->is_template || inputs_is_file(document->path))
+    if (document->is_template || document->is_test || inputs_is_file(document->path))
         return project_at(session, folders->len ? folders->pdata[0] : document->folder);
     for (size_t i = folders->len; i-- > 1;)
         project_at(session, folders->pdata[i]);
@@ -254,7 +258,7 @@ static bool has_lost_its_project(const Session *session, const Document *documen
         return true;
     if (document->is_template)
         return !project_renders(document->project, document) && loaded_renderer(session, document);
-    return !document->is_loose && !inputs_is_file(document->path) &&
+    return !document->is_loose && !document->is_test && !inputs_is_file(document->path) &&
            !project_reads(document->project, document->folder);
 }
 
@@ -309,6 +313,23 @@ static const Document *document_at(const Session *session, const char *path)
             return document;
     }
     return NULL;
+}
+
+GPtrArray *session_files(const Session *session, Arena *arena, const char *folder,
+                         bool (*wanted)(const char *path))
+{
+    GPtrArray *paths = g_ptr_array_new();
+    const char **names = files_list(arena, &(LoadOptions){folder}, STR("."), wanted);
+    for (; names && *names; names++)
+        g_ptr_array_add(paths, (char *)path_absolute(arena, folder, *names));
+    for (size_t i = 0; i < session->documents->len; i++) {
+        const Document *document = session->documents->pdata[i];
+        if (!document->is_loose && strcmp(document->folder, folder) == 0 &&
+            wanted(document->path) &&
+            !g_ptr_array_find_with_equal_func(paths, document->path, g_str_equal, NULL))
+            g_ptr_array_add(paths, document->path);
+    }
+    return paths;
 }
 
 const Source *session_read(const Session *session, Arena *arena, const char *path)

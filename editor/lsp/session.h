@@ -32,6 +32,7 @@ struct Document {
     char *folder;
     bool is_loose; /* no file of a configuration, such as a buffer that was never saved */
     bool is_template;
+    bool is_test;
     int64_t version;
     GString *text;
     Project *project;
@@ -70,6 +71,11 @@ void session_each_reader(Session *session, Project *project, const char *folder,
 
 /* The folders that hold configuration, in the workspace or open. The caller frees the array. */
 GPtrArray *session_folders(const Session *session);
+
+/* The absolute paths of the files in `folder` that are `wanted`, saved or not. The caller frees the
+ * array. */
+GPtrArray *session_files(const Session *session, Arena *arena, const char *folder,
+                         bool (*wanted)(const char *path));
 
 /* The text of an open document, or else of a regular file; or NULL. `path` is absolute. */
 const Source *session_read(const Session *session, Arena *arena, const char *path);

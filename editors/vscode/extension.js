@@ -10,7 +10,7 @@ function start() {
     { language: "prov", scheme: "untitled" },
     { pattern: "**/*.tftpl", scheme: "file" },
   ];
-  if (settings.get("terraformFiles")) documentSelector.push({ pattern: "**/*.{tf,tfvars}", scheme: "file" });
+  if (settings.get("terraformFiles")) documentSelector.push({ pattern: "**/*.{tf,tfvars,tftest.hcl}", scheme: "file" });
 
   const server = { command: settings.get("path"), args: ["lsp"] };
   client = new LanguageClient("hclrun", server, { documentSelector });

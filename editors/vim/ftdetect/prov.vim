@@ -1,1 +1,1 @@
-autocmd BufRead,BufNewFile *.prov,*.provvars setlocal filetype=prov
+autocmd BufRead,BufNewFile *.prov,*.provvars,*.provtest setlocal filetype=prov
