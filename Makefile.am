@@ -37,6 +37,7 @@ include mask/local.mk
 include steps/local.mk
 include engine/local.mk
 include workdir/local.mk
+include testing/local.mk
 include analysis/local.mk
 include editor/local.mk
 include views/local.mk

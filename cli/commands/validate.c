@@ -2,6 +2,7 @@
 #include "cli/workdir_flags.h"
 #include "config/inputs.h"
 #include "providers/plugin/plugin.h"
+#include "testing/suite.h"
 #include "views/diagnostics.h"
 #include "views/terminal.h"
 
@@ -62,6 +63,16 @@ static void check(Arena *arena, const Config *config, Diags *diags)
     shell_cache_free(cache);
 }
 
+static void check_tests(Invocation *call, const Config *config)
+{
+    Diags *diags = &call->diags;
+    bool is_sound = diags->error_count == 0;
+    const TestSuite *suite = test_suite_load(call->arena, &config->options,
+                                             flag_text(call, "test-directory", DEFAULT_TEST_FOLDER), diags);
+    if (is_sound && diags->error_count == 0)
+        test_suite_check(call->arena, suite, config, true, diags);
+}
+
 static int run(Invocation *call)
 {
     Diags *diags = &call->diags;
@@ -83,6 +94,8 @@ static int run(Invocation *call)
         inputs_collect(call->arena, config, &(InputOptions){.missing_is_unknown = true}, diags);
     else if (diags->error_count == 0)
         inputs_review(call->arena, config, diags);
+    if (!flag_on(call, "no-tests", false))
+        check_tests(call, config);
     if (diags->count)
         g_qsort_with_data(diags->items, (gint)diags->count, sizeof *diags->items, compare_places,
                           NULL);
@@ -107,9 +120,9 @@ static const Option options[] = {
     {"format", "FORMAT", "text, json, or short for file:line:col: error: ... lines."},
     {"strict", NULL, "Fail on warnings too."},
     {"compact-warnings", NULL, IGNORED_FLAG},
-    {"no-tests", NULL, IGNORED_FLAG},
+    {"no-tests", NULL, "Leave the test files out."},
     {"query", NULL, IGNORED_FLAG},
-    {"test-directory", "FOLDER", IGNORED_FLAG},
+    {"test-directory", "FOLDER", "Where tests are, besides the configuration's folder (default tests)."},
     {0},
 };
 

@@ -1,0 +1,67 @@
+/* A run's mocks and overrides. They work by editing its Config, which is loaded for it alone, so
+ * the engine plans and applies as it always does. */
+#ifndef HCLRUN_TESTING_MOCKS_H
+#define HCLRUN_TESTING_MOCKS_H
+
+#include "testing/names.h"
+
+/* An override, or a type's defaults, evaluated. */
+typedef struct {
+    const Override *override;
+    const TestProvider *provider; /* the mock_provider that holds it; or NULL */
+    const Value *values;          /* or NULL */
+} MockValues;
+
+/* The objects that mocks have made in one state. No real provider may be asked about them, whatever
+ * later runs override. */
+typedef struct {
+    GHashTable *by_address;
+    GMutex lock; /* slow calls look from other threads */
+} MockObjects;
+
+/* Fill in the first four. */
+typedef struct {
+    Arena *arena;
+    const TestRun *run;
+    TestHosts hosts;
+    MockObjects *made;
+
+    const Config *config;
+    const Block **blocks; /* for each of the run's providers */
+    MockValues *values;   /* the strongest first */
+    size_t value_count;
+    GHashTable *types; /* those of mock_type_of, by the real one */
+    Str seed;
+} Mocks;
+
+/* Evaluates the overrides, and sets the provider blocks in `options`. False after an error. */
+bool mocks_prepare(Mocks *mocks, TestNames *names, LoadOptions *options, Diags *diags);
+
+/* Edits what was loaded with those options. False after an error. */
+bool mocks_install(Mocks *mocks, Config *config, Diags *diags);
+
+/* For Run.overridden_outputs. */
+const Value *mocks_module_outputs(void *mocks, const Module *module, const Address *address);
+
+/* What is given for the instance at `address`, whose provider is `provider` if that is a mock; or
+ * NULL. With `any_key`, for some instance of its block. */
+const MockValues *mocks_find(const Mocks *mocks, const TestProvider *provider,
+                             const Address *address, bool any_key);
+
+/* The mock_provider that serves the block, or NULL. */
+const TestProvider *mocks_provider_of(const Mocks *mocks, const Decl *decl);
+
+/* With no keys. */
+Address decl_address(Arena *arena, const Decl *decl);
+
+/* mock_provider.c: types and providers whose calls a mock answers, or else passes on. */
+const ResourceType *mock_type_of(Mocks *mocks, const ResourceType *real,
+                                  const TestProvider *provider);
+const ProviderSchema *mock_provider_new(Mocks *mocks, const ProviderSchema *real,
+                                        const TestProvider *provider);
+const Catalog *mock_catalog_new(Mocks *mocks, const Catalog *real);
+
+/* mock_steps.c: keeps steps from their hosts. `is_mock` is by Decl.order. */
+void mocks_hold_steps(const Mocks *mocks, const bool *is_mock);
+
+#endif

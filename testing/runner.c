@@ -1,0 +1,178 @@
+#include "testing/runner.h"
+
+#include "base/file_tree.h"
+#include "testing/test_case.h"
+
+#include <poll.h>
+
+/* The runs with one state_key share it. */
+typedef struct {
+    Str key;
+    const char *path;
+    MockObjects mock_objects;
+    const TestCase *last; /* that has applied, and whose configuration destroys it; or NULL */
+} TestState;
+
+typedef struct {
+    const TestOptions *options;
+    bool is_interrupted;
+
+    /* For the file at hand. */
+    TestNames names;
+    const char *folder; /* of its states, or NULL */
+    GHashTable *states; /* by key */
+    TestCase *cases;      /* one for each run */
+} SuiteRun;
+
+static void tell(const SuiteRun *suite_run, TestEvent event)
+{
+    TestListener *listener = suite_run->options->listener;
+    event.file = suite_run->names.file;
+    listener->hear(listener, &event);
+}
+
+static bool is_interrupted(SuiteRun *suite_run)
+{
+    const TestOptions *options = suite_run->options;
+    if (!suite_run->is_interrupted &&
+        poll(&(struct pollfd){options->workdir.interrupt_fd, POLLIN}, 1, 0) > 0) {
+        suite_run->is_interrupted = true;
+        tell(suite_run, (TestEvent){.kind = TEST_INTERRUPTED, .state_path = suite_run->folder});
+    }
+    return suite_run->is_interrupted;
+}
+
+static void clear_mutex(void *mutex)
+{
+    g_mutex_clear(mutex);
+}
+
+static TestState *state_of(SuiteRun *suite_run, const TestRun *run)
+{
+    Arena *arena = suite_run->names.arena;
+    TestState *state = g_hash_table_lookup(suite_run->states, &run->state_key);
+    if (!state) {
+        state = ARENA_NEW(arena, TestState);
+        *state = (TestState){.key = run->state_key, .mock_objects.by_address = str_table_new(arena)};
+        g_mutex_init(&state->mock_objects.lock);
+        arena_defer(arena, clear_mutex, &state->mock_objects.lock);
+        g_hash_table_insert(suite_run->states, &state->key, state);
+    }
+    return state;
+}
+
+/* States are files, so that what a killed test has made can still be destroyed. */
+static bool make_folder(SuiteRun *suite_run, const TestRun *run)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *folder = g_dir_make_tmp("hclrun-test-XXXXXX", &error);
+    if (folder) {
+        suite_run->folder = str_copy(suite_run->names.arena, str_of(folder)).ptr;
+        return true;
+    }
+    Diags diags = {0};
+    diag_error(&diags, NO_SPAN, "Cannot make a folder for the test's state: %s", error->message);
+    tell(suite_run,
+         (TestEvent){.kind = TEST_RUN_ENDED, .run = run, .status = TEST_ERROR, .diags = &diags});
+    diags_clear(&diags);
+    return false;
+}
+
+static TestStatus run_one(SuiteRun *suite_run, size_t number)
+{
+    const TestRun *run = &suite_run->names.file->runs[number];
+    tell(suite_run, (TestEvent){.kind = TEST_RUN_STARTED, .run = run});
+    if (!suite_run->folder && !make_folder(suite_run, run))
+        return TEST_ERROR;
+    TestState *state = state_of(suite_run, run);
+    if (!state->path)
+        state->path =
+            str_printf(suite_run->names.arena, "%s/%zu.state", suite_run->folder, number + 1).ptr;
+
+    TestCase *test = &suite_run->cases[number];
+    *test = (TestCase){
+        .options = suite_run->options,
+        .names = &suite_run->names,
+        .run = run,
+        .state_path = state->path,
+        .mock_objects = &state->mock_objects,
+    };
+    TestStatus status = test_case_run(test);
+    if (test->has_applied)
+        state->last = test;
+    return status;
+}
+
+/* What a later run has made may rest on an earlier one's, so it goes first. */
+static bool clean_up(SuiteRun *suite_run)
+{
+    bool is_clean = true;
+    tell(suite_run, (TestEvent){.kind = TEST_FILE_CLEANING});
+    for (size_t i = suite_run->names.file->run_count; i--;) {
+        TestCase *test = &suite_run->cases[i];
+        if (!test->has_applied || state_of(suite_run, test->run)->last != test)
+            continue;
+        tell(suite_run, (TestEvent){.kind = TEST_RUN_CLEANING, .run = test->run});
+        is_clean &= test_case_clean_up(test);
+    }
+    if (is_clean && suite_run->folder)
+        file_tree_remove(suite_run->folder);
+    return is_clean;
+}
+
+static TestStatus run_file(SuiteRun *suite_run)
+{
+    const TestFile *file = suite_run->names.file;
+    TestStatus worst = file->run_count || suite_run->is_interrupted ? TEST_SKIP : TEST_PASS;
+    tell(suite_run, (TestEvent){.kind = TEST_FILE_STARTED});
+    for (size_t i = 0; i < file->run_count; i++) {
+        if (!is_interrupted(suite_run) && worst != TEST_ERROR) {
+            TestStatus status = run_one(suite_run, i);
+            worst = MAX(worst, status);
+        } else {
+            tell(suite_run, (TestEvent){.kind = TEST_RUN_ENDED, .run = &file->runs[i]});
+        }
+    }
+    is_interrupted(suite_run);
+    if (!clean_up(suite_run))
+        worst = TEST_ERROR;
+    tell(suite_run, (TestEvent){.kind = TEST_FILE_ENDED, .status = worst});
+    return worst;
+}
+
+TestStatus test_suite_run(Arena *arena, const TestSuite *suite, const TestOptions *options,
+                          Diags *diags)
+{
+    const LoadOptions *load = &options->workdir.load;
+    size_t errors = diags->error_count;
+    const InputSources *inputs = inputs_gather(arena, load, NULL, diags);
+    const InputSources *inputs_in_folder = inputs_gather(arena, load, suite->folder, diags);
+    if (diags->error_count > errors)
+        return TEST_ERROR;
+
+    SuiteRun suite_run = {.options = options};
+    TestStatus worst = TEST_PASS;
+    tell(&suite_run, (TestEvent){.kind = TEST_SUITE_STARTED, .suite = suite});
+    for (const TestFile *file = suite->files; file < suite->files + suite->count; file++) {
+        Arena *scratch = arena_new();
+        suite_run.names = (TestNames){
+            .arena = scratch,
+            .file = file,
+            .config = options->config,
+            .inputs = file->is_in_test_folder ? inputs_in_folder : inputs,
+            .secrets = options->workdir.secrets,
+        };
+        test_names_start(&suite_run.names);
+        suite_run.folder = NULL;
+        suite_run.states = str_table_new(scratch);
+        suite_run.cases = ARENA_ARRAY(scratch, TestCase, file->run_count);
+        TestStatus status = run_file(&suite_run);
+        worst = MAX(worst, status);
+        arena_free(scratch);
+    }
+    suite_run.folder = NULL;
+    if (is_interrupted(&suite_run))
+        worst = TEST_ERROR;
+    tell(&suite_run, (TestEvent){.kind = TEST_SUITE_ENDED, .status = worst});
+    return worst;
+}

@@ -1,0 +1,29 @@
+/* One run block: its configuration, its plan or apply, and its assertions. */
+#ifndef HCLRUN_TESTING_TEST_CASE_H
+#define HCLRUN_TESTING_TEST_CASE_H
+
+#include "testing/mocks.h"
+#include "testing/runner.h"
+
+/* Fill in the first group. It lives in the arena of `names`, and must not move. */
+typedef struct {
+    const TestOptions *options;
+    TestNames *names;
+    const TestRun *run;
+    const char *state_path;
+    MockObjects *mock_objects;
+
+    Mocks mocks;
+    RunNames run_names;
+    const Config *config;
+    const Value *const *settled;
+    bool has_applied; /* so there may be something to destroy */
+} TestCase;
+
+/* Tells the listener of its end, and gives later runs its outputs. */
+TestStatus test_case_run(TestCase *test);
+
+/* Destroys all that its state holds, and tells the listener. False if anything is left. */
+bool test_case_clean_up(TestCase *test);
+
+#endif
