@@ -16,6 +16,7 @@ static bool derive(size_t variant, Argon2Settings settings, Str passphrase, uint
 #else
 #include <openssl/core_names.h>
 #include <openssl/kdf.h>
+#include <openssl/params.h>
 
 static bool derive(size_t variant, Argon2Settings settings, Str passphrase, uint8_t *key,
                    size_t size)

@@ -5,7 +5,6 @@
 %option reentrant 8bit batch never-interactive nodefault warn
 %option prefix="scanner_yy" extra-type="const char *"
 %option noyywrap noinput nounput noyyalloc noyyrealloc noyyfree
-%option noyyget_column noyyset_column
 
 %{
 #include "lexer/scanner.h"
