@@ -126,6 +126,7 @@ typedef struct {
     const Block *connection;        /* or NULL */
     Provisioner *provisioners;
     size_t provisioner_count; /* with its ensure blocks */
+    bool uses_facts;          /* something refers to them, so its instances have the attribute */
     bool has_ensure_steps;
     Lifecycle lifecycle;
     Import *imports; /* those that lead to its instances */

@@ -27,6 +27,7 @@ libhclrun_a_SOURCES += \
 	config/load/declare.c \
 	config/load/decode.c \
 	config/load/destroy_steps.c \
+	config/load/facts.c \
 	config/load/folder.c \
 	config/load/git_source.c config/load/git_source.h \
 	config/load/imports.c \

@@ -1,6 +1,7 @@
 #include "config/names.h"
 
 #include "base/suggest.h"
+#include "schema/facts.h"
 
 /* The words that start a reference, what may follow each, and an example. */
 static const struct {
@@ -288,7 +289,8 @@ static void check_attribute(const Resource *resource, const Reference *reference
 {
     Str name = reference->attribute;
     const Schema *schema = resource->schema;
-    if (!schema || schema_field(schema, name) || (str_is(name, "steps") && captures(resource)))
+    if (!schema || schema_field(schema, name) || (str_is(name, "steps") && captures(resource)) ||
+        (str_is(name, FACTS_NAME) && resource->connection))
         return;
 
     Diag *diag = diag_error(diags, reference->attribute_span, "Unsupported attribute");
@@ -298,7 +300,11 @@ static void check_attribute(const Resource *resource, const Reference *reference
         suggest_offer(&suggestion, STR("steps"));
     for (const Field *field = schema->fields; field->name; field++)
         suggest_offer(&suggestion, str_of(field->name));
-    if (str_is(name, "steps"))
+    if (resource->connection)
+        suggest_offer(&suggestion, STR(FACTS_NAME));
+    if (str_is(name, FACTS_NAME))
+        diag_hint(diag, "A resource has facts once it has a connection block.");
+    else if (str_is(name, "steps"))
         diag_hint(diag, "A resource has steps once one of its provisioners sets capture = true.");
     else
         suggest_hint(&suggestion, diag, reference->attribute_span);

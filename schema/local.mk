@@ -5,5 +5,6 @@ libhclrun_a_SOURCES += \
 	schema/objects.c schema/objects.h \
 	schema/path.c schema/path.h \
 	schema/provider_schema.h \
+	schema/facts.c schema/facts.h \
 	schema/resource_type.c schema/resource_type.h \
 	schema/schema.c schema/schema.h

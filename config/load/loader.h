@@ -51,6 +51,9 @@ void decode_folder(Loader *loader, Module *module, const Folder *folder);
 void decode_repetition(Loader *loader, Decl *decl);
 Conditions decode_conditions(Loader *loader, const Body *body, const char *type);
 
+/* facts.c: sets Resource.uses_facts. It comes before references are resolved. */
+void facts_find_uses(Loader *loader);
+
 /* constant.c */
 
 /* An argument that may use no name or function. NULL if it is missing, null or wrong. */
