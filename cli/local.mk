@@ -15,9 +15,11 @@ libhclrun_a_SOURCES += \
 	cli/commands/init.c \
 	cli/commands/learn.c \
 	cli/commands/list.c \
+	cli/commands/log.c \
 	cli/commands/lsp.c \
 	cli/commands/output.c \
 	cli/commands/plan.c \
+	cli/commands/run.c \
 	cli/commands/show.c \
 	cli/commands/state.c \
 	cli/commands/state_command.c cli/commands/state_command.h \

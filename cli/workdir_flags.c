@@ -42,6 +42,8 @@ const Option external_options[] = {
 const Option plan_options[] = {
     {"destroy", NULL, "Destroy everything that is recorded."},
     {"target", "ADDRESS", "Take only this and what it needs. May be repeated."},
+    {"exclude", "ADDRESS", "Leave out this and what depends on it. May be repeated."},
+    {"limit", "PATTERNS", LIMIT_HELP},
     {"replace", "ADDRESS", "Replace this instance. May be repeated."},
     {"refresh", NULL, "With =false, do not look at what recorded objects are now."},
     {"refresh-only", NULL, "Only bring the state and the outputs up to date."},
@@ -151,6 +153,18 @@ static bool read_addresses(Invocation *call, const char *name, const Address **r
     return true;
 }
 
+const char *flags_limit(const Invocation *call)
+{
+    const char *patterns = NULL;
+    for (size_t i = 0; i < call->flag_count; i++) {
+        const Flag *flag = &call->flags[i];
+        if (strcmp(flag->option->name, "limit") == 0)
+            patterns =
+                patterns ? str_printf(call->arena, "%s,%s", patterns, flag->value).ptr : flag->value;
+    }
+    return patterns;
+}
+
 static bool check_replaceable(Invocation *call, const PlanOptions *options)
 {
     for (size_t i = 0; i < options->replace_count; i++) {
@@ -169,16 +183,20 @@ static bool check_replaceable(Invocation *call, const PlanOptions *options)
 static bool read_plan_flags(Invocation *call, PlanOptions *options)
 {
     if (!read_addresses(call, "target", &options->targets, &options->target_count) ||
+        !read_addresses(call, "exclude", &options->excludes, &options->exclude_count) ||
         !read_addresses(call, "replace", &options->replace, &options->replace_count) ||
         !check_replaceable(call, options))
         return false;
     bool destroy = options->mode == PLAN_DESTROY || flag_on(call, "destroy", false);
     bool refresh_only = options->mode == PLAN_REFRESH_ONLY || flag_on(call, "refresh-only", false);
     options->mode = destroy ? PLAN_DESTROY : refresh_only ? PLAN_REFRESH_ONLY : PLAN_NORMAL;
+    options->limit = flags_limit(call);
     options->refresh = flag_on(call, "refresh", true);
     if (destroy + refresh_only + (options->replace_count > 0) > 1)
         diag_error(&call->diags, NO_SPAN,
                    "Only one of -destroy, -refresh-only and -replace can be given");
+    else if (options->target_count && options->exclude_count)
+        diag_error(&call->diags, NO_SPAN, "-exclude cannot go with -target");
     else if (refresh_only && !options->refresh)
         diag_error(&call->diags, NO_SPAN, "-refresh-only cannot go with -refresh=false");
     else

@@ -13,6 +13,11 @@ extern const Option lock_options[];      /* -lock, -lock-timeout */
 extern const Option external_options[];  /* -external-state */
 extern const Option plan_options[];      /* -destroy, -target, -replace, -refresh, ... */
 
+#define LIMIT_HELP "Take only the instances whose key or host matches, as in 'web*,!web1'."
+
+/* The patterns of all -limit flags; NULL if there is none. */
+const char *flags_limit(const Invocation *call);
+
 /* False with -input=false, -json or TF_INPUT=0. */
 bool flags_may_ask(const Invocation *call);
 

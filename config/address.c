@@ -68,6 +68,20 @@ bool address_contains(const Address *pattern, const Address *address)
     return true;
 }
 
+bool address_matches(const Address *pattern, const Address *address)
+{
+    if (pattern->type.len ? pattern->depth != address->depth : pattern->depth > address->depth)
+        return false;
+    for (uint32_t i = 0; i < pattern->depth; i++) {
+        const ModuleStep *wanted = &pattern->modules[i], *step = &address->modules[i];
+        if (!key_matches(wanted->key, step->key) || !str_equal(wanted->name, step->name))
+            return false;
+    }
+    return pattern->type.len == 0 ||
+           (pattern->is_data == address->is_data && str_equal(pattern->type, address->type) &&
+            str_equal(pattern->name, address->name) && key_matches(pattern->key, address->key));
+}
+
 /* States are looked up by this text, so it must not follow a library's Unicode version. */
 static bool needs_escape(gunichar c)
 {

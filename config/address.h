@@ -55,6 +55,9 @@ Str address_module(Arena *arena, const Address *address);
 /* Whether `address` is `pattern` or lies within it. */
 bool address_contains(const Address *pattern, const Address *address);
 
+/* The same, but any key that `pattern` leaves out means every key. */
+bool address_matches(const Address *pattern, const Address *address);
+
 /* The key of the instance, or of the innermost module if `address` names no resource. */
 static inline InstanceKey address_last_key(const Address *address)
 {

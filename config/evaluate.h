@@ -56,8 +56,37 @@ StepItem step_item_unknown(Arena *arena);
 /* True, false or unknown; or &value_error. `condition` is a step's `if`, or NULL. */
 const Value *step_condition_eval(Evaluator *ev, const Expr *condition);
 
-/* A resource's lifecycle { parallelism }. The limit is 0 if it is left out, null or unknown. */
-bool parallelism_eval(Evaluator *ev, const Resource *resource, bool must_be_known, uint32_t *limit);
+#define UNLIMITED UINT32_MAX
+
+/* From the lifecycle of a resource or a module block. */
+typedef struct {
+    uint32_t parallelism; /* or UNLIMITED */
+    uint32_t canary;
+    uint32_t max_failures; /* UNLIMITED only if none of the three is set */
+} Rollout;
+
+#define NO_ROLLOUT ((Rollout){.parallelism = UNLIMITED, .max_failures = UNLIMITED})
+
+static inline bool rollout_is_set(const Rollout *rollout)
+{
+    return rollout->max_failures != UNLIMITED;
+}
+
+/* How many instances may start before any has finished. */
+static inline uint32_t rollout_width(const Rollout *rollout)
+{
+    return rollout->canary ? MIN(rollout->canary, rollout->parallelism) : rollout->parallelism;
+}
+
+/* The argument `name` of the block's lifecycle, or NULL. */
+const Expr *rollout_argument(const Decl *decl, const char *name);
+
+/* Whether the block has any of the three. */
+bool rollout_is_written(const Decl *decl);
+
+/* Evaluates them, and tightens `*rollout` to fit. A null one is not set, and nor is an unknown one
+ * unless it `must_be_known`. False after an error. */
+bool rollout_eval(Evaluator *ev, const Decl *decl, bool must_be_known, Rollout *rollout);
 
 /* Converts what was given for a variable (NULL for nothing), and applies its default, nullable and
  * sensitive. `where` is where it was given. Validations are checked apart, once it has a value. */

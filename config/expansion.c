@@ -126,7 +126,7 @@ static bool eval_for_each(Evaluator *ev, const Expr *expr, bool must_be_known, E
     if (value_is_error(each) ||
         !ephemeral_refuse(ev->diags, value_marks(each), expr->span, "for_each"))
         return false;
-    if (value_is_sensitive(each)) {
+    if (value_marks(each) & VALUE_SENSITIVE) {
         Diag *diag = invalid(ev, expr, "for_each");
         diag_detail(diag, "It is sensitive, and its keys would show in every instance's address.");
         diag_hint(diag, "If the keys are no secret, use nonsensitive(toset(keys(...))) and look "
@@ -192,25 +192,62 @@ Repetition expansion_repetition(Arena *arena, const Expansion *expansion, Instan
     return (Repetition){.key = name, .value = value ? value : value_unknown(arena, &type_dynamic)};
 }
 
-bool parallelism_eval(Evaluator *ev, const Resource *resource, bool must_be_known, uint32_t *limit)
+const Expr *rollout_argument(const Decl *decl, const char *name)
 {
-    const Expr *expr = resource->lifecycle.parallelism;
+    bool may_roll = decl->kind == DECL_RESOURCE || decl->kind == DECL_CALL;
+    const Block *lifecycle = may_roll ? body_block(&decl->block->body, "lifecycle") : NULL;
+    return lifecycle ? body_argument(&lifecycle->body, name) : NULL;
+}
+
+bool rollout_is_written(const Decl *decl)
+{
+    return rollout_argument(decl, "parallelism") || rollout_argument(decl, "canary") ||
+           rollout_argument(decl, "max_failures");
+}
+
+typedef struct {
+    Evaluator *ev;
+    const Decl *decl;
+    bool must_be_known;
+    bool failed;
+} RolloutReader;
+
+/* UNLIMITED if it is not set. */
+static uint32_t read_limit(RolloutReader *reader, const char *name, int least)
+{
+    Evaluator *ev = reader->ev;
+    const Expr *expr = rollout_argument(reader->decl, name);
+    if (!expr)
+        return UNLIMITED;
     const Value *value =
-        expr ? eval_as(ev, expr, &type_number, "the argument \"parallelism\"") : NULL;
-    *limit = 0;
-    if (value && value_is_error(value))
-        return false;
-    if (!value || value_is_null(value) || (!value_is_known(value) && !must_be_known))
-        return true;
+        eval_as(ev, expr, &type_number, str_printf(ev->arena, "the argument \"%s\"", name).ptr);
+    reader->failed |= value_is_error(value);
+    if (value_is_error(value) || value_is_null(value) ||
+        (!value_is_known(value) && !reader->must_be_known))
+        return UNLIMITED;
 
     int64_t integer;
-    if (!value_is_known(value) || !number_to_int(value, &integer) || integer < 1) {
-        diag_detail(invalid(ev, expr, "parallelism"),
-                    "It must be a whole number from 1 up, known when the plan is made.");
-        return false;
-    }
-    *limit = (uint32_t)MIN(integer, UINT32_MAX);
-    return true;
+    if (value_is_known(value) && number_to_int(value, &integer) && integer >= least)
+        return (uint32_t)MIN(integer, UNLIMITED - 1);
+    diag_detail(invalid(ev, expr, name), "It must be a whole number from %d up, known when the plan is made.", least);
+    reader->failed = true;
+    return UNLIMITED;
+}
+
+bool rollout_eval(Evaluator *ev, const Decl *decl, bool must_be_known, Rollout *rollout)
+{
+    RolloutReader reader = {.ev = ev, .decl = decl, .must_be_known = must_be_known};
+    uint32_t parallelism = read_limit(&reader, "parallelism", 1);
+    uint32_t canary = read_limit(&reader, "canary", 0);
+    uint32_t max_failures = read_limit(&reader, "max_failures", 0);
+    if (max_failures == UNLIMITED && (parallelism != UNLIMITED || canary != UNLIMITED))
+        max_failures = 0;
+
+    rollout->parallelism = MIN(rollout->parallelism, parallelism);
+    rollout->max_failures = MIN(rollout->max_failures, max_failures);
+    if (canary != UNLIMITED && canary > 0)
+        rollout->canary = rollout->canary ? MIN(rollout->canary, canary) : canary;
+    return !reader.failed;
 }
 
 static const Value *item_object(Arena *arena, const Value *key, const Value *value)

@@ -97,14 +97,19 @@ static const Schema provisioner = {"provisioner", .labels = {"type"}, .fields = 
 static const Schema ensure = {"ensure", .labels = {"type", "name"}, .fields = FIELDS(
     STEP_CONTROL, CONNECTION)};
 
+#define ROLLOUT \
+    {"parallelism", &type_number, OPTIONAL, "How many instances run at a time, in key order."}, \
+    {"canary", &type_number, OPTIONAL, "How many must succeed before any other starts."}, \
+    {"max_failures", &type_number, OPTIONAL, \
+     "How many may fail before no more start; 0 if parallelism or canary is set."}
+
 static const Schema lifecycle = {"lifecycle", .fields = FIELDS(
     {"create_before_destroy", &type_bool, CONSTANT, "Makes a replacement before the old one goes."},
     {"prevent_destroy", &type_bool, CONSTANT, "Refuses any plan that would destroy an instance."},
     {"ignore_changes", &type_dynamic, KEYWORD, "Arguments that keep their old values, or all."},
     {"replace_triggered_by", &type_dynamic, KEYWORD,
      "Resources, or attributes of them, whose change replaces this one."},
-    {"parallelism", &type_number, OPTIONAL, "How many instances run at a time, in key order."},
-    PRECONDITION, POSTCONDITION)};
+    ROLLOUT, PRECONDITION, POSTCONDITION)};
 
 static const Schema resource = {"resource", .labels = {"type", "name"}, .fields = FIELDS(
     COUNT, FOR_EACH, DEPENDS_ON, PROVIDER, CONNECTION, PROVISIONER, DYNAMIC,
@@ -130,11 +135,14 @@ static const Schema provider = {"provider", .labels = {"name"}, .fields = FIELDS
     {"version", &type_string, CONSTANT, "The versions that will do; better in required_providers."},
     DYNAMIC)};
 
+static const Schema module_lifecycle = {"module's lifecycle", .fields = FIELDS(ROLLOUT)};
+
 static const Schema module = {"module", .labels = {"name"}, .fields = FIELDS(
     {"source", &type_string, REQUIRED, "A path that starts with ./ or ../, or a git:: URL."},
     {"version", &type_string, OPTIONAL, "The versions of a registry module that will do."},
     {"providers", &type_dynamic, KEYWORD, "The provider blocks that it gets: { aws = aws.west }."},
-    COUNT, FOR_EACH, DEPENDS_ON)};
+    COUNT, FOR_EACH, DEPENDS_ON,
+    BLOCK("lifecycle", module_lifecycle, SINGLE, "How its instances take turns, each as a whole."))};
 
 static const Schema moved = {"moved", .fields = FIELDS(
     {"from", &type_dynamic, REQUIRED | FIELD_KEYWORD, "The address in the state."},

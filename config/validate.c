@@ -284,8 +284,7 @@ static void validate_repetition(Preview *pass, const Decl *decl)
     Evaluator ev = evaluator(pass, &scope);
     Expansion expansion;
     expansion_eval(&ev, decl, false, &expansion);
-    if (decl->kind == DECL_RESOURCE)
-        parallelism_eval(&ev, decl->resource, false, &(uint32_t){0});
+    rollout_eval(&ev, decl, false, &NO_ROLLOUT);
 }
 
 static void ask_provider(Evaluator *ev, const ProviderSchema *provider, const ResourceType *type,

@@ -44,6 +44,23 @@ const Dependencies *dependencies_of(const Run *run, const Plan *plan)
     return all;
 }
 
+bool module_is_within(const Module *module, const Module *ancestor)
+{
+    while (module->depth > ancestor->depth)
+        module = module->parent;
+    return module == ancestor;
+}
+
+ModuleInstance *need_source(ModuleInstance *instance, const Decl *decl, const Decl *need)
+{
+    /* A variable's argument is written in the calling module, and sees every instance. */
+    if (decl->kind == DECL_VARIABLE && instance->parent && need->kind == DECL_OUTPUT)
+        instance = instance->parent;
+    while (instance->parent && !module_is_within(need->module, instance->module))
+        instance = instance->parent;
+    return instance;
+}
+
 bool object_same_needs(const Object *a, const Object *b)
 {
     for (size_t i = 0; a->need_count == b->need_count && i < a->need_count; i++) {

@@ -23,6 +23,7 @@ typedef struct {
             uint32_t change_count;
             bool pending; /* some instance has an action */
             bool altered; /* some instance is updated or replaced */
+            bool has_unmade; /* some instance is left out, and its value is not all known */
         };
     };
 } Slot;

@@ -29,13 +29,6 @@ static guint hash_publisher_key(gconstpointer key)
     return str_hash((Str){key, sizeof(guint64)});
 }
 
-static bool is_within(const Module *module, const Module *ancestor)
-{
-    while (module->depth > ancestor->depth)
-        module = module->parent;
-    return module == ancestor;
-}
-
 /* The node that finishes once `decl` has. If `decl` is in a module that `instance` calls, however
  * deeply, that means in every instance of that module below `instance`. */
 static NodeId completion_of(Builder *builder, ModuleInstance *instance, const Decl *decl)
@@ -62,17 +55,11 @@ static NodeId completion_of(Builder *builder, ModuleInstance *instance, const De
     return node;
 }
 
-/* Within one module instance, a block waits only for that instance's own declarations. */
 static void connect_needs(Builder *builder, ModuleInstance *instance, const Decl *decl)
 {
     for (size_t i = 0; i < decl->need_count; i++) {
         const Decl *need = decl->needs[i].decl;
-        ModuleInstance *from = instance;
-        /* A variable's argument is written in the calling module, and sees every instance. */
-        if (decl->kind == DECL_VARIABLE && instance->parent && need->kind == DECL_OUTPUT)
-            from = instance->parent;
-        while (from->parent && !is_within(need->module, from->module))
-            from = from->parent;
+        ModuleInstance *from = need_source(instance, decl, need);
         graph_add_edge(builder->schedule->graph, builder->first[slot_number(instance, decl)],
                        completion_of(builder, from, need));
     }
@@ -132,42 +119,16 @@ static void add_make(Builder *builder, size_t number)
         graph_add_edge(schedule->graph, nodes->destroy, nodes->make);
 }
 
-/* Whether an earlier apply left the instance half made. */
-static bool is_unfinished(const State *state, const Change *change)
+/* Of tasks that are ready, the first added runs first. To destroy frees names for reuse. */
+static void add_changes(Builder *builder)
 {
-    const Object *object = state_find(state, change->text, change->deposed);
-    for (size_t i = 0; object && i < object->step_count; i++) {
-        if (object->steps[i].status == STEP_FAILED || object->steps[i].status == STEP_STARTED)
-            return true;
+    const Plan *plan = builder->schedule->plan;
+    for (size_t i = 0; i < plan->change_count; i++) {
+        if (!plan->changes[i].after || action_replaces(plan->changes[i].action))
+            add_destroy(builder->schedule, i);
     }
-    return object && object->tainted;
-}
-
-/* Of tasks that are ready, the first added runs first. */
-typedef enum {
-    PRIORITY_DESTROY, /* since that frees names for reuse */
-    PRIORITY_REPAIR,  /* a rolling block mends what is down before it takes down another */
-    PRIORITY_NORMAL,
-} Priority;
-
-static Priority priority_of(const State *state, const Change *change)
-{
-    if (!change->after)
-        return PRIORITY_DESTROY;
-    return change->parallelism && is_unfinished(state, change) ? PRIORITY_REPAIR : PRIORITY_NORMAL;
-}
-
-static void add_changes(Builder *builder, Priority priority)
-{
-    Schedule *schedule = builder->schedule;
-    for (size_t i = 0; i < schedule->plan->change_count; i++) {
-        const Change *change = &schedule->plan->changes[i];
-        Priority own = priority_of(schedule->tree->run->state, change);
-        /* The two halves of a replacement stay together only in a rolling block. */
-        if ((!change->after || action_replaces(change->action)) &&
-            priority == (change->parallelism ? own : PRIORITY_DESTROY))
-            add_destroy(schedule, i);
-        if (change->after && priority == own)
+    for (size_t i = 0; i < plan->change_count; i++) {
+        if (plan->changes[i].after)
             add_make(builder, i);
     }
 }
@@ -184,6 +145,7 @@ Schedule *schedule_new(ModuleTree *tree, const Plan *plan)
         .tree = tree,
         .plan = plan,
         .dependencies = dependencies_of(run, plan),
+        .rollouts = rollouts_of(run->arena, run->config, plan),
         .graph = graph_new(run->arena),
         .nodes = ARENA_ARRAY(run->arena, ChangeNodes, plan->change_count),
     };
@@ -198,8 +160,7 @@ Schedule *schedule_new(ModuleTree *tree, const Plan *plan)
         Targeting targeting = targeting_new(run, plan);
         add_declarations(&builder, &targeting);
     }
-    for (Priority priority = PRIORITY_DESTROY; priority <= PRIORITY_NORMAL; priority++)
-        add_changes(&builder, priority);
+    add_changes(&builder);
     destroy_order_add_edges(schedule);
     graph_start(schedule->graph);
     return schedule;

@@ -5,6 +5,7 @@
 
 #include "engine/dependencies.h"
 #include "engine/graph.h"
+#include "engine/rollouts.h"
 #include "state/snapshot.h"
 
 typedef enum {
@@ -29,14 +30,17 @@ typedef struct {
     NodeId make;
     NodeId destroy;
     NodeId expand; /* with `make`: its block's TASK_EXPAND, which follows all that it needs */
-    /* A replacement that keeps its turn within lifecycle.parallelism from `destroy` to `make`. */
-    bool rolls;
+    bool is_late;  /* `destroy` follows the creations, as under create_before_destroy */
+    /* The destruction of something that it needs waits for `destroy`; see DestroyBlock. */
+    bool is_awaited;
+    uint32_t awaited_depth;
 } ChangeNodes;
 
 typedef struct {
     ModuleTree *tree;
     const Plan *plan;
     const Dependencies *dependencies;
+    const Rollouts *rollouts;
     Graph *graph;
     Task *tasks; /* by NodeId - 1 */
     size_t task_count;
@@ -55,10 +59,5 @@ static inline const ChangeNodes *schedule_nodes_of(const Schedule *schedule, con
 
 /* Adds the edges that order destruction. */
 void destroy_order_add_edges(Schedule *schedule);
-
-/* Reports each block of which this order would take down more instances at once than its
- * lifecycle.parallelism allows. `recorded` has had the plan's moves. */
-void destroy_order_check(const ModuleTree *tree, const Plan *plan, const Dependencies *dependencies,
-                         const Snapshot *recorded);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/suggest.h"
 
-static bool names_block(const Address *target, const Decl *decl)
+bool targeting_names_block(const Address *target, const Decl *decl)
 {
     const Module *module = decl->module;
     if (target->type.len ? module->depth != target->depth : module->depth < target->depth)
@@ -46,6 +46,17 @@ static void select_outputs(const Run *run, bool *selected)
     }
 }
 
+static void keep_only_listed(const Run *run, const Plan *plan, bool *selected)
+{
+    GHashTable *listed = str_table_new(run->arena);
+    for (size_t i = 0; i < plan->block_count; i++)
+        g_hash_table_add(listed, (Str *)&plan->blocks[i]);
+    for (size_t i = 0; i < run->config->decl_count; i++) {
+        const Decl *decl = run->config->decls[i];
+        selected[i] &= decl_is_resource(decl) && g_hash_table_contains(listed, &decl->address);
+    }
+}
+
 Targeting targeting_new(const Run *run, const Plan *plan)
 {
     const Config *config = run->config;
@@ -58,10 +69,14 @@ Targeting targeting_new(const Run *run, const Plan *plan)
     for (size_t i = 0; i < config->decl_count; i++) {
         for (size_t j = 0; j < plan->target_count; j++)
             targeting.named[i] =
-                targeting.named[i] || names_block(&plan->targets[j], config->decls[i]);
+                targeting.named[i] || targeting_names_block(&plan->targets[j], config->decls[i]);
         targeting.selected[i] = targeting.named[i] || plan->target_count == 0;
     }
-    if (plan->target_count) {
+    if (plan->target_count)
+        select_needs(config, targeting.selected);
+    if (plan->is_narrowed)
+        keep_only_listed(run, plan, targeting.selected);
+    if (plan_is_partial(plan)) {
         select_needs(config, targeting.selected);
         select_outputs(run, targeting.selected);
         select_needs(config, targeting.selected);
@@ -83,6 +98,38 @@ bool targeting_takes(const Targeting *targeting, const Decl *decl, const Address
     if (!decl || targeting->named[decl->order])
         return targeting_names(targeting, address);
     return targeting->selected[decl->order];
+}
+
+/* A step that has not run has captured nulls, but so has one that its `if` skips. */
+static const Value *with_unmade_captures(Arena *arena, const Resource *resource, const Value *value,
+                                         const Value *unmade)
+{
+    const Value *captures = value_get(value, STR("steps"));
+    for (size_t i = 0; captures && i < resource->provisioner_count; i++) {
+        const Provisioner *step = &resource->provisioners[i];
+        const Value *capture = step->captures ? value_get(captures, step->name) : NULL;
+        const Value *output = capture ? value_get(capture, STR("stdout")) : NULL;
+        if (output && value_is_null(output) && !body_argument(&step->block->body, "if")) {
+            captures = value_with(arena, captures, step->name, unmade);
+            value = value_with(arena, value, STR("steps"), captures);
+        }
+    }
+    return value;
+}
+
+const Value *targeting_recorded_value(Arena *arena, const Decl *decl, const Address *address,
+                                      const Object *record, const Snapshot *external, Marks marks)
+{
+    const Value *unmade = value_add_marks(arena, value_unknown(arena, &type_dynamic), marks);
+    const Object *object = !decl->resource->external ? record
+                           : external                ? snapshot_find(external, address)
+                                                     : NULL;
+    if (!object)
+        return unmade;
+    const Value *value = steps_attach(arena, decl->resource, object->value,
+                                      record ? record->steps : NULL, record ? record->step_count : 0,
+                                      NULL, 0);
+    return with_unmade_captures(arena, decl->resource, value, unmade);
 }
 
 /* The number of the first change at or within `address`; the count of changes if there is none. */
@@ -121,8 +168,9 @@ static void check_replace(const Run *run, const Plan *plan, const Address *addre
     else if (is_found && !is_exact)
         diag_hint(diag, "Name each instance with its key, as in -replace='%.*s'.",
                   STR_ARG(change.text));
-    else if (plan->target_count && decl_at(run->config, address))
-        diag_detail(diag, "It is not among the instances that -target takes in.");
+    else if (plan_is_partial(plan) && decl_at(run->config, address))
+        diag_detail(diag, plan->target_count ? "It is not among the instances that -target takes in."
+                                             : "It is left out by -limit or -exclude.");
     else
         suggest_instance(plan, text, diag);
 }

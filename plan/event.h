@@ -13,6 +13,7 @@ typedef enum {
     EVENT_QUESTION, /* the user is about to be asked something */
     EVENT_TICK,     /* several times a second while something runs */
 
+    EVENT_STEP_QUEUED, /* the next commit says that it has started; it may yet be dropped */
     EVENT_STEP_STARTED,
     EVENT_STEP_CONNECTED, /* `text` is user@host:port; once for each login */
     EVENT_STEP_NOTICE,    /* `text` is hclrun's own word, such as why it tries again */

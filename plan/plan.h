@@ -101,7 +101,6 @@ typedef struct {
     Action action;
     Reason reason;
     bool external;
-    uint32_t parallelism; /* its block's lifecycle.parallelism, or 0 */
     const Value *before;  /* NULL if there is no object */
     const Value *after;   /* NULL if there will be none; may hold unknowns */
     /* Of an installed provider's object that the refresh has found changed or gone: what the state
@@ -156,6 +155,12 @@ typedef struct {
     Str version;
 } PlannedProvider;
 
+/* In a module with several instances, each limit is the strictest that any of them gives. */
+typedef struct {
+    Str block; /* Decl.address */
+    Rollout limits;
+} PlannedRollout;
+
 typedef struct {
     bool destroy;
     bool refresh_only;
@@ -167,6 +172,11 @@ typedef struct {
         *inputs; /* the root variables; in a saved plan, an ephemeral one that was set is unknown */
     const Address *targets;
     size_t target_count;
+    bool is_narrowed;  /* by -limit or -exclude */
+    const Str *blocks; /* if so, the resources and data sources that it covers some of */
+    size_t block_count;
+    PlannedRollout *rollouts;
+    size_t rollout_count;
     const Address *modules; /* the module instances but the root, parents first */
     size_t module_count;
     Change *changes; /* in address order; unchanged instances and data already read too */
@@ -188,6 +198,11 @@ typedef struct {
     CheckResult *checks;      /* a declaration's lie together */
     size_t check_count;
 } Plan;
+
+static inline bool plan_is_partial(const Plan *plan)
+{
+    return plan->target_count || plan->is_narrowed;
+}
 
 typedef struct {
     size_t add;

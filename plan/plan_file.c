@@ -141,7 +141,6 @@ static void write_change(JsonWriter *json, Arena *arena, const Change *change)
     write_text(json, "reason", str_of(reason_names[change->reason]));
     if (change->external)
         json_field_bool(json, "external", true);
-    json_field_int(json, "parallelism", change->parallelism);
     value_encode_field(json, "before", change->before);
     if (change->before && change->after == change->before)
         json_field_bool(json, "same_after", true);
@@ -189,6 +188,18 @@ static void write_checks(JsonWriter *json, Arena *arena, const Plan *plan)
     }
 }
 
+static void write_rollouts(JsonWriter *json, const Plan *plan)
+{
+    for (size_t i = 0; i < plan->rollout_count; i++) {
+        const Rollout *limits = &plan->rollouts[i].limits;
+        start_line(json, "rollout", plan->rollouts[i].block);
+        json_field_int(json, "parallelism", limits->parallelism);
+        json_field_int(json, "canary", limits->canary);
+        json_field_int(json, "max_failures", limits->max_failures);
+        end_line(json);
+    }
+}
+
 static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
 {
     const Plan *plan = saved->plan;
@@ -207,6 +218,8 @@ static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
     if (plan->variable_file_count)
         json_field_strings(json, "variable_files", plan->variable_files, plan->variable_file_count);
     write_digests(json, "files_read", plan->files_read);
+    if (plan->is_narrowed)
+        json_field_strings(json, "blocks", plan->blocks, plan->block_count);
     end_line(json);
 
     for (size_t i = 0; i < saved->file_count; i++) {
@@ -221,6 +234,7 @@ static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
     }
     write_addresses(json, arena, "target", plan->targets, plan->target_count);
     write_addresses(json, arena, "module", plan->modules, plan->module_count);
+    write_rollouts(json, plan);
     for (size_t i = 0; i < plan->change_count; i++)
         write_change(json, arena, &plan->changes[i]);
     for (size_t i = 0; i < plan->output_count; i++) {
@@ -417,6 +431,31 @@ static void read_forcing(Reader *reader, const Json *list, Change *change)
     reader->damaged |= list->kind != JSON_ARRAY;
 }
 
+static void read_rollout(Reader *reader)
+{
+    const Json *line = reader->line;
+    PlannedRollout rollout = {
+        .block = read_text(reader, line, "rollout"),
+        .limits = {.parallelism = (uint32_t)read_int(reader, line, "parallelism"),
+                   .canary = (uint32_t)read_int(reader, line, "canary"),
+                   .max_failures = (uint32_t)read_int(reader, line, "max_failures")},
+    };
+    ARENA_APPEND(reader->arena, reader->plan->rollouts, reader->plan->rollout_count, rollout);
+}
+
+/* Format 1 has a block's parallelism with each of its changes. */
+static void read_old_rollout(Reader *reader, const Change *change)
+{
+    int64_t parallelism;
+    if (!json_to_int(json_get(reader->line, "parallelism"), &parallelism) || parallelism <= 0)
+        return;
+    PlannedRollout rollout = {
+        .block = address_block(reader->arena, &change->address),
+        .limits.parallelism = (uint32_t)parallelism,
+    };
+    ARENA_APPEND(reader->arena, reader->plan->rollouts, reader->plan->rollout_count, rollout);
+}
+
 static void read_change(Reader *reader)
 {
     const Json *line = reader->line;
@@ -430,7 +469,6 @@ static void read_change(Reader *reader)
         .action = read_action(reader),
         .reason = (Reason)read_name(reader, "reason", reason_names, G_N_ELEMENTS(reason_names)),
         .external = json_get_as(line, "external", JSON_TRUE),
-        .parallelism = (uint32_t)read_int(reader, line, "parallelism"),
         .before = read_attributes(reader, "before", last.before),
         .drifted_from = read_attributes(reader, "drifted_from", last.before),
         .imports_by_identity = json_get_as(line, "by_identity", JSON_TRUE),
@@ -448,6 +486,7 @@ static void read_change(Reader *reader)
     change.steps = read_steps(reader, "steps", &change.step_count);
     change.standby = read_steps(reader, "standby", &change.standby_count);
     change.rechecks_after = read_text(reader, line, "rechecks_after");
+    read_old_rollout(reader, &change);
     ARENA_APPEND(reader->arena, plan->changes, plan->change_count, change);
 }
 
@@ -492,6 +531,9 @@ static void read_header(Reader *reader)
     reader->damaged |= !strings_decode(reader->arena, json_get(line, "variable_files"),
                                        &plan->variable_files, &plan->variable_file_count);
     plan->files_read = read_digests(reader, line, "files_read");
+    plan->is_narrowed = json_get(line, "blocks");
+    reader->damaged |=
+        !strings_decode(reader->arena, json_get(line, "blocks"), &plan->blocks, &plan->block_count);
     plan->unconverted = read_named_values(reader, "unconverted");
     const Value *outputs = read_named_values(reader, "recorded_outputs");
     plan->records.outputs = outputs ? outputs : value_object(reader->arena, NULL, 0);
@@ -533,6 +575,8 @@ static void read_line(Reader *reader)
         ARENA_APPEND(reader->arena, plan->providers, plan->provider_count, provider);
     } else if (str_is(kind, "target")) {
         append_address(reader, "target", &plan->targets, &plan->target_count);
+    } else if (str_is(kind, "rollout")) {
+        read_rollout(reader);
     } else if (str_is(kind, "module")) {
         append_address(reader, "module", &plan->modules, &plan->module_count);
     } else if (str_is(kind, "lineage")) {

@@ -1,6 +1,7 @@
 libhclrun_a_SOURCES += \
 	state/codec.c state/codec.h \
 	state/commit.c \
+	state/history.c state/history.h \
 	state/internal.h \
 	state/load.c \
 	state/move.c state/move.h \
@@ -15,6 +16,7 @@ libhclrun_a_SOURCES += \
 	state/backend/settings.c state/backend/settings.h \
 	state/backend/terraform.c \
 	state/backend/workspaces.c state/backend/workspaces.h \
+	state/store/git.c state/store/git.h \
 	state/store/git_exclude.c state/store/git_exclude.h \
 	state/store/lock_file.c state/store/lock_file.h \
 	state/store/pg.c \

@@ -292,6 +292,7 @@ void attempts_start(Attempt *const *attempts, size_t count, const char *tag)
         if (tag)
             g_strlcpy(attempt->job.tag, tag, sizeof attempt->job.tag);
         attempt->job.may_find_leftovers |= attempt->attempts > 0;
+        attempt->job.is_retry = attempt->attempts > 0;
         attempt->attempts++;
         for (size_t j = 0; j < G_N_ELEMENTS(attempt->streams); j++) {
             if (attempt->streams[j].captured)

@@ -50,6 +50,9 @@ libhclrun_a_SOURCES += \
 	steps/plan/host_changes.c steps/plan/host_changes.h \
 	steps/plan/look.c steps/plan/look.h \
 	steps/plan/plan.c \
+	steps/fleet/ad_hoc.c steps/fleet/ad_hoc.h \
+	steps/fleet/hosts.c steps/fleet/hosts.h \
+	steps/fleet/logins.c steps/fleet/logins.h \
 	steps/types/local_exec.c \
 	steps/types/provisioners.h \
 	steps/types/reboot.c \

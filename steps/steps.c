@@ -63,6 +63,11 @@ void steps_free(Steps *steps)
     g_free(steps);
 }
 
+void steps_forget_writes(Steps *steps)
+{
+    steps->connector.context = steps->pending_writes = pending_writes_new(steps->options.arena);
+}
+
 void steps_stop(Steps *steps)
 {
     steps->stopped = true;

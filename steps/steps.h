@@ -91,6 +91,9 @@ void steps_rehearse_destroy(Steps *steps, const StepOwner *owner, const Object *
  * change has been applied. */
 void steps_note_writes(Steps *steps, const Decl *decl, const Change *change);
 
+/* For a plan that is thrown away. */
+void steps_forget_writes(Steps *steps);
+
 /* Between them they hold the steps to the plan. Call the one when `plan` has all its changes, and
  * the other before the apply does anything. */
 void steps_end_plan(Steps *steps, Plan *plan);

@@ -17,8 +17,11 @@ enum {
     VALUE_BIG = 1 << 8,      /* a number that is no int64_t */
     VALUE_NOT_NULL = 1 << 9, /* an unknown that will not turn out to be null */
     VALUE_BOUNDED = 1 << 10, /* an unknown that has a `range`; see value/range.h */
+    /* Comes from what -limit leaves out and has yet to be made; see engine/plan/survey.h. */
+    VALUE_LEFT_OUT = 1 << 12,
+    VALUE_HOLDS_LEFT_OUT = 1 << 14,
 
-    VALUE_MARKS = VALUE_SENSITIVE | VALUE_EPHEMERAL,
+    VALUE_MARKS = VALUE_SENSITIVE | VALUE_EPHEMERAL | VALUE_LEFT_OUT,
     VALUE_HOLDS_SHIFT = 2, /* from a mark to its HOLDS flag */
     VALUE_HOLDS_MARKS = VALUE_MARKS << VALUE_HOLDS_SHIFT,
 };

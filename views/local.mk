@@ -1,6 +1,8 @@
 libhclrun_a_SOURCES += \
+	views/ad_hoc.c views/ad_hoc.h \
 	views/diagnostics.c views/diagnostics.h \
 	views/graph.c views/graph.h \
+	views/history.c views/history.h \
 	views/masking.c views/masking.h \
 	views/relevant.c views/relevant.h \
 	views/syntax.c views/syntax.h \

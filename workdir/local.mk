@@ -1,5 +1,6 @@
 libhclrun_a_SOURCES += \
 	workdir/known_secrets.c workdir/known_secrets.h \
 	workdir/provider_usage.c workdir/provider_usage.h \
+	workdir/recorder.c workdir/recorder.h \
 	workdir/saved_plan.c workdir/saved_plan.h \
 	workdir/workdir.c workdir/workdir.h

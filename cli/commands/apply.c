@@ -1,5 +1,4 @@
 /* apply; destroy, which is apply -destroy; and refresh, which is apply -refresh-only. */
-#include "engine/apply/apply.h"
 #include "cli/commands/state_command.h"
 #include "cli/interrupt.h"
 #include "cli/run_view.h"
@@ -7,13 +6,14 @@
 #include "views/progress/progress.h"
 #include "views/terminal.h"
 #include "workdir/known_secrets.h"
+#include "workdir/recorder.h"
 #include "workdir/saved_plan.h"
 
 #include <stdlib.h>
 
 static bool refuse_planning_flags(Invocation *call)
 {
-    static const char *const settled[] = {"destroy",      "target",         "replace",
+    static const char *const settled[] = {"destroy", "target", "exclude", "limit",         "replace",
                                           "refresh-only", "external-state", NULL};
     for (size_t i = 0; i < call->flag_count; i++) {
         const char *name = call->flags[i].option->name;
@@ -68,6 +68,31 @@ static const Plan *make_approved_plan(Invocation *call, Workdir *workdir, PlanMo
     return mode == PLAN_REFRESH_ONLY || is_approved(call, plan) ? plan : NULL;
 }
 
+static bool is_plan_option(const Option *wanted)
+{
+    const Option *option = plan_options;
+    while (option->name && option != wanted)
+        option++;
+    return option->name;
+}
+
+/* For the log. Variables are left out, since they may be secret. */
+static Str describe_command(const Invocation *call, const Workdir *workdir)
+{
+    GString *text = g_string_new(workdir->options.state.operation);
+    for (size_t i = 0; i < call->flag_count; i++) {
+        const Flag *flag = &call->flags[i];
+        if (!is_plan_option(flag->option))
+            continue;
+        g_string_append_printf(text, " -%s", flag->option->name);
+        if (flag->option->value || strcmp(flag->value, "true") != 0)
+            g_string_append_printf(text, "=%s", flag->value);
+    }
+    if (call->operand_count)
+        g_string_append_printf(text, " %s", call->operands[0]);
+    return str_take(call->arena, text);
+}
+
 static bool carry_out(Invocation *call, Workdir *workdir, PlanMode mode, const Plan *plan)
 {
     if (flag_text(call, "backup", NULL) && !state_command_backup(call, workdir->state))
@@ -78,7 +103,7 @@ static bool carry_out(Invocation *call, Workdir *workdir, PlanMode mode, const P
         plan, &(ProgressOptions){call->color, json, !json && terminal_is_capable(stdout)});
 
     Tally done;
-    bool succeeded = apply_plan(workdir_run(workdir), plan, reporter, &done);
+    bool succeeded = recorder_apply(workdir, plan, describe_command(call, workdir), reporter, &done);
     known_secrets_add_state(call->secrets, workdir->state);
     progress_stop(reporter);
     run_view_diagnostics(call);

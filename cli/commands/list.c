@@ -13,6 +13,8 @@ extern const Command command_plan;
 extern const Command command_apply;
 extern const Command command_destroy;
 extern const Command command_refresh;
+extern const Command command_run;
+extern const Command command_log;
 extern const Command command_output;
 extern const Command command_show;
 extern const Command command_state_list;
@@ -47,6 +49,8 @@ const Command *const commands[] = {
     &command_apply,
     &command_destroy,
     &command_refresh,
+    &command_run,
+    &command_log,
     &command_output,
     &command_show,
     &command_state_list,

@@ -224,7 +224,7 @@ LoginRequest connect_route(Chain *chain)
         .forwards_agent = target->forward_agent && target->hop.credentials.agent_socket,
         .deadline = MIN(instant_now() + target->timeout_ms, chain_grace_deadline(chain)),
         .is_first = !chain_has_started(chain),
-        .shares_deadline = !chain_has_started(chain),
+        .shares_deadline = !chain_has_started(chain) && !chain_job(chain, 0)->is_retry,
         .methods = &methods,
     };
 }

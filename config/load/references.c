@@ -1,4 +1,5 @@
 /* References to Decl.needs. */
+#include "config/evaluate.h"
 #include "config/load/loader.h"
 #include "config/names.h"
 #include "config/walk.h"
@@ -263,6 +264,9 @@ static void resolve_repetition(Resolver *resolver)
 {
     resolve_expr(resolver, resolver->decl->count);
     resolve_expr(resolver, resolver->decl->for_each);
+    resolve_expr(resolver, rollout_argument(resolver->decl, "parallelism"));
+    resolve_expr(resolver, rollout_argument(resolver->decl, "canary"));
+    resolve_expr(resolver, rollout_argument(resolver->decl, "max_failures"));
     resolve_depends_on(resolver);
 }
 
@@ -291,7 +295,6 @@ static void resolve_resource(Resolver *resolver, const Decl *decl)
     resolve_repetition(resolver);
     if (resource->provider)
         add_need(resolver, resource->provider, decl->span);
-    resolve_expr(resolver, lifecycle->parallelism);
     resolve_imports(resolver, resource);
 
     resolver->around = surroundings_of(decl);

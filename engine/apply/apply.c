@@ -1,23 +1,14 @@
 /* Takes the tasks of a plan as they become ready, within the limits on parallelism. */
 #include "engine/apply/internal.h"
 
+#include "engine/targeting.h"
+#include "steps/fleet/hosts.h"
+
 #include "engine/ephemeral.h"
 
 static const Task *task_at(const Applier *applier, NodeId node)
 {
     return &applier->schedule->tasks[node - 1];
-}
-
-static BlockLimit *limit_of(const Applier *applier, const Task *task)
-{
-    bool is_limited =
-        task->decl && task->change->parallelism && task->change->action != ACTION_NONE;
-    return is_limited ? &applier->block_limits[task->decl->order] : NULL;
-}
-
-static bool rolls(const Applier *applier, const Task *task)
-{
-    return schedule_nodes_of(applier->schedule, task->change)->rolls;
 }
 
 static void stop(Applier *applier)
@@ -34,53 +25,40 @@ bool apply_commit(Applier *applier)
     return committed;
 }
 
-void apply_task_ended(Applier *applier, NodeId node, bool succeeded)
+static void end_task(Applier *applier, NodeId node, bool succeeded)
 {
-    applier->executor.running--;
     if (succeeded)
         graph_finish(applier->schedule->graph, node);
+    turns_task_ended(applier->turns, node, succeeded);
+}
 
+void apply_task_ended(Applier *applier, NodeId node, bool succeeded)
+{
     const Task *task = task_at(applier, node);
-    BlockLimit *limit = limit_of(applier, task);
-    if (!limit || (succeeded && task->kind == TASK_DESTROY && rolls(applier, task)))
-        return;
-    limit->running--;
-    limit->failed = limit->failed || !succeeded;
-    if (limit->waiting.count)
-        queue_push(applier->run->arena, &applier->waiting, queue_pop(&limit->waiting));
+    applier->executor.running--;
+    login_demand_drop(applier->logins, task->change, task->kind == TASK_DESTROY);
+    end_task(applier, node, succeeded);
 }
 
 static void start_instance(Applier *applier, NodeId node)
 {
-    const Task *task = task_at(applier, node);
-    bool has_turn = task->kind == TASK_MAKE && rolls(applier, task);
-    BlockLimit *limit = has_turn ? NULL : limit_of(applier, task);
-    if (limit && limit->failed)
+    if (!turns_start(applier->turns, node))
         return;
-    if (limit && limit->running >= task->change->parallelism) {
-        queue_push(applier->run->arena, &limit->waiting, node);
-        return;
-    }
-    if (limit)
-        limit->running++;
     applier->executor.running++;
-    (task->kind == TASK_MAKE ? apply_make : apply_destroy)(applier, node);
+    (task_at(applier, node)->kind == TASK_MAKE ? apply_make : apply_destroy)(applier, node);
 }
 
-/* An instance that -target left out is as the state has it. */
+/* An instance that the plan leaves out is as the state has it. */
 static const Value *instance_value(const Applier *applier, const Task *task, InstanceKey key)
 {
     const Run *run = applier->run;
     Address address = module_tree_address(task->module, task->decl, key);
     Str text = address_text(applier->tree->scratch, &address);
     const Value *result = g_hash_table_lookup(applier->results, &text);
-    if (result)
-        return result;
-    const Object *object = state_find(run->state, text, STR(""));
-    if (!object || object->external)
-        return value_unknown(run->arena, &type_dynamic);
-    return steps_attach(run->arena, task->decl->resource, object->value, object->steps,
-                        object->step_count, NULL, 0);
+    return result ? result
+                  : targeting_recorded_value(run->arena, task->decl, &address,
+                                             state_find(run->state, text, STR("")),
+                                             &applier->schedule->plan->external, 0);
 }
 
 static void gather_instances(const Applier *applier, const Task *task)
@@ -92,35 +70,74 @@ static void gather_instances(const Applier *applier, const Task *task)
     module_tree_set_resource(task->module, task->decl, values);
 }
 
-/* Does a task that needs no waiting, or queues one that may. Returns whether it is finished. */
-static bool perform(Applier *applier, NodeId node)
+static void prefetch_hosts(const Applier *applier, const Task *task)
+{
+    Steps *steps = applier->run->steps;
+    Arena *scratch = applier->tree->scratch;
+    if (task->kind != TASK_MAKE || !steps_should_prefetch(steps, task->decl->resource))
+        return;
+    StepOwner owner = {
+        .resource = task->decl->resource,
+        .in_prov = task->decl->in_prov,
+        .scope = module_tree_block_scope(scratch, task->module, task->decl, task->change->address.key),
+    };
+    steps_prefetch(steps, scratch, &owner, task->change->after);
+}
+
+static void queue_instance(Applier *applier, NodeId node)
 {
     const Task *task = task_at(applier, node);
+    prefetch_hosts(applier, task);
+    /* An unchanged instance does not count against -parallelism. */
+    if (task->change->action == ACTION_NONE)
+        start_instance(applier, node);
+    else if (task->decl && task->decl->resource->check)
+        queue_push(applier->run->arena, &applier->checks, node);
+    else
+        turns_request(applier->turns, node);
+}
+
+/* Does a task that needs no waiting, or queues one that may. */
+static void perform(Applier *applier, NodeId node)
+{
+    const Task *task = task_at(applier, node);
+    bool succeeded = true;
     switch (task->kind) {
     case TASK_WAIT:
-        return true;
+        break;
     case TASK_EVALUATE:
-        return module_tree_evaluate(task->module, task->decl);
+        succeeded = module_tree_evaluate(task->module, task->decl);
+        break;
     case TASK_PUBLISH:
         module_tree_publish_outputs(task->module, task->decl);
-        return true;
+        break;
     case TASK_EXPAND:
-        return module_tree_expand(task->module, task->decl);
+        succeeded = module_tree_expand(task->module, task->decl);
+        break;
     case TASK_GATHER:
         gather_instances(applier, task);
-        return true;
+        break;
     case TASK_MAKE:
     case TASK_DESTROY:
-        /* An unchanged instance does not count against -parallelism. */
-        if (task->change->action == ACTION_NONE)
-            start_instance(applier, node);
-        else if (task->decl && task->decl->resource->check)
-            queue_push(applier->run->arena, &applier->checks, node);
-        else
-            queue_push(applier->run->arena, &applier->waiting, node);
-        break;
+        queue_instance(applier, node);
+        return;
     }
-    return false;
+    end_task(applier, node, succeeded);
+}
+
+/* The instance to start next, or 0. */
+static NodeId next_instance(Applier *applier)
+{
+    if (!executor_has_room(&applier->executor))
+        return 0;
+    turns_advance(applier->turns);
+    if (applier->executor.running == 0 && applier->waiting.count == 0)
+        turns_unblock(applier->turns);
+    if (applier->executor.running == 0 && applier->waiting.count == 0) {
+        applier->waiting = applier->checks;
+        applier->checks = (NodeQueue){0};
+    }
+    return queue_pop(&applier->waiting);
 }
 
 /* Takes one task forward. False if nothing can be done without waiting. */
@@ -128,13 +145,9 @@ static bool advance(void *walk)
 {
     Applier *applier = walk;
     NodeId node = graph_take_ready(applier->schedule->graph);
-    if (node && perform(applier, node))
-        graph_finish(applier->schedule->graph, node);
-    if (!node && applier->executor.running == 0 && applier->waiting.count == 0) {
-        applier->waiting = applier->checks;
-        applier->checks = (NodeQueue){0};
-    }
-    if (!node && executor_has_room(&applier->executor) && (node = queue_pop(&applier->waiting)))
+    if (node)
+        perform(applier, node);
+    else if ((node = next_instance(applier)))
         start_instance(applier, node);
     arena_reset(applier->tree->scratch);
     return node != 0;
@@ -160,6 +173,7 @@ static void on_tick(void *walk)
     ephemeral_renew(applier->tree);
     ephemeral_renew(applier->recorded_settings.recorded.tree);
     report(applier, EVENT_TICK);
+    login_demand_end_idle(applier->logins, applier->run->runner);
 }
 
 /* Every moved object is removed before any is put back, since one may move to where another was. */
@@ -259,12 +273,15 @@ bool apply_plan(const Run *run, const Plan *plan, Reporter *reporter, Tally *don
                            .external = &plan->external},
         .results = str_table_new(run->arena),
         .deposed = ARENA_ARRAY(run->arena, Str, plan->change_count),
-        .block_limits = ARENA_ARRAY(run->arena, BlockLimit, run->config->decl_count),
+        .logins = login_demand_new(run->arena, plan),
     };
     applier.tree->keys_may_be_unknown = applier.tree->opens_ephemeral = true;
     applier.recorded_settings.recorded = applier.recorded_scope;
     applier.schedule = schedule_new(applier.tree, plan);
+    applier.turns = turns_new(applier.schedule, &applier.waiting);
     executor_run(&applier.executor);
+    if (!applier.executor.interrupted)
+        turns_report(applier.turns, run->diags);
 
     record_outputs(&applier, plan);
     state_establish(run->state);

@@ -3,17 +3,11 @@
 #define HCLRUN_ENGINE_APPLY_INTERNAL_H
 
 #include "engine/apply/apply.h"
+#include "engine/apply/turns.h"
 #include "engine/executor.h"
 #include "engine/provider_settings.h"
 #include "engine/recorded_scope.h"
-#include "engine/schedule.h"
-
-/* A block's lifecycle.parallelism. */
-typedef struct {
-    size_t running;
-    NodeQueue waiting;
-    bool failed;
-} BlockLimit;
+#include "steps/fleet/logins.h"
 
 typedef struct {
     const Run *run;
@@ -25,9 +19,10 @@ typedef struct {
     RecordedSettings recorded_settings;
     GHashTable *results; /* by address: each instance's value as other blocks see it */
     Str *deposed;        /* by the change's number: the key that its old object was given */
-    NodeQueue waiting;   /* instances that are ready, but for the limits on parallelism */
+    NodeQueue waiting;   /* instances that are ready, but for -parallelism */
     NodeQueue checks; /* the data sources of check blocks, which wait until nothing else is left */
-    BlockLimit *block_limits; /* by Decl.order */
+    Turns *turns;
+    LoginDemand *logins;
     Tally done;
 } Applier;
 

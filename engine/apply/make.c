@@ -100,7 +100,7 @@ static const Value *destroy_values_for(Work *work, const Object *object)
     const Plan *plan = work->applier->schedule->plan;
     const Change *change = work->task.change;
     if (plan->refresh_only ||
-        (plan->target_count && change->moved_from && change->action == ACTION_NONE))
+        (plan_is_partial(plan) && change->moved_from && change->action == ACTION_NONE))
         return object->destroy_values;
     ModuleScope scope = work->scope;
     scope.self = object->value;
@@ -249,7 +249,7 @@ static bool final_arguments(Work *work, Evaluator *ev, Arguments *arguments)
                                 "An argument is still unknown");
         diag_detail(diag, "It rests on an instance that this plan does not have.");
         diag_hint(diag, "Plan again%s.",
-                  work->applier->schedule->plan->target_count
+                  plan_is_partial(work->applier->schedule->plan)
                       ? ", with that instance among the targets"
                       : "");
         return false;

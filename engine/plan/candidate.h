@@ -31,7 +31,7 @@ struct Candidate {
     const Object *prior;              /* or NULL */
     const ProviderSettings *settings; /* of its block's installed provider; or NULL */
     Stage *after_refresh;
-    bool is_left_out; /* by -target */
+    bool is_left_out; /* by -target, -exclude or -limit */
     bool failed;
     Change change;
     /* Optional: runs after the last stage. True if it waits, and will call candidate_resume. */

@@ -48,8 +48,13 @@ bool plan_data(Candidate *candidate)
         .proposed = proposal_make(&candidate->ev, resource, &arguments, NULL, NULL),
     };
     bool is_known = value_is_wholly_known(arguments.value);
-    if (is_known && !candidate->block->defers_reads)
-        return candidate_call(candidate, take_answer);
+    if (is_known && !candidate->block->defers_reads) {
+        const Survey *limit = candidate->planner->limit;
+        candidate->call.result =
+            limit ? survey_answer(limit, candidate->change.text, arguments.value) : NULL;
+        return candidate->call.result ? take_answer(candidate)
+                                      : candidate_call(candidate, take_answer);
+    }
 
     if (is_normal_plan(candidate)) {
         candidate->change.action = ACTION_READ;

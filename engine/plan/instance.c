@@ -152,19 +152,25 @@ static const Value *finish_planned(Candidate *candidate)
     return value;
 }
 
-/* An instance that -target leaves out is as the state has it. */
 static const Value *recorded_value(const Candidate *candidate)
 {
-    bool is_recorded = candidate->prior && !candidate->decl->resource->external;
-    return is_recorded ? visible_value(candidate, candidate->prior->value)
-                       : unknown_value(candidate);
+    const Planner *planner = candidate->planner;
+    return targeting_recorded_value(planner->run->arena, candidate->decl, &candidate->change.address,
+                                    candidate->prior, planner->options->external, 0);
 }
 
 static void finish(Candidate *candidate)
 {
+    Planner *planner = candidate->planner;
+    if (planner->is_survey)
+        survey_judge(candidate);
     const Value *value =
         candidate->is_left_out ? recorded_value(candidate) : finish_planned(candidate);
-    plan_instance_finished(candidate->planner, candidate->block, value);
+    if (candidate->is_left_out && !value_is_wholly_known(value))
+        module_tree_slot(candidate->block->module, candidate->decl)->has_unmade = true;
+    if (planner->is_survey)
+        value = survey_note(candidate, value);
+    plan_instance_finished(planner, candidate->block, value);
 }
 
 static bool find_prior(Candidate *candidate)
@@ -176,8 +182,7 @@ static bool find_prior(Candidate *candidate)
         candidate->prior = prior->object;
         change->moved_from = prior->moved_from;
     }
-    candidate->is_left_out =
-        !targeting_takes(&planner->targeting, candidate->decl, &change->address);
+    candidate->is_left_out = !selection_takes(planner, candidate->decl, change);
     if (candidate->is_left_out)
         return true;
     if (prior)
@@ -203,7 +208,6 @@ void plan_start_instance(Planner *planner, PlannedBlock *block)
     Change *change = &candidate->change;
     change->address = module_tree_address(block->module, decl, key);
     change->text = address_text(planner->run->arena, &change->address);
-    change->parallelism = block->parallelism;
     candidate->settings =
         provider_settings_in(candidate->arena, planner->tree, decl->resource->provider);
     candidate_start(candidate, find_prior, finish);

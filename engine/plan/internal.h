@@ -8,8 +8,9 @@
 #include "engine/graph.h"
 #include "engine/moves.h"
 #include "engine/plan/candidate.h"
-#include "engine/plan/destroy_targets.h"
 #include "engine/plan/planner.h"
+#include "engine/plan/selection.h"
+#include "engine/plan/survey.h"
 #include "engine/provider_settings.h"
 #include "engine/recorded_scope.h"
 #include "engine/targeting.h"
@@ -41,7 +42,6 @@ typedef struct {
 struct PlannedBlock {
     const Decl *decl;
     ModuleInstance *module;
-    uint32_t parallelism;
     bool defers_reads; /* something that the data source depends on has yet to be applied */
     bool failed;
     size_t started; /* of its instances, in the order of its expansion */
@@ -62,6 +62,9 @@ struct Planner {
     RecordedSettings recorded_settings;
     Priors priors;
     Targeting targeting;
+    Selection selection;
+    Survey *limit;  /* or NULL */
+    bool is_survey; /* this walk only fills that in */
     const Dependencies *dependencies;
     /* Of Change. A block reserves a range when it expands, and what it does not use stays zeroed.
      */
@@ -76,7 +79,6 @@ struct Planner {
     /* The walk over the objects that no instance has claimed. */
     CandidateQueue removals;
     size_t next_prior;
-    const DestroyTargets *destroy_targets; /* in a destroy with targets; otherwise NULL */
 };
 
 /* walk.c: plans every declaration, and reports in their order. */
@@ -124,6 +126,14 @@ bool external_same_id(const Value *a, const Value *b);
 
 /* removal.c: plans the end of every recorded object that no instance has claimed. */
 void plan_removals(Planner *planner);
+
+/* rollouts.c: adds the rollouts to a plan that has its changes. */
+void plan_rollouts(Planner *planner, Plan *plan);
+
+/* prefetch.c: starts to look up the hosts of a block that has been expanded, or of the objects to
+ * remove, in ~/.ssh/config. */
+void plan_prefetch_block(Planner *planner, const PlannedBlock *block);
+void plan_prefetch_removals(Planner *planner);
 
 /* destruction.c: for a change that deletes `prior`, checks prevent_destroy, and adds the destroy
  * steps. */

@@ -2,7 +2,6 @@
 #include "engine/catalog.h"
 #include "engine/ephemeral.h"
 #include "engine/plan/internal.h"
-#include "engine/schedule.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -22,7 +21,8 @@ static void list_modules(const Planner *planner, Plan *plan)
 
 static void list_external(const Planner *planner, Plan *plan)
 {
-    const Snapshot *all = planner->recorded_scope.evaluated ? planner->options->external : NULL;
+    bool is_needed = planner->recorded_scope.evaluated || plan_is_partial(plan);
+    const Snapshot *all = is_needed ? planner->options->external : NULL;
     for (size_t i = 0; all && i < all->object_count; i++) {
         const Object *object = all->objects[i];
         if (object->external && decl_at(planner->run->config, &object->address))
@@ -54,21 +54,47 @@ static int compare_outputs(const void *a, const void *b)
     return str_compare(((const OutputChange *)a)->name, ((const OutputChange *)b)->name);
 }
 
+static bool has_unmade_instance(const Planner *planner, const Decl *decl)
+{
+    const ModuleInstances *modules = module_tree_instances(planner->tree, decl->module);
+    for (size_t i = 0; i < modules->count; i++) {
+        if (module_tree_slot(modules->items[i], decl)->has_unmade)
+            return true;
+    }
+    return false;
+}
+
+/* By Decl.order: whether it rests on an instance that is left out, and is not yet made. An output
+ * that is unknown for that reason would be planned again and again. */
+static const bool *find_unmade(const Planner *planner, const Plan *plan)
+{
+    const Config *config = planner->run->config;
+    bool *found = ARENA_ARRAY(planner->run->arena, bool, config->decl_count);
+    for (size_t i = 0; plan->is_narrowed && i < config->decl_count; i++) {
+        const Decl *decl = config->decls[i];
+        found[i] = decl_is_resource(decl) && has_unmade_instance(planner, decl);
+        for (size_t j = 0; !decl_is_resource(decl) && j < decl->need_count; j++)
+            found[i] |= found[decl->needs[j].decl->order];
+    }
+    return found;
+}
+
 static void plan_outputs(const Planner *planner, Plan *plan)
 {
     const Run *run = planner->run;
     const Module *root = run->config->root;
     const Value *recorded = state_outputs(run->state);
+    const bool *stays_unknown = find_unmade(planner, plan);
     for (size_t i = 0; !plan->destroy && i < root->decl_count; i++) {
         const Decl *decl = root->decls[i];
         const Value *after = module_tree_slot(planner->tree->root, decl)->value;
         if (decl->kind == DECL_OUTPUT && after &&
-            (value_is_wholly_known(after) || planner->options->mode == PLAN_NORMAL))
+            (value_is_wholly_known(after) || (planner->options->mode == PLAN_NORMAL && !stays_unknown[decl->order])))
             add_output(run->arena, plan, decl->name, value_get(recorded, decl->name), after);
     }
     for (uint32_t i = 0; i < recorded->length; i++) {
         const Decl *decl = module_find(root, DECL_OUTPUT, STR(""), recorded->keys[i]);
-        if ((plan->destroy || !decl) && plan->target_count == 0)
+        if ((plan->destroy || !decl) && !plan_is_partial(plan))
             add_output(run->arena, plan, recorded->keys[i], recorded->items[i], NULL);
     }
     if (plan->output_count)
@@ -139,9 +165,8 @@ static void release_changes(void *changes)
     g_array_unref(changes);
 }
 
-Plan *plan_make(const Run *run, const PlanOptions *options)
+static Plan *plan_new(const Run *run, const PlanOptions *options)
 {
-    size_t errors = run->diags->error_count;
     Plan *plan = ARENA_NEW(run->arena, Plan);
     *plan = (Plan){
         .destroy = options->mode == PLAN_DESTROY,
@@ -156,40 +181,91 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
     };
     run->host->phase = PHASE_PLAN;
     run->host->plan_time = plan->time;
+    return plan;
+}
 
-    Planner planner = {
+/* Sets up the rest of `planner`, and plans the declarations. False after an error. */
+static bool walk_configuration(Planner *planner, Plan *plan)
+{
+    const Run *run = planner->run;
+    const PlanOptions *options = planner->options;
+    size_t errors = run->diags->error_count;
+    *planner = (Planner){
         .run = run,
         .options = options,
+        .limit = planner->limit,
+        .is_survey = planner->is_survey,
         .executor = {.run = run,
-                     .walk = &planner,
+                     .walk = planner,
                      .on_interrupt = on_interrupt,
                      .on_tick = on_tick},
         .tree = module_tree_new(run, options->inputs, run->diags),
-        .targeting = targeting_new(run, plan),
-        .dependencies = dependencies_of(run, plan),
         .changes = g_array_new(FALSE, TRUE, sizeof(Change)),
         .imports = str_table_new(run->arena),
     };
-    arena_defer(run->arena, release_changes, planner.changes);
+    arena_defer(run->arena, release_changes, planner->changes);
     if (options->root)
-        *options->root = planner.tree->root;
-    if (!moves_resolve(run, &planner.priors))
-        return NULL;
-    planner.recorded_scope = planner.apply_scope = (RecordedScope){
+        *options->root = planner->tree->root;
+    if (!moves_resolve(run, &planner->priors))
+        return false;
+    planner->recorded_scope = planner->apply_scope = (RecordedScope){
         .run = run,
         .inputs = options->inputs,
-        .records = &planner.priors.snapshot,
+        .records = &planner->priors.snapshot,
         .external = options->external,
     };
 
-    planner.recorded_settings.recorded = planner.recorded_scope;
-    planner.tree->opens_ephemeral = true;
-    plan_walk(&planner);
-    if (run->diags->error_count == errors)
+    planner->recorded_settings.recorded = planner->recorded_scope;
+    planner->tree->opens_ephemeral = true;
+    selection_begin(planner, plan);
+    plan_walk(planner);
+    return run->diags->error_count == errors;
+}
+
+static void end_walk(Planner *planner)
+{
+    recorded_settings_close(&planner->recorded_settings);
+    ephemeral_close_all(planner->tree);
+    arena_free(planner->spare_arena);
+}
+
+/* NULL after an error. Its warnings, but those of its own verdict, would only be given twice. */
+static Survey *survey_limit(const Run *run, const PlanOptions *wanted)
+{
+    Diags found = {0};
+    Run quiet = *run;
+    quiet.diags = &found;
+    PlanOptions options = *wanted;
+    options.refresh = options.for_saving = false;
+    options.root = NULL;
+    Planner planner = {
+        .run = &quiet,
+        .options = &options,
+        .limit = survey_new(run, str_of(options.limit)),
+        .is_survey = true,
+    };
+    bool ok = planner.limit && walk_configuration(&planner, plan_new(run, &options));
+    if (found.error_count)
+        diags_append(run->diags, &found);
+    diags_clear(&found);
+    quiet.diags = run->diags;
+    ok = ok && survey_finish(&planner);
+    if (planner.tree)
+        end_walk(&planner);
+    steps_forget_writes(run->steps);
+    return ok ? planner.limit : NULL;
+}
+
+Plan *plan_make(const Run *run, const PlanOptions *options)
+{
+    size_t errors = run->diags->error_count;
+    Planner planner = {.run = run, .options = options};
+    if (options->limit && !(planner.limit = survey_limit(run, options)))
+        return NULL;
+    Plan *plan = plan_new(run, options);
+    if (walk_configuration(&planner, plan))
         plan_removals(&planner);
-    recorded_settings_close(&planner.recorded_settings);
-    ephemeral_close_all(planner.tree);
-    arena_free(planner.spare_arena);
+    end_walk(&planner);
     executor_check_interrupt(&planner.executor);
     if (run->diags->error_count > errors)
         return NULL;
@@ -205,7 +281,7 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
     plan_outputs(&planner, plan);
     steps_end_plan(run->steps, plan);
     moves_check_blocks(run, plan);
-    destroy_order_check(planner.tree, plan, planner.dependencies, &planner.priors.snapshot);
+    plan_rollouts(&planner, plan);
     targeting_check(run, plan, options->replace, options->replace_count);
     executor_check_interrupt(&planner.executor);
     return run->diags->error_count > errors ? NULL : plan;

@@ -19,6 +19,9 @@ typedef struct {
     const Value *const *settled; /* what config_validate returned */
     const Address *targets;
     size_t target_count;
+    const Address *excludes;
+    size_t exclude_count;
+    const char *limit; /* the patterns of -limit, or NULL */
     const Address *replace;
     size_t replace_count;
     const Snapshot *external;  /* Terraform's state; NULL if there is no such file */

@@ -17,29 +17,6 @@ static Reason removal_reason(const Planner *planner, const Decl *decl, const Add
                                                            : REASON_WRONG_REPETITION;
 }
 
-/* A destroy plans no blocks, nor does any plan those of a module instance that is gone. So this is
- * evaluated in the recorded scope. */
-static uint32_t removal_parallelism(Planner *planner, const Decl *decl, const Address *address)
-{
-    if (!decl || !decl->resource->lifecycle.parallelism)
-        return 0;
-    StepOwner owner;
-    recorded_scope_root(&planner->recorded_scope);
-    recorded_scope_owner(&planner->recorded_scope, address, planner->tree->scratch, &owner);
-    Diags dropped = {0};
-    Evaluator ev = {
-        .arena = planner->tree->scratch,
-        .diags = &dropped,
-        .host = planner->run->host,
-        .scope = &owner.scope.base,
-    };
-    uint32_t limit;
-    if (!parallelism_eval(&ev, decl->resource, true, &limit))
-        limit = 1; /* It is not known yet; one at a time is within any limit. */
-    diags_clear(&dropped);
-    return limit;
-}
-
 static bool take_destroy_plan(Candidate *candidate)
 {
     candidate->change.provider =
@@ -96,7 +73,6 @@ static void finish_removal(Candidate *candidate)
     if (change->action == ACTION_DELETE && !candidate->failed) {
         if (!object->deposed.len)
             change->reason = removal_reason(planner, candidate->decl, &object->address);
-        change->parallelism = removal_parallelism(planner, candidate->decl, &object->address);
         plan_destruction(planner, object, change, &candidate->diags);
     }
     if (candidate->is_left_out)
@@ -114,19 +90,11 @@ static bool still_exists(const Planner *planner, const Object *record)
     return object && external_same_id(record->value, object->value);
 }
 
-static bool is_selected(const Planner *planner, const Decl *decl, const Object *object)
+static bool is_selected(const Planner *planner, const Decl *decl, const Prior *prior)
 {
-    const DestroyTargets *destroy_targets = planner->destroy_targets;
-    const Address *address = &object->address;
-    if (planner->options->mode == PLAN_REFRESH_ONLY || (decl && still_exists(planner, object)))
-        return false;
-    /* As in Terraform, what a target merely needs keeps its deposed objects. */
-    if (!destroy_targets && object->deposed.len)
-        return targeting_names(&planner->targeting, address);
-    if (!destroy_targets)
-        return targeting_takes(&planner->targeting, decl, address);
-    return targeting_names(&planner->targeting, address) ||
-           destroy_targets_contain(destroy_targets, planner->tree->scratch, address);
+    return planner->options->mode != PLAN_REFRESH_ONLY &&
+           !(decl && still_exists(planner, prior->object)) &&
+           selection_removes(planner, decl, prior->object, prior->text);
 }
 
 static void start_removal(Planner *planner, const Prior *prior)
@@ -135,7 +103,7 @@ static void start_removal(Planner *planner, const Prior *prior)
     Candidate *candidate = candidate_new(planner, &planner->removals);
     candidate->decl = decl_at(planner->run->config, &object->address);
     candidate->prior = object;
-    candidate->is_left_out = !is_selected(planner, candidate->decl, object);
+    candidate->is_left_out = !is_selected(planner, candidate->decl, prior);
     candidate->change = (Change){
         .address = object->address,
         .text = prior->text,
@@ -163,10 +131,7 @@ static bool advance(void *walk)
 
 void plan_removals(Planner *planner)
 {
-    const PlanOptions *options = planner->options;
-    if (options->mode == PLAN_DESTROY && options->target_count)
-        planner->destroy_targets = destroy_targets_of(
-            planner->run, &planner->targeting, planner->dependencies, &planner->priors.snapshot);
+    plan_prefetch_removals(planner);
     planner->executor.advance = advance;
     executor_run(&planner->executor);
     candidate_queue_report(planner, &planner->removals);

@@ -118,14 +118,11 @@ static bool expand_block(Planner *planner, PlannedBlock *block)
 {
     const Decl *decl = block->decl;
     Slot *slot = module_tree_slot(block->module, decl);
-    ModuleScope scope = module_tree_scope(block->module);
-    Evaluator ev = module_tree_evaluator(block->module, &scope);
-    if (!parallelism_eval(&ev, decl->resource, true, &block->parallelism) ||
-        !module_tree_expand(block->module, decl))
+    if (!module_tree_expand(block->module, decl))
         return false;
     size_t count = slot->expansion.count;
     if (planner->changes->len + count > MAX_PLANNED_INSTANCES) {
-        diag_detail(diag_error(ev.diags, decl->span, "Too many instances"),
+        diag_detail(diag_error(planner->tree->diags, decl->span, "Too many instances"),
                     "With this block's, the plan would pass the limit of %d.",
                     MAX_PLANNED_INSTANCES);
         return false;
@@ -153,6 +150,7 @@ static void expand_blocks(Planner *planner, const Decl *decl, const ModuleInstan
         } else if (module_tree_slot(module, decl)->expansion.count == 0) {
             module_tree_set_resource(module, decl, block->values);
         } else {
+            plan_prefetch_block(planner, block);
             own->unfinished_blocks++;
             *end = block;
             end = &block->next;
@@ -185,7 +183,8 @@ static void evaluate_decl(Planner *planner, const Decl *decl, ModuleInstance *mo
 static bool is_walked(const Planner *planner, const Decl *decl)
 {
     bool is_root_variable = decl->kind == DECL_VARIABLE && !decl->module->parent;
-    return planner->targeting.selected[decl->order] &&
+    bool is_result = decl->kind == DECL_CHECK || (decl->kind == DECL_OUTPUT && !decl->module->parent);
+    return planner->targeting.selected[decl->order] && !(planner->is_survey && is_result) &&
            (planner->options->mode != PLAN_DESTROY || is_root_variable);
 }
 

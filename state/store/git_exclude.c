@@ -1,41 +1,10 @@
 #include "state/store/git_exclude.h"
 
+#include "state/store/git.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* Spares starting git where it has nothing to say. `folder` is absolute. */
-static bool has_git_above(const char *folder)
-{
-    g_autofree char *marker = g_build_filename(folder, ".git", NULL);
-    g_autofree char *parent = g_path_get_dirname(folder);
-    return g_file_test(marker, G_FILE_TEST_EXISTS) ||
-           (strcmp(parent, folder) != 0 && has_git_above(parent));
-}
-
-/* What git prints, less the last line's end; NULL if it fails. */
-static char *ask_git(const char *folder, const char *const *arguments)
-{
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, "git");
-    g_strv_builder_add(builder, "-c");
-    g_strv_builder_add(builder, "core.fsmonitor=");
-    for (; *arguments; arguments++)
-        g_strv_builder_add(builder, *arguments);
-    g_auto(GStrv) command = g_strv_builder_end(builder);
-    /* A git hook sets these, and they would make `folder` the top of another work tree. */
-    g_auto(GStrv) environment =
-        g_environ_unsetenv(g_environ_unsetenv(g_get_environ(), "GIT_DIR"), "GIT_WORK_TREE");
-
-    g_autofree char *output = NULL;
-    int status;
-    if (!g_spawn_sync(folder, command, environment,
-                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &output, NULL,
-                      &status, NULL) ||
-        status != 0)
-        return NULL;
-    return g_strndup(output, strlen(output) - g_str_has_suffix(output, "\n"));
-}
 
 /* git prints a line for each name that it ignores, and quotes a name that holds a line's end. */
 static bool all_are_ignored(const char *folder, const char *name, const char *const *suffixes)
@@ -48,7 +17,7 @@ static bool all_are_ignored(const char *folder, const char *name, const char *co
         g_strv_builder_add(builder, file);
     }
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    g_autofree char *ignored = ask_git(folder, (const char *const *)arguments);
+    g_autofree char *ignored = git_ask(folder, (const char *const *)arguments);
     g_auto(GStrv) lines = g_strsplit(ignored ? ignored : "", "\n", -1);
     return g_strv_length(lines) == g_strv_length((char **)suffixes);
 }
@@ -95,12 +64,12 @@ void git_exclude(const char *path, const char *const *suffixes, Diags *diags)
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *given_folder = g_path_get_dirname(path);
     g_autofree char *folder = realpath(given_folder, NULL);
-    if (!folder || !has_git_above(folder) || all_are_ignored(folder, name, suffixes))
+    if (!folder || !git_is_above(folder) || all_are_ignored(folder, name, suffixes))
         return;
 
-    g_autofree char *prefix = ask_git(folder, (const char *[]){"rev-parse", "--show-prefix", NULL});
+    g_autofree char *prefix = git_ask(folder, (const char *[]){"rev-parse", "--show-prefix", NULL});
     g_autofree char *relative_list =
-        ask_git(folder, (const char *[]){"rev-parse", "--git-path", "info/exclude", NULL});
+        git_ask(folder, (const char *[]){"rev-parse", "--git-path", "info/exclude", NULL});
     if (!prefix || !relative_list)
         return;
     g_autofree char *list = g_canonicalize_filename(relative_list, folder);

@@ -256,6 +256,7 @@ void sequence_add_to_chain(Sequence *sequence, Attempt *attempt)
     sequence->was_cut_off |= attempt->job.command.expect_disconnect;
     sequence->is_half_made = !sequence->request.destroying;
     outcome_set_status(sequence, attempt, STEP_STARTED);
+    on_event(attempt, &(Event){.kind = EVENT_STEP_QUEUED, .step = &attempt->shown});
 
     /* The items of a block set off the same steps, and the first runs before any other. */
     size_t count = sequence->chain_length;

@@ -57,7 +57,7 @@ static void write_check(JsonWriter *json, Arena *arena, const Plan *plan, const 
 {
     /* With none it has no instances, unless the plan has passed it by. */
     CheckStatus status =
-        !first && (plan->destroy || plan->target_count) ? CHECK_UNKNOWN : CHECK_PASS;
+        !first && (plan->destroy || plan_is_partial(plan)) ? CHECK_UNKNOWN : CHECK_PASS;
     json_open(json, '{');
     write_address(json, decl);
     if (first) {

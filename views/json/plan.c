@@ -374,7 +374,7 @@ void show_json_plan(JsonWriter *json, Arena *arena, const Plan *plan, const Conf
     g_autofree char *timestamp = time ? g_date_time_format_iso8601(time) : NULL;
     show_text(json, "timestamp", str_of(timestamp ? timestamp : ""));
     json_field_bool(json, "applyable", !plan_is_empty(plan));
-    json_field_bool(json, "complete", plan->target_count == 0);
+    json_field_bool(json, "complete", !plan_is_partial(plan));
     json_field_bool(json, "errored", false);
     json_close(json, '}');
 }

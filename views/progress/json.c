@@ -124,6 +124,7 @@ void progress_json(const Activity *activity, const Event *event)
     case EVENT_STEP_FAILED:
         step_event(activity, event, "provision_errored", "Provisioning failed: ", "reason");
         break;
+    case EVENT_STEP_QUEUED:
     case EVENT_QUESTION:
     case EVENT_TICK:
         break;

@@ -121,6 +121,7 @@ void apply_status_update(ApplyStatus *status, Activity *activity, const Event *e
         activity->outcome = event->outcome;
         break;
     case EVENT_INSTANCE_STARTED:
+    case EVENT_STEP_QUEUED:
     case EVENT_QUESTION:
     case EVENT_TICK:
     case EVENT_STEP_CONNECTED:

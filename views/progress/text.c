@@ -119,6 +119,7 @@ void progress_text(GString *out, const Activity *activity, const Event *event, b
         break;
     case EVENT_QUESTION:
     case EVENT_TICK:
+    case EVENT_STEP_QUEUED:
     case EVENT_STEP_TRANSFER:
     case EVENT_STEP_DONE:
         break;
