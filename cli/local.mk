@@ -7,6 +7,7 @@ libhclrun_a_SOURCES += \
 	cli/workdir_flags.c cli/workdir_flags.h \
 	cli/commands/apply.c \
 	cli/commands/console.c \
+	cli/commands/ensure_types.c \
 	cli/commands/explain.c \
 	cli/commands/fmt.c \
 	cli/commands/functions.c \

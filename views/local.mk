@@ -14,6 +14,7 @@ libhclrun_a_SOURCES += \
 	views/explain/difference.c views/explain/difference.h \
 	views/explain/explanation.c views/explain/explanation.h \
 	views/explain/expression.c views/explain/expression.h \
+	views/explain/host_findings.c views/explain/host_findings.h \
 	views/explain/json.c \
 	views/explain/rule.c views/explain/rule.h \
 	views/explain/subject.c views/explain/subject.h \
@@ -38,6 +39,7 @@ libhclrun_a_SOURCES += \
 	views/text/diff.c views/text/diff.h \
 	views/text/drift.c views/text/drift.h \
 	views/text/forcing.c \
+	views/text/ensure_types.c views/text/ensure_types.h \
 	views/text/functions.c views/text/functions.h \
 	views/text/outputs.c views/text/outputs.h \
 	views/text/plan.c views/text/plan.h \

@@ -38,6 +38,7 @@ extern const Command command_explain;
 extern const Command command_graph;
 extern const Command command_learn;
 extern const Command command_functions;
+extern const Command command_ensure_types;
 extern const Command command_version;
 
 const Command *const commands[] = {
@@ -77,6 +78,7 @@ const Command *const commands[] = {
     &command_ast,
     &command_lsp,
     &command_functions,
+    &command_ensure_types,
     &command_version,
     NULL,
 };

@@ -17,6 +17,8 @@ typedef struct Probe Probe;
 
 typedef struct {
     StepType step; /* start it with ENSURE_STEP */
+    /* For the reference: paragraphs of Markdown, and the blocks of an example. Each may be NULL. */
+    const char *notes, *example;
     /* Its shell functions, for its questions and its changes; or NULL. */
     const char *library;
     /* Its changes stay within `Ensure.path`, so that several are sent without waiting. */

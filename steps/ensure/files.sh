@@ -17,7 +17,21 @@ _pass() {
 
 # Ends a change that _undo can take back.
 _confirm() {
-    _pass verify "$_verify" "$_path" 'the change was taken back' || return
+    _stand_in=''
+    # Without setsid, a timeout ends this shell too, before it can take anything back.
+    if [ -n "$_verify" ] && ! command -v setsid >/dev/null; then
+        (
+            _is_ended=''
+            trap _is_ended=1 TERM
+            while [ -z "$_is_ended" ] && kill -0 $$; do sleep 1; done
+            _abandon
+        ) 2>/dev/null &
+        _stand_in=$!
+    fi
+    _pass verify "$_verify" "$_path" 'the change was taken back'
+    set -- $?
+    [ -z "$_stand_in" ] || kill -KILL "$_stand_in"
+    [ "$1" -eq 0 ] || return
     _undo=''
     _clean
 }

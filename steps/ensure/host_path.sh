@@ -3,7 +3,7 @@
 
 _basics() {
     printf '%s\000' "$_home" "$_umask"
-    for _folder in "$_home" "$HOME"; do
+    for _folder in "$PWD" "$_home" "$HOME"; do
         cd -P "$_folder/" 2>/dev/null && printf %s "$PWD"
         printf '\000'
     done

@@ -19,7 +19,7 @@ typedef struct {
 /* What is learnt of a host along with any path. */
 typedef struct {
     Str home;          /* what ~ stands for */
-    Str real_homes[2]; /* that and $HOME, with their links resolved */
+    Str real_homes[3]; /* where the login starts, that and $HOME, with their links resolved */
     unsigned umask;
     Str machine; /* the same through any login and address */
 } HostBasics;

@@ -5,6 +5,7 @@
 #include "engine/module_tree.h"
 #include "eval/rewrite.h"
 #include "views/explain/arguments.h"
+#include "views/explain/host_findings.h"
 #include "views/masking.h"
 #include "views/text/plan.h"
 
@@ -90,12 +91,16 @@ static void add_steps(Explainer *explainer, const Change *change, const Decl *de
         const PlannedStep *step = &change->steps[i];
         bool declared = decl && step->number < decl->resource->provisioner_count;
         Span span = declared ? decl->resource->provisioners[step->number].block->header : NO_SPAN;
-        add_cause(explainer, span, "step %u%.*s (%.*s) will run%s%.*s", step->number + 1,
-                  STR_ARG(step->item), STR_ARG(step->name.len ? step->name : step->type),
-                  step->why.len ? ": " : "", STR_ARG(step->why));
+        if (step->ensures)
+            explain_ensure_step(explainer->explanation, decl, step);
+        else
+            add_cause(explainer, span, "step %u%.*s (%.*s) will run%s%.*s", step->number + 1,
+                      STR_ARG(step->item), STR_ARG(step->name.len ? step->name : step->type),
+                      step->why.len ? ": " : "", STR_ARG(step->why));
         if (declared && explainer->explanation->root && !action_creates(change->action))
             explain_step_inputs(explainer->explanation, decl, step);
     }
+    explain_unlisted_steps(explainer->explanation, decl, change);
 }
 
 static const char *plain_reason(const Change *change)

@@ -127,11 +127,28 @@ static const Field fields[] = {
     {0},
 };
 
+static const char notes[] =
+    "It takes `source`, or `url` with `sha256`. The host needs `tar` or `unzip`.\n"
+    "\n"
+    "A file named `.hclrun-archive-NAME` in `path` holds the checksum of what was unpacked, and "
+    "is\n"
+    "all that a plan looks at. The files of an older archive stay. Nothing lands outside `path`:\n"
+    "a folder of the archive that a link would lead out of it is an error.\n";
+
+static const char example[] = "ensure \"archive\" \"app\" {\n"
+                              "  path   = \"/opt/shop\"\n"
+                              "  source = \"shop-1.4.tar.gz\"\n"
+                              "  strip  = 1\n"
+                              "  owner  = \"shop\"\n"
+                              "}\n";
+
 const EnsureType ensure_type_archive = {
     .step = {ENSURE_STEP("archive", "A tar file, compressed or not, or a zip file, unpacked.",
                          fields, check)},
     .library = archive_sh,
     .is_confined = true,
+    .notes = notes,
+    .example = example,
     .probe = probe,
     .compare = compare,
     .change = change,

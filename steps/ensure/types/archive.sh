@@ -13,19 +13,23 @@ _remove_new_folder() {
     rmdir "$_into" 2>/dev/null || :
 }
 
-# With -o, root does not give files to the users of the machine that the archive was made on.
+# With -o, root does not give files to the users of the machine that the archive was made on. Not
+# every BusyBox finds out the compression by itself.
 _extract() {
-    _tool=tar _extraction='tar -x -o -f "$_hclrun_archive"'
-    if [ "$(head -c 4 "$_temporary/$_name" 2>/dev/null)" = "$(printf 'PK\003\004')" ]; then
-        _tool=unzip _extraction='unzip -q -o "$_hclrun_archive"'
-    elif [ "$_strip" -gt 0 ]; then
-        _extraction="$_extraction --strip-components=$_strip" _strip=0
-    fi 2>/dev/null
-    _need "$_tool" find && mkdir "$_temporary/all" || return
+    _need od tr && _magic=$(od -An -tx1 -N4 "$_temporary/$_name" | tr -d ' ') || return
+    _unpacker=tar _extraction='tar -x -o -f "$_hclrun_archive"'
+    case $_magic in
+    504b0304) _unpacker=unzip _extraction='unzip -q -o "$_hclrun_archive"' ;;
+    1f8b*) _extraction="$_extraction -z" ;;
+    425a683?) _extraction="$_extraction -j" ;;
+    fd377a58) _extraction="$_extraction -J" ;;
+    esac
+    [ "$_unpacker" != tar ] || [ "$_strip" -eq 0 ] || _extraction="$_extraction --strip-components=$_strip" _strip=0
+    _need "$_unpacker" find && mkdir "$_temporary/all" || return
     _try 'cd "$_temporary/all" || exit; export _hclrun_archive="../$_name"' "$_extraction 2>&1" || return
     # Its owner must be able to move a folder, and to fill it the next time.
     find "$_temporary/all" -type d ! -perm -700 -exec chmod u+rwx {} \;
-    [ "$_status" -eq 0 ] || _refuse "$_tool exited with status $_status"
+    [ "$_status" -eq 0 ] || _refuse "$_unpacker exited with status $_status"
 }
 
 _is_folder() {

@@ -152,11 +152,27 @@ static const Field fields[] = {
     {0},
 };
 
+static const char notes[] = "NAME is the step's name; with `for_each`, a space and the item's key "
+                            "follow it. A new block is\n"
+                            "appended, and one that is there stays in its place. Markers that do "
+                            "not pair up are an error.\n"
+                            "The rest of the file is treated as by [`line`](#line).\n";
+
+static const char example[] = "ensure \"block\" \"peers\" {\n"
+                              "  path    = \"/etc/hosts\"\n"
+                              "  content = <<-END\n"
+                              "    10.0.0.11 web1\n"
+                              "    10.0.0.12 web2\n"
+                              "  END\n"
+                              "}\n";
+
 const EnsureType ensure_type_block = {
     .step = {ENSURE_STEP(
         "block", "The lines between `# BEGIN hclrun NAME` and `# END hclrun NAME` in a file.",
         fields, check)},
     .is_confined = true,
+    .notes = notes,
+    .example = example,
     .probe = probe,
     .compare = compare,
     .change = edit_change,

@@ -76,6 +76,15 @@ static const Field fields[] = {
     {0},
 };
 
+static const char notes[] =
+    "It needs at least one of `check`, `creates` and `run_on`, and runs when any of them says so.\n"
+    "If `check` still fails after `run`, or `creates` is still missing, the step fails.\n";
+
+static const char example[] = "ensure \"command\" \"migrate\" {\n"
+                              "  check = \"/opt/shop/bin/migrate --is-current\"\n"
+                              "  run   = [\"/opt/shop/bin/migrate\"]\n"
+                              "}\n";
+
 const EnsureType ensure_type_command = {
     .step = {.schema = {"command", "Commands that run when a check says so, for all else.", fields,
                         check, .needs_connection = true},
@@ -85,6 +94,8 @@ const EnsureType ensure_type_command = {
              .describe = describe,
              .entry_argument = entry_argument},
     .confirms_change = true,
+    .notes = notes,
+    .example = example,
     .probe = probe,
     .compare = compare,
     .change = change,

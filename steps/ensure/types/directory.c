@@ -173,8 +173,11 @@ static bool is_vital(const Ensure *ensure)
     const HostBasics *host = &ensure->probe->host;
     Str place = ensure->path->is_link ? ensure->path->final_place : ensure->path->place;
 
-    return str_is(place, "/") || str_equal(place, host->real_homes[0]) ||
-           str_equal(place, host->real_homes[1]);
+    for (size_t i = 0; i < G_N_ELEMENTS(host->real_homes); i++) {
+        if (str_equal(place, host->real_homes[i]))
+            return true;
+    }
+    return str_is(place, "/");
 }
 
 static void probe_further(Ensure *ensure)
@@ -356,12 +359,9 @@ static void compare(Ensure *ensure)
     compare_surplus(ensure);
 }
 
-/* Requests that run a program with one option and one word, and then the names. */
-static Str requests_for(Ensure *ensure, const char *program, const char *option, const char *word,
-                        const Names *names)
+/* Requests that run `start` with the names after it. */
+static Str requests_for(Ensure *ensure, Str start, const Names *names)
 {
-    Str start =
-        files_request(ensure, "_within", ensure->path->written, program, option, word, NULL);
     GString *lines = g_string_new(NULL);
 
     for (size_t next = 0; next < names->count;) {
@@ -381,19 +381,24 @@ static Str metadata_requests(Ensure *ensure)
 {
     const DirectoryState *state = ensure->state;
     const RemoteFile *top = &ensure->path->file;
-    const char *owner = files_owner(ensure, &state->files);
+    const char *path = ensure->path->written, *owner = files_owner(ensure, &state->files);
     GString *lines = g_string_new(NULL);
 
-    str_append(lines, requests_for(ensure, "chown", "-h", owner, &state->chowned));
-    str_append(lines, requests_for(ensure, "chmod", "--", mode_word(ensure, &state->files),
+    str_append(lines,
+               requests_for(
+                   ensure, files_request(ensure, "_within", path, "chown", "-h", "--", owner, NULL),
+                   &state->chowned));
+    str_append(lines, requests_for(ensure,
+                                   files_request(ensure, "_within", path, "chmod",
+                                                 mode_word(ensure, &state->files), NULL),
                                    &state->chmoded));
     if (*owner && (!top->exists || !remote_file_has_owner(top, &state->top))) {
         str_append(lines, ensure_command(ensure, "chown --", owner, NULL));
-        str_append(lines, files_request(ensure, "", ensure->path->written, NULL));
+        str_append(lines, files_request(ensure, "", path, NULL));
     }
     if (state->top.has_mode && (!top->exists || (top->mode & ALLPERMS) != state->top.mode)) {
         str_append(lines, ensure_command(ensure, "chmod", mode_word(ensure, &state->top), NULL));
-        str_append(lines, files_request(ensure, "", ensure->path->written, NULL));
+        str_append(lines, files_request(ensure, "", path, NULL));
     }
     return str_take(ensure->arena, lines);
 }
@@ -421,7 +426,9 @@ static void change(Ensure *ensure, Job *job)
     JobCall *call = &job->call;
 
     files_begin_job(ensure, job);
-    call->opening = requests_for(ensure, "rm", "-rf", "--", &state->removed);
+    call->opening =
+        requests_for(ensure, files_request(ensure, "_within", path->written, "rm", "-rf", NULL),
+                     &state->removed);
     if (state->is_absent) {
         call->closing =
             state->keeps_some ? STR("") : files_request(ensure, "rmdir", path->written, NULL);
@@ -451,11 +458,32 @@ static const Field fields[] = {
     {0},
 };
 
+static const char notes[] =
+    "Files are compared by content, and the source [goes "
+    "without](files.md#what-a-folder-goes-without)\n"
+    "what an upload does. A pattern of `exclude` starts from the top of the folder, and a folder\n"
+    "that matches counts with all that is in it.\n"
+    "\n"
+    "`prune` follows no link, and spares what the source goes without, such as `.git`. It refuses\n"
+    "`/` and the home folder. It also replaces a folder where the source has a file, and the "
+    "other\n"
+    "way round, which is otherwise an error.\n";
+
+static const char example[] = "ensure \"directory\" \"site\" {\n"
+                              "  path    = \"/var/www/shop\"\n"
+                              "  source  = \"site\"\n"
+                              "  exclude = [\"uploads\"]\n"
+                              "  prune   = true\n"
+                              "  owner   = \"www-data\"\n"
+                              "}\n";
+
 const EnsureType ensure_type_directory = {
     .step = {ENSURE_STEP("directory", "A folder, and with a source, what is in it.", fields, check),
              .source_rules = transfer_source_rules},
     .library = directory_sh,
     .is_confined = true,
+    .notes = notes,
+    .example = example,
     .probe = probe,
     .probe_further = probe_further,
     .compare = compare,

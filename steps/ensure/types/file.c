@@ -220,9 +220,25 @@ static const Field fields[] = {
     {0},
 };
 
+static const char notes[] =
+    "It takes one of `content`, `source` and `url`. With none, a missing file is made empty, and\n"
+    "any content will do. The file is written [as an upload is](files.md), so one that exists\n"
+    "keeps its owner and its mode. A wrong checksum leaves the old file.\n"
+    "\n"
+    "A link at `path` is followed. With `absent`, only the link is removed.\n";
+
+static const char example[] = "ensure \"file\" \"sudoers\" {\n"
+                              "  path     = \"/etc/sudoers.d/deploy\"\n"
+                              "  content  = \"deploy ALL=(ALL) NOPASSWD: ALL\\n\"\n"
+                              "  mode     = \"0440\"\n"
+                              "  validate = \"visudo -cf \\\"$FILE\\\"\"\n"
+                              "}\n";
+
 const EnsureType ensure_type_file = {
     .step = {ENSURE_STEP("file", "A file, with its content, mode and owner.", fields, check)},
     .is_confined = true,
+    .notes = notes,
+    .example = example,
     .probe = probe,
     .probe_further = probe_further,
     .compare = compare,

@@ -127,10 +127,25 @@ static const Field fields[] = {
     {0},
 };
 
+static const char notes[] = "Every other byte of the file stays, and so do its mode and owner. A "
+                            "file with CRLF keeps CRLF,\n"
+                            "and `match` sees no CR. A missing file is an error without `create`, "
+                            "unless the line is to be\n"
+                            "absent. A link at `path` is followed.\n";
+
+static const char example[] = "ensure \"line\" \"passwords\" {\n"
+                              "  path     = \"/etc/ssh/sshd_config\"\n"
+                              "  match    = \"^#?PasswordAuthentication \"\n"
+                              "  line     = \"PasswordAuthentication no\"\n"
+                              "  validate = \"sshd -t -f \\\"$FILE\\\"\"\n"
+                              "}\n";
+
 const EnsureType ensure_type_line = {
     .step = {ENSURE_STEP("line", "One line of a file. It is appended unless it replaces another.",
                          fields, check)},
     .is_confined = true,
+    .notes = notes,
+    .example = example,
     .probe = probe,
     .compare = compare,
     .change = edit_change,

@@ -71,10 +71,19 @@ static const Field fields[] = {
     {0},
 };
 
+static const char notes[] = "A link is changed in one rename, so no reader finds it missing.\n";
+
+static const char example[] = "ensure \"link\" \"current\" {\n"
+                              "  path   = \"/srv/shop/current\"\n"
+                              "  target = \"releases/42\"\n"
+                              "}\n";
+
 const EnsureType ensure_type_link = {
     .step = {ENSURE_STEP("link", "A symbolic link.", fields, check)},
     .library = link_sh,
     .is_confined = true,
+    .notes = notes,
+    .example = example,
     .probe = probe,
     .compare = compare,
     .change = change,
