@@ -6,6 +6,7 @@
 #include "config/evaluate.h"
 #include "config/import.h"
 #include "config/warnings.h"
+#include "schema/facts.h"
 #include "value/convert.h"
 
 struct Preview {
@@ -65,6 +66,14 @@ static const Type captured_type = {TYPE_OBJECT, 3, .members = captured_members};
 
 static const Type captured_items_type = {TYPE_MAP, .element = &captured_type};
 
+static const Type *with_member(Arena *arena, const Type *type, TypeMember member)
+{
+    TypeMember *members = ARENA_ARRAY(arena, TypeMember, type->count + 1);
+    memcpy(members, type->members, type->count * sizeof *members);
+    members[type->count] = member;
+    return type_object(arena, members, type->count + 1);
+}
+
 /* `type` with the `steps` attribute that the first `visible` steps give. */
 static const Type *with_steps(Arena *arena, const Type *type, const Resource *resource,
                               size_t visible)
@@ -80,13 +89,9 @@ static const Type *with_steps(Arena *arena, const Type *type, const Resource *re
                 arena, steps, count,
                 ((TypeMember){step->name, step->for_each ? &captured_items_type : &captured_type}));
     }
-    if (!any)
-        return type;
-
-    TypeMember *members = ARENA_ARRAY(arena, TypeMember, type->count + 1);
-    memcpy(members, type->members, type->count * sizeof *members);
-    members[type->count] = (TypeMember){STR("steps"), type_object(arena, steps, count)};
-    return type_object(arena, members, type->count + 1);
+    return any ? with_member(arena, type,
+                             (TypeMember){STR("steps"), type_object(arena, steps, count)})
+               : type;
 }
 
 /* An instance of which only the type is known, as it is once `visible` steps have run. */
@@ -102,6 +107,10 @@ static const Value *blank_instance(Preview *pass, Arena *arena, const Resource *
         g_hash_table_insert(pass->blanks, (Schema *)schema, (Value *)blank);
     }
     const Type *type = with_steps(arena, blank->type, resource, visible);
+    /* An editor offers them before they are used. */
+    if ((pass->previews ? resource->connection != NULL : resource->uses_facts) &&
+        !type_member(type, STR(FACTS_NAME)))
+        type = with_member(arena, type, (TypeMember){STR(FACTS_NAME), &facts_type});
     return type == blank->type ? blank : value_unknown(arena, type);
 }
 

@@ -10,7 +10,9 @@ static const Value *recorded_instance(const RecordedScope *recorded_scope, const
         object = recorded_scope->external ? snapshot_find(recorded_scope->external, address) : NULL;
     if (!object)
         return value_unknown(arena, &type_dynamic);
-    return steps_attach(arena, decl->resource, object->value, record ? record->steps : NULL,
+    const Value *value =
+        steps_attach_facts(arena, decl->resource, object->value, record ? record->facts : NULL);
+    return steps_attach(arena, decl->resource, value, record ? record->steps : NULL,
                         record ? record->step_count : 0, NULL, 0);
 }
 

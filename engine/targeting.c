@@ -126,9 +126,10 @@ const Value *targeting_recorded_value(Arena *arena, const Decl *decl, const Addr
                                                      : NULL;
     if (!object)
         return unmade;
-    const Value *value = steps_attach(arena, decl->resource, object->value,
-                                      record ? record->steps : NULL, record ? record->step_count : 0,
-                                      NULL, 0);
+    const Value *facts = record && record->facts ? record->facts : unmade;
+    const Value *value = steps_attach_facts(arena, decl->resource, object->value, facts);
+    value = steps_attach(arena, decl->resource, value, record ? record->steps : NULL,
+                         record ? record->step_count : 0, NULL, 0);
     return with_unmade_captures(arena, decl->resource, value, unmade);
 }
 
@@ -169,8 +170,9 @@ static void check_replace(const Run *run, const Plan *plan, const Address *addre
         diag_hint(diag, "Name each instance with its key, as in -replace='%.*s'.",
                   STR_ARG(change.text));
     else if (plan_is_partial(plan) && decl_at(run->config, address))
-        diag_detail(diag, plan->target_count ? "It is not among the instances that -target takes in."
-                                             : "It is left out by -limit or -exclude.");
+        diag_detail(diag, plan->target_count
+                              ? "It is not among the instances that -target takes in."
+                              : "It is left out by -limit or -exclude.");
     else
         suggest_instance(plan, text, diag);
 }

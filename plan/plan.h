@@ -101,8 +101,8 @@ typedef struct {
     Action action;
     Reason reason;
     bool external;
-    const Value *before;  /* NULL if there is no object */
-    const Value *after;   /* NULL if there will be none; may hold unknowns */
+    const Value *before; /* NULL if there is no object */
+    const Value *after;  /* NULL if there will be none; may hold unknowns */
     /* Of an installed provider's object that the refresh has found changed or gone: what the state
      * had, in today's schema. Otherwise NULL. */
     const Value *drifted_from;
@@ -111,6 +111,7 @@ typedef struct {
     bool imports_by_identity;       /* `import_id` is then that identity, as JSON */
     const AttributePath *forcing;   /* what forces a replacement */
     size_t forcing_count;
+    const Value *facts; /* of its host; NULL if they are unknown, or nothing uses them */
     const PlannedStep *steps;
     size_t step_count;
     /* The steps that are not listed: ensure steps that hold, and provisioners that one could set

@@ -150,6 +150,7 @@ static void write_change(JsonWriter *json, Arena *arena, const Change *change)
     provider_record_encode(json, change->provider);
     if (change->imports_by_identity)
         json_field_bool(json, "by_identity", true);
+    value_encode_field(json, "facts", change->facts);
     if (change->forcing_count)
         write_forcing(json, change);
     write_steps(json, "steps", change->steps, change->step_count);
@@ -476,6 +477,7 @@ static void read_change(Reader *reader)
     change.after =
         json_get(line, "same_after") ? change.before : read_attributes(reader, "after", last.after);
     reader->damaged |= !provider_record_decode(reader->arena, line, &change.provider);
+    change.facts = read_value(reader, "facts", NULL);
     reader->damaged |= action_deletes(change.action) && !change.before;
     if (json_get(line, "moved_from")) {
         Address from = read_address(reader, "moved_from");

@@ -8,6 +8,7 @@ libhclrun_a_SOURCES += \
 	steps/digest_upgrade.c steps/digest_upgrade.h \
 	steps/ensure_step.c steps/ensure_step.h \
 	steps/evaluate.c steps/evaluate.h \
+	steps/facts_query.c steps/facts_query.h \
 	steps/items.c \
 	steps/machine.c steps/machine.h \
 	steps/omitted.c steps/omitted.h \
@@ -21,6 +22,7 @@ libhclrun_a_SOURCES += \
 	steps/apply/agenda.c \
 	steps/apply/converge.c \
 	steps/apply/edit_turns.c steps/apply/edit_turns.h \
+	steps/apply/facts.c \
 	steps/apply/outcome.c steps/apply/outcome.h \
 	steps/apply/sequence.c steps/apply/sequence.h \
 	steps/connection/connection.c steps/connection/connection.h \
@@ -42,11 +44,18 @@ libhclrun_a_SOURCES += \
 	steps/ensure/types/command.c \
 	steps/ensure/types/directory.c \
 	steps/ensure/types/file.c \
+	steps/ensure/types/group.c \
 	steps/ensure/types/line.c \
 	steps/ensure/types/link.c \
+	steps/ensure/types/package.c \
+	steps/ensure/types/service.c \
+	steps/ensure/types/system_names.c steps/ensure/types/system_names.h \
 	steps/ensure/types/types.c steps/ensure/types/types.h \
+	steps/ensure/types/user.c \
+	steps/facts/facts.c steps/facts/facts.h \
 	steps/plan/drift.c steps/plan/drift.h \
 	steps/plan/due.c steps/plan/due.h \
+	steps/plan/facts.c \
 	steps/plan/host_changes.c steps/plan/host_changes.h \
 	steps/plan/look.c steps/plan/look.h \
 	steps/plan/plan.c \
@@ -64,9 +73,14 @@ libhclrun_a_SOURCES += \
 ensure_shell = \
 	steps/ensure/files.inc \
 	steps/ensure/host_path.inc \
+	steps/ensure/types/account.inc \
 	steps/ensure/types/archive.inc \
 	steps/ensure/types/directory.inc \
-	steps/ensure/types/link.inc
+	steps/ensure/types/link.inc \
+	steps/ensure/types/package.inc \
+	steps/ensure/types/service.inc \
+	steps/facts/facts.inc \
+	steps/facts/system.inc
 BUILT_SOURCES += $(ensure_shell)
 CLEANFILES += $(ensure_shell)
 EXTRA_DIST += $(ensure_shell:.inc=.sh)

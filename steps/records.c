@@ -1,5 +1,6 @@
 #include "steps/records.h"
 
+#include "schema/facts.h"
 #include "steps/capture.h"
 #include "steps/pairing.h"
 
@@ -74,6 +75,12 @@ const Value *steps_attach(Arena *arena, const Resource *resource, const Value *v
     return with_captures(arena, value, entries, count);
 }
 
+const Value *steps_attach_facts(Arena *arena, const Resource *resource, const Value *value,
+                                const Value *facts)
+{
+    return resource->uses_facts ? facts_attach(arena, value, facts) : value;
+}
+
 /* Whether `paired` has run by the time that `reader` does. */
 static bool comes_before(const PairedStep *paired, const PairedStep *reader)
 {
@@ -100,12 +107,17 @@ void records_set_self(StepRecords *records, uint32_t number)
         if (!paired->provisioner->captures || !comes_before(paired, &records->paired[number]))
             continue;
         Entry entry = {paired->provisioner->name,
-                       paired->provisioner->mock ? paired->provisioner->mock : paired->items
+                       paired->provisioner->mock ? paired->provisioner->mock
+                       : paired->items
                            ? items_captured(scope->arena, paired)
                            : capture_current(scope->arena, &paired->record, paired->planned)};
         ARENA_APPEND(scope->arena, entries, count, entry);
     }
     scope->self = with_captures(scope->arena, records->value, entries, count);
+    /* A removed block has no mark of what uses them. */
+    const Value *facts = records->destroying ? records->prior->facts : records->owner.facts;
+    if (facts || records->owner.resource->uses_facts)
+        scope->self = facts_attach(scope->arena, scope->self, facts);
     if (count)
         scope->shared = (Connection){0};
 }

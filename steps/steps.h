@@ -22,7 +22,7 @@ typedef struct {
     const Str *variable_files; /* those that -var-file names */
     size_t variable_file_count;
     bool reaches_only_loopback; /* for a test: a connection to any other host is an error */
-    bool binds; /* the plan will be saved, or wait for approval; see binding.h */
+    bool binds;                 /* the plan will be saved, or wait for approval; see binding.h */
     /* Asks for a key's passphrase; false for no answer. NULL when there is no terminal, or when
      * the plan will not be applied. */
     bool (*ask_secret)(Arena *arena, const char *question, Str *answer);
@@ -44,6 +44,7 @@ typedef struct {
     /* For destroy steps, or NULL: an object of arguments that stand in for those of the resource's
      * connection and its defaults. An unknown one does not. */
     const Value *old_connection;
+    const Value *facts; /* as in Change; destroy steps take the recorded ones */
 
     /* For steps_plan. */
     const Look *look;     /* or NULL */
@@ -66,6 +67,25 @@ typedef struct {
     void (*done)(void *context);
     void *context;
 } LookRequest;
+
+/* `value` with the `facts` attribute, if the block has one. It is unknown if `facts` is NULL. */
+const Value *steps_attach_facts(Arena *arena, const Resource *resource, const Value *value,
+                                const Value *facts);
+
+typedef struct {
+    StepOwner owner;
+    Change *change;
+    const Object *prior; /* NULL for a new or replaced instance */
+    Arena *arena;        /* lasts until `done` */
+    Runner *runner;
+    Diags *diags;
+    void (*done)(void *context);
+    void *context;
+} FactsRequest;
+
+/* Starts to ask the instance's host for `change->facts`, and has runner_dispatch call `done`. False
+ * if its host is not known yet, or after an error. */
+bool steps_read_facts(Steps *steps, const FactsRequest *request);
 
 /* Starts to look at the hosts of the instance's ensure steps, and changes nothing there. Returns
  * NULL if there is none to look at. Otherwise `done` is called from runner_dispatch, and the result

@@ -248,7 +248,7 @@ static void resolve_steps(Resolver *resolver, const Resource *resource)
     for (size_t i = 0; i < resource->provisioner_count; i++)
         step_references_walk(&resource->provisioners[i], resolve_reference, resolver);
 
-    if (resource->provisioner_count == 0)
+    if (resource->provisioner_count == 0 && !resource->uses_facts)
         resolver->decl = NULL;
     if (resource->connection)
         body_references_walk(&resource->connection->body, resolve_reference, resolver);
@@ -428,6 +428,7 @@ void references_resolve(Loader *loader)
 {
     Resolver shared = {loader, g_array_new(FALSE, FALSE, sizeof(Need))};
     shared.last = arena_alloc(loader->arena, loader->decl_count, sizeof *shared.last);
+    facts_find_uses(loader);
     for (size_t i = 0; i < loader->decl_count; i++)
         resolve_declaration(&shared, loader->decls[i]);
     for (size_t i = 0; i < loader->config->module_count; i++)

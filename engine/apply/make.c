@@ -29,8 +29,10 @@ static void finish_making(Work *work, const Object *recorded)
     Applier *applier = work->applier;
     work_count_success(work, work->result);
 
+    const Value *value = steps_attach_facts(applier->run->arena, resource, work->result,
+                                            recorded ? recorded->facts : NULL);
     work->scope.self =
-        steps_attach(applier->run->arena, resource, work->result, recorded ? recorded->steps : NULL,
+        steps_attach(applier->run->arena, resource, value, recorded ? recorded->steps : NULL,
                      recorded ? recorded->step_count : 0, NULL, 0);
     g_hash_table_insert(applier->results, (Str *)&change->text, (Value *)work->scope.self);
     work_end(work, conditions_hold(work, &resource->lifecycle.postconditions,
@@ -85,6 +87,8 @@ static Object next_record(Work *work, const Value *value, bool is_new)
     Object object =
         is_new ? (Object){.address = change->address, .external = change->external} : *work->prior;
     object.value = value;
+    if (change->facts || !decl->resource->uses_facts)
+        object.facts = change->facts;
     object.provider = work->record;
     object.needs = dependencies->needs;
     object.need_count = dependencies->need_count;
@@ -121,12 +125,14 @@ static void record_and_provision(Work *work)
 
     /* An external instance is recorded only once a step runs on it: its record says that it has had
      * its steps. */
-    if (change->external && is_new && !change->step_count && !change->rechecks_after.len) {
+    if (change->external && is_new && !change->step_count && !change->rechecks_after.len &&
+        !decl->resource->uses_facts) {
         finish_making(work, NULL);
         return;
     }
     Object object = next_record(work, value, is_new);
-    bool has_steps = decl->resource->provisioner_count || object.step_count;
+    bool has_steps =
+        decl->resource->provisioner_count || object.step_count || decl->resource->uses_facts;
     if (is_new ? !has_steps : !same_record(&object, work->prior))
         state_put(run->state, &object);
     if (!has_steps) {
@@ -141,6 +147,7 @@ static void record_and_provision(Work *work)
         .resource = decl->resource,
         .in_prov = decl->in_prov,
         .scope = work->scope,
+        .facts = change->facts,
         .cache = evaluator_of(work).cache,
     };
     StepsRequest request = {

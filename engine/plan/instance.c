@@ -35,6 +35,7 @@ static StepOwner step_owner(const Candidate *candidate)
         .in_prov = decl->in_prov,
         .scope = candidate->scope,
         .cache = candidate->ev.cache,
+        .facts = candidate->change.facts,
         .look = candidate->seen,
         .refreshes = candidate->planner->options->refresh,
         .follows_changes = candidate->planner->progress[decl->order].pending_upstream,
@@ -62,6 +63,48 @@ static bool look_at_hosts(Candidate *candidate)
     return candidate->seen != NULL;
 }
 
+/* A host that has just been silent is not waited for again. */
+static bool look_after_facts(Candidate *candidate)
+{
+    const Object *prior = candidate->prior;
+    Change *change = &candidate->change;
+    candidate->failed = candidate->diags.error_count > 0;
+    if (prior && prior->facts && change->facts && value_identical(prior->facts, change->facts))
+        change->facts = prior->facts;
+    return change->facts && look_at_hosts(candidate);
+}
+
+/* Where a provider is about to make the machine, whatever answers now is another. */
+static bool read_facts(Candidate *candidate)
+{
+    const Planner *planner = candidate->planner;
+    const ResourceType *type = candidate->decl->resource->descriptor;
+    Change *change = &candidate->change;
+    const Object *prior = action_creates(change->action) ? NULL : candidate->prior;
+    if (!planner->options->refresh)
+        change->facts = prior ? prior->facts : NULL;
+    if (candidate->is_left_out || !planner->options->refresh || !change->after ||
+        (action_creates(change->action) && type && type->has_effect))
+        return false;
+
+    FactsRequest request = {
+        .owner = step_owner(candidate),
+        .change = change,
+        .prior = prior,
+        .arena = candidate->arena,
+        .runner = planner->run->runner,
+        .diags = &candidate->diags,
+        .done = candidate_resume,
+        .context = candidate,
+    };
+    if (!steps_read_facts(planner->run->steps, &request)) {
+        candidate->failed = candidate->diags.error_count > 0;
+        return false;
+    }
+    candidate->look = look_after_facts;
+    return true;
+}
+
 /* Adds the steps that are due. If only they are, the action becomes an update. */
 static bool plan_steps(Candidate *candidate)
 {
@@ -73,7 +116,7 @@ static bool plan_steps(Candidate *candidate)
     if (action_replaces(change->action) &&
         !plan_destruction(candidate->planner, candidate->prior, change, &candidate->diags))
         return false;
-    if (decl->resource->provisioner_count == 0)
+    if (decl->resource->provisioner_count == 0 && !decl->resource->uses_facts)
         return true;
 
     const Object *prior = action_creates(change->action) ? NULL : candidate->prior;
@@ -82,7 +125,8 @@ static bool plan_steps(Candidate *candidate)
         return false;
     if (prior)
         candidate->prior = prior;
-    if (change->action == ACTION_NONE && (change->step_count || change->rechecks_after.len)) {
+    if (change->action == ACTION_NONE && (change->step_count || change->rechecks_after.len ||
+                                          (decl->resource->uses_facts && !change->facts))) {
         change->action = ACTION_UPDATE;
         change->reason = REASON_STEPS;
     }
@@ -94,7 +138,9 @@ static const Value *visible_value(const Candidate *candidate, const Value *value
 {
     const Change *change = &candidate->change;
     const Object *prior = action_creates(change->action) ? NULL : candidate->prior;
-    return steps_attach(candidate->planner->run->arena, candidate->decl->resource, value,
+    Arena *arena = candidate->planner->run->arena;
+    const Resource *resource = candidate->decl->resource;
+    return steps_attach(arena, resource, steps_attach_facts(arena, resource, value, change->facts),
                         prior ? prior->steps : NULL, prior ? prior->step_count : 0, change->steps,
                         change->step_count);
 }
@@ -155,8 +201,9 @@ static const Value *finish_planned(Candidate *candidate)
 static const Value *recorded_value(const Candidate *candidate)
 {
     const Planner *planner = candidate->planner;
-    return targeting_recorded_value(planner->run->arena, candidate->decl, &candidate->change.address,
-                                    candidate->prior, planner->options->external, 0);
+    return targeting_recorded_value(planner->run->arena, candidate->decl,
+                                    &candidate->change.address, candidate->prior,
+                                    planner->options->external, 0);
 }
 
 static void finish(Candidate *candidate)
@@ -199,7 +246,9 @@ void plan_start_instance(Planner *planner, PlannedBlock *block)
     Candidate *candidate = candidate_new(planner, &planner->progress[decl->order].queue);
     candidate->decl = decl;
     candidate->block = block;
-    candidate->look = decl->resource->has_ensure_steps ? look_at_hosts : NULL;
+    candidate->look = decl->resource->uses_facts         ? read_facts
+                      : decl->resource->has_ensure_steps ? look_at_hosts
+                                                         : NULL;
     candidate->scope = module_tree_block_scope(candidate->arena, block->module, decl, key);
     candidate->ev = module_tree_evaluator(block->module, &candidate->scope);
     candidate->ev.arena = candidate->arena;

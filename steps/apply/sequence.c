@@ -338,6 +338,9 @@ void sequence_advance(Sequence *sequence)
         empty_chain(sequence);
         if (sequence->steps->stopped) {
             sequence->failed = true;
+        } else if (facts_are_due(sequence, sequence->records.paired[sequence->next].provisioner)) {
+            commit(sequence, facts_read);
+            return;
         } else if (ensures && converge_begin(sequence)) {
             commit(sequence, NULL); /* what has been done so far, since a look may take long */
             return;
@@ -346,7 +349,12 @@ void sequence_advance(Sequence *sequence)
             return;
         }
     }
-    finish(sequence);
+    if (sequence->failed || !facts_are_due(sequence, NULL)) {
+        finish(sequence);
+        return;
+    }
+    sequence->is_half_made = false;
+    commit(sequence, facts_read);
 }
 
 void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequest *request,
@@ -369,7 +377,7 @@ void steps_run(Steps *steps, Runner *runner, Reporter *reporter, const StepsRequ
     sequence->was_cut_off = request->change->reason == REASON_TAINTED;
     agenda_open(sequence);
     object->steps_adopted &= request->destroying;
-    if (!skip_to_planned(sequence)) {
+    if (!skip_to_planned(sequence) && !facts_are_due(sequence, NULL)) {
         sequence->is_complete = true;
         put(sequence);
         conclude(sequence);

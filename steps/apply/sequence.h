@@ -84,6 +84,14 @@ void sequence_settle_debts(Sequence *sequence, const Attempt *attempt);
  * nothing to look at, or the step has failed. */
 bool converge_begin(Sequence *sequence);
 
+/* facts.c */
+
+/* Whether they must be read before the step `next`, or before the end if that is NULL. */
+bool facts_are_due(const Sequence *sequence, const Provisioner *next);
+
+/* Reads them once the instance is recorded. The sequence then goes on by itself. */
+void facts_read(Sequence *sequence);
+
 /* agenda.c */
 
 /* Opens the records, and gives each step that is to run its entry in the plan. */

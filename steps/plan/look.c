@@ -45,33 +45,36 @@ const Finding *look_finding(const Look *look, const PairedStep *paired)
     return g_hash_table_lookup(look->findings, &key);
 }
 
-static bool key_is_to_come(const Look *look, const Step *step)
+static bool key_is_to_come(const Steps *steps, const Step *step)
 {
     const char *name = "private_key_file";
     Str path = arguments_text(connection_level(&step->connection, name), name);
 
     return path.len &&
-           pending_writes_writer(look->steps->pending_writes, path_expand_home(step->arena, path))
-               .len;
+           pending_writes_writer(steps->pending_writes, path_expand_home(step->arena, path)).len;
 }
 
-/* NULL if there is no logging in yet. The reason comes up again when the step is planned. */
+bool look_resolve(Steps *steps, const Step *step, Target *target)
+{
+    Diags found = {0};
+    bool is_usable =
+        !key_is_to_come(steps, step) &&
+        target_resolve(&steps->connector, step->arena, &step->connection, target, &found) &&
+        found.count == 0;
+    diags_clear(&found);
+    target->timeout_ms = MIN(target->timeout_ms, PATIENCE_MS);
+    return is_usable;
+}
+
+/* NULL if there is no logging in yet. */
 static const Target *target_of(Look *look, const Step *step)
 {
     if (look->last_connection == step->connection.levels[0].value)
         return look->last_target;
 
-    Connector *connector = &look->steps->connector;
     Target *target = ARENA_NEW(look->arena, Target);
-    Diags found = {0};
-    bool is_usable = !key_is_to_come(look, step) &&
-                     target_resolve(connector, look->arena, &step->connection, target, &found) &&
-                     found.count == 0;
-    diags_clear(&found);
-
-    target->timeout_ms = MIN(target->timeout_ms, PATIENCE_MS);
     look->last_connection = step->connection.levels[0].value;
-    return look->last_target = is_usable ? target : NULL;
+    return look->last_target = look_resolve(look->steps, step, target) ? target : NULL;
 }
 
 /* The steps of an instance that exists have been evaluated already, to find their records. */

@@ -25,4 +25,8 @@ typedef struct {
 /* NULL if the step was not looked at. `look` may be NULL. */
 const Finding *look_finding(const Look *look, const PairedStep *paired);
 
+/* Resolves the step's host for a login in a plan. False if there is no logging in yet. The reason
+ * comes up again when the step is planned. */
+bool look_resolve(Steps *steps, const Step *step, Target *target);
+
 #endif
