@@ -297,6 +297,10 @@ const Node *document_read(Inventory *inventory, const char *file, Str text)
     yaml_parser_initialize(&loader.parser);
     yaml_parser_set_input_string(&loader.parser, (const yaml_char_t *)text.ptr, text.len);
     const Node *root = read_stream(&loader);
+    if (loader.parser.error && (str_find(text, STR("\n\t")) != STR_NOT_FOUND ||
+                                str_find(text, STR("\xc2\xa0")) != STR_NOT_FOUND))
+        inventory->call->failure.hint =
+            "The file has tabs or no-break spaces, where YAML needs plain spaces.";
     yaml_event_delete(&loader.event);
     yaml_parser_delete(&loader.parser);
     return root;
