@@ -104,17 +104,29 @@ static const Config *load_module(Arena *arena, const TestRun *run, const Config 
     return diags->error_count == errors ? module : NULL;
 }
 
-void test_suite_check(Arena *arena, const TestSuite *suite, const Config *config, bool names_too,
+static void add_modules(Arena *arena, Config *to, const Config *from)
+{
+    for (size_t i = 0; from && i < from->module_count; i++)
+        ARENA_APPEND(arena, to->modules, to->module_count, from->modules[i]);
+}
+
+const Config *test_suite_check(Arena *arena, const TestSuite *suite, const Config *config, bool names_too,
                       Diags *diags)
 {
     GHashTable *modules = table_new(arena, g_str_hash, g_str_equal);
+    Config *all = arena_copy(arena, config, sizeof *config);
+    all->modules = NULL;
+    all->module_count = 0;
+    add_modules(arena, all, config);
     for (const TestFile *file = suite->files; file < suite->files + suite->count; file++) {
         bool tests_root = false;
         for (const TestRun *run = file->runs; run < file->runs + file->run_count; run++) {
             const char *path = run->module_path;
-            if (path && !g_hash_table_contains(modules, path))
-                g_hash_table_insert(modules, (char *)path,
-                                    (Config *)load_module(arena, run, config, diags));
+            if (path && !g_hash_table_contains(modules, path)) {
+                const Config *module = load_module(arena, run, config, diags);
+                g_hash_table_insert(modules, (char *)path, (Config *)module);
+                add_modules(arena, all, module);
+            }
             const Config *own = path ? g_hash_table_lookup(modules, path) : config;
             if (own && names_too)
                 test_run_check(arena, run, own, diags);
@@ -123,4 +135,5 @@ void test_suite_check(Arena *arena, const TestSuite *suite, const Config *config
         if (tests_root)
             overrides_check(arena, &file->overrides, config, diags);
     }
+    return all;
 }

@@ -5,11 +5,24 @@
 #include "eval/traversal.h"
 #include "testing/mock_values.h"
 
+static void clear_diags(void *diags)
+{
+    diags_clear(diags);
+}
+
+static Diags *problems_new(Arena *arena)
+{
+    Diags *diags = ARENA_NEW(arena, Diags);
+    arena_defer(arena, clear_diags, diags);
+    return diags;
+}
+
 static void add_values(Mocks *mocks, Evaluator *ev, const Overrides *overrides,
                        const TestProvider *provider)
 {
     for (size_t i = 0; i < overrides->count; i++) {
         const Override *override = &overrides->items[i];
+        ev->diags = problems_new(mocks->arena);
         const Value *values = override->values ? eval_expr(ev, override->values) : NULL;
         if (values && !value_is_error(values) &&
             !(value_is_wholly_known(values) &&
@@ -17,7 +30,7 @@ static void add_values(Mocks *mocks, Evaluator *ev, const Overrides *overrides,
             diag_detail(diag_error(ev->diags, override->values->span, "Invalid mock values"),
                         "They must be a known object, such as { id = \"i-123\" }.");
         ARENA_APPEND(mocks->arena, mocks->values, mocks->value_count,
-                     ((MockValues){override, provider, values}));
+                     ((MockValues){override, provider, values, ev->diags}));
     }
 }
 
@@ -66,23 +79,23 @@ static const Block *provider_block(Evaluator *ev, const PassedProvider *passed)
     return arena_copy(ev->arena, &block, sizeof block);
 }
 
-bool mocks_prepare(Mocks *mocks, TestNames *names, LoadOptions *options, Diags *diags)
+void mocks_prepare(Mocks *mocks, TestNames *names, LoadOptions *options)
 {
     const TestRun *run = mocks->run;
-    size_t errors = diags->error_count;
-    Evaluator ev = test_names_evaluator(names, diags);
+    Evaluator ev = test_names_evaluator(names, NULL);
     mocks->seed = str_printf(mocks->arena, "%s %s", names->file->name, run->name.ptr);
     mocks->blocks = ARENA_ARRAY(mocks->arena, const Block *, run->provider_count);
+    mocks->block_problems = ARENA_ARRAY(mocks->arena, const Diags *, run->provider_count);
     add_values(mocks, &ev, &run->overrides, NULL);
     add_values(mocks, &ev, &names->file->overrides, NULL);
     for (size_t i = 0; i < run->provider_count; i++) {
         const TestProvider *provider = run->providers[i].provider;
+        mocks->block_problems[i] = ev.diags = problems_new(mocks->arena);
         mocks->blocks[i] = provider_block(&ev, &run->providers[i]);
         add_values(mocks, &ev, &provider->overrides, provider);
     }
     options->provider_blocks = mocks->blocks;
     options->provider_block_count = run->provider_count;
-    return diags->error_count == errors;
 }
 
 static bool key_matches(InstanceKey pattern, InstanceKey key, bool any_key)
@@ -107,18 +120,30 @@ static int closeness(const Address *target, const Address *address, bool any_key
     return keys;
 }
 
+static bool are_defaults_for(const Override *override, const Address *address)
+{
+    return override->kind == (address->is_data ? DEFAULTS_DATA : DEFAULTS_RESOURCE) &&
+           str_equal(override->target.type, address->type);
+}
+
+static bool concerns_block(const MockValues *given, const TestProvider *provider,
+                           const Address *address)
+{
+    return (!given->provider || given->provider == provider) &&
+           (are_defaults_for(given->override, address) ||
+            closeness(&given->override->target, address, true) >= 0);
+}
+
 const MockValues *mocks_find(const Mocks *mocks, const TestProvider *provider,
                              const Address *address, bool any_key)
 {
     const MockValues *best = NULL, *defaults = NULL;
     int best_closeness = -1;
-    OverrideKind defaults_kind = address->is_data ? DEFAULTS_DATA : DEFAULTS_RESOURCE;
     for (const MockValues *at = mocks->values; at < mocks->values + mocks->value_count; at++) {
         const Override *override = at->override;
         if (at->provider && at->provider != provider)
             continue;
-        if (!defaults && override->kind == defaults_kind &&
-            str_equal(override->target.type, address->type))
+        if (!defaults && are_defaults_for(override, address))
             defaults = at;
         int own = closeness(&override->target, address, any_key);
         /* One in a mock_provider counts only if the file and the run have none. */
@@ -167,14 +192,20 @@ Address decl_address(Arena *arena, const Decl *decl)
     return address;
 }
 
-static const TestProvider *mock_behind(const Mocks *mocks, const Decl *provider)
+/* The test's provider that a DECL_PROVIDER was made of, or NULL. */
+static const PassedProvider *passed_as(const Mocks *mocks, const Decl *provider)
 {
     for (size_t i = 0; i < mocks->run->provider_count; i++) {
-        const TestProvider *own = mocks->run->providers[i].provider;
-        if (own->is_mock && mocks->blocks[i] == provider->block)
-            return own;
+        if (mocks->blocks[i] == provider->block)
+            return &mocks->run->providers[i];
     }
     return NULL;
+}
+
+static const TestProvider *mock_behind(const Mocks *mocks, const Decl *provider)
+{
+    const PassedProvider *passed = passed_as(mocks, provider);
+    return passed && passed->provider->is_mock ? passed->provider : NULL;
 }
 
 /* The loader gives a built-in type no provider, so this follows the modules' `providers` itself. */
@@ -229,7 +260,7 @@ static void warn_of_name(Diags *diags, const MockValues *given, Suggestion *sugg
 
 static size_t given_count(const MockValues *given)
 {
-    return given && given->values && value_has_items(given->values) ? given->values->length : 0;
+    return given->values && value_has_items(given->values) ? given->values->length : 0;
 }
 
 static void check_attribute_names(const MockValues *given, const Schema *schema, Diags *diags)
@@ -272,25 +303,41 @@ static bool install_type(Mocks *mocks, const Decl *decl, Diags *diags)
     }
     const TestProvider *provider = mocks_provider_of(mocks, decl);
     Address address = decl_address(mocks->arena, decl);
-    const MockValues *given = mocks_find(mocks, provider, &address, true);
-    check_attribute_names(given, resource->schema, diags);
+    bool is_overridden = false;
+    for (const MockValues *at = mocks->values; at < mocks->values + mocks->value_count; at++) {
+        if (!concerns_block(at, provider, &address))
+            continue;
+        diags_append(diags, at->problems);
+        check_attribute_names(at, resource->schema, diags);
+        is_overridden = true;
+    }
     resource->descriptor = mock_type_of(mocks, resource->descriptor, provider);
-    return provider || given;
+    return provider || is_overridden;
 }
 
 static bool install(Mocks *mocks, Decl *decl, Diags *diags)
 {
     if (decl_has_type(decl))
         return install_type(mocks, decl, diags);
-    if (decl->kind == DECL_PROVIDER)
+    if (decl->kind == DECL_PROVIDER) {
+        const PassedProvider *passed = passed_as(mocks, decl);
+        if (passed)
+            diags_append(diags, mocks->block_problems[passed - mocks->run->providers]);
         decl->provider.installed =
             mock_provider_new(mocks, decl->provider.installed, mock_behind(mocks, decl));
+    }
     if (decl->kind != DECL_CALL)
         return false;
     Address address = module_address(mocks->arena, decl->called);
-    const MockValues *given = mocks_find(mocks, NULL, &address, true);
-    check_output_names(given, decl->called, diags);
-    return given;
+    bool is_overridden = false;
+    for (const MockValues *at = mocks->values; at < mocks->values + mocks->value_count; at++) {
+        if (!concerns_block(at, NULL, &address))
+            continue;
+        diags_append(diags, at->problems);
+        check_output_names(at, decl->called, diags);
+        is_overridden = true;
+    }
+    return is_overridden;
 }
 
 bool mocks_install(Mocks *mocks, Config *config, Diags *diags)

@@ -10,6 +10,7 @@ typedef struct {
     const Override *override;
     const TestProvider *provider; /* the mock_provider that holds it; or NULL */
     const Value *values;          /* or NULL */
+    const Diags *problems;        /* in evaluating them */
 } MockValues;
 
 /* The objects that mocks have made in one state. No real provider may be asked about them, whatever
@@ -27,15 +28,17 @@ typedef struct {
     MockObjects *made;
 
     const Config *config;
-    const Block **blocks; /* for each of the run's providers */
+    const Block **blocks; /* for each of the run's providers, like the next */
+    const Diags **block_problems;
     MockValues *values;   /* the strongest first */
     size_t value_count;
     GHashTable *types; /* those of mock_type_of, by the real one */
     Str seed;
 } Mocks;
 
-/* Evaluates the overrides, and sets the provider blocks in `options`. False after an error. */
-bool mocks_prepare(Mocks *mocks, TestNames *names, LoadOptions *options, Diags *diags);
+/* Evaluates the overrides, and sets the provider blocks in `options`. What fails is reported only if
+ * the module turns out to use it, since a setup run comes before the outputs that they may need. */
+void mocks_prepare(Mocks *mocks, TestNames *names, LoadOptions *options);
 
 /* Edits what was loaded with those options. False after an error. */
 bool mocks_install(Mocks *mocks, Config *config, Diags *diags);

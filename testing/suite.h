@@ -6,6 +6,7 @@
 #include "engine/plan/planner.h"
 
 #define DEFAULT_TEST_FOLDER "tests"
+#define TEST_FOLDER_HELP "Where tests are, besides the configuration's folder (default tests)."
 
 /* Which hosts the steps of a run may reach. */
 typedef enum {
@@ -115,9 +116,9 @@ const Expr *variables_find(const Body *variables, Str name);
 
 /* check.c */
 
-/* Loads the modules that the runs name. With `names_too`, it also does
- * test_run_check for every run. */
-void test_suite_check(Arena *arena, const TestSuite *suite, const Config *config, bool names_too,
+/* Loads the modules that the runs name. With `names_too`, it also does test_run_check for every
+ * run. Returns `config` with those among its `modules`, which is good only for finding providers. */
+const Config *test_suite_check(Arena *arena, const TestSuite *suite, const Config *config, bool names_too,
                       Diags *diags);
 
 /* Whether what the run asserts, expects and overrides is in `config`, which is the run's own. */

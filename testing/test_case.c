@@ -75,8 +75,7 @@ static bool load(Session *session)
         backend_recorded_providers(&session->workdir.backend, &options.recorded_provider_count);
     test->mocks = (Mocks){
         .arena = arena, .run = test->run, .hosts = hosts_of(test), .made = test->mock_objects};
-    if (!mocks_prepare(&test->mocks, test->names, &options, diags))
-        return false;
+    mocks_prepare(&test->mocks, test->names, &options);
 
     Diags own = {0};
     Config *config = config_load(arena, &options, &own);

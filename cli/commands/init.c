@@ -5,6 +5,7 @@
 #include "install/modules.h"
 #include "install/providers/selection.h"
 #include "providers/plugin/plugin.h"
+#include "testing/suite.h"
 #include "views/json/stream.h"
 #include "views/progress/download.h"
 #include "views/terminal.h"
@@ -67,6 +68,20 @@ static bool read_install_flags(Invocation *call, Installer *installer)
     return call->diags.error_count == 0;
 }
 
+/* Their helper modules may need modules and providers of their own. A broken test is no reason to
+ * keep the configuration from being used, so it is only warned of. */
+static void load_tests(Invocation *call, Workdir *workdir)
+{
+    Diags found = {0};
+    const char *folder = flag_text(call, "test-directory", DEFAULT_TEST_FOLDER);
+    const TestSuite *suite = test_suite_load(call->arena, &workdir->options.load, folder, &found);
+    if (found.error_count == 0)
+        workdir->config = test_suite_check(call->arena, suite, workdir->config, false, &found);
+    diags_soften(&found);
+    diags_append(&call->diags, &found);
+    diags_clear(&found);
+}
+
 /* No provider is looked for, since what is installed may be what init is to mend. */
 static bool load_with_modules(Init *init, Invocation *call)
 {
@@ -99,6 +114,7 @@ static bool load_with_modules(Init *init, Invocation *call)
             str_printf(call->arena, "- %s in %.*s", module->call->address.ptr,
                        STR_ARG(module->path)));
     }
+    load_tests(call, &init->workdir);
     return true;
 }
 
@@ -183,7 +199,7 @@ static const Option options[] = {
     {"lock", NULL, IGNORED_FLAG},
     {"lock-timeout", "DURATION", IGNORED_FLAG},
     {"migrate-state", NULL, IGNORED_FLAG},
-    {"test-directory", "FOLDER", IGNORED_FLAG},
+    {"test-directory", "FOLDER", TEST_FOLDER_HELP},
     {0},
 };
 
@@ -198,7 +214,7 @@ const Command command_init = {
 static const Option get_options[] = {
     {"update", NULL, "Choose the newest allowed modules, and fetch git's again."},
     {"ignore-remote-version", NULL, IGNORED_FLAG},
-    {"test-directory", "FOLDER", IGNORED_FLAG},
+    {"test-directory", "FOLDER", TEST_FOLDER_HELP},
     {0},
 };
 

@@ -122,7 +122,7 @@ static const Option options[] = {
     {"compact-warnings", NULL, IGNORED_FLAG},
     {"no-tests", NULL, "Leave the test files out."},
     {"query", NULL, IGNORED_FLAG},
-    {"test-directory", "FOLDER", "Where tests are, besides the configuration's folder (default tests)."},
+    {"test-directory", "FOLDER", TEST_FOLDER_HELP},
     {0},
 };
 

@@ -37,11 +37,16 @@ static GHashTable *installed_modules(Loader *loader)
     return loader->installed;
 }
 
-/* Terraform's name for module.a.module.b is a.b. */
+/* Terraform's name for module.a.module.b is a.b. Those of a test's helper module stand apart. */
 static Str manifest_key(Arena *arena, const Decl *call)
 {
-    if (!call->module->call)
+    const Module *module = call->module;
+    if (!module->call && str_is(module->path, "."))
         return call->name;
+    if (!module->call) {
+        Str key = str_printf(arena, "test.%s.%.*s", module->path.ptr, STR_ARG(call->name));
+        return str_of(g_strdelimit((char *)key.ptr, "/", '.'));
+    }
     return str_printf(arena, "%.*s.%.*s", STR_ARG(manifest_key(arena, call->module->call)),
                       STR_ARG(call->name));
 }
