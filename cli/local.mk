@@ -29,6 +29,7 @@ libhclrun_a_SOURCES += \
 	cli/commands/state_same_machine.c \
 	cli/commands/state_step.c \
 	cli/commands/taint.c \
+	cli/commands/test.c \
 	cli/commands/tokens_ast.c \
 	cli/commands/validate.c \
 	cli/commands/version.c \

@@ -35,6 +35,11 @@ libhclrun_a_SOURCES += \
 	views/progress/status.c views/progress/status.h \
 	views/progress/summary.c \
 	views/progress/text.c \
+	views/test/internal.h \
+	views/test/json.c \
+	views/test/junit.c \
+	views/test/report.c views/test/report.h \
+	views/test/text.c \
 	views/text/blocks.c views/text/blocks.h \
 	views/text/diff.c views/text/diff.h \
 	views/text/drift.c views/text/drift.h \

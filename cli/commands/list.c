@@ -5,6 +5,7 @@
 extern const Command command_init;
 extern const Command command_get;
 extern const Command command_validate;
+extern const Command command_test;
 extern const Command command_fmt;
 extern const Command command_tokens;
 extern const Command command_ast;
@@ -45,6 +46,7 @@ const Command *const commands[] = {
     &command_init,
     &command_get,
     &command_validate,
+    &command_test,
     &command_fmt,
     &command_plan,
     &command_apply,
