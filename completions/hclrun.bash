@@ -12,7 +12,7 @@ _hclrun_entries() {
 _hclrun_operands() {
     case ${command[*]} in
     output) "${hclrun[@]}" output 2>/dev/null | sed -n 's/^\([^ ]*\) = .*/\1/p' ;;
-    taint | untaint | explain | state\ list | state\ show | state\ rm | state\ mv | state\ step)
+    taint | untaint | explain | run | log | state\ list | state\ show | state\ rm | state\ mv | state\ step)
         "${hclrun[@]}" state list 2>/dev/null
         ;;
     workspace\ select | workspace\ delete) "${hclrun[@]}" workspace list 2>/dev/null | cut -c3- ;;

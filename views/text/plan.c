@@ -290,6 +290,8 @@ static void show_outputs(DiffView *view, const Plan *plan)
 
 static const char *why_nothing_changes(const Plan *plan)
 {
+    if (plan->is_narrowed)
+        return " Instances that -limit or -exclude leaves out were not looked at.\n";
     if (plan->destroy)
         return " There is nothing to destroy.\n";
     for (size_t i = 0; i < plan->change_count; i++) {
