@@ -39,7 +39,7 @@ bool arg_is_pipe(Call *call, size_t index);
 bool arg_file(Call *call, size_t index, Str *bytes);
 
 /* The same for a `path` that was made from that argument. On failure only sets errno. */
-bool call_read_file(Call *call, size_t index, const char *path, Str *bytes);
+bool call_read_file(Call *call, const char *path, Str *bytes);
 
 /* Why the file that an argument names cannot be read, from an errno value. Returns NULL. */
 void *arg_fail_file(Call *call, size_t index, int error);

@@ -1,6 +1,7 @@
 /* What happens around every body: counts, conversions, nulls, unknowns and marks. */
 #include "base/unicode.h"
 #include "funcs/builtin.h"
+#include "funcs/file_reads.h"
 #include "value/convert.h"
 #include "value/number.h"
 #include "value/print.h"
@@ -240,7 +241,12 @@ static const Value *run(Call *call)
             call->marks |= value_marks(call->args[i]);
             call->args[i] = value_unmark(call->arena, call->args[i]);
         }
-    return call->body ? call->body(call) : function->body(call);
+    bool is_noted =
+        function->purity == READS_FILES && call->host->files_read && !arg_is_pipe(call, 0);
+    const Value *result = call->body ? call->body(call) : function->body(call);
+    if (is_noted)
+        file_reads_note(call, result);
+    return result;
 }
 
 const Value *function_call(Call *call)

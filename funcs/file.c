@@ -51,28 +51,14 @@ static bool pipe_read(Host *host, const char *path, Str *bytes)
     return true;
 }
 
-static void note_read(Host *host, const char *path, Str bytes)
-{
-    if (!host->files_read || g_hash_table_contains(host->files_read, path))
-        return;
-    g_autofree char *digest =
-        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes.ptr, bytes.len);
-    g_hash_table_insert(host->files_read, (char *)str_copy(host->arena, str_of(path)).ptr,
-                        (char *)str_copy(host->arena, str_of(digest)).ptr);
-}
-
-bool call_read_file(Call *call, size_t index, const char *path, Str *bytes)
+bool call_read_file(Call *call, const char *path, Str *bytes)
 {
     const Source *overlaid = disk_overlaid(call, path);
     if (overlaid) {
         *bytes = overlaid->text;
         return true;
     }
-    if (!file_read(call->arena, path, bytes))
-        return false;
-    if (!value_has_ephemeral(call->given[index]))
-        note_read(call->host, path, *bytes);
-    return true;
+    return file_read(call->arena, path, bytes);
 }
 
 bool arg_file(Call *call, size_t index, Str *bytes)
@@ -81,7 +67,7 @@ bool arg_file(Call *call, size_t index, Str *bytes)
     if (!path)
         return false;
     if (arg_is_pipe(call, index) ? pipe_read(call->host, path, bytes)
-                                 : call_read_file(call, index, path, bytes))
+                                 : call_read_file(call, path, bytes))
         return true;
     return arg_fail_file(call, index, errno);
 }

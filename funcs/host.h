@@ -22,7 +22,7 @@ typedef struct {
     struct FunctionSlot *functions; /* by name */
     GHashTable *matchers;           /* compiled regular expressions, by pattern */
     GHashTable *pipes;              /* what each gave, by path, since it gives that only once */
-    GHashTable *files_read;         /* if set, takes the SHA-256 of each file read, by path */
+    GHashTable *files_read;         /* if set, takes the calls that read files; see file_reads.h */
     GString *buffer;                /* for format */
 
     /* An editor's texts, which are read in place of their files. Their names start from `folder`.

@@ -8,6 +8,7 @@ libhclrun_a_SOURCES += \
 	funcs/disk.c funcs/disk.h \
 	funcs/encoding.c \
 	funcs/file.c \
+	funcs/file_reads.c funcs/file_reads.h \
 	funcs/fileset.c \
 	funcs/format.c \
 	funcs/function.h \

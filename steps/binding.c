@@ -1,5 +1,6 @@
 #include "steps/binding.h"
 
+#include "funcs/file_reads.h"
 #include "schema/arguments.h"
 #include "steps/debts.h"
 #include "steps/describe.h"
@@ -12,6 +13,8 @@
 static const char *const routing_arguments[] = {
     "host", "port", "user", "ssh_config", "jump", "bastion_host", "bastion_port", "bastion_user",
 };
+
+#define CONDITION "if"
 
 enum {
     DESTINATION_ARGUMENTS = 4 /* the first of those, which name the host itself */
@@ -77,6 +80,10 @@ static NamedDigests digest_arguments(Arena *arena, const Step *step)
         if (is_set && !(field->flags & FIELD_SENSITIVE))
             add_argument(arena, &list, arguments, field->name);
     }
+    if (step->provisioner->condition && !step->undecided) {
+        NamedDigest holds = {STR(CONDITION), digest_of(arena, STR(CONDITION))};
+        ARENA_APPEND(arena, list.items, list.count, holds);
+    }
     return list;
 }
 
@@ -135,7 +142,6 @@ static void bind_sources(Steps *steps, const Step *step, bool follows_writer, St
 const StepBinding *binding_new(Steps *steps, const Step *step, const Target *target,
                                bool follows_writer)
 {
-
     Arena *arena = steps->options.arena;
     StepBinding *binding = ARENA_NEW(arena, StepBinding);
 
@@ -168,25 +174,17 @@ void steps_end_plan(Steps *steps, Plan *plan)
 
     NamedDigest *files = NULL;
     GHashTableIter iter;
-    void *path, *digest;
-    for (g_hash_table_iter_init(&iter, read); g_hash_table_iter_next(&iter, &path, &digest);) {
+    void *call, *digest;
+    for (g_hash_table_iter_init(&iter, read); g_hash_table_iter_next(&iter, &call, &digest);) {
+        const char *path = file_reads_path(steps->scratch, call);
         if (!pending_writes_writer(steps->pending_writes, path).len)
             ARENA_APPEND(steps->options.arena, files, plan->files_read.count,
-                         ((NamedDigest){str_of(path), str_of(digest)}));
+                         ((NamedDigest){str_of(call), str_of(digest)}));
+        arena_reset(steps->scratch);
     }
     if (files)
         qsort(files, plan->files_read.count, sizeof *files, compare_names);
     plan->files_read.items = files;
-}
-
-/* As file() would read it now; empty if it cannot. */
-static Str file_digest(Arena *arena, Str path)
-{
-    Arena *scratch = arena_new();
-    Str bytes;
-    Str digest = file_read(scratch, path.ptr, &bytes) ? digest_of(arena, bytes) : STR("");
-    arena_free(scratch);
-    return digest;
 }
 
 static void look_at_sources(Steps *steps, const PlannedStep *planned, size_t count)
@@ -211,7 +209,7 @@ void steps_begin_apply(Steps *steps, const Plan *plan)
     steps->options.variable_file_count = plan->variable_file_count;
     for (size_t i = 0; i < plan->files_read.count; i++) {
         NamedDigest now = {plan->files_read.items[i].name,
-                           file_digest(arena, plan->files_read.items[i].name)};
+                           file_reads_repeat(arena, plan->files_read.items[i].name.ptr)};
         if (!str_equal(now.digest, plan->files_read.items[i].digest))
             ARENA_APPEND(arena, steps->edited_files.items, steps->edited_files.count, now);
     }
@@ -252,15 +250,19 @@ static const char *first_change(NamedDigests planned, NamedDigests now)
     return NULL;
 }
 
-/* Whether a function can have met no change but those that the apply has made. */
-static bool apply_explains_change(const Steps *steps, Arena *arena)
+bool binding_meets_edit(const Steps *steps, Arena *arena)
 {
     for (size_t i = 0; i < steps->edited_files.count; i++) {
         const NamedDigest *edited = &steps->edited_files.items[i];
-        if (str_equal(file_digest(arena, edited->name), edited->digest))
-            return false;
+        if (str_equal(file_reads_repeat(arena, edited->name.ptr), edited->digest))
+            return true;
     }
-    return steps->may_have_written;
+    return false;
+}
+
+bool binding_apply_explains_change(const Steps *steps, Arena *arena)
+{
+    return steps->may_have_written && !binding_meets_edit(steps, arena);
 }
 
 static bool source_holds(const Steps *steps, const StepBinding *binding, const Step *step,
@@ -349,6 +351,28 @@ static bool text_holds(const Steps *steps, const PlannedStep *planned, const Ste
     return false;
 }
 
+static bool binds_condition(const StepBinding *binding)
+{
+    const NamedDigests *bound = &binding->arguments;
+    return bound->count && str_is(bound->items[bound->count - 1].name, CONDITION);
+}
+
+bool binding_allows_skip(const Steps *steps, const PlannedStep *planned, const Step *step,
+                         Diags *diags)
+{
+    const Provisioner *provisioner = step->provisioner;
+    bool is_gone = provisioner->for_each && !step->item;
+    if (!planned->binding || !(is_gone || binds_condition(planned->binding)) ||
+        !binding_meets_edit(steps, step->arena))
+        return true;
+
+    const Expr *cause = is_gone ? provisioner->for_each : provisioner->condition;
+    diag_detail(refuse(step, cause->span, diags),
+                "%s, as when a file that it reads has been edited.",
+                is_gone ? "\"for_each\" has lost an item" : "\"if\" is false now");
+    return false;
+}
+
 bool binding_holds(Steps *steps, const PlannedStep *planned, const Step *step, const Target *target,
                    Diags *diags)
 {
@@ -358,7 +382,7 @@ bool binding_holds(Steps *steps, const PlannedStep *planned, const Step *step, c
 
     const char *own = first_change(binding->arguments, digest_arguments(step->arena, step));
     const char *routing = first_change(binding->connection, digest_connection(step->arena, step));
-    if ((own || routing) && !apply_explains_change(steps, step->arena)) {
+    if ((own || routing) && !binding_apply_explains_change(steps, step->arena)) {
         const char *name = own ? own : routing;
         const Arguments *level = own ? &step->arguments : connection_level(&step->connection, name);
         diag_detail(refuse(step, arguments_span(level, name), diags),

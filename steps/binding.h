@@ -20,4 +20,15 @@ const StepBinding *binding_new(Steps *steps, const Step *step, const Target *tar
 bool binding_holds(Steps *steps, const PlannedStep *planned, const Step *step, const Target *target,
                    Diags *diags);
 
+/* The same for a step that would now be skipped: its `if` is false, or it is the head of a block
+ * whose for_each no longer has the item of `planned`. The later steps may rely on it. */
+bool binding_allows_skip(const Steps *steps, const PlannedStep *planned, const Step *step,
+                         Diags *diags);
+
+/* Whether a function would meet an edit that was made between the plan and the apply. */
+bool binding_meets_edit(const Steps *steps, Arena *arena);
+
+/* Whether a function that now gives another result owes that to the apply's own writes. */
+bool binding_apply_explains_change(const Steps *steps, Arena *arena);
+
 #endif

@@ -19,8 +19,9 @@ enum {
 static const char *const yaml_endings[] = {"", ".yml", ".yaml", ".json", NULL};
 
 /* What a folder of inventories may hold besides. */
-static const char *const other_endings[] = {"~",    ".bak",   ".cfg", ".md",  ".orig", ".pyc",
-                                            ".pyo", ".retry", ".rpm", ".rst", ".swp",  ".txt", NULL};
+static const char *const other_endings[] = {"~",    ".bak", ".cfg",   ".md",  ".orig",
+                                            ".pyc", ".pyo", ".retry", ".rpm", ".rst",
+                                            ".swp", ".txt", NULL};
 static const char *const other_names[] = {"group_vars", "host_vars", "vars_plugins", NULL};
 
 typedef struct {
@@ -84,7 +85,7 @@ static bool check_text(const Inventory *inventory, Path path, Str *text)
 
 static bool read_text(const Inventory *inventory, Path path, Str *text)
 {
-    if (!call_read_file(inventory->call, 0, path.real, text))
+    if (!call_read_file(inventory->call, path.real, text))
         return fail_to_read(inventory, path, errno);
     return check_text(inventory, path, text);
 }
@@ -133,8 +134,9 @@ static bool read_hosts_folder(Inventory *inventory, Path folder, int depth)
         Path path = path_in(inventory, folder, *name);
         Str text;
         if (is_inventory_name(*name) &&
-            !(is_folder(inventory, path) ? read_hosts_folder(inventory, path, depth + 1)
-                              : read_text(inventory, path, &text) && read_hosts(inventory, path, text)))
+            !(is_folder(inventory, path)
+                  ? read_hosts_folder(inventory, path, depth + 1)
+                  : read_text(inventory, path, &text) && read_hosts(inventory, path, text)))
             return false;
     }
     return names;
@@ -151,8 +153,9 @@ static bool read_vars(Inventory *inventory, Path path, int depth, Settings *vars
     for (const char **name = names; names && *name; name++) {
         Path inner = path_in(inventory, path, *name);
         const char *ending = strrchr(*name, '.');
-        bool counts = !g_str_has_suffix(*name, "~") &&
-                      (!ending || (g_strv_contains(yaml_endings, ending) && !is_folder(inventory, inner)));
+        bool counts =
+            !g_str_has_suffix(*name, "~") &&
+            (!ending || (g_strv_contains(yaml_endings, ending) && !is_folder(inventory, inner)));
         if (counts && !read_vars(inventory, inner, depth + 1, vars))
             return false;
     }

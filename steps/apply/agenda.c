@@ -1,5 +1,6 @@
 /* Applying: finds which of an instance's steps, as they now stand, the plan's steps are. */
 #include "steps/apply/sequence.h"
+#include "steps/binding.h"
 #include "steps/machine.h"
 #include "steps/transfers.h"
 
@@ -47,7 +48,7 @@ static void assign(Sequence *sequence, PairedStep *paired, const PlannedStep *pl
 /* The plan's entry for an item that it did not list; or NULL. `all` is its entry for the items that
  * it did not know. */
 static const PlannedStep *plan_of_unlisted(const Sequence *sequence, PairedStep *paired,
-                                           const PlannedStep *all)
+                                           const PlannedStep *all, bool apply_made_items)
 {
     static const PlannedStep unbound = {0};
     const StepsRequest *request = &sequence->request;
@@ -58,9 +59,22 @@ static const PlannedStep *plan_of_unlisted(const Sequence *sequence, PairedStep 
     if (all)
         return paired->rerun != RERUN_NEVER || paired->record.status != STEP_DONE ? all : NULL;
     /* This apply may have made it, as when for_each lists the files of a build. */
-    bool may_be_made = sequence->steps->may_have_written && request->change->step_count &&
+    bool may_be_made = apply_made_items && request->change->step_count &&
                        (request->is_new || paired->rerun != RERUN_NEVER);
     return may_be_made && (!paired->has_record || paired->provisioner->ensures) ? &unbound : NULL;
+}
+
+/* One of the plan's entries that no item has taken; or NULL. The head is then refused for it. */
+static const PlannedStep *find_lost_item(GHashTable *by_item)
+{
+    GHashTableIter iter;
+    void *entry;
+    for (g_hash_table_iter_init(&iter, by_item); g_hash_table_iter_next(&iter, NULL, &entry);) {
+        const PlannedStep *planned = entry;
+        if (planned->item.len && planned->binding && !planned->is_standby)
+            return planned;
+    }
+    return NULL;
 }
 
 static void assign_items(Sequence *sequence, PairedStep *head)
@@ -78,12 +92,18 @@ static void assign_items(Sequence *sequence, PairedStep *head)
     }
     const PlannedStep *all = g_hash_table_lookup(by_item, &STR(""));
     head->planned = !list->is_known ? any : list->is_settled ? NULL : all;
+    bool apply_made_items =
+        list->is_settled && binding_apply_explains_change(sequence->steps, sequence->arena);
 
     for (PairedStep *paired = head + 1; paired <= head + list->count; paired++) {
         const PlannedStep *planned = g_hash_table_lookup(by_item, &paired->item->label);
-        assign(sequence, paired,
-               planned || !list->is_settled ? planned : plan_of_unlisted(sequence, paired, all));
+        g_hash_table_remove(by_item, &paired->item->label);
+        if (!planned && list->is_settled)
+            planned = plan_of_unlisted(sequence, paired, all, apply_made_items);
+        assign(sequence, paired, planned);
     }
+    if (list->is_settled && binding_meets_edit(sequence->steps, sequence->arena))
+        head->planned = find_lost_item(by_item);
 }
 
 void agenda_settle_items(Sequence *sequence, uint32_t number)

@@ -243,16 +243,19 @@ static bool try_to_add(Sequence *sequence, uint32_t number)
     Diags found = {0};
     Attempt *attempt = sequence_attempt_for(sequence, number, true, &found);
     bool is_prepared = attempt->step.evaluated && prepare(sequence, attempt, &found);
-    bool is_ready = is_prepared && sequence_is_as_planned(sequence, attempt, &found);
+    bool is_skipped = attempt->step.skipped;
+    bool is_ready =
+        (is_prepared || is_skipped) && sequence_is_as_planned(sequence, attempt, &found);
 
-    if (attempt->step.skipped)
+    if (is_ready && is_skipped)
         sequence_pass_over(paired_of(sequence, attempt));
     else if (is_ready)
         add_to_look(sequence, attempt);
     else if (sequence->ensuring.survey.count == 0)
-        (is_prepared ? outcome_refused : outcome_unprepared)(sequence, attempt, &found);
+        (is_prepared || is_skipped ? outcome_refused : outcome_unprepared)(sequence, attempt,
+                                                                           &found);
     diags_clear(&found); /* the plan has given the warnings */
-    return is_ready || attempt->step.skipped;
+    return is_ready;
 }
 
 static bool is_confined(const PairedStep *paired)

@@ -182,9 +182,12 @@ Attempt *sequence_attempt_for(Sequence *sequence, uint32_t number, bool decided,
     attempt->finished = on_finished;
     attempt->context = sequence;
 
-    if (records_evaluate(&sequence->records, number, step, found) ||
-        (step->undecided && !step->skipped))
-        step->evaluated = step_is_known(step, found);
+    bool is_evaluated = records_evaluate(&sequence->records, number, step, found);
+    /* A head that knows its items stands only for a planned one that is gone. */
+    const ItemList *items = sequence->records.paired[number].items;
+    step->skipped |= items && items->is_known;
+    step->evaluated =
+        !step->skipped && (is_evaluated || step->undecided) && step_is_known(step, found);
     /* The hash is needed at once only if it decides whether the step runs. */
     bool is_bound = sequence->records.paired[number].planned->binding;
     Runner *beside = decided && !is_bound && step->type->may_pipeline ? sequence->runner : NULL;
@@ -211,8 +214,10 @@ static bool prepare(Sequence *sequence, Attempt *attempt, Diags *found)
 
 bool sequence_is_as_planned(Sequence *sequence, const Attempt *attempt, Diags *found)
 {
-    return binding_holds(sequence->steps, paired_of(sequence, attempt)->planned, &attempt->step,
-                         attempt->job.target, found);
+    const PlannedStep *planned = paired_of(sequence, attempt)->planned;
+    if (attempt->step.skipped)
+        return binding_allows_skip(sequence->steps, planned, &attempt->step, found);
+    return binding_holds(sequence->steps, planned, &attempt->step, attempt->job.target, found);
 }
 
 /* Whether the step runs whatever its arguments turn out to be. */
@@ -312,8 +317,10 @@ static bool take_step(Sequence *sequence)
     }
     Attempt *attempt = sequence_attempt_for(sequence, number, is_decided(paired), &found);
     const Step *step = &attempt->step;
-    if (step->skipped) {
+    if (step->skipped && sequence_is_as_planned(sequence, attempt, &found)) {
         sequence_pass_over(paired);
+    } else if (step->skipped) {
+        outcome_refused(sequence, attempt, &found);
     } else if (!is_decided(paired) && step->evaluated &&
                !records_changes(step, records_digest(&sequence->records, step), &paired->record)) {
         paired->planned = NULL;
