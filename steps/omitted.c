@@ -5,6 +5,7 @@
 #include "steps/context.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 typedef struct {
     Arena *arena;
@@ -71,6 +72,46 @@ static void add_variable_files_in(List *list, const char *folder)
     }
 }
 
+static bool is_file_of(const char *state_file, const char *path)
+{
+    struct stat own, other;
+    for (size_t i = 0; state_file && store_file_suffixes[i]; i++) {
+        g_autofree char *name = g_strconcat(state_file, store_file_suffixes[i], NULL);
+        if (stat(name, &own) == 0 && stat(path, &other) == 0 && own.st_dev == other.st_dev &&
+            own.st_ino == other.st_ino)
+            return true;
+    }
+    return false;
+}
+
+/* Those of other environments, which -state names in other runs. `own` may be NULL. */
+static void add_states_in(List *list, const char *folder, const char *own)
+{
+    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+
+    for (const char *name; dir && (name = g_dir_read_name(dir));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (is_file_of(own, path) || !store_is_state_file(path))
+            continue;
+        for (size_t i = 0; store_file_suffixes[i]; i++)
+            add(list, path, store_file_suffixes[i]);
+    }
+}
+
+static void add_other_states(List *list, const State *state)
+{
+    const char *given = state ? state_path(state) : NULL;
+    g_autofree char *own = given ? realpath(given, NULL) : NULL;
+    g_autofree char *folder = given ? g_path_get_dirname(given) : NULL;
+
+    add_states_in(list, ".", own);
+    if (folder)
+        add_states_in(list, folder, own);
+    /* What backend "local" makes of a path that init was given. */
+    for (size_t i = 0; store_file_suffixes[i]; i++)
+        add(list, "*.tfstate.hclrun", store_file_suffixes[i]);
+}
+
 const char *const *omitted_files(const StepsOptions *options)
 {
     static const char *const names[] = {
@@ -81,6 +122,7 @@ const char *const *omitted_files(const StepsOptions *options)
     List list = {.arena = options->arena};
 
     add_own_files(&list, options->state);
+    add_other_states(&list, options->state);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         add(&list, names[i], "");
     if (data_folder && *data_folder)

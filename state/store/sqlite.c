@@ -18,8 +18,10 @@
 enum {
     /* SQLite's own locks last for one load or commit. Runs wait for each other on the lock file. */
     BUSY_TIMEOUT_MS = 30 * 1000,
+    APPLICATION_ID_OFFSET = 68, /* in the file's header */
 };
 
+#define SQLITE_MAGIC "SQLite format 3"
 #define APPLICATION_ID 1751346290 /* "hclr" */
 
 const char *const store_file_suffixes[] = {"",      "-wal",    "-shm",     "-journal",
@@ -333,6 +335,22 @@ static void close_store(Store *store)
     disconnect(self);
     if (self->lock_fd >= 0)
         lock_file_release(self->lock_path, self->lock_fd);
+}
+
+bool store_is_state_file(const char *path)
+{
+    struct {
+        char magic[sizeof SQLITE_MAGIC];
+        char other[APPLICATION_ID_OFFSET - sizeof SQLITE_MAGIC];
+        guint32 application_id;
+    } header;
+    int fd = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    bool is_whole = read(fd, &header, sizeof header) == sizeof header;
+    close(fd);
+    return is_whole && memcmp(header.magic, SQLITE_MAGIC, sizeof header.magic) == 0 &&
+           GUINT32_FROM_BE(header.application_id) == APPLICATION_ID;
 }
 
 Store *store_open_sqlite(Arena *arena, const char *path, bool writing)

@@ -73,6 +73,9 @@ struct Store {
 /* After a SQLite file's name, these give the files that belong to it. The list ends with NULL. */
 extern const char *const store_file_suffixes[];
 
+/* By its header. Never ask this of an open state: closing the file would drop SQLite's locks. */
+bool store_is_state_file(const char *path);
+
 /* A store lives in `arena`. The first touches no file yet; the second is NULL after a failure. */
 Store *store_open_sqlite(Arena *arena, const char *path, bool writing);
 Store *store_open_pg(Arena *arena, const char *conn_str, const char *schema, const char *workspace,
