@@ -39,6 +39,18 @@ _choose_mode() {
     _mode=$((_bits + _execute))
 }
 
+# _drop_set_ids PATH OLD_OWNER: after _chown. A bit that gave the rights of the old owner or group
+# must not give those of the new one, unless the step's mode asks for it.
+_drop_set_ids() {
+    [ -n "$_owner" ] && [ -z "$_chosen_mode" ] && [ "$_mode" -ge 2000 ] || return 0
+    _new_owner=$(_inspect "$1" && echo "$_found_owner") || return
+    _allowed=1777
+    [ "${2%:*}" != "${_new_owner%:*}" ] || _allowed=$((_allowed + 4000))
+    [ "${2#*:}" != "${_new_owner#*:}" ] || _allowed=$((_allowed + 2000))
+    _intersect "$_mode" "$_allowed"
+    _mode=$_bits
+}
+
 # _check_room PATH: so that a full disk shows before the old content is touched. The kernel's file
 # systems have no blocks at all.
 _check_room() {
@@ -81,7 +93,9 @@ _prepare() {
     _of_draft=${_facts%%"$_nl"*} _facts=${_facts#*"$_nl"}
     if [ -n "$_of_old" ] && [ "$_of_old" = "$_of_draft" ]; then
         _choose_mode "${_of_old%% *}"
-        _chown "./$1" || return
+        _ids=${_of_old#* }
+        _ids=${_ids% * *}
+        _chown "./$1" && _drop_set_ids "./$1" "${_ids% *}:${_ids#* }" || return
         [ "$_mode$_owner" = "${_of_old%% *}" ] || _chmod "$_mode" "./$1"
         return
     fi
@@ -90,13 +104,13 @@ _prepare() {
     _choose_mode "$_found_mode"
     if _unlock "$_to/$1"; then
         _written=1
-        _overwrite "./$1" "$_to/$1"
+        _drop_set_ids "$_to/$1" "$_found_owner" && _overwrite "./$1" "$_to/$1"
         return
     fi
     # A program that is running cannot be written to, but can be renamed over.
     [ "$_found_links$_in_place$_closed" = 1 ] || return
     chown "$_found_owner" "./$1" 2>/dev/null || [ -n "${_owner%%:*}" ] || return
-    _chown "./$1" && _chmod "$_mode" "./$1"
+    _chown "./$1" && _drop_set_ids "./$1" "$_found_owner" && _chmod "$_mode" "./$1"
 }
 
 # _place NAME...: fails only if mv does. Other failures end the subshell.

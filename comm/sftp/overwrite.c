@@ -35,7 +35,11 @@ static void begin(const Upload *upload, Overwrite *file)
     Sftp *sftp = upload->sftp;
     const Item *item = file->item;
     ModeRule rule = transfer_mode_rule(upload->transfer, item->entry->mode);
+    SftpAttributes owner = batch_owner(upload->transfer, &item->old);
 
+    /* These bits gave the rights of the old owner and group, and must not give the new one's. */
+    rule.revoked |= owner.uid != item->old.uid ? S_ISUID : 0;
+    rule.revoked |= owner.gid != item->old.gid ? S_ISGID : 0;
     file->mode = mode_of_replaced_file(&rule, item->old.mode);
     file->mode_now = item->old.mode & ALLPERMS;
     file->opening_target = ask_to_open(sftp, item->path, SFTP_FOR_WRITING);
