@@ -89,6 +89,22 @@ static bool check_host(const StepScope *scope, Step *step, Diags *diags)
     return false;
 }
 
+/* To Terraform an empty user is an unset one. That is often root, so a .prov file must say so. */
+static bool check_user(const Connection *connection, Diags *diags)
+{
+    const Arguments *level = connection->levels, *end = level + connection->count;
+    while (level < end && value_is_null(arguments_get(level, "user")))
+        level++;
+    if (level == end || !level->body->in_prov || !arguments_present(level, "user") ||
+        arguments_text(level, "user").len)
+        return true;
+
+    Diag *diag = diag_error(diags, arguments_span(level, "user"), "Empty user");
+    diag_detail(diag, "The step would log in as another user, such as root.");
+    diag_hint(diag, "To leave it unset, give null.");
+    return false;
+}
+
 static bool evaluate_connection(StepScope *scope, Evaluator *ev, Step *step)
 {
     Connection *connection = &step->connection;
@@ -97,7 +113,7 @@ static bool evaluate_connection(StepScope *scope, Evaluator *ev, Step *step)
         return false;
     for (size_t i = 0; i < scope->shared.count; i++)
         connection->levels[connection->count++] = scope->shared.levels[i];
-    return check_host(scope, step, ev->diags) &&
+    return check_host(scope, step, ev->diags) && check_user(connection, ev->diags) &&
            target_destination(&scope->steps->connector, step->arena, connection, &step->destination,
                               ev->diags);
 }

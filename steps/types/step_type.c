@@ -16,6 +16,9 @@ const char *const rerun_choices[] = {"on_change", "once", "always", NULL};
 static void check_sudo_user(const Arguments *arguments, Diags *diags)
 {
     Str name = arguments_text(arguments, "sudo_user");
+    if (!name.len && arguments_present(arguments, "sudo_user"))
+        diag_detail(arguments_error(arguments, "sudo_user", diags),
+                    "It is empty, so the step would act as root. To leave it unset, give null.");
     for (size_t i = 0; i < name.len; i++) {
         if (g_ascii_iscntrl(name.ptr[i]) || strchr("'\\!", name.ptr[i])) {
             diag_detail(arguments_error(arguments, "sudo_user", diags),
