@@ -93,6 +93,22 @@ static GHashTable *make_room(StepRecords *records, uint32_t number, size_t count
     return by_item;
 }
 
+static void take_held(PairedStep *paired, HeldRecord *held)
+{
+    pair_take(paired, &held->record);
+    paired->prior = held->prior;
+    held->is_taken = true;
+}
+
+static void complete_item(StepRecords *records, const PairedStep *head, PairedStep *paired)
+{
+    if (records->prior && !records->destroying)
+        pair_item(records, head, paired);
+    if (paired->record.captured)
+        paired->record.captured =
+            capture_with_key(lasting_arena(records), paired->record.captured, paired->item);
+}
+
 static void open_item(StepRecords *records, const PairedStep *head, PairedStep *paired,
                       GHashTable *by_item)
 {
@@ -107,16 +123,32 @@ static void open_item(StepRecords *records, const PairedStep *head, PairedStep *
         .status = STEP_DUE,
         .once = head->record.once,
     };
-    if (held) {
-        pair_take(paired, &held->record);
-        paired->prior = held->prior;
-        held->is_taken = true;
+    if (held)
+        take_held(paired, held);
+    complete_item(records, head, paired);
+}
+
+/* An item with no name is known by its whole value, of which the step may use only a part. After an
+ * edit to the rest, a step that runs once must not do the same thing again. */
+static void pair_edited_items(StepRecords *records, PairedStep *head)
+{
+    const ItemList *list = head->items;
+    GHashTable *by_digest = str_table_new(records->arena);
+
+    for (HeldRecord *held = list->held; held < list->held + list->held_count; held++) {
+        if (!held->is_taken && held->record.digest.len && record_has_run(&held->record))
+            g_hash_table_insert(by_digest, &held->record.digest, held);
     }
-    if (records->prior && !records->destroying)
-        pair_item(records, head, paired);
-    if (paired->record.captured)
-        paired->record.captured =
-            capture_with_key(lasting_arena(records), paired->record.captured, paired->item);
+    for (PairedStep *paired = head + 1; paired <= head + list->count; paired++) {
+        HeldRecord *held = paired->has_record || paired->item->is_named
+                               ? NULL
+                               : g_hash_table_lookup(by_digest, &paired->digest);
+        if (!held)
+            continue;
+        g_hash_table_remove(by_digest, &paired->digest);
+        take_held(paired, held);
+        complete_item(records, head, paired);
+    }
 }
 
 static void drop_taken(ItemList *list)
@@ -179,6 +211,8 @@ static void items_list(StepRecords *records, uint32_t number)
             head[1 + i].item = &items.items[i];
             open_item(records, head, &head[1 + i], by_item);
         }
+        if (head->rerun == RERUN_ONCE && head->items->held_count)
+            pair_edited_items(records, head);
         drop_taken(head->items);
     }
     pass_on_status(&records->paired[number]);
