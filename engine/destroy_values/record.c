@@ -6,7 +6,8 @@ enum {
      * only what it takes of it, such as element(var.hosts, count.index), or N instances would store
      * N copies. */
     MAX_SMALL_PARTS = 32,
-    /* A password this long is looked for within other strings. A shorter one may be a mere word. */
+    /* A password this long is looked for within other strings. A shorter one may be a mere word,
+     * so it counts only in a string that was made from it. */
     MIN_DISTINCT_BYTES = 8,
 };
 
@@ -80,6 +81,64 @@ static bool is_secret(const Recorder *recorder, const Value *value, Role role)
     return is_text(value) && holds_credential(recorder, value_text(value));
 }
 
+typedef struct {
+    const Recorder *recorder;
+    unsigned depth;
+    bool found;
+} PasswordSearch;
+
+static void search_definition(PasswordSearch *search, Operand operand, const Trail *trail,
+                              const Value *value);
+
+static void search_operand(void *context, Operand operand)
+{
+    PasswordSearch *search = context;
+    Reference input;
+    if (search->found)
+        return;
+    const Value *value = operand_is_recordable(operand) && operand_is_input(operand, &input)
+                             ? site_evaluate(operand.site, operand.expr)
+                             : NULL;
+    if (!value)
+        operand_each_child(operand, search_operand, search);
+    else if (is_text(value) && holds_credential(search->recorder, value_text(value)))
+        search->found = true;
+    else
+        search_definition(search, operand, NULL, value);
+}
+
+static bool mentions_password(const Recorder *recorder, const Value *value)
+{
+    for (size_t i = 0; is_text(value) && i < recorder->password_count; i++) {
+        if (str_find(value_text(value), recorder->passwords[i]) != STR_NOT_FOUND)
+            return true;
+    }
+    return false;
+}
+
+static void search_definition(PasswordSearch *search, Operand operand, const Trail *trail,
+                              const Value *value)
+{
+    if (search->depth == MAX_DEFINITION_DEPTH || !mentions_password(search->recorder, value))
+        return;
+    Definition *definition = ARENA_NEW(search->recorder->arena, Definition);
+    if (!definition_find(operand, trail, definition) ||
+        !definition_is_computed(definition, operand.expr))
+        return;
+    search->depth++;
+    search_operand(search, (Operand){&definition->site, definition->expr, ROLE_PLAIN});
+    search->depth--;
+}
+
+/* As local.url is, if it is "db://app:${var.password}@host". */
+static bool is_made_from_password(const Recorder *recorder, Operand operand, const Trail *trail,
+                                  const Value *value)
+{
+    PasswordSearch search = {.recorder = recorder};
+    search_definition(&search, operand, trail, value);
+    return search.found;
+}
+
 /* If local.command is "wipe ${var.app} ${var.token}", var.app is recorded in its place. */
 static void record_definition(Recorder *recorder, Operand operand, const Trail *trail)
 {
@@ -100,7 +159,8 @@ static const Value *without_secrets(Recorder *recorder, Operand operand, const T
     Arena *arena = recorder->arena;
     const Value *placeholder =
         value_unknown(arena, type_is_primitive(value->type) ? value->type : &type_dynamic);
-    if (is_secret(recorder, value, role)) {
+    if (is_secret(recorder, value, role) ||
+        is_made_from_password(recorder, operand, trail, value)) {
         if (!role_is_credential(role))
             record_definition(recorder, operand, trail);
         return placeholder;
