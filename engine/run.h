@@ -20,6 +20,7 @@ typedef struct {
      * nothing is then evaluated. It gives NULL for a real one. */
     const Value *(*overridden_outputs)(void *overrides, const Module *module, const Address *address);
     void *overrides;
+    const Value **mock_facts; /* likewise; by Decl.order, those for which no host is asked */
 } Run;
 
 #endif

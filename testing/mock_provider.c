@@ -50,13 +50,23 @@ static bool is_destroy(const ProviderCall *call)
            !call->proposed;
 }
 
+/* A task makes nothing. One is overridden for its steps, and its output should still be its input. */
+static bool is_plain_task(const ProviderCall *call)
+{
+    const MockValues *given = given_for(call);
+    const Value *values = given ? given->values : NULL;
+    return strcmp(call->type->schema.name, "task") == 0 &&
+           !mock_given(call->arena, values, STR("output")) &&
+           !mock_given(call->arena, values, STR("id"));
+}
+
 /* What an earlier run has really made is really destroyed, if its provider is there to do it. */
 static bool is_mocked(const ProviderCall *call)
 {
     const MockType *mock = type_of(call);
     if (was_made_by_mock(call) || (mock->provider && mock->real->installed))
         return true;
-    return !is_destroy(call) && (mock->provider || given_for(call));
+    return !is_destroy(call) && (mock->provider || given_for(call)) && !is_plain_task(call);
 }
 
 /* A default of a built-in type gives way to what the test says. */

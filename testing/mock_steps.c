@@ -3,6 +3,7 @@
 #include "config/evaluate.h"
 #include "config/names.h"
 #include "config/walk.h"
+#include "schema/facts.h"
 #include "testing/mock_values.h"
 #include "testing/mocks.h"
 
@@ -67,8 +68,20 @@ static const Value *mock_capture(Arena *arena, const Provisioner *provisioner, c
     return value_object(arena, items, count);
 }
 
+static const Value *mock_facts(const Mocks *mocks, const MockValues *given, Diags *diags)
+{
+    const Value *own = mock_given(mocks->arena, given ? given->values : NULL, STR(FACTS_NAME));
+    MockFiller filler = {
+        .arena = mocks->arena,
+        .diags = diags,
+        .span = own ? given->override->values->span : NO_SPAN,
+        .seed = STR(""), /* so they stay the same from run to run */
+    };
+    return mock_make(&filler, &facts_type, own, STR(FACTS_NAME));
+}
+
 static void hold_steps(const Mocks *mocks, const Decl *decl, bool is_mock,
-                       const bool *rests_on_mock)
+                       const bool *rests_on_mock, Diags *diags)
 {
     Arena *arena = mocks->arena;
     Resource *resource = decl->resource;
@@ -78,7 +91,11 @@ static void hold_steps(const Mocks *mocks, const Decl *decl, bool is_mock,
     bool is_real = mocks->hosts == HOSTS_REAL;
     bool lacks_host = is_mock || mocks->hosts == HOSTS_MOCK ||
                       (!is_real && follows_mock(decl, resource->connection, rests_on_mock));
+    bool only_plans = !is_real && !mocks->run->applies;
 
+    if (resource->uses_facts && (lacks_host || only_plans))
+        mocks->facts[decl->order] =
+            lacks_host ? mock_facts(mocks, given, diags) : value_unknown_not_null(arena, &facts_type);
     for (size_t i = 0; i < resource->provisioner_count; i++) {
         Provisioner *step = &resource->provisioners[i];
         bool is_remote = step->schema->needs_connection;
@@ -86,12 +103,12 @@ static void hold_steps(const Mocks *mocks, const Decl *decl, bool is_mock,
         if (is_remote ? lacks_host || (!is_real && follows_mock(decl, step->connection, rests_on_mock))
                       : is_mock && decl->in_prov)
             step->mock = mock_capture(arena, step, values);
-        else if (is_remote && !is_real && !mocks->run->applies)
+        else if (is_remote && only_plans)
             step->mock = value_unknown(arena, &type_dynamic);
     }
 }
 
-void mocks_hold_steps(const Mocks *mocks, const bool *is_mock)
+void mocks_hold_steps(const Mocks *mocks, const bool *is_mock, Diags *diags)
 {
     const Config *config = mocks->config;
     bool *rests_on_mock = ARENA_ARRAY(mocks->arena, bool, config->decl_count);
@@ -106,6 +123,6 @@ void mocks_hold_steps(const Mocks *mocks, const bool *is_mock)
         else if (decl->kind == DECL_VARIABLE && decl->module->call)
             rests_on_mock[i] |= needs_mock(decl->module->call, rests_on_mock);
         if (decl->kind == DECL_RESOURCE && decl->resource->descriptor)
-            hold_steps(mocks, decl, is_mock[i], rests_on_mock);
+            hold_steps(mocks, decl, is_mock[i], rests_on_mock, diags);
     }
 }

@@ -44,8 +44,6 @@ static Str path_to(Arena *arena, Str path, Str name)
     return str_printf(arena, "%.*s%s%.*s", STR_ARG(path), path.len ? "." : "", STR_ARG(name));
 }
 
-static const Value *make(const MockFiller *filler, const Type *type, const Value *given, Str path);
-
 static const Value *made_up(const MockFiller *filler, const Type *type, const Value *given,
                             Str path)
 {
@@ -72,7 +70,7 @@ static const Value *made_up(const MockFiller *filler, const Type *type, const Va
     const Value **items = ARENA_ARRAY(arena, const Value *, type->count);
     for (size_t i = 0; i < type->count; i++) {
         const TypeMember *member = &type->members[i];
-        items[i] = make(filler, member->type, mock_given(arena, given, member->name),
+        items[i] = mock_make(filler, member->type, mock_given(arena, given, member->name),
                         path_to(arena, path, member->name));
     }
     return value_object_of(arena, type, items);
@@ -97,7 +95,7 @@ static const Value *completed(const MockFiller *filler, const Type *type, const 
     return value_like(arena, given, items);
 }
 
-static const Value *make(const MockFiller *filler, const Type *type, const Value *given, Str path)
+const Value *mock_make(const MockFiller *filler, const Type *type, const Value *given, Str path)
 {
     if (!given)
         return made_up(filler, type, NULL, path);
@@ -142,7 +140,7 @@ static const Value *fill_object(const MockFiller *filler, const Schema *schema, 
         Str own_path = path_to(arena, path, object->keys[i]);
         bool is_missing = filler->keeps_nulls ? !value_is_known(items[i]) : value_is_null(items[i]);
         if (is_missing && (field->flags & FIELD_COMPUTED))
-            items[i] = make(filler, field_type(arena, field), own, own_path);
+            items[i] = mock_make(filler, field_type(arena, field), own, own_path);
         else if (field_objects(field))
             items[i] = fill_nested(filler, field, items[i], own, own_path);
     }

@@ -17,6 +17,9 @@ typedef struct {
 const Value *mock_fill(const MockFiller *filler, const Schema *schema, const Value *object,
                        const Value *given);
 
+/* Likewise a value of any type, which messages call `path`. */
+const Value *mock_make(const MockFiller *filler, const Type *type, const Value *given, Str path);
+
 /* `fallback` with those of its attributes that `given` has too; `given` may be NULL. */
 const Value *mock_overlay(Arena *arena, const Value *fallback, const Value *given);
 

@@ -3,6 +3,7 @@
 
 #include "base/suggest.h"
 #include "eval/traversal.h"
+#include "schema/facts.h"
 #include "testing/mock_values.h"
 
 static void clear_diags(void *diags)
@@ -267,7 +268,7 @@ static void check_attribute_names(const MockValues *given, const Schema *schema,
 {
     for (size_t i = 0; i < given_count(given); i++) {
         Str name = given->values->keys[i];
-        if (schema_field(schema, name) || str_is(name, "steps") || str_is(name, "facts"))
+        if (schema_field(schema, name) || str_is(name, "steps") || str_is(name, FACTS_NAME))
             continue;
         Suggestion suggestion = suggest_for(name);
         for (const Field *field = schema->fields; field->name; field++)
@@ -344,12 +345,13 @@ bool mocks_install(Mocks *mocks, Config *config, Diags *diags)
 {
     size_t errors = diags->error_count;
     mocks->config = config;
+    mocks->facts = ARENA_ARRAY(mocks->arena, const Value *, config->decl_count);
     mocks->types = table_new(mocks->arena, NULL, NULL);
     config->catalog = mock_catalog_new(mocks, config->catalog);
     bool *is_mock = ARENA_ARRAY(mocks->arena, bool, config->decl_count);
     for (size_t i = 0; i < config->decl_count; i++)
         is_mock[i] = install(mocks, (Decl *)config->decls[i], diags);
     if (diags->error_count == errors)
-        mocks_hold_steps(mocks, is_mock);
+        mocks_hold_steps(mocks, is_mock, diags);
     return diags->error_count == errors;
 }

@@ -33,6 +33,7 @@ typedef struct {
     MockValues *values;   /* the strongest first */
     size_t value_count;
     GHashTable *types; /* those of mock_type_of, by the real one */
+    const Value **facts; /* for Run.mock_facts */
     Str seed;
 } Mocks;
 
@@ -65,6 +66,6 @@ const ProviderSchema *mock_provider_new(Mocks *mocks, const ProviderSchema *real
 const Catalog *mock_catalog_new(Mocks *mocks, const Catalog *real);
 
 /* mock_steps.c: keeps steps from their hosts. `is_mock` is by Decl.order. */
-void mocks_hold_steps(const Mocks *mocks, const bool *is_mock);
+void mocks_hold_steps(const Mocks *mocks, const bool *is_mock, Diags *diags);
 
 #endif

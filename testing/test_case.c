@@ -96,6 +96,7 @@ static const Plan *make_plan(Session *session, PlanOptions options)
     workdir_run(workdir);
     workdir->run.overridden_outputs = mocks_module_outputs;
     workdir->run.overrides = &test->mocks;
+    workdir->run.mock_facts = test->mocks.facts;
     options.inputs = test->run_names.inputs;
     options.settled = test->settled;
     options.root = &workdir->planned;

@@ -81,6 +81,12 @@ static bool read_facts(Candidate *candidate)
     const ResourceType *type = candidate->decl->resource->descriptor;
     Change *change = &candidate->change;
     const Object *prior = action_creates(change->action) ? NULL : candidate->prior;
+    const Value **mocks = planner->run->mock_facts;
+    const Value *mock = mocks ? mocks[candidate->decl->order] : NULL;
+    if (mock) {
+        change->facts = !value_is_known(mock) && prior && prior->facts ? prior->facts : mock;
+        return false;
+    }
     if (!planner->options->refresh)
         change->facts = prior ? prior->facts : NULL;
     if (candidate->is_left_out || !planner->options->refresh || !change->after ||
