@@ -1,4 +1,4 @@
-/* What can be told of a configuration beyond what evaluating it shows. Nothing here is an error:
+/* What can be told of a configuration beyond what evaluating it shows. It gives warnings, since
  * with an empty collection, or a step that is never due, such a configuration still applies. */
 #ifndef HCLRUN_ANALYSIS_ANALYSIS_H
 #define HCLRUN_ANALYSIS_ANALYSIS_H
@@ -59,6 +59,7 @@ typedef struct {
 } Analysis;
 
 /* Infers the type of every expression from the declared ones, and warns of what can never work.
+ * It also reports the errors in blocks that a syntax error kept from being validated.
  * It repeats nothing that `diags` holds. `observer` may be NULL. Call it before the others. */
 void analysis_check_types(Analysis *analysis, TypeObserver *observer, Diags *diags);
 

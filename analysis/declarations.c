@@ -281,6 +281,7 @@ void analysis_check_types(Analysis *analysis, TypeObserver *observer, Diags *dia
     analysis->data = table_new(arena, NULL, NULL);
     analysis->templates = table_new(arena, g_str_hash, g_str_equal);
 
+    check_damaged_blocks(analysis, diags);
     Diags found = {0};
     Inference shared = inference_new(analysis, arena, NULL, NULL);
     shared.observer = observer;

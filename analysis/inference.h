@@ -86,6 +86,10 @@ const Type *infer_call(Inference *inference, const Expr *call);
 
 void infer_template_call(Inference *inference, const Expr *expr, const Type *variables);
 
+/* damaged.c */
+
+void check_damaged_blocks(Analysis *analysis, Diags *diags);
+
 /* mistakes.c */
 
 /* `expr` takes an attribute or an index of `base`, which may lack it. */

@@ -1,5 +1,6 @@
 libhclrun_a_SOURCES += \
 	analysis/analysis.c analysis/analysis.h \
+	analysis/damaged.c \
 	analysis/declarations.c \
 	analysis/functions.c \
 	analysis/infer.c \

@@ -243,7 +243,8 @@ struct Module {
     size_t import_count;
     Use *uses; /* in this module's files */
     size_t use_count;
-    bool damaged; /* an error may have cost it a declaration, so a missing one is not reported */
+    bool damaged;           /* an error may have cost it a declaration; see module_may_have_lost */
+    GHashTable *lost_names; /* of a damaged module; NULL if they may be any */
     GHashTable *names;
 };
 
@@ -305,6 +306,14 @@ Config *config_load(Arena *arena, const LoadOptions *options, Diags *diags);
 
 /* `type` is empty but for resources and data sources. NULL if there is none. */
 const Decl *module_find(const Module *module, DeclKind kind, Str type, Str name);
+
+/* Whether an error may be why the module declares nothing of this name, so that its lack is not to
+ * be reported. */
+static inline bool module_may_have_lost(const Module *module, Str name)
+{
+    return module->damaged &&
+           (!module->lost_names || g_hash_table_contains(module->lost_names, &name));
+}
 
 /* The block that declares the resource at `address`, whatever its keys; or NULL. */
 const Decl *decl_at(const Config *config, const Address *address);

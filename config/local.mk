@@ -33,6 +33,7 @@ libhclrun_a_SOURCES += \
 	config/load/imports.c \
 	config/load/load.c \
 	config/load/loader.h \
+	config/load/lost_names.c \
 	config/load/module_call_constants.c \
 	config/load/module_source.c \
 	config/load/order.c \

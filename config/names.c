@@ -248,7 +248,7 @@ bool names_check(const Module *module, const Reference *reference, Surroundings 
     if (kind == REFERENCE_BARE) {
         report_bare(module, reference, diags);
     } else if (names_declaration(kind)) {
-        if (!module->damaged)
+        if (!module_may_have_lost(module, reference->name))
             report_undeclared(module, reference, diags);
     } else if ((kind == REFERENCE_COUNT && !around.count) ||
                (kind == REFERENCE_EACH && !around.each) ||

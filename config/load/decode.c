@@ -340,4 +340,6 @@ void decode_folder(Loader *loader, Module *module, const Folder *folder)
     module->damaged = folder->damaged;
     for (size_t i = 0; i < folder->block_count; i++)
         decode_block(loader, module, folder->blocks[i]);
+    if (module->damaged)
+        module->lost_names = folder_lost_names(loader, folder);
 }

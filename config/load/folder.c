@@ -87,6 +87,7 @@ const Folder *folder_load(Loader *loader, Str path)
             continue;
         }
         const Body *body = load_file(loader, *names);
+        ARENA_APPEND(arena, folder->files, folder->file_count, body);
         folder->damaged |= body->damaged;
         if (is_override(*names)) {
             ARENA_APPEND(arena, overrides, override_count, body);

@@ -95,7 +95,7 @@ static void pass_argument(Loader *loader, Module *caller, Module *called, const 
 {
     const Decl *found = module_find(called, DECL_VARIABLE, STR(""), argument->name.text);
     if (!found) {
-        if (!called->damaged)
+        if (!module_may_have_lost(called, argument->name.text))
             report_argument(loader, caller, called, argument->name);
         return;
     }
@@ -195,7 +195,8 @@ Config *config_load(Arena *arena, const LoadOptions *options, Diags *diags)
     config->options = *options;
     Loader loader = {arena, diags, config, str_table_new(arena), str_table_new(arena)};
 
-    Module *root = module_new(&loader, NULL, NULL, str_of(options->root_path ? options->root_path : "."));
+    Module *root =
+        module_new(&loader, NULL, NULL, str_of(options->root_path ? options->root_path : "."));
     root->workspace = options->workspace ? options->workspace : workspace_selected(arena, options);
     config->root = root;
     const Folder *folder = folder_load(&loader, root->path);

@@ -24,6 +24,8 @@ typedef struct {
     Str path;
     const Block **blocks;
     size_t block_count;
+    const Body **files;
+    size_t file_count;
     bool damaged;
 } Folder;
 
@@ -32,6 +34,9 @@ const Folder *folder_load(Loader *loader, Str path);
 
 /* Reads a file and lists it in Config.files. NULL, with errno set, on failure. */
 const Source *loader_read(Loader *loader, const char *name);
+
+/* lost_names.c: for Module.lost_names. */
+GHashTable *folder_lost_names(Loader *loader, const Folder *folder);
 
 /* override.c: merges the blocks of override files into those that they name. */
 void overrides_apply(Loader *loader, Folder *folder, const Body *const *files, size_t count);
