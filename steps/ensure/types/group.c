@@ -65,10 +65,18 @@ static const Field fields[] = {
     {0},
 };
 
+static const char notes[] =
+    "It uses `groupadd` and its relatives, or else BusyBox's tools. A new `gid` changes no\n"
+    "file.\n";
+
+static const char example[] = "ensure \"group\" \"crew\" { gid = 2500 }\n";
+
 const EnsureType ensure_type_group = {
     .step = {ENSURE_STEP("group", "A group of users.", fields, check), .has_output = true},
     .library = account_library,
     .confirms_change = true,
+    .notes = notes,
+    .example = example,
     .probe = probe,
     .compare = compare,
     .change = change,

@@ -146,11 +146,26 @@ static const Field fields[] = {
     {0},
 };
 
+static const char notes[] =
+    "Only the packages that differ are passed to apt or dnf, so the others are not upgraded. A\n"
+    "virtual package counts as installed if one that provides it is. `version` may downgrade.\n"
+    "Nothing is asked, and a configuration file that was edited is kept.\n"
+    "\n"
+    "An apply refreshes the index when that lacks what is asked for; a plan never does. The\n"
+    "step waits while another package manager holds a lock, for as long as its `timeout`\n"
+    "allows, and finishes the work of a dpkg that was cut off.\n";
+
+static const char example[] = "ensure \"package\" \"web\" { names = [\"nginx\", \"curl\"] }\n"
+                              "ensure \"package\" \"postgresql-15\" { version = \"15.*\" }\n"
+                              "ensure \"package\" \"telnet\" { absent = true }\n";
+
 const EnsureType ensure_type_package = {
     .step = {ENSURE_STEP("package", "Packages that are installed, with apt or dnf.", fields, check),
              .has_output = true},
     .library = library,
     .confirms_change = true,
+    .notes = notes,
+    .example = example,
     .probe = probe,
     .compare = compare,
     .change = change,

@@ -103,10 +103,27 @@ static const Field fields[] = {
     {0},
 };
 
+static const char notes[] =
+    "With systemd, the units are read again before each start or restart. Otherwise the step\n"
+    "uses `service`, and `update-rc.d`, `chkconfig` or `rc-update`. `enabled` is ignored for a\n"
+    "unit that cannot be enabled, such as a static one.\n"
+    "\n"
+    "A service that this step starts is not also restarted, and one that is to stay stopped is\n"
+    "not restarted at all. One that is not still active a second after its start fails the\n"
+    "step, which shows the end of its log. To run a unit that ends by itself, use a `command`.\n";
+
+static const char example[] = "ensure \"service\" \"nginx\" {}\n"
+                              "ensure \"service\" \"cups\" {\n"
+                              "  running = false\n"
+                              "  enabled = false\n"
+                              "}\n";
+
 const EnsureType ensure_type_service = {
     .step = {ENSURE_STEP("service", "A service that runs, and starts at boot.", fields, check),
              .has_output = true},
     .library = library,
+    .notes = notes,
+    .example = example,
     .probe = probe,
     .compare = compare,
     .change = change,

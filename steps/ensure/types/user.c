@@ -331,11 +331,29 @@ static const Field fields[] = {
     {0},
 };
 
+static const char notes[] =
+    "It uses `useradd` and its relatives, or else BusyBox's tools. A new user has no password\n"
+    "that works. It gets a group of its own name and, unless it is a `system` user without\n"
+    "keys, a home. Root, and the user who logs in, are never removed.\n"
+    "\n"
+    "Each of `authorized_keys` is a key in any form that `sshpublickey` reads, or several lines\n"
+    "of such a file. A key that is there already is left as it is, whatever its comment and\n"
+    "options. One that is added keeps its own.\n";
+
+static const char example[] =
+    "ensure \"user\" \"ada\" {\n"
+    "  groups          = [\"adm\"]\n"
+    "  shell           = \"/bin/bash\"\n"
+    "  authorized_keys = [for name in fileset(\".\", \"keys/ada*.pub\") : file(name)]\n"
+    "}\n";
+
 const EnsureType ensure_type_user = {
     .step = {ENSURE_STEP("user", "A user, with its groups and SSH keys.", fields, check),
              .has_output = true},
     .library = account_library,
     .confirms_change = true,
+    .notes = notes,
+    .example = example,
     .probe = probe,
     .compare = compare,
     .change = change,
