@@ -67,7 +67,10 @@ LoadOptions flags_load_options(Invocation *call)
         if (flag.is_file || strcmp(name, "var") == 0)
             ARENA_APPEND(call->arena, flags, count, flag);
     }
-    return (LoadOptions){.catalog = &engine_catalog, .flags = flags, .flag_count = count, .decrypter = decrypter_new(call->arena)};
+    return (LoadOptions){.catalog = &engine_catalog,
+                         .flags = flags,
+                         .flag_count = count,
+                         .decrypter = decrypter_new(call->arena)};
 }
 
 static bool ask_variable(Arena *arena, const Decl *variable, Str *answer)
@@ -159,8 +162,8 @@ const char *flags_limit(const Invocation *call)
     for (size_t i = 0; i < call->flag_count; i++) {
         const Flag *flag = &call->flags[i];
         if (strcmp(flag->option->name, "limit") == 0)
-            patterns =
-                patterns ? str_printf(call->arena, "%s,%s", patterns, flag->value).ptr : flag->value;
+            patterns = patterns ? str_printf(call->arena, "%s,%s", patterns, flag->value).ptr
+                                : flag->value;
     }
     return patterns;
 }

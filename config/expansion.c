@@ -229,7 +229,8 @@ static uint32_t read_limit(RolloutReader *reader, const char *name, int least)
     int64_t integer;
     if (value_is_known(value) && number_to_int(value, &integer) && integer >= least)
         return (uint32_t)MIN(integer, UNLIMITED - 1);
-    diag_detail(invalid(ev, expr, name), "It must be a whole number from %d up, known when the plan is made.", least);
+    diag_detail(invalid(ev, expr, name),
+                "It must be a whole number from %d up, known when the plan is made.", least);
     reader->failed = true;
     return UNLIMITED;
 }

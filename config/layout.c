@@ -355,7 +355,8 @@ static Layout enter(const Layout *outer, Str type, Str label, const Body *body)
     }
     if (outer->own && field == schema_field(outer->own, type))
         return typed(catalog, &nested, schema);
-    return (Layout){catalog, schema, .any_argument = schema == &locals || schema == &module || schema == &variables};
+    return (Layout){catalog, schema,
+                    .any_argument = schema == &locals || schema == &module || schema == &variables};
 }
 
 Layout layout_enter(const Layout *outer, Str type, Str label)

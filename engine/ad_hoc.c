@@ -29,7 +29,8 @@ struct Fleet {
 static const Value *instance_value(const Slot *slot, size_t number)
 {
     const Value *value = slot->value;
-    return slot->expansion.kind != KEY_NONE && value_is_present(value) ? value->items[number] : value;
+    return slot->expansion.kind != KEY_NONE && value_is_present(value) ? value->items[number]
+                                                                       : value;
 }
 
 static void on_done(void *context, const AdHocResult *result)
@@ -51,7 +52,8 @@ static bool is_within_limit(const Fleet *fleet, Arena *scratch, const Instance *
     StepOwner owner = request->owner;
     owner.resource = &resource;
     HostNames hosts = steps_hosts(fleet->run->steps, scratch, &owner, request->self);
-    return host_limit_takes(fleet->limit, host_limit_judge(fleet->limit, &instance->address, &hosts));
+    return host_limit_takes(fleet->limit,
+                            host_limit_judge(fleet->limit, &instance->address, &hosts));
 }
 
 static void add_instances(Fleet *fleet, ModuleInstance *module, const Decl *decl)
@@ -95,9 +97,10 @@ static bool find_instances(Fleet *fleet, ModuleInstance *module)
         const Decl *decl = module->module->decls[i];
         const Slot *slot = module_tree_slot(module, decl);
         uint32_t depth = module->module->depth;
-        bool leads_on = decl->kind == DECL_CALL &&
-                        (depth < address->depth ? str_equal(decl->name, address->modules[depth].name)
-                                                : !address->type.len);
+        bool leads_on =
+            decl->kind == DECL_CALL &&
+            (depth < address->depth ? str_equal(decl->name, address->modules[depth].name)
+                                    : !address->type.len);
         bool is_named = decl->kind == DECL_RESOURCE && targeting_names_block(address, decl);
         if (is_named && !decl->resource->connection) {
             fleet->unconnected = decl;
@@ -120,8 +123,9 @@ static void report_no_instance(const Fleet *fleet)
     const Run *run = fleet->run;
     Str text = address_text(run->arena, &fleet->options->address);
     if (fleet->unconnected)
-        diag_detail(diag_error(run->diags, fleet->unconnected->span, "%s has no connection", text.ptr),
-                    "A command goes through the connection block of a resource.");
+        diag_detail(
+            diag_error(run->diags, fleet->unconnected->span, "%s has no connection", text.ptr),
+            "A command goes through the connection block of a resource.");
     else
         diag_error(run->diags, NO_SPAN, "%s names no instance%s", text.ptr,
                    fleet->limit ? " within -limit" : "");
@@ -172,9 +176,8 @@ bool ad_hoc_run(ModuleInstance *root, const AdHocOptions *options)
     if (options->limit &&
         !(fleet.limit = host_limit_parse(run->arena, str_of(options->limit), run->diags)))
         return false;
-    if (!find_instances(&fleet, root) ||
-        (fleet.limit && (fleet.count || !fleet.unconnected) &&
-         !host_limit_check(fleet.limit, run->diags)))
+    if (!find_instances(&fleet, root) || (fleet.limit && (fleet.count || !fleet.unconnected) &&
+                                          !host_limit_check(fleet.limit, run->diags)))
         return false;
     if (fleet.count == 0) {
         report_no_instance(&fleet);

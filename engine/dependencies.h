@@ -16,8 +16,8 @@ typedef struct {
 /* By Decl.order. Lives in the run's arena. */
 const Dependencies *dependencies_of(const Run *run, const Plan *plan);
 
-/* The module instance in or below which `decl` of `instance` finds `need`. Within one module instance,
- * a block needs only that instance's own declarations. */
+/* The module instance in or below which `decl` of `instance` finds `need`. Within one module
+ * instance, a block needs only that instance's own declarations. */
 ModuleInstance *need_source(ModuleInstance *instance, const Decl *decl, const Decl *need);
 
 bool module_is_within(const Module *module, const Module *ancestor);

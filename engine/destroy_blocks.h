@@ -1,5 +1,5 @@
-/* The blocks of a plan and its state, as the order of destruction sees them. That order rests on the
- * state, since the blocks may be gone from the configuration. */
+/* The blocks of a plan and its state, as the order of destruction sees them. That order rests on
+ * the state, since the blocks may be gone from the configuration. */
 #ifndef HCLRUN_ENGINE_DESTROY_BLOCKS_H
 #define HCLRUN_ENGINE_DESTROY_BLOCKS_H
 
@@ -8,8 +8,8 @@
 
 typedef struct DestroyBlock DestroyBlock;
 
-/* The recorded and planned instances of one resource block, over all module instances. A module with
- * a rollout is taken an instance at a time, so there the block is split into one for each. */
+/* The recorded and planned instances of one resource block, over all module instances. A module
+ * with a rollout is taken an instance at a time, so there the block is split into one for each. */
 struct DestroyBlock {
     Str address;
     const Member *module; /* the member that it is confined to, or NULL */

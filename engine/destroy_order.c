@@ -69,7 +69,8 @@ static void connect_change(Schedule *schedule, const DestroyBlock *block, const 
     }
 }
 
-/* A module instance is replaced in its turn, which may come after what it needs has been updated. */
+/* A module instance is replaced in its turn, which may come after what it needs has been updated.
+ */
 static bool waits_for_turn(const DestroyBlock *block, const DestroyBlock *need)
 {
     return member_depth(need->module) < member_depth(block->module) && block->module->stays &&

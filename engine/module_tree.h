@@ -21,8 +21,8 @@ typedef struct {
         struct { /* resource, data: while planning */
             uint32_t first_change;
             uint32_t change_count;
-            bool pending; /* some instance has an action */
-            bool altered; /* some instance is updated or replaced */
+            bool pending;    /* some instance has an action */
+            bool altered;    /* some instance is updated or replaced */
             bool has_unmade; /* some instance is left out, and its value is not all known */
         };
     };

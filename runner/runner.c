@@ -225,7 +225,8 @@ void runner_end_wait(Runner *runner, HostWait *wait)
     pthread_mutex_unlock(&runner->lock);
 }
 
-/* With the lock. Whatever holds the slots then waits for one of the workers that want theirs back. */
+/* With the lock. Whatever holds the slots then waits for one of the workers that want theirs back.
+ */
 static bool is_stuck(const Runner *runner)
 {
     return runner->posts.length == 0 && !(runner->work.length && runner->idle_count) &&

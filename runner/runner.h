@@ -24,8 +24,8 @@ void runner_dispatch(Runner *runner, int timeout_ms, int wake_fd);
 
 /* A worker that waits for a host lends its slot to other work, and needs one back to go on. Given
  * that `taken` of the `slots` are in use, lent or not, this lets such workers go on as far as there
- * is room. Returns how many slots are lent. Call it between dispatches for as long as anything runs;
- * or never, and no slot is lent. */
+ * is room. Returns how many slots are lent. Call it between dispatches for as long as anything
+ * runs; or never, and no slot is lent. */
 size_t runner_lend_slots(Runner *runner, size_t taken, size_t slots);
 
 /* Starts a plan or an apply, in which hosts get a new chance to answer. */

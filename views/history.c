@@ -58,16 +58,17 @@ static void append_part(GString *out, const char *before, Str text)
 static void append_run(GString *out, const PastRun *run, bool color)
 {
     g_string_append_printf(out, "%sRun %" PRId64 "%s  %s", styled(color, STYLE_BOLD), run->number,
-                           styled(color, STYLE_RESET),
-                           time_words(run->time, true).text);
+                           styled(color, STYLE_RESET), time_words(run->time, true).text);
     append_part(out, "  ", run->user);
     append_part(out, "@", run->machine);
-    append_part(out, "  commit ", str_slice(run->commit, 0, MIN(run->commit.len, SHORT_COMMIT_LENGTH)));
+    append_part(out, "  commit ",
+                str_slice(run->commit, 0, MIN(run->commit.len, SHORT_COMMIT_LENGTH)));
     append_part(out, "\n  ", run->command);
     g_string_append(out, ": ");
     append_outcome(out, run->outcome, run->duration_ms, color);
     if (run->outcome != OUTCOME_UNFINISHED)
-        g_string_append_printf(out, "; %" PRId64 " added, %" PRId64 " changed, %" PRId64 " destroyed",
+        g_string_append_printf(out,
+                               "; %" PRId64 " added, %" PRId64 " changed, %" PRId64 " destroyed",
                                run->added, run->changed, run->destroyed);
     append_part(out, "\n  Error: ", run->error);
     g_string_append_c(out, '\n');

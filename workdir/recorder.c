@@ -73,8 +73,10 @@ static char *label_of(const PlannedStep *step)
 {
     const char *when = step->on_destroy ? ", on destroy" : "";
     if (step->name.len)
-        return g_strdup_printf("\"%.*s\"%.*s (%.*s%s)", STR_ARG(step->name), STR_ARG(step->item), STR_ARG(step->type), when);
-    return g_strdup_printf("%u%.*s (%.*s%s)", (unsigned)step->number + 1, STR_ARG(step->item), STR_ARG(step->type), when);
+        return g_strdup_printf("\"%.*s\"%.*s (%.*s%s)", STR_ARG(step->name), STR_ARG(step->item),
+                               STR_ARG(step->type), when);
+    return g_strdup_printf("%u%.*s (%.*s%s)", (unsigned)step->number + 1, STR_ARG(step->item),
+                           STR_ARG(step->type), when);
 }
 
 static OpenStep *open_step(Recorder *recorder, const Event *event)
@@ -149,14 +151,15 @@ static void end_instance(Recorder *recorder, const Event *event)
             history_put_step(state, recorder->run.number, step->number, NULL);
         g_hash_table_iter_remove(&open);
     }
-    if (event->kind == EVENT_INSTANCE_FAILED && !g_hash_table_remove(recorder->blamed, event->change))
-        history_put_step(state, recorder->run.number, ++recorder->step_count,
-                         &(PastStep){
-                             .address = event->change->text,
-                             .time = time(NULL),
-                             .outcome =
-                                 recorder->was_interrupted ? OUTCOME_INTERRUPTED : OUTCOME_FAILED,
-                         });
+    if (event->kind == EVENT_INSTANCE_FAILED &&
+        !g_hash_table_remove(recorder->blamed, event->change))
+        history_put_step(
+            state, recorder->run.number, ++recorder->step_count,
+            &(PastStep){
+                .address = event->change->text,
+                .time = time(NULL),
+                .outcome = recorder->was_interrupted ? OUTCOME_INTERRUPTED : OUTCOME_FAILED,
+            });
 }
 
 static void save_output(Recorder *recorder)
@@ -210,7 +213,8 @@ static Str first_error(const Workdir *workdir)
     return STR("");
 }
 
-bool recorder_apply(Workdir *workdir, const Plan *plan, Str command, Reporter *reporter, Tally *done)
+bool recorder_apply(Workdir *workdir, const Plan *plan, Str command, Reporter *reporter,
+                    Tally *done)
 {
     g_autofree char *commit = git_head();
     g_autoptr(GHashTable) open = g_hash_table_new_full(NULL, NULL, NULL, open_step_free);

@@ -6,6 +6,7 @@
 #include "workdir/workdir.h"
 
 /* As apply_plan. `command` is what the history calls the run. */
-bool recorder_apply(Workdir *workdir, const Plan *plan, Str command, Reporter *reporter, Tally *done);
+bool recorder_apply(Workdir *workdir, const Plan *plan, Str command, Reporter *reporter,
+                    Tally *done);
 
 #endif

@@ -13,8 +13,8 @@
 
 static bool refuse_planning_flags(Invocation *call)
 {
-    static const char *const settled[] = {"destroy", "target", "exclude", "limit",         "replace",
-                                          "refresh-only", "external-state", NULL};
+    static const char *const settled[] = {"destroy", "target",       "exclude",        "limit",
+                                          "replace", "refresh-only", "external-state", NULL};
     for (size_t i = 0; i < call->flag_count; i++) {
         const char *name = call->flags[i].option->name;
         if (g_strv_contains(settled, name)) {
@@ -103,7 +103,8 @@ static bool carry_out(Invocation *call, Workdir *workdir, PlanMode mode, const P
         plan, &(ProgressOptions){call->color, json, !json && terminal_is_capable(stdout)});
 
     Tally done;
-    bool succeeded = recorder_apply(workdir, plan, describe_command(call, workdir), reporter, &done);
+    bool succeeded =
+        recorder_apply(workdir, plan, describe_command(call, workdir), reporter, &done);
     known_secrets_add_state(call->secrets, workdir->state);
     progress_stop(reporter);
     run_view_diagnostics(call);

@@ -160,7 +160,8 @@ struct Job {
      * `tag`, which no job that runs at the same time has, and a later job removes what has it. */
     char tag[17];
     bool may_find_leftovers;
-    bool is_retry; /* so it gets the whole of its target's timeout, however long that has been down */
+    bool is_retry; /* so it gets the whole of its target's timeout, however long that has been down
+                    */
 
     const JobCallbacks *callbacks;
     void *context; /* the caller's */

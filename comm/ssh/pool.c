@@ -361,7 +361,8 @@ static Instant next_attempt(const Account *account, const LoginRequest *wanted)
 {
     if (account->is_connecting)
         return NEVER;
-    bool skips_pause = account->failure.kind == COMM_UNREACHABLE && instant_now() >= wanted->deadline;
+    bool skips_pause =
+        account->failure.kind == COMM_UNREACHABLE && instant_now() >= wanted->deadline;
     return MAX(skips_pause ? 0 : account->next_attempt,
                server_next_attempt(account->server, account->pause_ms > 0));
 }

@@ -16,7 +16,8 @@ void pool_free(Pool *pool);
 void pool_wake(Pool *pool);
 
 /* As jobs_end_logins. */
-void pool_end_logins(Pool *pool, bool (*is_needed)(void *context, const char *login), void *context);
+void pool_end_logins(Pool *pool, bool (*is_needed)(void *context, const char *login),
+                     void *context);
 
 typedef struct Session Session;
 

@@ -41,7 +41,7 @@ struct SshConfig {
     pthread_cond_t changed;
     Arena *arena;
     const char *home;
-    const char *path;   /* NULL if there is no such file */
+    const char *path; /* NULL if there is no such file */
     const char *local_name;
     Str account_folder; /* the .ssh/ in the account's home; set if there is a `path` */
     SshHostConfig defaults;
@@ -401,8 +401,8 @@ static bool run_ssh_with(Arena *arena, const SshConfig *config, const char *endi
 {
     Str text;
     g_autofree char *copy = NULL;
-    int file = file_read(arena, config->path, &text) ? g_file_open_tmp("hclrun-XXXXXX", &copy, NULL)
-                                                     : -1;
+    int file =
+        file_read(arena, config->path, &text) ? g_file_open_tmp("hclrun-XXXXXX", &copy, NULL) : -1;
     if (file < 0)
         return false;
     text = str_concat(arena, (Str[]){text, STR("\n"), str_of(ending)}, 3);
@@ -432,15 +432,16 @@ static bool says_unset(Str settings, const char *name)
 /* ssh's default is the local user's name, and ours is not. A default of our own, after the file,
  * tells that from a User line with the same name.
  *
- * One question is then enough, unless our default has changed the answer: through a %r, or since the
- * file has ssh read it a second time, which "Match canonical" shows. */
+ * One question is then enough, unless our default has changed the answer: through a %r, or since
+ * the file has ssh read it a second time, which "Match canonical" shows. */
 static Reply ask_ssh(Arena *arena, const SshConfig *config, const Question *question)
 {
     Reply reply = {0};
     Str probe;
     if (!question->user &&
-        run_ssh_with(arena, config, "Match all\nUser " UNSET "\nMatch canonical\nSendEnv " UNSET "\n",
-                     question, &reply.settings)) {
+        run_ssh_with(arena, config,
+                     "Match all\nUser " UNSET "\nMatch canonical\nSendEnv " UNSET "\n", question,
+                     &reply.settings)) {
         reply.user_is_default = says_unset(reply.settings, "user");
         if (!reply.user_is_default || (!says_unset(reply.settings, "sendenv") &&
                                        !says_unset(reply.settings, "userknownhostsfile") &&

@@ -128,7 +128,8 @@ static Priority priority_of(const Schedule *schedule, const Member *member, cons
         return PRIORITY_AWAITED;
     if (is_unfinished(schedule->tree->run->state, change))
         return PRIORITY_REPAIR;
-    bool only_checks = change->address.is_data || (change->reason == REASON_STEPS && !change->step_count);
+    bool only_checks =
+        change->address.is_data || (change->reason == REASON_STEPS && !change->step_count);
     return only_checks && member->group->limits.canary ? PRIORITY_CHECK : PRIORITY_NORMAL;
 }
 
@@ -140,7 +141,8 @@ static void count_task(Turns *turns, const Task *task)
         input->inputs_left++;
     if (!needs_turn(task))
         return;
-    for (const Member *member = schedule->rollouts->of_change[task->change - schedule->plan->changes];
+    for (const Member *member =
+             schedule->rollouts->of_change[task->change - schedule->plan->changes];
          member; member = member->group->enclosing) {
         Turn *turn = &turns->turns[member->number];
         turn->tasks_left += !is_late(turns, task);

@@ -79,6 +79,10 @@ bool plan_import(Candidate *candidate)
 bool plan_check_imports(Planner *planner, const Decl *decl)
 {
     DeclProgress *progress = &planner->progress[decl->order];
+    const PlanOptions *options = planner->options;
+    /* The instance may only be left out. */
+    if (options->target_count || options->exclude_count || options->limit)
+        return true;
     bool ok = true;
     for (size_t i = 0; i < progress->import_count; i++) {
         const PendingImport *pending = progress->imports[i];

@@ -82,8 +82,9 @@ Reach *reach_new(const Run *run, ReachDirection direction, const Dependencies *d
 static Part part_near(Arena *arena, Str block, const Address *from)
 {
     Part part = {.block = block, .within = {.modules = from->modules, .depth = from->depth}};
-    while (part.within.depth &&
-           !str_starts_with(block, str_printf(arena, "%s.", address_block(arena, &part.within).ptr)))
+    while (
+        part.within.depth &&
+        !str_starts_with(block, str_printf(arena, "%s.", address_block(arena, &part.within).ptr)))
         part.within.depth--;
     return part;
 }

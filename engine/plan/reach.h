@@ -1,6 +1,6 @@
 /* What some instances take along: all that depends on them, or all that they need, however
- * indirectly. Dependencies are between blocks, but one that stays inside a module does not reach into
- * the module's other instances. */
+ * indirectly. Dependencies are between blocks, but one that stays inside a module does not reach
+ * into the module's other instances. */
 #ifndef HCLRUN_ENGINE_PLAN_REACH_H
 #define HCLRUN_ENGINE_PLAN_REACH_H
 
@@ -19,8 +19,8 @@ typedef enum {
 Reach *reach_new(const Run *run, ReachDirection direction, const Dependencies *dependencies,
                  const Snapshot *records);
 
-/* Adds what the instances of `block` within the module instance of `within` take along. They are not
- * added themselves. */
+/* Adds what the instances of `block` within the module instance of `within` take along. They are
+ * not added themselves. */
 void reach_from(Reach *reach, Str block, const Address *within);
 
 /* The same for a recorded object. */

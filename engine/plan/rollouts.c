@@ -71,7 +71,8 @@ static Diag *refuse(const Run *run, const RolloutGroup *group, const char *verb)
 
 static const char *way_to_allow(const RolloutGroup *group)
 {
-    return group->limits.canary ? "raise canary, and parallelism if it is set" : "raise parallelism";
+    return group->limits.canary ? "raise canary, and parallelism if it is set"
+                                : "raise parallelism";
 }
 
 static void refuse_for_dependency(const Run *run, const RolloutGroup *group, const Change *cause,

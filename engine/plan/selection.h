@@ -12,8 +12,8 @@ typedef struct {
     const Reach *spared;        /* what the excluded objects need */
 } Selection;
 
-/* Fills in the planner's `selection`, `targeting` and `dependencies`, and the plan's `blocks`. Call it
- * once the priors are known. */
+/* Fills in the planner's `selection`, `targeting` and `dependencies`, and the plan's `blocks`. Call
+ * it once the priors are known. */
 void selection_begin(Planner *planner, Plan *plan);
 
 /* For an instance of the configuration. */

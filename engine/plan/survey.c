@@ -131,8 +131,9 @@ const Value *survey_note(Candidate *candidate, const Value *value)
     Surveyed *instance = g_hash_table_lookup(planner->limit->instances, &candidate->change.text);
     value = value ? value : value_unknown(arena, &type_dynamic);
     if (instance && candidate->is_left_out) {
-        value = targeting_recorded_value(arena, candidate->decl, &candidate->change.address,
- candidate->prior, planner->options->external, VALUE_LEFT_OUT);
+        value =
+            targeting_recorded_value(arena, candidate->decl, &candidate->change.address,
+                                     candidate->prior, planner->options->external, VALUE_LEFT_OUT);
         instance->is_unmade = is_missing(value);
     } else if (instance) {
         keep_answer(instance, candidate);
@@ -252,9 +253,30 @@ static void check_inputs(const Planner *planner, const Decl *decl)
         report_missing(planner, decl, first);
 }
 
+static void warn_of_unknown_keys(const Planner *planner, const Decl *decl)
+{
+    const ModuleInstances *modules = module_tree_instances(planner->tree, decl->module);
+    for (size_t i = 0; i < modules->count; i++) {
+        if (module_tree_slot(modules->items[i], decl)->expansion.known)
+            continue;
+        diag_detail(diag_warning(planner->run->diags, decl->span,
+                                 "-limit leaves out the new instances of %.*s",
+                                 STR_ARG(decl->address)),
+                    "Their keys rest on a value that is yet to be made, or on facts that are yet "
+                    "to be recorded.");
+        return;
+    }
+}
+
 bool survey_finish(Planner *planner)
 {
     const Run *run = planner->run;
+    for (size_t i = 0; planner->options->mode != PLAN_DESTROY && i < run->config->decl_count; i++) {
+        const Decl *decl = run->config->decls[i];
+        if (planner->targeting.selected[i] && (decl->count || decl->for_each) &&
+            decl->kind != DECL_EPHEMERAL)
+            warn_of_unknown_keys(planner, decl);
+    }
     judge_removals(planner);
     if (!host_limit_check(planner->limit->patterns, run->diags))
         return false;

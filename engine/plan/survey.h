@@ -1,5 +1,5 @@
-/* What -limit takes in. That rests on the hosts of instances and on what they need, and must be known
- * before any host is contacted. So the configuration is first walked once without refreshing
+/* What -limit takes in. That rests on the hosts of instances and on what they need, and must be
+ * known before any host is contacted. So the configuration is first walked once without refreshing
  * anything, and that plan is thrown away. */
 #ifndef HCLRUN_ENGINE_PLAN_SURVEY_H
 #define HCLRUN_ENGINE_PLAN_SURVEY_H
@@ -33,7 +33,8 @@ typedef struct {
 Survey *survey_new(const Run *run, Str patterns);
 
 /* For the first walk. The one decides whether a planned instance is left out. The other takes the
- * value that it has then come to, which is NULL after an error, and returns the one to go on with. */
+ * value that it has then come to, which is NULL after an error, and returns the one to go on with.
+ */
 void survey_judge(Candidate *candidate);
 const Value *survey_note(Candidate *candidate, const Value *value);
 

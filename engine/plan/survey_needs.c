@@ -1,8 +1,8 @@
 /* Follows the needs of the instances that -limit takes, from the last declaration to the first.
  *
- * A need is mostly for a whole block. But one host must not bring along the machines or passwords of
- * all others, so a need stays within its module instance, and one that is always written with the
- * block's own key, as in random_password.db[each.key], is for that instance alone. */
+ * A need is mostly for a whole block. But one host must not bring along the machines or passwords
+ * of all others, so a need stays within its module instance, and one that is always written with
+ * the block's own key, as in random_password.db[each.key], is for that instance alone. */
 #include "config/names.h"
 #include "config/walk.h"
 #include "engine/plan/internal.h"

@@ -37,5 +37,7 @@ char *git_ask(const char *folder, const char *const *arguments)
 char *git_head(void)
 {
     g_autofree char *folder = g_get_current_dir();
-    return git_is_above(folder) ? git_ask(folder, (const char *[]){"rev-parse", "--verify", "HEAD", NULL}) : NULL;
+    return git_is_above(folder)
+               ? git_ask(folder, (const char *[]){"rev-parse", "--verify", "HEAD", NULL})
+               : NULL;
 }

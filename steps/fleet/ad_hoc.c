@@ -98,7 +98,8 @@ static void learn_secrets(const AdHoc *run, Evaluator ev, const Connection *conn
         arguments_try(&ev, &resource->provisioners[i].block->body);
     diags_clear(&dropped);
     for (const Field *field = connection_schema.fields; field->name; field++) {
-        const Value *value = arguments_present(connection_level(connection, field->name), field->name);
+        const Value *value =
+            arguments_present(connection_level(connection, field->name), field->name);
         if (value && (field->flags & FIELD_SENSITIVE))
             secrets_add_text(run->steps->secrets, value_text(value));
     }

@@ -25,8 +25,8 @@ typedef struct {
     Str address;
     StepOwner owner; /* whose resource has a connection block */
     const Value *self;
-    /* Called once: from runner_dispatch, or before steps_run_ad_hoc returns. The result is good only
-     * during the call. */
+    /* Called once: from runner_dispatch, or before steps_run_ad_hoc returns. The result is good
+     * only during the call. */
     void (*done)(void *context, const AdHocResult *result);
     void *context;
 } AdHocRequest;

@@ -44,8 +44,9 @@ static const Value *setting(const Way *way, const char *name, const Type *type)
 
 static const char *text_of(Arena *arena, const Value *value)
 {
-    return value && value_is_present(value) && value->length ? str_copy(arena, value_text(value)).ptr
-                                                             : NULL;
+    return value && value_is_present(value) && value->length
+               ? str_copy(arena, value_text(value)).ptr
+               : NULL;
 }
 
 typedef void WayVisitor(void *context, const Way *way);

@@ -24,8 +24,8 @@ HostNames steps_hosts(Steps *steps, Arena *arena, const StepOwner *owner, const 
 /* Whether there is a ~/.ssh/config, and a connection that it could apply to. */
 bool steps_should_prefetch(const Steps *steps, const Resource *resource);
 
-/* Has other threads look the hosts up in that file, so that the answers are there when the steps are
- * evaluated. */
+/* Has other threads look the hosts up in that file, so that the answers are there when the steps
+ * are evaluated. */
 void steps_prefetch(Steps *steps, Arena *arena, const StepOwner *owner, const Value *self);
 
 #endif

@@ -26,8 +26,9 @@ static const PlannedStep *step_at(const Change *change, size_t number)
     if (number < change->step_count)
         return &change->steps[number];
     number -= change->step_count;
-    return change->action != ACTION_NONE && number < change->standby_count ? &change->standby[number]
-                                                                           : NULL;
+    return change->action != ACTION_NONE && number < change->standby_count
+               ? &change->standby[number]
+               : NULL;
 }
 
 LoginDemand *login_demand_new(Arena *arena, const Plan *plan)
