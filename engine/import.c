@@ -33,12 +33,13 @@ const Object *import_object(const ModuleTree *recorded, const Address *address, 
         .arena = run->arena,
         .diags = run->diags,
     };
-    RecordedSettings settings = {.recorded = {.run = run, .inputs = recorded->inputs}};
+    FreshScope scope =
+        fresh_scope((RecordedScope){.run = run, .inputs = recorded->inputs}, FOR_PROVIDERS);
     if (resource->provider)
         call.settings =
-            recorded_settings_of(&settings, NULL, resource->provider, run->arena, run->diags);
+            recorded_settings_of(&scope, NULL, resource->provider, run->arena, run->diags);
     if (call.settings || !resource->provider)
         provider_perform(&call, -1);
-    recorded_settings_close(&settings);
+    fresh_scope_close(&scope);
     return call.result ? import_record(run->arena, address, &call) : NULL;
 }

@@ -5,6 +5,7 @@ libhclrun_a_SOURCES += \
 	engine/destroy_blocks.c engine/destroy_blocks.h \
 	engine/destroy_order.c \
 	engine/ephemeral.c engine/ephemeral.h \
+	engine/fresh_scope.c engine/fresh_scope.h \
 	engine/provider_settings.c engine/provider_settings.h \
 	engine/executor.c engine/executor.h \
 	engine/graph.c engine/graph.h \

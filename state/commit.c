@@ -29,6 +29,8 @@ static void add_header(Batch *batch, const State *state)
     json_field_int(&batch->json, "format", STATE_FORMAT);
     json_field(&batch->json, "lineage", state->lineage);
     json_field_int(&batch->json, "serial", state->serial);
+    if (state->adopted_serial)
+        json_field_int(&batch->json, "adopted_serial", state->adopted_serial);
     json_close(&batch->json, '}');
     add_row(batch, HEADER_KEY);
 }

@@ -30,6 +30,7 @@ struct State {
 
     Str lineage;
     int64_t serial;
+    int64_t adopted_serial;
     GHashTable *slots; /* by key */
     GPtrArray *order;  /* every slot, oldest first, which is nearly sorted */
     const Value *outputs;

@@ -45,6 +45,7 @@ static bool load_header(Loader *loader, Str body, const Json *json)
     }
     str_append(state->stored_header, body);
     state->lineage = str_copy(state->arena, json_get_text(json, "lineage"));
+    json_to_int(json_get(json, "adopted_serial"), &state->adopted_serial);
     return state->lineage.len && json_to_int(json_get(json, "serial"), &state->serial);
 }
 

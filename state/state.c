@@ -278,3 +278,13 @@ void state_establish(State *state)
     if (!state->lineage.len)
         state_set_identity(state, random_uuid(state->arena), state->has_changes);
 }
+
+int64_t state_adopted_serial(const State *state)
+{
+    return state->adopted_serial;
+}
+
+void state_set_adopted_serial(State *state, int64_t serial)
+{
+    state->adopted_serial = serial;
+}

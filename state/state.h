@@ -174,6 +174,11 @@ const Uncommitted *state_uncommitted(const State *state, Arena *arena, size_t *c
 /* What the next commit records, in place of the lineage so far and the next serial. */
 void state_set_identity(State *state, Str lineage, int64_t serial);
 
+/* The serial that Terraform's state, of the same lineage, had when it was adopted; or 0. The next
+ * commit records it. */
+int64_t state_adopted_serial(const State *state);
+void state_set_adopted_serial(State *state, int64_t serial);
+
 /* Reports that `name` has a format past STATE_FORMAT. */
 void state_report_newer(const char *name, int64_t format, Diags *diags);
 

@@ -1,6 +1,7 @@
 /* What a destroy step may refer to. It runs when other resources may be gone already, and when its
  * own for_each no longer has its key. In a .tf file it is held to Terraform's rule. In a .prov file
- * it may also use variables, locals and each.value, since their values are recorded. */
+ * it may also use variables, locals and each.value, since their values are recorded, and ephemeral
+ * resources, which are opened anew. */
 #include "config/load/loader.h"
 #include "config/names.h"
 #include "config/walk.h"
@@ -16,7 +17,7 @@ typedef struct {
 
 static bool is_plain_value(const Decl *decl)
 {
-    return decl->kind == DECL_VARIABLE || decl->kind == DECL_LOCAL;
+    return decl->kind == DECL_VARIABLE || decl->kind == DECL_LOCAL || decl->kind == DECL_EPHEMERAL;
 }
 
 static void find_resources_of_locals(Check *check)
@@ -49,11 +50,13 @@ static void check_reference(void *context, const Reference *reference)
         return;
 
     Diag *diag = diag_error(diags, reference->span, "Invalid reference in a destroy step");
-    diag_detail(diag,
-                "A destroy step and its connection may use only self, count.index, each.key%s, "
-                "since anything else may be gone by the time it runs.",
-                check->in_prov ? ", each.value, path, variables, and locals made from those"
-                               : " and path");
+    diag_detail(
+        diag,
+        "A destroy step and its connection may use only self, count.index, each.key%s, "
+        "since anything else may be gone by the time it runs.",
+        check->in_prov
+            ? ", each.value, path, variables, ephemeral resources, and locals made from those"
+            : " and path");
     if (resource)
         diag_related(diag, resource->span, "%s is made from %s", target->address.ptr,
                      resource->address.ptr);

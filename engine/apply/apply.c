@@ -171,7 +171,8 @@ static void on_tick(void *walk)
 {
     Applier *applier = walk;
     ephemeral_renew(applier->tree);
-    ephemeral_renew(applier->recorded_settings.recorded.tree);
+    ephemeral_renew(applier->step_scope.recorded.tree);
+    ephemeral_renew(applier->provider_scope.recorded.tree);
     report(applier, EVENT_TICK);
     login_demand_end_idle(applier->logins, applier->run->runner);
 }
@@ -255,6 +256,8 @@ bool apply_plan(const Run *run, const Plan *plan, Reporter *reporter, Tally *don
         plan_tally(plan).destroy ? state_snapshot(run->state, run->arena) : NULL;
     apply_imports(run, plan);
 
+    RecordedScope recorded = {
+        .run = run, .inputs = plan->inputs, .records = before, .external = &plan->external};
     Applier applier = {
         .run = run,
         .reporter = reporter,
@@ -267,16 +270,13 @@ bool apply_plan(const Run *run, const Plan *plan, Reporter *reporter, Tally *don
                 .on_tick = on_tick,
             },
         .tree = module_tree_new(run, plan->inputs, run->diags),
-        .recorded_scope = {.run = run,
-                           .inputs = plan->inputs,
-                           .records = before,
-                           .external = &plan->external},
+        .step_scope = fresh_scope(recorded, FOR_DESTROY_STEPS),
+        .provider_scope = fresh_scope(recorded, FOR_PROVIDERS),
         .results = str_table_new(run->arena),
         .deposed = ARENA_ARRAY(run->arena, Str, plan->change_count),
         .logins = login_demand_new(run->arena, plan),
     };
     applier.tree->keys_may_be_unknown = applier.tree->opens_ephemeral = true;
-    applier.recorded_settings.recorded = applier.recorded_scope;
     applier.schedule = schedule_new(applier.tree, plan);
     applier.turns = turns_new(applier.schedule, &applier.waiting);
     executor_run(&applier.executor);
@@ -286,7 +286,8 @@ bool apply_plan(const Run *run, const Plan *plan, Reporter *reporter, Tally *don
     record_outputs(&applier, plan);
     state_establish(run->state);
     bool committed = apply_commit(&applier);
-    recorded_settings_close(&applier.recorded_settings);
+    fresh_scope_close(&applier.step_scope);
+    fresh_scope_close(&applier.provider_scope);
     ephemeral_close_all(applier.tree);
     *done = applier.done;
     done->import = plan_tally(plan).import;

@@ -82,7 +82,7 @@ static bool find_settings(Work *work)
     Applier *applier = work->applier;
     if (!work->record)
         return true;
-    work->settings = recorded_settings_of(&applier->recorded_settings, applier->tree,
+    work->settings = recorded_settings_of(&applier->provider_scope, applier->tree,
                                           provider_at(applier->run->config, work->record->config),
                                           work->arena, &work->diags);
     return work->settings;
@@ -119,6 +119,6 @@ void apply_destroy(Applier *applier, NodeId node)
         destroy_object(work, NULL, true);
         return;
     }
-    destroy_values_recall(&applier->recorded_scope, work->prior, work->arena, &request.owner);
+    destroy_values_recall(&applier->step_scope.recorded, work->prior, work->arena, &request.owner);
     steps_run(run->steps, run->runner, applier->reporter, &request, run->diags);
 }

@@ -15,8 +15,8 @@ typedef struct {
     Executor executor;
     ModuleTree *tree;
     Schedule *schedule;
-    RecordedScope recorded_scope;
-    RecordedSettings recorded_settings;
+    FreshScope step_scope; /* for destroy steps */
+    FreshScope provider_scope;
     GHashTable *results; /* by address: each instance's value as other blocks see it */
     Str *deposed;        /* by the change's number: the key that its old object was given */
     NodeQueue waiting;   /* instances that are ready, but for -parallelism */

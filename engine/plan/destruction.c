@@ -170,9 +170,11 @@ static bool check_known_at_apply(Planner *planner, Arena *arena, const Object *p
     size_t errors = diags->error_count;
     StepOwner owner;
     run->host->phase = PHASE_APPLY;
-    destroy_values_recall(&planner->apply_scope, prior, arena, &owner);
+    destroy_values_recall(&planner->apply_scope.recorded, prior, arena, &owner);
     steps_rehearse_destroy(run->steps, &owner, prior, change, diags);
     run->host->phase = PHASE_PLAN;
+    if (diags->error_count > errors)
+        diags_append(diags, &planner->apply_scope.problems);
     return diags->error_count == errors;
 }
 

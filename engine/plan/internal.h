@@ -58,8 +58,8 @@ struct Planner {
     Arena *spare_arena; /* for the next candidate; or NULL */
     ModuleTree *tree;
     RecordedScope recorded_scope;
-    RecordedScope apply_scope; /* the same, evaluated as apply will */
-    RecordedSettings recorded_settings;
+    FreshScope apply_scope; /* the same, evaluated as apply will */
+    FreshScope provider_scope;
     Priors priors;
     Targeting targeting;
     Selection selection;

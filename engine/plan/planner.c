@@ -150,7 +150,7 @@ static void on_tick(void *walk)
 {
     Planner *planner = walk;
     ephemeral_renew(planner->tree);
-    ephemeral_renew(planner->recorded_settings.recorded.tree);
+    ephemeral_renew(planner->provider_scope.recorded.tree);
 }
 
 static void on_interrupt(void *walk)
@@ -208,14 +208,15 @@ static bool walk_configuration(Planner *planner, Plan *plan)
         *options->root = planner->tree->root;
     if (!moves_resolve(run, &planner->priors))
         return false;
-    planner->recorded_scope = planner->apply_scope = (RecordedScope){
+    planner->recorded_scope = (RecordedScope){
         .run = run,
         .inputs = options->inputs,
         .records = &planner->priors.snapshot,
         .external = options->external,
     };
 
-    planner->recorded_settings.recorded = planner->recorded_scope;
+    planner->apply_scope = fresh_scope(planner->recorded_scope, FOR_DESTROY_STEPS);
+    planner->provider_scope = fresh_scope(planner->recorded_scope, FOR_PROVIDERS);
     planner->tree->opens_ephemeral = true;
     selection_begin(planner, plan);
     plan_walk(planner);
@@ -224,7 +225,8 @@ static bool walk_configuration(Planner *planner, Plan *plan)
 
 static void end_walk(Planner *planner)
 {
-    recorded_settings_close(&planner->recorded_settings);
+    fresh_scope_close(&planner->apply_scope);
+    fresh_scope_close(&planner->provider_scope);
     ephemeral_close_all(planner->tree);
     arena_free(planner->spare_arena);
 }

@@ -41,7 +41,7 @@ static bool choose_recorded_provider(Candidate *candidate)
         report_lost_provider(candidate);
         return false;
     }
-    call->settings = recorded_settings_of(&planner->recorded_settings, planner->tree,
+    call->settings = recorded_settings_of(&planner->provider_scope, planner->tree,
                                           provider_at(config, prior->provider->config),
                                           candidate->arena, &candidate->diags);
     return call->settings;

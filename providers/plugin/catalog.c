@@ -144,34 +144,32 @@ static Str ask_for_schemas(Caller *caller)
                       2);
 }
 
+static Str mapped_text(GMappedFile *file)
+{
+    return file ? (Str){g_mapped_file_get_contents(file), g_mapped_file_get_length(file)} : STR("");
+}
+
 /* Without the cache a run is only slower, so a failure is passed over. */
 static void write_cache(const char *path, Str packed)
 {
     g_autofree char *folder = g_path_get_dirname(path);
+    AtomicOptions options = {.mode = {.kind = MODE_EXACT, .mode = 0600}, .keeps_nothing = true};
     if (g_mkdir_with_parents(folder, 0700) == 0)
-        atomic_file_write(
-            path, packed,
-            &(AtomicOptions){.mode = {.kind = MODE_EXACT, .mode = 0600}, .keeps_nothing = true});
+        atomic_file_write(path, packed, &options);
 }
 
-static bool read_cache(Plugin *plugin, const char *path)
+static bool describe_anew(Plugin *plugin, const char *cache, Str cached, Span span, Diags *diags)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    return file && take_schemas(plugin, (Str){g_mapped_file_get_contents(file),
-                                              g_mapped_file_get_length(file)});
-}
-
-static bool describe_anew(Plugin *plugin, const char *cache, Span span, Diags *diags)
-{
+    plugin->schemas = NULL;
     Caller caller = {.plugin = plugin,
                      .arena = arena_new(),
                      .diags = diags,
                      .block = &(Arguments){.span = span}};
     Str packed = ask_for_schemas(&caller);
     bool ok = packed.len && take_schemas(plugin, packed);
-    if (ok)
+    if (ok && !str_equal(packed, cached))
         write_cache(cache, packed);
-    else if (packed.len)
+    if (!ok && packed.len)
         session_blame(&caller, "has a schema that is not valid");
     arena_free(caller.arena);
     return ok;
@@ -189,6 +187,9 @@ bool plugin_describe(Plugin *plugin, Span span, Diags *diags)
 
     g_autofree char *cache = g_build_filename(g_get_user_cache_dir(), "hclrun", "schemas",
                                               plugin->schema.hash.ptr, NULL);
-    return read_cache(plugin, cache) ||
-           (plugin->program && describe_anew(plugin, cache, span, diags));
+    g_autoptr(GMappedFile) file = g_mapped_file_new(cache, FALSE, NULL);
+    bool is_cached = file && take_schemas(plugin, mapped_text(file));
+    if (!plugin->program || (is_cached && !plugin_must_be_described(plugin)))
+        return is_cached;
+    return describe_anew(plugin, cache, mapped_text(file), span, diags);
 }

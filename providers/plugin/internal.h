@@ -41,6 +41,14 @@ static inline Plugin *plugin_of(const ProviderSchema *schema)
     return (Plugin *)schema;
 }
 
+/* Some providers set themselves up when they are asked for their schemas, so each process must be.
+ * False while plugin_describe is asking the first. */
+static inline bool plugin_must_be_described(const Plugin *plugin)
+{
+    const Pb__Schemas *schemas = plugin->schemas;
+    return schemas && !(schemas->capabilities && schemas->capabilities->schema_is_optional);
+}
+
 /* What a series of calls has in common. Any thread may make them. */
 typedef struct {
     Plugin *plugin;

@@ -166,13 +166,6 @@ static Session *choose_session(Plugin *plugin, GBytes *key)
     return session;
 }
 
-/* Some providers set themselves up when they are asked for their schemas. */
-static bool must_be_described(const Plugin *plugin)
-{
-    const Pb__Schemas *schemas = plugin->schemas;
-    return schemas && !(schemas->capabilities && schemas->capabilities->schema_is_optional);
-}
-
 bool session_acquire(Caller *caller, const ProviderSettings *settings)
 {
     g_autoptr(GBytes) key = settings ? key_of(caller, settings) : NULL;
@@ -180,8 +173,7 @@ bool session_acquire(Caller *caller, const ProviderSettings *settings)
     size_t errors = caller->diags->error_count;
 
     pthread_mutex_lock(&session->lock);
-    /* The session that plugin_describe opens is about to be asked. */
-    session->is_described = session->is_described || !must_be_described(caller->plugin) ||
+    session->is_described = session->is_described || !plugin_must_be_described(caller->plugin) ||
                             session_call(caller, METHOD_GET_SCHEMAS, NULL, &pb__empty__descriptor);
     if (settings && session->is_described && !session->is_configured) {
         configure(*caller, settings);

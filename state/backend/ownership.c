@@ -26,16 +26,24 @@ static bool has_foreign_backend(const Backend *backend)
                        G_FILE_TEST_EXISTS);
 }
 
+/* Terraform's old file may well be lying there still, even once all in it has been destroyed. */
+static bool was_adopted(const Backend *backend, const Snapshot *theirs)
+{
+    int64_t serial = state_adopted_serial(backend->state);
+    return serial && theirs->serial <= serial &&
+           str_equal(theirs->lineage, state_lineage(backend->state));
+}
+
 bool backend_leaves_to_terraform(Backend *backend, bool *leaves)
 {
     Records records = {0};
     state_each_object(backend->state, note_record, &records);
-    /* After `state push -adopt`, Terraform's old file may well be lying there still. */
     *leaves = !records.has_own;
-    if (records.has_own || records.has_external || has_foreign_backend(backend))
+    if (records.has_own || records.has_external ||
+        (has_foreign_backend(backend) && !state_adopted_serial(backend->state)))
         return true;
     const TerraformState *terraform = backend_terraform(backend, NULL);
-    *leaves = !terraform || terraform->snapshot;
+    *leaves = !terraform || (terraform->snapshot && !was_adopted(backend, terraform->snapshot));
     return terraform;
 }
 
