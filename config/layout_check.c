@@ -96,9 +96,12 @@ static void warn_renamed(const Field *field, const Attribute *attribute, Diags *
     diag_fix(diag, attribute->span, str_of(fixed));
 }
 
-static bool is_null_literal(const Expr *expr)
+/* Modules pass such values on, and leave it to the provider to refuse one that is not null. */
+static bool may_be_null(const Layout *layout, const Expr *expr)
 {
-    return expr->kind == EXPR_LITERAL && value_is_null(expr->literal);
+    if (expr->kind == EXPR_LITERAL)
+        return value_is_null(expr->literal);
+    return layout->own && layout->own->is_provided && !expr_is_string(expr, &(Str){0});
 }
 
 static void check_argument(Check *check, const Attribute *attribute)
@@ -110,7 +113,7 @@ static void check_argument(Check *check, const Attribute *attribute)
     if (field && !field->block) {
         if (field->renamed)
             warn_renamed(field, attribute, check->diags);
-        if (!is_settable(field) && !is_null_literal(attribute->value)) {
+        if (!is_settable(field) && !may_be_null(layout, attribute->value)) {
             Diag *diag = diag_error(check->diags, attribute->span, "Read-only attribute");
             diag_detail(diag, "\"%s\" is a result of %s, so it can be read but not set.",
                         field->name, layout_name(layout));

@@ -71,7 +71,8 @@ struct Schema {
     void (*check)(Arena *arena, const Arguments *arguments, Diags *diags);
     const char *labels[2]; /* what each label is, for the language's own blocks */
     bool needs_connection; /* for a provisioner: it works on a host */
-    const Type *type;      /* what schema_type gives, if it has been worked out; or NULL */
+    bool is_provided; /* by an installed provider, which takes a null for a read-only attribute */
+    const Type *type; /* what schema_type gives, if it has been worked out; or NULL */
 };
 
 const Schema *schema_find(const Schema *const *schemas, Str name);

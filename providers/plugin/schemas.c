@@ -45,7 +45,7 @@ static Schema *schema_of(Arena *arena, const char *name, Field *fields, size_t c
             return NULL;
     }
     Schema *schema = ARENA_NEW(arena, Schema);
-    *schema = (Schema){.name = name, .fields = fields};
+    *schema = (Schema){.name = name, .fields = fields, .is_provided = true};
     schema->type = schema_type(arena, schema);
     return schema;
 }
