@@ -1,6 +1,5 @@
 #include "engine/fresh_scope.h"
 
-#include "engine/destroy_values/destroy_values.h"
 #include "engine/ephemeral.h"
 #include "engine/proposal.h"
 #include "engine/provider_settings.h"

@@ -156,3 +156,12 @@ ModuleInstance *recorded_scope_owner(RecordedScope *recorded_scope, const Addres
     }
     return instance;
 }
+
+bool resource_has_destroy_steps(const Resource *resource)
+{
+    for (size_t i = 0; i < resource->provisioner_count; i++) {
+        if (resource->provisioners[i].on_destroy)
+            return true;
+    }
+    return false;
+}

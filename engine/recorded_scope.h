@@ -26,6 +26,8 @@ struct RecordedScope {
 /* The root module, evaluated. */
 ModuleInstance *recorded_scope_root(RecordedScope *recorded_scope);
 
+bool resource_has_destroy_steps(const Resource *resource);
+
 /* The removed block that covers `address`, or NULL. `*module` is where it stands, if not NULL. */
 const Removed *removed_find(const Config *config, const Address *address, const Module **module);
 

@@ -12,8 +12,6 @@
 
 #include "engine/recorded_scope.h"
 
-bool resource_has_destroy_steps(const Resource *resource);
-
 /* What to record of the instance that `scope` is for, whose `self` must be set: NULL if `decl` has
  * no destroy steps, and a null value in a .tf file, where they use only the instance itself. The
  * result lives in the run's arena; it is `previous`, which may be NULL, if nothing has changed. */

@@ -5,15 +5,6 @@
 #include "steps/types/provisioners.h"
 #include "steps/types/step_type.h"
 
-bool resource_has_destroy_steps(const Resource *resource)
-{
-    for (size_t i = 0; i < resource->provisioner_count; i++) {
-        if (resource->provisioners[i].on_destroy)
-            return true;
-    }
-    return false;
-}
-
 static bool is_one_of(Str name, const char *const *names)
 {
     while (*names && !str_is(name, *names))
