@@ -2,6 +2,7 @@
 #include "editor/lsp/places.h"
 #include "editor/lsp/test_files.h"
 #include "editor/paths.h"
+#include "testing/suite.h"
 
 typedef struct {
     Search *search;
@@ -91,7 +92,8 @@ static void search_folder(const TestSearch *tests, const char *folder)
 static void search_tests(const TestSearch *tests)
 {
     search_folder(tests, tests->root);
-    search_folder(tests, path_absolute(tests->search->request->arena, tests->root, "tests"));
+    search_folder(tests,
+                  path_absolute(tests->search->request->arena, tests->root, DEFAULT_TEST_FOLDER));
 }
 
 void search_own_tests(Search *search)

@@ -152,7 +152,7 @@ static void document_check(const Document *document)
 
 bool project_check(Project *project, const Session *session)
 {
-    bool used = false;
+    bool used = false, has_open_test = false;
     for (size_t i = 0; i < session->documents->len; i++) {
         const Document *document = session->documents->pdata[i];
         if (document->project != project)
@@ -160,6 +160,7 @@ bool project_check(Project *project, const Session *session)
         if (project->stale)
             document_check(document);
         used = true;
+        has_open_test |= document->is_test;
     }
     if (used && project->stale) {
         Analysis *analysis = project_analysis(project);
@@ -167,6 +168,8 @@ bool project_check(Project *project, const Session *session)
         analysis_find_unused(analysis, project->diags.error_count > 0, &project->hints);
         if (!project->only)
             analysis_find_missing_files(analysis, &project->hints);
+        if (has_open_test)
+            tests_check(project->arena, project->config, &project->diags);
     }
     project->stale = false;
     return used;

@@ -1,7 +1,6 @@
 #include "editor/lsp/test_files.h"
 
-#include "config/json_syntax.h"
-#include "parser/parse.h"
+#include "testing/suite.h"
 
 static bool is_mock_file(const char *path)
 {
@@ -21,15 +20,16 @@ Layout test_layout(const Catalog *catalog, const char *path)
 
 const Body *test_parse(Arena *arena, const Catalog *catalog, const Source *file, Diags *diags)
 {
-    Layout layout = test_layout(catalog, file->name);
-    const Body *body = g_str_has_suffix(file->name, ".json")
-                           ? json_syntax_file(arena, file, layout, diags)
-                           : parse_file(arena, file, path_is_prov(file->name), diags);
-    for (size_t i = 0; i < body->attribute_count; i++)
-        layout_check_argument(&layout, &body->attributes[i], diags);
-    for (size_t i = 0; i < body->block_count; i++)
-        layout_check_block(&layout, &body->blocks[i], diags);
-    return body;
+    LoadOptions options = {
+        .catalog = catalog, .overlay = &file, .overlay_count = 1, .overlay_only = true};
+    return test_file_parse(arena, &options, file->name, diags);
+}
+
+void tests_check(Arena *arena, const Config *config, Diags *diags)
+{
+    const TestSuite *suite = test_suite_load(arena, &config->options, DEFAULT_TEST_FOLDER, diags);
+    if (diags->error_count == 0)
+        test_suite_check(arena, suite, config, true, diags);
 }
 
 Str test_run_source(const Block *run)
