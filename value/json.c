@@ -132,7 +132,14 @@ static const Type *members_from_json(Arena *arena, const Json *json)
         if (!members[i].type)
             return NULL;
     }
-    return (json->kind == JSON_OBJECT ? type_object : type_tuple)(arena, members, json->count);
+    if (json->kind != JSON_OBJECT)
+        return type_tuple(arena, members, json->count);
+    const Type *object = type_object(arena, members, json->count);
+    for (size_t i = 1; i < object->count; i++) {
+        if (str_equal(object->members[i - 1].name, object->members[i].name))
+            return NULL;
+    }
+    return object;
 }
 
 const Type *type_from_json(Arena *arena, const Json *json)
