@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 enum {
-    READ_SIZE = 256 << 10,
+    READ_SIZE = 64 << 10,
     /* A file's times come from a clock that ticks, so two writes this close may get the same. */
     TICK_MICROSECONDS = 20 * 1000,
     COARSE_TICK_MICROSECONDS = 2 * G_USEC_PER_SEC,
@@ -113,7 +113,7 @@ bool file_sha256(Arena *arena, const char *path, Str *hash)
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
-    g_autofree char *buffer = g_malloc(READ_SIZE);
+    char buffer[READ_SIZE];
     EVP_MD_CTX *context = EVP_MD_CTX_new();
     bool ok = context && EVP_DigestInit_ex(context, EVP_sha256(), NULL);
     for (ssize_t size; ok && (size = read(fd, buffer, READ_SIZE)) != 0;)

@@ -82,7 +82,9 @@ static void load_tests(Invocation *call, Workdir *workdir)
     diags_clear(&found);
 }
 
-/* No provider is looked for, since what is installed may be what init is to mend. */
+/* False unless every module has been read whole. Other mistakes fail the command but do not stop
+ * it, so that an editor has the schemas to help mend them. No provider is looked for, since what is
+ * installed may be what init is to mend. */
 static bool load_with_modules(Init *init, Invocation *call)
 {
     *init = (Init){.call = call,
@@ -104,17 +106,21 @@ static bool load_with_modules(Init *init, Invocation *call)
     options->fetch = flag_on(call, "get", true);
     options->refetch = options->fetch && init->installer.upgrade;
     options->fetcher = options->fetch ? module_fetcher_new(&init->installer) : NULL;
-    if (!workdir_load(&init->workdir))
-        return false;
+    workdir_load(&init->workdir);
 
     const Config *config = init->workdir.config;
+    for (size_t i = 0; i < config->module_count; i++) {
+        if (config->modules[i]->damaged)
+            return false;
+    }
     for (size_t i = 1; i < config->module_count; i++) {
         const Module *module = config->modules[i];
         say(init, "module_message",
             str_printf(call->arena, "- %s in %.*s", module->call->address.ptr,
                        STR_ARG(module->path)));
     }
-    load_tests(call, &init->workdir);
+    if (call->diags.error_count == 0)
+        load_tests(call, &init->workdir);
     return true;
 }
 
@@ -149,11 +155,13 @@ static bool initialize(Init *init)
     if (flag_on(call, "migrate-state", false))
         diag_hint(diag_warning(&call->diags, NO_SPAN, "-migrate-state moves nothing"),
                   "To change stores, use \"hclrun state pull\" and \"hclrun state push\".");
-    if (uses_backend && !configure_backend(call, config))
+    if (uses_backend && call->diags.error_count == 0 && !configure_backend(call, config))
         return false;
 
+    size_t errors = call->diags.error_count;
     ProviderUsage usage = workdir_provider_usage(&init->workdir, uses_backend);
-    if (call->diags.error_count || !providers_install(&init->installer, &usage))
+    usage.is_complete &= errors == 0;
+    if (call->diags.error_count > errors || !providers_install(&init->installer, &usage))
         return false;
     cache_schemas(&usage);
     return true;

@@ -38,7 +38,7 @@ typedef struct {
     size_t provider_count;
 } RecordedUsage;
 
-/* `config` has loaded without errors, and needs no schemas. Reports invalid constraints. */
+/* `config` has no damaged module, and needs no schemas. Reports invalid constraints. */
 ProviderUsage provider_usage(Arena *arena, const Config *config, const RecordedUsage *recorded,
                              Diags *diags);
 

@@ -143,7 +143,9 @@ static const char *write_file(Unpacker *unpacker, const char *name, mode_t mode)
  * it after that, it stays inside. */
 static const char *note_link(Unpacker *unpacker, const char *name, const char *target)
 {
-    Route route = route_of(target ? target : "/");
+    if (!target)
+        return damaged(unpacker);
+    Route route = route_of(target);
     if (!route.is_simple || route.ups >= route_of(name).depth)
         return refused(unpacker, name, "is a link that may lead out of its folder");
     Link link = {str_copy(unpacker->arena, str_of(name)).ptr,

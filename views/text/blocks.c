@@ -88,7 +88,7 @@ static size_t length_of(const Value *collection)
 /* Each block is as sensitive as their collection. */
 static const Value *block_at(Arena *arena, const Value *collection, size_t index)
 {
-    if (index >= length_of(collection))
+    if (!collection || index >= length_of(collection))
         return NULL;
     return existing(value_add_marks(arena, collection->items[index], value_marks(collection)));
 }
