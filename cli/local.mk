@@ -21,6 +21,7 @@ libhclrun_a_SOURCES += \
 	cli/commands/output.c \
 	cli/commands/plan.c \
 	cli/commands/run.c \
+	cli/commands/providers.c \
 	cli/commands/show.c \
 	cli/commands/state.c \
 	cli/commands/state_command.c cli/commands/state_command.h \

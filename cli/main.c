@@ -60,7 +60,6 @@ static const char *terraform_advice(const char *name)
 {
     static const char *const advice[][2] = {
         {"force-unlock", "A lock ends with the process that holds it. -lock-timeout waits for it."},
-        {"providers", "hclrun runs no providers. Its resource types are built in."},
         {"metadata", "\"hclrun functions\" lists the functions."},
         {"modules", "\"hclrun init\" lists the modules."},
     };

@@ -49,6 +49,7 @@ libhclrun_a_SOURCES += \
 	views/text/outputs.c views/text/outputs.h \
 	views/text/plan.c views/text/plan.h \
 	views/text/plan_steps.c views/text/plan_steps.h \
+	views/text/providers.c views/text/providers.h \
 	views/text/state.c views/text/state.h
 
 PAGE_FILES = \

@@ -4,6 +4,7 @@
 
 extern const Command command_init;
 extern const Command command_get;
+extern const Command command_providers;
 extern const Command command_validate;
 extern const Command command_test;
 extern const Command command_fmt;
@@ -45,6 +46,7 @@ extern const Command command_version;
 const Command *const commands[] = {
     &command_init,
     &command_get,
+    &command_providers,
     &command_validate,
     &command_test,
     &command_fmt,
