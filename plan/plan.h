@@ -119,11 +119,20 @@ typedef struct {
     const PlannedStep *standby;
     size_t standby_count;
     Str rechecks_after; /* an instance that it depends on, and that changes its host; or empty */
+    bool has_step_work; /* some step is listed for more than a silent host. It is not saved. */
 } Change;
 
 static inline bool change_does_something(const Change *change)
 {
     return change->action != ACTION_NONE || change->moved_from || change->import_id.len;
+}
+
+/* For replace_triggered_by, while planning. A mere second look at a host alters nothing. */
+static inline bool change_alters(const Change *change)
+{
+    if (change->action != ACTION_UPDATE)
+        return action_replaces(change->action);
+    return change->reason != REASON_STEPS || change->has_step_work;
 }
 
 typedef struct {

@@ -177,9 +177,7 @@ static void add_change(Candidate *candidate)
     const Change *change = &candidate->change;
     Slot *slot = module_tree_slot(candidate->block->module, decl);
     slot->pending = slot->pending || change->action != ACTION_NONE;
-    bool is_only_checked = change->reason == REASON_STEPS && !change->step_count;
-    slot->altered = slot->altered || (change->action == ACTION_UPDATE && !is_only_checked) ||
-                    action_replaces(change->action);
+    slot->altered = slot->altered || change_alters(change);
     if (decl->kind == DECL_RESOURCE)
         steps_note_writes(planner->run->steps, decl, change);
     g_array_index(planner->changes, Change, slot->first_change + slot->change_count++) = *change;

@@ -14,7 +14,7 @@ static int compare_to_key(const void *key, const void *change)
 static bool alters(Arena *arena, const Change *change, const ReplaceTrigger *trigger,
                    const AttributePath *path)
 {
-    if (!change || !(change->action == ACTION_UPDATE || action_replaces(change->action)))
+    if (!change || !change_alters(change))
         return false;
     /* A due step's captures are unknown and so differ, which needs no step records. */
     const Resource *resource = trigger->resource->resource;

@@ -152,7 +152,7 @@ static Verdict judge_finding(StepPlanner *planner, const PairedStep *paired, con
     return judge_seen(planner, paired, finding);
 }
 
-/* With -refresh=false. */
+/* What can be told without the host. */
 static Verdict judge_record(StepPlanner *planner, const PairedStep *paired, Step *step)
 {
     const StepRecord *record = &paired->record;
@@ -166,7 +166,7 @@ static Verdict judge_record(StepPlanner *planner, const PairedStep *paired, Step
         return unseen(planner, "its arguments have changed");
     Str writer = due_source_writer(planner->steps, planner->records.owner.decl, step);
     return writer.len ? unseen(planner, "%.*s may change its source", STR_ARG(writer))
-                      : judge_debts(planner, paired);
+                      : (Verdict){0};
 }
 
 static bool source_is_to_come(const StepPlanner *planner, const Step *step)
@@ -180,7 +180,8 @@ Verdict drift_judge(StepPlanner *planner, const PairedStep *paired)
     const Finding *finding = look_finding(planner->records.owner.look, paired);
 
     /* The look went by what earlier steps last captured, and by the files as they are. */
-    if (finding && !planner->captures_change && !finding->source_writer.len)
+    if (finding && finding->kind != FINDING_SILENCE && !planner->captures_change &&
+        !finding->source_writer.len)
         return judge_finding(planner, paired, finding);
 
     Step step;
@@ -196,11 +197,17 @@ Verdict drift_judge(StepPlanner *planner, const PairedStep *paired)
         return unseen(planner, "%s not known yet",
                       step.evaluated && !step.destination.host ? "its host is"
                                                                : "some of its arguments are");
-    if (!planner->records.owner.refreshes)
-        return judge_record(planner, paired, &step);
+    if (!planner->records.owner.refreshes) {
+        Verdict verdict = judge_record(planner, paired, &step);
+        return verdict.why ? verdict : judge_debts(planner, paired);
+    }
     if (!finding)
         return unseen(planner, "its key cannot be used yet");
     if (finding->kind <= FINDING_PROBLEM && source_is_to_come(planner, &step))
         return unseen(planner, "%.*s will write its source", STR_ARG(finding->source_writer));
-    return judge_finding(planner, paired, finding);
+
+    Verdict verdict = judge_finding(planner, paired, finding);
+    verdict.is_routine = finding->kind == FINDING_SILENCE && !paired->record.debt_count &&
+                         !judge_record(planner, paired, &step).why;
+    return verdict;
 }

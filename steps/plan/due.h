@@ -39,6 +39,7 @@ typedef struct {
     Aspects changed;        /* likewise */
     bool undecided;         /* its `if` or `for_each` is not known */
     bool skipped;           /* its `if` is false, or it is a head whose items are known */
+    bool is_routine;        /* it is due only because its host did not answer */
     const Finding *finding; /* of an ensure step that was seen as it stands; or NULL */
 } Verdict;
 

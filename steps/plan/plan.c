@@ -106,6 +106,13 @@ static void note_step(StepPlanner *planner, const Step *step, Verdict verdict)
                          planner->change->text);
 }
 
+/* Whether the step is listed only because of those that are listed before it. */
+static bool only_follows(const StepPlanner *planner, const Step *step, Verdict verdict)
+{
+    return planner->planned_count && verdict.conditional && !verdict.changed &&
+           (!step->provisioner->ensures || verdict.finding);
+}
+
 static void add_step(StepPlanner *planner, uint32_t number, Verdict verdict)
 {
     Arena *lasting = planner->steps->options.arena;
@@ -128,6 +135,7 @@ static void add_step(StepPlanner *planner, uint32_t number, Verdict verdict)
         step_add_lines(lasting, &step, planned);
     }
     planner->records.paired[number].planned = planned;
+    planner->change->has_step_work |= !verdict.is_routine && !only_follows(planner, &step, verdict);
     ARENA_APPEND(planner->steps->scratch, planner->planned, planner->planned_count, *planned);
     note_step(planner, &step, verdict);
 }
