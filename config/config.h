@@ -120,6 +120,7 @@ typedef struct {
      * is built in. */
     Str provider_source;
     const Decl *provider; /* the configuration of an installed provider that it uses; or NULL */
+    const Value *provider_meta;     /* what its module's provider_meta block tells that; or NULL */
     const ResourceType *descriptor; /* NULL if no provider here has the type */
     const Schema *schema;           /* the descriptor's, or NULL */
     const Body *body;               /* without meta-arguments and the blocks decoded here */
@@ -137,8 +138,9 @@ typedef struct {
 /* One configuration of an installed provider. */
 typedef struct {
     const ProviderSchema *installed;
-    const Body *body; /* without alias and version */
-    bool is_implied;  /* no block gives it, so its body is empty */
+    const Body *body;   /* without alias and version */
+    bool is_implied;    /* no block gives it, so its body is empty */
+    bool awaits_caller; /* it is one of the root module's configuration_aliases, so it cannot run */
 } ProviderBlock;
 
 typedef enum {
@@ -239,6 +241,8 @@ struct Module {
     size_t provider_count;
     const Attribute **requirements; /* in required_providers blocks */
     size_t requirement_count;
+    const Block **provider_metas;
+    size_t provider_meta_count;
     const Block **imports;
     size_t import_count;
     Use *uses; /* in this module's files */

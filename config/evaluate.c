@@ -98,9 +98,9 @@ bool conditions_check(Evaluator *ev, const Conditions *conditions, Severity seve
         ok = ok && status < CHECK_FAIL;
         if (status == CHECK_FAIL)
             condition_explain_failure(ev, condition,
-                            severity == SEVERITY_ERROR
-                                ? diag_error(ev->diags, span, "%s", summary)
-                                : diag_warning(ev->diags, span, "%s", summary));
+                                      severity == SEVERITY_ERROR
+                                          ? diag_error(ev->diags, span, "%s", summary)
+                                          : diag_warning(ev->diags, span, "%s", summary));
     }
     return ok;
 }
@@ -173,6 +173,12 @@ bool resource_arguments_eval(Evaluator *ev, const Decl *decl, Arguments *argumen
 bool provider_arguments_eval(Evaluator *ev, const Decl *decl, Arguments *arguments)
 {
     const ProviderBlock *block = &decl->provider;
+    if (block->awaits_caller) {
+        diag_detail(diag_error(ev->diags, decl->span, "No block gives %s", decl->address.ptr),
+                    "This module expects it from a caller, but is being run by itself.");
+        *arguments = (Arguments){.value = &value_error};
+        return false;
+    }
     size_t first = ev->diags->count;
     bool ok = arguments_eval(ev, block->installed->config, block->body, decl->span, arguments);
     for (size_t i = first; block->is_implied && i < ev->diags->count; i++)

@@ -166,7 +166,7 @@ static const Schema terraform = {"terraform", .fields = FIELDS(
     {"experiments", &type_dynamic, KEYWORD, "Terraform's experiments; not used by hclrun."},
     BLOCK("backend", backend, SINGLE, "Where the state is kept: \"local\" or \"pg\"."),
     BLOCK("required_providers", unread, OPTIONAL, "The source and versions of each provider."),
-    BLOCK("provider_meta", unread_named, OPTIONAL, "For Terraform; not used by hclrun."),
+    BLOCK("provider_meta", unread_named, OPTIONAL, "What this module tells a provider of itself."),
     BLOCK("cloud", unread, SINGLE, "HCP Terraform, a backend that hclrun lacks."))};
 
 static const Schema import = {"import", .fields = FIELDS(

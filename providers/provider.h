@@ -47,7 +47,8 @@ typedef struct {
 typedef struct {
     ProviderOperation operation;
     const ResourceType *type;
-    const Address *address; /* of the instance, for a mock; NULL if it is ephemeral or being moved */
+    const Address
+        *address; /* of the instance, for a mock; NULL if it is ephemeral or being moved */
     /* The arguments as configured. In a read, import, move or destroy only `span` is set, for
      * diagnostics to point at. */
     Arguments config;
@@ -62,6 +63,7 @@ typedef struct {
     const ProviderSettings *settings; /* NULL in a move */
     const ProviderRecord *record;     /* of `prior`; in an apply, what the plan gave; or NULL */
     const Value *effective_config;    /* in a plan: the arguments after ignore_changes */
+    const Value *meta;                /* as Resource.provider_meta */
     const Value *identity;
     Str prior_type;
     Str prior_source; /* of that type's provider */

@@ -19,6 +19,7 @@ struct ProviderSchema {
     Str version;
     Str hash;             /* of its package */
     const Schema *config; /* of a provider block */
+    const Schema *meta;   /* of a provider_meta block; or NULL */
 
     /* Each gives NULL if there is none. */
     const ResourceType *(*find_type)(const ProviderSchema *provider, TypeGroup group, Str name);

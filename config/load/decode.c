@@ -254,6 +254,11 @@ static void check_edition(Loader *loader, const Expr *edition)
 static Decl *decode_settings(Loader *loader, Module *module, const Block *block)
 {
     check_edition(loader, body_argument(&block->body, "language"));
+    for (size_t i = 0; i < block->body.block_count; i++) {
+        const Block *inner = &block->body.blocks[i];
+        if (str_is(inner->type.text, "provider_meta") && inner->label_count == 1)
+            ARENA_APPEND(loader->arena, module->provider_metas, module->provider_meta_count, inner);
+    }
 
     const Block *backend = body_block(&block->body, "backend");
     Config *config = loader->config;

@@ -2,6 +2,7 @@
  * declarations, so that no other provider is ever looked for. */
 #include "config/load/loader.h"
 
+#include "config/evaluate.h"
 #include "config/json_syntax.h"
 #include "eval/traversal.h"
 
@@ -146,6 +147,7 @@ static const Decl *declare_provider(Loader *loader, const Wanted *wanted, const 
         .installed = wanted->provider,
         .body = block ? settings_of(loader, block, wanted->provider) : &implied->body,
         .is_implied = !block,
+        .awaits_caller = !block && wanted->alias.len,
     };
     if (block)
         check_not_repeated(loader, module, block);
@@ -164,6 +166,22 @@ static bool has_settings(const Block *block)
     const Body *body = &block->body;
     size_t meta = (body_argument(body, "alias") != NULL) + (body_argument(body, "version") != NULL);
     return body->block_count || body->attribute_count > meta;
+}
+
+/* A module that takes an aliased provider can be validated by itself. */
+static bool is_expected_of_caller(Arena *arena, const Wanted *wanted)
+{
+    const Module *module = wanted->module;
+    for (size_t i = 0; !module->parent && i < module->requirement_count; i++) {
+        const Expr *list =
+            object_expr_member(arena, module->requirements[i]->value, STR("configuration_aliases"));
+        for (size_t j = 0; list && list->kind == EXPR_TUPLE && j < list->tuple.count; j++) {
+            Str alias, name = split_name(arena, list->tuple.items[j], &alias);
+            if (is_named(arena, wanted, name, alias))
+                return true;
+        }
+    }
+    return false;
 }
 
 static void report_missing_alias(Loader *loader, const Wanted *wanted, Span span)
@@ -197,13 +215,27 @@ static const Decl *find_configuration(Loader *loader, Wanted wanted, Span span)
                         wanted.provider->source.ptr);
             return NULL;
         }
-        if (wanted.alias.len) {
+        if (wanted.alias.len && !is_expected_of_caller(loader->arena, &wanted)) {
             report_missing_alias(loader, &wanted, span);
             return NULL;
         }
         if (!wanted.module->parent)
             return declare_provider(loader, &wanted, NULL, span);
     }
+}
+
+static const Value *meta_for(Loader *loader, const Module *module, const ProviderSchema *provider)
+{
+    Wanted wanted = {.module = module, .provider = provider};
+    for (size_t i = 0; provider->meta && i < module->provider_meta_count; i++) {
+        const Block *block = module->provider_metas[i];
+        Evaluator ev = {.arena = loader->arena, .diags = loader->diags};
+        Arguments arguments;
+        if (is_named(loader->arena, &wanted, block->labels[0].text, STR("")) &&
+            arguments_eval(&ev, provider->meta, &block->body, block->header, &arguments))
+            return arguments.value;
+    }
+    return NULL;
 }
 
 static void give_provider(Loader *loader, Decl *decl)
@@ -213,6 +245,7 @@ static void give_provider(Loader *loader, Decl *decl)
     const Expr *chosen = body_argument(&decl->block->body, "provider");
     block_provider_name(loader->arena, &decl->block->body, resource->type, &wanted.alias);
     resource->provider = find_configuration(loader, wanted, chosen ? chosen->span : decl->span);
+    resource->provider_meta = meta_for(loader, decl->module, resource->descriptor->installed);
     decl->broken |= !resource->provider;
 }
 

@@ -78,6 +78,7 @@ void work_call(Work *work, void (*next)(Work *work))
     call->type = work->type;
     call->address = &work->task.change->address;
     call->settings = work->settings;
+    call->meta = work->task.decl ? work->task.decl->resource->provider_meta : NULL;
     call->arena = work->arena;
     call->diags = &work->diags;
     work->next = next;

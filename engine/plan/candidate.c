@@ -89,6 +89,7 @@ bool candidate_call(Candidate *candidate, Stage *next)
     candidate->call.address = &candidate->change.address;
     candidate->call.arena = candidate->arena;
     candidate->call.diags = &candidate->diags;
+    candidate->call.meta = candidate->decl ? candidate->decl->resource->provider_meta : NULL;
     candidate->next_stage = next;
     return true;
 }

@@ -115,6 +115,11 @@ static bool take_schemas(Plugin *plugin, Str packed)
     if (!plugin->identities || !schema_unpack(arena, message_text(schemas->provider),
                                               schemas->protocol, "provider", config, &(int64_t){0}))
         return false;
+    Schema *meta = ARENA_NEW(arena, Schema);
+    if (schemas->has_provider_meta &&
+        schema_unpack(arena, message_text(schemas->provider_meta), schemas->protocol,
+                      "provider_meta", meta, &(int64_t){0}))
+        plugin->schema.meta = meta;
     plugin->schemas = schemas;
     plugin->schema.config = config;
     return true;

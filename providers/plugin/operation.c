@@ -25,10 +25,9 @@ Pb__Value *operation_object(const Operation *operation, const Value *object)
 
 Pb__Value *operation_meta(const Operation *operation)
 {
-    const Caller *caller = &operation->caller;
-    return caller->plugin->schemas->has_provider_meta
-               ? message_of_value(caller->arena, NULL, &type_dynamic)
-               : NULL;
+    const Schema *schema = operation->caller.plugin->schema.meta;
+    return schema ? message_of_value(operation->caller.arena, operation->call->meta, schema->type)
+                  : NULL;
 }
 
 Pb__Identity *operation_identity(const Operation *operation)

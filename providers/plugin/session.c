@@ -48,6 +48,9 @@ static void report_end(const Caller *caller, const Reply *reply)
                    has_crashed ? "crashed" : "cannot be started");
     diag_detail(diag, "%s: %s.%s%.*s", has_crashed ? "It stopped answering" : "The reason",
                 reply->text.ptr, words.len ? " Its last words were:\n\n" : "", STR_ARG(words));
+    if (has_crashed)
+        diag_hint(diag, "What it had finished is recorded. An object that it was in the middle of "
+                        "making may exist without a record.");
 }
 
 void *session_answer(const Caller *caller, Reply reply, const ProtobufCMessageDescriptor *answer)
