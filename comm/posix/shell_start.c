@@ -120,7 +120,8 @@ static size_t count_heard(const Shell *shell, Str text)
     return count;
 }
 
-/* The last line is the reason; those before it are a login script's or sudo's lecture. */
+/* The last line is the reason; those before it are a login script's or sudo's lecture. After such
+ * reasons as an unknown user, sudo adds a line about its plugin. */
 static Str last_line(const Shell *shell)
 {
     Str text = str_trim(channel_peek(shell->channel, STREAM_STDERR)),
@@ -128,8 +129,10 @@ static Str last_line(const Shell *shell)
 
     if (text.len == 0)
         text = str_trim(channel_peek(shell->channel, STREAM_STDOUT));
-    while (str_next(&text, '\n', &line))
-        continue;
+    for (Str next; str_next(&text, '\n', &next);) {
+        if (!str_starts_with(next, STR("sudo: error initializing audit plugin")))
+            line = next;
+    }
     if (str_starts_with(line, STR(PROMPT)))
         line = str_from(line, strlen(PROMPT));
     return line;
