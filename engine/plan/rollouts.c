@@ -155,7 +155,7 @@ static const Decl *find_feedback(const Planner *planner, const Decl *call)
         const Decl *variable;
     } Upstream;
     const Config *config = planner->run->config;
-    g_autofree Upstream *all = g_new0(Upstream, config->decl_count);
+    Upstream *all = ARENA_ARRAY(planner->tree->scratch, Upstream, config->decl_count);
     for (size_t i = call->order; i < config->decl_count; i++) {
         const Decl *decl = config->decls[i];
         Upstream *own = &all[i];
@@ -189,6 +189,7 @@ static void check_feedback(const Planner *planner, const Rollouts *rollouts)
             !g_hash_table_add(checked, (Decl *)group->decl))
             continue;
         const Decl *variable = find_feedback(planner, group->decl);
+        arena_reset(planner->tree->scratch);
         if (!variable)
             continue;
         Diag *diag = refuse(planner->run, group, "changed");

@@ -151,14 +151,13 @@ static void visit(Search *search, ModuleInstance *module, const Decl *decl)
 void survey_take_needs(Planner *planner)
 {
     const Config *config = planner->run->config;
-    g_autofree bool *needed = g_new0(bool, planner->tree->slot_count);
     g_autoptr(GHashTable) entered = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) awaited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) whole = g_hash_table_new(NULL, NULL);
     Search search = {
         .planner = planner,
         .survey = planner->limit,
-        .needed = needed,
+        .needed = ARENA_ARRAY(planner->run->arena, bool, planner->tree->slot_count),
         .entered = entered,
         .awaited = awaited,
         .whole = whole,

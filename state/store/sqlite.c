@@ -28,6 +28,11 @@ const char *const store_file_suffixes[] = {"",      "-wal",    "-shm",     "-jou
                                            ".lock", ".backup", ".unsaved", NULL};
 
 typedef struct {
+    sqlite3_stmt *put;
+    sqlite3_stmt *drop;
+} TableWriter;
+
+typedef struct {
     Store store;
     Arena *arena;
     const char *path; /* absolute, since SQLite gives some relative names a meaning */
@@ -39,8 +44,10 @@ typedef struct {
     bool wal_is_unusable;
     sqlite3 *db; /* NULL while there is no file */
     sqlite3_stmt *get;
-    sqlite3_stmt *put;
-    sqlite3_stmt *drop;
+    TableWriter records;
+    /* The log's rows have a table of their own. Put among the others, each would shift its
+     * neighbours from page to page. */
+    TableWriter log;
 } SqliteStore;
 
 static bool fail_system(SqliteStore *self, const char *verb, int cause, Diags *diags)
@@ -103,8 +110,10 @@ static bool query_number(SqliteStore *self, const char *sql, int64_t *number)
 static void disconnect(SqliteStore *self)
 {
     sqlite3_finalize(g_steal_pointer(&self->get));
-    sqlite3_finalize(g_steal_pointer(&self->put));
-    sqlite3_finalize(g_steal_pointer(&self->drop));
+    sqlite3_finalize(g_steal_pointer(&self->records.put));
+    sqlite3_finalize(g_steal_pointer(&self->records.drop));
+    sqlite3_finalize(g_steal_pointer(&self->log.put));
+    sqlite3_finalize(g_steal_pointer(&self->log.drop));
     sqlite3_close(g_steal_pointer(&self->db));
 }
 
@@ -177,14 +186,14 @@ static bool bind_text(sqlite3_stmt *statement, int number, Str text)
            SQLITE_OK;
 }
 
-/* `bounds` are the query's two parameters. */
+/* `bounds` are the query's two parameters, or NULL. */
 static bool visit_rows(SqliteStore *self, const char *sql, const Str *bounds, RowVisitor *visit,
                        void *context, Diags *diags)
 {
     sqlite3_stmt *query = NULL;
     int status = SQLITE_ERROR;
-    if (prepare(self, sql, &query) && bind_text(query, 1, bounds[0]) &&
-        bind_text(query, 2, bounds[1])) {
+    if (prepare(self, sql, &query) &&
+        (!bounds || (bind_text(query, 1, bounds[0]) && bind_text(query, 2, bounds[1])))) {
         do
             status = sqlite3_step(query);
         while (status == SQLITE_ROW && visit(context, (Row){column(query, 0), column(query, 1)}));
@@ -197,17 +206,18 @@ static bool visit_rows(SqliteStore *self, const char *sql, const Str *bounds, Ro
 static bool read_range(Store *store, Str first, Str end, RowVisitor *visit, void *context,
                        Diags *diags)
 {
-    static const char sql[] =
-        "SELECT key, body FROM records WHERE key >= ? AND key < ? ORDER BY key";
+    static const char sql[] = "SELECT key, body FROM log WHERE key >= ? AND key < ? ORDER BY key";
     SqliteStore *self = (SqliteStore *)store;
-    return !self->has_table || visit_rows(self, sql, (Str[]){first, end}, visit, context, diags);
+    int64_t has_log = 0;
+    if (self->has_table &&
+        !query_number(self, "SELECT count(*) FROM sqlite_master WHERE name = 'log'", &has_log))
+        return fail(self, "read", diags);
+    return !has_log || visit_rows(self, sql, (Str[]){first, end}, visit, context, diags);
 }
 
 static bool load(Store *store, RowVisitor *visit, void *context, Diags *diags)
 {
-    static const char sql[] = "SELECT key, body FROM records WHERE key < ? UNION ALL"
-                              " SELECT key, body FROM records WHERE key >= ? ORDER BY key";
-    const Str log[] = {STR(LOG_KEY_PREFIX), STR(LOG_KEY_END)};
+    static const char sql[] = "SELECT key, body FROM records ORDER BY key";
     SqliteStore *self = (SqliteStore *)store;
     struct stat status;
     int64_t id, pages;
@@ -224,7 +234,7 @@ static bool load(Store *store, RowVisitor *visit, void *context, Diags *diags)
 
     /* A run that died in its first commit leaves an empty file. */
     self->has_table = id == APPLICATION_ID;
-    bool ok = self->has_table ? visit_rows(self, sql, log, visit, context, diags)
+    bool ok = self->has_table ? visit_rows(self, sql, NULL, visit, context, diags)
                               : pages == 0 || fail_foreign(self, diags);
     execute(self, "ROLLBACK");
     return ok;
@@ -238,20 +248,27 @@ static bool create_file(SqliteStore *self, Diags *diags)
         return fail_system(self, "create", errno, diags);
     close(fd);
     git_exclude(self->store.name, store_file_suffixes, diags);
-    return open_file(self, diags);
+    /* A step's commit writes a few short rows, and a whole page for each. */
+    return open_file(self, diags) &&
+           (execute(self, "PRAGMA page_size = 2048") || fail(self, "create", diags));
 }
 
-static bool create_table(SqliteStore *self)
+#define TABLE_COLUMNS " (key TEXT PRIMARY KEY, body TEXT NOT NULL) WITHOUT ROWID;"
+
+/* A state of format 1 has no log. */
+static bool create_tables(SqliteStore *self)
 {
-    return self->has_table ||
-           execute(self, "CREATE TABLE IF NOT EXISTS records"
-                         " (key TEXT PRIMARY KEY, body TEXT NOT NULL) WITHOUT ROWID;"
-                         "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID));
+    return (self->has_table ||
+            execute(self, "CREATE TABLE IF NOT EXISTS records" TABLE_COLUMNS
+                          "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID))) &&
+           (self->log.put || execute(self, "CREATE TABLE IF NOT EXISTS log" TABLE_COLUMNS));
 }
 
 static bool write_row(SqliteStore *self, Row row)
 {
-    sqlite3_stmt *statement = row.body.len ? self->put : self->drop;
+    const TableWriter *table =
+        str_starts_with(row.key, STR(LOG_KEY_PREFIX)) ? &self->log : &self->records;
+    sqlite3_stmt *statement = row.body.len ? table->put : table->drop;
     return bind_text(statement, 1, row.key) &&
            (!row.body.len || bind_text(statement, 2, row.body)) &&
            sqlite3_step(statement) == SQLITE_DONE && sqlite3_reset(statement) == SQLITE_OK;
@@ -269,14 +286,16 @@ static bool compare_row(SqliteStore *self, Row row, bool *same)
 static bool begin_writing(SqliteStore *self)
 {
     /* The write-ahead log is only for speed, so a refusal does no harm. */
-    if (self->put && !self->has_wal && !self->wal_is_unusable)
+    if (self->records.put && !self->has_wal && !self->wal_is_unusable)
         self->has_wal = execute(self, "PRAGMA journal_mode = WAL");
     return (execute(self, "BEGIN IMMEDIATE") ||
             (recover_from_wal(self) && execute(self, "BEGIN IMMEDIATE"))) &&
-           create_table(self) &&
+           create_tables(self) &&
            prepare(self, "SELECT body FROM records WHERE key = ?", &self->get) &&
-           prepare(self, "INSERT OR REPLACE INTO records VALUES (?, ?)", &self->put) &&
-           prepare(self, "DELETE FROM records WHERE key = ?", &self->drop);
+           prepare(self, "INSERT OR REPLACE INTO records VALUES (?, ?)", &self->records.put) &&
+           prepare(self, "DELETE FROM records WHERE key = ?", &self->records.drop) &&
+           prepare(self, "INSERT OR REPLACE INTO log VALUES (?, ?)", &self->log.put) &&
+           prepare(self, "DELETE FROM log WHERE key = ?", &self->log.drop);
 }
 
 static CommitResult commit(Store *store, const Row *rows, size_t count, const Row *expected,
