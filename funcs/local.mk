@@ -4,7 +4,7 @@ libhclrun_a_SOURCES += \
 	funcs/conversion.c \
 	funcs/crypto.c \
 	funcs/csv.c \
-	funcs/data.c \
+	funcs/data_formats.c \
 	funcs/disk.c funcs/disk.h \
 	funcs/encoding.c \
 	funcs/file.c \

@@ -3,7 +3,7 @@
 #include "comm/local/upload_tree.h"
 #include "plan/plan_file.h"
 #include "steps/context.h"
-#include "steps/omitted.h"
+#include "steps/omitted_files.h"
 
 #include <errno.h>
 

@@ -11,7 +11,7 @@ libhclrun_a_SOURCES += \
 	steps/facts_query.c steps/facts_query.h \
 	steps/items.c \
 	steps/machine.c steps/machine.h \
-	steps/omitted.c steps/omitted.h \
+	steps/omitted_files.c steps/omitted_files.h \
 	steps/pairing.c steps/pairing.h \
 	steps/pending_writes.c steps/pending_writes.h \
 	steps/record_edit.c steps/record_edit.h \

@@ -6,7 +6,7 @@
 #include "plan/plan_file.h"
 #include "schema/arguments.h"
 #include "steps/context.h"
-#include "steps/omitted.h"
+#include "steps/omitted_files.h"
 
 #include <inttypes.h>
 

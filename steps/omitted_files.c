@@ -1,4 +1,4 @@
-#include "steps/omitted.h"
+#include "steps/omitted_files.h"
 
 #include "config/inputs.h"
 #include "state/store/store.h"

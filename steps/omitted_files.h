@@ -1,7 +1,7 @@
 /* The files that no uploaded folder includes, since they hold secrets or change with every apply.
  * Each list is for TreeFilter.omitted, and lives in the options' arena. */
-#ifndef HCLRUN_STEPS_OMITTED_H
-#define HCLRUN_STEPS_OMITTED_H
+#ifndef HCLRUN_STEPS_OMITTED_FILES_H
+#define HCLRUN_STEPS_OMITTED_FILES_H
 
 #include "steps/steps.h"
 
