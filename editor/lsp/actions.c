@@ -2,6 +2,7 @@
 #include "editor/lsp/expected.h"
 #include "editor/lsp/skeleton.h"
 #include "eval/rewrite.h"
+#include "parser/parse.h"
 
 enum {
     /* A longer fix is not spelt out in its title. */
@@ -93,7 +94,7 @@ static void offer_declaration(Request *request, const Diag *diag)
 {
     Str reference = span_text(diag->span);
     Cursor cursor = cursor_at(request, request->source, diag->span.end);
-    if (!str_starts_with(reference, STR("var.")) || cursor.block_count == 0)
+    if (cursor.block_count == 0)
         return;
     Str name = str_from(reference, strlen("var."));
     Expected expected = cursor.depth ? cursor_expected(&cursor, cursor.depth - 1) : (Expected){0};
@@ -105,11 +106,11 @@ static void offer_declaration(Request *request, const Diag *diag)
                  diag, insertion.span, insertion.text);
 }
 
-/* `diag` stands on the header of the block that lacks something. */
+/* If `diag` stands on the header of a block that lacks something. */
 static void offer_required(Request *request, const Diag *diag)
 {
     Cursor cursor = cursor_at(request, request->source, diag->span.start);
-    if (!cursor.header)
+    if (!cursor.header || cursor.header->header.start != diag->span.start)
         return;
     Layout layout = layout_of_block(&cursor.layout, cursor.header);
     const Decl *decl = cursor.block_count == 0 ? cursor.decl : NULL;
@@ -121,6 +122,14 @@ static void offer_required(Request *request, const Diag *diag)
                      insertion.text);
 }
 
+static bool is_undeclared_variable(const Module *module, Str reference)
+{
+    if (!module || !str_starts_with(reference, STR("var.")))
+        return false;
+    Str name = str_from(reference, strlen("var."));
+    return is_identifier(name) && !module_find(module, DECL_VARIABLE, STR(""), name);
+}
+
 static void offer_additions(Request *request, const Cursor *cursor, Span range)
 {
     const Diags *diags = &request->document->project->diags;
@@ -128,15 +137,14 @@ static void offer_additions(Request *request, const Cursor *cursor, Span range)
     GHashTable *offered = str_table_new(request->arena);
     for (size_t i = 0; i < diags->count; i++) {
         const Diag *diag = diags->items[i];
-        if (diag->span.source != range.source)
+        if (diag->span.source != range.source || diag->severity != SEVERITY_ERROR)
             continue;
-        bool is_undeclared = g_str_has_prefix(diag->summary, "Undeclared variable");
-        bool is_missing = g_str_has_prefix(diag->summary, "Missing required");
+        bool is_undeclared = is_undeclared_variable(cursor->module, span_text(diag->span));
         bool is_near = shares_a_line(range, diag->span) ||
-                       (is_missing && around && around->header.start == diag->span.start);
+                       (around && around->header.start == diag->span.start);
         Str subject = is_undeclared ? span_text(diag->span)
                                     : str_printf(request->arena, "%u", diag->span.start);
-        if (!is_near || !(is_undeclared || is_missing) ||
+        if (!is_near ||
             !g_hash_table_add(offered, arena_copy(request->arena, &subject, sizeof subject)))
             continue;
         (is_undeclared ? offer_declaration : offer_required)(request, diag);
