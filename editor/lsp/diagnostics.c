@@ -26,12 +26,13 @@ void diagnostic_write(JsonWriter *json, const Session *session, Arena *arena,
 {
     json_open(json, '{');
     range_write(json, "range", diag->span);
-    bool is_hint = diag->owner == &project->hints;
+    bool is_unused = diag->owner == &project->unused;
+    bool is_hint = is_unused || diag->owner == &project->hints;
     json_field_int(json, "severity",
                    is_hint                            ? LSP_HINT
                    : diag->severity == SEVERITY_ERROR ? LSP_ERROR
                                                       : LSP_WARNING);
-    if (is_hint && g_str_has_prefix(diag->summary, "Unused ")) {
+    if (is_unused) {
         json_field_open(json, "tags", '[');
         json_int(json, TAG_UNNECESSARY);
         json_close(json, ']');
@@ -124,6 +125,7 @@ void diagnostics_publish(const Session *session, Arena *arena, GHashTable *publi
     for (size_t i = 0; i < session->projects->len; i++) {
         const Project *project = session->projects->pdata[i];
         collect(session, arena, project, &project->diags, reports);
+        collect(session, arena, project, &project->unused, reports);
         collect(session, arena, project, &project->hints, reports);
     }
 

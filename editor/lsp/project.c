@@ -11,6 +11,7 @@ void project_free(void *data)
 {
     Project *project = data;
     diags_clear(&project->diags);
+    diags_clear(&project->unused);
     diags_clear(&project->hints);
     arena_free(project->arena);
     shell_cache_free(project->shell_cache);
@@ -39,6 +40,7 @@ bool project_reads(const Project *project, const char *folder)
 void project_load(Project *project, const Session *session)
 {
     diags_clear(&project->diags);
+    diags_clear(&project->unused);
     diags_clear(&project->hints);
     arena_reset(project->arena);
     project->analysis = NULL;
@@ -165,7 +167,7 @@ bool project_check(Project *project, const Session *session)
     if (used && project->stale) {
         Analysis *analysis = project_analysis(project);
         analysis_check_shell(analysis, project->shell_cache, &project->diags);
-        analysis_find_unused(analysis, project->diags.error_count > 0, &project->hints);
+        analysis_find_unused(analysis, project->diags.error_count > 0, &project->unused);
         if (!project->only)
             analysis_find_missing_files(analysis, &project->hints);
         if (has_open_test)

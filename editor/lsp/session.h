@@ -21,6 +21,7 @@ typedef struct {
     Arena *arena; /* for the rest, which is made again after each change */
     const Config *config;
     Diags diags;
+    Diags unused; /* hints too, whose text an editor may fade */
     Diags hints;
     Analysis *analysis; /* see project_analysis */
     ShellCache *shell_cache;
