@@ -107,7 +107,7 @@ static void note_holding(Sequence *sequence, Attempt *attempt)
 static void describe_change(Attempt *attempt, const Ensure *ensure)
 {
     const Step *step = &attempt->step;
-    const Debt *debt = ensure->debt_count ? &ensure->debts[0] : NULL;
+    const Debt *debt = ensure->debts; /* a change with no reason of its own pays one */
     Str lines = ensure_step_lines(step, ensure);
 
     attempt->shown.why = ensure->why ? ensure_step_text(step, ensure->why)
