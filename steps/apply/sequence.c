@@ -317,10 +317,11 @@ static bool take_step(Sequence *sequence)
     }
     Attempt *attempt = sequence_attempt_for(sequence, number, is_decided(paired), &found);
     const Step *step = &attempt->step;
-    if (step->skipped && sequence_is_as_planned(sequence, attempt, &found)) {
-        sequence_pass_over(paired);
-    } else if (step->skipped) {
-        outcome_refused(sequence, attempt, &found);
+    if (step->skipped) {
+        if (sequence_is_as_planned(sequence, attempt, &found))
+            sequence_pass_over(paired);
+        else
+            outcome_refused(sequence, attempt, &found);
     } else if (!is_decided(paired) && step->evaluated &&
                !records_changes(step, records_digest(&sequence->records, step), &paired->record)) {
         paired->planned = NULL;
