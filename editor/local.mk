@@ -7,6 +7,7 @@ libhclrun_a_SOURCES += \
 	editor/lsp/actions.c \
 	editor/lsp/completion.c editor/lsp/completion.h \
 	editor/lsp/completion_expected.c \
+	editor/lsp/completion_statement.c \
 	editor/lsp/cursor.c editor/lsp/cursor.h \
 	editor/lsp/cursor_value.c \
 	editor/lsp/diagnostics.c \

@@ -52,6 +52,13 @@ void completion_offer(Completion *completion, Item item);
 /* For an item's detail: "list of string". */
 Str completion_type_name(const Completion *completion, const Type *type);
 
+/* completion_statement.c */
+
+void complete_statement(Completion *completion);
+
+/* The word is the first label of a block, after `type`. */
+void complete_label(Completion *completion, Str type);
+
 /* completion_expected.c: what the place calls for, by its type or its field. */
 
 /* The word starts an item of an object, and the cursor's path ends at that key. */
