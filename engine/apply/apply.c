@@ -79,7 +79,8 @@ static void prefetch_hosts(const Applier *applier, const Task *task)
     StepOwner owner = {
         .resource = task->decl->resource,
         .in_prov = task->decl->in_prov,
-        .scope = module_tree_block_scope(scratch, task->module, task->decl, task->change->address.key),
+        .scope =
+            module_tree_block_scope(scratch, task->module, task->decl, task->change->address.key),
     };
     steps_prefetch(steps, scratch, &owner, task->change->after);
 }

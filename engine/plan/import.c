@@ -61,6 +61,8 @@ bool plan_import(Candidate *candidate)
         g_hash_table_lookup(candidate->planner->imports, &candidate->change.text);
     if (pending)
         pending->met = true;
+    if (candidate->is_left_out)
+        return true;
     if (!pending || candidate->prior)
         return plan_action(candidate);
     candidate->change.import_id = pending->id;
@@ -79,10 +81,6 @@ bool plan_import(Candidate *candidate)
 bool plan_check_imports(Planner *planner, const Decl *decl)
 {
     DeclProgress *progress = &planner->progress[decl->order];
-    const PlanOptions *options = planner->options;
-    /* The instance may only be left out. */
-    if (options->target_count || options->exclude_count || options->limit)
-        return true;
     bool ok = true;
     for (size_t i = 0; i < progress->import_count; i++) {
         const PendingImport *pending = progress->imports[i];

@@ -234,12 +234,11 @@ static bool find_prior(Candidate *candidate)
         change->moved_from = prior->moved_from;
     }
     candidate->is_left_out = !selection_takes(planner, candidate->decl, change);
-    if (candidate->is_left_out)
-        return true;
-    if (prior)
+    if (prior && !candidate->is_left_out)
         prior->claimed = true;
-    return candidate->decl->resource->import_count ? plan_import(candidate)
-                                                   : plan_action(candidate);
+    if (candidate->decl->resource->import_count)
+        return plan_import(candidate);
+    return candidate->is_left_out || plan_action(candidate);
 }
 
 void plan_start_instance(Planner *planner, PlannedBlock *block)

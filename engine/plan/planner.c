@@ -89,7 +89,8 @@ static void plan_outputs(const Planner *planner, Plan *plan)
         const Decl *decl = root->decls[i];
         const Value *after = module_tree_slot(planner->tree->root, decl)->value;
         if (decl->kind == DECL_OUTPUT && after &&
-            (value_is_wholly_known(after) || (planner->options->mode == PLAN_NORMAL && !stays_unknown[decl->order])))
+            (value_is_wholly_known(after) ||
+             (planner->options->mode == PLAN_NORMAL && !stays_unknown[decl->order])))
             add_output(run->arena, plan, decl->name, value_get(recorded, decl->name), after);
     }
     for (uint32_t i = 0; i < recorded->length; i++) {
@@ -195,10 +196,7 @@ static bool walk_configuration(Planner *planner, Plan *plan)
         .options = options,
         .limit = planner->limit,
         .is_survey = planner->is_survey,
-        .executor = {.run = run,
-                     .walk = planner,
-                     .on_interrupt = on_interrupt,
-                     .on_tick = on_tick},
+        .executor = {.run = run, .walk = planner, .on_interrupt = on_interrupt, .on_tick = on_tick},
         .tree = module_tree_new(run, options->inputs, run->diags),
         .changes = g_array_new(FALSE, TRUE, sizeof(Change)),
         .imports = str_table_new(run->arena),
