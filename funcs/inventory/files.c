@@ -222,7 +222,12 @@ bool inventory_read(Inventory *inventory)
                read_vars_folders(inventory, path);
 
     Str text;
-    return arg_file(call, 0, &text) && check_text(inventory, path, &text) &&
-           read_hosts(inventory, path, text) && inventory_link(inventory) &&
+    if (!arg_file(call, 0, &text) || !check_text(inventory, path, &text))
+        return false;
+    /* A failed export leaves such a file, and a plan would then destroy every host's instances. */
+    if (str_trim(text).len == 0)
+        return inventory_fail(inventory, (FileLine){path.shown},
+                              "the file is empty; if there really are no hosts, write a comment");
+    return read_hosts(inventory, path, text) && inventory_link(inventory) &&
            read_vars_folders(inventory, path_in(inventory, path, ".."));
 }
