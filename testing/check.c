@@ -1,7 +1,7 @@
 /* Checks test files against the configurations that they test. */
+#include "base/suggest.h"
 #include "config/files.h"
 #include "config/names.h"
-#include "base/suggest.h"
 #include "testing/suite.h"
 
 #include <errno.h>
@@ -110,8 +110,8 @@ static void add_modules(Arena *arena, Config *to, const Config *from)
         ARENA_APPEND(arena, to->modules, to->module_count, from->modules[i]);
 }
 
-const Config *test_suite_check(Arena *arena, const TestSuite *suite, const Config *config, bool names_too,
-                      Diags *diags)
+const Config *test_suite_check(Arena *arena, const TestSuite *suite, const Config *config,
+                               bool names_too, Diags *diags)
 {
     GHashTable *modules = table_new(arena, g_str_hash, g_str_equal);
     Config *all = arena_copy(arena, config, sizeof *config);

@@ -113,19 +113,20 @@ static void decode_mock_source(Decoder *decoder, TestProvider *provider)
         return;
     Str path = path_join(decoder->arena, STR("."), written);
     const char *only[] = {path.ptr, NULL};
-    const char **names =
-        is_mock_file(path.ptr) ? only
-                               : files_list(decoder->arena, decoder->options, path, is_mock_file);
+    const char **names = is_mock_file(path.ptr)
+                             ? only
+                             : files_list(decoder->arena, decoder->options, path, is_mock_file);
     if (!names || !*names)
-        diag_detail(diag_error(decoder->diags, body_argument(body, "source")->span,
-                               "No mock files found"),
-                    "\"%s\" is no folder with .tfmock.hcl files. The path starts from the "
-                    "configuration's folder.",
-                    path.ptr);
+        diag_detail(
+            diag_error(decoder->diags, body_argument(body, "source")->span, "No mock files found"),
+            "\"%s\" is no folder with .tfmock.hcl files. The path starts from the "
+            "configuration's folder.",
+            path.ptr);
 
     Overrides shared = {0};
     for (; names && *names; names++) {
-        const Body *mocks = test_file_parse(decoder->arena, decoder->options, *names, decoder->diags);
+        const Body *mocks =
+            test_file_parse(decoder->arena, decoder->options, *names, decoder->diags);
         if (mocks)
             decode_overrides(decoder, mocks, provider->during_plan, &shared);
     }
@@ -369,7 +370,9 @@ void test_file_decode(Arena *arena, const LoadOptions *options, const Body *body
 {
     Config config = {.catalog = options->catalog, .options = *options};
     Decoder decoder = {
-        .loader = {.arena = arena, .diags = diags, .config = arena_copy(arena, &config, sizeof config)},
+        .loader = {.arena = arena,
+                   .diags = diags,
+                   .config = arena_copy(arena, &config, sizeof config)},
         .arena = arena,
         .diags = diags,
         .options = options,

@@ -48,9 +48,9 @@ static bool meet(Expectations *expectations, const Diag *diag, const char *insta
         const Decl *decl = expected_failure_decl(expected, expectations->config);
         bool is_own = decl->kind == DECL_CHECK ? is_within(diag->span, decl->block->span)
                                                : is_condition_of(decl, diag);
-        if (is_own && (expected->address.key.kind == KEY_NONE ||
-                       g_strcmp0(address_text(expectations->arena, &expected->address).ptr,
-                                 instance) == 0))
+        if (is_own &&
+            (expected->address.key.kind == KEY_NONE ||
+             g_strcmp0(address_text(expectations->arena, &expected->address).ptr, instance) == 0))
             is_expected = expectations->is_met[i] = true;
     }
     return is_expected;

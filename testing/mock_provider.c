@@ -50,7 +50,8 @@ static bool is_destroy(const ProviderCall *call)
            !call->proposed;
 }
 
-/* A task makes nothing. One is overridden for its steps, and its output should still be its input. */
+/* A task makes nothing. One is overridden for its steps, and its output should still be its input.
+ */
 static bool is_plain_task(const ProviderCall *call)
 {
     const MockValues *given = given_for(call);
@@ -95,7 +96,8 @@ static const Value *filled(const ProviderCall *call, const Value *planned)
         .arena = call->arena,
         .diags = call->diags,
         .span = values ? given->override->values->span : NO_SPAN,
-        .seed = str_printf(call->arena, "%s %.*s ", type_of(call)->mocks->seed.ptr, STR_ARG(address)),
+        .seed =
+            str_printf(call->arena, "%s %.*s ", type_of(call)->mocks->seed.ptr, STR_ARG(address)),
         .keeps_nulls = planned != NULL,
     };
     size_t errors = call->diags->error_count;
@@ -127,10 +129,11 @@ static const Value *imported(const ProviderCall *call)
     const Value **items = ARENA_ARRAY(call->arena, const Value *, type->count);
     for (size_t i = 0; i < type->count; i++) {
         const Field *field = schema_field(&call->type->schema, type->members[i].name);
-        items[i] = field->block ? field_without_blocks(call->arena, field)
-                   : str_is(type->members[i].name, "id") && field->type == &type_string && call->id.len
-                       ? value_string(call->arena, call->id)
-                       : value_null(call->arena, type->members[i].type);
+        items[i] =
+            field->block ? field_without_blocks(call->arena, field)
+            : str_is(type->members[i].name, "id") && field->type == &type_string && call->id.len
+                ? value_string(call->arena, call->id)
+                : value_null(call->arena, type->members[i].type);
     }
     ProviderCall blank = *call;
     blank.config = (Arguments){.schema = &call->type->schema,
@@ -219,7 +222,7 @@ static const Provider mock_provider = {
 };
 
 const ResourceType *mock_type_of(Mocks *mocks, const ResourceType *real,
-                                  const TestProvider *provider)
+                                 const TestProvider *provider)
 {
     MockType *others = g_hash_table_lookup(mocks->types, real);
     for (const MockType *known = others; known; known = known->next) {

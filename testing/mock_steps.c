@@ -61,7 +61,8 @@ static const Value *mock_capture(Arena *arena, const Provisioner *provisioner, c
     if (!provisioner->for_each)
         return mock_overlay(arena, silence, given);
 
-    size_t count = given && value_has_items(given) && type_is_mapping(given->type) ? given->length : 0;
+    size_t count =
+        given && value_has_items(given) && type_is_mapping(given->type) ? given->length : 0;
     Entry *items = ARENA_ARRAY(arena, Entry, count);
     for (size_t i = 0; i < count; i++)
         items[i] = (Entry){given->keys[i], mock_overlay(arena, silence, given->items[i])};
@@ -74,7 +75,7 @@ static const Value *mock_facts(const Mocks *mocks, const MockValues *given, Diag
     MockFiller filler = {
         .arena = mocks->arena,
         .diags = diags,
-        .span = own ? given->override->values->span : NO_SPAN,
+        .span = given && own ? given->override->values->span : NO_SPAN,
         .seed = STR(""), /* so they stay the same from run to run */
     };
     return mock_make(&filler, &facts_type, own, STR(FACTS_NAME));
@@ -94,14 +95,15 @@ static void hold_steps(const Mocks *mocks, const Decl *decl, bool is_mock,
     bool only_plans = !is_real && !mocks->run->applies;
 
     if (resource->uses_facts && (lacks_host || only_plans))
-        mocks->facts[decl->order] =
-            lacks_host ? mock_facts(mocks, given, diags) : value_unknown_not_null(arena, &facts_type);
+        mocks->facts[decl->order] = lacks_host ? mock_facts(mocks, given, diags)
+                                               : value_unknown_not_null(arena, &facts_type);
     for (size_t i = 0; i < resource->provisioner_count; i++) {
         Provisioner *step = &resource->provisioners[i];
         bool is_remote = step->schema->needs_connection;
         /* Terraform runs the provisioners of a mock, and its tests may count on local-exec. */
-        if (is_remote ? lacks_host || (!is_real && follows_mock(decl, step->connection, rests_on_mock))
-                      : is_mock && decl->in_prov)
+        if (is_remote
+                ? lacks_host || (!is_real && follows_mock(decl, step->connection, rests_on_mock))
+                : is_mock && decl->in_prov)
             step->mock = mock_capture(arena, step, values);
         else if (is_remote && only_plans)
             step->mock = value_unknown(arena, &type_dynamic);

@@ -71,7 +71,7 @@ static const Value *made_up(const MockFiller *filler, const Type *type, const Va
     for (size_t i = 0; i < type->count; i++) {
         const TypeMember *member = &type->members[i];
         items[i] = mock_make(filler, member->type, mock_given(arena, given, member->name),
-                        path_to(arena, path, member->name));
+                             path_to(arena, path, member->name));
     }
     return value_object_of(arena, type, items);
 }
@@ -104,8 +104,9 @@ const Value *mock_make(const MockFiller *filler, const Type *type, const Value *
         value_convert(filler->arena, completed(filler, type, given, path), type, &why);
     if (value)
         return value;
-    diag_detail(diag_error(filler->diags, filler->span, "Invalid mock value for %.*s", STR_ARG(path)),
-                "It does not fit the attribute's type: %.*s.", STR_ARG(why));
+    diag_detail(
+        diag_error(filler->diags, filler->span, "Invalid mock value for %.*s", STR_ARG(path)),
+        "It does not fit the attribute's type: %.*s.", STR_ARG(why));
     return value_null(filler->arena, type);
 }
 

@@ -1,4 +1,5 @@
-/* The objects that a mock makes: the arguments as they are, and results that are given or made up. */
+/* The objects that a mock makes: the arguments as they are, and results that are given or made up.
+ */
 #ifndef HCLRUN_TESTING_MOCK_VALUES_H
 #define HCLRUN_TESTING_MOCK_VALUES_H
 
@@ -7,9 +8,9 @@
 typedef struct {
     Arena *arena;
     Diags *diags;
-    Span span;         /* where the values are given */
-    Str seed;          /* the same one makes up the same strings */
-    bool keeps_nulls;  /* only unknown results are filled in, as in an update */
+    Span span;        /* where the values are given */
+    Str seed;         /* the same one makes up the same strings */
+    bool keeps_nulls; /* only unknown results are filled in, as in an update */
 } MockFiller;
 
 /* `object` with a value for each computed attribute that lacks one: that of `given`, which may be

@@ -30,22 +30,23 @@ typedef struct {
     const Config *config;
     const Block **blocks; /* for each of the run's providers, like the next */
     const Diags **block_problems;
-    MockValues *values;   /* the strongest first */
+    MockValues *values; /* the strongest first */
     size_t value_count;
-    GHashTable *types; /* those of mock_type_of, by the real one */
+    GHashTable *types;   /* those of mock_type_of, by the real one */
     const Value **facts; /* for Run.mock_facts */
     Str seed;
 } Mocks;
 
-/* Evaluates the overrides, and sets the provider blocks in `options`. What fails is reported only if
- * the module turns out to use it, since a setup run comes before the outputs that they may need. */
+/* Evaluates the overrides, and sets the provider blocks in `options`. What fails is reported only
+ * if the module turns out to use it, since a setup run comes before the outputs that they may need.
+ */
 void mocks_prepare(Mocks *mocks, TestNames *names, LoadOptions *options);
 
 /* Edits what was loaded with those options. False after an error. */
 bool mocks_install(Mocks *mocks, Config *config, Diags *diags);
 
-/* For Run.overridden_outputs. */
-const Value *mocks_module_outputs(void *mocks, const Module *module, const Address *address);
+/* For Run.overridden_outputs. `context` is the Mocks. */
+const Value *mocks_module_outputs(void *context, const Module *module, const Address *address);
 
 /* What is given for the instance at `address`, whose provider is `provider` if that is a mock; or
  * NULL. With `any_key`, for some instance of its block. */
@@ -60,7 +61,7 @@ Address decl_address(Arena *arena, const Decl *decl);
 
 /* mock_provider.c: types and providers whose calls a mock answers, or else passes on. */
 const ResourceType *mock_type_of(Mocks *mocks, const ResourceType *real,
-                                  const TestProvider *provider);
+                                 const TestProvider *provider);
 const ProviderSchema *mock_provider_new(Mocks *mocks, const ProviderSchema *real,
                                         const TestProvider *provider);
 const Catalog *mock_catalog_new(Mocks *mocks, const Catalog *real);

@@ -66,8 +66,8 @@ static const Value *resolve_variable(TestNames *names, Evaluator *ev, const Refe
     const Value *value = file_value(names, NULL, reference->name, &(Span){0}, ev->diags);
     if (value)
         return value;
-    Diag *diag = diag_error(ev->diags, reference->span, "No value for var.%.*s",
-                            STR_ARG(reference->name));
+    Diag *diag =
+        diag_error(ev->diags, reference->span, "No value for var.%.*s", STR_ARG(reference->name));
     diag_detail(diag, "%s",
                 g_hash_table_contains(names->values, &reference->name)
                     ? "Its value rests on itself."
@@ -81,9 +81,9 @@ static const Value *resolve_run(const TestNames *names, Evaluator *ev, const Ref
     const Value *outputs = g_hash_table_lookup(names->outputs, &reference->name);
     if (outputs)
         return outputs;
-    diag_detail(diag_error(ev->diags, reference->span, "No earlier run \"%.*s\"",
-                           STR_ARG(reference->name)),
-                "This is needed before any run of that name has ended.");
+    diag_detail(
+        diag_error(ev->diags, reference->span, "No earlier run \"%.*s\"", STR_ARG(reference->name)),
+        "This is needed before any run of that name has ended.");
     return &value_error;
 }
 
@@ -178,8 +178,8 @@ static void warn_if_unused(const TestRun *run, const Module *root, Name name, Di
         if (root->decls[i]->kind == DECL_VARIABLE)
             suggest_offer(&suggestion, root->decls[i]->name);
     }
-    Diag *diag =
-        diag_warning(diags, name.span, "Value for undeclared variable \"%.*s\"", STR_ARG(name.text));
+    Diag *diag = diag_warning(diags, name.span, "Value for undeclared variable \"%.*s\"",
+                              STR_ARG(name.text));
     diag_detail(diag, "The module under test has no variable block of that name.");
     suggest_hint(&suggestion, diag, NO_SPAN);
 }
@@ -209,16 +209,16 @@ static const Value *input_value(RunNames *run_names, const TestRun *run, const D
                              : file_value(run_names->names, decl, decl->name, where, diags);
     run_names->as_given[decl->slot] = given;
     if (!given && !decl->variable.fallback) {
-        Diag *diag = diag_error(diags, run->block->header, "No value for required variable \"%.*s\"",
-                                STR_ARG(decl->name));
+        Diag *diag = diag_error(diags, run->block->header,
+                                "No value for required variable \"%.*s\"", STR_ARG(decl->name));
         diag_related(diag, decl->span, "declared with no default");
         diag_hint(diag, "Set it in a variables block, of this run or of the file.");
         return &value_error;
     }
     if (given && !value_is_error(given) && !value_is_wholly_known(given)) {
-        diag_detail(diag_error(diags, *where, "Unknown value for variable \"%.*s\"",
-                               STR_ARG(decl->name)),
-                    "It rests on an output of a run that only plans.");
+        diag_detail(
+            diag_error(diags, *where, "Unknown value for variable \"%.*s\"", STR_ARG(decl->name)),
+            "It rests on an output of a run that only plans.");
         return &value_error;
     }
     return variable_accept(&ev, decl, given, *where);

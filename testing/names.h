@@ -29,8 +29,8 @@ Evaluator test_names_evaluator(TestNames *names, Diags *diags);
 typedef struct {
     Scope scope;
     TestNames *names;
-    const Value *own;    /* of its variables block */
-    const Value *inputs; /* of its module's variables */
+    const Value *own;       /* of its variables block */
+    const Value *inputs;    /* of its module's variables */
     const Value **as_given; /* these two are as in InputOptions */
     Span *given_at;
     /* The caller sets these once it has planned or applied. */

@@ -1,6 +1,7 @@
 #include "testing/runner.h"
 
 #include "base/file_tree.h"
+#include "providers/plugin/plugin.h"
 #include "testing/test_case.h"
 
 #include <poll.h>
@@ -21,7 +22,8 @@ typedef struct {
     TestNames names;
     const char *folder; /* of its states, or NULL */
     GHashTable *states; /* by key */
-    TestCase *cases;      /* one for each run */
+    TestCase *cases;    /* one for each run */
+    ProviderFinder *providers;
 } SuiteRun;
 
 static void tell(const SuiteRun *suite_run, TestEvent event)
@@ -42,6 +44,17 @@ static bool is_interrupted(SuiteRun *suite_run)
     return suite_run->is_interrupted;
 }
 
+/* Their programs end with the file, whose text their diagnostics point to. */
+static ProviderFinder *providers_new(const SuiteRun *suite_run, int interrupt_fd)
+{
+    const LoadOptions *load = &suite_run->options->workdir.load;
+    if (!load->providers)
+        return NULL;
+    ProviderFinder *providers = plugins_new(suite_run->names.arena, load->folder, true);
+    plugins_stop_on(providers, interrupt_fd);
+    return providers;
+}
+
 static void clear_mutex(void *mutex)
 {
     g_mutex_clear(mutex);
@@ -53,7 +66,8 @@ static TestState *state_of(SuiteRun *suite_run, const TestRun *run)
     TestState *state = g_hash_table_lookup(suite_run->states, &run->state_key);
     if (!state) {
         state = ARENA_NEW(arena, TestState);
-        *state = (TestState){.key = run->state_key, .mock_objects.by_address = str_table_new(arena)};
+        *state =
+            (TestState){.key = run->state_key, .mock_objects.by_address = str_table_new(arena)};
         g_mutex_init(&state->mock_objects.lock);
         arena_defer(arena, clear_mutex, &state->mock_objects.lock);
         g_hash_table_insert(suite_run->states, &state->key, state);
@@ -96,6 +110,7 @@ static TestStatus run_one(SuiteRun *suite_run, size_t number)
         .run = run,
         .state_path = state->path,
         .mock_objects = &state->mock_objects,
+        .providers = suite_run->providers,
     };
     TestStatus status = test_case_run(test);
     if (test->has_applied)
@@ -107,13 +122,14 @@ static TestStatus run_one(SuiteRun *suite_run, size_t number)
 static bool clean_up(SuiteRun *suite_run)
 {
     bool is_clean = true;
+    ProviderFinder *providers = providers_new(suite_run, -1);
     tell(suite_run, (TestEvent){.kind = TEST_FILE_CLEANING});
     for (size_t i = suite_run->names.file->run_count; i--;) {
         TestCase *test = &suite_run->cases[i];
         if (!test->has_applied || state_of(suite_run, test->run)->last != test)
             continue;
         tell(suite_run, (TestEvent){.kind = TEST_RUN_CLEANING, .run = test->run});
-        is_clean &= test_case_clean_up(test);
+        is_clean &= test_case_clean_up(test, providers);
     }
     if (is_clean && suite_run->folder)
         file_tree_remove(suite_run->folder);
@@ -164,6 +180,7 @@ TestStatus test_suite_run(Arena *arena, const TestSuite *suite, const TestOption
         };
         test_names_start(&suite_run.names);
         suite_run.folder = NULL;
+        suite_run.providers = providers_new(&suite_run, options->workdir.interrupt_fd);
         suite_run.states = str_table_new(scratch);
         suite_run.cases = ARENA_ARRAY(scratch, TestCase, file->run_count);
         TestStatus status = run_file(&suite_run);

@@ -81,7 +81,7 @@ typedef struct {
 typedef struct {
     const char *name;
     bool is_in_test_folder;
-    const Body *variables; /* or NULL */
+    const Body *variables;  /* or NULL */
     const Module *declared; /* its variable blocks */
     TestProvider *providers;
     size_t provider_count;
@@ -117,9 +117,10 @@ const Expr *variables_find(const Body *variables, Str name);
 /* check.c */
 
 /* Loads the modules that the runs name. With `names_too`, it also does test_run_check for every
- * run. Returns `config` with those among its `modules`, which is good only for finding providers. */
-const Config *test_suite_check(Arena *arena, const TestSuite *suite, const Config *config, bool names_too,
-                      Diags *diags);
+ * run. Returns `config` with those among its `modules`, which is good only for finding providers.
+ */
+const Config *test_suite_check(Arena *arena, const TestSuite *suite, const Config *config,
+                               bool names_too, Diags *diags);
 
 /* Whether what the run asserts, expects and overrides is in `config`, which is the run's own. */
 bool test_run_check(Arena *arena, const TestRun *run, const Config *config, Diags *diags);

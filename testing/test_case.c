@@ -63,12 +63,13 @@ static void session_close(Session *session)
 }
 
 /* The configuration's warnings have been shown once, before any test. */
-static bool load(Session *session)
+static bool load(Session *session, ProviderFinder *providers)
 {
     TestCase *test = session->test;
     Arena *arena = test->names->arena;
     Diags *diags = &session->diags;
     LoadOptions options = test->options->workdir.load;
+    options.providers = providers;
     options.root_path = test->run->module_path;
     options.workspace = DEFAULT_WORKSPACE;
     options.recorded_providers =
@@ -85,8 +86,15 @@ static bool load(Session *session)
     if (own.error_count)
         diags_append(diags, &own);
     diags_clear(&own);
-    return diags->error_count == 0 && test_run_check(arena, test->run, config, diags) &&
-           run_names_start(&test->run_names, test->names, test->run, config, diags);
+    return diags->error_count == 0;
+}
+
+static bool prepare(Session *session)
+{
+    TestCase *test = session->test;
+    return load(session, test->providers) &&
+           test_run_check(test->names->arena, test->run, test->config, &session->diags) &&
+           run_names_start(&test->run_names, test->names, test->run, test->config, &session->diags);
 }
 
 static const Plan *make_plan(Session *session, PlanOptions options)
@@ -200,15 +208,15 @@ static TestStatus judge(Session *session, const Condition *assertion)
         Diag *diag = diag_error(diags, span, "Unknown condition value");
         diag_detail(diag, "%s",
                     test->run->applies ? "It rests on something that this run has not made."
-                                        : "It rests on something that only an apply can tell.");
+                                       : "It rests on something that only an apply can tell.");
         if (!test->run->applies)
             diag_hint(diag, "Use command = apply, or give the value in an override with "
                             "override_during = plan.");
     }
     tell(test, (TestEvent){.kind = TEST_ASSERTION_FAILED,
-                            .diags = diags,
-                            .names = &test->run_names,
-                            .condition = assertion->condition});
+                           .diags = diags,
+                           .names = &test->run_names,
+                           .condition = assertion->condition});
     return status == CHECK_FAIL ? TEST_FAIL : TEST_ERROR;
 }
 
@@ -220,8 +228,7 @@ static TestStatus perform(Session *session)
     TestStatus status = (run->applies ? plan_and_apply : only_plan)(session, &expectations);
     if (status == TEST_ERROR)
         return status;
-    g_hash_table_insert(test->names->outputs, (Str *)&run->name,
-                        (Value *)test->run_names.outputs);
+    g_hash_table_insert(test->names->outputs, (Str *)&run->name, (Value *)test->run_names.outputs);
     for (size_t i = 0; i < run->assertions.count; i++) {
         TestStatus own = judge(session, &run->assertions.items[i]);
         status = MAX(status, own);
@@ -233,7 +240,7 @@ TestStatus test_case_run(TestCase *test)
 {
     Session session;
     TestStatus status =
-        session_open(&session, test) && load(&session) ? perform(&session) : TEST_ERROR;
+        session_open(&session, test) && prepare(&session) ? perform(&session) : TEST_ERROR;
     session.end.kind = TEST_RUN_ENDED;
     session.end.status = status;
     session_close(&session);
@@ -249,17 +256,25 @@ static void allow_destroy(const Config *config)
     }
 }
 
-bool test_case_clean_up(TestCase *test)
+/* The configuration is loaded once more, since an interrupt stops the run's providers for good. */
+static const Plan *plan_clean_up(Session *session, ProviderFinder *providers)
+{
+    if (!load(session, providers))
+        return NULL;
+    diags_clear(&session->diags); /* the run has given the warnings */
+    allow_destroy(session->test->config);
+    session->workdir.options.interrupt_fd = -1;
+    return make_plan(session, (PlanOptions){.mode = PLAN_DESTROY, .refresh = true});
+}
+
+bool test_case_clean_up(TestCase *test, ProviderFinder *providers)
 {
     Session session;
-    allow_destroy(test->config);
-    bool is_open = session_open(&session, test);
-    session.workdir.options.interrupt_fd = -1; /* an interrupt asks for just this */
-    const Plan *plan =
-        is_open ? make_plan(&session, (PlanOptions){.mode = PLAN_DESTROY, .refresh = true}) : NULL;
+    const Plan *plan = session_open(&session, test) ? plan_clean_up(&session, providers) : NULL;
     bool is_clean = plan && apply(&session, plan);
     diags_append(&session.diags, &session.found);
-    session.end = (TestEvent){.kind = TEST_RUN_CLEANED, .status = is_clean ? TEST_PASS : TEST_ERROR};
+    session.end =
+        (TestEvent){.kind = TEST_RUN_CLEANED, .status = is_clean ? TEST_PASS : TEST_ERROR};
     if (!is_clean && session.workdir.state) {
         session.end.state = state_snapshot(session.workdir.state, test->names->arena);
         session.end.state_path = test->state_path;

@@ -12,6 +12,7 @@ typedef struct {
     const TestRun *run;
     const char *state_path;
     MockObjects *mock_objects;
+    ProviderFinder *providers; /* or NULL */
 
     Mocks mocks;
     RunNames run_names;
@@ -23,7 +24,8 @@ typedef struct {
 /* Tells the listener of its end, and gives later runs its outputs. */
 TestStatus test_case_run(TestCase *test);
 
-/* Destroys all that its state holds, and tells the listener. False if anything is left. */
-bool test_case_clean_up(TestCase *test);
+/* Destroys all that its state holds, and tells the listener. False if anything is left. No
+ * interrupt ends it, so none may end `providers`. */
+bool test_case_clean_up(TestCase *test, ProviderFinder *providers);
 
 #endif
