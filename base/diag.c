@@ -56,9 +56,11 @@ static Diag *add(Diags *diags, Severity severity, Span span, const char *summary
 static void add_instances(Diags *diags, Diag *listed, const Diag *original)
 {
     if (original->address && g_strcmp0(original->address, listed->address) != 0)
-        ARENA_APPEND(diags->arena, listed->also, listed->also_count, keep(diags, original->address));
+        ARENA_APPEND(diags->arena, listed->also, listed->also_count,
+                     keep(diags, original->address));
     for (size_t i = 0; i < original->also_count; i++)
-        ARENA_APPEND(diags->arena, listed->also, listed->also_count, keep(diags, original->also[i]));
+        ARENA_APPEND(diags->arena, listed->also, listed->also_count,
+                     keep(diags, original->also[i]));
 }
 
 void diags_append(Diags *diags, const Diags *from)

@@ -29,7 +29,7 @@ typedef struct {
     size_t value_count;
     DiagLabel *related; /* other places that matter, such as a first declaration */
     size_t related_count;
-    DiagLabel fix;    /* text that an editor may put in place of a span, if `text` is set */
+    DiagLabel fix;            /* text that an editor may put in place of a span, if `text` is set */
     bool is_failed_condition; /* `span` is a condition that is false, and not a broken one */
     const char **also;        /* the other instances for which it is */
     size_t also_count;

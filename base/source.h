@@ -40,7 +40,7 @@ Source *source_new(Arena *arena, const char *name, Str text);
  * false with errno set (ENODEV for a device, EPIPE for a pipe with no writer, EFBIG past the
  * limit); see file_error. */
 bool file_read(Arena *arena, const char *path, Str *content);
-bool stdin_read(Arena *arena, Str *content); /* which may be a terminal */
+bool stdin_read(Arena *arena, Str *content);              /* which may be a terminal */
 bool descriptor_read(Arena *arena, int fd, Str *content); /* waits however long it takes */
 const char *file_error(int error_number);
 

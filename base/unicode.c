@@ -127,9 +127,8 @@ static void decompose(Str text, GArray *codes)
 {
     while (text.len) {
         utf8proc_int32_t parts[MAX_DECOMPOSITION];
-        utf8proc_ssize_t count =
-            utf8proc_decompose_char((utf8proc_int32_t)unicode_next(&text), parts,
-                                    G_N_ELEMENTS(parts), NFC_OPTIONS, NULL);
+        utf8proc_ssize_t count = utf8proc_decompose_char(
+            (utf8proc_int32_t)unicode_next(&text), parts, G_N_ELEMENTS(parts), NFC_OPTIONS, NULL);
         g_assert(count > 0 && count <= MAX_DECOMPOSITION);
         g_array_append_vals(codes, parts, (guint)count);
     }

@@ -201,10 +201,10 @@ static void take_encrypted(Collector *collector, const char *name)
 {
     Arena *arena = collector->arena;
     const LoadOptions *options = collector->options;
-    const Source *source = options->decrypter
-                               ? age_decrypt(options->decrypter, files_on_disk(arena, options, name),
-                                             name, collector->diags)
-                               : NULL;
+    const Source *source =
+        options->decrypter ? age_decrypt(options->decrypter, files_on_disk(arena, options, name),
+                                         name, collector->diags)
+                           : NULL;
     if (!source)
         return;
     const Source *blank = blank_copy(arena, source);

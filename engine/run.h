@@ -18,7 +18,8 @@ typedef struct {
 
     /* For a test, or NULL: the outputs that stand in for the module instance at `address`, of which
      * nothing is then evaluated. It gives NULL for a real one. */
-    const Value *(*overridden_outputs)(void *overrides, const Module *module, const Address *address);
+    const Value *(*overridden_outputs)(void *overrides, const Module *module,
+                                       const Address *address);
     void *overrides;
     const Value **mock_facts; /* likewise; by Decl.order, those for which no host is asked */
 } Run;

@@ -55,7 +55,7 @@ static pcre2_code *compile(Arena *arena, Str translated, uint32_t options, int *
     pcre2_set_newline(context, PCRE2_NEWLINE_LF);
     pcre2_set_parens_nest_limit(context, 2 * MAX_REGEX_DEPTH + 4);
     options |= PCRE2_UTF | PCRE2_ANCHORED | PCRE2_NO_AUTO_POSSESS | PCRE2_DOLLAR_ENDONLY |
-                       PCRE2_ALT_CIRCUMFLEX;
+               PCRE2_ALT_CIRCUMFLEX;
     PCRE2_SIZE offset;
     pcre2_code *code =
         pcre2_compile((PCRE2_SPTR)pattern.ptr, pattern.len, options, error, &offset, context);

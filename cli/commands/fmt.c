@@ -116,7 +116,8 @@ static void format_operand(Run *run, const char *operand)
         format_file(run, path, path, path_is_prov(path));
     } else {
         Diag *diag = diag_error(&run->call->diags, NO_SPAN, "Cannot format %s", path);
-        diag_detail(diag, "fmt takes .prov, .provvars, .provtest, .tf, .tfvars and .tftest.hcl files.");
+        diag_detail(diag,
+                    "fmt takes .prov, .provvars, .provtest, .tf, .tfvars and .tftest.hcl files.");
     }
 }
 

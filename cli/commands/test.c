@@ -64,8 +64,9 @@ static const TestSuite *load_suite(Invocation *call, Workdir *workdir)
     workdir->options.load.leaves_to_terraform = false; /* a test's state starts empty */
     if (!workdir_load(workdir))
         return NULL;
-    TestSuite *suite = test_suite_load(call->arena, &workdir->options.load,
-                                       flag_text(call, "test-directory", DEFAULT_TEST_FOLDER), diags);
+    TestSuite *suite =
+        test_suite_load(call->arena, &workdir->options.load,
+                        flag_text(call, "test-directory", DEFAULT_TEST_FOLDER), diags);
     if (diags->error_count)
         return NULL;
     config_validate(call->arena, workdir->config, diags);
@@ -78,7 +79,8 @@ static void write_junit(Invocation *call, const TestReport *report, const char *
 {
     g_autoptr(GString) xml = g_string_new(NULL);
     test_report_junit(report, xml);
-    if (!atomic_file_write(path, (Str){xml->str, xml->len}, &(AtomicOptions){.mode = {MODE_KEPT, 0666}}))
+    if (!atomic_file_write(path, (Str){xml->str, xml->len},
+                           &(AtomicOptions){.mode = {MODE_KEPT, 0666}}))
         diag_error(&call->diags, NO_SPAN, "Cannot write %s: %s", path, g_strerror(errno));
 }
 
@@ -88,11 +90,12 @@ static TestStatus run_suite(Invocation *call, const TestSuite *suite, TestOption
     if (junit_path && !workdir_may_overwrite("junit-xml", junit_path, &call->diags))
         return TEST_ERROR;
     run_view_diagnostics(call);
-    TestReport *report = test_report_new(call->arena, (TestReportOptions){
-                                                          .color = call->color,
-                                                          .json = flag_on(call, "json", false),
-                                                          .verbose = flag_on(call, "verbose", false),
-                                                      });
+    TestReport *report =
+        test_report_new(call->arena, (TestReportOptions){
+                                         .color = call->color,
+                                         .json = flag_on(call, "json", false),
+                                         .verbose = flag_on(call, "verbose", false),
+                                     });
     options->listener = test_report_listener(report);
     interrupt_watch_apply();
     TestStatus status = test_suite_run(call->arena, suite, options, &call->diags);
@@ -107,9 +110,10 @@ static int run_test(Invocation *call)
     TestOptions options = {0};
     TestStatus status = TEST_ERROR;
     run_view_begin(call);
-    const TestSuite *suite = flags_workdir(call, NULL, &workdir) && read_hosts_flag(call, &options.hosts)
-                                 ? load_suite(call, &workdir)
-                                 : NULL;
+    const TestSuite *suite =
+        flags_workdir(call, NULL, &workdir) && read_hosts_flag(call, &options.hosts)
+            ? load_suite(call, &workdir)
+            : NULL;
     if (suite) {
         options.workdir = workdir.options;
         options.config = workdir.config;

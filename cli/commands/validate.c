@@ -67,8 +67,9 @@ static void check_tests(Invocation *call, const Config *config)
 {
     Diags *diags = &call->diags;
     bool is_sound = diags->error_count == 0;
-    const TestSuite *suite = test_suite_load(call->arena, &config->options,
-                                             flag_text(call, "test-directory", DEFAULT_TEST_FOLDER), diags);
+    const TestSuite *suite =
+        test_suite_load(call->arena, &config->options,
+                        flag_text(call, "test-directory", DEFAULT_TEST_FOLDER), diags);
     if (is_sound && diags->error_count == 0)
         test_suite_check(call->arena, suite, config, true, diags);
 }

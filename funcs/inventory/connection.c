@@ -193,10 +193,9 @@ static void take_ssh_arguments(Translation *translation, const char *name)
     const Setting *setting = find(translation, NAMES(name));
     Str *words;
     size_t count;
-    if (setting &&
-        !(split_words(translation->inventory->arena, text_of(translation, setting), &words,
-                      &count) &&
-          take_ssh_words(translation, words, count)))
+    if (setting && !(split_words(translation->inventory->arena, text_of(translation, setting),
+                                 &words, &count) &&
+                     take_ssh_words(translation, words, count)))
         refuse(translation, setting, "has an option of ssh that a connection cannot honour",
                "For a ProxyCommand that goes through another host, write -J HOST. Other options "
                "may go in ~/.ssh/config.");

@@ -85,8 +85,8 @@ static Str scalar_text(const Loader *loader)
 static const Value *tagged_scalar(Loader *loader, const char *tag, Str text)
 {
     if (strcmp(tag, "!vault") == 0 || strcmp(tag, "!vault-encrypted") == 0)
-        return inventory_fail_vaulted(
-            loader->inventory, (FileLine){loader->file, loader->event.start_mark.line + 1});
+        return inventory_fail_vaulted(loader->inventory,
+                                      (FileLine){loader->file, loader->event.start_mark.line + 1});
     bool is_literal = strcmp(tag, "!unsafe") == 0;
     if (is_literal || strcmp(tag, YAML_STR_TAG) == 0) {
         const Value *string = value_string(loader->arena, text);
@@ -184,7 +184,7 @@ static const Node *read_mapping(Loader *loader, int depth)
         }
         bool is_plain =
             loader->event.type == YAML_SCALAR_EVENT && loader->event.data.scalar.plain_implicit;
-        Member member;
+        Member member = {0};
         if (!read_key(loader, depth + 1, &member) || !next_event(loader) ||
             !(member.node = read_node(loader, depth + 1)))
             break;

@@ -174,8 +174,9 @@ bool group_add_pattern(Inventory *inventory, Group *group, Str pattern, Settings
     for (size_t open; (open = str_find(pattern, STR("["))) != STR_NOT_FOUND;) {
         HostRange range = {.before = scan_bytes(&pattern, open)};
         size_t close = str_find(pattern, STR("]"));
-        const char *why = close == STR_NOT_FOUND ? "a [ has no ]"
-                                                 : parse_range(str_slice(pattern, 1, close), &range);
+        const char *why = close == STR_NOT_FOUND
+                              ? "a [ has no ]"
+                              : parse_range(str_slice(pattern, 1, close), &range);
         if (why)
             return inventory_fail(inventory, where, "%s", why);
         scan_bytes(&pattern, close + 1);

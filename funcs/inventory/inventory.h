@@ -46,12 +46,12 @@ struct Group {
     size_t host_count;
     Groups children;
     Groups parents;
-    int64_t priority; /* ansible_group_priority */
-    size_t depth;     /* the longest way down from `all` */
-    bool defined;     /* and not just named as a child, or given variables */
-    bool has_section; /* of any kind */
+    int64_t priority;  /* ansible_group_priority */
+    size_t depth;      /* the longest way down from `all` */
+    bool defined;      /* and not just named as a child, or given variables */
+    bool has_section;  /* of any kind */
     Groups awaited_by; /* the parents that named it before it had one */
-    FileLine where;   /* of its first mention */
+    FileLine where;    /* of its first mention */
     size_t visit;
     const Value *label;
 };

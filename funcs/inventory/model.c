@@ -39,7 +39,8 @@ void *inventory_fail(const Inventory *inventory, FileLine where, const char *for
 
 void *inventory_fail_vaulted(const Inventory *inventory, FileLine where)
 {
-    inventory_fail(inventory, where, "this is encrypted with Ansible Vault, which is not supported");
+    inventory_fail(inventory, where,
+                   "this is encrypted with Ansible Vault, which is not supported");
     inventory->call->failure.hint =
         "Show it with \"ansible-vault view\", and move it to a variable in a file that is "
         "encrypted with age: age -r RECIPIENT -o secrets.auto.provvars.age";

@@ -8,8 +8,8 @@ typedef struct {
     Inventory *inventory;
     /* For the host or group at hand. */
     Groups groups;
-    GArray *vars;             /* Entry */
-    GArray *connection_vars;  /* Setting */
+    GArray *vars;            /* Entry */
+    GArray *connection_vars; /* Setting */
 } Builder;
 
 /* `start` and all above them, or all below them level by level. */

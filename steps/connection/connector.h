@@ -12,9 +12,9 @@ typedef struct {
     Arena *arena;     /* the run's */
     Secrets *secrets; /* learns the keys and passphrases that are read */
     SshConfig *ssh_config;
-    GHashTable *keys;   /* the private keys read so far: a str_table, empty at first */
+    GHashTable *keys;           /* the private keys read so far: a str_table, empty at first */
     bool reaches_only_loopback; /* as in StepsOptions */
-    Reporter *reporter; /* NULL while planning */
+    Reporter *reporter;         /* NULL while planning */
 
     /* Asks for a key's passphrase; false for no answer. NULL when nobody can be asked. */
     bool (*ask_secret)(Arena *arena, const char *question, Str *answer);

@@ -404,8 +404,9 @@ static bool refuse_other_host(const Connection *connection, Diags *diags)
 {
     Diag *diag = diag_error(diags, arguments_span(connection_level(connection, "host"), "host"),
                             "A test may not reach this host");
-    diag_detail(diag, "It is not this machine, and the test would run the steps there, and then the "
-                      "destroy steps.");
+    diag_detail(diag,
+                "It is not this machine, and the test would run the steps there, and then the "
+                "destroy steps.");
     diag_hint(diag, "Write hosts = mock in the run to leave the host alone, or hosts = real to use "
                     "it. The flag -hosts says the same for all runs.");
     return false;

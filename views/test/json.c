@@ -100,7 +100,8 @@ static void copy_without_secrets(Arena *arena, JsonWriter *out, const Json *json
             const Json *own = marks && i < marks->count ? marks->items[i] : NULL;
             if (is_object) {
                 json_key(out, item->key->text);
-                own = marks ? json_get(marks, item->key->text.ptr) : marks_of(json, item->key->text);
+                own =
+                    marks ? json_get(marks, item->key->text.ptr) : marks_of(json, item->key->text);
             }
             copy_without_secrets(arena, out, item, own);
         }
@@ -120,8 +121,9 @@ static void write_outcome(Arena *arena, const TestEvent *event)
     const Json *whole = json_parse(arena, (Str){text->str, text->len}, &(JsonError){0});
 
     JsonWriter json =
-        event->plan ? open_typed(event, "info", "test_plan", "-verbose flag enabled, printing plan")
-                    : open_typed(event, "info", "test_state", "-verbose flag enabled, printing state");
+        event->plan
+            ? open_typed(event, "info", "test_plan", "-verbose flag enabled, printing plan")
+            : open_typed(event, "info", "test_state", "-verbose flag enabled, printing state");
     json_field(&json, event->plan ? "plan_format_version" : "state_format_version",
                json_get_text(whole, "format_version"));
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
@@ -158,8 +160,8 @@ static void write_diagnostics(Arena *arena, const TestReport *report, const Test
 
 static void write_leftovers(Arena *arena, const TestReport *report, const TestEvent *event)
 {
-    Str message = str_printf(arena, "The clean-up has left objects. %s",
-                             test_leftover_advice(report, event));
+    Str message =
+        str_printf(arena, "The clean-up has left objects. %s", test_leftover_advice(report, event));
     JsonWriter json = open_typed(event, "error", "test_cleanup", message.ptr);
     json_field(&json, "state", str_of(event->state_path));
     json_field_open(&json, "failed_resources", '[');

@@ -28,9 +28,10 @@ const char *test_leftover_advice(const TestReport *report, const TestEvent *even
     const char *module = event->run->module_path;
     g_autofree char *folder = module ? g_shell_quote(module) : NULL;
     g_autofree char *state = g_shell_quote(event->state_path);
-    return str_printf(report->arena,
-                      "To destroy them, give the run's variables to: hclrun %s%s%sdestroy -state=%s",
-                      module ? "-chdir=" : "", module ? folder : "", module ? " " : "", state)
+    return str_printf(
+               report->arena,
+               "To destroy them, give the run's variables to: hclrun %s%s%sdestroy -state=%s",
+               module ? "-chdir=" : "", module ? folder : "", module ? " " : "", state)
         .ptr;
 }
 
@@ -80,9 +81,9 @@ static Str first_error(const TestReport *report, const Diags *diags)
     for (size_t i = 0; diags && i < diags->count; i++) {
         const Diag *diag = diags->items[i];
         if (diag->severity == SEVERITY_ERROR)
-            return masked_text(report->arena,
-                               str_printf(report->arena, "%s%s%s", diag->summary,
-                                          diag->detail ? ": " : "", diag->detail ? diag->detail : ""));
+            return masked_text(report->arena, str_printf(report->arena, "%s%s%s", diag->summary,
+                                                         diag->detail ? ": " : "",
+                                                         diag->detail ? diag->detail : ""));
     }
     return STR("");
 }
