@@ -25,8 +25,8 @@ Layout layout_of_file(const Catalog *catalog);
 Layout layout_of_test_file(const Catalog *catalog);
 Layout layout_of_mock_file(const Catalog *catalog);
 
-/* The same in `module`, where blocks have the schemas of its installed providers too. */
-Layout layout_of_module(Arena *arena, const Module *module);
+/* The same in a module, where blocks have the schemas of its installed providers too. */
+Layout layout_of_module(Arena *arena, const Module *within);
 
 /* The body of a provider block, whose provider takes the settings in `own`. */
 Layout layout_of_provider(const Catalog *catalog, const Schema *own);

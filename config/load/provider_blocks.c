@@ -91,7 +91,7 @@ const Decl *provider_at(const Config *config, Str address)
 
 static void check_not_repeated(Loader *loader, const Module *module, const Block *block)
 {
-    for (; module->call; module = module->parent) {
+    for (; module->parent; module = module->parent) {
         if (!module->call->count && !module->call->for_each)
             continue;
         Diag *diag =
