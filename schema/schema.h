@@ -50,8 +50,8 @@ typedef struct {
      * FIELD_AS_BLOCKS what such a block may hold. */
     const Schema *nested;
     Nesting nesting;    /* of `block` or `nested` */
-    uint32_t min_items; /* of `block` */
-    uint32_t max_items; /* likewise; 0 for no limit */
+    uint16_t min_items; /* of `block` */
+    uint16_t max_items; /* likewise; 0 for no limit */
 } Field;
 
 /* A block whose arguments have been evaluated. */

@@ -138,8 +138,8 @@ static bool read_nested_block(Reader reader, const Pb__NestedBlock *nested, Fiel
     *field = (Field){
         .name = name_of(reader.arena, message_text(nested->name)),
         .flags = nested->min_items > 0 ? FIELD_REQUIRED : FIELD_OPTIONAL,
-        .min_items = (uint32_t)CLAMP(nested->min_items, 0, INT32_MAX),
-        .max_items = (uint32_t)CLAMP(nested->max_items, 0, INT32_MAX),
+        .min_items = (uint16_t)CLAMP(nested->min_items, 0, UINT16_MAX),
+        .max_items = nested->max_items > UINT16_MAX ? 0 : (uint16_t)MAX(nested->max_items, 0),
     };
     Schema *block =
         field->name && read_nesting(nested->nesting, &field->nesting)
