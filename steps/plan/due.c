@@ -151,16 +151,16 @@ static void report_unknown_outcome(StepPlanner *planner, const Provisioner *prov
 static void report_possible_rename(StepPlanner *planner, const PairedStep *paired)
 {
     Str address = recorded_address(planner), old_key = paired->maybe_renamed->key;
+    const char *for_old = step_command(planner, old_key);
+    const char *for_new = step_command(planner, paired->record.key);
     Diag *diag = diag_error(&planner->found, paired->provisioner->block->header,
                             "Step \"%.*s\" of %.*s may have run under another name",
                             STR_ARG(paired->provisioner->name), STR_ARG(address));
     diag_detail(diag,
                 "It must run only once. It has no record, but that of \"%.*s\" may be its own.",
                 STR_ARG(old_key));
-    diag_hint(diag, "If it was renamed: %s rename %s\nIf it is another step: %s new",
-              step_command(planner, old_key),
-              steps_quote(planner->steps->scratch, paired->record.key),
-              step_command(planner, paired->record.key));
+    diag_hint(diag, "If it was renamed: %s rename %s\nIf it is another step: %s new", for_old,
+              steps_quote(planner->steps->scratch, paired->record.key), for_new);
 }
 
 static const char *why_unfinished(const PairedStep *paired)

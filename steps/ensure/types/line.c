@@ -90,13 +90,16 @@ static void remove_lines(Ensure *ensure, Str text, GString *out)
 static void put_line(Ensure *ensure, Str text, GString *out)
 {
     const Value *wanted = arguments_present(ensure->arguments, "line");
-    Str rest = text, last = {0};
+    Str rest = text, last = STR("");
+    bool is_found = false;
 
     for (FileLine line; edit_next_line(&rest, &line);) {
-        if (matches(ensure, wanted, line.text))
+        if (matches(ensure, wanted, line.text)) {
             last = line.text;
+            is_found = true;
+        }
     }
-    if (!last.ptr) {
+    if (!is_found) {
         ensure_differs(ensure, "the line is missing");
         edit_append_whole_lines(out, text);
         str_append(out, value_text(wanted));
