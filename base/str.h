@@ -46,6 +46,18 @@ static inline bool str_equal(Str a, Str b)
             (a.ptr[0] == b.ptr[0] && (a.len == 1 || memcmp(a.ptr, b.ptr, a.len) == 0)));
 }
 
+/* For names, which are too short to be worth any call. */
+static inline bool str_equal_short(Str a, Str b)
+{
+    if (a.len != b.len)
+        return false;
+    for (size_t i = 0; i < a.len; i++) {
+        if (a.ptr[i] != b.ptr[i])
+            return false;
+    }
+    return true;
+}
+
 static inline bool str_is(Str text, const char *other)
 {
     return str_equal(text, str_of(other));

@@ -90,7 +90,7 @@ static const Value *store(Pass *pass, Memo *memo, Arena *arena, const Expr *expr
     return cached->value;
 }
 
-static const Value *remember(Pass *pass, const Expr *expr, const Value *value)
+G_GNUC_NO_INLINE static const Value *remember(Pass *pass, const Expr *expr, const Value *value)
 {
     EvalCache *shared = pass->ev->cache;
     if (shared && pass->reads.variation == VARIES_NEVER)

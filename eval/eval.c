@@ -11,6 +11,7 @@ Pass pass_start(Evaluator *ev)
         .arena = ev->arena,
         .observer = ev->observer,
         .bindings = ev->bindings,
+        .is_watched = ev->observer || (ev->scope && ev->scope->substitutes),
         .second = time(NULL),
         .cpu = pass_starting_cpu(ev->host),
         .memory_at_start = arena_used(ev->arena),
@@ -44,21 +45,19 @@ const Value *pass_guard(const Pass *pass, const Value *value)
     return value_mark_if(pass->arena, value, pass->secret);
 }
 
-void pass_saw(Pass *pass, const Value *value)
+void pass_saw_secret(Pass *pass, const Value *value)
 {
-    if (!pass->secret && !value_has_sensitive(value))
-        return;
     Host *host = pass->ev->host;
     if (host && host->saw_sensitive)
         host->saw_sensitive(host->context, pass_guard(pass, value));
 }
 
 /* A splat's item is bound to the empty name. */
-static const Value *find_binding(Pass *pass, Str name)
+static inline const Value *find_binding(Pass *pass, Str name)
 {
     size_t depth = pass->depth;
     for (const Binding *binding = pass->bindings; binding; binding = binding->outer) {
-        if (str_equal(binding->name, name)) {
+        if (str_equal_short(binding->name, name)) {
             pass->reads.outermost = MIN(pass->reads.outermost, depth);
             return binding->value;
         }
@@ -175,15 +174,19 @@ G_GNUC_NO_INLINE static const Value *observe(Pass *pass, const Expr *expr)
     return value;
 }
 
+G_GNUC_NO_INLINE static const Value *take_watched_step(Pass *pass, const Expr *expr)
+{
+    const Scope *scope = pass->ev->scope;
+    const Value *value =
+        scope && scope->substitutes ? g_hash_table_lookup(scope->substitutes, expr) : NULL;
+    return value ? value : pass->observer ? observe(pass, expr) : dispatch(pass, expr);
+}
+
 static inline const Value *take_step(Pass *pass, const Expr *expr)
 {
     if (pass->stopped)
         return pass_unknown(pass);
-    const Scope *scope = pass->ev->scope;
-    const Value *value =
-        scope && scope->substitutes ? g_hash_table_lookup(scope->substitutes, expr) : NULL;
-    if (!value)
-        value = pass->observer ? observe(pass, expr) : dispatch(pass, expr);
+    const Value *value = pass->is_watched ? take_watched_step(pass, expr) : dispatch(pass, expr);
     if (!value_is_error(value))
         return value;
     /* It has been reported, and as an unknown it causes no further error. */
@@ -196,12 +199,33 @@ const Value *pass_eval_base(Pass *pass, const Expr *expr)
     return take_step(pass, expr);
 }
 
-const Value *pass_eval_step(Pass *pass, const Expr *expr)
+G_GNUC_NO_INLINE static const Value *eval_used(Pass *pass, const Expr *expr)
 {
     const Value *value = take_step(pass, expr);
     if (value_has_sensitive(value) && (expr->kind == EXPR_NAME || expr_base(expr)))
         pass_saw(pass, value);
     return value;
+}
+
+G_GNUC_NO_INLINE static const Value *eval_plain_attribute(Pass *pass, const Expr *expr,
+                                                          const Value *base)
+{
+    Str name = expr->attribute.name.text;
+    const Value *item = name.len && type_is_mapping(base->type) ? value_get(base, name) : NULL;
+    return item ? item : eval_used(pass, expr);
+}
+
+/* Half of what a long evaluation asks for is a loop's name, or an attribute of one. With a plain
+ * value, there is nothing to do but fetch it. */
+const Value *pass_eval_step(Pass *pass, const Expr *expr)
+{
+    const Expr *root = expr->kind == EXPR_ATTRIBUTE ? expr->attribute.object : expr;
+    if (root->kind != EXPR_NAME || pass->is_watched || pass->stopped)
+        return eval_used(pass, expr);
+    const Value *bound = find_binding(pass, root->name);
+    if (!bound || !value_is_plain(bound))
+        return eval_used(pass, expr);
+    return root == expr ? bound : eval_plain_attribute(pass, expr, bound);
 }
 
 const Value *pass_attempt(Pass *pass, const Expr *expr, bool *failed)

@@ -83,7 +83,7 @@ static bool is_comparison(Operator op)
 }
 
 /* NULL if there is no result. */
-static const Value *calculate(Arena *arena, Operator op, const Value *a, const Value *b)
+static inline const Value *calculate(Arena *arena, Operator op, const Value *a, const Value *b)
 {
     static const Value *(*const arithmetic[])(Arena *, const Value *, const Value *) = {
         [OP_ADD] = number_add,           [OP_SUBTRACT] = number_subtract,
@@ -121,12 +121,11 @@ static const Value *fail_calculation(Pass *pass, const Expr *expr, const Value *
     return value_unknown(pass->arena, &type_number);
 }
 
-const Value *eval_numeric(Pass *pass, const Expr *expr)
+G_GNUC_NO_INLINE static const Value *convert_and_calculate(Pass *pass, const Expr *expr,
+                                                           const Value *left, const Value *right,
+                                                           size_t failures)
 {
     const Type *type = is_comparison(expr->binary.op) ? &type_bool : &type_number;
-    size_t failures = pass->failures;
-    const Value *left = pass_eval(pass, expr->binary.left);
-    const Value *right = pass_eval(pass, expr->binary.right);
     const Value *a = operand_as(pass, expr, expr->binary.left, left, &type_number);
     const Value *b = a ? operand_as(pass, expr, expr->binary.right, right, &type_number) : NULL;
     if (!b)
@@ -139,6 +138,17 @@ const Value *eval_numeric(Pass *pass, const Expr *expr)
     if (!result)
         return fail_calculation(pass, expr, a, b);
     return value_add_marks(pass->arena, result, value_marks(a) | value_marks(b));
+}
+
+const Value *eval_numeric(Pass *pass, const Expr *expr)
+{
+    size_t failures = pass->failures;
+    const Value *left = pass_eval(pass, expr->binary.left);
+    const Value *right = pass_eval(pass, expr->binary.right);
+    bool are_numbers = left->type == &type_number && right->type == &type_number &&
+                       value_is_plain(left) && value_is_plain(right) && pass->failures == failures;
+    const Value *result = are_numbers ? calculate(pass->arena, expr->binary.op, left, right) : NULL;
+    return result ? result : convert_and_calculate(pass, expr, left, right, failures);
 }
 
 const Value *eval_equality(Pass *pass, const Expr *expr)

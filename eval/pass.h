@@ -51,10 +51,11 @@ typedef struct {
     const Function *within; /* templatefile or templatestring, while it renders */
 
     size_t failures;
-    bool muted;   /* failures are counted but not reported */
-    bool broken;  /* by an error that nothing may hide */
-    bool stopped; /* at a limit; nothing more is evaluated */
-    bool secret;  /* inside a loop over a sensitive collection, whose items carry no mark */
+    bool muted;      /* failures are counted but not reported */
+    bool broken;     /* by an error that nothing may hide */
+    bool stopped;    /* at a limit; nothing more is evaluated */
+    bool secret;     /* inside a loop over a sensitive collection, whose items carry no mark */
+    bool is_watched; /* there is an observer, or the scope has substitutes */
 
     time_t second; /* in which the time was last counted */
     double cpu;    /* this thread's, in seconds, as of then */
@@ -108,7 +109,14 @@ void pass_unbind(Pass *pass, size_t count);
 /* `value` as it may be shown. */
 const Value *pass_guard(const Pass *pass, const Value *value);
 
-void pass_saw(Pass *pass, const Value *value);
+void pass_saw_secret(Pass *pass, const Value *value);
+
+/* Tells the host of a value that the evaluation has used, if it is or holds a secret. */
+static inline void pass_saw(Pass *pass, const Value *value)
+{
+    if (pass->secret || value_has_sensitive(value))
+        pass_saw_secret(pass, value);
+}
 
 /* budget.c */
 

@@ -215,6 +215,36 @@ static bool can_run(Call *call)
            (call->host->phase != PHASE_VALIDATE && call->host->phase != PHASE_PLAN);
 }
 
+/* In most calls the body can take the arguments as they are given. False if it cannot. */
+static bool take_as_given(Call *call)
+{
+    const Function *function = call->function;
+    if (function->purity != PURE || function->provided_params)
+        return false;
+    call->args = ARENA_ARRAY(call->arena, const Value *, call->count);
+    size_t i = 0;
+    for (; i < call->count; i++) {
+        const Param *param = function_param(function, i);
+        const Value *arg = call->args[i] = call->given[i];
+        if (!param || !value_is_plain(arg) ||
+            (arg->type != param->type && param->type != &type_dynamic))
+            return false;
+    }
+    return i >= MAX_PARAMS || !function->params[i].name;
+}
+
+static bool find_result_type(Call *call)
+{
+    const Function *function = call->function;
+    call->result = function->result;
+    return !function->result_type || (call->result = function->result_type(call));
+}
+
+static const Value *run_body(Call *call)
+{
+    return call->body ? call->body(call) : call->function->body(call);
+}
+
 static const Value *run(Call *call)
 {
     const Function *function = call->function;
@@ -229,8 +259,7 @@ static const Value *run(Call *call)
             return value_unknown(call->arena, &type_dynamic);
     }
 
-    call->result = function->result;
-    if (function->result_type && !(call->result = function->result_type(call)))
+    if (!find_result_type(call))
         return NULL;
     if (!can_run(call))
         return call_unknown(call);
@@ -243,7 +272,7 @@ static const Value *run(Call *call)
         }
     bool is_noted =
         function->purity == READS_FILES && call->host->files_read && !arg_is_pipe(call, 0);
-    const Value *result = call->body ? call->body(call) : function->body(call);
+    const Value *result = run_body(call);
     if (is_noted)
         file_reads_note(call, result);
     return result;
@@ -251,8 +280,10 @@ static const Value *run(Call *call)
 
 const Value *function_call(Call *call)
 {
-    if (!check_count(call) || !convert_arguments(call))
-        return NULL;
-    const Value *result = run(call);
+    const Value *result = NULL;
+    if (take_as_given(call))
+        result = find_result_type(call) ? run_body(call) : NULL;
+    else if (check_count(call) && convert_arguments(call))
+        result = run(call);
     return result ? value_add_marks(call->arena, result, call->marks) : NULL;
 }

@@ -2,21 +2,14 @@
 
 const char limit_number[] = "a number's exponent may be at most 100,000";
 
-const char *limit_string(uint64_t bytes)
-{
-    return bytes > MAX_STRING_SIZE ? "a string may be at most 256 MiB" : NULL;
-}
-
 const char *limit_parts(uint64_t parts)
 {
     return parts > MAX_VALUE_PARTS ? "a value may hold at most 10,000,000 elements, at all depths"
                                    : NULL;
 }
 
-const char *limit_value(const Value *value)
+const char *limit_structure(const Value *value)
 {
-    if (value->type->kind == TYPE_STRING)
-        return limit_string(value->length);
     if (value->depth > MAX_VALUE_DEPTH || value->type->depth > MAX_VALUE_DEPTH)
         return "a value may be nested at most 1,000 levels deep";
     if (value->bytes > MAX_VALUE_BYTES)

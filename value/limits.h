@@ -20,9 +20,18 @@ enum {
 
 /* Each gives NULL within the limits, and otherwise a phrase that names the one passed, such as
  * "a string may be at most 256 MiB". */
-const char *limit_string(uint64_t bytes);
+static inline const char *limit_string(uint64_t bytes)
+{
+    return bytes > MAX_STRING_SIZE ? "a string may be at most 256 MiB" : NULL;
+}
+
 const char *limit_parts(uint64_t parts);
-const char *limit_value(const Value *value);
+const char *limit_structure(const Value *value); /* which is no string */
+
+static inline const char *limit_value(const Value *value)
+{
+    return value->type->kind == TYPE_STRING ? limit_string(value->length) : limit_structure(value);
+}
 
 /* For the sizes in Value and Type, which stop at the top instead of wrapping. */
 static inline uint32_t limit_add(uint32_t size, uint64_t more)

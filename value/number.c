@@ -180,20 +180,24 @@ const Value *number_subtract(Arena *arena, const Value *a, const Value *b)
     return operate(arena, mpfr_sub, a, b);
 }
 
-const Value *number_multiply(Arena *arena, const Value *a, const Value *b)
+/* A product alone gains whatever precision it needs to be exact. */
+G_GNUC_NO_INLINE static const Value *multiply_reals(Arena *arena, const Value *a, const Value *b)
 {
-    int64_t product;
-    if (both_integers(a, b) && !__builtin_mul_overflow(a->integer, b->integer, &product) &&
-        (product != 0 || (a->integer >= 0 && b->integer >= 0))) /* 0 * -1 is -0 */
-        return make_integer(arena, product, joint_precision(a, b));
-
-    /* A product alone gains whatever precision it needs to be exact. */
     Real wide;
     Real result;
     compute(&wide, NUMBER_PRECISION, mpfr_mul, a, b);
     mpfr_prec_t precision = MAX(mpfr_min_prec(wide.real), (mpfr_prec_t)joint_precision(a, b));
     mpfr_set(real_new(&result, precision), wide.real, MPFR_RNDN);
     return number_from_real(arena, result.real);
+}
+
+const Value *number_multiply(Arena *arena, const Value *a, const Value *b)
+{
+    int64_t product;
+    if (both_integers(a, b) && !__builtin_mul_overflow(a->integer, b->integer, &product) &&
+        (product != 0 || (a->integer >= 0 && b->integer >= 0))) /* 0 * -1 is -0 */
+        return make_integer(arena, product, joint_precision(a, b));
+    return multiply_reals(arena, a, b);
 }
 
 const Value *number_divide(Arena *arena, const Value *a, const Value *b)
@@ -204,12 +208,10 @@ const Value *number_divide(Arena *arena, const Value *a, const Value *b)
 }
 
 /* Terraform computes a - b * trunc(a / b), rounding at each step, and takes a % 0 as a. */
-const Value *number_modulo(Arena *arena, const Value *a, const Value *b)
+G_GNUC_NO_INLINE static const Value *modulo_of_reals(Arena *arena, const Value *a, const Value *b)
 {
     if (number_sign(b) == 0)
         return value_unmark(arena, a);
-    if (both_integers(a, b) && a->precision >= INTEGER_PRECISION && b->integer > 0)
-        return make_integer(arena, a->integer % b->integer, a->precision);
     if (number_is_infinite(a))
         return NULL;
 
@@ -223,6 +225,13 @@ const Value *number_modulo(Arena *arena, const Value *a, const Value *b)
     mpfr_mul(work.real, real_of(&operand, b), work.real, MPFR_RNDN);
     mpfr_sub(work.real, real_of(&operand, a), work.real, MPFR_RNDN);
     return number_from_real(arena, work.real);
+}
+
+const Value *number_modulo(Arena *arena, const Value *a, const Value *b)
+{
+    if (both_integers(a, b) && a->precision >= INTEGER_PRECISION && b->integer > 0)
+        return make_integer(arena, a->integer % b->integer, a->precision);
+    return modulo_of_reals(arena, a, b);
 }
 
 const Value *number_negate(Arena *arena, const Value *number)

@@ -272,7 +272,7 @@ static const Str *find_key(const Value *mapping, Str key)
      */
     if (mapping->length <= MAX_SMALL_OBJECT) {
         for (size_t i = 0; i < mapping->length; i++) {
-            if (str_equal(mapping->keys[i], key))
+            if (str_equal_short(mapping->keys[i], key))
                 return &mapping->keys[i];
         }
         return NULL;

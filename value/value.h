@@ -137,6 +137,12 @@ static inline bool value_is_present(const Value *value)
     return !(value->flags & (VALUE_NULL | VALUE_UNKNOWN));
 }
 
+/* Present, with no unknown and no mark at any depth. */
+static inline bool value_is_plain(const Value *value)
+{
+    return !(value->flags & ~VALUE_BIG);
+}
+
 /* Known not to be null, even if it is otherwise unknown. */
 static inline bool value_is_never_null(const Value *value)
 {
