@@ -96,7 +96,6 @@ typedef struct {
     size_t ignored_count;
     ReplaceTrigger *triggers;
     size_t trigger_count;
-    const Expr *parallelism; /* or NULL */
     Conditions preconditions;
     Conditions postconditions;
     Span span;

@@ -46,7 +46,7 @@ static const Option own_options[] = {
 
 const Command command_plan = {
     .name = "plan",
-    .summary = "Show what apply would do, without connecting to any host.",
+    .summary = "Show what apply would do, and change nothing.",
     .example = "hclrun plan -var 'release=1.4' -out=release.plan",
     .options = {own_options, plan_options, variable_options, run_options, external_options,
                 state_options, lock_options},

@@ -138,12 +138,10 @@ static void decode_ignored(Loader *loader, const Body *body, Resource *resource)
 static void decode_lifecycle(Loader *loader, const Block *block, Resource *resource)
 {
     const Body *body = &block->body;
-    const Attribute *parallelism = body_attribute(body, "parallelism");
     Lifecycle *lifecycle = &resource->lifecycle;
     lifecycle->span = block->header;
     lifecycle->create_before_destroy = constant_bool(loader, body, "create_before_destroy", false);
     lifecycle->prevent_destroy = constant_bool(loader, body, "prevent_destroy", false);
-    lifecycle->parallelism = parallelism ? parallelism->value : NULL;
     lifecycle->preconditions = decode_conditions(loader, body, "precondition");
     lifecycle->postconditions = decode_conditions(loader, body, "postcondition");
     decode_ignored(loader, body, resource);
