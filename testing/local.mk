@@ -1,4 +1,5 @@
 libhclrun_a_SOURCES += \
+	testing/borrowed.c testing/borrowed.h \
 	testing/check.c \
 	testing/decode.c \
 	testing/expected.c testing/expected.h \

@@ -11,6 +11,7 @@ typedef struct {
     Str key;
     const char *path;
     MockObjects mock_objects;
+    Borrowed borrowed;
     const TestCase *last; /* that has applied, and whose configuration destroys it; or NULL */
 } TestState;
 
@@ -20,9 +21,10 @@ typedef struct {
 
     /* For the file at hand. */
     TestNames names;
-    const char *folder; /* of its states, or NULL */
-    GHashTable *states; /* by key */
-    TestCase *cases;    /* one for each run */
+    const char *folder;  /* of its states, or NULL */
+    GHashTable *states;  /* by key */
+    GHashTable *own_ids; /* see Borrowed */
+    TestCase *cases;     /* one for each run */
     ProviderFinder *providers;
 } SuiteRun;
 
@@ -66,8 +68,11 @@ static TestState *state_of(SuiteRun *suite_run, const TestRun *run)
     TestState *state = g_hash_table_lookup(suite_run->states, &run->state_key);
     if (!state) {
         state = ARENA_NEW(arena, TestState);
-        *state =
-            (TestState){.key = run->state_key, .mock_objects.by_address = str_table_new(arena)};
+        *state = (TestState){
+            .key = run->state_key,
+            .mock_objects.by_address = str_table_new(arena),
+            .borrowed = {.addresses = str_table_new(arena), .own_ids = suite_run->own_ids},
+        };
         g_mutex_init(&state->mock_objects.lock);
         arena_defer(arena, clear_mutex, &state->mock_objects.lock);
         g_hash_table_insert(suite_run->states, &state->key, state);
@@ -110,6 +115,7 @@ static TestStatus run_one(SuiteRun *suite_run, size_t number)
         .run = run,
         .state_path = state->path,
         .mock_objects = &state->mock_objects,
+        .borrowed = &state->borrowed,
         .providers = suite_run->providers,
     };
     TestStatus status = test_case_run(test);
@@ -182,6 +188,7 @@ TestStatus test_suite_run(Arena *arena, const TestSuite *suite, const TestOption
         suite_run.folder = NULL;
         suite_run.providers = providers_new(&suite_run, options->workdir.interrupt_fd);
         suite_run.states = str_table_new(scratch);
+        suite_run.own_ids = str_table_new(scratch);
         suite_run.cases = ARENA_ARRAY(scratch, TestCase, file->run_count);
         TestStatus status = run_file(&suite_run);
         worst = MAX(worst, status);

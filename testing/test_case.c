@@ -97,7 +97,7 @@ static bool prepare(Session *session)
            run_names_start(&test->run_names, test->names, test->run, test->config, &session->diags);
 }
 
-static const Plan *make_plan(Session *session, PlanOptions options)
+static Plan *make_plan(Session *session, PlanOptions options)
 {
     TestCase *test = session->test;
     Workdir *workdir = &session->workdir;
@@ -108,7 +108,7 @@ static const Plan *make_plan(Session *session, PlanOptions options)
     options.inputs = test->run_names.inputs;
     options.settled = test->settled;
     options.root = &workdir->planned;
-    const Plan *plan = plan_make(&workdir->run, &options);
+    Plan *plan = plan_make(&workdir->run, &options);
     if (plan)
         known_secrets_add_plan(workdir->options.secrets, plan);
     return plan;
@@ -171,16 +171,19 @@ static TestStatus plan_and_apply(Session *session, Expectations *expectations)
 {
     TestCase *test = session->test;
     Workdir *workdir = &session->workdir;
-    const Plan *plan = make_plan(session, test->run->plan);
+    Plan *plan = make_plan(session, test->run->plan);
     if (!plan) {
         report_early_failure(session, expectations);
         return TEST_ERROR;
     }
     expectations_sift(expectations, &session->found, false, &session->diags);
+    if (!borrowed_protect(test->borrowed, &test->mocks, plan, &session->diags))
+        return TEST_ERROR;
     test->has_applied = true;
     apply(session, plan);
     expectations_sift(expectations, &session->found, true, &session->diags);
     session->end.state = state_snapshot(workdir->state, workdir->arena);
+    borrowed_note_own(test->borrowed, workdir->arena, session->end.state);
     if (session->diags.error_count)
         return TEST_ERROR;
 
@@ -264,7 +267,10 @@ static const Plan *plan_clean_up(Session *session, ProviderFinder *providers)
     diags_clear(&session->diags); /* the run has given the warnings */
     allow_destroy(session->test->config);
     session->workdir.options.interrupt_fd = -1;
-    return make_plan(session, (PlanOptions){.mode = PLAN_DESTROY, .refresh = true});
+    Plan *plan = make_plan(session, (PlanOptions){.mode = PLAN_DESTROY, .refresh = true});
+    if (plan)
+        borrowed_protect(session->test->borrowed, &session->test->mocks, plan, &session->diags);
+    return plan;
 }
 
 bool test_case_clean_up(TestCase *test, ProviderFinder *providers)

@@ -2,7 +2,7 @@
 #ifndef HCLRUN_TESTING_TEST_CASE_H
 #define HCLRUN_TESTING_TEST_CASE_H
 
-#include "testing/mocks.h"
+#include "testing/borrowed.h"
 #include "testing/runner.h"
 
 /* Fill in the first group. It lives in the arena of `names`, and must not move. */
@@ -12,6 +12,7 @@ typedef struct {
     const TestRun *run;
     const char *state_path;
     MockObjects *mock_objects;
+    Borrowed *borrowed;
     ProviderFinder *providers; /* or NULL */
 
     Mocks mocks;
