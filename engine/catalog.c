@@ -1,6 +1,7 @@
 #include "engine/catalog.h"
 
 #include "providers/builtin/builtin.h"
+#include "schema/objects.h"
 #include "steps/ensure/types/types.h"
 #include "steps/types/provisioners.h"
 
@@ -22,6 +23,18 @@ const ResourceType *engine_recorded_type(const Config *config, const Address *ad
     return installed ? installed->find_type(
                            installed, address->is_data ? TYPES_DATA : TYPES_MANAGED, address->type)
                      : NULL;
+}
+
+const Object *engine_mark_recorded(Arena *arena, const Config *config, const Object *object)
+{
+    const ResourceType *type =
+        object->provider ? engine_recorded_type(config, &object->address, object->provider) : NULL;
+    const Value *value = type ? object_mark_sensitive(arena, &type->schema, object->value) : NULL;
+    if (!value || value == object->value)
+        return object;
+    Object *marked = arena_copy(arena, object, sizeof *object);
+    marked->value = value;
+    return marked;
 }
 
 const ResourceType *engine_change_type(const Config *config, const Change *change)

@@ -19,6 +19,10 @@ static inline const ResourceType *engine_type_at(const Address *address)
 const ResourceType *engine_recorded_type(const Config *config, const Address *address,
                                          const ProviderRecord *provider);
 
+/* `object`, or a copy with all marked that its provider calls sensitive. A state that an older
+ * Terraform wrote leaves that to the schema. */
+const Object *engine_mark_recorded(Arena *arena, const Config *config, const Object *object);
+
 /* What Change.type is to be. */
 const ResourceType *engine_change_type(const Config *config, const Change *change);
 

@@ -1,5 +1,6 @@
 #include "engine/moves.h"
 
+#include "engine/catalog.h"
 #include "engine/module_tree.h"
 #include "providers/provider.h"
 #include "state/move.h"
@@ -238,8 +239,10 @@ bool moves_resolve(const Run *run, Priors *priors)
     const Object **objects = state_objects(run->state, run->arena, &priors->count);
     priors->items = ARENA_ARRAY(run->arena, Prior, priors->count);
     priors->current = str_table_new(run->arena);
-    for (size_t i = 0; i < priors->count; i++)
+    for (size_t i = 0; i < priors->count; i++) {
+        objects[i] = engine_mark_recorded(run->arena, run->config, objects[i]);
         priors->items[i] = (Prior){objects[i], address_text(run->arena, &objects[i]->address)};
+    }
     index_current(priors);
 
     Statements *statements = index_statements(run);

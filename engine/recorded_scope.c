@@ -1,5 +1,7 @@
 #include "engine/recorded_scope.h"
 
+#include "engine/catalog.h"
+
 static const Value *recorded_instance(const RecordedScope *recorded_scope, const Decl *decl,
                                       const Address *address)
 {
@@ -10,6 +12,7 @@ static const Value *recorded_instance(const RecordedScope *recorded_scope, const
         object = recorded_scope->external ? snapshot_find(recorded_scope->external, address) : NULL;
     if (!object)
         return value_unknown(arena, &type_dynamic);
+    object = engine_mark_recorded(arena, recorded_scope->run->config, object);
     const Value *value =
         steps_attach_facts(arena, decl->resource, object->value, record ? record->facts : NULL);
     return steps_attach(arena, decl->resource, value, record ? record->steps : NULL,

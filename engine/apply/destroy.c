@@ -1,6 +1,7 @@
 /* The stages that run one object's destroy steps, destroy it and drop its record. */
 #include "engine/apply/work.h"
 
+#include "engine/catalog.h"
 #include "engine/destroy_values/destroy_values.h"
 #include "engine/proposal.h"
 
@@ -109,6 +110,7 @@ void apply_destroy(Applier *applier, NodeId node)
         work_fail(work);
         return;
     }
+    work->prior = engine_mark_recorded(run->arena, run->config, work->prior);
     work_report(work, EVENT_INSTANCE_STARTED, change->before);
     StepsRequest request = {.change = change,
                             .destroying = true,

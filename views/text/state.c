@@ -1,5 +1,6 @@
 #include "views/text/state.h"
 
+#include "schema/objects.h"
 #include "state/record.h"
 #include "state/tfstate/tfstate.h"
 #include "views/masking.h"
@@ -7,22 +8,24 @@
 #include "views/text/blocks.h"
 #include "views/text/outputs.h"
 
-/* NULL unless the object is sure to have that type's shape. */
 static const ResourceType *installed_type(ProviderFinder *providers, const Object *object)
 {
     const ProviderRecord *record = object->provider;
-    if (!record || record->raw_attributes.len)
+    if (!record)
         return NULL;
     Diags unshown = {0};
     const ProviderSchema *provider = providers->find(
         providers, tfstate_provider_source(record->config), STR(""), NO_SPAN, &unshown);
     diags_clear(&unshown);
     const Address *address = &object->address;
-    const ResourceType *type =
-        provider ? provider->find_type(provider, address->is_data ? TYPES_DATA : TYPES_MANAGED,
-                                       address->type)
-                 : NULL;
-    return type && type->schema_version == record->schema_version ? type : NULL;
+    return provider ? provider->find_type(provider, address->is_data ? TYPES_DATA : TYPES_MANAGED,
+                                          address->type)
+                    : NULL;
+}
+
+static bool has_shape_of(const ResourceType *type, const ProviderRecord *record)
+{
+    return !record->raw_attributes.len && type->schema_version == record->schema_version;
 }
 
 void object_view(FILE *out, const Object *object, ProviderFinder *providers, bool color)
@@ -42,8 +45,12 @@ void object_view(FILE *out, const Object *object, ProviderFinder *providers, boo
                            address->is_data ? "data" : "resource", STR_ARG(address->type),
                            STR_ARG(address->name));
     const Value *none = NULL, *value = object->value;
+    const ResourceType *type = installed_type(providers, object);
+    /* A state that an older Terraform wrote leaves these marks to the schema. */
+    if (type)
+        value = object_mark_sensitive(view.scratch, &type->schema, value);
     mask_instance_change(view.scratch, address, &none, &value);
-    diff_recorded(&view, installed_type(providers, object), value);
+    diff_recorded(&view, type && has_shape_of(type, object->provider) ? type : NULL, value);
 
     for (size_t i = 0; i < object->step_count; i++) {
         const StepRecord *step = &object->steps[i];
