@@ -88,6 +88,7 @@ static int run(Invocation *call)
     options.folder = call->operand_count ? call->operands[0] : NULL;
     options.decrypter = NULL;
     options.providers = plugins_new(call->arena, options.folder, true);
+    plugins_allow_missing(options.providers);
     const Config *config = config_load(call->arena, &options, diags);
     check(call->arena, config, diags);
     bool has_values = flag_text(call, "var", NULL) || flag_text(call, "var-file", NULL);

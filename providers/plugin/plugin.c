@@ -16,6 +16,7 @@ typedef struct {
     Arena *arena;
     const char *folder;
     bool may_start;
+    bool allows_missing;
     int cancel_fd;
 
     bool has_read_lock;
@@ -61,6 +62,9 @@ static const Found *load(Plugins *plugins, const LockedProvider *locked, const P
     found->locked = locked;
     ARENA_APPEND(plugins->arena, plugins->found, plugins->found_count, found);
 
+    const char *package = installed_folder(plugins->lock, &locked->source, locked->version);
+    if (plugins->allows_missing && !installed_program(plugins->arena, package, locked->source.type))
+        return found;
     InstalledProvider installed;
     if (plugins->may_start ? installed_find(plugins->lock, need, &installed, &found->failure)
                            : installed_recall(plugins->lock, need->source, &installed)) {
@@ -126,6 +130,11 @@ ProviderFinder *plugins_new(Arena *arena, const char *folder, bool may_start)
 void plugins_stop_on(ProviderFinder *finder, int cancel_fd)
 {
     ((Plugins *)finder)->cancel_fd = cancel_fd;
+}
+
+void plugins_allow_missing(ProviderFinder *finder)
+{
+    ((Plugins *)finder)->allows_missing = true;
 }
 
 bool plugins_any_locked(ProviderFinder *finder)

@@ -12,6 +12,9 @@ ProviderFinder *plugins_new(Arena *arena, const char *folder, bool may_start);
 /* Programs started from now on are asked to stop once `cancel_fd` is readable. */
 void plugins_stop_on(ProviderFinder *finder, int cancel_fd);
 
+/* A provider that is locked but not installed, as in a new clone, is then simply not found. */
+void plugins_allow_missing(ProviderFinder *finder);
+
 /* Whether an init has chosen any provider for the folder. */
 bool plugins_any_locked(ProviderFinder *finder);
 
