@@ -209,6 +209,17 @@ static bool check_configuration(Workdir *workdir, PlanOptions *options)
     return workdir->diags->error_count == errors;
 }
 
+static bool check_creations(Workdir *workdir, const Plan *plan)
+{
+    for (const Change *change = plan->changes; change < plan->changes + plan->change_count;
+         change++) {
+        if (change->action == ACTION_CREATE && change->type && change->type->installed &&
+            !backend_check_not_terraforms(&workdir->backend, &change->address))
+            return false;
+    }
+    return true;
+}
+
 const Plan *workdir_plan(Workdir *workdir, PlanOptions options)
 {
     workdir->options.state.at_rest = true;
@@ -223,7 +234,7 @@ const Plan *workdir_plan(Workdir *workdir, PlanOptions options)
     workdir->options.watch_plan(false);
     if (plan)
         known_secrets_add_plan(workdir->options.secrets, plan);
-    return plan;
+    return plan && check_creations(workdir, plan) ? plan : NULL;
 }
 
 bool workdir_may_overwrite(const char *flag, const char *path, Diags *diags)

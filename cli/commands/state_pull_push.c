@@ -125,7 +125,7 @@ static bool push(Invocation *call, State *state)
     if (!state_command_backup(call, state))
         return false;
     state_push(state, &given);
-    state_set_adopted_serial(state, adopts ? given.serial : 0);
+    backend_note_owner(state, read, adopts);
     if (!state_commit_edit(state, &call->diags))
         return false;
     tell_of_owners(read, adopts);

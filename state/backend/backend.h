@@ -52,6 +52,12 @@ void backend_close(Backend *backend);
  * has any of its own, or if there is no sign that Terraform manages the configuration. */
 bool backend_leaves_to_terraform(Backend *backend, bool *leaves);
 
+/* Records whose the providers' objects in `pushed` are from now on. */
+void backend_note_owner(State *state, const Snapshot *pushed, bool adopts);
+
+/* Refuses to create an instance that Terraform has made since hclrun took charge. */
+bool backend_check_not_terraforms(Backend *backend, const Address *address);
+
 /* For LoadOptions.recorded_providers. */
 const Str *backend_recorded_providers(const Backend *backend, size_t *count);
 

@@ -5,6 +5,11 @@
 
 #include <stdlib.h>
 
+/* As the adopted serial: Terraform's state has been pushed, and was not adopted. */
+enum {
+    NOT_ADOPTED = -1
+};
+
 typedef struct {
     bool has_own;
     bool has_external;
@@ -40,11 +45,39 @@ bool backend_leaves_to_terraform(Backend *backend, bool *leaves)
     state_each_object(backend->state, note_record, &records);
     *leaves = !records.has_own;
     if (records.has_own || records.has_external ||
+        state_adopted_serial(backend->state) == NOT_ADOPTED ||
         (has_foreign_backend(backend) && !state_adopted_serial(backend->state)))
         return true;
     const TerraformState *terraform = backend_terraform(backend, NULL);
     *leaves = !terraform || (terraform->snapshot && !was_adopted(backend, terraform->snapshot));
     return terraform;
+}
+
+void backend_note_owner(State *state, const Snapshot *pushed, bool adopts)
+{
+    bool has_external = false;
+    for (size_t i = 0; i < pushed->object_count; i++)
+        has_external |= pushed->objects[i]->external;
+    state_set_adopted_serial(state, adopts ? pushed->serial : has_external ? NOT_ADOPTED : 0);
+}
+
+bool backend_check_not_terraforms(Backend *backend, const Address *address)
+{
+    const TerraformState *terraform = backend_terraform(backend, NULL);
+    const Snapshot *theirs = terraform ? terraform->snapshot : NULL;
+    const Object *object =
+        theirs && !was_adopted(backend, theirs) ? snapshot_find(theirs, address) : NULL;
+    /* One with a provider's record is in a copy that hclrun has written. */
+    if (!object || !object->external)
+        return terraform;
+    Diag *diag = diag_error(backend->diags, NO_SPAN, "Terraform has already made %s",
+                            address_text(backend->arena, address).ptr);
+    diag_detail(diag, "It is recorded in %s, and hclrun would make it a second time.",
+                terraform->name);
+    diag_hint(diag,
+              "Give that state to \"hclrun state push\" to leave its resources to Terraform, or "
+              "add -adopt to take them over. If it is out of date, move it away.");
+    return false;
 }
 
 typedef struct {
