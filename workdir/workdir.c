@@ -54,7 +54,7 @@ bool workdir_load_for_run(Workdir *workdir)
     LoadOptions plain = *load;
     plain.providers = NULL;
     Config *config = config_load(workdir->arena, &plain, &first);
-    bool is_plain = first.count == 0 && !has_other_types(config);
+    bool is_plain = first.error_count == 0 && first.count == 0 && !has_other_types(config);
     workdir->config = first.error_count ? NULL : config;
     diags_clear(&first);
 
