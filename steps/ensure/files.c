@@ -90,7 +90,10 @@ Transfer files_transfer(const Ensure *ensure, const char *mode_name)
 void files_note_secrets(Ensure *ensure, const char *text_name)
 {
     const Arguments *arguments = ensure->arguments;
+    unsigned mode;
 
+    if (mode_parse(arguments_text(arguments, "mode"), &mode))
+        ensure->path->is_closed |= (mode & ALL_MAY_READ) != ALL_MAY_READ;
     ensure->path->is_private |= arguments_bool(arguments, "sensitive", false) ||
                                 value_marks(arguments_get(arguments, text_name)) ||
                                 value_marks(arguments_get(arguments, "source")) ||
@@ -104,7 +107,8 @@ static bool is_public(const FileVersion *version)
 
 static bool is_private(const Ensure *ensure, const FileVersion *old, const FileVersion *new)
 {
-    return ensure->path->is_private || !is_public(old) || !is_public(new);
+    return ensure->path->is_private || ensure->path->is_closed || !is_public(old) ||
+           !is_public(new);
 }
 
 bool files_may_show(const Ensure *ensure, const FileVersion *old, const FileVersion *new)

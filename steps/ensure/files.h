@@ -43,7 +43,8 @@ void files_check_needed(const Arguments *arguments, const char *name, Diags *dia
  */
 Transfer files_transfer(const Ensure *ensure, const char *mode_name);
 
-/* For `probe`: keeps the path's lines out of all diffs if the step or its `text_name` is secret. */
+/* For `probe`: keeps the path's lines out of all diffs if the step or its `text_name` is secret, or
+ * if its `mode` does not let all read them. */
 void files_note_secrets(Ensure *ensure, const char *text_name);
 
 /* One side of a diff. */

@@ -93,12 +93,18 @@ static Str next_link(Arena *arena, Str *rest)
     return str_copy(arena, str_slice(field, 0, field.len - (field.len > 0)));
 }
 
+/* bash and GLib both keep two slashes at the start, which would hide what the path is. */
+static Str with_one_root(Str path)
+{
+    return str_from(path, str_starts_with(path, STR("//")));
+}
+
 static void read_basics(HostBasics *host, Arena *arena, Str rest)
 {
     host->home = next_field(arena, &rest);
     host->umask = (unsigned)g_ascii_strtoull(next_field(arena, &rest).ptr, NULL, 8);
     for (size_t i = 0; i < G_N_ELEMENTS(host->real_homes); i++)
-        host->real_homes[i] = next_field(arena, &rest);
+        host->real_homes[i] = with_one_root(next_field(arena, &rest));
     host->machine = next_field(arena, &rest);
 }
 
@@ -109,7 +115,7 @@ static void read_place(HostPath *path, Arena *arena, Str *rest)
 
     path->is_denied = str_is(state, "denied");
     path->is_link = str_is(state, "link");
-    path->place = path->final_place = str_copy(arena, str_of(place));
+    path->place = path->final_place = str_copy(arena, with_one_root(str_of(place)));
     path->is_direct = str_is(state, "plain") && str_equal(absolute, path->place);
     if (path->is_link) {
         path->target = next_link(arena, rest);
@@ -139,6 +145,26 @@ const char *host_paths_read(Probe *probe)
     }
     const char *problem = listing_read(&questions->plain, arena, probe->host.home);
     return problem ? problem : listing_read(&questions->hashed, arena, probe->host.home);
+}
+
+void host_paths_share_privacy(Ensure *const *steps, size_t count)
+{
+    GHashTable *private = str_table_new(steps[0]->arena), *closed = str_table_new(steps[0]->arena);
+
+    for (size_t i = 0; i < count; i++) {
+        HostPath *path = steps[i]->path;
+        if (path && path->final_place.len && path->is_private)
+            g_hash_table_add(private, &path->final_place);
+        if (path && path->final_place.len && path->is_closed)
+            g_hash_table_add(closed, &path->final_place);
+    }
+    for (size_t i = 0; i < count; i++) {
+        HostPath *path = steps[i]->path;
+        if (path && path->final_place.len) {
+            path->is_private = g_hash_table_contains(private, &path->final_place);
+            path->is_closed = g_hash_table_contains(closed, &path->final_place);
+        }
+    }
 }
 
 const char *host_path_kind(unsigned mode)

@@ -9,6 +9,7 @@ struct HostPath {
     const char *shown;
     bool wants_sha256;
     bool is_private; /* some step's text for it is secret */
+    bool is_closed;  /* some step gives it a mode that does not let all read it */
 
     bool is_denied;  /* a folder on the way cannot be entered */
     bool is_link;    /* itself */
@@ -30,6 +31,9 @@ const Answer *host_path_ask_content(Ensure *ensure, const char *path, size_t siz
 /* For survey.c: before and after the first round. The second returns NULL, or what went wrong. */
 void host_paths_ask(Probe *probe);
 const char *host_paths_read(Probe *probe);
+
+/* After the last round: a file that is private or closed by one spelling or login is so by all. */
+void host_paths_share_privacy(Ensure *const *steps, size_t count);
 
 /* Fails the step since its path holds something other than `wanted`, such as "a file". With
  * `follows_link`, a link counts as what it leads to. */
