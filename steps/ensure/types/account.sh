@@ -27,8 +27,10 @@ _read_user() {
     _entry=${_entry#*:*:} _home_folder=${_entry%%:*}
 }
 
+# _print_keys NAME HOME: those in the home that the user is to have.
 _print_keys() {
-    _read_user "$1" || return 0
+    _home_folder=$2
+    [ -n "$2" ] || _read_user "$1" || return 0
     if [ -d "$_home_folder" ] && { [ ! -x "$_home_folder" ] ||
         { [ -d "$_home_folder/.ssh" ] && [ ! -x "$_home_folder/.ssh" ]; }; }; then
         echo "cannot read the keys of $1: Permission denied" >&2
@@ -135,13 +137,15 @@ _make_home() {
     [ -e "$_home_folder" ] || { (umask 022 && mkdir -p "$_home_folder") && chown "$_uid:$_gid" "$_home_folder"; }
 }
 
-# _add_keys NAME LINE... It writes as the user, whose links must not lead root elsewhere.
+# _add_keys NAME LINE... It writes as the user, whose links must not lead root elsewhere. The home of
+# a new user may be one that was kept, and have some of the lines.
 _add_keys() {
     _user=$1 PATH=$PATH:/usr/sbin:/sbin
     shift
     _make_home "$_user" || return
     _append='umask 077 && cd "$HCLRUN_HOME" && mkdir -p .ssh && _file=.ssh/authorized_keys &&
-{ [ ! -s $_file ] || [ -z "$(tail -c 1 $_file)" ] || echo >>$_file; } && cat >>$_file'
+{ [ ! -s $_file ] || [ -z "$(tail -c 1 $_file)" ] || echo >>$_file; } &&
+while IFS= read -r _key; do grep -qsxF -- "$_key" $_file || printf "%s\n" "$_key" >>$_file || exit; done'
     export HCLRUN_HOME="$_home_folder"
     printf '%s\n' "$@" | if [ "$(id -u)" -eq "$_uid" ]; then
         sh -c "$_append"

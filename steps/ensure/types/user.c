@@ -117,6 +117,11 @@ static const Answer *ask_entry(Ensure *ensure, const char *table, Str key)
                                              str_copy(ensure->arena, key).ptr, NULL));
 }
 
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
 static void probe(Ensure *ensure)
 {
     User *user = ensure->state = ARENA_NEW(ensure->arena, User);
@@ -136,18 +141,15 @@ static void probe(Ensure *ensure)
     for (size_t i = 0; groups && i < groups->length; i++)
         user->groups[i] = ask_entry(ensure, "group", value_text(groups->items[i]));
     if (arguments_present(ensure->arguments, "authorized_keys"))
-        user->keys = ensure_ask(ensure, ensure_command(ensure, "_print_keys", user->name, NULL));
+        user->keys =
+            ensure_ask(ensure, ensure_command(ensure, "_print_keys", user->name,
+                                              or_empty(ensure_text(ensure, "home")), NULL));
 }
 
 static void add_command(const Ensure *ensure, Str command)
 {
     GString *script = ((User *)ensure->state)->script;
     str_append(g_string_append(script, script->len ? " &&\n" : ""), command);
-}
-
-static const char *or_empty(const char *text)
-{
-    return text ? text : "";
 }
 
 static void remove_user(Ensure *ensure, const User *user, const AccountEntry *found)
