@@ -1,5 +1,6 @@
 #include "steps/fleet/hosts.h"
 
+#include "config/evaluate.h"
 #include "steps/context.h"
 #include "value/convert.h"
 #include "value/number.h"
@@ -51,6 +52,26 @@ static const char *text_of(Arena *arena, const Value *value)
 
 typedef void WayVisitor(void *context, const Way *way);
 
+/* With for_each, each item may have a host of its own. */
+static void visit_step(Way way, const Provisioner *step, WayVisitor *visit, void *context)
+{
+    Evaluator ev = *way.ev;
+    StepItems items = {0};
+    if (step->for_each)
+        step_items_eval(&ev, step->for_each, &items);
+
+    Binding item = {.name = STR(ITEM_NAME), .value = step_item_unknown(ev.arena).object};
+    ev.bindings = step->for_each ? &item : NULL;
+    way.ev = &ev;
+    way.own = step->connection;
+    if (items.count == 0)
+        visit(context, &way);
+    for (size_t i = 0; i < items.count; i++) {
+        item.value = items.items[i].object;
+        visit(context, &way);
+    }
+}
+
 static void visit_ways(Steps *steps, Arena *arena, const StepOwner *owner, const Value *self,
                        WayVisitor *visit, void *context)
 {
@@ -68,9 +89,8 @@ static void visit_ways(Steps *steps, Arena *arena, const StepOwner *owner, const
     if (resource->connection)
         visit(context, &way);
     for (size_t i = 0; i < resource->provisioner_count; i++) {
-        way.own = resource->provisioners[i].connection;
-        if (way.own)
-            visit(context, &way);
+        if (resource->provisioners[i].connection)
+            visit_step(way, &resource->provisioners[i], visit, context);
     }
     diags_clear(&dropped);
 }
