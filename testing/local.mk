@@ -9,6 +9,7 @@ libhclrun_a_SOURCES += \
 	testing/mock_values.c testing/mock_values.h \
 	testing/mocks.c testing/mocks.h \
 	testing/names.c testing/names.h \
+	testing/overwritten.c testing/overwritten.h \
 	testing/runner.c testing/runner.h \
 	testing/suite.c testing/suite.h \
 	testing/test_case.c testing/test_case.h

@@ -25,6 +25,7 @@ typedef struct {
     GHashTable *states;  /* by key */
     GHashTable *own_ids; /* see Borrowed */
     TestCase *cases;     /* one for each run */
+    OverwrittenFiles *overwritten;
     ProviderFinder *providers;
 } SuiteRun;
 
@@ -116,12 +117,26 @@ static TestStatus run_one(SuiteRun *suite_run, size_t number)
         .state_path = state->path,
         .mock_objects = &state->mock_objects,
         .borrowed = &state->borrowed,
+        .overwritten = suite_run->overwritten,
         .providers = suite_run->providers,
     };
     TestStatus status = test_case_run(test);
     if (test->has_applied)
         state->last = test;
     return status;
+}
+
+static bool restore_files(const SuiteRun *suite_run)
+{
+    Diags diags = {0};
+    bool ok = overwritten_restore(suite_run->overwritten, &diags);
+    if (!ok)
+        tell(suite_run, (TestEvent){.kind = TEST_RUN_CLEANED,
+                                    .run = suite_run->names.file->runs,
+                                    .status = TEST_ERROR,
+                                    .diags = &diags});
+    diags_clear(&diags);
+    return ok;
 }
 
 /* What a later run has made may rest on an earlier one's, so it goes first. */
@@ -139,7 +154,7 @@ static bool clean_up(SuiteRun *suite_run)
     }
     if (is_clean && suite_run->folder)
         file_tree_remove(suite_run->folder);
-    return is_clean;
+    return restore_files(suite_run) && is_clean;
 }
 
 static TestStatus run_file(SuiteRun *suite_run)
@@ -188,6 +203,7 @@ TestStatus test_suite_run(Arena *arena, const TestSuite *suite, const TestOption
         suite_run.folder = NULL;
         suite_run.providers = providers_new(&suite_run, options->workdir.interrupt_fd);
         suite_run.states = str_table_new(scratch);
+        suite_run.overwritten = overwritten_new(scratch);
         suite_run.own_ids = str_table_new(scratch);
         suite_run.cases = ARENA_ARRAY(scratch, TestCase, file->run_count);
         TestStatus status = run_file(&suite_run);

@@ -177,7 +177,8 @@ static TestStatus plan_and_apply(Session *session, Expectations *expectations)
         return TEST_ERROR;
     }
     expectations_sift(expectations, &session->found, false, &session->diags);
-    if (!borrowed_protect(test->borrowed, &test->mocks, plan, &session->diags))
+    if (!borrowed_protect(test->borrowed, &test->mocks, plan, &session->diags) ||
+        !overwritten_keep(test->overwritten, plan, &session->diags))
         return TEST_ERROR;
     test->has_applied = true;
     apply(session, plan);

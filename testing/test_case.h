@@ -3,6 +3,7 @@
 #define HCLRUN_TESTING_TEST_CASE_H
 
 #include "testing/borrowed.h"
+#include "testing/overwritten.h"
 #include "testing/runner.h"
 
 /* Fill in the first group. It lives in the arena of `names`, and must not move. */
@@ -13,6 +14,7 @@ typedef struct {
     const char *state_path;
     MockObjects *mock_objects;
     Borrowed *borrowed;
+    OverwrittenFiles *overwritten;
     ProviderFinder *providers; /* or NULL */
 
     Mocks mocks;
