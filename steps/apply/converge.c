@@ -32,11 +32,27 @@ static void look_again_from(Sequence *sequence, const Attempt *attempt, int64_t 
     ensuring->attempts = attempts;
 }
 
+/* A job with nothing to send stands for an edit that the job before it writes. So it has had that
+ * one's effect, even if it is skipped. */
+static void inherit_effect(const Sequence *sequence, Attempt *attempt)
+{
+    const JobCall *call = &attempt->job.call;
+
+    if (attempt->has_begun || attempt->job.kind != JOB_CALL || call->uploads || call->opening.len ||
+        call->closing.len)
+        return;
+    for (size_t i = 1; i < sequence->chain_length; i++) {
+        if (sequence->chain[i] == attempt)
+            attempt->has_begun = sequence->chain[i - 1]->has_begun;
+    }
+}
+
 static void on_finished(Attempt *attempt)
 {
     Sequence *sequence = attempt->context;
     Ensuring *ensuring = &sequence->ensuring;
 
+    inherit_effect(sequence, attempt);
     sequence_settle_debts(sequence, attempt);
     if (attempt->wants_new_look)
         look_again_from(sequence, attempt, attempt->attempts);
