@@ -23,9 +23,16 @@ static void describe_use(GString *out, const Field *field)
         g_string_append(out, ", sensitive");
 }
 
+static bool is_checksum(const Field *field)
+{
+    return g_regex_match_simple("^content_(md5|(base64)?sha[0-9]+)$", field->name, 0, 0);
+}
+
 static void describe_fields(Arena *arena, GString *out, const Schema *schema, const char *prefix)
 {
     for (const Field *field = schema->fields; field->name; field++) {
+        if (is_checksum(field))
+            continue;
         Str type = field->block ? STR("block") : type_syntax(arena, field->type);
         g_string_append_printf(out, "| `%s%s` | %.*s | ", prefix, field->name, STR_ARG(type));
         describe_use(out, field);
@@ -35,14 +42,48 @@ static void describe_fields(Arena *arena, GString *out, const Schema *schema, co
     }
 }
 
+static void describe_table(Arena *arena, GString *out, const Schema *schema)
+{
+    g_string_append(out, "| Name | Type | Use | Meaning |\n|---|---|---|---|\n");
+    describe_fields(arena, out, schema, "");
+
+    for (const Field *field = schema->fields; field->name; field++) {
+        if (is_checksum(field)) {
+            g_string_append(out, "\nIt also has the [checksums](#checksums) of its content.\n");
+            return;
+        }
+    }
+}
+
 static void describe_types(Arena *arena, GString *out, const ResourceType *const *types,
                            const char *prefix)
 {
-    for (; *types; types++) {
-        const Schema *schema = &(*types)->schema;
+    for (const ResourceType *const *type = types; *type; type++) {
+        const Schema *schema = &(*type)->schema;
         g_string_append_printf(out, "\n### %s%s\n\n%s\n\n", prefix, schema->name, schema->summary);
-        g_string_append(out, "| Name | Type | Use | Meaning |\n|---|---|---|---|\n");
-        describe_fields(arena, out, schema, "");
+
+        const ResourceType *const *first = types;
+        while ((*first)->schema.fields != schema->fields)
+            first++;
+        if (first == type)
+            describe_table(arena, out, schema);
+        else
+            g_string_append_printf(out, "It has the arguments and results of `%s%s`.\n", prefix,
+                                   (*first)->schema.name);
+    }
+}
+
+/* The types that have checksums all have those of local_file. */
+static void describe_checksums(GString *out)
+{
+    const ResourceType *const *type = builtin_resources;
+    while (strcmp((*type)->schema.name, "local_file") != 0)
+        type++;
+
+    g_string_append(out, "\n## Checksums\n\n| Name | Meaning |\n|---|---|\n");
+    for (const Field *field = (*type)->schema.fields; field->name; field++) {
+        if (is_checksum(field))
+            g_string_append_printf(out, "| `%s` | %s |\n", field->name, field->summary);
     }
 }
 
@@ -61,6 +102,7 @@ static Str current_page(Arena *arena, Str page)
     describe_types(arena, out, builtin_resources, "");
     g_string_append(out, "\n## Data sources\n");
     describe_types(arena, out, builtin_data_sources, "data.");
+    describe_checksums(out);
     return str_take(arena, out);
 }
 
