@@ -178,7 +178,7 @@ static bool belongs_to_content(const char *attribute)
 
 static bool copy_attributes(const AtomicFile *file)
 {
-    g_autofree char *names = g_malloc(MAX_ATTRIBUTE_SIZE), *value = g_malloc(MAX_ATTRIBUTE_SIZE);
+    char *names = g_malloc(MAX_ATTRIBUTE_SIZE), *value = g_malloc(MAX_ATTRIBUTE_SIZE);
     int old = openat(file->folder, file->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     ssize_t length = old < 0 ? -1 : flistxattr(old, names, MAX_ATTRIBUTE_SIZE);
     bool ok = length >= 0 || errno == ENOTSUP;
@@ -191,6 +191,8 @@ static bool copy_attributes(const AtomicFile *file)
         ok = size >= 0 && fsetxattr(file->draft, names + at, value, (size_t)size, 0) == 0;
     }
     close_quietly(old);
+    g_free(names);
+    g_free(value);
     return ok;
 }
 #else

@@ -1,5 +1,6 @@
 #include "comm/local/download_claims.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,7 +9,7 @@ typedef struct {
 } Claim;
 
 struct DownloadClaims {
-    GMutex lock;
+    pthread_mutex_t lock;
     GHashTable *by_path; /* -> Claim */
     GStringChunk *steps;
 };
@@ -16,7 +17,7 @@ struct DownloadClaims {
 static void claims_free(void *data)
 {
     DownloadClaims *claims = data;
-    g_mutex_clear(&claims->lock);
+    pthread_mutex_destroy(&claims->lock);
     g_hash_table_destroy(claims->by_path);
     g_string_chunk_free(claims->steps);
 }
@@ -24,7 +25,7 @@ static void claims_free(void *data)
 DownloadClaims *download_claims_new(Arena *arena)
 {
     DownloadClaims *claims = ARENA_NEW(arena, DownloadClaims);
-    g_mutex_init(&claims->lock);
+    pthread_mutex_init(&claims->lock, NULL);
     claims->by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     claims->steps = g_string_chunk_new(BUFSIZ);
     arena_defer(arena, claims_free, claims);
@@ -57,9 +58,9 @@ static const char *other_step(const Claim *claim, const char *step)
 const char *download_claims_add(DownloadClaims *claims, const char *path, const char *step)
 {
     g_autofree char *place = resolve(path);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&claims->lock);
-    Claim *claim = g_hash_table_lookup(claims->by_path, place);
 
+    pthread_mutex_lock(&claims->lock);
+    Claim *claim = g_hash_table_lookup(claims->by_path, place);
     step = g_string_chunk_insert_const(claims->steps, step);
     if (!claim) {
         claim = g_new0(Claim, 1);
@@ -68,13 +69,17 @@ const char *download_claims_add(DownloadClaims *claims, const char *path, const 
     }
     if (claim->first != step)
         claim->second = step;
-    return other_step(claim, step);
+    const char *other = other_step(claim, step);
+    pthread_mutex_unlock(&claims->lock);
+    return other;
 }
 
 const char *download_claims_find(DownloadClaims *claims, const char *path, const char *step)
 {
     g_autofree char *place = resolve(path);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&claims->lock);
 
-    return other_step(g_hash_table_lookup(claims->by_path, place), step);
+    pthread_mutex_lock(&claims->lock);
+    const char *other = other_step(g_hash_table_lookup(claims->by_path, place), step);
+    pthread_mutex_unlock(&claims->lock);
+    return other;
 }
