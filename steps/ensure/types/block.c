@@ -50,6 +50,8 @@ static void probe(Ensure *ensure)
     edit_probe(ensure, "content");
     if (has_line_break(ensure->item_key))
         ensure_fail(ensure, "its key holds a line break, and cannot stand in a marker");
+    else if (ensure->item_key.len && g_ascii_isspace(markers->end.ptr[markers->end.len - 1]))
+        ensure_fail(ensure, "its key ends in white space, which does not count in a marker");
     for (FileLine line; edit_next_line(&content, &line);) {
         if (is_marker(line.text, markers->begin) || is_marker(line.text, markers->end))
             ensure_fail(ensure, "its content holds one of its own markers");
