@@ -176,13 +176,26 @@ static void compare(Ensure *ensure)
         show_content(ensure);
 }
 
+/* As in an upload, a bit that gave the rights of the old owner or group must not give the new
+ * one's. */
+static unsigned kept_mode(const RemoteFile *file, const Transfer *transfer)
+{
+    unsigned mode = file->mode & ALLPERMS;
+
+    if (!remote_file_has_user(file, transfer->owner))
+        mode &= ~(unsigned)S_ISUID;
+    if (!remote_file_has_group(file, transfer->group))
+        mode &= ~(unsigned)S_ISGID;
+    return mode;
+}
+
 static Str metadata_request(const Ensure *ensure, const Transfer *transfer)
 {
     const RemoteFile *file = &ensure->path->file;
-    unsigned old_mode = file->mode & ALLPERMS;
     bool chowns = !remote_file_has_owner(file, transfer);
-    bool chmods = transfer->has_mode || (old_mode & (S_ISUID | S_ISGID));
-    Str mode = str_printf(ensure->arena, "%o", transfer->has_mode ? transfer->mode : old_mode);
+    bool chmods = transfer->has_mode || (file->mode & (S_ISUID | S_ISGID));
+    Str mode = str_printf(ensure->arena, "%o",
+                          transfer->has_mode ? transfer->mode : kept_mode(file, transfer));
     Str request =
         ensure_command(ensure, "_set_metadata", chowns ? files_owner(ensure, transfer) : "",
                        chmods ? mode.ptr : "", NULL);
