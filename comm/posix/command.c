@@ -5,7 +5,8 @@ enum {
     RANDOM_NAME_LENGTH = 12,
     /* A shell reads a request a byte at a time. Up to this size, that is quicker than a dd. */
     MAX_SCRIPT_IN_REQUEST = 4096,
-    STATUS_KILLED = 128 + 9,
+    STATUS_SIGNALLED = 128, /* plus the signal's number */
+    STATUS_KILLED = STATUS_SIGNALLED + 9,
 };
 
 /* Empty for remote.sh to choose. */
@@ -71,6 +72,7 @@ static bool run_script(Shell *shell, const Job *job, const Script *script, int *
     Listener listener = {pass_output, shell->chain, .wants_stderr = true};
     Report report;
 
+    shell->has_exited = false;
     /* A lost connection may pass for success only if the script had got there. */
     if (!shell_start_relays(shell) || !send_script(shell, job, script) ||
         (job->command.expect_disconnect && !shell_ping(shell)) ||
@@ -84,6 +86,11 @@ static bool run_script(Shell *shell, const Job *job, const Script *script, int *
         return chain_fail_interrupted(shell->chain, true);
     if (shell->is_spent)
         shell_drain(shell, &listener);
+    if (report.status > STATUS_SIGNALLED && !shell->has_exited) {
+        shell->is_spent = true;
+        return comm_fail(shell_error(shell), COMM_LOST,
+                         "the shell that waited for the command was killed: outcome unknown");
+    }
     *entry = report.entry;
     return chain_exited(shell->chain, report.status);
 }

@@ -208,6 +208,8 @@ static bool take_notice(Shell *shell, Str text)
         shell->watcher = read_number(words + strlen("watcher "), 10, 0);
     else if (strcmp(words, "stopped") == 0)
         shell->has_stopped = true;
+    else if (strcmp(words, "exited") == 0)
+        shell->has_exited = true;
     else if (strcmp(words, "unchanged") == 0)
         chain_result(shell->chain)->began = false;
     else if (strcmp(words, "outdated") == 0)

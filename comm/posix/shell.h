@@ -27,6 +27,7 @@ typedef struct {
 
     bool is_stopping; /* after a timeout or a cancel: it only waits to hear how its jobs ended */
     bool has_stopped; /* supervise.sh has said that it is ending the script */
+    bool has_exited;  /* it has said that a status above 128 is the script's own */
     int watcher;      /* with a pty, the process to signal for that; 0 if unknown or signalled */
 } Shell;
 

@@ -77,4 +77,6 @@ _status=$?
 while [ -n "$_stopping" ] && kill -0 $_watcher; do wait $_watcher; done
 kill -KILL $_watcher
 wait $_watcher
+# Without this notice, such a status means that a signal has ended this shell, and not the script.
+[ $_status -le 128 ] || [ -z "$_script" ] || printf '\036%s exited\n' "$_mark"
 exit $_status
