@@ -22,7 +22,7 @@ static bool is_in_database(const Config *config)
            str_is(config->backend->labels[0].text, "pg");
 }
 
-ProviderUsage workdir_provider_usage(Workdir *workdir, bool reads_state)
+ProviderUsage workdir_provider_usage(Workdir *workdir, bool reads_state, bool for_tests)
 {
     RecordedUsage recorded = {.leaves_to_terraform = workdir->options.external_state};
     /* A database is not waited for where there is no sign of any provider. */
@@ -35,5 +35,9 @@ ProviderUsage workdir_provider_usage(Workdir *workdir, bool reads_state)
     }
     if (reads_state)
         read_recorded(workdir, &recorded);
+    if (for_tests && recorded.leaves_to_terraform) {
+        recorded.leaves_to_terraform = false;
+        recorded.was_read = false; /* Terraform's was not, and may need more of the lock file */
+    }
     return provider_usage(workdir->arena, workdir->config, &recorded, workdir->diags);
 }

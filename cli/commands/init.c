@@ -15,7 +15,7 @@
 
 typedef struct {
     Invocation *call;
-    bool json;
+    bool json, has_tests;
     DownloadBar bar;
     Installer installer;
     Workdir workdir;
@@ -69,8 +69,9 @@ static bool read_install_flags(Invocation *call, Installer *installer)
 }
 
 /* Their helper modules may need modules and providers of their own. A broken test is no reason to
- * keep the configuration from being used, so it is only warned of. */
-static void load_tests(Invocation *call, Workdir *workdir)
+ * keep the configuration from being used, so it is only warned of. Returns whether there are any.
+ */
+static bool load_tests(Invocation *call, Workdir *workdir)
 {
     Diags found = {0};
     const char *folder = flag_text(call, "test-directory", DEFAULT_TEST_FOLDER);
@@ -80,6 +81,7 @@ static void load_tests(Invocation *call, Workdir *workdir)
     diags_soften(&found);
     diags_append(&call->diags, &found);
     diags_clear(&found);
+    return suite->count > 0;
 }
 
 /* False unless every module has been read whole. Other mistakes fail the command but do not stop
@@ -120,7 +122,7 @@ static bool load_with_modules(Init *init, Invocation *call)
                        STR_ARG(module->path)));
     }
     if (call->diags.error_count == 0)
-        load_tests(call, &init->workdir);
+        init->has_tests = load_tests(call, &init->workdir);
     return true;
 }
 
@@ -159,7 +161,7 @@ static bool initialize(Init *init)
         return false;
 
     size_t errors = call->diags.error_count;
-    ProviderUsage usage = workdir_provider_usage(&init->workdir, uses_backend);
+    ProviderUsage usage = workdir_provider_usage(&init->workdir, uses_backend, init->has_tests);
     usage.is_complete &= errors == 0;
     if (call->diags.error_count > errors || !providers_install(&init->installer, &usage))
         return false;

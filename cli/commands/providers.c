@@ -10,7 +10,7 @@ static bool list(Invocation *call, Workdir *workdir)
     const DependencyLock *lock = dependency_lock_read(call->arena, NULL, &call->diags);
     if (!lock || !workdir_load(workdir))
         return false;
-    ProviderUsage usage = workdir_provider_usage(workdir, true);
+    ProviderUsage usage = workdir_provider_usage(workdir, true, false);
     providers_view(stdout, workdir->config, &usage, lock);
     return call->diags.error_count == 0;
 }
