@@ -164,6 +164,11 @@ bool local_file_read(const LocalEntry *file, TakeBytes *take, void *context, Com
         errno = cause;
         return comm_fail_errno(error, "cannot read %s", file->path);
     }
+    if (is_as_listed)
+        return comm_fail(error, COMM_LOCAL,
+                         "%s is not of the size that it states, like the files in /proc and /sys\n"
+                         "Send it with content = file(...), or copy it to an ordinary file first.",
+                         file->path);
     return comm_fail(error, COMM_LOCAL,
                      "%s changed while the step was running, so it was not put in place",
                      file->path);
