@@ -40,6 +40,8 @@ libhclrun_a_SOURCES += \
 	engine/plan/import.c \
 	engine/plan/instance.c \
 	engine/plan/internal.h \
+	engine/plan/limit.c engine/plan/limit.h \
+	engine/plan/limit_needs.c \
 	engine/plan/managed.c \
 	engine/plan/planner.c engine/plan/planner.h \
 	engine/plan/refresh.c \
@@ -48,7 +50,5 @@ libhclrun_a_SOURCES += \
 	engine/plan/removal.c \
 	engine/plan/rollouts.c \
 	engine/plan/selection.c engine/plan/selection.h \
-	engine/plan/survey.c engine/plan/survey.h \
-	engine/plan/survey_needs.c \
 	engine/plan/triggers.c \
 	engine/plan/walk.c

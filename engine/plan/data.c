@@ -49,9 +49,9 @@ bool plan_data(Candidate *candidate)
     };
     bool is_known = value_is_wholly_known(arguments.value);
     if (is_known && !candidate->block->defers_reads) {
-        const Survey *limit = candidate->planner->limit;
+        const Limit *limit = candidate->planner->limit;
         candidate->call.result =
-            limit ? survey_answer(limit, candidate->change.text, arguments.value) : NULL;
+            limit ? limit_answer(limit, candidate->change.text, arguments.value) : NULL;
         return candidate->call.result ? take_answer(candidate)
                                       : candidate_call(candidate, take_answer);
     }

@@ -213,14 +213,14 @@ static const Value *recorded_value(const Candidate *candidate)
 static void finish(Candidate *candidate)
 {
     Planner *planner = candidate->planner;
-    if (planner->is_survey)
-        survey_judge(candidate);
+    if (planner->is_limit_walk)
+        limit_judge(candidate);
     const Value *value =
         candidate->is_left_out ? recorded_value(candidate) : finish_planned(candidate);
     if (candidate->is_left_out && !value_is_wholly_known(value))
         module_tree_slot(candidate->block->module, candidate->decl)->has_unmade = true;
-    if (planner->is_survey)
-        value = survey_note(candidate, value);
+    if (planner->is_limit_walk)
+        value = limit_note(candidate, value);
     plan_instance_finished(planner, candidate->block, value);
 }
 

@@ -8,9 +8,9 @@
 #include "engine/graph.h"
 #include "engine/moves.h"
 #include "engine/plan/candidate.h"
+#include "engine/plan/limit.h"
 #include "engine/plan/planner.h"
 #include "engine/plan/selection.h"
-#include "engine/plan/survey.h"
 #include "engine/provider_settings.h"
 #include "engine/recorded_scope.h"
 #include "engine/targeting.h"
@@ -63,8 +63,8 @@ struct Planner {
     Priors priors;
     Targeting targeting;
     Selection selection;
-    Survey *limit;  /* or NULL */
-    bool is_survey; /* this walk only fills that in */
+    Limit *limit;       /* or NULL */
+    bool is_limit_walk; /* this walk only fills that in */
     const Dependencies *dependencies;
     /* Of Change. A block reserves a range when it expands, and what it does not use stays zeroed.
      */

@@ -195,7 +195,7 @@ static bool walk_configuration(Planner *planner, Plan *plan)
         .run = run,
         .options = options,
         .limit = planner->limit,
-        .is_survey = planner->is_survey,
+        .is_limit_walk = planner->is_limit_walk,
         .executor = {.run = run, .walk = planner, .on_interrupt = on_interrupt, .on_tick = on_tick},
         .tree = module_tree_new(run, options->inputs, run->diags),
         .changes = g_array_new(FALSE, TRUE, sizeof(Change)),
@@ -230,7 +230,7 @@ static void end_walk(Planner *planner)
 }
 
 /* NULL after an error. Its warnings, but those of its own verdict, would only be given twice. */
-static Survey *survey_limit(const Run *run, const PlanOptions *wanted)
+static Limit *walk_for_limit(const Run *run, const PlanOptions *wanted)
 {
     Diags found = {0};
     Run quiet = *run;
@@ -241,15 +241,15 @@ static Survey *survey_limit(const Run *run, const PlanOptions *wanted)
     Planner planner = {
         .run = &quiet,
         .options = &options,
-        .limit = survey_new(run, str_of(options.limit)),
-        .is_survey = true,
+        .limit = limit_new(run, str_of(options.limit)),
+        .is_limit_walk = true,
     };
     bool ok = planner.limit && walk_configuration(&planner, plan_new(run, &options));
     if (found.error_count)
         diags_append(run->diags, &found);
     diags_clear(&found);
     quiet.diags = run->diags;
-    ok = ok && survey_finish(&planner);
+    ok = ok && limit_finish(&planner);
     if (planner.tree)
         end_walk(&planner);
     steps_forget_writes(run->steps);
@@ -260,7 +260,7 @@ Plan *plan_make(const Run *run, const PlanOptions *options)
 {
     size_t errors = run->diags->error_count;
     Planner planner = {.run = run, .options = options};
-    if (options->limit && !(planner.limit = survey_limit(run, options)))
+    if (options->limit && !(planner.limit = walk_for_limit(run, options)))
         return NULL;
     Plan *plan = plan_new(run, options);
     if (walk_configuration(&planner, plan))

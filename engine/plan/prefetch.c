@@ -3,10 +3,10 @@
 #include "engine/destroy_values/destroy_values.h"
 #include "engine/plan/internal.h"
 
-static bool is_within_survey(const Planner *planner, Arena *arena, const Address *address,
-                             const StepOwner *owner, const Value *self)
+static bool is_within_limit(const Planner *planner, Arena *arena, const Address *address,
+                            const StepOwner *owner, const Value *self)
 {
-    if (!planner->is_survey)
+    if (!planner->is_limit_walk)
         return true;
     HostLimit *patterns = planner->limit->patterns;
     HostNames hosts = steps_hosts(planner->run->steps, arena, owner, self);
@@ -33,7 +33,7 @@ void plan_prefetch_block(Planner *planner, const PlannedBlock *block)
             .scope = module_tree_block_scope(arena, block->module, decl, key),
         };
         if (selection_takes(planner, decl, &change) &&
-            is_within_survey(planner, arena, &change.address, &owner, self))
+            is_within_limit(planner, arena, &change.address, &owner, self))
             steps_prefetch(steps, arena, &owner, self);
     }
     arena_free(arena);

@@ -92,8 +92,8 @@ static const bool *exclude(Planner *planner)
 static bool covers_block(const Planner *planner, const Decl *decl)
 {
     const Reach *excluded = planner->selection.with_excluded;
-    if (planner->limit && !planner->is_survey)
-        return survey_covers_block(planner->limit, decl);
+    if (planner->limit && !planner->is_limit_walk)
+        return limit_covers_block(planner->limit, decl);
     return !excluded || !reach_contains_block(excluded, planner->tree->scratch, decl->address);
 }
 
@@ -128,7 +128,7 @@ void selection_begin(Planner *planner, Plan *plan)
     const Run *run = planner->run;
     const PlanOptions *options = planner->options;
     planner->dependencies = dependencies_of(run, plan);
-    if (options->exclude_count || (planner->limit && !planner->is_survey)) {
+    if (options->exclude_count || (planner->limit && !planner->is_limit_walk)) {
         list_blocks(planner, plan);
         planner->dependencies = dependencies_of(run, plan);
     }
@@ -139,7 +139,7 @@ void selection_begin(Planner *planner, Plan *plan)
 
 static bool is_within_limit(const Planner *planner, const Address *address, Str text)
 {
-    return !planner->limit || planner->is_survey || survey_takes(planner->limit, address, text);
+    return !planner->limit || planner->is_limit_walk || limit_takes(planner->limit, address, text);
 }
 
 static bool escapes_exclusion(const Planner *planner, const Address *address)

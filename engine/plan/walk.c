@@ -185,7 +185,7 @@ static bool is_walked(const Planner *planner, const Decl *decl)
     bool is_root_variable = decl->kind == DECL_VARIABLE && !decl->module->parent;
     bool is_result =
         decl->kind == DECL_CHECK || (decl->kind == DECL_OUTPUT && !decl->module->parent);
-    return planner->targeting.selected[decl->order] && !(planner->is_survey && is_result) &&
+    return planner->targeting.selected[decl->order] && !(planner->is_limit_walk && is_result) &&
            (planner->options->mode != PLAN_DESTROY || is_root_variable);
 }
 
@@ -244,7 +244,7 @@ void plan_walk(Planner *planner)
 {
     const Run *run = planner->run;
     planner->graph = graph_of(run);
-    planner->tree->keys_may_be_unknown = planner->is_survey;
+    planner->tree->keys_may_be_unknown = planner->is_limit_walk;
     planner->progress = ARENA_ARRAY(run->arena, DeclProgress, run->config->decl_count);
     planner->executor.advance = advance;
     executor_run(&planner->executor);

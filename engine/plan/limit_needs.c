@@ -9,7 +9,7 @@
 
 typedef struct {
     Planner *planner;
-    Survey *survey;
+    Limit *limit;
     bool *needed;        /* by slot number: all of it is */
     GHashTable *entered; /* the module instances in which something is needed */
     GHashTable *awaited; /* see need_whole */
@@ -58,7 +58,7 @@ static void find_key_uses(Search *search, const Decl *decl)
     }
 }
 
-static void take(Surveyed *instance)
+static void take(LimitEntry *instance)
 {
     if (instance && !instance->has_connection && instance->verdict != LIMIT_REFUSES)
         instance->is_taken = true;
@@ -87,7 +87,7 @@ static void need_instance(Search *search, ModuleInstance *module, const Decl *de
     Arena *scratch = search->planner->tree->scratch;
     Address address = module_tree_address(module, decl, key);
     Str text = address_text(scratch, &address);
-    Surveyed *instance = g_hash_table_lookup(search->survey->instances, &text);
+    LimitEntry *instance = g_hash_table_lookup(search->limit->instances, &text);
     arena_reset(scratch);
     if (instance)
         take(instance);
@@ -128,13 +128,13 @@ static void visit(Search *search, ModuleInstance *module, const Decl *decl)
     Slot *slot = module_tree_slot(module, decl);
     bool is_needed = search->needed[module->first_slot + decl->slot];
     if (decl_is_resource(decl)) {
-        for (Surveyed *instance = g_hash_table_lookup(search->survey->by_slot, slot); instance;
+        for (LimitEntry *instance = g_hash_table_lookup(search->limit->by_slot, slot); instance;
              instance = instance->next) {
             if (is_needed)
                 take(instance);
             if (!instance->is_taken)
                 continue;
-            search->survey->covered[decl->order] = true;
+            search->limit->covered[decl->order] = true;
             follow_needs(search, module, decl, instance->key);
         }
     } else if (decl->kind == DECL_CALL) {
@@ -148,7 +148,7 @@ static void visit(Search *search, ModuleInstance *module, const Decl *decl)
     }
 }
 
-void survey_take_needs(Planner *planner)
+void limit_take_needs(Planner *planner)
 {
     const Config *config = planner->run->config;
     g_autoptr(GHashTable) entered = g_hash_table_new(NULL, NULL);
@@ -156,7 +156,7 @@ void survey_take_needs(Planner *planner)
     g_autoptr(GHashTable) whole = g_hash_table_new(NULL, NULL);
     Search search = {
         .planner = planner,
-        .survey = planner->limit,
+        .limit = planner->limit,
         .needed = ARENA_ARRAY(planner->run->arena, bool, planner->tree->slot_count),
         .entered = entered,
         .awaited = awaited,

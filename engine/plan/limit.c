@@ -2,31 +2,31 @@
 #include "engine/destroy_values/destroy_values.h"
 #include "engine/plan/internal.h"
 
-Survey *survey_new(const Run *run, Str patterns)
+Limit *limit_new(const Run *run, Str patterns)
 {
-    Survey *survey = ARENA_NEW(run->arena, Survey);
-    *survey = (Survey){
+    Limit *limit = ARENA_NEW(run->arena, Limit);
+    *limit = (Limit){
         .patterns = host_limit_parse(run->arena, patterns, run->diags),
         .instances = str_table_new(run->arena),
         .by_slot = table_new(run->arena, NULL, NULL),
         .covered = ARENA_ARRAY(run->arena, bool, run->config->decl_count),
     };
-    return survey->patterns ? survey : NULL;
+    return limit->patterns ? limit : NULL;
 }
 
-static Surveyed *add_instance(const Planner *planner, const Address *address, Str text,
-                              const Resource *resource, const HostNames *hosts)
+static LimitEntry *add_instance(const Planner *planner, const Address *address, Str text,
+                                const Resource *resource, const HostNames *hosts)
 {
-    Survey *survey = planner->limit;
-    Surveyed *instance = ARENA_NEW(planner->run->arena, Surveyed);
-    *instance = (Surveyed){
+    Limit *limit = planner->limit;
+    LimitEntry *instance = ARENA_NEW(planner->run->arena, LimitEntry);
+    *instance = (LimitEntry){
         .text = text,
         .key = address->key,
-        .verdict = host_limit_judge(survey->patterns, address, hosts),
+        .verdict = host_limit_judge(limit->patterns, address, hosts),
         .has_connection = resource_has_connection(resource),
     };
-    instance->is_taken = host_limit_takes(survey->patterns, instance->verdict);
-    g_hash_table_insert(survey->instances, &instance->text, instance);
+    instance->is_taken = host_limit_takes(limit->patterns, instance->verdict);
+    g_hash_table_insert(limit->instances, &instance->text, instance);
     return instance;
 }
 
@@ -48,14 +48,14 @@ static HostNames hosts_of(Candidate *candidate)
                                     : steps_hosts(run->steps, candidate->arena, &owner, recorded);
 }
 
-void survey_judge(Candidate *candidate)
+void limit_judge(Candidate *candidate)
 {
     const Planner *planner = candidate->planner;
     const Change *change = &candidate->change;
     if (candidate->is_left_out)
         return;
     HostNames hosts = hosts_of(candidate);
-    Surveyed *instance =
+    LimitEntry *instance =
         add_instance(planner, &change->address, change->text, candidate->decl->resource, &hosts);
     Slot *slot = module_tree_slot(candidate->block->module, candidate->decl);
     instance->next = g_hash_table_lookup(planner->limit->by_slot, slot);
@@ -114,7 +114,7 @@ static Span find_missing_input(Evaluator *ev, const Body *body, bool is_top)
     return NO_SPAN;
 }
 
-static void keep_answer(Surveyed *instance, Candidate *candidate)
+static void keep_answer(LimitEntry *instance, Candidate *candidate)
 {
     const ProviderCall *call = &candidate->call;
     Arena *arena = candidate->planner->run->arena;
@@ -124,11 +124,11 @@ static void keep_answer(Surveyed *instance, Candidate *candidate)
     instance->answer = value_keep(arena, candidate->arena, call->result);
 }
 
-const Value *survey_note(Candidate *candidate, const Value *value)
+const Value *limit_note(Candidate *candidate, const Value *value)
 {
     const Planner *planner = candidate->planner;
     Arena *arena = planner->run->arena;
-    Surveyed *instance = g_hash_table_lookup(planner->limit->instances, &candidate->change.text);
+    LimitEntry *instance = g_hash_table_lookup(planner->limit->instances, &candidate->change.text);
     value = value ? value : value_unknown(arena, &type_dynamic);
     if (instance && candidate->is_left_out) {
         value =
@@ -170,13 +170,13 @@ static void spare_needs(Planner *planner, const GPtrArray *removals)
     GHashTable *instances = planner->limit->instances;
     Reach *spared = reach_new(planner->run, REACH_NEEDS, planner->dependencies, &priors->snapshot);
     for (size_t i = 0; i < priors->count; i++) {
-        const Surveyed *instance = g_hash_table_lookup(instances, &priors->items[i].text);
+        const LimitEntry *instance = g_hash_table_lookup(instances, &priors->items[i].text);
         if (instance && instance->verdict == LIMIT_REFUSES)
             reach_from_object(spared, priors->items[i].object);
     }
     for (guint i = 0; i < removals->len; i++) {
         const Prior *prior = removals->pdata[i];
-        Surveyed *instance = g_hash_table_lookup(instances, &prior->text);
+        LimitEntry *instance = g_hash_table_lookup(instances, &prior->text);
         if (!instance->has_connection &&
             reach_contains(spared, planner->tree->scratch, &prior->object->address))
             instance->is_taken = false;
@@ -195,7 +195,7 @@ static void judge_removals(Planner *planner)
             continue;
         judge_removal(planner, prior);
         g_ptr_array_add(removals, prior);
-        if (decl && survey_takes(planner->limit, &prior->object->address, prior->text))
+        if (decl && limit_takes(planner->limit, &prior->object->address, prior->text))
             planner->limit->covered[decl->order] = true;
     }
     if (host_limit_only_refuses(planner->limit->patterns))
@@ -203,11 +203,11 @@ static void judge_removals(Planner *planner)
 }
 
 /* Of those that the block may be waiting for, one with the same key is the likeliest. */
-static const Surveyed *likely_source(const Planner *planner, const Decl *decl, InstanceKey key)
+static const LimitEntry *likely_source(const Planner *planner, const Decl *decl, InstanceKey key)
 {
     const Dependencies *dependencies = &planner->dependencies[decl->order];
     const Config *config = planner->run->config;
-    const Surveyed *found = NULL;
+    const LimitEntry *found = NULL;
     for (size_t i = 0; i < decl->order; i++) {
         const Decl *need = config->decls[i];
         if (!dependencies->need_count || !bsearch(&need->address, dependencies->needs,
@@ -215,7 +215,7 @@ static const Surveyed *likely_source(const Planner *planner, const Decl *decl, I
             continue;
         const ModuleInstances *modules = module_tree_instances(planner->tree, need->module);
         for (size_t j = 0; j < modules->count; j++) {
-            for (const Surveyed *other = g_hash_table_lookup(
+            for (const LimitEntry *other = g_hash_table_lookup(
                      planner->limit->by_slot, module_tree_slot(modules->items[j], need));
                  other; other = other->next) {
                 if (other->is_unmade && (!found || key_compare(found->key, key) != 0))
@@ -226,9 +226,9 @@ static const Surveyed *likely_source(const Planner *planner, const Decl *decl, I
     return found;
 }
 
-static void report_missing(const Planner *planner, const Decl *decl, const Surveyed *instance)
+static void report_missing(const Planner *planner, const Decl *decl, const LimitEntry *instance)
 {
-    const Surveyed *source = likely_source(planner, decl, instance->key);
+    const LimitEntry *source = likely_source(planner, decl, instance->key);
     Diag *diag = diag_error(planner->run->diags, instance->missing_input,
                             "%.*s needs a value that -limit leaves out", STR_ARG(instance->text));
     diag_detail(diag, "It comes from an instance that has yet to make it%s%.*s.",
@@ -240,9 +240,9 @@ static void report_missing(const Planner *planner, const Decl *decl, const Surve
 static void check_inputs(const Planner *planner, const Decl *decl)
 {
     const ModuleInstances *modules = module_tree_instances(planner->tree, decl->module);
-    const Surveyed *first = NULL;
+    const LimitEntry *first = NULL;
     for (size_t i = 0; i < modules->count && !first; i++) {
-        for (const Surveyed *instance = g_hash_table_lookup(
+        for (const LimitEntry *instance = g_hash_table_lookup(
                  planner->limit->by_slot, module_tree_slot(modules->items[i], decl));
              instance; instance = instance->next) {
             if (instance->is_taken && instance->missing_input.source)
@@ -268,7 +268,7 @@ static void warn_of_unknown_keys(const Planner *planner, const Decl *decl)
     }
 }
 
-bool survey_finish(Planner *planner)
+bool limit_finish(Planner *planner)
 {
     const Run *run = planner->run;
     for (size_t i = 0; planner->options->mode != PLAN_DESTROY && i < run->config->decl_count; i++) {
@@ -280,7 +280,7 @@ bool survey_finish(Planner *planner)
     judge_removals(planner);
     if (!host_limit_check(planner->limit->patterns, run->diags))
         return false;
-    survey_take_needs(planner);
+    limit_take_needs(planner);
 
     size_t errors = run->diags->error_count;
     for (size_t i = 0; planner->options->mode == PLAN_NORMAL && i < run->config->decl_count; i++) {
@@ -291,23 +291,23 @@ bool survey_finish(Planner *planner)
     return run->diags->error_count == errors;
 }
 
-bool survey_covers_block(const Survey *survey, const Decl *decl)
+bool limit_covers_block(const Limit *limit, const Decl *decl)
 {
-    return survey->covered[decl->order];
+    return limit->covered[decl->order];
 }
 
 /* Reading changes nothing, and even a block that is left out may need it to know its keys. */
-bool survey_takes(const Survey *survey, const Address *address, Str text)
+bool limit_takes(const Limit *limit, const Address *address, Str text)
 {
-    const Surveyed *instance = g_hash_table_lookup(survey->instances, &text);
+    const LimitEntry *instance = g_hash_table_lookup(limit->instances, &text);
     if (!instance)
         return false;
     return instance->is_taken || (address->is_data && instance->answer);
 }
 
-const Value *survey_answer(const Survey *survey, Str text, const Value *query)
+const Value *limit_answer(const Limit *limit, Str text, const Value *query)
 {
-    const Surveyed *instance = g_hash_table_lookup(survey->instances, &text);
+    const LimitEntry *instance = g_hash_table_lookup(limit->instances, &text);
     return instance && instance->query && value_identical(instance->query, query) ? instance->answer
                                                                                   : NULL;
 }
