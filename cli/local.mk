@@ -23,11 +23,13 @@ libhclrun_a_SOURCES += \
 	cli/commands/run.c \
 	cli/commands/providers.c \
 	cli/commands/show.c \
-	cli/commands/state.c \
 	cli/commands/state_command.c cli/commands/state_command.h \
+	cli/commands/state_list.c \
 	cli/commands/state_mv.c \
 	cli/commands/state_pull_push.c \
+	cli/commands/state_rm.c \
 	cli/commands/state_same_machine.c \
+	cli/commands/state_show.c \
 	cli/commands/state_step.c \
 	cli/commands/taint.c \
 	cli/commands/test.c \

@@ -34,3 +34,8 @@ bool state_command_backup(Invocation *call, const State *state)
         git_exclude(path, (const char *[]){"", NULL}, &call->diags);
     return tfstate_save(path, &engine_catalog, state_snapshot(state, call->arena), &call->diags);
 }
+
+bool state_command_starts_instance(const Object *const *objects, size_t index)
+{
+    return index == 0 || address_compare(&objects[index - 1]->address, &objects[index]->address);
+}

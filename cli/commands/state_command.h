@@ -15,4 +15,7 @@ int state_command_run(Invocation *call, const char *operation, StateAction *acti
 /* Saves the state as JSON where -backup says, before an edit that could not be undone otherwise. */
 bool state_command_backup(Invocation *call, const State *state);
 
+/* False for a deposed object that follows another of its instance. */
+bool state_command_starts_instance(const Object *const *objects, size_t index);
+
 #endif
