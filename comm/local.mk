@@ -35,6 +35,7 @@ libhclrun_a_SOURCES += \
 	comm/ssh/channel.c comm/ssh/channel.h \
 	comm/ssh/connect.c comm/ssh/connect.h \
 	comm/ssh/lease.c comm/ssh/lease.h \
+	comm/ssh/login_retry.c comm/ssh/login_retry.h \
 	comm/ssh/pool.c comm/ssh/pool.h \
 	comm/ssh/ssh_config.c comm/ssh/ssh_config.h \
 	comm/ssh/host_keys/host_certificate.c comm/ssh/host_keys/host_certificate.h \

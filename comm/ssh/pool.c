@@ -1,47 +1,22 @@
 #include "comm/ssh/pool.h"
 
-#include "base/random.h"
+#include "comm/ssh/login_retry.h"
 #include "runner/worker.h"
 
 enum {
     ROOMY_LOGINS = 16, /* up to 3 MiB each, when all are busy both ways */
-    FIRST_PAUSE_MS = 200,
-    LONGEST_PAUSE_MS = 2000,
-    /* Refused logins are repeated more slowly, since servers count them against us. */
-    REFUSAL_PAUSE_FACTOR = 3,
     /* Each takes a thread and about 200 KiB. Those idle longest are made again when needed. */
     MAX_IDLE_LOGINS = 200,
     SHORTEST_IDLE_MS = 500, /* before one is ended, which leaves time between an instance's steps */
     PROMPT_LOGIN_MS = 1000, /* a host that takes longer counts as one that is waited for */
-    LONGEST_STANDING_FAILURE_MS = 3000,
 };
-
-/* The server's key was refused. That ends the jobs that were waiting too, since each that found
- * it out for itself would add to the server's penalty. */
-typedef struct {
-    Instant when;
-    CommError error;
-    /* With COMM_OTHER_MACHINE: the key that the server has, and those that it lacks. */
-    char *host_key;
-    GStrv absent_keys;
-} KeyFailure;
 
 /* One way to log in to one server: a hop_identity. */
 typedef struct {
     char *label;
     GPtrArray *sessions;
     size_t capacity; /* the most channels that a mux held when it refused one; 0 if none has */
-    ServerLimits *server;
-    bool is_connecting;
-    Instant next_attempt;
-    int pause_ms;
-    unsigned failure_count;
-    KeyFailure key_failure;
-    CommError failure; /* the latest */
-    /* A job whose time is up makes no attempt of its own until then, or a queue of them would wait
-     * for a silent host one after another. */
-    Instant failure_stands_until;
-    GHashTable *told_reasons; /* since the last login */
+    LoginRetry retry;
 } Account;
 
 struct Session {
@@ -70,23 +45,13 @@ struct Pool {
     KnownHosts *known_hosts;
 };
 
-static void key_failure_clear(KeyFailure *failure)
-{
-    comm_error_clear(&failure->error);
-    g_free(failure->host_key);
-    g_strfreev(failure->absent_keys);
-    *failure = (KeyFailure){0};
-}
-
 static void account_free(void *data)
 {
     Account *account = data;
 
     g_free(account->label);
     g_ptr_array_unref(account->sessions);
-    g_hash_table_unref(account->told_reasons);
-    comm_error_clear(&account->failure);
-    key_failure_clear(&account->key_failure);
+    login_retry_clear(&account->retry);
     g_free(account);
 }
 
@@ -213,8 +178,7 @@ static Account *find_account(Pool *pool, const LoginRequest *wanted)
         account->label = g_strdup(hop_label(arena, wanted->hop));
         arena_free(arena);
         account->sessions = g_ptr_array_new();
-        account->server = find_server(pool, wanted->hop);
-        account->told_reasons = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        login_retry_init(&account->retry, find_server(pool, wanted->hop));
         g_hash_table_insert(pool->accounts, g_steal_pointer(&key), account);
     }
     g_free(identity);
@@ -239,66 +203,6 @@ static Session *find_room(const Account *account)
     return NULL;
 }
 
-static bool is_worth_retrying(const CommError *error)
-{
-    return error->kind == COMM_UNREACHABLE || error->kind == COMM_LOGIN;
-}
-
-/* Takes over `failure`. The jitter keeps clients that were dropped together from coming back so. */
-static void back_off(Account *account, const LoginRequest *wanted, CommError *failure)
-{
-    account->pause_ms = CLAMP(account->pause_ms * 2, FIRST_PAUSE_MS, LONGEST_PAUSE_MS);
-    int pause_ms = account->pause_ms * (failure->kind == COMM_LOGIN ? REFUSAL_PAUSE_FACTOR : 1);
-    account->next_attempt =
-        instant_now() + pause_ms - (Instant)random_up_to((uint64_t)pause_ms / 2);
-
-    if (instant_now() < wanted->deadline &&
-        g_hash_table_add(account->told_reasons, g_strdup(failure->text)))
-        chain_retrying(wanted->chain, failure->text);
-    comm_error_clear(&account->failure);
-    account->failure = *failure;
-    account->failure_count++;
-    *failure = (CommError){0};
-}
-
-static void note_key_failure(KeyFailure *failure, const Hop *hop, const LoginAttempt *attempt)
-{
-    key_failure_clear(failure);
-    failure->when = instant_now();
-    failure->error = attempt->failure;
-    if (failure->error.kind != COMM_OTHER_MACHINE)
-        return;
-    failure->host_key = g_strdup(attempt->host_keys->pdata[0]);
-    failure->absent_keys = g_new0(char *, hop->machine_key_count + 1);
-    for (size_t i = 0; i < hop->machine_key_count; i++)
-        failure->absent_keys[i] = g_strdup(hop->machine_keys[i]);
-}
-
-static bool key_failure_applies(const KeyFailure *failure, const Hop *hop, Instant since)
-{
-    if (failure->error.kind == COMM_OK || failure->when < since)
-        return false;
-    if (failure->error.kind != COMM_OTHER_MACHINE)
-        return true;
-    for (size_t i = 0; i < hop->machine_key_count; i++)
-        if (!g_strv_contains((const char *const *)failure->absent_keys, hop->machine_keys[i]))
-            return false;
-    return hop->machine_key_count > 0;
-}
-
-static void note_reach(Account *account, Instant began, bool has_answered)
-{
-    ServerLimits *server = account->server;
-    Instant now = instant_now();
-
-    account->failure_stands_until =
-        has_answered ? 0 : now + MIN(now - began, LONGEST_STANDING_FAILURE_MS);
-    if (has_answered)
-        server->down_since = 0;
-    else if (!server->down_since)
-        server->down_since = began;
-}
-
 /* With the lock, which it lets go of meanwhile. */
 static LoginAttempt attempt_login(Pool *pool, Account *account, const LoginRequest *wanted)
 {
@@ -312,15 +216,15 @@ static LoginAttempt attempt_login(Pool *pool, Account *account, const LoginReque
         pool->known_hosts = known_hosts_new();
     }
     pool->mux_count++;
-    account->is_connecting = true;
-    server_begin_attempt(account->server);
+    account->retry.is_connecting = true;
+    server_begin_attempt(account->retry.server);
     pthread_mutex_unlock(&pool->lock);
     Instant began = instant_now();
     wanted->methods->log_in(wanted, pool->known_hosts, &attempt);
     pthread_mutex_lock(&pool->lock);
-    note_reach(account, began, attempt.failure.kind != COMM_UNREACHABLE);
-    server_end_attempt(account->server, attempt.mux, &attempt.penalties);
-    account->is_connecting = false;
+    login_retry_note_reach(&account->retry, began, attempt.failure.kind != COMM_UNREACHABLE);
+    server_end_attempt(account->retry.server, attempt.mux, &attempt.penalties);
+    account->retry.is_connecting = false;
     pool->mux_count -= !attempt.mux;
     pthread_cond_broadcast(&pool->changed);
     return attempt;
@@ -346,25 +250,9 @@ static Session *log_in(Pool *pool, Account *account, const LoginRequest *wanted,
         g_ptr_array_add(account->sessions, session);
         return session;
     }
-    if (is_worth_retrying(&attempt.failure))
-        back_off(account, wanted, &attempt.failure);
-    else if (attempt.failure.kind == COMM_HOST_KEY || attempt.failure.kind == COMM_OTHER_MACHINE)
-        note_key_failure(&account->key_failure, wanted->hop, &attempt);
-    else
-        *error = attempt.failure;
+    login_retry_note_failure(&account->retry, wanted, &attempt, error);
     g_ptr_array_unref(attempt.host_keys);
     return NULL;
-}
-
-/* For a job whose time is up, the pause after a host was not reached would only put off the end. */
-static Instant next_attempt(const Account *account, const LoginRequest *wanted)
-{
-    if (account->is_connecting)
-        return NEVER;
-    bool skips_pause =
-        account->failure.kind == COMM_UNREACHABLE && instant_now() >= wanted->deadline;
-    return MAX(skips_pause ? 0 : account->next_attempt,
-               server_next_attempt(account->server, account->pause_ms > 0));
 }
 
 /* With the lock. However short the timeout, a job sees at least one attempt to its end, or has just
@@ -372,19 +260,19 @@ static Instant next_attempt(const Account *account, const LoginRequest *wanted)
 static Session *find_or_log_in(Pool *pool, Account *account, const LoginRequest *wanted,
                                unsigned earlier_failures, HostWait *wait, CommError *error)
 {
-    const KeyFailure *key_failure = &account->key_failure;
+    const KeyFailure *key_failure = &account->retry.key_failure;
     Instant since = instant_now();
 
     while (error->kind == COMM_OK && chain_may_go_on(wanted->chain, error)) {
         Session *session = find_room(account);
-        bool has_failed = account->failure_count != earlier_failures ||
-                          (wanted->shares_deadline && since < account->failure_stands_until);
+        bool has_failed = account->retry.failure_count != earlier_failures ||
+                          (wanted->shares_deadline && since < account->retry.failure_stands_until);
         Instant give_up = has_failed ? wanted->deadline : NEVER;
-        Instant next = next_attempt(account, wanted);
+        Instant next = login_retry_next_attempt(&account->retry, wanted);
         if (!session && wanted->is_first && instant_now() < give_up)
-            runner_begin_wait(chain_runner(wanted->chain), wait,
-                              has_failed || account->server->down_since ? since
-                                                                        : since + PROMPT_LOGIN_MS);
+            runner_begin_wait(
+                chain_runner(wanted->chain), wait,
+                has_failed || account->retry.server->down_since ? since : since + PROMPT_LOGIN_MS);
         if (session) {
             claim(pool, session);
             return session;
@@ -393,7 +281,7 @@ static Session *find_or_log_in(Pool *pool, Account *account, const LoginRequest 
             chain_set_host_key(wanted->chain, key_failure->host_key);
             comm_fail(error, key_failure->error.kind, "%s", key_failure->error.text);
         } else if (instant_now() >= give_up) {
-            comm_fail(error, account->failure.kind, "%s", account->failure.text);
+            comm_fail(error, account->retry.failure.kind, "%s", account->retry.failure.text);
         } else if (instant_now() < next) {
             condition_wait(&pool->changed, &pool->lock, MIN(give_up, next));
         } else if ((session = log_in(pool, account, wanted, error))) {
@@ -419,20 +307,6 @@ static Session *claim_session(Pool *pool, Account *account, const LoginRequest *
     return NULL;
 }
 
-/* With the lock. A plan's wait for a host does not count against the apply. */
-static Instant shared_deadline(Account *account, const LoginRequest *wanted)
-{
-    ServerLimits *server = account->server;
-    unsigned round = runner_round(chain_runner(wanted->chain));
-
-    if (server->round != round)
-        server->down_since = account->failure_stands_until = 0;
-    server->round = round;
-    return wanted->shares_deadline && server->down_since
-               ? wanted->deadline - (instant_now() - server->down_since)
-               : wanted->deadline;
-}
-
 /* With the lock. A login that has never given a channel counts as an attempt that failed. */
 static void learn_from_refusal(Session *session, const LoginRequest *wanted, const Refusal *refusal,
                                CommError *failure)
@@ -443,7 +317,7 @@ static void learn_from_refusal(Session *session, const LoginRequest *wanted, con
     session->is_full |= refusal->has_no_room;
     if (refusal->is_unusable && !session->has_served && !session->is_retired) {
         session->is_retired = true;
-        back_off(account, wanted, failure);
+        login_retry_back_off(&account->retry, wanted, failure);
     }
     comm_error_clear(failure);
 }
@@ -461,7 +335,7 @@ static bool check_machine(Pool *pool, Session *session, const LoginRequest *want
                           CommError *error)
 {
     const char *host_key = session->host_keys->pdata[0];
-    ServerLimits *server = session->account->server;
+    ServerLimits *server = session->account->retry.server;
     Penalties penalties = {0};
 
     if (is_expected_machine(session, wanted->hop))
@@ -488,8 +362,8 @@ bool pool_lease(const LoginRequest *request, MuxChannelOpener *make, void *conte
     *lease = (Lease){0};
     pthread_mutex_lock(&pool->lock);
     Account *account = find_account(pool, wanted);
-    wanted->deadline = shared_deadline(account, request);
-    unsigned earlier_failures = account->failure_count;
+    wanted->deadline = login_retry_deadline(&account->retry, request);
+    unsigned earlier_failures = account->retry.failure_count;
 
     for (Session *session;
          !lease->mux_channel &&
@@ -507,8 +381,7 @@ bool pool_lease(const LoginRequest *request, MuxChannelOpener *make, void *conte
         if (mux_channel) {
             *lease = (Lease){mux_channel, session, session->host_keys->pdata[0]};
             session->has_served = true;
-            account->pause_ms = 0;
-            g_hash_table_remove_all(account->told_reasons);
+            login_retry_note_success(&account->retry);
             break;
         }
         if (refusal.has_no_room || refusal.is_unusable)
