@@ -61,13 +61,19 @@ const Value *operation_take_object(const Operation *operation, const Pb__Value *
     return NULL;
 }
 
-const Value *operation_take_state(const Operation *operation, const Pb__Value *message)
+const Value *operation_take_known(const Operation *operation, const Pb__Value *message)
 {
     const Value *object = operation_take_object(operation, message);
     if (object && !value_is_wholly_known(object)) {
         session_blame(&operation->caller, "left a value unknown");
         return NULL;
     }
+    return object;
+}
+
+const Value *operation_take_state(const Operation *operation, const Pb__Value *message)
+{
+    const Value *object = operation_take_known(operation, message);
     return object
                ? object_with_empty_blocks(operation->caller.arena, &operation->type->schema, object)
                : NULL;

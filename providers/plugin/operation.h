@@ -28,6 +28,9 @@ const Value *operation_take_object(const Operation *operation, const Pb__Value *
 /* The same for one that must be wholly known, as it is to be recorded. */
 const Value *operation_take_state(const Operation *operation, const Pb__Value *message);
 
+/* The same, but blocks that the provider gave as null stay so. */
+const Value *operation_take_known(const Operation *operation, const Pb__Value *message);
+
 /* Notes the identity in an answer, if it has one. */
 void operation_take_identity(Operation *operation, const Pb__Identity *message);
 

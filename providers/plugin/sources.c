@@ -3,7 +3,7 @@
 
 static const Value *take_result(const Operation *operation, const Pb__Value *message)
 {
-    const Value *object = operation_take_state(operation, message);
+    const Value *object = operation_take_known(operation, message);
     if (!object || !value_is_null(object))
         return object;
     session_blame(&operation->caller, "gave neither a result nor an error");
