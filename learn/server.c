@@ -69,8 +69,8 @@ typedef struct {
 
 static bool find_place(const Course *course, Str id, Place *place)
 {
-    for (const Lesson *lesson = course->lessons; lesson < course->lessons + course->lesson_count;
-         lesson++) {
+    for (size_t j = 0; j < course->lesson_count; j++) {
+        const Lesson *lesson = &course->lessons[j];
         *place = (Place){.lesson = lesson};
         for (size_t i = 0; i < lesson->exercise_count; i++) {
             if (str_is(id, lesson->exercises[i].id))

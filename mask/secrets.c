@@ -139,7 +139,8 @@ void secrets_add_whole(Secrets *secrets, Str text)
  * walked with some marks, or while unused, has more to teach when it is met in another way. */
 static bool is_learnt(Secrets *secrets, const void *content, Origin origin)
 {
-    guint way = 1U << (origin.marks | origin.is_unused | origin.is_released << 1);
+    Marks marks = origin.marks & (VALUE_SENSITIVE | VALUE_EPHEMERAL);
+    guint way = 1U << (marks | origin.is_unused | origin.is_released << 1);
     guint ways = GPOINTER_TO_UINT(g_hash_table_lookup(secrets->learnt, content));
     if (ways & way)
         return true;

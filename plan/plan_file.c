@@ -92,7 +92,8 @@ static void write_steps(JsonWriter *json, const char *name, const PlannedStep *s
     if (!count)
         return;
     json_field_open(json, name, '[');
-    for (const PlannedStep *step = steps; step < steps + count; step++) {
+    for (size_t i = 0; i < count; i++) {
+        const PlannedStep *step = &steps[i];
         json_open(json, '{');
         json_field_int(json, "number", step->number);
         json_field_bool(json, "on_destroy", step->on_destroy);

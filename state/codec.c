@@ -95,13 +95,13 @@ void value_encode(JsonWriter *json, const Value *value)
     if (value_is_sensitive(value))
         open_tagged(json, "sensitive");
 
+    /* An ephemeral value is never written, whatever else has let it pass. */
+    bool is_ephemeral = value_marks(value) & VALUE_EPHEMERAL;
     if (!value_is_known(value))
         encode_type_only(json, "unknown", value->type);
-    else if (value_marks(value) & VALUE_EPHEMERAL) /* whatever else has let it pass */
-        encode_type_only(json, "null", value->type);
-    else if (value_is_null(value) && value->type->kind == TYPE_DYNAMIC)
+    else if (!is_ephemeral && value_is_null(value) && value->type->kind == TYPE_DYNAMIC)
         json_null(json);
-    else if (value_is_null(value))
+    else if (is_ephemeral || value_is_null(value))
         encode_type_only(json, "null", value->type);
     else if (type_is_collection(value->type) && value->length == 0)
         encode_type_only(json, "empty", value->type);

@@ -217,8 +217,8 @@ void steps_begin_apply(Steps *steps, const Plan *plan)
         ssh_config_free(steps->connector.ssh_config);
         steps->connector.ssh_config = ssh_config_new(g_getenv("HOME"), steps->options.interrupt_fd);
     }
-    for (const Change *change = plan->changes; change < plan->changes + plan->change_count;
-         change++) {
+    for (size_t j = 0; j < plan->change_count; j++) {
+        const Change *change = &plan->changes[j];
         look_at_sources(steps, change->steps, change->step_count);
         look_at_sources(steps, change->standby, change->standby_count);
         const Object *old = action_replaces(change->action)

@@ -135,7 +135,8 @@ static void pair_edited_items(StepRecords *records, PairedStep *head)
     const ItemList *list = head->items;
     GHashTable *by_digest = str_table_new(records->arena);
 
-    for (HeldRecord *held = list->held; held < list->held + list->held_count; held++) {
+    for (size_t i = 0; i < list->held_count; i++) {
+        HeldRecord *held = &list->held[i];
         if (!held->is_taken && held->record.digest.len && record_has_run(&held->record))
             g_hash_table_insert(by_digest, &held->record.digest, held);
     }

@@ -35,7 +35,8 @@ static void refuse_change(const Mocks *mocks, const Change *change, Diags *diags
 bool borrowed_protect(Borrowed *borrowed, const Mocks *mocks, Plan *plan, Diags *diags)
 {
     size_t errors = diags->error_count;
-    for (Change *change = plan->changes; change < plan->changes + plan->change_count; change++) {
+    for (size_t i = 0; i < plan->change_count; i++) {
+        Change *change = &plan->changes[i];
         if (change->action == ACTION_CREATE)
             g_hash_table_remove(borrowed->addresses, &change->text);
         if (!is_borrowed(borrowed, mocks, change))

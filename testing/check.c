@@ -118,9 +118,11 @@ const Config *test_suite_check(Arena *arena, const TestSuite *suite, const Confi
     all->modules = NULL;
     all->module_count = 0;
     add_modules(arena, all, config);
-    for (const TestFile *file = suite->files; file < suite->files + suite->count; file++) {
+    for (size_t i = 0; i < suite->count; i++) {
+        const TestFile *file = &suite->files[i];
         bool tests_root = false;
-        for (const TestRun *run = file->runs; run < file->runs + file->run_count; run++) {
+        for (size_t j = 0; j < file->run_count; j++) {
+            const TestRun *run = &file->runs[j];
             const char *path = run->module_path;
             if (path && !g_hash_table_contains(modules, path)) {
                 const Config *module = load_module(arena, run, config, diags);

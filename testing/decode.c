@@ -81,7 +81,8 @@ static void add_override(Decoder *decoder, Overrides *overrides, Override overri
 static void decode_overrides(Decoder *decoder, const Body *body, bool during_plan,
                              Overrides *overrides)
 {
-    for (const Block *block = body->blocks; block < body->blocks + body->block_count; block++) {
+    for (size_t i = 0; i < body->block_count; i++) {
+        const Block *block = &body->blocks[i];
         for (OverrideKind kind = 0; kind < G_N_ELEMENTS(override_kinds); kind++) {
             if (!str_is(block->type.text, override_kinds[kind].block))
                 continue;
@@ -169,7 +170,8 @@ static void decode_provider(Decoder *decoder, const Block *block)
 static const Module *decode_variables(Decoder *decoder, const Body *body)
 {
     Folder folder = {.path = STR(".")};
-    for (const Block *block = body->blocks; block < body->blocks + body->block_count; block++) {
+    for (size_t i = 0; i < body->block_count; i++) {
+        const Block *block = &body->blocks[i];
         if (str_is(block->type.text, "variable"))
             ARENA_APPEND(decoder->arena, folder.blocks, folder.block_count, block);
     }
@@ -190,10 +192,11 @@ static void decode_passed_providers(Decoder *decoder, TestRun *run)
 {
     const TestFile *file = decoder->file;
     const Expr *map = body_argument(&run->block->body, "providers");
-    for (const TestProvider *own = file->providers;
-         !map && own < file->providers + file->provider_count; own++)
+    for (size_t i = 0; !map && i < file->provider_count; i++) {
+        const TestProvider *own = &file->providers[i];
         ARENA_APPEND(decoder->arena, run->providers, run->provider_count,
                      ((PassedProvider){own, own->name, own->alias}));
+    }
     if (map && map->kind != EXPR_OBJECT)
         diag_hint(diag_error(decoder->diags, map->span, "Invalid providers"),
                   "Write a map such as { aws = aws.fake }.");
@@ -357,7 +360,8 @@ static void decode_run(Decoder *decoder, const Block *block)
 static const Block *single_block(Decoder *decoder, const Body *body, const char *type)
 {
     const Block *first = body_block(body, type);
-    for (const Block *block = body->blocks; block < body->blocks + body->block_count; block++) {
+    for (size_t i = 0; i < body->block_count; i++) {
+        const Block *block = &body->blocks[i];
         if (block != first && str_is(block->type.text, type))
             report_repeat(decoder, block->header, first->header,
                           str_printf(decoder->arena, "%s block", type).ptr);

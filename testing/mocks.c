@@ -140,7 +140,8 @@ const MockValues *mocks_find(const Mocks *mocks, const TestProvider *provider,
 {
     const MockValues *best = NULL, *defaults = NULL;
     int best_closeness = -1;
-    for (const MockValues *at = mocks->values; at < mocks->values + mocks->value_count; at++) {
+    for (size_t i = 0; i < mocks->value_count; i++) {
+        const MockValues *at = &mocks->values[i];
         const Override *override = at->override;
         if (at->provider && at->provider != provider)
             continue;
@@ -305,7 +306,8 @@ static bool install_type(Mocks *mocks, const Decl *decl, Diags *diags)
     const TestProvider *provider = mocks_provider_of(mocks, decl);
     Address address = decl_address(mocks->arena, decl);
     bool is_overridden = false;
-    for (const MockValues *at = mocks->values; at < mocks->values + mocks->value_count; at++) {
+    for (size_t i = 0; i < mocks->value_count; i++) {
+        const MockValues *at = &mocks->values[i];
         if (!concerns_block(at, provider, &address))
             continue;
         diags_append(diags, at->problems);
@@ -331,7 +333,8 @@ static bool install(Mocks *mocks, Decl *decl, Diags *diags)
         return false;
     Address address = module_address(mocks->arena, decl->called);
     bool is_overridden = false;
-    for (const MockValues *at = mocks->values; at < mocks->values + mocks->value_count; at++) {
+    for (size_t i = 0; i < mocks->value_count; i++) {
+        const MockValues *at = &mocks->values[i];
         if (!concerns_block(at, NULL, &address))
             continue;
         diags_append(diags, at->problems);

@@ -190,7 +190,8 @@ TestStatus test_suite_run(Arena *arena, const TestSuite *suite, const TestOption
     SuiteRun suite_run = {.options = options};
     TestStatus worst = TEST_PASS;
     tell(&suite_run, (TestEvent){.kind = TEST_SUITE_STARTED, .suite = suite});
-    for (const TestFile *file = suite->files; file < suite->files + suite->count; file++) {
+    for (size_t i = 0; i < suite->count; i++) {
+        const TestFile *file = &suite->files[i];
         Arena *scratch = arena_new();
         suite_run.names = (TestNames){
             .arena = scratch,

@@ -41,8 +41,8 @@ void known_secrets_add_snapshot(Secrets *secrets, const Snapshot *snapshot)
 void known_secrets_add_plan(Secrets *secrets, const Plan *plan)
 {
     secrets_add_unused(secrets, plan->inputs);
-    for (const Change *change = plan->changes; change < plan->changes + plan->change_count;
-         change++) {
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const Change *change = &plan->changes[i];
         add_instance(secrets, &change->address, change->before);
         if (change->after != change->before)
             add_instance(secrets, &change->address, change->after);
@@ -97,8 +97,8 @@ void known_secrets_add_idle_steps(Secrets *secrets, const Run *run, const Plan *
     run->host->phase = PHASE_PLAN;
     run->host->plan_time = plan->time;
     RecordedScope recorded = {.run = run, .inputs = plan->inputs, .external = &plan->external};
-    for (const Change *change = plan->changes; change < plan->changes + plan->change_count;
-         change++) {
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const Change *change = &plan->changes[i];
         const Decl *decl = change->before ? decl_at(run->config, &change->address) : NULL;
         if (decl && may_have_idle_step(decl->resource, change))
             evaluate_steps(recorded_scope_root(&recorded)->tree, decl, change);

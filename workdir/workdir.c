@@ -211,8 +211,8 @@ static bool check_configuration(Workdir *workdir, PlanOptions *options)
 
 static bool check_creations(Workdir *workdir, const Plan *plan)
 {
-    for (const Change *change = plan->changes; change < plan->changes + plan->change_count;
-         change++) {
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const Change *change = &plan->changes[i];
         if (change->action == ACTION_CREATE && change->type && change->type->installed &&
             !backend_check_not_terraforms(&workdir->backend, &change->address))
             return false;

@@ -49,8 +49,8 @@ static bool passes(Invocation *call, const Lesson *lesson, const Exercise *exerc
 static int check_course(Invocation *call, const Course *course)
 {
     size_t count = 0;
-    for (const Lesson *lesson = course->lessons; lesson < course->lessons + course->lesson_count;
-         lesson++) {
+    for (size_t j = 0; j < course->lesson_count; j++) {
+        const Lesson *lesson = &course->lessons[j];
         for (size_t i = 0; i < lesson->exercise_count; i++, count++) {
             const Exercise *exercise = &lesson->exercises[i];
             Str message;

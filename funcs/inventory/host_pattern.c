@@ -119,8 +119,8 @@ static bool check_pattern(const Inventory *inventory, Str pattern, FileLine wher
 /* Counts like an odometer. False after the last name. */
 static bool advance(HostRange *ranges, size_t count)
 {
-    for (HostRange *range = ranges + count; count--;) {
-        range--;
+    while (count--) {
+        HostRange *range = &ranges[count];
         if ((range->now += range->step) <= range->last)
             return true;
         range->now = range->first;

@@ -13,10 +13,11 @@ static FileLine line_of(const YamlReader *reader, const Member *member)
 
 static bool add_settings(const YamlReader *reader, const Node *mapping, Settings *settings)
 {
-    for (const Member *member = mapping->members; member < mapping->members + mapping->count;
-         member++)
+    for (size_t i = 0; i < mapping->count; i++) {
+        const Member *member = &mapping->members[i];
         settings_add(reader->inventory, settings,
                      (Setting){member->key, member->node->value, line_of(reader, member)});
+    }
     return inventory_spend(reader->inventory, mapping->count);
 }
 

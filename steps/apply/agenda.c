@@ -132,8 +132,8 @@ static void assign_all(Sequence *sequence)
         if (sequence->agenda[i]->number < block_count)
             by_block[sequence->agenda[i]->number] = sequence->agenda[i];
     }
-    for (PairedStep *paired = records->paired; paired < records->paired + records->count;
-         paired++) {
+    for (size_t j = 0; j < records->count; j++) {
+        PairedStep *paired = &records->paired[j];
         if (paired->item || paired->provisioner->on_destroy != records->destroying)
             continue;
         if (paired->items)

@@ -223,8 +223,8 @@ static void add_waits_to_destroy(Explainer *explainer, Str block)
 {
     const Plan *plan = explainer->plan;
     const Address *last = NULL;
-    for (const Change *change = plan->changes; change < plan->changes + plan->change_count;
-         change++) {
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const Change *change = &plan->changes[i];
         if (!action_deletes(change->action) ||
             (last && address_compare_resources(last, &change->address) == 0) ||
             !was_needed_by(state_find(explainer->state, change->text, change->deposed), block))
@@ -304,8 +304,8 @@ void explain_address(Explanation *explanation, const Plan *plan, const State *st
                            ARENA_ARRAY(arena, size_t, config->decl_count)};
     const Change **chosen = NULL;
     size_t count = 0;
-    for (const Change *change = plan->changes; change < plan->changes + plan->change_count;
-         change++) {
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const Change *change = &plan->changes[i];
         const Decl *decl = decl_at(config, &change->address);
         if (decl && change->action != ACTION_NONE)
             explainer.pending[decl->order]++;

@@ -97,7 +97,8 @@ static bool add_inputs(Explanation *explanation, const Decl *owner, const char *
 
     NeedSearch *search = explanation_search(explanation, inputs.needs, inputs.count);
     size_t shown = explanation->all ? search->count : MIN(search->count, MAX_REFERENCES_SHOWN);
-    for (const Reach *reach = search->reached; reach < search->reached + shown; reach++) {
+    for (size_t i = 0; i < shown; i++) {
+        const Reach *reach = &search->reached[i];
         const Decl *from = reach->from ? reach->from->need->decl : NULL;
         /* Whatever is in a module needs its call, but takes no value from it. */
         if (!from || (from->module->call != reach->need->decl && from->kind != DECL_CALL))

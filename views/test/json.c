@@ -39,7 +39,8 @@ static void write_abstract(Arena *arena, const TestSuite *suite)
     Str message = str_printf(arena, "Found %zu file%s and %zu run block%s", suite->count,
                              suite->count == 1 ? "" : "s", runs, runs == 1 ? "" : "s");
     JsonWriter json = open_typed(&(TestEvent){0}, "info", "test_abstract", message.ptr);
-    for (const TestFile *file = suite->files; file < suite->files + suite->count; file++) {
+    for (size_t j = 0; j < suite->count; j++) {
+        const TestFile *file = &suite->files[j];
         json_field_open(&json, file->name, '[');
         for (size_t i = 0; i < file->run_count; i++)
             json_string(&json, file->runs[i].name);

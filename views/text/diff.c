@@ -368,7 +368,8 @@ static void show_member_diffs(DiffView *view, int level, const Value *before, co
     Members members = pair_members(view->scratch, before, after, is_body || has_schema);
     size_t hidden = 0;
 
-    for (const Member *member = members.items; member < members.items + members.count; member++) {
+    for (size_t i = 0; i < members.count; i++) {
+        const Member *member = &members.items[i];
         bool is_unset = has_schema && !(view->is_update && before && after) &&
                         is_blank(member->before) && is_blank(member->after);
         bool stays = diff_sign(member->before, member->after) == SIGN_SAME;
@@ -392,7 +393,8 @@ static void show_members(DiffView *view, int level, Sign sign, const Value *valu
     bool has_schema = view->is_providers && value->type->kind == TYPE_OBJECT;
     Members members = pair_members(view->scratch, NULL, value, has_schema);
     size_t hidden = 0;
-    for (const Member *member = members.items; member < members.items + members.count; member++) {
+    for (size_t i = 0; i < members.count; i++) {
+        const Member *member = &members.items[i];
         if (has_schema && sign != SIGN_SAME && is_blank(member->after)) {
             hidden++;
             continue;
