@@ -362,7 +362,7 @@ static const Block *single_block(Decoder *decoder, const Body *body, const char 
     const Block *first = body_block(body, type);
     for (size_t i = 0; i < body->block_count; i++) {
         const Block *block = &body->blocks[i];
-        if (block != first && str_is(block->type.text, type))
+        if (str_is(block->type.text, type) && block != first)
             report_repeat(decoder, block->header, first->header,
                           str_printf(decoder->arena, "%s block", type).ptr);
     }

@@ -17,7 +17,7 @@ enum {
     VALUE_BIG = 1 << 8,      /* a number that is no int64_t */
     VALUE_NOT_NULL = 1 << 9, /* an unknown that will not turn out to be null */
     VALUE_BOUNDED = 1 << 10, /* an unknown that has a `range`; see value/range.h */
-    /* Comes from what -limit leaves out and has yet to be made; see engine/plan/survey.h. */
+    /* Comes from what -limit leaves out and has yet to be made; see engine/plan/limit.h. */
     VALUE_LEFT_OUT = 1 << 12,
     VALUE_HOLDS_LEFT_OUT = 1 << 14,
 

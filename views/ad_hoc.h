@@ -10,7 +10,7 @@ typedef struct AdHocView AdHocView;
 AdHocView *ad_hoc_view_new(Arena *arena, Secrets *secrets, bool json, bool color);
 
 /* As AdHocOptions.report. */
-void ad_hoc_view_add(void *view, size_t number, const AdHocResult *result);
+void ad_hoc_view_add(void *data, size_t number, const AdHocResult *result);
 
 /* Prints the text: each distinct result once, below all the instances that gave it. */
 void ad_hoc_view_end(AdHocView *view);

@@ -16,6 +16,7 @@
 #include "tests/unit/unit.h"
 #include "value/print.h"
 #include "views/diagnostics.h"
+#include "views/masking.h"
 
 typedef struct {
     const char *place; /* main.prov:3: */
@@ -302,5 +303,9 @@ int main(void)
         ARENA_TEST(validate_hands_on_the_constant_locals),
         cmocka_unit_test(versions_meet_constraints),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    Arena *arena = arena_new();
+    masking_start(secrets_new(arena));
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    arena_free(arena);
+    return failed;
 }

@@ -70,6 +70,7 @@ static const Field machine_fields[] = {
 
 static const ResourceType machine = {
     .schema = {.name = "machine", .fields = machine_fields},
+    .source = TERRAFORM_SOURCE,
     .has_effect = true,
     .provider = &cloud,
 };

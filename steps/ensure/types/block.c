@@ -155,9 +155,10 @@ static const Field fields[] = {
 };
 
 static const char notes[] = "NAME is the step's name; with `for_each`, a space and the item's key "
-                            "follow it. A new block is\n"
-                            "appended, and one that is there stays in its place. Markers that do "
-                            "not pair up are an error.\n"
+                            "follow it. The key may\n"
+                            "not hold a line break, or end in white space. A new block is "
+                            "appended, and one that is there stays in\n"
+                            "its place. Markers that do not pair up are an error.\n"
                             "The rest of the file is treated as by [`line`](#line).\n";
 
 static const char example[] = "ensure \"block\" \"peers\" {\n"
