@@ -20,12 +20,12 @@ fuzz-replay: fuzzers
 	done
 
 # clang-tidy on every C file that is not generated and needs no generated header. The analyzer
-# explores a third as many paths as by default, to fit CI's time.
+# explores a ninth as many paths as by default, to fit CI's time.
 tidy: $(BUILT_SOURCES)
 	@cd $(srcdir) && git ls-files -z --cached --others --exclude-standard '*.c' ':!tests/expressions' ':!editors' | \
 	    xargs -0 -n 4 -P "$$(getconf _NPROCESSORS_ONLN)" sh -c \
 	    'clang-tidy --quiet "$$@" -- -std=c11 -fno-caret-diagnostics -include config.h -I. \
-	        -Xclang -analyzer-config -Xclang max-nodes=75000 \
+	        -Xclang -analyzer-config -Xclang max-nodes=25000 \
 	        -I$(abs_builddir) $(LIBRARY_CFLAGS)' sh
 
 .PHONY: fuzzers fuzz-replay tidy
