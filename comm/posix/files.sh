@@ -225,8 +225,11 @@ _link() {
 # that grows and for the kernel's files. Where dd does not count bytes, it gives a minimum.
 _send_file() {
     _inspect "$1" && _say file "$_found_mode" || return
-    { _log=$(LC_ALL=C dd if="$1" bs=131072 2>&1 >&3); } 3>&1 ||
-        _refuse "${_log%%"$_nl"*}" || return
+    # The dd of uutils may drop what a short write leaves over, and then count only the rest.
+    case ${_dd_version:=$(dd --version 2>&1 </dev/null || :).} in
+    *uutils* | *'dd 0.'*) { _log=$(cat <"$1" 2>&1 >&3); } 3>&1 ;;
+    *) { _log=$(LC_ALL=C dd if="$1" bs=131072 2>&1 >&3); } 3>&1 ;;
+    esac || _refuse "${_log%%"$_nl"*}" || return
     _log=${_log##*"$_nl"}
     case $1 in /sys/*) _found_size=0 ;; esac
     case $_log in

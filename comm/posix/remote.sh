@@ -6,7 +6,7 @@
 # nothing in the environment of commands. Paths start with / or ./, and so are never options.
 # shellcheck shell=sh disable=SC2016,SC2086,SC2094,SC2154,SC3067
 
-_home=$1 _supervise=$2 _pty=$3 _temporary='' _script='' _errors=2 _merged='' _copier='' _undo=''
+_home=$1 _supervise=$2 _pty=$3 _temporary='' _script='' _errors=2 _merged='' _copier='' _dd_version='' _undo=''
 _signals='HUP INT QUIT PIPE ALRM TERM USR1 USR2'
 _umask=$(umask)
 set -C
