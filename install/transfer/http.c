@@ -180,7 +180,8 @@ static const char *failure_of(Http *http, const Sink *sink, CURLcode code, long 
         return str_printf(arena, "it is larger than the limit of %" PRIu64 " MiB",
                           sink->limit >> 20)
             .ptr;
-    if (code == CURLE_PARTIAL_FILE)
+    /* Over TLS, some versions of libcurl report an early end as a failure to receive. */
+    if (code == CURLE_PARTIAL_FILE || (code == CURLE_RECV_ERROR && sink->size))
         return str_printf(arena, "the download was cut short after %" PRIu64 " bytes", sink->size)
             .ptr;
     if (code == CURLE_UNSUPPORTED_PROTOCOL && status / 100 == 3)

@@ -25,6 +25,7 @@ _extract() {
     fd377a58) _extraction="$_extraction -J" ;;
     esac
     [ "$_unpacker" != tar ] || [ "$_strip" -eq 0 ] || _extraction="$_extraction --strip-components=$_strip" _strip=0
+    _limit_to 755
     _need "$_unpacker" find && mkdir "$_temporary/all" || return
     _try 'cd "$_temporary/all" || exit; export _hclrun_archive="../$_name"' "$_extraction 2>&1" || return
     # Its owner must be able to move a folder, and to fill it the next time.
