@@ -221,6 +221,7 @@ static void show_alike(DiffView *view, const Plan *plan, const Change *first,
                        const Likeness *likenesses)
 {
     diff_put(view, "\n");
+    const char *reason = change_reason(first);
     for (const Change *change = first; change; change = likenesses[change - plan->changes].next) {
         Str host = plan_steps_common_host(change);
         diff_put(view, "  # ");
@@ -229,8 +230,8 @@ static void show_alike(DiffView *view, const Plan *plan, const Change *first,
         terminal_append_unmasked(view->out, host);
         diff_put(view, "\n");
     }
-    if (change_reason(first))
-        g_string_append_printf(view->out, "  # (because %s)\n", change_reason(first));
+    if (reason)
+        g_string_append_printf(view->out, "  # (because %s)\n", reason);
     show_body(view, first, true);
 }
 
