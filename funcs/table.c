@@ -44,7 +44,7 @@ static FunctionSlot *slot_for(FunctionSlot *index, Str name)
 {
     size_t at =
         name.len ? name.len + 7U * (uint8_t)name.ptr[0] + 61U * (uint8_t)name.ptr[name.len - 1] : 0;
-    while (index[at % INDEX_SIZE].function && !str_equal(index[at % INDEX_SIZE].name, name))
+    while (index[at % INDEX_SIZE].function && !str_equal_short(index[at % INDEX_SIZE].name, name))
         at++;
     return &index[at % INDEX_SIZE];
 }
@@ -61,8 +61,9 @@ static FunctionSlot *index_functions(Arena *arena)
 
 const Function *function_find(Host *host, Str name)
 {
-    if (str_starts_with(name, STR("core::")))
-        name = str_from(name, strlen("core::"));
+    Str prefix = STR("core::");
+    if (str_equal_short(str_slice(name, 0, MIN(name.len, prefix.len)), prefix))
+        name = str_from(name, prefix.len);
     if (host) {
         if (!host->functions)
             host->functions = index_functions(host->arena);

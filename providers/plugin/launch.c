@@ -101,8 +101,18 @@ static void prepare_child(void *parent)
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static char **environment_for(const Launch *launch)
+/* TF_LOG_PROVIDER_AWS for terraform-provider-aws_v6.46.0. */
+static char *own_log_variable(const char *program)
 {
+    g_autofree char *file = g_path_get_basename(program);
+    const char *name = g_str_has_prefix(file, "terraform-") ? file + strlen("terraform-") : file;
+    g_autofree char *upper = g_ascii_strup(name, (gssize)strcspn(name, "_="));
+    return g_strconcat("TF_LOG_", g_strdelimit(upper, "-", '_'), NULL);
+}
+
+static char **environment_for(const Launch *launch, const char *program)
+{
+    g_autofree char *own_log = own_log_variable(program);
     char **env = g_get_environ();
     env = g_environ_setenv(env, "TF_PLUGIN_MAGIC_COOKIE", MAGIC_COOKIE, TRUE);
     env = g_environ_setenv(env, "PLUGIN_PROTOCOL_VERSIONS", "5,6", TRUE);
@@ -110,6 +120,9 @@ static char **environment_for(const Launch *launch)
     /* Nobody reads these logs, and they take a fifth of a provider's time. */
     env = g_environ_setenv(env, "TF_LOG_SDK", "off", FALSE);
     env = g_environ_setenv(env, "TF_LOG_SDK_PROTO", "off", FALSE);
+    env = g_environ_setenv(env, own_log, "off", FALSE);
+    /* Go then collects garbage less often than by its default of 100, and uses more memory. */
+    env = g_environ_setenv(env, "GOGC", "250", FALSE);
     /* These would ask for TLS, for a multiplexed socket and for one that a group may use. */
     env = g_environ_unsetenv(env, "PLUGIN_CLIENT_CERT");
     env = g_environ_unsetenv(env, "PLUGIN_MULTIPLEX_GRPC");
@@ -126,7 +139,7 @@ static char *spawn(Launch *launch, const char *program, const char *folder)
         return g_strdup_printf("cannot make a folder in %s: %s", temporary, g_strerror(errno));
     launch->socket_folder = g_steal_pointer(&socket_folder);
 
-    g_auto(GStrv) env = environment_for(launch);
+    g_auto(GStrv) env = environment_for(launch, program);
     g_autoptr(GError) error = NULL;
     char *argv[] = {(char *)program, NULL};
     if (!g_spawn_async_with_pipes(folder, argv, env,
