@@ -21,11 +21,19 @@ prepare_account() {
 # launch READY_TEXT COMMAND...: sets SERVER_PID.
 launch() {
     local log=$SERVERS/server/log
+    : >"$log" # or the wait could end on an earlier server's line
     "${@:2}" >"$log" 2>&1 &
     # shellcheck disable=SC2034
     SERVER_PID=$!
     disown
     _wait_for grep -qs "$1" "$log" || { cat "$log" && die "the server did not start"; }
+}
+
+# stop_server PID: returns once its port is free. sshd logs its end before that.
+stop_server() {
+    echo "$1" >"$SERVERS/stopped"
+    kill "$1"
+    _wait_for is_gone "$SERVERS/stopped" || die 'the server did not stop'
 }
 
 # launch_account_sshd [VARIABLE=VALUE...]
@@ -57,14 +65,12 @@ start_dropbear() {
 # start_link [OPTION...]: puts link.py between hclrun and the server. Its notes go to $LINK_LOG.
 start_link() {
     LINK_LOG=$SERVERS/link.log
+    : >"$LINK_LOG"
     python3 "$LAB/link.py" "$TF_VAR_port" "$@" >"$LINK_LOG" &
     disown
     _wait_for grep -qs '^port ' "$LINK_LOG" || die "the link did not start"
     TF_VAR_port=$(sed -n 's/^port //p' "$LINK_LOG")
 }
-
-# is_gone PID_FILE: a zombie counts, since nothing may reap it in a container.
-is_gone() { [[ -s $1 && $(ps -o stat= -p "$(cat "$1")") != [RSD]* ]]; }
 
 logins() { grep -c '^Accepted ' "$SERVERS/${1:-server}/log"; }
 
