@@ -3,6 +3,7 @@
 #include "base/edits.h"
 
 #include <glib.h>
+#include <string.h>
 
 enum {
     /* After this many edits a search keeps the path that got furthest, and starts again there. */
@@ -94,6 +95,11 @@ Edits edits_find(Arena *arena, size_t from_count, size_t to_count, EditsEqual *e
     while (from_count && to_count && equal(context, from_count - 1, to_count - 1)) {
         from_count--;
         to_count--;
+    }
+
+    if (from_count == 0 || to_count == 0) {
+        memset(from_count ? edits.removed : edits.added, true, from_count + to_count);
+        return edits;
     }
 
     size_t rows = MIN(from_count + to_count, ROUND_EDITS) + 1;

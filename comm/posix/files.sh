@@ -69,17 +69,21 @@ _chown() {
 # _uploading OWNER MODE IN_PLACE: the arguments of the step, each of which may be empty.
 _uploading() {
     _owner=$1 _chosen_mode=$2 _in_place=$3 _replaced='' _closed='' _limit='' _is_staged=''
+    _is_in_new_folder=''
+}
+
+# _is_plain MODE: whether the umask is enough to give a new file its mode and owner.
+_is_plain() {
+    case $1:$_chosen_mode$_owner in 644: | 664: | 666: | 444:) ;; *) return 1 ;; esac
 }
 
 # _create PATH MODE WRITER: makes a file that replaces none.
 _create() {
     _limit_to "$2"
-    case $2:$_chosen_mode$_owner in
-    644: | 664: | 666: | 444:)
+    if _is_plain "$2"; then
         "$3" "$1" >"$1"
         return
-        ;;
-    esac
+    fi
     # In a folder with a default ACL, the umask protects nothing.
     umask 077
     { { [ "$1" != "$_temporary" ] || _chmod 600 "$1"; } && "$3" "$1"; } >"$1" &&
@@ -136,6 +140,14 @@ _make_parents() {
     [ -d "${1%/*}/" ] || mkdir -p "${1%/*}"
 }
 
+# _create_directly MODE WRITER: makes the file _to with no temporary name, which saves starting mv.
+# That takes text that has all arrived, and a folder so new that nothing reads it yet.
+_create_directly() {
+    [ -n "$_is_in_new_folder" ] && [ "$2" = _write_text ] && _is_plain "$1" || return
+    _limit_to "$1"
+    { _write_text || { rm -f "$_to" && false; }; } 2>/dev/null >"$_to"
+}
+
 # _file DESTINATION NAME MODE SIZE [WRITER]: receives a single file, which _replace then puts in
 # place. A new one goes through a stage only if _is_staged is set.
 _file() {
@@ -152,6 +164,8 @@ _file() {
     if [ -e "$_to" ] || [ -n "$_is_staged" ]; then
         _name=${_to##*/} _to=${_to%/*}
         _stage && _draft "$_name" "$3" "${5:-_write_input}"
+    elif _create_directly "$3" "$5"; then
+        _name='' _temporary=''
     else
         _make_parents "$_to" || return
         _name='' _temporary=${_to%/*}/.hclrun-$_tag
@@ -163,7 +177,7 @@ _file() {
 _replace() {
     if [ -n "$_name" ]; then
         _unstage "$1" "$_name" && _clean
-    else
+    elif [ -n "$_temporary" ]; then
         mv -f "$_temporary" "$_to" && _temporary=''
     fi
 }

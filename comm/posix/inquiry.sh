@@ -14,22 +14,37 @@ _ask_status() {
     printf '%s%s %s' "$_end" "$_status" "$_end"
 }
 
-# _list FOLDER OPTION FIELDS SUMS NAME...: a line of stat for each name that exists, a NUL, and, if
-# SUMS is set, a line of sha256sum for each file. OPTION is -L or empty. FIELDS is "names" to have
-# those of owners, which cost a lookup each.
+_has_file() {
+    for _name; do
+        [ ! -f "$_name" ] || return 0
+    done
+    return 1
+}
+
+# Unlike an older sha256sum, it uses the processor's own instructions. But it is slower to start.
+_prefer_openssl() {
+    ! $_openssl_hasher </dev/null >/dev/null 2>&1 || _hasher=$_openssl_hasher
+}
+
+# _list FOLDER OPTION FIELDS BULK UNHASHED NAME...: a line of stat for each name that exists, a NUL,
+# and a line of sha256sum for each file after the first UNHASHED names. OPTION is -L or empty.
+# FIELDS is "names" to have those of owners, which cost a lookup each. BULK is set if there is much
+# to read.
 _list() {
     _need stat find && _find_hasher || return
     [ -d "$1/" ] || return 0
     cd "$1/" || return
-    _follow=$2 _sums=$4
+    _follow=$2 _unhashed=$5
+    [ -z "$4" ] || _prefer_openssl
     if [ -d /proc/self/fd ] || stat -c %f / >/dev/null 2>&1; then
         _option=-c _format=%f/%s/%i/%h/%u/%g/${3:+%U}/${3:+%G}/%n/
     else
         _option=-f _format=%Xp/%z/%i/%l/%u/%g/${3:+%Su}/${3:+%Sg}/%N/
     fi
-    shift 4
+    shift 5
     stat $_follow $_option "$_format" "$@" 2>/dev/null
     printf '\000'
-    [ -z "$_sums" ] || find $_follow "$@" -prune -type f -exec $_hasher {} + 2>/dev/null
+    shift "$_unhashed"
+    ! _has_file "$@" || find $_follow "$@" -prune -type f -exec $_hasher {} + 2>/dev/null
     return 0
 }

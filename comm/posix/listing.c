@@ -5,6 +5,7 @@
 enum {
     /* Of one command's arguments: well within any system's limit. */
     MAX_ARGUMENT_BYTES = 64 << 10,
+    BULK_BYTES = 4 << 20, /* from here, a quicker hasher makes up for a slower start */
     SHA256_DIGITS = 64,
 };
 
@@ -31,11 +32,13 @@ void listing_ask(Listing *listing, Inquiry *inquiry)
     g_autoptr(GString) line = g_string_new(NULL);
 
     for (size_t i = 0; i < listing->count;) {
+        size_t end = batch_end(listing, i);
         script_add_path(g_string_assign(line, "_list"), listing->folder ? listing->folder : ".");
-        g_string_append_printf(line, " '%s' '%s' '%s'", listing->follows_links ? "-L" : "",
+        g_string_append_printf(line, " '%s' '%s' '%s' %zu", listing->follows_links ? "-L" : "",
                                listing->wants_names ? "names" : "",
-                               listing->wants_sha256 ? "sums" : "");
-        for (size_t end = batch_end(listing, i); i < end; i++)
+                               listing->expected_bytes >= BULK_BYTES ? "bulk" : "",
+                               CLAMP(listing->unhashed_count, i, end) - i);
+        for (; i < end; i++)
             add_name(line, listing->files[i]->path);
         ARENA_APPEND(inquiry->arena, listing->answers, listing->answer_count,
                      inquiry_ask(inquiry, (Str){line->str, line->len}));
@@ -50,14 +53,15 @@ static bool take_text(Str *rest, Str text)
     return true;
 }
 
-/* As GNU's sha256sum spells a name on a line that starts with a backslash. */
-static bool take_escaped(Str *rest, Str text)
+/* `escaped` has the characters that may be spelt with a backslash. */
+static bool take_escaped(Str *rest, Str text, const char *escaped)
 {
+    if (!*escaped)
+        return take_text(rest, text);
     for (size_t i = 0; i < text.len; i++) {
         char c = text.ptr[i];
         Str escape = c == '\\' ? STR("\\\\") : c == '\n' ? STR("\\n") : STR("\\r");
-        bool may_be_escaped = c == '\\' || c == '\n' || c == '\r';
-        if (!(may_be_escaped && take_text(rest, escape)) &&
+        if (!(strchr(escaped, c) && take_text(rest, escape)) &&
             !take_text(rest, str_slice(text, i, i + 1)))
             return false;
     }
@@ -66,12 +70,12 @@ static bool take_escaped(Str *rest, Str text)
 
 /* A name may hold anything, so lines are not split first. They come in the order of the files, and
  * each is matched against the name that it should have. */
-static bool take_name(Str *rest, const RemoteFile *file, Str home, bool is_escaped)
+static bool take_name(Str *rest, const RemoteFile *file, Str home, const char *escaped)
 {
-    bool (*take)(Str *, Str) = is_escaped ? take_escaped : take_text;
     bool is_in_home = file->path[0] == '~';
 
-    return (!is_in_home || take(rest, home)) && take(rest, str_of(file->path + is_in_home));
+    return (!is_in_home || take_escaped(rest, home, escaped)) &&
+           take_escaped(rest, str_of(file->path + is_in_home), escaped);
 }
 
 static uint64_t take_number(Str *rest, unsigned base)
@@ -97,7 +101,7 @@ static void take_status(Str *lines, RemoteFile *file, Str home)
     found.uid = (uint32_t)take_number(&rest, 10);
     found.gid = (uint32_t)take_number(&rest, 10);
     if (str_next(&rest, '/', &found.user) && str_next(&rest, '/', &found.group) &&
-        take_name(&rest, file, home, false) && take_text(&rest, STR("/\n"))) {
+        take_name(&rest, file, home, "") && take_text(&rest, STR("/\n"))) {
         *file = found;
         *lines = rest;
     }
@@ -121,8 +125,10 @@ static void take_sum(Str *lines, RemoteFile *file, Str home)
 
     if (!S_ISREG(file->mode) || rest.len < SHA256_DIGITS + 2 || !sha256_parse(rest, file->sha256))
         return;
+    /* openssl puts a star before a name, and escapes less than GNU's sha256sum. */
+    const char *escaped = !is_escaped ? "" : rest.ptr[SHA256_DIGITS + 1] == '*' ? "\n" : "\\\n\r";
     rest = str_from(rest, SHA256_DIGITS + 2);
-    file->has_sha256 = take_name(&rest, file, home, is_escaped) && take_text(&rest, STR("\n"));
+    file->has_sha256 = take_name(&rest, file, home, escaped) && take_text(&rest, STR("\n"));
     if (file->has_sha256)
         *lines = rest;
 }
@@ -138,7 +144,8 @@ const char *listing_read(const Listing *listing, Arena *arena, Str home)
         str_next(&sums, '\0', &statuses);
         for (size_t end = batch_end(listing, i); i < end; i++) {
             take_status(&statuses, listing->files[i], home);
-            take_sum(&sums, listing->files[i], home);
+            if (i >= listing->unhashed_count)
+                take_sum(&sums, listing->files[i], home);
         }
         if (statuses.len)
             return "the answer of the host's stat makes no sense";

@@ -22,9 +22,11 @@ typedef struct {
 /* Fill in all but `answers`. */
 typedef struct {
     const char *folder; /* that the paths start from; NULL for the working folder */
-    bool follows_links, wants_names, wants_sha256;
+    bool follows_links, wants_names;
     RemoteFile **files;
     size_t count;
+    size_t unhashed_count;   /* the first of the files, whose SHA-256 is not wanted */
+    uint64_t expected_bytes; /* in the others, as far as that is known */
 
     const Answer **answers;
     size_t answer_count;

@@ -51,9 +51,9 @@ RemoteTree *remote_tree_ask(Inquiry *inquiry, const char *path, const LocalEntry
         .entries = ARENA_ARRAY(arena, TreeEntry, count),
         .listing = {.folder = path,
                     .wants_names = transfer->owner || transfer->group,
-                    .wants_sha256 = true,
                     .files = ARENA_ARRAY(arena, RemoteFile *, count),
-                    .count = count},
+                    .count = count,
+                    .expected_bytes = root->size},
     };
     add_entries(tree, inquiry, root, STR("."));
     listing_ask(&tree->listing, inquiry);

@@ -10,9 +10,11 @@ _need() {
     done
 }
 
+_openssl_hasher='openssl dgst -sha256 -r'
+
 # Sets _hasher to a command that prints what sha256sum does.
 _find_hasher() {
-    for _hasher in sha256sum 'shasum -a 256' 'openssl dgst -sha256 -r'; do
+    for _hasher in sha256sum 'shasum -a 256' "$_openssl_hasher"; do
         command -v "${_hasher%% *}" >/dev/null && return
     done
     _need sha256sum

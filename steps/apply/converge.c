@@ -200,6 +200,7 @@ static bool take_findings(Sequence *sequence)
         if (turn != TURN_TAKEN)
             return stop_at(sequence, attempt, ensure, turn);
         ensure->previous = previous;
+        ensure->is_in_new_folder = footprint_makes_folder_of(footprint, ensure);
         add_change(sequence, attempt, ensure);
         sequence->next = attempt->step.number + 1;
         if (!can_lead(attempt))

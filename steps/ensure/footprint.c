@@ -95,3 +95,11 @@ bool footprint_reaches(const Footprint *footprint, const Ensure *later)
            reaches_place(footprint, path->place, later) ||
            reaches_place(footprint, path->final_place, later);
 }
+
+bool footprint_makes_folder_of(const Footprint *footprint, const Ensure *later)
+{
+    Str folder = later->path ? later->path->place : STR("");
+    const Ensure *changed = go_up(&folder) ? g_hash_table_lookup(footprint->places, &folder) : NULL;
+
+    return changed && changed->only_makes_folder;
+}

@@ -10,8 +10,9 @@ typedef struct Footprint Footprint;
 /* It lives in `arena`, and starts empty. */
 Footprint *footprint_new(Arena *arena);
 
-/* Both take a step that has been surveyed. */
+/* All take a step that has been surveyed. */
 void footprint_add(Footprint *footprint, const Ensure *changed);
 bool footprint_reaches(const Footprint *footprint, const Ensure *later);
+bool footprint_makes_folder_of(const Footprint *footprint, const Ensure *later);
 
 #endif

@@ -36,6 +36,7 @@ HostPath *host_path_probe(Ensure *ensure, const char *argument)
         g_hash_table_insert(questions->by_name, (char *)name, path);
         ARENA_APPEND(arena, questions->paths, questions->count, path);
     }
+    questions->listing.wants_names |= ensure_text(ensure, "owner") || ensure_text(ensure, "group");
     return ensure->path = path;
 }
 
@@ -50,6 +51,16 @@ const Answer *host_path_ask_content(Ensure *ensure, const char *path, size_t siz
     return inquiry_ask(inquiry, (Str){line->str, line->len});
 }
 
+static void list_paths(PathQuestions *questions, Arena *arena, bool wants_sha256)
+{
+    Listing *listing = &questions->listing;
+
+    for (size_t i = 0; i < questions->count; i++) {
+        if (questions->paths[i]->wants_sha256 == wants_sha256)
+            ARENA_APPEND(arena, listing->files, listing->count, &questions->paths[i]->file);
+    }
+}
+
 void host_paths_ask(Probe *probe)
 {
     PathQuestions *questions = &probe->paths;
@@ -60,21 +71,19 @@ void host_paths_ask(Probe *probe)
         return;
     inquiry_use(inquiry, host_path_sh);
     questions->host = inquiry_ask(inquiry, STR("_basics"));
-    questions->plain = questions->hashed = (Listing){.follows_links = true, .wants_names = true};
-    questions->hashed.wants_sha256 = true;
     for (size_t i = 0; i < questions->count; i++) {
-        HostPath *path = questions->paths[i];
-        Listing *listing = path->wants_sha256 ? &questions->hashed : &questions->plain;
-        ARENA_APPEND(inquiry->arena, listing->files, listing->count, &path->file);
         if (i % PATHS_PER_QUESTION == 0)
             g_string_assign(line, "_places");
-        script_add_path(line, path->written);
+        script_add_path(line, questions->paths[i]->written);
         if ((i + 1) % PATHS_PER_QUESTION == 0 || i + 1 == questions->count)
             ARENA_APPEND(inquiry->arena, questions->places, questions->place_count,
                          inquiry_ask(inquiry, (Str){line->str, line->len}));
     }
-    listing_ask(&questions->plain, inquiry);
-    listing_ask(&questions->hashed, inquiry);
+    questions->listing.follows_links = true;
+    list_paths(questions, inquiry->arena, false);
+    questions->listing.unhashed_count = questions->listing.count;
+    list_paths(questions, inquiry->arena, true);
+    listing_ask(&questions->listing, inquiry);
 }
 
 static Str next_field(Arena *arena, Str *rest)
@@ -143,8 +152,7 @@ const char *host_paths_read(Probe *probe)
             rest = places->text;
         read_place(questions->paths[i], arena, &rest);
     }
-    const char *problem = listing_read(&questions->plain, arena, probe->host.home);
-    return problem ? problem : listing_read(&questions->hashed, arena, probe->host.home);
+    return listing_read(&questions->listing, arena, probe->host.home);
 }
 
 void host_paths_share_privacy(Ensure *const *steps, size_t count)

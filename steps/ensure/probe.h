@@ -13,7 +13,7 @@ typedef struct {
     const Answer *host;
     const Answer **places;
     size_t place_count;
-    Listing plain, hashed;
+    Listing listing;
 } PathQuestions;
 
 /* What is learnt of a host along with any path. */

@@ -210,6 +210,8 @@ static void change(Ensure *ensure, Job *job)
     bool is_only_made = state->is_written && !state->has_content;
 
     files_begin_guarded_job(ensure, job, is_only_made ? "missing" : "");
+    if (ensure->is_in_new_folder && !is_only_made)
+        files_add_lines(ensure, &job->call.opening, STR("_is_in_new_folder=1\n"));
     if (is_absent(ensure))
         job->call.closing = STR("_remove\n");
     else if (state->is_written)
