@@ -14,6 +14,7 @@ struct Chain {
     Job **jobs;
     size_t count, head;
     char *host_key; /* of the machine that answered last, or NULL */
+    char *retry_reason;
 
     /* Of the head. */
     JobResult result;
@@ -120,6 +121,7 @@ Chain *chain_new(Runner *runner, Pool *pool, Job *const *jobs, size_t count)
 void chain_free(Chain *chain)
 {
     g_free(chain->host_key);
+    g_free(chain->retry_reason);
     g_free(chain->jobs);
     g_free(chain);
 }
@@ -212,7 +214,14 @@ void chain_progress(Chain *chain, uint64_t done, uint64_t total)
 
 void chain_retrying(Chain *chain, const char *reason)
 {
+    g_free(chain->retry_reason);
+    chain->retry_reason = g_strdup(reason);
     tell(chain, &(Event){EVENT_RETRYING}, str_of(reason));
+}
+
+char *chain_take_retry_reason(Chain *chain)
+{
+    return g_steal_pointer(&chain->retry_reason);
 }
 
 void chain_connected(Chain *chain, const char *login)

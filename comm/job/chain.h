@@ -36,6 +36,9 @@ void chain_progress(Chain *chain, uint64_t done, uint64_t total);
 void chain_retrying(Chain *chain, const char *reason);
 void chain_connected(Chain *chain, const char *login);
 
+/* The latest reason that chain_retrying has had since the last call, or NULL. Free it. */
+char *chain_take_retry_reason(Chain *chain);
+
 /* Sets the `host_key` of the head's result, and of those after it. */
 void chain_set_host_key(Chain *chain, const char *host_key);
 

@@ -55,13 +55,19 @@ static void await_boot(Chain *chain, const Job *job, const GString *old_id)
     CommError *error = &chain_result(chain)->error;
     g_autofree char *silence = NULL; /* why the latest look failed */
 
+    g_free(chain_take_retry_reason(chain));
     while (chain_may_go_on(chain, error)) {
         poll(&(struct pollfd){.fd = chain_cancel_fd(chain), .events = POLLIN}, 1, PAUSE_MS);
         if (has_rebooted(chain, job, old_id) || is_final(error->kind))
             return;
-        if (instant_now() < chain_deadline(chain)) {
+
+        /* A look that the deadline cut short tells only why it had not connected until then. */
+        g_autofree char *retry_reason = chain_take_retry_reason(chain);
+        bool was_cut_short = instant_now() >= chain_deadline(chain);
+        const char *reason = was_cut_short ? retry_reason : error->text;
+        if (reason || !was_cut_short) {
             g_free(silence);
-            silence = error->text ? g_strndup(error->text, strcspn(error->text, "\n")) : NULL;
+            silence = reason ? g_strndup(reason, strcspn(reason, "\n")) : NULL;
         }
         comm_error_clear(error);
     }

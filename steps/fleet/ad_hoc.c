@@ -145,7 +145,7 @@ static const char *prepare(AdHoc *run, Diags *diags)
         return "its connection has an error";
     }
     if (run->target.platform == PLATFORM_WINDOWS && command->word_count > 1)
-        return "Windows takes a command only as one word";
+        return "Windows takes a command only as one argument, so put it in quotes";
 
     Str text = command_text(run->arena, command);
     run->target.timeout_ms = MIN(run->target.timeout_ms, CONNECT_TIMEOUT_MS);
