@@ -6,7 +6,7 @@
 #include "state/store/store.h"
 
 /* Both sort before any address, and the header first, so the format is known before it is read. */
-#define HEADER_KEY STR("#header")
+#define HEADER_KEY STR(HEADER_NAME)
 #define OUTPUTS_KEY STR("#outputs")
 
 /* A step's key is its object's, a tab and its number; its capture's has this suffix too. A tab

@@ -24,6 +24,12 @@ enum {
 #define SQLITE_MAGIC "SQLite format 3"
 #define APPLICATION_ID 1751346290 /* "hclr" */
 
+/* Each commit changes the header, which would take a page of its own. So from a run's second commit
+ * until it ends, the header is the last row of the log, whose last page a step changes anyway. */
+#define MOVED_HEADER_NAME LOG_KEY_END "header"
+#define SELECT_MOVED_HEADER "SELECT body FROM log WHERE key = '" MOVED_HEADER_NAME "'"
+#define RECORD_BODY "iif(key = '" HEADER_NAME "', ifnull((" SELECT_MOVED_HEADER "), body), body)"
+
 const char *const store_file_suffixes[] = {"",      "-wal",    "-shm",     "-journal",
                                            ".lock", ".backup", ".unsaved", NULL};
 
@@ -40,6 +46,8 @@ typedef struct {
     int lock_fd;
     bool writing;
     bool has_table;
+    bool has_committed;
+    bool moves_header;
     bool has_wal;
     bool wal_is_unusable;
     sqlite3 *db; /* NULL while there is no file */
@@ -203,24 +211,27 @@ static bool visit_rows(SqliteStore *self, const char *sql, const Str *bounds, Ro
     return ok;
 }
 
+static bool find_log(SqliteStore *self, int64_t *has_log)
+{
+    return query_number(self, "SELECT count(*) FROM sqlite_master WHERE name = 'log'", has_log);
+}
+
 static bool read_range(Store *store, Str first, Str end, RowVisitor *visit, void *context,
                        Diags *diags)
 {
     static const char sql[] = "SELECT key, body FROM log WHERE key >= ? AND key < ? ORDER BY key";
     SqliteStore *self = (SqliteStore *)store;
     int64_t has_log = 0;
-    if (self->has_table &&
-        !query_number(self, "SELECT count(*) FROM sqlite_master WHERE name = 'log'", &has_log))
+    if (self->has_table && !find_log(self, &has_log))
         return fail(self, "read", diags);
     return !has_log || visit_rows(self, sql, (Str[]){first, end}, visit, context, diags);
 }
 
 static bool load(Store *store, RowVisitor *visit, void *context, Diags *diags)
 {
-    static const char sql[] = "SELECT key, body FROM records ORDER BY key";
     SqliteStore *self = (SqliteStore *)store;
     struct stat status;
-    int64_t id, pages;
+    int64_t id, pages, has_log;
 
     if (stat(self->path, &status) != 0)
         return errno == ENOENT || fail_system(self, "read", errno, diags);
@@ -229,9 +240,11 @@ static bool load(Store *store, RowVisitor *visit, void *context, Diags *diags)
     if (!open_file(self, diags))
         return false;
     if (!execute(self, "BEGIN") || !query_number(self, "PRAGMA application_id", &id) ||
-        !query_number(self, "PRAGMA page_count", &pages))
+        !query_number(self, "PRAGMA page_count", &pages) || !find_log(self, &has_log))
         return fail(self, "read", diags);
 
+    const char *sql = has_log ? "SELECT key, " RECORD_BODY " FROM records ORDER BY key"
+                              : "SELECT key, body FROM records ORDER BY key";
     /* A run that died in its first commit leaves an empty file. */
     self->has_table = id == APPLICATION_ID;
     bool ok = self->has_table ? visit_rows(self, sql, NULL, visit, context, diags)
@@ -250,7 +263,7 @@ static bool create_file(SqliteStore *self, Diags *diags)
     git_exclude(self->store.name, store_file_suffixes, diags);
     /* A step's commit writes a few short rows, and a whole page for each. */
     return open_file(self, diags) &&
-           (execute(self, "PRAGMA page_size = 2048") || fail(self, "create", diags));
+           (execute(self, "PRAGMA page_size = 1024") || fail(self, "create", diags));
 }
 
 #define TABLE_COLUMNS " (key TEXT PRIMARY KEY, body TEXT NOT NULL) WITHOUT ROWID;"
@@ -264,14 +277,32 @@ static bool create_tables(SqliteStore *self)
            (self->log.put || execute(self, "CREATE TABLE IF NOT EXISTS log" TABLE_COLUMNS));
 }
 
-static bool write_row(SqliteStore *self, Row row)
+static bool write_to(const TableWriter *table, Row row)
 {
-    const TableWriter *table =
-        str_starts_with(row.key, STR(LOG_KEY_PREFIX)) ? &self->log : &self->records;
     sqlite3_stmt *statement = row.body.len ? table->put : table->drop;
     return bind_text(statement, 1, row.key) &&
            (!row.body.len || bind_text(statement, 2, row.body)) &&
            sqlite3_step(statement) == SQLITE_DONE && sqlite3_reset(statement) == SQLITE_OK;
+}
+
+static bool write_row(SqliteStore *self, Row row)
+{
+    if (!str_is(row.key, HEADER_NAME))
+        return write_to(str_starts_with(row.key, STR(LOG_KEY_PREFIX)) ? &self->log : &self->records,
+                        row);
+    if (self->moves_header)
+        return write_to(&self->log, (Row){.key = STR(MOVED_HEADER_NAME), .body = row.body});
+    return write_to(&self->log, (Row){.key = STR(MOVED_HEADER_NAME)}) &&
+           write_to(&self->records, row);
+}
+
+/* If this fails, the header is as well where it is. */
+static void return_header(SqliteStore *self)
+{
+    if (!execute(self, "BEGIN IMMEDIATE;"
+                       "UPDATE records SET body = " RECORD_BODY " WHERE key = '" HEADER_NAME "';"
+                       "DELETE FROM log WHERE key = '" MOVED_HEADER_NAME "'; COMMIT"))
+        execute(self, "ROLLBACK");
 }
 
 static bool compare_row(SqliteStore *self, Row row, bool *same)
@@ -291,7 +322,7 @@ static bool begin_writing(SqliteStore *self)
     return (execute(self, "BEGIN IMMEDIATE") ||
             (recover_from_wal(self) && execute(self, "BEGIN IMMEDIATE"))) &&
            create_tables(self) &&
-           prepare(self, "SELECT body FROM records WHERE key = ?", &self->get) &&
+           prepare(self, "SELECT " RECORD_BODY " FROM records WHERE key = ?", &self->get) &&
            prepare(self, "INSERT OR REPLACE INTO records VALUES (?, ?)", &self->records.put) &&
            prepare(self, "DELETE FROM records WHERE key = ?", &self->records.drop) &&
            prepare(self, "INSERT OR REPLACE INTO log VALUES (?, ?)", &self->log.put) &&
@@ -306,11 +337,13 @@ static CommitResult commit(Store *store, const Row *rows, size_t count, const Ro
         return COMMIT_FAILED;
 
     bool as_expected = true;
+    self->moves_header = self->has_committed;
     bool ok = begin_writing(self) && (!expected || compare_row(self, *expected, &as_expected));
     for (size_t i = 0; ok && as_expected && i < count; i++)
         ok = write_row(self, rows[i]);
     if (ok && execute(self, "COMMIT")) {
         self->has_table = true;
+        self->has_committed |= as_expected;
         return as_expected ? COMMIT_DONE : COMMIT_CONFLICT;
     }
     fail(self, "write", diags);
@@ -346,6 +379,8 @@ static bool list(Store *store, GPtrArray *names, Diags *diags)
 static void close_store(Store *store)
 {
     SqliteStore *self = (SqliteStore *)store;
+    if (self->moves_header)
+        return_header(self);
     if (self->has_table) {
         /* Refused while another process has the log open. */
         sqlite3_busy_timeout(self->db, 0);

@@ -25,6 +25,9 @@ typedef enum {
     COMMIT_FAILED,
 } CommitResult;
 
+/* The key of the row that every commit writes. */
+#define HEADER_NAME "#header"
+
 /* The keys of the log of runs start with the first of these, and so sort before the second. */
 #define LOG_KEY_PREFIX "$"
 #define LOG_KEY_END "%"
