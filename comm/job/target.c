@@ -1,5 +1,10 @@
 #include "comm/job/target.h"
 
+enum {
+    SHORTEST_START_MS = 3000,
+    LONGEST_START_MS = 60000,
+};
+
 static void add_bytes(GChecksum *digest, Str bytes)
 {
     g_checksum_update(digest, (const guchar *)&bytes.len, sizeof bytes.len);
@@ -74,4 +79,15 @@ bool hop_equal(const Hop *a, const Hop *b)
     g_free(first);
     g_free(second);
     return equal;
+}
+
+int64_t target_login_limit_ms(const Target *target)
+{
+    return target->patience_ms ? MIN(target->timeout_ms, target->patience_ms) : target->timeout_ms;
+}
+
+int64_t target_start_limit_ms(const Target *target)
+{
+    return target->patience_ms ? MAX(target_login_limit_ms(target), SHORTEST_START_MS)
+                               : LONGEST_START_MS;
 }

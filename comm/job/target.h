@@ -76,6 +76,15 @@ typedef struct {
     bool forward_agent;
     int64_t timeout_ms;      /* how long connecting and logging in are tried again */
     const char *script_path; /* with %RAND% still in it; unset for the default */
+    /* For a caller that would rather hear that the host is silent: it caps `timeout_ms`, and also
+     * limits the start of a shell, and a silence while questions are open. 0 for none. */
+    int64_t patience_ms;
 } Target;
+
+/* How long a login is tried. */
+int64_t target_login_limit_ms(const Target *target);
+
+/* How long a program may then take to start, with its login scripts and sudo. */
+int64_t target_start_limit_ms(const Target *target);
 
 #endif

@@ -7,8 +7,7 @@ enum {
     /* After this long, an idle shell is asked whether it is there before it is trusted with a job,
      * so that a host that has gone in between is no job's "outcome unknown". */
     TRUSTED_IDLE_MS = 1000,
-    MAX_STARTS = 3,           /* of a shell whose connection is lost before it is ready */
-    START_TIMEOUT_MS = 60000, /* for login scripts and sudo */
+    MAX_STARTS = 3, /* of a shell whose connection is lost before it is ready */
     MAX_LOGIN_OUTPUT = 1 << 20,
     STDERR_LAG_MS = 2000, /* behind stdout, before it counts as leading elsewhere */
     MARK_LENGTH = 20,
@@ -157,7 +156,8 @@ static bool fail_to_start(Shell *shell, const Job *job, Str reason)
 static bool await_greeting(Shell *shell, const Job *job)
 {
     Channel *channel = shell->channel;
-    Instant until = instant_now() + START_TIMEOUT_MS;
+    int64_t limit_ms = target_start_limit_ms(job->target);
+    Instant until = instant_now() + limit_ms;
     bool sent_password = false;
 
     while (count_heard(shell, STR(GREETING)) == 0) {
@@ -178,6 +178,10 @@ static bool await_greeting(Shell *shell, const Job *job)
             return fail_to_start(shell, job, last_line(shell));
         if (count_unread(channel) > MAX_LOGIN_OUTPUT)
             return fail_to_start(shell, job, STR("the login prints more than the limit of 1 MiB"));
+        if (instant_now() >= until && job->target->patience_ms)
+            return comm_fail(shell_error(shell), COMM_UNREACHABLE,
+                             "it took the login, but %s did not start within %gs",
+                             job->sudo ? "sudo" : "a shell", (double)limit_ms / 1000);
         if (instant_now() >= until)
             return fail_to_start(shell, job, STR("there is no answer"));
         if (!channel_wait(channel, until, shell_error(shell)))

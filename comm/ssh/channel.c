@@ -15,6 +15,8 @@ static Channel *channel_new(Chain *chain, Lease lease)
     Channel *channel = g_new(Channel, 1);
 
     *channel = (Channel){chain, lease, {g_string_new(NULL), g_string_new(NULL)}};
+    /* A plan's login serves the apply too, which waits longer. */
+    atomic_store(&lease.mux_channel->mux->silence_limit_ms, connect_silence_limit_ms(chain));
     chain_set_host_key(chain, lease.host_key);
     chain_start(chain);
     return channel;

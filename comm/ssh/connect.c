@@ -175,9 +175,21 @@ static bool check_machine(const LoginRequest *wanted, Login *login, LoginAttempt
     return machine_key != NULL;
 }
 
+static int64_t usual_silence_limit_ms(const Chain *chain)
+{
+    return CLAMP(target_of(chain)->timeout_ms, SHORTEST_SILENCE_MS, LONGEST_SILENCE_MS);
+}
+
+int64_t connect_silence_limit_ms(const Chain *chain)
+{
+    const Job *job = chain_job(chain, 0);
+
+    return job->target->patience_ms && job->kind == JOB_CALL ? job->target->patience_ms
+                                                             : usual_silence_limit_ms(chain);
+}
+
 static Mux *start_mux(const LoginRequest *wanted, Login *login, Transport *transport)
 {
-    int64_t timeout_ms = target_of(wanted->chain)->timeout_ms;
     ForwardedAgent agent = {0};
 
     if (wanted->forwards_agent && !login->key_has_changed) {
@@ -185,8 +197,7 @@ static Mux *start_mux(const LoginRequest *wanted, Login *login, Transport *trans
         agent.request = agent_forwarding_request(login->arena, &login->proof);
     }
     transport->proxy = g_steal_pointer(&login->proxy);
-    Mux *mux =
-        mux_new(transport, agent, CLAMP(timeout_ms, SHORTEST_SILENCE_MS, LONGEST_SILENCE_MS));
+    Mux *mux = mux_new(transport, agent, usual_silence_limit_ms(wanted->chain));
     if (!mux)
         comm_fail(login->error, COMM_UNREACHABLE, "cannot connect to %s: %s", login->address,
                   strerror(errno));
@@ -222,7 +233,7 @@ LoginRequest connect_route(Chain *chain)
         .hop = &target->hop,
         .expects_unix = target->platform == PLATFORM_UNIX && !target->platform_is_stated,
         .forwards_agent = target->forward_agent && target->hop.credentials.agent_socket,
-        .deadline = MIN(instant_now() + target->timeout_ms, chain_grace_deadline(chain)),
+        .deadline = MIN(instant_now() + target_login_limit_ms(target), chain_grace_deadline(chain)),
         .is_first = !chain_has_started(chain),
         .shares_deadline = !chain_has_started(chain) && !chain_job(chain, 0)->is_retry,
         .methods = &methods,
@@ -238,7 +249,7 @@ bool connect_program(Chain *chain, const ChannelRequest *request, Lease *lease, 
     if (error->kind == COMM_UNREACHABLE || error->kind == COMM_LOGIN) {
         char *reason = error->text;
         error->text = g_strdup_printf("%s (gave up after %gs)", reason,
-                                      (double)target_of(chain)->timeout_ms / 1000);
+                                      (double)target_login_limit_ms(target_of(chain)) / 1000);
         g_free(reason);
     }
     arena_free(arena);

@@ -9,7 +9,6 @@ enum {
      * and little enough that packets lost while a host boots are soon sent again. */
     SHORTEST_ATTEMPT_MS = 3000,
     LONGEST_ATTEMPT_MS = 30000,
-    PROGRAM_START_MS = 60000,
 };
 
 Instant attempt_deadline(const LoginRequest *wanted)
@@ -102,7 +101,8 @@ static MuxChannel *make_program(void *context, Mux *mux, Refusal *refusal, CommE
 {
     ChannelWait *wait = context;
 
-    wait->deadline = instant_now() + PROGRAM_START_MS;
+    wait->deadline =
+        instant_now() + target_start_limit_ms(chain_job(wait->wanted->chain, 0)->target);
     return await_channel(wait, mux_run(mux, wait->program), refusal, error);
 }
 

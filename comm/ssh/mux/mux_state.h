@@ -7,6 +7,8 @@
 #include "comm/ssh/transport/transport.h"
 #include "runner/thread.h"
 
+#include <stdatomic.h>
+
 enum {
     PIECE_SIZE = 32000, /* what is read at once: just under what libssh2 puts in a packet */
     /* What a channel holds for its worker. The rest waits in SSH's window. */
@@ -71,7 +73,7 @@ struct Mux {
     pthread_t thread;
     char *agent_socket;     /* of the agent that is forwarded, or NULL */
     GString *agent_request; /* see agent_forwarding_request */
-    int64_t silence_limit_ms;
+    _Atomic int64_t silence_limit_ms;
     /* Deep queues and wide windows are faster, but hundreds of logins cannot afford them. */
     bool is_roomy;
     bool takes_one_program; /* at a time, as if the server refused a second */
