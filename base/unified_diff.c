@@ -2,10 +2,6 @@
 
 #include "base/edits.h"
 
-enum {
-    CONTEXT_LINES = 3
-};
-
 /* Each with its newline, if it has one. */
 typedef struct {
     Str *items;
@@ -36,14 +32,14 @@ static bool same_line(const void *context, size_t before, size_t after)
 }
 
 /* A row for each line, and one more whose numbers are the totals. */
-static Row *compare(Arena *arena, Str before, Str after, size_t *count)
+static Row *compare(Arena *arena, Excerpt before, Excerpt after, size_t *count)
 {
-    Lines texts[] = {split_lines(arena, before), split_lines(arena, after)};
+    Lines texts[] = {split_lines(arena, before.text), split_lines(arena, after.text)};
     Edits edits = edits_find(arena, texts[0].count, texts[1].count, same_line, texts);
     Row *rows = ARENA_ARRAY(arena, Row, texts[0].count + texts[1].count + 1);
     size_t from = 0, to = 0;
     for (*count = 0; from < texts[0].count || to < texts[1].count; ++*count) {
-        Row row = {' ', STR(""), from, to};
+        Row row = {' ', STR(""), before.lines_before + from, after.lines_before + to};
         if (from < texts[0].count && edits.removed[from])
             row.sign = '-';
         else if (edits.added[to])
@@ -54,7 +50,7 @@ static Row *compare(Arena *arena, Str before, Str after, size_t *count)
             row.text = texts[1].items[to++];
         rows[*count] = row;
     }
-    rows[*count] = (Row){.before = from, .after = to};
+    rows[*count] = (Row){.before = before.lines_before + from, .after = after.lines_before + to};
     return rows;
 }
 
@@ -79,7 +75,7 @@ static void put_hunk(GString *out, const Row *first, const Row *end)
     }
 }
 
-void unified_diff(GString *out, Str before, Str after)
+void unified_diff_excerpts(GString *out, Excerpt before, Excerpt after)
 {
     Arena *arena = arena_new();
     size_t count;
@@ -87,12 +83,17 @@ void unified_diff(GString *out, Str before, Str after)
     for (size_t i = 0; i < count; i++) {
         if (rows[i].sign == ' ')
             continue;
-        size_t first = i - MIN(i, CONTEXT_LINES);
-        for (size_t next = i + 1; next < count && next - i <= 2 * CONTEXT_LINES + 1; next++) {
+        size_t first = i - MIN(i, DIFF_CONTEXT_LINES);
+        for (size_t next = i + 1; next < count && next - i <= 2 * DIFF_CONTEXT_LINES + 1; next++) {
             if (rows[next].sign != ' ')
                 i = next;
         }
-        put_hunk(out, rows + first, rows + MIN(i + 1 + CONTEXT_LINES, count));
+        put_hunk(out, rows + first, rows + MIN(i + 1 + DIFF_CONTEXT_LINES, count));
     }
     arena_free(arena);
+}
+
+void unified_diff(GString *out, Str before, Str after)
+{
+    unified_diff_excerpts(out, (Excerpt){.text = before}, (Excerpt){.text = after});
 }

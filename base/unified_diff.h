@@ -4,6 +4,17 @@
 
 #include "base/str.h"
 
+enum {
+    DIFF_CONTEXT_LINES = 3
+};
+
+/* Some whole lines of a text. */
+typedef struct {
+    Str text;
+    size_t lines_before;
+} Excerpt;
+
 void unified_diff(GString *out, Str before, Str after);
+void unified_diff_excerpts(GString *out, Excerpt before, Excerpt after);
 
 #endif

@@ -44,6 +44,7 @@ struct Attempt {
     bool overflowed; /* it wrote more than can be captured */
 
     /* For an ensure step. */
+    struct Ensure *ensure; /* what its job rests on */
     Str announcement;
     /* Optional: takes the place of `finished` after a success, and ends in that or attempt_fail. */
     void (*confirm)(Attempt *attempt);

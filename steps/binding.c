@@ -165,6 +165,7 @@ void steps_end_plan(Steps *steps, Plan *plan)
     GHashTable *read = g_steal_pointer(&steps->options.host->files_read);
     bool has_steps = false;
 
+    steps_hide_private_diffs(steps, plan);
     plan->variable_files = steps->options.variable_files;
     plan->variable_file_count = steps->options.variable_file_count;
     for (size_t i = 0; i < plan->change_count; i++)

@@ -8,6 +8,7 @@
 #include "steps/pending_writes.h"
 #include "steps/steps.h"
 
+typedef struct Privacy Privacy;
 typedef struct Transfers Transfers;
 
 struct Steps {
@@ -26,6 +27,7 @@ struct Steps {
     /* For ensure steps. */
     GHashTable *listings;         /* see look.c */
     GHashTable *host_changes;     /* see host_changes.h; NULL while there is none */
+    Privacy *privacy;             /* see privacy.h; NULL while there is nothing to keep */
     GHashTable *edit_turns;       /* see edit_turns.h */
     uint64_t edits_ended;         /* how many of those turns have */
     GHashTable *replaced_debtors; /* by address: Objects that owed something as the apply began */
@@ -39,6 +41,9 @@ struct Steps {
 /* Moves the entries of `from` to `to` with their secrets masked, naming the instance. With
  * `as_warnings`, errors become warnings. */
 void steps_forward(const Steps *steps, Diags *from, Diags *to, Str address, bool as_warnings);
+
+/* For steps_end_plan: removes the diff of each file that some step makes private. See privacy.h. */
+void steps_hide_private_diffs(Steps *steps, Plan *plan);
 
 /* `word` as it would be typed at a shell, for a command that a hint offers. */
 const char *steps_quote(Arena *arena, Str word);

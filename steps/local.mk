@@ -37,7 +37,9 @@ libhclrun_a_SOURCES += \
 	steps/ensure/files.c steps/ensure/files.h \
 	steps/ensure/footprint.c steps/ensure/footprint.h \
 	steps/ensure/host_path.c steps/ensure/host_path.h \
+	steps/ensure/line_buffer.c steps/ensure/line_buffer.h \
 	steps/ensure/probe.h \
+	steps/ensure/required_parts.c steps/ensure/required_parts.h \
 	steps/ensure/survey.c steps/ensure/survey.h \
 	steps/ensure/types/archive.c \
 	steps/ensure/types/block.c \
@@ -59,6 +61,7 @@ libhclrun_a_SOURCES += \
 	steps/plan/host_changes.c steps/plan/host_changes.h \
 	steps/plan/look.c steps/plan/look.h \
 	steps/plan/plan.c \
+	steps/plan/privacy.c steps/plan/privacy.h \
 	steps/fleet/ad_hoc.c steps/fleet/ad_hoc.h \
 	steps/fleet/hosts.c steps/fleet/hosts.h \
 	steps/fleet/logins.c steps/fleet/logins.h \

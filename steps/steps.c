@@ -66,6 +66,7 @@ void steps_free(Steps *steps)
 void steps_forget_writes(Steps *steps)
 {
     steps->connector.context = steps->pending_writes = pending_writes_new(steps->options.arena);
+    steps->privacy = NULL;
 }
 
 void steps_stop(Steps *steps)

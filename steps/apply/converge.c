@@ -47,12 +47,26 @@ static void inherit_effect(const Sequence *sequence, Attempt *attempt)
     }
 }
 
-static void on_finished(Attempt *attempt)
+/* Asks about the attempt's step alone. `done` gets the attempt. */
+static void look_after_change(Attempt *attempt, void (*done)(void *context))
+{
+    Sequence *sequence = attempt->context;
+    Survey *survey = &sequence->ensuring.survey;
+    Job *login = ARENA_NEW(attempt->step.arena, Job);
+
+    *login = step_job(&attempt->step, attempt->job.target);
+    *survey = (Survey){
+        .arena = attempt->step.arena, .runner = sequence->runner, .done = done, .context = attempt};
+    ARENA_APPEND(survey->arena, survey->steps, survey->count,
+                 ensure_step_new(sequence->steps, &attempt->step, login));
+    survey_start(survey);
+}
+
+static void settle(Attempt *attempt)
 {
     Sequence *sequence = attempt->context;
     Ensuring *ensuring = &sequence->ensuring;
 
-    inherit_effect(sequence, attempt);
     sequence_settle_debts(sequence, attempt);
     if (attempt->wants_new_look)
         look_again_from(sequence, attempt, attempt->attempts);
@@ -67,6 +81,52 @@ static void on_finished(Attempt *attempt)
         edit_turns_end(sequence);
         sequence_advance(sequence);
     }
+}
+
+static bool finds_the_same(const Ensure *before, const Ensure *after)
+{
+    return !after->failure && !after->problem && g_strcmp0(before->why, after->why) == 0 &&
+           g_string_equal(before->lines, after->lines) &&
+           (!before->side_effects ||
+            str_equal(before->side_effects->text, after->side_effects->text));
+}
+
+static void on_failure_seen(void *context)
+{
+    Attempt *attempt = context;
+    Ensure *after = ensure_of(attempt->context, 0);
+
+    survey_compare(after);
+    attempt->has_begun = !finds_the_same(attempt->ensure, after);
+    settle(attempt);
+}
+
+static bool has_incurred_debts(const Sequence *sequence, const Attempt *attempt)
+{
+    for (size_t i = 0; i < sequence->chain_length; i++) {
+        if (sequence->chain[i] == attempt)
+            return sequence->chain_debts[i].cause.len > 0;
+    }
+    return false;
+}
+
+/* Whether the step has failed for certain, and only its host can tell if its debts are owed. */
+static bool may_owe_for_nothing(const Sequence *sequence, const Attempt *attempt)
+{
+    CommErrorKind kind = attempt->result.error.kind;
+
+    return (kind == COMM_EXIT || kind == COMM_REMOTE || kind == COMM_TIMEOUT) &&
+           attempt->has_begun && attempt->ensure && attempt->ensure->type->shows_all_effects &&
+           !sequence->steps->stopped && has_incurred_debts(sequence, attempt);
+}
+
+static void on_finished(Attempt *attempt)
+{
+    inherit_effect(attempt->context, attempt);
+    if (may_owe_for_nothing(attempt->context, attempt))
+        look_after_change(attempt, on_failure_seen);
+    else
+        settle(attempt);
 }
 
 /* Ends the attempt with the step's failure or problem. False if it has neither. */
@@ -98,18 +158,7 @@ static void on_confirmed(void *context)
 
 static void confirm(Attempt *attempt)
 {
-    Sequence *sequence = attempt->context;
-    Survey *survey = &sequence->ensuring.survey;
-    Job *login = ARENA_NEW(attempt->step.arena, Job);
-
-    *login = step_job(&attempt->step, attempt->job.target);
-    *survey = (Survey){.arena = attempt->step.arena,
-                       .runner = sequence->runner,
-                       .done = on_confirmed,
-                       .context = attempt};
-    ARENA_APPEND(survey->arena, survey->steps, survey->count,
-                 ensure_step_new(sequence->steps, &attempt->step, login));
-    survey_start(survey);
+    look_after_change(attempt, on_confirmed);
 }
 
 static void note_holding(Sequence *sequence, Attempt *attempt)
@@ -135,6 +184,7 @@ static void describe_change(Attempt *attempt, const Ensure *ensure)
 
 static void add_change(Sequence *sequence, Attempt *attempt, Ensure *ensure)
 {
+    attempt->ensure = ensure;
     describe_change(attempt, ensure);
     ensure->type->change(ensure, &attempt->job);
     attempt->confirm = ensure->type->confirms_change ? confirm : NULL;
@@ -218,6 +268,11 @@ static void on_looked(void *context)
         sequence->failed = true;
     else if (take_findings(sequence))
         return;
+    for (size_t i = 0; i < sequence->chain_length; i++) {
+        Ensure *ensure = sequence->chain[i]->ensure;
+        if (ensure->type->complete)
+            ensure->type->complete(ensure);
+    }
     if (sequence->chain_length)
         sequence_launch(sequence);
     else

@@ -4,6 +4,7 @@
 #define HCLRUN_STEPS_ENSURE_EDIT_H
 
 #include "steps/ensure/files.h"
+#include "steps/ensure/line_buffer.h"
 
 enum {
     /* It travels both ways, and is held in memory for each host that is being changed. */
@@ -14,29 +15,28 @@ enum {
 #define EDIT_FIELDS                                                                                \
     {"create", &type_bool, FIELD_OPTIONAL, "Makes the file if it is missing.", "false"},           \
     GUARD_FIELDS
+
+/* The members of an EnsureType that all such types have alike. */
+#define EDIT_TYPE .is_confined = true, .change = edit_change, .complete = edit_complete
 // clang-format on
 
-/* `text_name` is the argument that holds what the step writes. */
-void edit_probe(Ensure *ensure, const char *text_name);
+/* `text_name` is the argument that holds what the step writes. Returns the buffer that will hold
+ * the file's lines, after any byte order mark, for the step to say which it looks for. */
+LineBuffer *edit_probe(Ensure *ensure, const char *text_name);
 
-/* For `compare`. `rewrite` appends all that the file should hold to `out`, given what it holds
- * after any byte order mark. It calls ensure_differs if that is other text, or ensure_fail. */
-void edit_compare(Ensure *ensure, void (*rewrite)(Ensure *ensure, Str text, GString *out));
+/* For `compare`. `decide` calls ensure_differs and edit_splice, or ensure_fail, or none. */
+void edit_compare(Ensure *ensure, void (*decide)(Ensure *ensure, const LineBuffer *lines));
+
+/* Call it for the lines in their order. */
+void edit_splice(Ensure *ensure, Splice splice);
+
+/* The splice that adds whole lines at the end, after an ending if the last line has none. */
+void edit_append(Ensure *ensure, Str text);
+
+/* The ending for new lines after `line`, which may be NULL: its own CRLF, or LF. */
+Str edit_ending_of(const BufferLine *line);
 
 void edit_change(Ensure *ensure, Job *job);
-
-typedef struct {
-    Str text;   /* without its ending */
-    Str ending; /* LF, CRLF, or nothing at the end of the file */
-} FileLine;
-
-/* Takes the first line of `*rest`. False if that is empty. */
-bool edit_next_line(Str *rest, FileLine *line);
-
-/* The ending for new lines: that of the file's first line, or LF. */
-Str edit_line_ending(Str text);
-
-/* Appends `text`, and an ending if its last line has none. */
-void edit_append_whole_lines(GString *out, Str text);
+void edit_complete(Ensure *ensure);
 
 #endif

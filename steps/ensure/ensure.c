@@ -50,13 +50,23 @@ void ensure_differs(Ensure *ensure, const char *why)
         ensure->why = why;
 }
 
+const char *ensure_one_line(const Ensure *ensure, const char *text)
+{
+    GString *line = g_string_new(text);
+
+    escape_line_breaks(line, 0);
+    return str_take(ensure->arena, line).ptr;
+}
+
 void ensure_line(Ensure *ensure, const char *format, ...)
 {
+    size_t start = ensure->lines->len;
     va_list arguments;
 
     va_start(arguments, format);
     g_string_append_vprintf(ensure->lines, format, arguments);
     va_end(arguments);
+    escape_line_breaks(ensure->lines, start);
     g_string_append_c(ensure->lines, '\n');
 }
 
@@ -80,7 +90,22 @@ const char *ensure_shown(const Ensure *ensure, const char *name)
 {
     const char *text = ensure_text(ensure, name);
 
-    return !text ? "" : value_marks(arguments_get(ensure->arguments, name)) ? MASK : text;
+    if (!text)
+        return "";
+    return value_marks(arguments_get(ensure->arguments, name)) ? MASK
+                                                               : ensure_one_line(ensure, text);
+}
+
+const char *ensure_shown_url(Arena *arena, const Arguments *arguments)
+{
+    const char *url = arguments_c_string(arena, arguments, "url");
+
+    if (value_marks(arguments_get(arguments, "url")) ||
+        arguments_bool(arguments, "sensitive", false))
+        return MASK;
+    const char *authority = strstr(url, "://") + strlen("://");
+    const char *at = g_strrstr_len(authority, (gssize)strcspn(authority, "/?#"), "@");
+    return at ? str_printf(arena, "%.*s" MASK "%s", (int)(authority - url), url, at).ptr : url;
 }
 
 bool ensure_owes(const Ensure *ensure, const char *action)
@@ -124,6 +149,15 @@ static bool is_worth_showing(const Arguments *arguments, const Field *field)
            !value_is_null(arguments_get(arguments, field->name));
 }
 
+static void describe_url(Description *description)
+{
+    Arena *arena = arena_new();
+
+    description->show_text(description, str_of(ensure_shown_url(arena, description->arguments)),
+                           false);
+    arena_free(arena);
+}
+
 void ensure_describe(Description *description)
 {
     const Arguments *arguments = description->arguments;
@@ -138,8 +172,10 @@ void ensure_describe(Description *description)
             continue;
         }
         g_string_append(description->text, prefix);
-        if (field->type->kind == TYPE_STRING || !value_is_known(value))
-            describe_argument(description, field->name);
+        if (strcmp(field->name, "url") == 0 && value_is_known(value))
+            describe_url(description);
+        else if (field->type->kind == TYPE_STRING || !value_is_known(value))
+            describe_on_one_line(description, field->name);
         else
             value_print(description->text, value, 0);
         g_string_append_c(description->text, '\n');

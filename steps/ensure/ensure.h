@@ -25,6 +25,9 @@ typedef struct {
     bool is_confined;
     /* It is looked at again after its change, and fails if it still differs. */
     bool confirms_change;
+    /* If its change fails, and a second look finds the same differences and `side_effects`, nothing
+     * has changed, and so nothing is owed. */
+    bool shows_all_effects;
 
     /* Asks its questions, and keeps them in `state`. Every argument is known and valid. */
     void (*probe)(Ensure *ensure);
@@ -36,6 +39,8 @@ typedef struct {
     /* Completes the job, which has its host, user and timeout. It is called after `compare` if the
      * step differs or owes something. */
     void (*change)(Ensure *ensure, Job *job);
+    /* Optional: is called after `change`, once it is known which other steps are sent along. */
+    void (*complete)(Ensure *ensure);
 } EnsureType;
 
 /* One step, or one item of it, through one look at its host. */
@@ -59,6 +64,8 @@ struct Ensure {
     const char *why;     /* NULL if the host is as described */
     const char *problem; /* why it cannot be made so; or NULL */
     GString *lines;
+    bool shows_content;         /* the lines after the first tell of the file at `path` */
+    const Answer *side_effects; /* what else its change may alter; or NULL */
     bool drops_debts; /* a type sets it where nothing can be owed, as by a stopped service */
 
     /* For a confined type. */
@@ -89,7 +96,10 @@ const Answer *ensure_ask_status(Ensure *ensure, Str text);
 /* `why` is a clause such as "it is missing". The first one given is shown. */
 void ensure_differs(Ensure *ensure, const char *why);
 
-/* Adds a line to the plan. The first is also the log's account of the change. */
+/* With its line breaks spelt out, as a name must be in a message. */
+const char *ensure_one_line(const Ensure *ensure, const char *text);
+
+/* Adds one line to the plan. The first is also the log's account of the change. */
 void ensure_line(Ensure *ensure, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* A clause as in CommError. In a plan it is no error if an earlier step may cure it. */
@@ -97,6 +107,9 @@ void ensure_fail(Ensure *ensure, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* A string argument for a line or a message: masked if it is sensitive, and "" if it is unset. */
 const char *ensure_shown(const Ensure *ensure, const char *name);
+
+/* The step's `url`, which must be known, without whatever is secret of it. */
+const char *ensure_shown_url(Arena *arena, const Arguments *arguments);
 
 /* A string argument; NULL if it is unset or empty. */
 const char *ensure_text(const Ensure *ensure, const char *name);

@@ -87,22 +87,34 @@ Transfer files_transfer(const Ensure *ensure, const char *mode_name)
     return transfer;
 }
 
-void files_note_secrets(Ensure *ensure, const char *text_name)
+bool files_all_may_read(unsigned mode)
 {
-    const Arguments *arguments = ensure->arguments;
+    return (mode & ALL_MAY_READ) == ALL_MAY_READ;
+}
+
+bool files_text_is_secret(const Arguments *arguments)
+{
+    static const char *const texts[] = {"content", "source", "line", "match"};
+    const Value *sensitive = arguments_get(arguments, "sensitive");
+    bool is_secret = !value_is_known(sensitive) || arguments_bool(arguments, "sensitive", false);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        is_secret |= value_marks(arguments_get(arguments, texts[i])) != 0;
+    return is_secret;
+}
+
+void files_note_secrets(Ensure *ensure)
+{
     unsigned mode;
 
-    if (mode_parse(arguments_text(arguments, "mode"), &mode))
-        ensure->path->is_closed |= (mode & ALL_MAY_READ) != ALL_MAY_READ;
-    ensure->path->is_private |= arguments_bool(arguments, "sensitive", false) ||
-                                value_marks(arguments_get(arguments, text_name)) ||
-                                value_marks(arguments_get(arguments, "source")) ||
-                                value_marks(arguments_get(arguments, "match"));
+    if (mode_parse(arguments_text(ensure->arguments, "mode"), &mode))
+        ensure->path->is_closed |= !files_all_may_read(mode);
+    ensure->path->is_private |= files_text_is_secret(ensure->arguments);
 }
 
 static bool is_public(const FileVersion *version)
 {
-    return !version->exists || (version->mode & ALL_MAY_READ) == ALL_MAY_READ;
+    return !version->exists || files_all_may_read(version->mode);
 }
 
 static bool is_private(const Ensure *ensure, const FileVersion *old, const FileVersion *new)
@@ -117,7 +129,7 @@ bool files_may_show(const Ensure *ensure, const FileVersion *old, const FileVers
            new->size <= MAX_DIFF_BYTES;
 }
 
-static bool is_text(const FileVersion *version)
+static bool has_text(const FileVersion *version)
 {
     return !version->exists || (version->text && !str_has_nul(*version->text) &&
                                 !unicode_has_utf16_bom(*version->text));
@@ -128,13 +140,8 @@ static bool has_crlf(Str text)
     return str_find(text, STR("\r\n")) != STR_NOT_FOUND;
 }
 
-static void add_hunks(Ensure *ensure, Str old, Str new)
+void files_add_hunks(Ensure *ensure, const GString *hunks)
 {
-    g_autoptr(GString) hunks = g_string_new(NULL);
-
-    if (old.len && new.len && has_crlf(old) != has_crlf(new))
-        ensure_line(ensure, "line endings %s", has_crlf(old) ? "CRLF -> LF" : "LF -> CRLF");
-    unified_diff(hunks, old, new);
     /* A CR would pass for the end of a line, and what follows it for another. */
     for (size_t i = 0; i < hunks->len; i++) {
         if (hunks->str[i] != '\r')
@@ -144,19 +151,36 @@ static void add_hunks(Ensure *ensure, Str old, Str new)
     }
 }
 
-void files_add_diff(Ensure *ensure, const FileVersion *old, const FileVersion *new)
+bool files_begin_diff(Ensure *ensure, const FileVersion *old, const FileVersion *new, bool is_text)
 {
     if (!ensure->is_planning)
-        return;
-    if (is_private(ensure, old, new))
-        ensure_line(ensure, "(lines not shown: %s)",
-                    ensure->path->is_private ? "they are sensitive" : "not all may read the file");
-    else if (files_may_show(ensure, old, new) && is_text(old) && is_text(new))
-        add_hunks(ensure, old->exists ? *old->text : STR(""), *new->text);
-    else if (old->exists)
+        return false;
+    if (is_private(ensure, old, new)) {
+        ensure_line(ensure, "%s",
+                    ensure->path->is_private ? LINES_ARE_SENSITIVE : LINES_ARE_PRIVATE);
+        return false;
+    }
+    ensure->shows_content = true;
+    if (files_may_show(ensure, old, new) && is_text)
+        return true;
+    if (old->exists)
         ensure_line(ensure, "%" PRIu64 " -> %" PRIu64 " bytes", old->size, new->size);
     else
         ensure_line(ensure, "%" PRIu64 " bytes", new->size);
+    return false;
+}
+
+void files_add_diff(Ensure *ensure, const FileVersion *old, const FileVersion *new)
+{
+    if (!files_begin_diff(ensure, old, new, has_text(old) && has_text(new)))
+        return;
+    Str before = old->exists ? *old->text : STR(""), after = *new->text;
+    g_autoptr(GString) hunks = g_string_new(NULL);
+
+    if (before.len && after.len && has_crlf(before) != has_crlf(after))
+        ensure_line(ensure, "line endings %s", has_crlf(before) ? "CRLF -> LF" : "LF -> CRLF");
+    unified_diff(hunks, before, after);
+    files_add_hunks(ensure, hunks);
 }
 
 static void add_change(GString *text, const char *what, Str name, uint32_t number, const char *new)
@@ -256,6 +280,7 @@ void files_upload(const Ensure *ensure, Job *job, const Transfer *transfer)
     if (!url)
         return;
     g_autofree char *sha256 = g_ascii_strdown(ensure_text(ensure, "sha256"), -1);
+    bool is_secret = strcmp(url, ensure_shown_url(ensure->arena, ensure->arguments)) != 0;
     /* In curl's configuration, a value is between quotes. */
     g_autoptr(GString) quoted = g_string_new(url);
     g_string_replace(quoted, "\\", "\\\\", 0);
@@ -263,7 +288,8 @@ void files_upload(const Ensure *ensure, Job *job, const Transfer *transfer)
 
     job->call.kind = CALL_RUNS;
     job->call.writer = "_write_url";
-    files_add_lines(ensure, &job->call.opening,
-                    ensure_command(ensure, "_fetching", url, quoted->str, sha256, NULL));
+    files_add_lines(
+        ensure, &job->call.opening,
+        ensure_command(ensure, "_fetching", url, quoted->str, sha256, is_secret ? "1" : "", NULL));
     files_add_lines(ensure, &job->call.opening, STR("\n"));
 }

@@ -43,9 +43,17 @@ void files_check_needed(const Arguments *arguments, const char *name, Diags *dia
  */
 Transfer files_transfer(const Ensure *ensure, const char *mode_name);
 
-/* For `probe`: keeps the path's lines out of all diffs if the step or its `text_name` is secret, or
- * if its `mode` does not let all read them. */
-void files_note_secrets(Ensure *ensure, const char *text_name);
+#define LINES_ARE_SENSITIVE "(lines not shown: they are sensitive)"
+#define LINES_ARE_PRIVATE "(lines not shown: not all may read the file)"
+
+bool files_all_may_read(unsigned mode);
+
+/* Whether a step says that what it writes is sensitive, or gives it as such a value. */
+bool files_text_is_secret(const Arguments *arguments);
+
+/* For `probe`: makes no diff of the path if the step's text is secret, or if its `mode` does not
+ * let all read it. steps/plan/privacy.h takes back the diffs that steps elsewhere forbid. */
+void files_note_secrets(Ensure *ensure);
 
 /* One side of a diff. */
 typedef struct {
@@ -60,6 +68,11 @@ bool files_may_show(const Ensure *ensure, const FileVersion *old, const FileVers
 
 /* Adds the diff, or else says why there is none. */
 void files_add_diff(Ensure *ensure, const FileVersion *old, const FileVersion *new);
+
+/* The same in two parts, for versions that have no `text`. The first returns whether the hunks are
+ * to follow. */
+bool files_begin_diff(Ensure *ensure, const FileVersion *old, const FileVersion *new, bool is_text);
+void files_add_hunks(Ensure *ensure, const GString *hunks);
 
 /* What differs between `file` and the transfer's mode, owner and group: text such as "mode 0600 ->
  * 0644, owner root -> app", or NULL. */

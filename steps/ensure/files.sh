@@ -115,24 +115,43 @@ _bring_back() {
     mv -f "$_temporary/$_name" "$_to/"
 }
 
-# _fetching URL QUOTED_URL SHA256: prepares for _write_url, whose own output is the draft.
+# _fetching URL QUOTED_URL SHA256 IS_SECRET: prepares for _write_url, whose own output is the draft.
 _fetching() {
-    _url=$1 _quoted_url=$2 _wanted_sum=$3
+    _url=$1 _quoted_url=$2 _wanted_sum=$3 _is_secret=$4
     exec 6>&1
 }
 
-# curl reads the url from its input, so that ps does not show a token in it.
-_write_url() {
+# Sets _fetch to commands that write to descriptor 7. The url is their input, so that ps does not
+# show a token in it; printf would not do, since not every shell has its own. Only GNU's wget can
+# read one. It also repeats each url, which the log does not need.
+_choose_fetcher() {
+    _input="<<END$_nl\$_hclrun_url${_nl}END$_nl"
     if command -v curl >/dev/null; then
-        _fetcher=curl _url=$_quoted_url
-        _fetch='printf "url = \"%s\"\n" "$_hclrun_url" | curl --globoff -fsSL -K -'
-    elif command -v wget >/dev/null; then
-        _fetcher=wget _fetch='wget -O - "$_hclrun_url"'
-    else
-        _refuse 'this step needs curl or wget, which the host lacks'
+        _fetcher=curl _url="url = \"$_quoted_url\""
+        _fetch="curl --globoff -fsSL -K - 2>&1 >&7 $_input"
         return
     fi
-    _find_hasher && _try 'export _hclrun_url="$_url"' "{ $_fetch; } 2>&1 >&7" 7>&1 >&6 || return
+    command -v wget >/dev/null || _refuse 'this step needs curl or wget, which the host lacks' || return
+    _fetcher=wget
+    case $(wget --help 2>&1) in
+    *--input-file*)
+        _fetch="_get() { wget -nv -O - -i - $_input}"'
+            _said=$(_get 2>&1 >&7) && exit
+            _status=$?
+            echo "$_said" | grep -v ://
+            exit $_status'
+        ;;
+    *)
+        _fetch='wget -q -O - "$_hclrun_url" 2>&1 >&7'
+        [ -z "$_is_secret" ] ||
+            _refuse "the url is secret, and this host's wget would show it to all in ps, so the step needs curl or GNU wget"
+        ;;
+    esac
+}
+
+_write_url() {
+    _choose_fetcher && _find_hasher || return
+    _try 'export _hclrun_url="$_url"' "$_fetch" 7>&1 >&6 || return
     exec 6>&-
     [ "$_status" -eq 0 ] || _refuse "$_fetcher exited with status $_status" || return
     _sum=$($_hasher <"$1") || return

@@ -155,26 +155,6 @@ const char *host_paths_read(Probe *probe)
     return listing_read(&questions->listing, arena, probe->host.home);
 }
 
-void host_paths_share_privacy(Ensure *const *steps, size_t count)
-{
-    GHashTable *private = str_table_new(steps[0]->arena), *closed = str_table_new(steps[0]->arena);
-
-    for (size_t i = 0; i < count; i++) {
-        HostPath *path = steps[i]->path;
-        if (path && path->final_place.len && path->is_private)
-            g_hash_table_add(private, &path->final_place);
-        if (path && path->final_place.len && path->is_closed)
-            g_hash_table_add(closed, &path->final_place);
-    }
-    for (size_t i = 0; i < count; i++) {
-        HostPath *path = steps[i]->path;
-        if (path && path->final_place.len) {
-            path->is_private = g_hash_table_contains(private, &path->final_place);
-            path->is_closed = g_hash_table_contains(closed, &path->final_place);
-        }
-    }
-}
-
 const char *host_path_kind(unsigned mode)
 {
     return S_ISREG(mode)   ? "a file"
@@ -190,7 +170,7 @@ void host_path_refuse_kind(Ensure *ensure, const char *wanted, bool follows_link
     if (path->is_link && !follows_link)
         ensure_fail(ensure,
                     "%s is a link to %s, not %s\nName what it leads to, or remove it first.",
-                    path->shown, path->target.ptr, wanted);
+                    path->shown, ensure_one_line(ensure, path->target.ptr), wanted);
     else
         ensure_fail(ensure, "%s is %s, not %s\nIt was left as it is. Move or remove it first.",
                     path->shown, host_path_kind(path->file.mode), wanted);

@@ -32,9 +32,6 @@ const Answer *host_path_ask_content(Ensure *ensure, const char *path, size_t siz
 void host_paths_ask(Probe *probe);
 const char *host_paths_read(Probe *probe);
 
-/* After the last round: a file that is private or closed by one spelling or login is so by all. */
-void host_paths_share_privacy(Ensure *const *steps, size_t count);
-
 /* Fails the step since its path holds something other than `wanted`, such as "a file". With
  * `follows_link`, a link counts as what it leads to. */
 void host_path_refuse_kind(Ensure *ensure, const char *wanted, bool follows_link);

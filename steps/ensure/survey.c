@@ -133,10 +133,8 @@ static void on_done(Job *job, const JobResult *result)
         take_answers(survey, probe);
     else
         fail(survey, COMM_REMOTE, "the host's answer makes no sense");
-    if (ask_next(survey))
-        return;
-    host_paths_share_privacy(survey->steps, survey->count);
-    survey->done(survey->context);
+    if (!ask_next(survey))
+        survey->done(survey->context);
 }
 
 static const JobCallbacks callbacks = {

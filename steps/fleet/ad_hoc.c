@@ -9,7 +9,7 @@
 
 enum {
     /* Someone is waiting for the answer, and a host that is down is part of it. */
-    CONNECT_TIMEOUT_MS = 10 * 1000
+    PATIENCE_MS = 10 * 1000
 };
 
 typedef struct {
@@ -148,7 +148,7 @@ static const char *prepare(AdHoc *run, Diags *diags)
         return "Windows takes a command only as one argument, so put it in quotes";
 
     Str text = command_text(run->arena, command);
-    run->target.timeout_ms = MIN(run->target.timeout_ms, CONNECT_TIMEOUT_MS);
+    run->target.patience_ms = PATIENCE_MS;
     run->job = (Job){
         .kind = JOB_REMOTE,
         .target = &run->target,

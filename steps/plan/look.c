@@ -62,7 +62,7 @@ bool look_resolve(Steps *steps, const Step *step, Target *target)
         target_resolve(&steps->connector, step->arena, &step->connection, target, &found) &&
         found.count == 0;
     diags_clear(&found);
-    target->timeout_ms = MIN(target->timeout_ms, PATIENCE_MS);
+    target->patience_ms = PATIENCE_MS;
     return is_usable;
 }
 
@@ -150,8 +150,11 @@ static void add_finding(Look *look, const Step *step, const Ensure *ensure)
         .source_writer = due_source_writer(look->steps, look->request.owner.decl, step),
         .drops_debts = ensure->drops_debts,
     };
-    if (finding->kind == FINDING_DIFFERS && ensure->lines->len)
+    if (finding->kind == FINDING_DIFFERS && ensure->lines->len) {
         keep_lines(look->steps, ensure_step_lines(step, ensure), &finding->heading);
+        finding->shown = privacy_shown_file(look->steps, step, ensure);
+    }
+    privacy_note_step(look->steps, step, ensure);
 
     Str key = finding_key(arena, step->provisioner, step->item);
     g_hash_table_insert(look->findings, arena_copy(arena, &key, sizeof key), finding);

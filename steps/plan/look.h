@@ -2,6 +2,7 @@
 #ifndef HCLRUN_STEPS_PLAN_LOOK_H
 #define HCLRUN_STEPS_PLAN_LOOK_H
 
+#include "steps/plan/privacy.h"
 #include "steps/records.h"
 
 typedef enum {
@@ -15,10 +16,11 @@ typedef enum {
 /* What was seen of one ensure step. Its text is masked. */
 typedef struct {
     FindingKind kind;
-    Str text;            /* why it differs; or what went wrong, as in CommError */
-    PlannedStep heading; /* with the lines that differ; in the run's arena */
-    Str endpoint;        /* see step_endpoint */
-    Str source_writer;   /* who may rewrite its source in this apply; or empty */
+    Str text;               /* why it differs; or what went wrong, as in CommError */
+    PlannedStep heading;    /* with the lines that differ; in the run's arena */
+    Str endpoint;           /* see step_endpoint */
+    Str source_writer;      /* who may rewrite its source in this apply; or empty */
+    const ShownFile *shown; /* whose content those lines show; or NULL */
     bool drops_debts;
 } Finding;
 

@@ -134,6 +134,10 @@ static void add_step(StepPlanner *planner, uint32_t number, Verdict verdict)
     } else {
         step_add_lines(lasting, &step, planned);
     }
+    if (!verdict.finding)
+        privacy_note_step(planner->steps, &step, NULL);
+    else if (verdict.finding->shown)
+        privacy_note_diff(planner->steps, planner->change->text, planned, verdict.finding->shown);
     planner->records.paired[number].planned = planned;
     planner->change->has_step_work |= !verdict.is_routine && !only_follows(planner, &step, verdict);
     ARENA_APPEND(planner->steps->scratch, planner->planned, planner->planned_count, *planned);

@@ -125,6 +125,24 @@ void describe_argument(Description *description, const char *name)
                       arguments_span(description->arguments, name));
 }
 
+void escape_line_breaks(GString *text, size_t start)
+{
+    for (size_t i = start; i < text->len; i++) {
+        if (text->str[i] != '\n' && text->str[i] != '\r')
+            continue;
+        text->str[i] = text->str[i] == '\n' ? 'n' : 'r';
+        g_string_insert_c(text, (gssize)i++, '\\');
+    }
+}
+
+void describe_on_one_line(Description *description, const char *name)
+{
+    size_t start = description->text->len;
+
+    describe_argument(description, name);
+    escape_line_breaks(description->text, start);
+}
+
 void describe_sudo(Description *description, const char *before, const char *after)
 {
     if (!arguments_bool(description->arguments, "sudo", false))

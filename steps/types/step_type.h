@@ -130,6 +130,10 @@ void prepare_command(Arena *arena, const Arguments *arguments, JobCommand *comma
 void describe_sudo(Description *description, const char *before, const char *after);
 
 void describe_argument(Description *description, const char *name);
+void describe_on_one_line(Description *description, const char *name);
+
+/* Spells them as \n and \r, from the offset `start` on. */
+void escape_line_breaks(GString *text, size_t start);
 
 /* Each item of a list on a line of its own, after `prefix`. */
 void describe_items(Description *description, const char *name, const char *prefix);

@@ -84,9 +84,9 @@ static void describe(Description *description)
     if (value_is_null(arguments_get(arguments, "source")))
         g_string_append(description->text, "(content)");
     else
-        describe_argument(description, "source");
+        describe_on_one_line(description, "source");
     g_string_append(description->text, " -> ");
-    describe_argument(description, "destination");
+    describe_on_one_line(description, "destination");
 
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         if (value_is_null(arguments_get(arguments, settings[i])))

@@ -95,7 +95,9 @@ static void compare(Ensure *ensure)
                                ? "it was unpacked with another strip or owner"
                                : "another archive was unpacked there");
     ensure_line(ensure, "unpack %s into %s",
-                ensure_shown(ensure, ensure->source ? "source" : "url"), path->shown);
+                ensure->source ? ensure_shown(ensure, "source")
+                               : ensure_shown_url(ensure->arena, ensure->arguments),
+                path->shown);
 }
 
 static void change(Ensure *ensure, Job *job)

@@ -5,13 +5,8 @@
 
 typedef struct {
     Str begin, end;
+    const BufferLines *begins, *ends; /* the lines that are those */
 } Markers;
-
-/* Where the block is in a text, with its markers and the last one's line ending. */
-typedef struct {
-    bool is_found;
-    size_t start, content_start, content_end, end;
-} Extent;
 
 static bool has_line_break(Str text)
 {
@@ -45,103 +40,111 @@ static void probe(Ensure *ensure)
 {
     Markers *markers = ensure->state = ARENA_NEW(ensure->arena, Markers);
     Str content = arguments_text(ensure->arguments, "content");
+    LineBuffer *lines = edit_probe(ensure, "content");
 
     *markers = (Markers){.begin = marker(ensure, "BEGIN"), .end = marker(ensure, "END")};
-    edit_probe(ensure, "content");
+    markers->begins = line_buffer_watch_equal(lines, markers->begin);
+    markers->ends = line_buffer_watch_equal(lines, markers->end);
     if (has_line_break(ensure->item_key))
         ensure_fail(ensure, "its key holds a line break, and cannot stand in a marker");
     else if (ensure->item_key.len && g_ascii_isspace(markers->end.ptr[markers->end.len - 1]))
         ensure_fail(ensure, "its key ends in white space, which does not count in a marker");
-    for (FileLine line; edit_next_line(&content, &line);) {
+    for (FileLine line; file_line_next(&content, &line);) {
         if (is_marker(line.text, markers->begin) || is_marker(line.text, markers->end))
             ensure_fail(ensure, "its content holds one of its own markers");
     }
 }
 
-/* With markers that do not pair up, a guess could remove what is not the block's. */
-static bool find_block(Ensure *ensure, Str text, Extent *extent)
+static void add_present(Ensure *ensure, BufferLines *found, const BufferLines *watched)
+{
+    for (size_t i = 0; i < watched->count; i++) {
+        if (watched->items[i]->place)
+            ARENA_APPEND(ensure->arena, found->items, found->count, watched->items[i]);
+    }
+}
+
+/* The two markers, or none. With ones that do not pair up, a guess could remove what is not the
+ * block's, so the step fails. */
+static BufferLines find_markers(Ensure *ensure, const LineBuffer *lines)
 {
     const Markers *markers = ensure->state;
-    size_t begins = 0, ends = 0, number = 1;
-    Str rest = text;
+    BufferLines found = {0};
 
-    for (FileLine line; edit_next_line(&rest, &line); number++) {
-        size_t start = (size_t)(line.text.ptr - text.ptr), next = text.len - rest.len;
-        bool is_begin = is_marker(line.text, markers->begin);
-        if (!is_begin && !is_marker(line.text, markers->end))
-            continue;
-        if (is_begin ? begins++ > 0 : ++ends > begins) {
+    add_present(ensure, &found, markers->begins);
+    add_present(ensure, &found, markers->ends);
+    if (found.count)
+        qsort(found.items, found.count, sizeof(BufferLine *), buffer_line_order);
+    for (size_t i = 0; i < found.count && !ensure->problem; i++) {
+        bool is_begin = is_marker(found.items[i]->bytes, markers->begin);
+        if (i != (is_begin ? 0 : 1))
             ensure_fail(ensure, "line %zu of %s is a stray \"%s\"\nRemove it, and apply again.",
-                        number, ensure->path->shown,
+                        line_buffer_lines_before(lines, found.items[i]) + 1, ensure->path->shown,
                         (is_begin ? markers->begin : markers->end).ptr);
-            return false;
-        }
-        *(is_begin ? &extent->start : &extent->content_end) = start;
-        *(is_begin ? &extent->content_start : &extent->end) = next;
     }
-    if (begins > ends)
+    if (found.count == 1)
         ensure_fail(ensure, "%s has no \"%s\"\nPut that line after the block, and apply again.",
                     ensure->path->shown, markers->end.ptr);
-    extent->is_found = ends > 0;
-    return begins == ends;
+    return found;
 }
 
-static void add_content(const Ensure *ensure, GString *out, Str ending)
+static Str content_with(const Ensure *ensure, Str ending)
 {
     Str content = unicode_skip_bom(arguments_text(ensure->arguments, "content"));
+    GString *text = g_string_new(NULL);
 
-    for (FileLine line; edit_next_line(&content, &line);) {
-        str_append(out, line.text);
-        str_append(out, ending);
+    for (FileLine line; file_line_next(&content, &line);) {
+        str_append(text, line.text);
+        str_append(text, ending);
     }
+    return str_take(ensure->arena, text);
 }
 
-static void append_block(Ensure *ensure, Str text, GString *out)
+static void append_block(Ensure *ensure, const LineBuffer *lines)
 {
     const Markers *markers = ensure->state;
-    Str ending = edit_line_ending(text);
+    Str ending = edit_ending_of(line_buffer_next(lines, NULL));
+    Str parts[] = {markers->begin, ending, content_with(ensure, ending), markers->end, ending};
 
     ensure_differs(ensure, "the block is missing");
-    edit_append_whole_lines(out, text);
-    str_append(out, markers->begin);
-    str_append(out, ending);
-    add_content(ensure, out, ending);
-    str_append(out, markers->end);
-    str_append(out, ending);
+    edit_append(ensure, str_concat(ensure->arena, parts, G_N_ELEMENTS(parts)));
 }
 
-static void replace_content(Ensure *ensure, Str text, const Extent *extent, GString *out)
+static void replace_content(Ensure *ensure, const LineBuffer *lines, const BufferLine *begin,
+                            BufferLine *end)
 {
-    str_append(out, str_slice(text, 0, extent->content_start));
-    size_t start = out->len;
-    add_content(ensure, out, edit_line_ending(str_from(text, extent->start)));
-    if (!str_equal((Str){out->str + start, out->len - start},
-                   str_slice(text, extent->content_start, extent->content_end)))
-        ensure_differs(ensure, "the block differs");
-    str_append(out, str_from(text, extent->content_end));
+    Splice splice = {.first = line_buffer_next(lines, begin),
+                     .end = end,
+                     .text = content_with(ensure, edit_ending_of(begin))};
+    g_autoptr(GString) found = g_string_new(NULL);
+
+    line_buffer_copy(lines, splice.first, end, found);
+    if (str_equal((Str){found->str, found->len}, splice.text))
+        return;
+    ensure_differs(ensure, "the block differs");
+    edit_splice(ensure, splice);
 }
 
-static void rewrite(Ensure *ensure, Str text, GString *out)
+static void decide(Ensure *ensure, const LineBuffer *lines)
 {
     bool is_absent = arguments_bool(ensure->arguments, "absent", false);
-    Extent extent = {0};
+    BufferLines found = find_markers(ensure, lines);
 
-    if (!find_block(ensure, text, &extent) || (is_absent && !extent.is_found))
+    if (ensure->problem || (is_absent && found.count == 0))
         return;
-    if (is_absent) {
+    if (found.count == 0) {
+        append_block(ensure, lines);
+    } else if (is_absent) {
         ensure_differs(ensure, "the block is to be absent");
-        str_append(out, str_slice(text, 0, extent.start));
-        str_append(out, str_from(text, extent.end));
-    } else if (extent.is_found) {
-        replace_content(ensure, text, &extent, out);
+        edit_splice(ensure, (Splice){.first = found.items[0],
+                                     .end = line_buffer_next(lines, found.items[1])});
     } else {
-        append_block(ensure, text, out);
+        replace_content(ensure, lines, found.items[0], found.items[1]);
     }
 }
 
 static void compare(Ensure *ensure)
 {
-    edit_compare(ensure, rewrite);
+    edit_compare(ensure, decide);
 }
 
 static const Field fields[] = {
@@ -173,10 +176,9 @@ const EnsureType ensure_type_block = {
     .step = {ENSURE_STEP(
         "block", "The lines between `# BEGIN hclrun NAME` and `# END hclrun NAME` in a file.",
         fields, check)},
-    .is_confined = true,
+    EDIT_TYPE,
     .notes = notes,
     .example = example,
     .probe = probe,
     .compare = compare,
-    .change = edit_change,
 };

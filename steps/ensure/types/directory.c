@@ -207,10 +207,8 @@ static void list_name(Ensure *ensure, Tally *tally, const char *name, const char
 {
     if (tally->count++ >= MAX_NAMES_SHOWN)
         return;
-    g_autoptr(GString) shown = g_string_new(name + strlen("./"));
-    g_string_replace(shown, "\n", "\\n", 0);
-    g_string_replace(shown, "\r", "\\r", 0);
-    ensure_line(ensure, "%c %s%s%s", tally->sign, shown->str, note ? ", " : "", note ? note : "");
+    ensure_line(ensure, "%c %s%s%s", tally->sign, name + strlen("./"), note ? ", " : "",
+                note ? note : "");
 }
 
 static void end_list(Ensure *ensure, const Tally *tally)
@@ -293,11 +291,11 @@ static void compare_entry(Ensure *ensure, const TreeEntry *entry, Tally *added, 
     const char *name = entry->remote.path, *folder = ensure->path->shown;
 
     if (entry->status == TREE_UNREADABLE) {
-        ensure_fail(ensure, "cannot read %s%s: Permission denied%s", folder, name + 1,
-                    host_path_sudo_hint(ensure));
+        ensure_fail(ensure, "cannot read %s%s: Permission denied%s", folder,
+                    ensure_one_line(ensure, name + 1), host_path_sudo_hint(ensure));
     } else if (entry->status == TREE_OTHER_KIND && !state->prunes) {
         ensure_fail(ensure, "%s%s is %s, but not in the source\nRemove it, or set prune = true.",
-                    folder, name + 1, host_path_kind(entry->remote.mode));
+                    folder, ensure_one_line(ensure, name + 1), host_path_kind(entry->remote.mode));
     } else if (entry->status == TREE_SAME) {
         const char *metadata = compare_metadata(ensure, entry);
         if (metadata)
@@ -482,6 +480,7 @@ const EnsureType ensure_type_directory = {
              .source_rules = transfer_source_rules},
     .library = directory_sh,
     .is_confined = true,
+    .shows_all_effects = true,
     .notes = notes,
     .example = example,
     .probe = probe,

@@ -47,7 +47,7 @@ static void probe(Ensure *ensure)
     const Value *content = arguments_present(ensure->arguments, "content");
     HostPath *path = host_path_probe(ensure, "path");
 
-    files_note_secrets(ensure, "content");
+    files_note_secrets(ensure);
     state->transfer = files_transfer(ensure, "mode");
     if (is_absent(ensure))
         return;
@@ -119,7 +119,7 @@ static void show_content(Ensure *ensure)
     Str source_text;
 
     if (ensure_text(ensure, "url")) {
-        ensure_line(ensure, "fetch %s", ensure_shown(ensure, "url"));
+        ensure_line(ensure, "fetch %s", ensure_shown_url(ensure->arena, ensure->arguments));
         return;
     }
     if (ensure->source && files_may_show(ensure, &old, &new) &&

@@ -75,6 +75,7 @@ const EnsureType ensure_type_group = {
     .step = {ENSURE_STEP("group", "A group of users.", fields, check), .has_output = true},
     .library = account_library,
     .confirms_change = true,
+    .shows_all_effects = true,
     .notes = notes,
     .example = example,
     .probe = probe,

@@ -1,6 +1,7 @@
 /* ensure "line": one line of a file. */
 #include "funcs/matcher.h"
 #include "steps/ensure/edit.h"
+#include "steps/ensure/required_parts.h"
 #include "steps/ensure/types/types.h"
 
 /* `match`, compiled as the function regex would compile it. */
@@ -9,6 +10,14 @@ typedef struct {
     Call call;
     Matcher *matcher; /* NULL if there is none, or after `call.failure` */
 } Pattern;
+
+typedef struct {
+    const Value *wanted;      /* NULL if the step has no line */
+    const BufferLines *equal; /* likewise */
+    Pattern *pattern;
+    const BufferLines **holders; /* for each part that a match must hold, the lines that do */
+    size_t holder_count;
+} LineState;
 
 static Pattern *pattern_new(Arena *arena, const Arguments *arguments)
 {
@@ -48,69 +57,94 @@ static void check(Arena *arena, const Arguments *arguments, Diags *diags)
 
 static void probe(Ensure *ensure)
 {
-    ensure->state = pattern_new(ensure->arena, ensure->arguments);
-    edit_probe(ensure, "line");
+    LineState *state = ensure->state = ARENA_NEW(ensure->arena, LineState);
+    LineBuffer *lines = edit_probe(ensure, "line");
+
+    state->wanted = arguments_present(ensure->arguments, "line");
+    state->equal = state->wanted ? line_buffer_watch_equal(lines, value_text(state->wanted)) : NULL;
+    state->pattern = pattern_new(ensure->arena, ensure->arguments);
+    if (!state->pattern->matcher)
+        return;
+    RequiredParts parts = required_parts(ensure->arena, arguments_text(ensure->arguments, "match"));
+    for (size_t i = 0; i < MAX(parts.count, 1); i++)
+        ARENA_APPEND(ensure->arena, state->holders, state->holder_count,
+                     line_buffer_watch_part(lines, parts.count ? parts.items[i] : STR("")));
 }
 
-/* `wanted` is NULL if the step has no line. */
-static bool matches(Ensure *ensure, const Value *wanted, Str line)
+static bool is_wanted(const LineState *state, const BufferLine *line)
 {
-    Pattern *pattern = ensure->state;
+    return state->wanted && str_equal(buffer_line_parts(line).text, value_text(state->wanted));
+}
 
-    if (wanted && str_equal(line, value_text(wanted)))
-        return true;
-    if (!pattern->matcher || ensure->problem)
-        return false;
-
+static bool fits_pattern(Ensure *ensure, Pattern *pattern, Str line)
+{
     /* A comment in Latin-1 is no reason to refuse the file. */
     g_autofree char *repaired = g_utf8_validate_len(line.ptr, line.len, NULL)
                                     ? NULL
                                     : g_utf8_make_valid(line.ptr, (gssize)line.len);
     Search search = {.matcher = pattern->matcher, .text = repaired ? str_of(repaired) : line};
     bool found = search_next(&pattern->call, &search);
+
     if (search.failed)
         ensure_fail(ensure, "cannot search %s: %s", ensure->path->shown, pattern->call.failure.why);
     return found;
 }
 
-static void remove_lines(Ensure *ensure, Str text, GString *out)
+/* The lines that equal `line` or fit `match`, in their order. */
+static BufferLines find_matches(Ensure *ensure)
 {
-    const Value *wanted = arguments_present(ensure->arguments, "line");
+    const LineState *state = ensure->state;
+    const BufferLines *fewest = NULL;
+    BufferLines found = {0};
 
-    for (FileLine line; edit_next_line(&text, &line);) {
-        if (matches(ensure, wanted, line.text)) {
-            ensure_differs(ensure, "the line is to be absent");
-            continue;
-        }
-        str_append(out, line.text);
-        str_append(out, line.ending);
+    for (size_t i = 0; state->equal && i < state->equal->count; i++) {
+        BufferLine *line = state->equal->items[i];
+        if (line->place && is_wanted(state, line))
+            ARENA_APPEND(ensure->arena, found.items, found.count, line);
+    }
+    for (size_t i = 0; i < state->holder_count; i++) {
+        if (!fewest || state->holders[i]->count < fewest->count)
+            fewest = state->holders[i];
+    }
+    for (size_t i = 0; fewest && i < fewest->count && !ensure->problem; i++) {
+        BufferLine *line = fewest->items[i];
+        if (line->place && !is_wanted(state, line) &&
+            fits_pattern(ensure, state->pattern, buffer_line_parts(line).text))
+            ARENA_APPEND(ensure->arena, found.items, found.count, line);
+    }
+    if (found.count)
+        qsort(found.items, found.count, sizeof(BufferLine *), buffer_line_order);
+    return found;
+}
+
+static void remove_lines(Ensure *ensure, const LineBuffer *lines)
+{
+    BufferLines found = find_matches(ensure);
+
+    for (size_t i = 0; i < found.count; i++) {
+        BufferLine *line = found.items[i];
+        ensure_differs(ensure, "the line is to be absent");
+        edit_splice(ensure, (Splice){.first = line, .end = line_buffer_next(lines, line)});
     }
 }
 
-static void put_line(Ensure *ensure, Str text, GString *out)
+static void put_line(Ensure *ensure, const LineBuffer *lines)
 {
-    const Value *wanted = arguments_present(ensure->arguments, "line");
-    Str rest = text, last = STR("");
-    bool is_found = false;
+    const LineState *state = ensure->state;
+    BufferLines found = find_matches(ensure);
+    BufferLine *last = found.count ? found.items[found.count - 1] : NULL;
 
-    for (FileLine line; edit_next_line(&rest, &line);) {
-        if (matches(ensure, wanted, line.text)) {
-            last = line.text;
-            is_found = true;
-        }
-    }
-    if (!is_found) {
-        ensure_differs(ensure, "the line is missing");
-        edit_append_whole_lines(out, text);
-        str_append(out, value_text(wanted));
-        str_append(out, edit_line_ending(text));
-    } else if (!str_equal(last, value_text(wanted))) {
-        size_t start = (size_t)(last.ptr - text.ptr);
-        ensure_differs(ensure, "the line differs");
-        str_append(out, str_slice(text, 0, start));
-        str_append(out, value_text(wanted));
-        str_append(out, str_from(text, start + last.len));
-    }
+    if (last && is_wanted(state, last))
+        return;
+    Str ending =
+        last ? buffer_line_parts(last).ending : edit_ending_of(line_buffer_next(lines, NULL));
+    Str text = str_concat(ensure->arena, (Str[]){value_text(state->wanted), ending}, 2);
+    ensure_differs(ensure, last ? "the line differs" : "the line is missing");
+    if (last)
+        edit_splice(ensure,
+                    (Splice){.first = last, .end = line_buffer_next(lines, last), .text = text});
+    else
+        edit_append(ensure, text);
 }
 
 static void compare(Ensure *ensure)
@@ -146,10 +180,9 @@ static const char example[] = "ensure \"line\" \"passwords\" {\n"
 const EnsureType ensure_type_line = {
     .step = {ENSURE_STEP("line", "One line of a file. It is appended unless it replaces another.",
                          fields, check)},
-    .is_confined = true,
+    EDIT_TYPE,
     .notes = notes,
     .example = example,
     .probe = probe,
     .compare = compare,
-    .change = edit_change,
 };

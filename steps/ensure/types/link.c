@@ -82,6 +82,7 @@ const EnsureType ensure_type_link = {
     .step = {ENSURE_STEP("link", "A symbolic link.", fields, check)},
     .library = link_sh,
     .is_confined = true,
+    .shows_all_effects = true,
     .notes = notes,
     .example = example,
     .probe = probe,

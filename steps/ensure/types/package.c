@@ -61,6 +61,8 @@ static void probe(Ensure *ensure)
     for (size_t i = 0; i < packages->names->length; i++)
         script_add_word(question, value_text(packages->names->items[i]));
     packages->answer = ensure_ask(ensure, str_take(ensure->arena, question));
+    if (!ensure->is_planning)
+        ensure->side_effects = ensure_ask(ensure, STR("_print_all_packages"));
 }
 
 static bool has_version(Str spellings, const char *wanted)
@@ -164,6 +166,7 @@ const EnsureType ensure_type_package = {
              .has_output = true},
     .library = library,
     .confirms_change = true,
+    .shows_all_effects = true,
     .notes = notes,
     .example = example,
     .probe = probe,

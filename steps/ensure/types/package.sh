@@ -59,6 +59,16 @@ _print_packages() {
     esac
 }
 
+# A transaction that fails may yet have changed other packages than those it was for.
+_print_all_packages() {
+    _find_os
+    _find_package_manager
+    case $_manager in
+    apt) dpkg-query -W -f '${binary:Package} ${Version} ${db:Status-Status}\n' ;;
+    dnf) rpm -qa --nodigest --nosignature ;;
+    esac
+}
+
 _need_root() {
     [ "$(id -u)" -eq 0 ] && return
     echo 'only root may change packages: set sudo = true on the step or its connection' >&2

@@ -354,6 +354,7 @@ const EnsureType ensure_type_user = {
              .has_output = true},
     .library = account_library,
     .confirms_change = true,
+    .shows_all_effects = true,
     .notes = notes,
     .example = example,
     .probe = probe,
