@@ -10,4 +10,18 @@ void file_tree_remove(const char *path);
 /* For trees of small files. `to` must not exist. False, with errno set, on failure. */
 bool file_tree_copy(const char *from, const char *to);
 
+/* Waits until a power cut would leave it whole. False, with errno set, on failure. */
+bool file_tree_sync(const char *path);
+
+/* The one absolute spelling of an entry, which need not exist. Here the links among its folders are
+ * followed. Free it with g_free. */
+char *file_place(const char *path);
+
+/* Is asked before a file on this machine is written or replaced, on any thread. */
+typedef struct WriteGuard WriteGuard;
+struct WriteGuard {
+    /* NULL, or why `path` must be left alone. Free that with g_free. */
+    char *(*before_write)(WriteGuard *guard, const char *path);
+};
+
 #endif

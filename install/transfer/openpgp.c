@@ -1,5 +1,6 @@
 #include "install/transfer/openpgp.h"
 
+#include "base/atomic_file.h"
 #include "base/base64.h"
 
 #include <errno.h>
@@ -33,9 +34,8 @@ static bool append_key(Arena *arena, GString *keyring, Str armor)
 static const char *stage(const Staging *staging, const char *name, Str content)
 {
     const char *path = staging_path(staging, name);
-    bool ok = g_file_set_contents_full(path, content.ptr, (gssize)content.len,
-                                       G_FILE_SET_CONTENTS_NONE, 0600, NULL);
-    return ok ? path : NULL;
+    AtomicOptions options = {.mode = {.kind = MODE_EXACT, .mode = 0600}};
+    return atomic_file_write(path, content, &options) ? path : NULL;
 }
 
 /* The word after `keyword` in the first status line of that kind, or empty. */

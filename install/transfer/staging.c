@@ -63,10 +63,11 @@ const char *staging_path(const Staging *staging, const char *name)
 const char *staging_commit(const Staging *staging, const char *name, const char *path)
 {
     g_autofree char *parent = g_path_get_dirname(path);
-    const char *old = staging_path(staging, "replaced");
+    const char *staged = staging_path(staging, name), *old = staging_path(staging, "replaced");
     file_tree_remove(old);
-    if (g_mkdir_with_parents(parent, 0777) == 0 && (rename(path, old) == 0 || errno == ENOENT) &&
-        rename(staging_path(staging, name), path) == 0)
+    /* Or a power cut could leave the package in place, with its files cut short. */
+    if (file_tree_sync(staged) && g_mkdir_with_parents(parent, 0777) == 0 &&
+        (rename(path, old) == 0 || errno == ENOENT) && rename(staged, path) == 0)
         return NULL;
     return str_printf(staging->arena, "Cannot create %s: %s.", path, g_strerror(errno)).ptr;
 }
