@@ -71,8 +71,11 @@ static bool accept_hash(Arena *arena, const LockedProvider *locked, Str hash,
                         InstalledProvider *found)
 {
     found->hash = hex_encode(arena, hash);
-    return locked->checksums.count == 0 ||
-           checksums_have(&locked->checksums, package_hash_checksum(arena, hash));
+    Str own = package_hash_checksum(arena, hash);
+    checksums_add(arena, &found->checksums, own);
+    for (size_t i = 0; i < locked->checksums.count; i++)
+        checksums_add(arena, &found->checksums, locked->checksums.items[i]);
+    return locked->checksums.count == 0 || checksums_have(&locked->checksums, own);
 }
 
 bool installed_recall(const DependencyLock *lock, Str source, InstalledProvider *found)

@@ -16,6 +16,7 @@ typedef struct {
     Str version;
     const char *program; /* an absolute path */
     Str hash;            /* of the package, in 64 hex digits, and so fit to name a cached schema */
+    Checksums checksums; /* first the package's own h1:, and then those that the lock file allows */
 } InstalledProvider;
 
 /* Whether the lock file lists the provider. It reads nothing more. */

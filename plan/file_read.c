@@ -310,6 +310,8 @@ static void read_line(Reader *reader)
     } else if (str_is(kind, "provider")) {
         PlannedProvider provider = {.address = read_text(reader, line, "provider"),
                                     .version = read_text(reader, line, "version")};
+        reader->damaged |= !strings_decode(reader->arena, json_get(line, "checksums"),
+                                           &provider.checksums, &provider.checksum_count);
         ARENA_APPEND(reader->arena, plan->providers, plan->provider_count, provider);
     } else if (str_is(kind, "target")) {
         append_address(reader, "target", &plan->targets, &plan->target_count);

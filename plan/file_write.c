@@ -195,6 +195,8 @@ static void write_items(JsonWriter *json, Arena *arena, const SavedPlan *saved)
     for (size_t i = 0; i < plan->provider_count; i++) {
         start_line(json, "provider", plan->providers[i].address);
         json_field(json, "version", plan->providers[i].version);
+        json_field_strings(json, "checksums", plan->providers[i].checksums,
+                           plan->providers[i].checksum_count);
         end_line(json);
     }
     write_addresses(json, arena, "target", plan->targets, plan->target_count);

@@ -163,6 +163,8 @@ typedef struct {
 typedef struct {
     Str address; /* by which provider_at finds it */
     Str version;
+    const Str *checksums; /* of the packages that may apply it, one for each platform */
+    size_t checksum_count;
 } PlannedProvider;
 
 /* In a module with several instances, each limit is the strictest that any of them gives. */

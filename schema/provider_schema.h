@@ -18,6 +18,8 @@ struct ProviderSchema {
     Str source; /* with its host, as the lock file has it */
     Str version;
     Str hash;             /* of its package */
+    const Str *checksums; /* its package's h1:, and then the others that the lock file allows */
+    size_t checksum_count;
     const Schema *config; /* of a provider block */
     const Schema *meta;   /* of a provider_meta block; or NULL */
 

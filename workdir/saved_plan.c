@@ -64,15 +64,28 @@ static void take_providers(Arena *arena, const Plan *plan, LoadOptions *options)
     options->leaves_to_terraform = plan->leaves_to_terraform;
 }
 
+static bool allows_package(const PlannedProvider *planned, const ProviderSchema *installed)
+{
+    for (size_t i = 0; i < planned->checksum_count; i++) {
+        if (str_equal(planned->checksums[i], installed->checksums[0]))
+            return true;
+    }
+    return false;
+}
+
 static void check_providers(const Workdir *workdir, const Plan *plan)
 {
     for (size_t i = 0; i < plan->provider_count; i++) {
         const PlannedProvider *planned = &plan->providers[i];
         const Decl *decl = provider_at(workdir->config, planned->address);
-        if (decl && str_equal(decl->provider.installed->version, planned->version))
+        bool has_version = decl && str_equal(decl->provider.installed->version, planned->version);
+        if (has_version && allows_package(planned, decl->provider.installed))
             continue;
-        Diag *diag = diag_error(workdir->diags, NO_SPAN, "The plan needs version %.*s of %.*s",
-                                STR_ARG(planned->version), STR_ARG(planned->address));
+        Diag *diag = diag_error(workdir->diags, NO_SPAN, "The plan needs %sversion %.*s of %.*s",
+                                has_version ? "another package of " : "", STR_ARG(planned->version),
+                                STR_ARG(planned->address));
+        if (has_version)
+            diag_detail(diag, "The one here has a checksum that the plan's lock file lacked.");
         diag_hint(diag, "Run \"hclrun init\" with the lock file that the plan was made with, or "
                         "make a new plan.");
     }

@@ -46,6 +46,8 @@ static void add_output(Arena *arena, Plan *plan, Str name, const Value *before, 
     else if (value_identical(before, after) &&
              value_is_sensitive(before) == value_is_sensitive(after))
         change.action = ACTION_NONE;
+    if (change.action == ACTION_NONE) /* a null too may be sensitive */
+        change.after = after;
     ARENA_APPEND(arena, plan->outputs, plan->output_count, change);
 }
 
@@ -139,9 +141,11 @@ static void list_providers(const Run *run, Plan *plan)
     g_autoptr(GList) addresses = all ? g_list_sort(g_hash_table_get_keys(all), str_order) : NULL;
     for (const GList *link = addresses; link; link = link->next) {
         Str address = *(const Str *)link->data;
-        PlannedProvider provider = {
-            .address = address,
-            .version = provider_at(run->config, address)->provider.installed->version};
+        const ProviderSchema *installed = provider_at(run->config, address)->provider.installed;
+        PlannedProvider provider = {.address = address,
+                                    .version = installed->version,
+                                    .checksums = installed->checksums,
+                                    .checksum_count = installed->checksum_count};
         ARENA_APPEND(run->arena, plan->providers, plan->provider_count, provider);
     }
     plan->leaves_to_terraform = run->config->options.leaves_to_terraform;

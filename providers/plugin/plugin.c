@@ -42,7 +42,9 @@ static Plugin *plugin_new(const Plugins *plugins, const InstalledProvider *insta
     *plugin = (Plugin){
         .schema = {.source = str_copy(arena, installed->address),
                    .version = installed->version,
-                   .hash = str_copy(arena, installed->hash)},
+                   .hash = str_copy(arena, installed->hash),
+                   .checksums = installed->checksums.items,
+                   .checksum_count = installed->checksums.count},
         .arena = arena,
         .program = plugins->may_start ? installed->program : NULL,
         .folder = plugins->folder,
@@ -141,4 +143,13 @@ bool plugins_any_locked(ProviderFinder *finder)
 {
     const DependencyLock *lock = lock_of((Plugins *)finder);
     return !lock || lock->count;
+}
+
+const ResourceType *plugins_find_type(ProviderFinder *finder, Str source, const Address *address)
+{
+    Diags unshown = {0};
+    const ProviderSchema *provider = finder->find(finder, source, STR(""), NO_SPAN, &unshown);
+    diags_clear(&unshown);
+    TypeGroup group = address->is_data ? TYPES_DATA : TYPES_MANAGED;
+    return provider ? provider->find_type(provider, group, address->type) : NULL;
 }

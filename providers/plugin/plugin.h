@@ -2,6 +2,7 @@
 #ifndef HCLRUN_PROVIDERS_PLUGIN_PLUGIN_H
 #define HCLRUN_PROVIDERS_PLUGIN_PLUGIN_H
 
+#include "config/address.h"
 #include "schema/provider_schema.h"
 
 /* For the configuration in `folder`, which is NULL for the working folder. Nothing is read or
@@ -17,5 +18,9 @@ void plugins_allow_missing(ProviderFinder *finder);
 
 /* Whether an init has chosen any provider for the folder. */
 bool plugins_any_locked(ProviderFinder *finder);
+
+/* The type of the instance at `address` in the provider `source`. NULL, in silence, if any finder
+ * cannot give it. */
+const ResourceType *plugins_find_type(ProviderFinder *finder, Str source, const Address *address);
 
 #endif

@@ -74,7 +74,7 @@ static const Value *prior_outputs(Arena *arena, const Plan *plan)
         ARENA_APPEND(arena, entries, count, ((Entry){recorded->keys[i], recorded->items[i]}));
     for (size_t i = 0; i < plan->output_count; i++) {
         const OutputChange *output = &plan->outputs[i];
-        if (output->after && value_is_wholly_known(output->after))
+        if (output->after && value_is_wholly_known(output->after) && !value_is_null(output->after))
             ARENA_APPEND(arena, entries, count, ((Entry){output->name, output->after}));
     }
     return value_object(arena, entries, count);
