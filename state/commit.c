@@ -89,6 +89,17 @@ static gboolean add_log_row(void *key, void *body, void *data)
     return FALSE;
 }
 
+/* The slot as the store is to have it. */
+static Slot to_store(const State *state, const Slot *slot)
+{
+    const StateOptions *options = &state->options;
+    Slot result = *slot;
+    if (slot->object && options->is_withheld &&
+        options->is_withheld(options->withheld_context, slot->object))
+        result.object = NULL;
+    return result;
+}
+
 static CommitResult write_rows(State *state, Diags *diags)
 {
     g_autoptr(GString) body = g_string_new(NULL);
@@ -102,8 +113,10 @@ static CommitResult write_rows(State *state, Diags *diags)
         value_encode(&batch.json, state->outputs);
         add_row(&batch, OUTPUTS_KEY);
     }
-    for (guint i = 0; i < state->changed->len; i++)
-        add_object(&batch, state->changed->pdata[i]);
+    for (guint i = 0; i < state->changed->len; i++) {
+        Slot slot = to_store(state, state->changed->pdata[i]);
+        add_object(&batch, &slot);
+    }
     g_tree_foreach(state->log_rows, add_log_row, &batch);
 
     GString *header = state->stored_header;
@@ -146,7 +159,7 @@ static bool write_changes(State *state, Diags *diags)
 
     for (guint i = 0; i < state->changed->len; i++) {
         Slot *slot = state->changed->pdata[i];
-        slot->stored = slot->object;
+        slot->stored = to_store(state, slot).object;
         slot->changed = false;
     }
     g_ptr_array_set_size(state->changed, 0);

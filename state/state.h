@@ -75,6 +75,12 @@ typedef struct {
     const ProviderRecord *provider; /* NULL for a built-in type */
 } Object;
 
+/* Whether it may be as Terraform wrote it, with no provider having looked at it since. */
+static inline bool object_is_as_adopted(const Object *object)
+{
+    return object->provider && object->provider->raw_attributes.len;
+}
+
 /* The newest layout of records that this version reads, and the one that it writes. */
 enum {
     STATE_FORMAT = 2
@@ -99,6 +105,10 @@ typedef struct {
     /* Optional: saves the state elsewhere, each time that state_commit fails to write a change. */
     void (*rescue)(void *context, const State *state);
     void *rescue_context;
+
+    /* Optional: whether a changed object is to be kept in memory alone, and out of the store. */
+    bool (*is_withheld)(void *context, const Object *object);
+    void *withheld_context;
 } StateOptions;
 
 /* The SQLite file that a workspace has unless another is named. */

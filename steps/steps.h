@@ -2,6 +2,7 @@
 #ifndef HCLRUN_STEPS_STEPS_H
 #define HCLRUN_STEPS_STEPS_H
 
+#include "base/file_tree.h"
 #include "config/scope.h"
 #include "mask/secrets.h"
 #include "plan/event.h"
@@ -22,6 +23,7 @@ typedef struct {
     const Str *variable_files; /* those that -var-file names */
     size_t variable_file_count;
     bool reaches_only_loopback; /* for a test: a connection to any other host is an error */
+    WriteGuard *download_guard; /* for a test; or NULL */
     bool binds;                 /* the plan will be saved, or wait for approval; see binding.h */
     /* Asks for a key's passphrase; false for no answer. NULL when there is no terminal, or when
      * the plan will not be applied. */

@@ -50,6 +50,8 @@ Transfers *transfers_new(const StepsOptions *options)
     *transfers = (Transfers){.of_creation = downloads_new(arena),
                              .of_destroy = downloads_new(arena),
                              .first_objects = str_table_new(arena)};
+    download_claims_set_guard(transfers->of_creation.files, options->download_guard);
+    download_claims_set_guard(transfers->of_destroy.files, options->download_guard);
 
     size_t count = 0;
     const Object **objects = options->state ? state_objects(options->state, arena, &count) : NULL;

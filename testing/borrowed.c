@@ -17,9 +17,8 @@ static bool is_borrowed(const Borrowed *borrowed, const Mocks *mocks, const Chan
             change->moved_from ? address_text(mocks->arena, change->moved_from) : change->text;
         return change->before && g_hash_table_contains(borrowed->addresses, &recorded);
     }
-    const Value *mock = g_hash_table_lookup(mocks->made->by_address, &change->text);
     const Str *id = typed_id(mocks->arena, change->address.type, change->before);
-    return change->provider && !(mock && value_identical(mock, change->before)) &&
+    return change->provider && !mock_objects_have(mocks->made, change->before) &&
            !(id && g_hash_table_contains(borrowed->own_ids, id));
 }
 

@@ -4,6 +4,7 @@ libhclrun_a_SOURCES += \
 	testing/decode.c \
 	testing/expected.c testing/expected.h \
 	testing/listener.h \
+	testing/mock_objects.c testing/mock_objects.h \
 	testing/mock_provider.c \
 	testing/mock_steps.c \
 	testing/mock_values.c testing/mock_values.h \

@@ -34,14 +34,7 @@ static const MockValues *given_for(const ProviderCall *call)
 
 static bool was_made_by_mock(const ProviderCall *call)
 {
-    if (!call->prior || !call->address)
-        return false;
-    Str address = address_text(call->arena, call->address);
-    MockObjects *objects = type_of(call)->mocks->made;
-    g_mutex_lock(&objects->lock);
-    const Value *made = g_hash_table_lookup(objects->by_address, &address);
-    g_mutex_unlock(&objects->lock);
-    return made && value_identical(made, call->prior);
+    return mock_objects_have(type_of(call)->mocks->made, call->prior);
 }
 
 static bool is_destroy(const ProviderCall *call)
@@ -143,20 +136,15 @@ static const Value *imported(const ProviderCall *call)
 
 static const Value *remembered(const ProviderCall *call, const Value *object)
 {
-    Mocks *mocks = type_of(call)->mocks;
-    if (object && call->address && (!call->prior || was_made_by_mock(call))) {
-        Str address = address_text(mocks->arena, call->address);
-        const Value *kept = value_keep(mocks->arena, call->arena, object);
-        g_mutex_lock(&mocks->made->lock);
-        g_hash_table_insert(mocks->made->by_address,
-                            arena_copy(mocks->arena, &address, sizeof address), (Value *)kept);
-        g_mutex_unlock(&mocks->made->lock);
-    }
+    if (object && (!call->prior || was_made_by_mock(call)))
+        mock_objects_add(type_of(call)->mocks->made, object);
     return object;
 }
 
 static const Value *answer(const ProviderCall *call)
 {
+    if (is_destroy(call) && call->operation == PROVIDER_APPLY)
+        mock_objects_remove(type_of(call)->mocks->made, call->prior);
     if (is_destroy(call))
         return value_null(call->arena, &type_dynamic);
     switch (call->operation) {
@@ -182,10 +170,27 @@ static const Value *answer(const ProviderCall *call)
     return value_null(call->arena, &type_dynamic);
 }
 
+/* Only now is every name known. */
+static bool may_write(ProviderCall *call)
+{
+    const char *argument = call->type->written_file;
+    if (!argument || call->operation != PROVIDER_APPLY || !call->proposed)
+        return true;
+    const char *path = arguments_path(call->arena, &call->config, argument, call->diags);
+    WriteGuard *guard = type_of(call)->mocks->write_guard;
+    g_autofree char *problem = path ? guard->before_write(guard, path) : NULL;
+    if (problem)
+        diag_error(call->diags, arguments_span(&call->config, argument), "Cannot write %s: %s",
+                   arguments_shown(call->arena, &call->config, argument), problem);
+    return path && !problem;
+}
+
 static void perform(ProviderCall *call, int cancel_fd)
 {
     const MockType *mock = type_of(call);
     if (!is_mocked(call)) {
+        if (!may_write(call))
+            return;
         call->type = mock->real;
         provider_perform(call, cancel_fd);
         call->type = &mock->type;

@@ -3,6 +3,8 @@
 #ifndef HCLRUN_TESTING_MOCKS_H
 #define HCLRUN_TESTING_MOCKS_H
 
+#include "base/file_tree.h"
+#include "testing/mock_objects.h"
 #include "testing/names.h"
 
 /* An override, or a type's defaults, evaluated. */
@@ -13,19 +15,13 @@ typedef struct {
     const Diags *problems;        /* in evaluating them */
 } MockValues;
 
-/* The objects that mocks have made in one state. No real provider may be asked about them, whatever
- * later runs override. */
-typedef struct {
-    GHashTable *by_address;
-    GMutex lock; /* slow calls look from other threads */
-} MockObjects;
-
-/* Fill in the first four. */
+/* Fill in the first five. */
 typedef struct {
     Arena *arena;
     const TestRun *run;
     TestHosts hosts;
     MockObjects *made;
+    WriteGuard *write_guard;
 
     const Config *config;
     const Block **blocks; /* for each of the run's providers, like the next */

@@ -6,15 +6,6 @@
 
 #include <poll.h>
 
-/* The runs with one state_key share it. */
-typedef struct {
-    Str key;
-    const char *path;
-    MockObjects mock_objects;
-    Borrowed borrowed;
-    const TestCase *last; /* that has applied, and whose configuration destroys it; or NULL */
-} TestState;
-
 typedef struct {
     const TestOptions *options;
     bool is_interrupted;
@@ -58,11 +49,6 @@ static ProviderFinder *providers_new(const SuiteRun *suite_run, int interrupt_fd
     return providers;
 }
 
-static void clear_mutex(void *mutex)
-{
-    g_mutex_clear(mutex);
-}
-
 static TestState *state_of(SuiteRun *suite_run, const TestRun *run)
 {
     Arena *arena = suite_run->names.arena;
@@ -71,11 +57,10 @@ static TestState *state_of(SuiteRun *suite_run, const TestRun *run)
         state = ARENA_NEW(arena, TestState);
         *state = (TestState){
             .key = run->state_key,
-            .mock_objects.by_address = str_table_new(arena),
+            .mock_objects = mock_objects_new(arena),
             .borrowed = {.addresses = str_table_new(arena), .own_ids = suite_run->own_ids},
+            .overwritten = suite_run->overwritten,
         };
-        g_mutex_init(&state->mock_objects.lock);
-        arena_defer(arena, clear_mutex, &state->mock_objects.lock);
         g_hash_table_insert(suite_run->states, &state->key, state);
     }
     return state;
@@ -114,10 +99,7 @@ static TestStatus run_one(SuiteRun *suite_run, size_t number)
         .options = suite_run->options,
         .names = &suite_run->names,
         .run = run,
-        .state_path = state->path,
-        .mock_objects = &state->mock_objects,
-        .borrowed = &state->borrowed,
-        .overwritten = suite_run->overwritten,
+        .state = state,
         .providers = suite_run->providers,
     };
     TestStatus status = test_case_run(test);
@@ -139,6 +121,11 @@ static bool restore_files(const SuiteRun *suite_run)
     return ok;
 }
 
+static void close_state(G_GNUC_UNUSED void *key, void *state, G_GNUC_UNUSED void *unused)
+{
+    state_close(((TestState *)state)->state);
+}
+
 /* What a later run has made may rest on an earlier one's, so it goes first. */
 static bool clean_up(SuiteRun *suite_run)
 {
@@ -147,11 +134,12 @@ static bool clean_up(SuiteRun *suite_run)
     tell(suite_run, (TestEvent){.kind = TEST_FILE_CLEANING});
     for (size_t i = suite_run->names.file->run_count; i--;) {
         TestCase *test = &suite_run->cases[i];
-        if (!test->has_applied || state_of(suite_run, test->run)->last != test)
+        if (!test->has_applied || test->state->last != test)
             continue;
         tell(suite_run, (TestEvent){.kind = TEST_RUN_CLEANING, .run = test->run});
         is_clean &= test_case_clean_up(test, providers);
     }
+    g_hash_table_foreach(suite_run->states, close_state, NULL);
     if (is_clean && suite_run->folder)
         file_tree_remove(suite_run->folder);
     return restore_files(suite_run) && is_clean;

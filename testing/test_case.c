@@ -3,6 +3,7 @@
 #include "config/validate.h"
 #include "config/workspace.h"
 #include "engine/apply/apply.h"
+#include "engine/catalog.h"
 #include "engine/recorded_scope.h"
 #include "testing/expected.h"
 #include "workdir/known_secrets.h"
@@ -30,6 +31,24 @@ static void tell(const TestCase *test, TestEvent event)
     listener->hear(listener, &event);
 }
 
+/* The file holds only what the test has really made, so that whoever destroys what a killed test
+ * has left, knowing nothing of the test, takes nothing else. */
+static bool is_withheld(void *context, const Object *object)
+{
+    const TestState *state = context;
+    Arena *scratch = arena_new();
+    Str address = address_text(scratch, &object->address);
+    const ResourceType *type = object->provider ? NULL : engine_type_at(&object->address);
+    const Value *file =
+        type && type->written_file ? value_get(object->value, str_of(type->written_file)) : NULL;
+    bool withheld = g_hash_table_contains(state->borrowed.addresses, &address) ||
+                    mock_objects_have(state->mock_objects, object->value) ||
+                    (file && value_is_present(file) &&
+                     overwritten_has(state->overwritten, str_copy(scratch, value_text(file)).ptr));
+    arena_free(scratch);
+    return withheld;
+}
+
 /* The state is opened directly, since a backend block speaks of the real one. */
 static bool session_open(Session *session, TestCase *test)
 {
@@ -42,12 +61,17 @@ static bool session_open(Session *session, TestCase *test)
         .config = test->config,
     };
     workdir->options.reaches_only_loopback = hosts_of(test) != HOSTS_REAL;
-    StateOptions state = {
-        .path = test->state_path,
-        .writing = test->run->applies,
+    workdir->options.download_guard = overwritten_guard(test->state->overwritten);
+    StateOptions options = {
+        .path = test->state->path,
+        .writing = true,
         .operation = "test",
+        .is_withheld = is_withheld,
+        .withheld_context = test->state,
     };
-    workdir->state = state_open(workdir->arena, &state, &session->diags);
+    if (!test->state->state)
+        test->state->state = state_open(workdir->arena, &options, &session->diags);
+    workdir->state = test->state->state;
     workdir->backend.arena = workdir->arena;
     workdir->backend.state = workdir->state;
     return workdir->state;
@@ -55,6 +79,7 @@ static bool session_open(Session *session, TestCase *test)
 
 static void session_close(Session *session)
 {
+    session->workdir.backend.state = NULL; /* later runs need what its file lacks */
     workdir_close(&session->workdir);
     session->end.diags = &session->diags;
     tell(session->test, session->end);
@@ -75,7 +100,12 @@ static bool load(Session *session, ProviderFinder *providers)
     options.recorded_providers =
         backend_recorded_providers(&session->workdir.backend, &options.recorded_provider_count);
     test->mocks = (Mocks){
-        .arena = arena, .run = test->run, .hosts = hosts_of(test), .made = test->mock_objects};
+        .arena = arena,
+        .run = test->run,
+        .hosts = hosts_of(test),
+        .made = test->state->mock_objects,
+        .write_guard = overwritten_guard(test->state->overwritten),
+    };
     mocks_prepare(&test->mocks, test->names, &options);
 
     Diags own = {0};
@@ -177,14 +207,13 @@ static TestStatus plan_and_apply(Session *session, Expectations *expectations)
         return TEST_ERROR;
     }
     expectations_sift(expectations, &session->found, false, &session->diags);
-    if (!borrowed_protect(test->borrowed, &test->mocks, plan, &session->diags) ||
-        !overwritten_keep(test->overwritten, plan, &session->diags))
+    if (!borrowed_protect(&test->state->borrowed, &test->mocks, plan, &session->diags))
         return TEST_ERROR;
     test->has_applied = true;
     apply(session, plan);
     expectations_sift(expectations, &session->found, true, &session->diags);
     session->end.state = state_snapshot(workdir->state, workdir->arena);
-    borrowed_note_own(test->borrowed, workdir->arena, session->end.state);
+    borrowed_note_own(&test->state->borrowed, workdir->arena, session->end.state);
     if (session->diags.error_count)
         return TEST_ERROR;
 
@@ -270,8 +299,21 @@ static const Plan *plan_clean_up(Session *session, ProviderFinder *providers)
     session->workdir.options.interrupt_fd = -1;
     Plan *plan = make_plan(session, (PlanOptions){.mode = PLAN_DESTROY, .refresh = true});
     if (plan)
-        borrowed_protect(session->test->borrowed, &session->test->mocks, plan, &session->diags);
+        borrowed_protect(&session->test->state->borrowed, &session->test->mocks, plan,
+                         &session->diags);
     return plan;
+}
+
+static const Snapshot *leftovers(Arena *arena, TestState *state)
+{
+    Snapshot left = *state_snapshot(state->state, arena);
+    size_t count = 0;
+    for (size_t i = 0; i < left.object_count; i++) {
+        if (!is_withheld(state, left.objects[i]))
+            left.objects[count++] = left.objects[i];
+    }
+    left.object_count = count;
+    return arena_copy(arena, &left, sizeof left);
 }
 
 bool test_case_clean_up(TestCase *test, ProviderFinder *providers)
@@ -283,8 +325,8 @@ bool test_case_clean_up(TestCase *test, ProviderFinder *providers)
     session.end =
         (TestEvent){.kind = TEST_RUN_CLEANED, .status = is_clean ? TEST_PASS : TEST_ERROR};
     if (!is_clean && session.workdir.state) {
-        session.end.state = state_snapshot(session.workdir.state, test->names->arena);
-        session.end.state_path = test->state_path;
+        session.end.state = leftovers(test->names->arena, test->state);
+        session.end.state_path = test->state->path;
     }
     session_close(&session);
     return is_clean;

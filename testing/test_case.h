@@ -6,15 +6,24 @@
 #include "testing/overwritten.h"
 #include "testing/runner.h"
 
-/* Fill in the first group. It lives in the arena of `names`, and must not move. */
+/* The runs with one state_key share it. */
 typedef struct {
+    Str key;
+    const char *path;
+    State *state; /* open from its first run to the file's end; or NULL */
+    MockObjects *mock_objects;
+    Borrowed borrowed;
+    OverwrittenFiles *overwritten;
+    const struct TestCase
+        *last; /* that has applied, and whose configuration destroys it; or NULL */
+} TestState;
+
+/* Fill in the first group. It lives in the arena of `names`, and must not move. */
+typedef struct TestCase {
     const TestOptions *options;
     TestNames *names;
     const TestRun *run;
-    const char *state_path;
-    MockObjects *mock_objects;
-    Borrowed *borrowed;
-    OverwrittenFiles *overwritten;
+    TestState *state;
     ProviderFinder *providers; /* or NULL */
 
     Mocks mocks;

@@ -18,7 +18,8 @@ typedef struct {
     const char *external_state; /* Terraform's state, unless it is in the usual place */
     bool plan_waits;            /* it will be saved, or wait for approval, so it binds its steps */
 
-    bool reaches_only_loopback; /* as in StepsOptions */
+    bool reaches_only_loopback; /* as in StepsOptions, like the next */
+    WriteGuard *download_guard;
 
     size_t parallelism; /* as in Run, like the next */
     int interrupt_fd;

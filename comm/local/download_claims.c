@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 typedef struct {
     const char *first, *second; /* two different steps; the second may be NULL */
@@ -12,6 +11,7 @@ struct DownloadClaims {
     pthread_mutex_t lock;
     GHashTable *by_path; /* -> Claim */
     GStringChunk *steps;
+    WriteGuard *guard; /* or NULL */
 };
 
 static void claims_free(void *data)
@@ -32,20 +32,14 @@ DownloadClaims *download_claims_new(Arena *arena)
     return claims;
 }
 
-/* Follows the links among those of its folders that exist. */
-static char *resolve(const char *path)
+void download_claims_set_guard(DownloadClaims *claims, WriteGuard *guard)
 {
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    claims->guard = guard;
+}
 
-    for (size_t end = strlen(absolute); end-- > 1;) {
-        if (absolute[end] != '/')
-            continue;
-        g_autofree char *folder = g_strndup(absolute, end);
-        g_autofree char *real = realpath(folder, NULL);
-        if (real)
-            return g_build_filename(real, absolute + end, NULL);
-    }
-    return g_steal_pointer(&absolute);
+char *download_claims_before_write(const DownloadClaims *claims, const char *path)
+{
+    return claims->guard ? claims->guard->before_write(claims->guard, path) : NULL;
 }
 
 static const char *other_step(const Claim *claim, const char *step)
@@ -57,7 +51,7 @@ static const char *other_step(const Claim *claim, const char *step)
 
 const char *download_claims_add(DownloadClaims *claims, const char *path, const char *step)
 {
-    g_autofree char *place = resolve(path);
+    g_autofree char *place = file_place(path);
 
     pthread_mutex_lock(&claims->lock);
     Claim *claim = g_hash_table_lookup(claims->by_path, place);
@@ -76,7 +70,7 @@ const char *download_claims_add(DownloadClaims *claims, const char *path, const 
 
 const char *download_claims_find(DownloadClaims *claims, const char *path, const char *step)
 {
-    g_autofree char *place = resolve(path);
+    g_autofree char *place = file_place(path);
 
     pthread_mutex_lock(&claims->lock);
     const char *other = other_step(g_hash_table_lookup(claims->by_path, place), step);

@@ -3,6 +3,7 @@
 #ifndef HCLRUN_COMM_LOCAL_DOWNLOAD_CLAIMS_H
 #define HCLRUN_COMM_LOCAL_DOWNLOAD_CLAIMS_H
 
+#include "base/file_tree.h"
 #include "comm/job/job.h"
 
 /* It lives as long as `arena`. */
@@ -14,5 +15,9 @@ const char *download_claims_add(DownloadClaims *claims, const char *path, const 
 
 /* The same, but it notes nothing. */
 const char *download_claims_find(DownloadClaims *claims, const char *path, const char *step);
+
+/* The second asks the guard, if there is one, and gives its answer. */
+void download_claims_set_guard(DownloadClaims *claims, WriteGuard *guard);
+char *download_claims_before_write(const DownloadClaims *claims, const char *path);
 
 #endif

@@ -139,6 +139,14 @@ static char *checked_name(DownloadWriter *writer, Str name)
     return NULL;
 }
 
+static bool may_replace(DownloadWriter *writer, const char *name)
+{
+    const DownloadClaims *claims = writer->transfer->claims;
+    g_autofree char *path = g_build_filename(innermost(writer)->path, name, NULL);
+    g_autofree char *problem = claims ? download_claims_before_write(claims, path) : NULL;
+    return !problem || comm_fail(writer->error, COMM_LOCAL, "cannot write %s: %s", path, problem);
+}
+
 static bool enter_folder(DownloadWriter *writer, const char *name, unsigned mode)
 {
     int parent = innermost(writer)->fd;
@@ -147,8 +155,11 @@ static bool enter_folder(DownloadWriter *writer, const char *name, unsigned mode
     if (writer->depth - writer->root_depth >= TRANSFER_MAX_DEPTH)
         return comm_fail(writer->error, COMM_REMOTE, "%s is more than the limit of %d folders deep",
                          writer->transfer->source, TRANSFER_MAX_DEPTH);
-    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISLNK(status.st_mode))
+    if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISLNK(status.st_mode)) {
+        if (!may_replace(writer, name))
+            return false;
         unlinkat(parent, name, 0);
+    }
 
     bool is_new = mkdirat(parent, name, mode) == 0;
     if (is_new ? !set_owner(writer, name) : errno != EEXIST)
@@ -200,10 +211,11 @@ static bool claim(DownloadWriter *writer, const char *name)
     const char *other =
         transfer->claims ? download_claims_add(transfer->claims, path, transfer->step) : NULL;
 
-    return !other || comm_fail(writer->error, COMM_LOCAL,
-                               "%s is also downloaded by %s\n"
-                               "Give each download a destination of its own.",
-                               path, other);
+    if (!other)
+        return may_replace(writer, name);
+    return comm_fail(writer->error, COMM_LOCAL,
+                     "%s is also downloaded by %s\nGive each download a destination of its own.",
+                     path, other);
 }
 
 static AtomicOptions options_for(const DownloadWriter *writer, unsigned mode)
