@@ -8,8 +8,11 @@ static const Value *recorded_instance(const RecordedScope *recorded_scope, const
     Arena *arena = recorded_scope->run->arena;
     const Object *record = snapshot_find(recorded_scope->records, address);
     const Object *object = record;
+    /* One that hclrun has adopted only looks external, since its provider is not installed. */
     if (decl->resource->external)
-        object = recorded_scope->external ? snapshot_find(recorded_scope->external, address) : NULL;
+        object = recorded_scope->external && !(record && record->provider)
+                     ? snapshot_find(recorded_scope->external, address)
+                     : NULL;
     if (!object)
         return value_unknown(arena, &type_dynamic);
     object = engine_mark_recorded(arena, recorded_scope->run->config, object);

@@ -10,6 +10,11 @@ typedef struct {
     const Value *outputs;   /* an object; the sensitive ones are marked */
     const Object **objects; /* in the order of state_objects */
     size_t object_count;
+
+    /* Of one that is read from Terraform's JSON. */
+    Str *external_sources; /* of the external objects' providers */
+    size_t external_source_count;
+    bool may_lack_marks; /* its writer left it to providers' schemas to say what is sensitive */
 } Snapshot;
 
 /* The state as it is now. */

@@ -20,8 +20,53 @@ static void add_instance(Secrets *secrets, const Address *address, const Value *
     }
 }
 
+static bool ends_with_word(Str name, const char *word)
+{
+    size_t length = strlen(word);
+    return str_is(name, word) || (name.len > length && name.ptr[name.len - length - 1] == '_' &&
+                                  str_is(str_from(name, name.len - length), word));
+}
+
+/* AWS's and Azure's providers call nearly every attribute sensitive whose name ends in these. */
+static bool names_secret(Str type, Str attribute)
+{
+    static const char *const endings[] = {
+        "access_key",    "access_token", "account_key", "api_key",           "auth_token",
+        "config_raw",    "passphrase",   "password",    "connection_string", "primary_key",
+        "private_key",   "sas_token",    "secret",      "secondary_key",     "secret_key",
+        "secret_string",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        if (ends_with_word(attribute, endings[i]))
+            return true;
+    }
+    return str_is(attribute, "token") ||
+           (str_is(attribute, "value") &&
+            (ends_with_word(type, "secret") || ends_with_word(type, "ssm_parameter")));
+}
+
+/* An older Terraform's state marks none of a provider's secrets, and an external instance needs no
+ * provider that could. So names decide too. They only mask, since a wrong mark would fail a plan.
+ */
+static void add_by_name(Secrets *secrets, Str type, const Value *value)
+{
+    for (size_t i = 0; value && value_has_items(value) && i < value->length; i++) {
+        const Value *item = value->items[i];
+        if (value_has_items(item)) {
+            add_by_name(secrets, type, item);
+        } else if (item->type->kind == TYPE_STRING && type_is_mapping(value->type) &&
+                   !value_is_sensitive(item) && names_secret(type, value->keys[i])) {
+            Arena *scratch = arena_new();
+            secrets_add_unused(secrets, value_mark_if(scratch, item, true));
+            arena_free(scratch);
+        }
+    }
+}
+
 static void add_object(void *secrets, const Object *object)
 {
+    if (object->external)
+        add_by_name(secrets, object->address.type, object->value);
     add_instance(secrets, &object->address, object->value);
     for (size_t i = 0; i < object->step_count; i++)
         secrets_add_unused(secrets, object->steps[i].captured);
@@ -43,6 +88,8 @@ void known_secrets_add_plan(Secrets *secrets, const Plan *plan)
     secrets_add_unused(secrets, plan->inputs);
     for (size_t i = 0; i < plan->change_count; i++) {
         const Change *change = &plan->changes[i];
+        if (change->external)
+            add_by_name(secrets, change->address.type, change->before);
         add_instance(secrets, &change->address, change->before);
         if (change->after != change->before)
             add_instance(secrets, &change->address, change->after);

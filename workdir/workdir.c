@@ -6,6 +6,7 @@
 #include "providers/plugin/plugin.h"
 #include "state/tfstate/tfstate.h"
 #include "workdir/known_secrets.h"
+#include "workdir/schema_marks.h"
 
 #include <time.h>
 
@@ -138,6 +139,7 @@ const Run *workdir_run(Workdir *workdir)
         .state = workdir->state,
         .secrets = workdir->options.secrets,
         .reaches_only_loopback = workdir->options.reaches_only_loopback,
+        .download_guard = workdir->options.download_guard,
         .binds = workdir->options.plan_waits,
         .interrupt_fd = &workdir->options.interrupt_fd,
         .ask_secret = workdir->options.ask_secret,
@@ -178,7 +180,11 @@ static bool read_external(Workdir *workdir, PlanOptions *options)
         return false;
     options->external_path = found->name;
     options->external = found->snapshot;
-    known_secrets_add_snapshot(workdir->options.secrets, found->snapshot);
+    options->external_backend = path ? STR("") : backend_hiding_terraform(&workdir->backend);
+    if (found->snapshot && workdir->options.load.providers)
+        options->external = schema_marks_add(
+            workdir->arena, schema_marks_finder(workdir->arena, found->snapshot), found->snapshot);
+    known_secrets_add_snapshot(workdir->options.secrets, options->external);
     return true;
 }
 
@@ -225,7 +231,8 @@ const Plan *workdir_plan(Workdir *workdir, PlanOptions options)
     workdir->options.state.at_rest = true;
     if (!workdir_load_for_run(workdir) || !check_configuration(workdir, &options) ||
         !workdir_inputs(workdir, true) || !workdir_open_state(workdir) ||
-        !backend_check_takeover(&workdir->backend) || !read_external(workdir, &options))
+        !backend_check_takeover(&workdir->backend, workdir->options.external_state) ||
+        !read_external(workdir, &options))
         return NULL;
     options.root = &workdir->planned;
     options.inputs = workdir->inputs;

@@ -27,7 +27,8 @@ static bool import(Invocation *call, Workdir *workdir)
     if (!address_parse(call->arena, str_of(call->operands[0]), &address, &call->diags))
         return false;
     const ModuleInstance *root = workdir_recall(workdir);
-    if (!root || call->diags.error_count || !backend_check_takeover(&workdir->backend))
+    if (!root || call->diags.error_count ||
+        !backend_check_takeover(&workdir->backend, workdir->options.external_state))
         return false;
 
     Str text = address_text(call->arena, &address);

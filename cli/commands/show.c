@@ -2,24 +2,29 @@
 #include "cli/commands/state_command.h"
 #include "engine/catalog.h"
 #include "plan/plan_file.h"
-#include "providers/plugin/plugin.h"
 #include "state/tfstate/tfstate.h"
 #include "views/terminal.h"
 #include "views/text/plan.h"
 #include "views/text/state.h"
 #include "workdir/known_secrets.h"
 #include "workdir/saved_plan.h"
+#include "workdir/schema_marks.h"
 
 #include <stdlib.h>
 
 /* Shows `plan`, or if that is NULL, `snapshot`. */
 static void show(Invocation *call, const Plan *plan, const Config *config, const Snapshot *snapshot)
 {
+    ProviderFinder *providers = plan ? NULL : schema_marks_finder(call->arena, snapshot);
+    if (!plan) {
+        snapshot = schema_marks_add(call->arena, providers, snapshot);
+        known_secrets_add_snapshot(call->secrets, snapshot);
+    }
     if (!flag_on(call, "json", false)) {
         if (plan)
             plan_view(stdout, plan, config, call->color);
         else
-            state_view(stdout, snapshot, plugins_new(call->arena, NULL, false), call->color);
+            state_view(stdout, snapshot, providers, call->color);
         return;
     }
     g_autoptr(GString) text = g_string_new(NULL);
@@ -56,7 +61,6 @@ static int run_show(Invocation *call)
             state_file_read(call->arena, &engine_catalog, path, &call->diags);
         if (!snapshot)
             return EXIT_FAILURE;
-        known_secrets_add_snapshot(call->secrets, snapshot);
         known_secrets_add_outputs(call->secrets, snapshot->outputs, NULL);
         show(call, NULL, NULL, snapshot);
     }

@@ -1,15 +1,23 @@
 /* state show. */
 #include "cli/commands/state_command.h"
-#include "providers/plugin/plugin.h"
 #include "views/text/state.h"
+#include "workdir/known_secrets.h"
+#include "workdir/schema_marks.h"
 
 static bool show(Invocation *call, State *state)
 {
     const Object *object =
         state_select_one(call->arena, state, call->operands[0], true, &call->diags);
-    if (object)
-        object_view(stdout, object, plugins_new(call->arena, NULL, false), call->color);
-    return object;
+    if (!object)
+        return false;
+    /* It may hold a copy of another's secret. */
+    const Snapshot *all = state_snapshot(state, call->arena);
+    ProviderFinder *providers = schema_marks_finder(call->arena, all);
+    known_secrets_add_snapshot(call->secrets, schema_marks_add(call->arena, providers, all));
+    const Snapshot *one = schema_marks_add(call->arena, providers,
+                                           &(Snapshot){.objects = &object, .object_count = 1});
+    object_view(stdout, one->objects[0], providers, call->color);
+    return true;
 }
 
 static int run_show(Invocation *call)

@@ -146,10 +146,27 @@ static size_t compare_body(Comparison *comparison, const Body *body, const Value
     return differences;
 }
 
+static void report_out_of_sight(const Candidate *candidate, Str backend)
+{
+    const Decl *decl = candidate->decl;
+    Diag *diag = diag_error(candidate->ev.diags, decl->span, "Terraform may have made %.*s already",
+                            STR_ARG(decl->address));
+    diag_detail(diag, "Its state is in the \"%.*s\" backend, which this run cannot read.",
+                STR_ARG(backend));
+    diag_hint(diag, "Save that state with \"terraform state pull\". Then name the file with "
+                    "-external-state, or take it over with \"hclrun state push -adopt\".\n"
+                    "If Terraform has made nothing, remove the backend block and the .terraform "
+                    "folder, and run \"hclrun init\".");
+}
+
 static void report_missing(const Candidate *candidate)
 {
     const PlanOptions *options = candidate->planner->options;
     const Decl *decl = candidate->decl;
+    if (!options->external && options->external_backend.len) {
+        report_out_of_sight(candidate, options->external_backend);
+        return;
+    }
     Diag *diag = diag_error(candidate->ev.diags, decl->span, "%.*s is not in Terraform's state",
                             STR_ARG(decl->address));
     diag_detail(diag,

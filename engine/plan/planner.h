@@ -26,6 +26,7 @@ typedef struct {
     size_t replace_count;
     const Snapshot *external;  /* Terraform's state; NULL if there is no such file */
     const char *external_path; /* for messages */
+    Str external_backend;      /* likewise: as backend_hiding_terraform gives it */
     ModuleInstance **root;     /* receives the values as planned, unless it is NULL */
 } PlanOptions;
 

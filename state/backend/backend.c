@@ -68,7 +68,9 @@ static void refuse_local_state(Backend *backend, Diag *diag)
                       "run every step again.");
     diag_hint(diag,
               "To share the state, use backend \"pg\", or name one file with -state. To keep it in "
-              "this folder, add -state=%s; once that file exists, the flag is not needed.",
+              "this folder, add -state=%s; once that file exists, the flag is not needed.\n"
+              "If Terraform has applied this configuration, first give its state to \"hclrun state "
+              "push\", or all that it has made will be made again.",
               state_file_of(backend->arena, backend->options.workspace));
 }
 

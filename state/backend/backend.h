@@ -48,8 +48,12 @@ void backend_close(Backend *backend);
 
 /* ownership.c */
 
+/* The type of a backend that may hold Terraform's state, and that this run cannot read; or empty.
+ */
+Str backend_hiding_terraform(const Backend *backend);
+
 /* Whether resources of types that are not built in are Terraform's. They are hclrun's if its state
- * has any of its own, or if there is no sign that Terraform manages the configuration. */
+ * has any of its own, or if it can tell that Terraform does not manage the configuration. */
 bool backend_leaves_to_terraform(Backend *backend, bool *leaves);
 
 /* Records whose the providers' objects in `pushed` are from now on. */
@@ -67,8 +71,9 @@ const Str *backend_recorded_providers(const Backend *backend, size_t *count);
  * configuration's state. */
 const TerraformState *backend_terraform(Backend *backend, const char *path);
 
-/* Refuses to start a state of hclrun's own while another store has what the configuration made. */
-bool backend_check_takeover(Backend *backend);
+/* Refuses to start a state of hclrun's own while another store has what the configuration made.
+ * `path` is as in backend_terraform. */
+bool backend_check_takeover(Backend *backend, const char *path);
 
 /* Appends the state as Terraform's JSON, with the resources that Terraform manages, or refuses if
  * these cannot be had. `path` is as in backend_terraform. */

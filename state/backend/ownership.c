@@ -1,8 +1,6 @@
 /* Whose are the resources of types that are not built in: hclrun's, or Terraform's. */
 #include "state/backend/backend.h"
 
-#include "config/files.h"
-
 #include <stdlib.h>
 
 /* As the adopted serial: Terraform's state has been pushed, and was not adopted. */
@@ -22,13 +20,19 @@ static void note_record(void *context, const Object *object)
     records->has_external |= object->external;
 }
 
-/* Terraform's state is then out of sight, and hclrun would make everything a second time. */
-static bool has_foreign_backend(const Backend *backend)
+static bool is_in_sight(const Backend *backend, Str type)
 {
-    Str type = backend->settings.type;
-    return !str_is(type, "local") && !str_is(type, "pg") &&
-           g_file_test(files_in_data_folder(backend->arena, "terraform.tfstate"),
-                       G_FILE_TEST_EXISTS);
+    return str_is(type, "local") || (str_is(type, "pg") && backend->options.conn_str);
+}
+
+/* The block may have been changed for hclrun's sake, while Terraform's state stayed where it was.
+ */
+Str backend_hiding_terraform(const Backend *backend)
+{
+    if (!is_in_sight(backend, backend->settings.type))
+        return backend->settings.type;
+    Str earlier = backend_type_of_terraform(backend->arena);
+    return is_in_sight(backend, earlier) ? STR("") : earlier;
 }
 
 /* Terraform's old file may well be lying there still, even once all in it has been destroyed. */
@@ -46,7 +50,7 @@ bool backend_leaves_to_terraform(Backend *backend, bool *leaves)
     *leaves = !records.has_own;
     if (records.has_own || records.has_external ||
         state_adopted_serial(backend->state) == NOT_ADOPTED ||
-        (has_foreign_backend(backend) && !state_adopted_serial(backend->state)))
+        (backend_hiding_terraform(backend).len && !state_adopted_serial(backend->state)))
         return true;
     const TerraformState *terraform = backend_terraform(backend, NULL);
     *leaves = !terraform || (terraform->snapshot && !was_adopted(backend, terraform->snapshot));

@@ -88,6 +88,15 @@ bool backend_settings_read(Arena *arena, const Config *config, BackendSettings *
     return true;
 }
 
+Str backend_type_of_terraform(Arena *arena)
+{
+    Str text;
+    if (!file_read(arena, files_in_data_folder(arena, TERRAFORMS_FILE), &text))
+        return STR("");
+    return json_get_text(json_get(json_parse_file(arena, text, &(JsonError){0}), "backend"),
+                         "type");
+}
+
 static const Value *eval_text(Arena *arena, const Attribute *attribute, Diags *diags)
 {
     Evaluator ev = {.arena = arena, .diags = diags};

@@ -18,6 +18,9 @@ bool backend_is_supported(Str type);
 bool backend_settings_read(Arena *arena, const Config *config, BackendSettings *settings,
                            Diags *diags);
 
+/* The type of backend that the last `terraform init` in this folder set up; or empty. */
+Str backend_type_of_terraform(Arena *arena);
+
 /* The value from init, or else the block's, or else `fallback`. */
 const char *backend_setting(Arena *arena, const BackendSettings *settings, const char *name,
                             const char *fallback, Diags *diags);

@@ -128,12 +128,15 @@ static bool is_built_in_resource(const Object *object)
     return !object->external && !object->address.is_data;
 }
 
-static bool check_terraform_moved(Backend *backend)
+/* The file `path` is mostly another configuration's state. It is this one's where that is out of
+ * sight, and the file has the resources that are declared here. */
+static bool check_terraform_moved(Backend *backend, const char *path)
 {
-    const TerraformState *found = backend_terraform(backend, NULL);
+    const TerraformState *found = backend_terraform(backend, path);
     const Snapshot *applied = found ? found->snapshot : NULL;
     for (size_t i = 0; applied && i < applied->object_count; i++) {
-        if (!is_built_in_resource(applied->objects[i]))
+        if (!is_built_in_resource(applied->objects[i]) ||
+            (path && !decl_at(backend->config, &applied->objects[i]->address)))
             continue;
         Diag *diag =
             diag_error(backend->diags, NO_SPAN, "Terraform has already applied this configuration");
@@ -153,11 +156,13 @@ static bool check_terraform_moved(Backend *backend)
     return found;
 }
 
-bool backend_check_takeover(Backend *backend)
+bool backend_check_takeover(Backend *backend, const char *path)
 {
     return !state_is_unused(backend->state) ||
            (check_local_state_moved(backend) && check_schema_moved(backend) &&
-            check_terraform_moved(backend));
+            check_terraform_moved(backend, NULL) &&
+            (!path || !backend_hiding_terraform(backend).len ||
+             check_terraform_moved(backend, path)));
 }
 
 /* Some resource that Terraform manages, by the state or the configuration; or NULL. */

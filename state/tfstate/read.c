@@ -2,11 +2,16 @@
 
 #include "base/unicode.h"
 #include "config/config.h"
+#include "config/version.h"
 #include "state/record.h"
 #include "state/tfstate/value.h"
 #include "value/limits.h"
 
 #include <stdlib.h>
+
+/* Terraform has recorded the marks of a provider's schema since 1.8, and OpenTofu all of them only
+ * since 1.11. A state does not say which of the two wrote it. */
+#define VERSIONS_WITHOUT_MARKS "< 1.11.0"
 
 typedef struct {
     Arena *arena;
@@ -133,6 +138,17 @@ const ResourceType *tfstate_built_in_type(const Catalog *catalog, Str name, bool
                                                                                          : NULL;
 }
 
+static void note_external_source(Reader *reader, Str source)
+{
+    Snapshot *snapshot = reader->snapshot;
+    for (size_t i = 0; i < snapshot->external_source_count; i++) {
+        if (str_equal(snapshot->external_sources[i], source))
+            return;
+    }
+    ARENA_APPEND(reader->arena, snapshot->external_sources, snapshot->external_source_count,
+                 str_copy(reader->arena, source));
+}
+
 static bool read_instance(Reader *reader, const Address *resource, Str provider, const Json *where)
 {
     const ResourceType *type =
@@ -153,6 +169,8 @@ static bool read_instance(Reader *reader, const Address *resource, Str provider,
         .external = !type && !has_program,
         .provider = has_program ? read_provider(reader, provider, where) : NULL,
     };
+    if (object.external)
+        note_external_source(reader, tfstate_provider_source(provider));
 
     const char *problem = read_value(reader, type, json, &object);
     if (problem)
@@ -287,6 +305,8 @@ static bool read_header(Reader *reader, const Json *root)
         return fail(reader, serial, "\"serial\" must be a whole number");
     reader->snapshot->serial = serial ? number : 0;
     reader->snapshot->lineage = str_copy(reader->arena, json_get_text(root, "lineage"));
+    reader->snapshot->may_lack_marks =
+        version_meets(json_get_text(root, "terraform_version"), STR(VERSIONS_WITHOUT_MARKS));
     return true;
 }
 

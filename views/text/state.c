@@ -1,6 +1,6 @@
 #include "views/text/state.h"
 
-#include "schema/objects.h"
+#include "providers/plugin/plugin.h"
 #include "state/record.h"
 #include "state/tfstate/tfstate.h"
 #include "views/masking.h"
@@ -11,16 +11,15 @@
 static const ResourceType *installed_type(ProviderFinder *providers, const Object *object)
 {
     const ProviderRecord *record = object->provider;
-    if (!record)
-        return NULL;
-    Diags unshown = {0};
-    const ProviderSchema *provider = providers->find(
-        providers, tfstate_provider_source(record->config), STR(""), NO_SPAN, &unshown);
-    diags_clear(&unshown);
-    const Address *address = &object->address;
-    return provider ? provider->find_type(provider, address->is_data ? TYPES_DATA : TYPES_MANAGED,
-                                          address->type)
-                    : NULL;
+    return record ? plugins_find_type(providers, tfstate_provider_source(record->config),
+                                      &object->address)
+                  : NULL;
+}
+
+static const Value *id_alone(Arena *arena, const Value *object)
+{
+    Entry id = {STR("id"), value_get(object, STR("id"))};
+    return value_object(arena, arena_copy(arena, &id, sizeof id), id.value != NULL);
 }
 
 static bool has_shape_of(const ResourceType *type, const ProviderRecord *record)
@@ -46,11 +45,14 @@ void object_view(FILE *out, const Object *object, ProviderFinder *providers, boo
                            STR_ARG(address->name));
     const Value *none = NULL, *value = object->value;
     const ResourceType *type = installed_type(providers, object);
-    /* A state that an older Terraform wrote leaves these marks to the schema. */
-    if (type)
-        value = object_mark_sensitive(view.scratch, &type->schema, value);
+    bool may_lack_marks = !type && object_is_as_adopted(object);
+    if (may_lack_marks)
+        value = id_alone(view.scratch, value);
     mask_instance_change(view.scratch, address, &none, &value);
     diff_recorded(&view, type && has_shape_of(type, object->provider) ? type : NULL, value);
+    if (may_lack_marks)
+        diff_put(&view, "    # Only its provider knows which attributes are secret. To see the "
+                        "others, run: hclrun init\n");
 
     for (size_t i = 0; i < object->step_count; i++) {
         const StepRecord *step = &object->steps[i];
