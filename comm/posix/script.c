@@ -137,6 +137,22 @@ Script script_from_file(Arena *arena, Str text)
     return read_interpreter(str_has_nul(text) ? text : unix_lines(arena, text));
 }
 
+Str script_as_commands(Arena *arena, Str text)
+{
+    Script script = script_from_file(arena, text);
+
+    if (!str_starts_with(script.text, STR("#!")))
+        return script.text;
+    g_autofree char *interpreter = g_shell_quote(str_copy(arena, script.interpreter).ptr);
+    g_autofree char *argument = g_shell_quote(str_copy(arena, script.argument).ptr);
+    g_autoptr(GString) end = g_string_new("END");
+    while (str_find(script.text, (Str){end->str, end->len}) != STR_NOT_FOUND)
+        g_string_append_c(end, '_');
+    return str_printf(arena, "exec %s %s /dev/fd/3 3<<'%s'\n%.*s\n%s\n", interpreter,
+                      script.argument.len ? argument : "", end->str, STR_ARG(script.text),
+                      end->str);
+}
+
 static bool names_shell(Str words)
 {
     static const char *const shells[] = {"sh", "ash", "bash", "dash", "ksh", "mksh", "zsh"};

@@ -14,6 +14,9 @@ typedef struct {
 /* From the text of a file. */
 Script script_from_file(Arena *arena, Str text);
 
+/* Commands for sh that run the text, which is in no file, as its #! line says. */
+Str script_as_commands(Arena *arena, Str text);
+
 /* From inline entries. With stop_on_error it stops at the first line that fails, and writes the
  * index of each entry that it reaches to "$0.at". */
 Script script_from_entries(Arena *arena, const JobCommand *command);

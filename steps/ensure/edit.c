@@ -55,6 +55,8 @@ static bool open_file(Ensure *ensure)
     EditedFile *file = path->edited;
     Str found = file->found->text;
 
+    if (!host_path_can_follow(ensure))
+        return false;
     if (path->file.exists && !S_ISREG(path->file.mode))
         host_path_refuse_kind(ensure, "a file", true);
     else if (found.len > MAX_EDITED_BYTES)

@@ -41,7 +41,8 @@ const Answer *ensure_ask_status(Ensure *ensure, Str text)
     JobCommand command = {0};
 
     prepare_command(ensure->arena, ensure->arguments, &command);
-    return inquiry_ask_status(ensure->probe->inquiry, &command, text);
+    return inquiry_ask_status(ensure->probe->inquiry, &command,
+                              script_as_commands(ensure->arena, text));
 }
 
 void ensure_differs(Ensure *ensure, const char *why)

@@ -256,7 +256,7 @@ static const char *commands_of(const Ensure *ensure, const char *name)
 {
     Str text = arguments_text(ensure->arguments, name);
 
-    return text.len ? str_copy(ensure->arena, script_from_file(ensure->arena, text).text).ptr : "";
+    return text.len ? str_copy(ensure->arena, script_as_commands(ensure->arena, text)).ptr : "";
 }
 
 void files_begin_guarded_job(const Ensure *ensure, Job *job, const char *expected)

@@ -123,7 +123,8 @@ static void read_place(HostPath *path, Arena *arena, Str *rest)
     g_autofree char *place = g_canonicalize_filename(next_field(arena, rest).ptr, "/");
 
     path->is_denied = str_is(state, "denied");
-    path->is_link = str_is(state, "link");
+    path->is_target_denied = str_is(state, "link-denied");
+    path->is_link = str_is(state, "link") || path->is_target_denied;
     path->place = path->final_place = str_copy(arena, with_one_root(str_of(place)));
     path->is_direct = str_is(state, "plain") && str_equal(absolute, path->place);
     if (path->is_link) {
@@ -153,6 +154,16 @@ const char *host_paths_read(Probe *probe)
         read_place(questions->paths[i], arena, &rest);
     }
     return listing_read(&questions->listing, arena, probe->host.home);
+}
+
+bool host_path_can_follow(Ensure *ensure)
+{
+    const HostPath *path = ensure->path;
+
+    if (path->is_target_denied)
+        ensure_fail(ensure, "cannot look at %s, a link to %s: Permission denied%s", path->shown,
+                    ensure_one_line(ensure, path->target.ptr), host_path_sudo_hint(ensure));
+    return !path->is_target_denied;
 }
 
 const char *host_path_kind(unsigned mode)

@@ -11,10 +11,11 @@ struct HostPath {
     bool is_private; /* some step's text for it is secret */
     bool is_closed;  /* some step gives it a mode that does not let all read it */
 
-    bool is_denied;  /* a folder on the way cannot be entered */
-    bool is_link;    /* itself */
-    Str target;      /* of that link */
-    RemoteFile file; /* what it leads to */
+    bool is_denied;        /* a folder on the way cannot be entered */
+    bool is_link;          /* itself */
+    bool is_target_denied; /* a folder on the way from that link cannot be entered */
+    Str target;            /* of that link */
+    RemoteFile file;       /* what it leads to */
     /* Absolute, with the links among its folders resolved; and with its own resolved too. */
     Str place, final_place;
     bool is_direct; /* no link is on the way */
@@ -31,6 +32,9 @@ const Answer *host_path_ask_content(Ensure *ensure, const char *path, size_t siz
 /* For survey.c: before and after the first round. The second returns NULL, or what went wrong. */
 void host_paths_ask(Probe *probe);
 const char *host_paths_read(Probe *probe);
+
+/* For a step that follows a link at its path. Fails it if what that leads to cannot be seen. */
+bool host_path_can_follow(Ensure *ensure);
 
 /* Fails the step since its path holds something other than `wanted`, such as "a file". With
  * `follows_link`, a link counts as what it leads to. */

@@ -29,8 +29,11 @@ _places() {
         done
         cd -P "$_folder/" 2>/dev/null || _state=denied
         [ ! -L "$_path" ] || _state="link"
+        if [ "$_state" = link ] && [ ! -e "$_path" ]; then
+            case $(LC_ALL=C ls -dL "$_path" 2>&1) in *'Permission denied') _state=link-denied ;; esac
+        fi
         printf '%s\000' "$_state" "$_path" "${PWD%/}/$_rest"
-        [ "$_state" = link ] || continue
+        [ "${_state%-denied}" = link ] || continue
         _need readlink && readlink "$_path" && printf '\000' || return
         readlink -f "$_path" 2>/dev/null
         printf '\000'

@@ -2,6 +2,10 @@
 #include "steps/ensure/host_path.h"
 #include "steps/ensure/types/types.h"
 
+enum {
+    STATUS_KILLED = 128 + 9 /* as a timeout ends a command */
+};
+
 static void check(G_GNUC_UNUSED Arena *arena, const Arguments *arguments, Diags *diags)
 {
     check_step_fields(arguments, diags);
@@ -37,6 +41,11 @@ static void compare(Ensure *ensure)
 {
     const Answer *answer = ensure->state;
 
+    if (answer && answer->status == STATUS_KILLED)
+        ensure_fail(ensure, "its check %s, and so does not say whether run is due",
+                    ensure->login->timeout_ms ? "timed out or was killed" : "was killed");
+    if (ensure->path && !host_path_can_follow(ensure))
+        return;
     if (ensure->path && !ensure->path->file.exists)
         ensure_differs(ensure, str_printf(ensure->arena, "%s is missing", ensure->path->shown).ptr);
     if (answer && answer->status != 0)
@@ -78,7 +87,8 @@ static const Field fields[] = {
 
 static const char notes[] =
     "It needs at least one of `check`, `creates` and `run_on`, and runs when any of them says so.\n"
-    "If `check` still fails after `run`, or `creates` is still missing, the step fails.\n";
+    "If `check` still fails after `run`, or `creates` is still missing, the step fails. So it\n"
+    "does if `check` times out, and `run` is then not started.\n";
 
 static const char example[] = "ensure \"command\" \"migrate\" {\n"
                               "  check = \"/opt/shop/bin/migrate --is-current\"\n"

@@ -375,6 +375,15 @@ static const char *mode_word(const Ensure *ensure, const Transfer *transfer)
     return str_printf(ensure->arena, "%05o", transfer->mode).ptr;
 }
 
+/* A folder whose `mode` lets not even its owner write to it is opened while it is filled. */
+static bool must_open(const Ensure *ensure)
+{
+    const DirectoryState *state = ensure->state;
+    const RemoteFile *top = &ensure->path->file;
+
+    return state->tree && state->top.has_mode && top->exists && !(top->mode & S_IWUSR);
+}
+
 static Str metadata_requests(Ensure *ensure)
 {
     const DirectoryState *state = ensure->state;
@@ -394,7 +403,8 @@ static Str metadata_requests(Ensure *ensure)
         str_append(lines, ensure_command(ensure, "chown --", owner, NULL));
         str_append(lines, files_request(ensure, "", path, NULL));
     }
-    if (state->top.has_mode && (!top->exists || (top->mode & ALLPERMS) != state->top.mode)) {
+    if (state->top.has_mode &&
+        (!top->exists || must_open(ensure) || (top->mode & ALLPERMS) != state->top.mode)) {
         str_append(lines, ensure_command(ensure, "chmod", mode_word(ensure, &state->top), NULL));
         str_append(lines, files_request(ensure, "", path, NULL));
     }
@@ -435,6 +445,11 @@ static void change(Ensure *ensure, Job *job)
     if (!path->file.exists && (state->top.has_mode || !state->tree))
         call->opening = files_request(ensure, "_make_folder", path->written,
                                       state->top.has_mode ? "private" : "", NULL);
+    if (must_open(ensure)) {
+        Str removals = call->opening;
+        call->opening = files_request(ensure, "chmod u+w", path->written, NULL);
+        files_add_lines(ensure, &call->opening, removals);
+    }
     if (state->tree)
         send_files(ensure, job);
     call->closing = metadata_requests(ensure);

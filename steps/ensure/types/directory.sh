@@ -6,9 +6,15 @@ _names() {
     _need find || return
     [ -d "$1/" ] || return 0
     cd "$1/" || return
-    _depth=$2
+    _top=$1 _depth=$2
     shift 2
-    [ "$_depth" = all ] || set -- "$@" -mindepth 1 -maxdepth 1
+    if [ "$_depth" != all ]; then
+        for _name; do
+            [ -r "$_name" ] || [ -L "$_name" ] || [ ! -d "$_name" ] ||
+                _refuse "cannot list $_top${_name#.}: Permission denied" || return
+        done
+        set -- "$@" -mindepth 1 -maxdepth 1
+    fi
     find "$@" -print0 2>/dev/null
     return 0
 }

@@ -155,6 +155,8 @@ static void compare(Ensure *ensure)
         compare_absent(ensure);
         return;
     }
+    if (!host_path_can_follow(ensure))
+        return;
     if (file->exists && state->has_content && !file->has_sha256) {
         ensure_fail(ensure, "cannot read %s: Permission denied%s", path->shown,
                     host_path_sudo_hint(ensure));

@@ -136,8 +136,10 @@ static void put_line(Ensure *ensure, const LineBuffer *lines)
 
     if (last && is_wanted(state, last))
         return;
-    Str ending =
-        last ? buffer_line_parts(last).ending : edit_ending_of(line_buffer_next(lines, NULL));
+    Str ending = last ? buffer_line_parts(last).ending : STR("");
+    /* An empty line is one only with an ending. */
+    if (!last || (!ending.len && !state->wanted->length))
+        ending = edit_ending_of(line_buffer_next(lines, NULL));
     Str text = str_concat(ensure->arena, (Str[]){value_text(state->wanted), ending}, 2);
     ensure_differs(ensure, last ? "the line differs" : "the line is missing");
     if (last)

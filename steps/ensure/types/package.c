@@ -10,6 +10,7 @@ static const char library[] =
 typedef struct {
     const Value *names;
     const Answer *answer;
+    const Answer *removals; /* NULL unless a plan has apt remove some */
     bool uses_apt;
     Str *due; /* the names to install or remove */
     size_t due_count;
@@ -65,6 +66,37 @@ static void probe(Ensure *ensure)
         ensure->side_effects = ensure_ask(ensure, STR("_print_all_packages"));
 }
 
+static void probe_further(Ensure *ensure)
+{
+    Packages *packages = ensure->state;
+    Str rest = packages->answer ? packages->answer->text : STR(""), line = {0};
+
+    if (!ensure->is_planning || !arguments_bool(ensure->arguments, "absent", false) ||
+        !str_next(&rest, '\n', &line) || !str_is(line, "apt"))
+        return;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < packages->names->length && str_next(&rest, '\n', &line); i++) {
+        if (str_find(line, STR(" ")) != STR_NOT_FOUND) /* it has a version */
+            script_add_word(names, value_text(packages->names->items[i]));
+    }
+    if (names->len)
+        packages->removals =
+            ensure_ask(ensure, str_printf(ensure->arena, "_print_removals%s", names->str));
+}
+
+static void list_dependents(Ensure *ensure, const Packages *packages)
+{
+    GHashTable *named = str_table_new(ensure->arena);
+
+    for (size_t i = 0; i < packages->due_count; i++)
+        g_hash_table_add(named, &packages->due[i]);
+    for (Str rest = packages->removals->text, name; str_next(&rest, '\n', &name);) {
+        if (!g_hash_table_contains(named, &name))
+            ensure_line(ensure, "remove %.*s, which needs %s", STR_ARG(name),
+                        packages->due_count == 1 ? "it" : "one of them");
+    }
+}
+
 static bool has_version(Str spellings, const char *wanted)
 {
     for (Str spelling; str_next(&spellings, ' ', &spelling);) {
@@ -115,6 +147,8 @@ static void compare(Ensure *ensure)
         if (package_differs(ensure, name, line))
             ARENA_APPEND(ensure->arena, packages->due, packages->due_count, name);
     }
+    if (packages->removals)
+        list_dependents(ensure, packages);
 }
 
 /* Only those that differ are named, since both managers would upgrade the others. */
@@ -151,7 +185,8 @@ static const Field fields[] = {
 static const char notes[] =
     "Only the packages that differ are passed to apt or dnf, so the others are not upgraded. A\n"
     "virtual package counts as installed if one that provides it is. `version` may downgrade.\n"
-    "Nothing is asked, and a configuration file that was edited is kept.\n"
+    "Nothing is asked, and a configuration file that was edited is kept. Removing a package\n"
+    "removes those that need it; with apt, the plan lists them.\n"
     "\n"
     "An apply refreshes the index when that lacks what is asked for; a plan never does. The\n"
     "step waits while another package manager holds a lock, for as long as its `timeout`\n"
@@ -170,6 +205,7 @@ const EnsureType ensure_type_package = {
     .notes = notes,
     .example = example,
     .probe = probe,
+    .probe_further = probe_further,
     .compare = compare,
     .change = change,
 };

@@ -59,6 +59,12 @@ _print_packages() {
     esac
 }
 
+# _print_removals NAME...: what apt would remove, since they are among those or need them.
+_print_removals() {
+    LC_ALL=C apt-get -s -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o Dir::Log::Planner= \
+        -o APT::Cmd::Pattern-Only=true remove -- "$@" 2>/dev/null | sed -n 's/^Remv \([^ ]*\).*/\1/p'
+}
+
 # A transaction that fails may yet have changed other packages than those it was for.
 _print_all_packages() {
     _find_os

@@ -77,6 +77,16 @@ static void compare(Ensure *ensure)
                                    : choose(ensure, "disable", "it starts at boot");
 }
 
+/* A service that cannot be reloaded would owe its reload for ever, even once reload_on is gone. */
+static const char *owed_verb(const Ensure *ensure)
+{
+    if (ensure_owes(ensure, "restart"))
+        return "restart";
+    if (!ensure_owes(ensure, "reload"))
+        return NULL;
+    return ensure_lists_steps(ensure->arguments, "reload_on") ? "reload" : "reload-or-restart";
+}
+
 /* A start or a restart pays every debt. */
 static void change(Ensure *ensure, Job *job)
 {
@@ -84,9 +94,7 @@ static void change(Ensure *ensure, Job *job)
     const char *verb = service->run_verb;
 
     if (!verb && !ensure->drops_debts)
-        verb = ensure_owes(ensure, "restart")  ? "restart"
-               : ensure_owes(ensure, "reload") ? "reload"
-                                               : NULL;
+        verb = owed_verb(ensure);
     const char *first = service->boot_verb ? service->boot_verb : verb;
     ensure_script(ensure, job,
                   ensure_command(ensure, "_change_service", name_or_label(ensure), first,
@@ -104,8 +112,9 @@ static const Field fields[] = {
 };
 
 static const char notes[] =
-    "With systemd, the units are read again before each start or restart. Otherwise the step\n"
-    "uses `service`, and `update-rc.d`, `chkconfig` or `rc-update`. `enabled` is ignored for a\n"
+    "With systemd, the units are read again before each start, restart or reload. Otherwise\n"
+    "the step uses `service`, and `update-rc.d`, `chkconfig` or `rc-update`. `enabled` is ignored "
+    "for a\n"
     "unit that cannot be enabled, such as a static one.\n"
     "\n"
     "A service that this step starts is not also restarted, and one that is to stay stopped is\n"

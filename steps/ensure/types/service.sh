@@ -87,7 +87,10 @@ _fail_with_log() {
 # With Restart=, a unit that has died may be active again by the time it is looked at.
 _run_unit() {
     _began=$(date +%s)
-    if [ "$1" != reload ]; then
+    if [ "$1" = reload ]; then
+        # A user may be allowed to reload one unit, and nothing else.
+        _systemctl daemon-reload 2>/dev/null
+    else
         _systemctl daemon-reload || return
         _systemctl reset-failed -- "$_unit" 2>/dev/null
     fi
@@ -116,6 +119,7 @@ _change_script() {
     enable:rc-update) rc-update add "$2" default ;;
     disable:rc-update) rc-update --all delete "$2" ;;
     stop:* | reload:*) service "$2" "$1" ;;
+    reload-or-restart:*) service "$2" reload || _change_script restart "$2" ;;
     *)
         service "$2" "$1" && sleep 1 || return
         _said=$(service "$2" status 2>&1) && return

@@ -312,8 +312,11 @@ static void compare(Ensure *ensure)
 
 static void change(Ensure *ensure, Job *job)
 {
-    const GString *script = ((const User *)ensure->state)->script;
-    ensure_script(ensure, job, (Str){script->str, script->len});
+    const User *user = ensure->state;
+
+    ensure_script(ensure, job, (Str){user->script->str, user->script->len});
+    /* A login keeps the groups that it began with, so the later steps need a new one. */
+    job->command.expect_disconnect = strcmp(user->name, job->target->hop.user) == 0;
 }
 
 static const Field fields[] = {
@@ -336,7 +339,8 @@ static const Field fields[] = {
 static const char notes[] =
     "It uses `useradd` and its relatives, or else BusyBox's tools. A new user has no password\n"
     "that works. It gets a group of its own name and, unless it is a `system` user without\n"
-    "keys, a home. Root, and the user who logs in, are never removed.\n"
+    "keys, a home. Root, and the user who logs in, are never removed. After a change to the user\n"
+    "who logs in, hclrun logs in again, so the later steps have its new groups.\n"
     "\n"
     "Each of `authorized_keys` is a key in any form that `sshpublickey` reads, or several lines\n"
     "of such a file. A key that is there already is left as it is, whatever its comment and\n"
