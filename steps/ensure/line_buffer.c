@@ -17,6 +17,12 @@ struct Part {
     char byte;
 };
 
+typedef struct {
+    LineTest *passes;
+    void *context;
+    BufferLines *lines;
+} Test;
+
 struct LineBuffer {
     Arena *arena;
     GSequence *lines;
@@ -24,6 +30,8 @@ struct LineBuffer {
     bool has_runs;     /* some BufferLine stands for several lines */
     GHashTable *equal; /* trimmed text -> BufferLines */
     Part parts;
+    Test *tests;
+    size_t test_count;
     GPtrArray *watchers; /* the BufferLines that want the line which is being added */
 };
 
@@ -113,6 +121,15 @@ const BufferLines *line_buffer_watch_part(LineBuffer *buffer, Str part)
     return node->lines;
 }
 
+const BufferLines *line_buffer_watch_test(LineBuffer *buffer, LineTest *test, void *context)
+{
+    Test added = {
+        .passes = test, .context = context, .lines = ARENA_NEW(buffer->arena, BufferLines)};
+
+    ARENA_APPEND(buffer->arena, buffer->tests, buffer->test_count, added);
+    return added.lines;
+}
+
 /* A part that the line holds twice is listed twice. */
 static void find_watchers(LineBuffer *buffer, Str text)
 {
@@ -122,8 +139,11 @@ static void find_watchers(LineBuffer *buffer, Str text)
     g_ptr_array_set_size(buffer->watchers, 0);
     if (equal)
         g_ptr_array_add(buffer->watchers, equal);
-    if (buffer->parts.lines)
-        g_ptr_array_add(buffer->watchers, buffer->parts.lines);
+    for (size_t i = 0; i < buffer->test_count; i++) {
+        const Test *test = &buffer->tests[i];
+        if (test->passes(test->context, text))
+            g_ptr_array_add(buffer->watchers, test->lines);
+    }
     for (size_t start = 0; buffer->parts.child && start < text.len; start++) {
         const Part *node = &buffer->parts;
         for (size_t i = start; i < text.len && (node = child_of(node, text.ptr[i])); i++) {

@@ -38,11 +38,14 @@ FileLine buffer_line_parts(const BufferLine *line);
 /* It lives in `arena`, and starts empty. */
 LineBuffer *line_buffer_new(Arena *arena);
 
+typedef bool LineTest(void *context, Str text);
+
 /* Call these while it is empty. Their results stay up to date: the lines that equal `text` but for
- * white space at the ends, and at least those that hold `part`, in either ASCII case. It may be
- * empty. */
+ * white space at the ends; at least those that hold `part`, which is not empty, in either ASCII
+ * case; and those that pass `test`, which is asked about every line. */
 const BufferLines *line_buffer_watch_equal(LineBuffer *buffer, Str text);
 const BufferLines *line_buffer_watch_part(LineBuffer *buffer, Str part);
+const BufferLines *line_buffer_watch_test(LineBuffer *buffer, LineTest *test, void *context);
 
 void line_buffer_splice(LineBuffer *buffer, const Splice *splice);
 

@@ -9,13 +9,14 @@ typedef struct {
     Host host;
     Call call;
     Matcher *matcher; /* NULL if there is none, or after `call.failure` */
+    bool has_failed;  /* a search has, for the reason in `call.failure` */
 } Pattern;
 
 typedef struct {
     const Value *wanted;      /* NULL if the step has no line */
     const BufferLines *equal; /* likewise */
     Pattern *pattern;
-    const BufferLines **holders; /* for each part that a match must hold, the lines that do */
+    const BufferLines **holders; /* each has all the lines that fit the pattern, and maybe more */
     size_t holder_count;
 } LineState;
 
@@ -55,6 +56,22 @@ static void check(Arena *arena, const Arguments *arguments, Diags *diags)
                     "Set line or match, to say which lines are to be absent.");
 }
 
+static bool fits_pattern(void *context, Str line)
+{
+    Pattern *pattern = context;
+    if (pattern->has_failed)
+        return false;
+
+    /* A comment in Latin-1 is no reason to refuse the file. */
+    g_autofree char *repaired = g_utf8_validate_len(line.ptr, line.len, NULL)
+                                    ? NULL
+                                    : g_utf8_make_valid(line.ptr, (gssize)line.len);
+    Search search = {.matcher = pattern->matcher, .text = repaired ? str_of(repaired) : line};
+    bool found = search_next(&pattern->call, &search);
+    pattern->has_failed = search.failed;
+    return found;
+}
+
 static void probe(Ensure *ensure)
 {
     LineState *state = ensure->state = ARENA_NEW(ensure->arena, LineState);
@@ -66,28 +83,17 @@ static void probe(Ensure *ensure)
     if (!state->pattern->matcher)
         return;
     RequiredParts parts = required_parts(ensure->arena, arguments_text(ensure->arguments, "match"));
-    for (size_t i = 0; i < MAX(parts.count, 1); i++)
+    for (size_t i = 0; i < parts.count; i++)
         ARENA_APPEND(ensure->arena, state->holders, state->holder_count,
-                     line_buffer_watch_part(lines, parts.count ? parts.items[i] : STR("")));
+                     line_buffer_watch_part(lines, parts.items[i]));
+    if (parts.count == 0)
+        ARENA_APPEND(ensure->arena, state->holders, state->holder_count,
+                     line_buffer_watch_test(lines, fits_pattern, state->pattern));
 }
 
 static bool is_wanted(const LineState *state, const BufferLine *line)
 {
     return state->wanted && str_equal(buffer_line_parts(line).text, value_text(state->wanted));
-}
-
-static bool fits_pattern(Ensure *ensure, Pattern *pattern, Str line)
-{
-    /* A comment in Latin-1 is no reason to refuse the file. */
-    g_autofree char *repaired = g_utf8_validate_len(line.ptr, line.len, NULL)
-                                    ? NULL
-                                    : g_utf8_make_valid(line.ptr, (gssize)line.len);
-    Search search = {.matcher = pattern->matcher, .text = repaired ? str_of(repaired) : line};
-    bool found = search_next(&pattern->call, &search);
-
-    if (search.failed)
-        ensure_fail(ensure, "cannot search %s: %s", ensure->path->shown, pattern->call.failure.why);
-    return found;
 }
 
 /* The lines that equal `line` or fit `match`, in their order. */
@@ -106,12 +112,15 @@ static BufferLines find_matches(Ensure *ensure)
         if (!fewest || state->holders[i]->count < fewest->count)
             fewest = state->holders[i];
     }
-    for (size_t i = 0; fewest && i < fewest->count && !ensure->problem; i++) {
+    for (size_t i = 0; fewest && i < fewest->count; i++) {
         BufferLine *line = fewest->items[i];
         if (line->place && !is_wanted(state, line) &&
-            fits_pattern(ensure, state->pattern, buffer_line_parts(line).text))
+            fits_pattern(state->pattern, buffer_line_parts(line).text))
             ARENA_APPEND(ensure->arena, found.items, found.count, line);
     }
+    if (state->pattern->has_failed)
+        ensure_fail(ensure, "cannot search %s: %s", ensure->path->shown,
+                    state->pattern->call.failure.why);
     if (found.count)
         qsort(found.items, found.count, sizeof(BufferLine *), buffer_line_order);
     return found;
