@@ -88,6 +88,21 @@ static Str command_text(Arena *arena, const AdHocCommand *command)
     return str_take(arena, text);
 }
 
+/* Evaluating a secret is what makes it known to the masker. */
+static void try_step(Evaluator ev, const Provisioner *step)
+{
+    StepItems items = {0};
+
+    if (step->for_each)
+        step_items_eval(&ev, step->for_each, &items);
+    for (size_t i = 0; i < MAX(items.count, 1); i++) {
+        Binding item = {.name = STR(ITEM_NAME),
+                        .value = items.count ? items.items[i].object : NULL};
+        ev.bindings = item.value ? &item : NULL;
+        arguments_try(&ev, &step->block->body);
+    }
+}
+
 /* The command may print what the instance's steps have put on the host. */
 static void learn_secrets(const AdHoc *run, Evaluator ev, const Connection *connection)
 {
@@ -95,7 +110,7 @@ static void learn_secrets(const AdHoc *run, Evaluator ev, const Connection *conn
     Diags dropped = {0};
     ev.diags = &dropped;
     for (size_t i = 0; i < resource->provisioner_count; i++)
-        arguments_try(&ev, &resource->provisioners[i].block->body);
+        try_step(ev, &resource->provisioners[i]);
     diags_clear(&dropped);
     for (const Field *field = connection_schema.fields; field->name; field++) {
         const Value *value =
