@@ -148,3 +148,19 @@ ByteRange encoding_base64_run(Str text, ByteRange part)
         part.end++;
     return part;
 }
+
+/* Tools wrap it at 60 to 76 characters. A hash or a path seldom has both cases. */
+bool encoding_base64_is_wrapped(Str line)
+{
+    enum {
+        MIN_WIDTH = 56
+    };
+    bool has_upper = false, has_lower = false;
+    for (size_t i = 1; i <= MIN_WIDTH; i++) {
+        if (i > line.len || !is_base64(line.ptr[line.len - i]))
+            return false;
+        has_upper |= g_ascii_isupper(line.ptr[line.len - i]);
+        has_lower |= g_ascii_islower(line.ptr[line.len - i]);
+    }
+    return has_upper && has_lower;
+}

@@ -22,4 +22,7 @@ Str encoding_base64(Arena *arena, Str text, size_t shift);
 /* The run of base64, in either alphabet, that `part` of `text` lies in. */
 ByteRange encoding_base64_run(Str text, ByteRange part);
 
+/* Whether `line` ends as a line of wrapped base64 does, so that the next may go on with it. */
+bool encoding_base64_is_wrapped(Str line);
+
 #endif

@@ -1,9 +1,12 @@
 #include "mask/lines.h"
 
+#include "mask/encodings.h"
+
 /* Emits `text` up to `end`. */
 static void emit(Lines *lines, Str text, size_t end)
 {
-    g_string_truncate(lines->masked, 0);
+    g_string_assign(lines->masked, lines->starts_in_secret ? MASK : "");
+    lines->starts_in_secret = false;
     g_string_truncate(lines->line, 0);
     secrets_mask_part(lines->secrets, lines->masked, text, end, &lines->progress);
     escape_filter_repair(lines->line, (Str){lines->masked->str, lines->masked->len});
@@ -19,16 +22,21 @@ static size_t cut_point(Str text)
     return cut;
 }
 
-void lines_feed(Lines *lines, Str bytes)
+/* How much of `rest` must be searched to mask its first line, which has `length`. That takes in the
+ * next line if a secret's base64 may go on there. STR_NOT_FOUND if that has yet to come. */
+static size_t length_to_search(const Lines *lines, Str rest, size_t length, bool is_all)
 {
-    if (!lines->pending) {
-        lines->pending = g_string_new(NULL);
-        lines->masked = g_string_new(NULL);
-        lines->line = g_string_new(NULL);
-    }
-    size_t searched = lines->pending->len;
-    escape_filter_strip(&lines->filter, lines->pending, bytes);
+    if (!secrets_any(lines->secrets) || !encoding_base64_is_wrapped(str_slice(rest, 0, length)))
+        return length;
+    size_t next = length + strspn(rest.ptr + length, "\r");
+    next += rest.ptr[next] == '\n';
+    size_t end = next + strcspn(rest.ptr + next, "\r\n");
+    return end < rest.len || is_all || end - length > MAX_ESCAPED_SUBSTRING ? end : STR_NOT_FOUND;
+}
 
+/* Emits the complete lines of `pending`, of which `searched` bytes hold no line's end. */
+static void emit_lines(Lines *lines, size_t searched, bool is_all)
+{
     Str rest = {lines->pending->str, lines->pending->len};
     for (;;) {
         /* The filter has dropped every NUL, so the first is the end of the buffer. */
@@ -39,12 +47,17 @@ void lines_feed(Lines *lines, Str bytes)
             rest = str_from(rest, cut);
             length -= cut;
         }
-        if (length == rest.len)
+        lines->searched = length;
+        size_t reach =
+            length < rest.len ? length_to_search(lines, rest, length, is_all) : STR_NOT_FOUND;
+        if (reach == STR_NOT_FOUND)
             break;
 
         bool is_cr = rest.ptr[length] == '\r';
         if (length || !(is_cr || lines->after_cr))
-            emit(lines, str_slice(rest, 0, length), length);
+            emit(lines, str_slice(rest, 0, reach), length);
+        lines->progress.hidden -= lines->progress.hidden > 0; /* the line's end */
+        lines->starts_in_secret = lines->progress.hidden > 0;
         lines->after_cr = is_cr && (length || lines->after_cr);
         rest = str_from(rest, length + 1);
         searched = 0;
@@ -52,10 +65,22 @@ void lines_feed(Lines *lines, Str bytes)
     g_string_erase(lines->pending, 0, (gssize)(lines->pending->len - rest.len));
 }
 
+void lines_feed(Lines *lines, Str bytes)
+{
+    if (!lines->pending) {
+        lines->pending = g_string_new(NULL);
+        lines->masked = g_string_new(NULL);
+        lines->line = g_string_new(NULL);
+    }
+    escape_filter_strip(&lines->filter, lines->pending, bytes);
+    emit_lines(lines, lines->searched, false);
+}
+
 void lines_finish(Lines *lines)
 {
     if (!lines->pending)
         return;
+    emit_lines(lines, lines->searched, true);
     if (lines->pending->len)
         emit(lines, (Str){lines->pending->str, lines->pending->len}, lines->pending->len);
     g_string_free(lines->pending, true);

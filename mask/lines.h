@@ -17,10 +17,12 @@ typedef struct {
     void *context;
 
     EscapeFilter filter;
-    GString *pending; /* the start of a line */
+    GString *pending; /* the start of a line, perhaps after one of base64 that waits for it */
+    size_t searched;  /* how much of that holds no line's end */
     GString *masked;
     GString *line;
     MaskProgress progress;
+    bool starts_in_secret; /* the next line does */
     bool after_cr;
 } Lines;
 

@@ -12,6 +12,7 @@ enum {
     /* Those substrings take 20 times the size of a text. So a text of more than twice this has them
      * only for so much at each end, and Base64Blocks for the whole. */
     BASE64_MARGIN = 128,
+    WRAP_MARGIN = 48, /* on each side of a line's end: room for a substring, or two blocks */
 };
 
 struct TextIndex {
@@ -141,12 +142,49 @@ static void find_base64(const TextIndex *index, const TextSearch *search, bool w
     }
 }
 
+/* Whether a text's base64 goes on from `before` into `after`. */
+static bool spans_lines(const TextIndex *index, Str before, Str after)
+{
+    char joined[2 * WRAP_MARGIN];
+    size_t length = WRAP_MARGIN + MIN(after.len, WRAP_MARGIN);
+    memcpy(joined, before.ptr + before.len - WRAP_MARGIN, WRAP_MARGIN);
+    memcpy(joined + WRAP_MARGIN, after.ptr, length - WRAP_MARGIN);
+
+    g_auto(Ranges) found = {0};
+    find_base64(index, &(TextSearch){.text = {joined, length}, .end = length, .found = &found},
+                false);
+    ranges_merge(&found);
+    return ranges_cover(&found, (ByteRange){WRAP_MARGIN - 1, WRAP_MARGIN + 1});
+}
+
+/* Neither line may have enough of a text for it to be found there. */
+static void find_wrapped_base64(const TextIndex *index, const TextSearch *search)
+{
+    Str text = search->text;
+    for (size_t at = 0, distance;
+         at <= search->end && (distance = str_find(str_from(text, at), STR("\n"))) != STR_NOT_FOUND;
+         at += distance + 1) {
+        size_t end = at + distance, next = end + 1;
+        while (end > at && text.ptr[end - 1] == '\r')
+            end--;
+        if (!encoding_base64_is_wrapped(str_slice(text, at, end)))
+            continue;
+        while (next < text.len && (text.ptr[next] == ' ' || text.ptr[next] == '\t'))
+            next++;
+        ByteRange both = encoding_base64_run(text, (ByteRange){end, next});
+        if (spans_lines(index, str_slice(text, at, end), str_slice(text, next, both.end)))
+            add_match(search, both);
+    }
+}
+
 static void find(const TextIndex *index, const TextSearch *search, bool whole_runs)
 {
     if (!index)
         return;
     find_substrings(index->plain, search);
     find_base64(index, search, whole_runs);
+    if (whole_runs)
+        find_wrapped_base64(index, search);
     if (encoding_may_normalize(search->text))
         find_escaped(index, search);
 }

@@ -179,6 +179,14 @@ void json_stream_summary(const char *operation, Tally tally, const char *message
     json_stream_close(&json);
 }
 
+/* An object's type holds its keys. */
+static bool type_names_secret(const Type *type)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    type_to_json(&(JsonWriter){.out = text}, type);
+    return text_has_secret((Str){text->str, text->len});
+}
+
 void json_stream_outputs(const Value *outputs)
 {
     JsonWriter json = json_stream_open("info", "outputs", "Outputs: %u", outputs->length);
@@ -190,7 +198,7 @@ void json_stream_outputs(const Value *outputs)
         json_open(&json, '{');
         json_field_bool(&json, "sensitive", value_has_sensitive(value));
         json_key(&json, STR("type"));
-        type_to_json(&json, value->type);
+        type_to_json(&json, type_names_secret(value->type) ? &type_dynamic : value->type);
         if (!value_has_sensitive(value)) {
             json_key(&json, STR("value"));
             value_to_json(&json, value);

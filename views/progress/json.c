@@ -55,7 +55,7 @@ static void step_event(const Activity *activity, const Event *event, const char 
     if (step->name.len)
         json_field(&json, "name", step->name);
     if (step->item.len)
-        json_field(&json, "item", step->item);
+        masked_json_field(&json, "item", step->item);
     if (step->host.len)
         json_field(&json, "host", step->host);
     if (event->kind == EVENT_STEP_STARTED && step->why.len)

@@ -1,5 +1,7 @@
 #include "views/progress/status.h"
 
+#include "views/masking.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -55,13 +57,16 @@ Activity *apply_status_find(ApplyStatus *status, const Event *event)
 
 static void begin_step(Activity *activity, const PlannedStep *step)
 {
+    Arena *scratch = arena_new();
+    Str item = masked_text(scratch, step->item);
     end_step(activity);
     activity->step = step->name.len
                          ? g_strdup_printf("step \"%.*s\"%.*s (%.*s)", STR_ARG(step->name),
-                                           STR_ARG(step->item), STR_ARG(step->type))
+                                           STR_ARG(item), STR_ARG(step->type))
                          : g_strdup_printf("step %" PRIu32 "%.*s (%.*s)", step->number + 1,
-                                           STR_ARG(step->item), STR_ARG(step->type));
+                                           STR_ARG(item), STR_ARG(step->type));
     activity->host = step->host.len ? g_strndup(step->host.ptr, step->host.len) : NULL;
+    arena_free(scratch);
 }
 
 static void remember_line(Activity *activity, Str line)

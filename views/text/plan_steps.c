@@ -1,5 +1,6 @@
 #include "views/text/plan_steps.h"
 
+#include "views/masking.h"
 #include "views/terminal.h"
 
 static void show_title(DiffView *view, const PlannedStep *step, Str common_host)
@@ -8,7 +9,7 @@ static void show_title(DiffView *view, const PlannedStep *step, Str common_host)
     g_string_printf(title, step->ensures ? "ensure \"%.*s\"" : "%.*s", STR_ARG(step->type));
     if (step->name.len)
         g_string_append_printf(title, " \"%.*s\"", STR_ARG(step->name));
-    str_append(title, step->item);
+    str_append(title, masked_text(view->scratch, step->item));
     if (step->host.len && !str_equal(step->host, common_host))
         g_string_append_printf(title, " on %.*s", STR_ARG(step->host));
     if (step->on_destroy)
