@@ -41,6 +41,7 @@ libhclrun_a_SOURCES += \
 	comm/ssh/host_keys/host_certificate.c comm/ssh/host_keys/host_certificate.h \
 	comm/ssh/host_keys/known_hosts.c comm/ssh/host_keys/known_hosts.h \
 	comm/ssh/host_keys/known_hosts_file.c comm/ssh/host_keys/known_hosts_file.h \
+	comm/ssh/host_keys/revoked_keys.c comm/ssh/host_keys/revoked_keys.h \
 	comm/ssh/login/agent.c comm/ssh/login/agent.h \
 	comm/ssh/login/agent_offers.c comm/ssh/login/agent_offers.h \
 	comm/ssh/login/authenticate.c comm/ssh/login/authenticate.h \

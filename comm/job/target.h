@@ -45,6 +45,7 @@ struct Hop {
     const char *host_key_alias; /* what its keys are listed under, in place of host and port */
     const char *known_hosts;    /* the path of hclrun.known_hosts, which takes new keys */
     const char *const *ssh_known_hosts; /* ssh's own files, which are only read; ends in NULL */
+    const char *revoked_keys;           /* the path of ssh's RevokedHostKeys, or NULL */
     const Hop *via;                     /* the bastion or jump host before this one, or NULL */
     const char *proxy_command; /* without `via`: a shell command that leads to it, or NULL */
 

@@ -329,7 +329,7 @@ static const char **read_paths(Arena *arena, const Tokens *tokens, Str settings,
     return paths;
 }
 
-static void read_credentials(const SshConfig *config, Str settings, SshHostConfig *host)
+static void read_key_files(const SshConfig *config, Str settings, SshHostConfig *host)
 {
     Arena *arena = config->arena;
     Tokens tokens = {.home = config->home, .user = host->user ? host->user : "", .host = host};
@@ -339,6 +339,9 @@ static void read_credentials(const SshConfig *config, Str settings, SshHostConfi
         read_paths(arena, &tokens, settings, "identityfile", &host->identity_file_count);
     host->certificate_files =
         read_paths(arena, &tokens, settings, "certificatefile", &host->certificate_file_count);
+    size_t count = 0;
+    const char **revoked = read_paths(arena, &tokens, settings, "revokedhostkeys", &count);
+    host->revoked_keys = count ? in_our_ssh_folder(config, revoked[0]) : NULL;
     host->identities_only = str_is(setting(settings, "identitiesonly"), "yes");
     host->identity_agent = agent ? in_our_ssh_folder(config, agent) : NULL;
 }
@@ -360,7 +363,7 @@ static void read_settings(const SshConfig *config, Str settings, bool user_is_de
     host->strict_checking = str_is(checking, "true")    ? SSH_CHECKING_YES
                             : str_is(checking, "false") ? SSH_CHECKING_NO
                                                         : SSH_CHECKING_DEFAULT;
-    read_credentials(config, settings, host);
+    read_key_files(config, settings, host);
     read_jumps(arena, setting(settings, "proxyjump"), host);
     if (!str_is(setting(settings, "proxycommand"), "none"))
         host->proxy_command = setting_text(arena, settings, "proxycommand");

@@ -25,6 +25,7 @@ typedef struct {
 
     const char *host_key_alias; /* or NULL */
     const char **known_hosts;   /* the user's files and the system's; ends in NULL */
+    const char *revoked_keys;   /* a path, or NULL */
     SshChecking strict_checking;
 
     /* These are as written; see ssh_config_expand_route. */

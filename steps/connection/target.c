@@ -155,6 +155,7 @@ static void add_credentials(const Route *route, Hop *hop, const SshHostConfig *c
 
     identities_collect(&sources, &hop->credentials);
     hop->ssh_known_hosts = config->known_hosts;
+    hop->revoked_keys = config->revoked_keys;
     hop->host_key_check = choose_check(route, hop, config);
 }
 

@@ -3,6 +3,7 @@
 #include "base/source.h"
 #include "base/unicode.h"
 #include "comm/ssh/host_keys/known_hosts_file.h"
+#include "comm/ssh/host_keys/revoked_keys.h"
 #include "keys/certificate.h"
 
 #include <errno.h>
@@ -49,6 +50,7 @@ typedef struct {
     Str name;
     Matches from[SOURCE_COUNT];
     const Certificate *certificate; /* the server's, or NULL */
+    PublicKey offered;              /* the same, as a key */
     CommError error;
 } Lookup;
 
@@ -179,10 +181,9 @@ static Lookup lookup_begin(KnownHosts *hosts, const Hop *hop, Str certificate)
     lookup.name =
         has_port ? str_printf(arena, "[%s]:%d", host, hop->port) : str_copy(arena, str_of(host));
 
-    PublicKey offered;
     Certificate *read = ARENA_NEW(arena, Certificate);
-    if (public_key_from_blob(arena, certificate, &offered, &(KeyError){0}) &&
-        certificate_read(arena, &offered, read, &(KeyError){0}))
+    if (public_key_from_blob(arena, certificate, &lookup.offered, &(KeyError){0}) &&
+        certificate_read(arena, &lookup.offered, read, &(KeyError){0}))
         lookup.certificate = read;
 
     pthread_mutex_lock(&hosts->lock);
@@ -305,7 +306,13 @@ static bool check_not_revoked(Lookup *lookup, const PublicKey *key, const char *
                              "the %s of %s is revoked\nLine %zu of %s revokes %s.", role,
                              lookup->name.ptr, known->line, known->path, describe(lookup, key));
     }
-    return true;
+    const char *path = lookup->hop->revoked_keys;
+    bool is_revoked = false;
+    if (path && !revoked_keys_ask(lookup->arena, path, key, &is_revoked, &lookup->error))
+        return false;
+    return !is_revoked ||
+           comm_fail(&lookup->error, COMM_HOST_KEY, "the %s of %s is revoked\n%s revokes %s.", role,
+                     lookup->name.ptr, path, describe(lookup, key));
 }
 
 /* A clause, or NULL if the server's certificate vouches for `key`. */
@@ -321,7 +328,8 @@ static Trust judge_certificate(Lookup *lookup, const PublicKey *key)
 {
     const char *problem = certificate_problem(lookup, key);
 
-    if (!check_not_revoked(lookup, &lookup->certificate->authority, "certificate authority"))
+    if (!check_not_revoked(lookup, &lookup->certificate->authority, "certificate authority") ||
+        !check_not_revoked(lookup, &lookup->offered, "host certificate"))
         return TRUST_NONE;
     if (!problem)
         return TRUST_BY_CERTIFICATE;
