@@ -27,34 +27,6 @@ static void describe(Description *description)
     describe_sudo(description, "(", ")\n");
 }
 
-#define LONE_CR_PROBLEM "its lines end in CR alone, and must end in LF or CRLF"
-
-/* A shell would take all such lines for one, and run nothing if that starts with a comment. A CR
- * in quotes, or one among many LFs, is data. */
-static bool has_cr_line_ends(Str text)
-{
-    size_t cr_count = 0, lf_count = 0;
-    char quote = 0;
-    bool is_comment = false;
-
-    for (size_t i = 0; i < text.len; i++) {
-        char c = text.ptr[i];
-        if (c == '\n' || (c == '\r' && !quote)) {
-            lf_count += c == '\n';
-            cr_count += c == '\r' && i + 1 < text.len && !strchr("\r\n", text.ptr[i + 1]);
-            is_comment = false;
-        } else if (quote) {
-            if (c == quote)
-                quote = 0;
-        } else if (c == '#' || is_comment) {
-            is_comment = true;
-        } else if (c == '\'' || c == '"') {
-            quote = c;
-        }
-    }
-    return cr_count > 0 && cr_count >= lf_count && !str_has_nul(text);
-}
-
 static bool read_entry(const Value *entry, Span span, Str *text, Diags *diags)
 {
     *text = value_text(entry);

@@ -28,6 +28,57 @@ static void check_sudo_user(const Arguments *arguments, Diags *diags)
     }
 }
 
+bool has_cr_line_ends(Str text)
+{
+    size_t cr_count = 0, lf_count = 0;
+    char quote = 0;
+    bool is_comment = false;
+
+    for (size_t i = 0; i < text.len; i++) {
+        char c = text.ptr[i];
+        if (c == '\n' || (c == '\r' && !quote)) {
+            lf_count += c == '\n';
+            cr_count += c == '\r' && i + 1 < text.len && !strchr("\r\n", text.ptr[i + 1]);
+            is_comment = false;
+        } else if (quote) {
+            if (c == quote)
+                quote = 0;
+        } else if (c == '#' || is_comment) {
+            is_comment = true;
+        } else if (c == '\'' || c == '"') {
+            quote = c;
+        }
+    }
+    return cr_count > 0 && cr_count >= lf_count && !str_has_nul(text);
+}
+
+static bool is_unfit_for_shell(const Value *command)
+{
+    if (!value_is_present(command))
+        return false;
+    /* Terraform runs `sed s/\r// file`, so a lone CR counts only in what looks like a script. */
+    Str text = value_text(command);
+    return has_cr_line_ends(text) && (text.ptr[0] == '#' || text.ptr[text.len - 1] == '\r');
+}
+
+/* remote-exec checks its entries as it does its scripts, and another interpreter may take CR. */
+static void check_line_ends(const Arguments *arguments, Diags *diags)
+{
+    const Schema *schema = arguments->schema;
+    if (schema == &provisioner_remote_exec.schema || body_attribute(arguments->body, "interpreter"))
+        return;
+    for (const Field *field = schema->fields; field->name; field++) {
+        const Value *value =
+            field->flags & FIELD_SHELL ? arguments_present(arguments, field->name) : NULL;
+        bool is_list = value && value_has_items(value), is_unfit = false;
+        for (size_t i = 0; value && i < (is_list ? value->length : 1); i++)
+            is_unfit |= is_unfit_for_shell(is_list ? value->items[i] : value);
+        if (is_unfit)
+            diag_detail(arguments_error(arguments, field->name, diags),
+                        "It cannot be run, since " LONE_CR_PROBLEM ".");
+    }
+}
+
 void check_step_fields(const Arguments *arguments, Diags *diags)
 {
     const Value *rerun = arguments_present(arguments, "rerun");
@@ -49,6 +100,7 @@ void check_step_fields(const Arguments *arguments, Diags *diags)
     check_whole_number(arguments, "retries", 0, INT32_MAX, diags);
     check_plain_text(arguments, diags);
     check_sudo_user(arguments, diags);
+    check_line_ends(arguments, diags);
 }
 
 static bool is_shell_name(Str name)

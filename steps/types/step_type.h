@@ -113,6 +113,12 @@ extern const char *const rerun_choices[];
     {"sudo_password", &type_string, FIELD_OPTIONAL | FIELD_SENSITIVE, "The password for sudo."}
 // clang-format on
 
+#define LONE_CR_PROBLEM "its lines end in CR alone, and must end in LF or CRLF"
+
+/* A shell would take all such lines for one, and run nothing if that starts with a comment. A CR
+ * in quotes, or one among many LFs, is data. */
+bool has_cr_line_ends(Str text);
+
 /* The rules for STEP_FIELDS and for COMMAND_FIELDS. */
 void check_step_fields(const Arguments *arguments, Diags *diags);
 void check_command_fields(const Arguments *arguments, Diags *diags);
