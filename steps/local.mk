@@ -19,6 +19,7 @@ libhclrun_a_SOURCES += \
 	steps/step.c steps/step.h \
 	steps/steps.c steps/steps.h \
 	steps/transfers.c steps/transfers.h \
+	steps/variable_files.c steps/variable_files.h \
 	steps/apply/agenda.c \
 	steps/apply/converge.c \
 	steps/apply/edit_turns.c steps/apply/edit_turns.h \

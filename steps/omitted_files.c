@@ -1,8 +1,8 @@
 #include "steps/omitted_files.h"
 
-#include "config/inputs.h"
 #include "state/store/store.h"
 #include "steps/context.h"
+#include "steps/variable_files.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -67,7 +67,7 @@ static void add_variable_files_in(List *list, const char *folder)
 
     for (const char *name; dir && (name = g_dir_read_name(dir));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (inputs_is_file(name))
+        if (variable_file_is_named(name))
             add_path(list, path);
     }
 }
@@ -136,4 +136,33 @@ const char *const *omitted_files(const StepsOptions *options)
         add_variable_files_in(&list, folder);
     }
     return finish(&list);
+}
+
+/* A state that -state names in other runs, such as envs/prod.state, or one of its files. */
+static bool is_of_other_state(const State *state, const char *path)
+{
+    const char *given = state ? state_path(state) : NULL;
+    for (size_t i = 0; strstr(path, ".state") && store_file_suffixes[i]; i++) {
+        if (!g_str_has_suffix(path, store_file_suffixes[i]))
+            continue;
+        g_autofree char *stem = g_strndup(path, strlen(path) - strlen(store_file_suffixes[i]));
+        if (g_str_has_suffix(stem, ".state") &&
+            (is_file_of(given, stem) || store_is_state_file(stem)))
+            return true;
+    }
+    return false;
+}
+
+/* As `state pull` of either tool prints it. */
+static bool is_pulled_state(const char *path)
+{
+    return g_str_has_suffix(path, ".json") && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+           file_starts_with(path, STR("{\n  \"version\": 4,\n  \"terraform_version\":"));
+}
+
+bool omitted_by_content(const void *options, const char *path)
+{
+    const StepsOptions *own = options;
+    return (variable_file_is_named(path) && variable_file_is_for(own->config, path)) ||
+           is_of_other_state(own->state, path) || is_pulled_state(path);
 }

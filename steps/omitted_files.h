@@ -12,4 +12,7 @@ const char *const *omitted_own_files(const StepsOptions *options);
  */
 const char *const *omitted_files(const StepsOptions *options);
 
+/* For TreeFilter.omits, with the StepsOptions: those that only their content gives away. */
+bool omitted_by_content(const void *options, const char *path);
+
 #endif

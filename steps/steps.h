@@ -16,6 +16,7 @@ typedef struct Steps Steps;
 
 typedef struct {
     Arena *arena; /* the run's: planned steps and records go here */
+    const Config *config;
     Host *host;
     State *state;
     const int *interrupt_fd; /* as in Run; or NULL */
@@ -46,6 +47,9 @@ typedef struct {
     /* For destroy steps, or NULL: an object of arguments that stand in for those of the resource's
      * connection and its defaults. An unknown one does not. */
     const Value *old_connection;
+    /* Likewise: by the path of a script or upload as it is written, that of a copy of what the file
+     * was at the last apply. Both are strings. */
+    GHashTable *old_sources;
     const Value *facts; /* as in Change; destroy steps take the recorded ones */
 
     /* For steps_plan. */
@@ -103,6 +107,10 @@ bool steps_plan(Steps *steps, const StepOwner *owner, const Object **prior, Chan
 /* The same for the destroy steps of `prior`. */
 bool steps_plan_destroy(Steps *steps, const StepOwner *owner, const Object *prior, Change *change,
                         Diags *diags);
+
+/* For a record that does not say where its connection led. Reports a destroy step that would go to
+ * another host than the creation steps did, and returns false. */
+bool steps_check_old_host(Steps *steps, const StepOwner *owner, const Object *prior, Diags *diags);
 
 /* Reports those of the planned destroy steps that would meet an unknown value in `owner`. */
 void steps_rehearse_destroy(Steps *steps, const StepOwner *owner, const Object *prior,

@@ -18,6 +18,7 @@ typedef struct {
     /* Of a destination with the source's name added: by all steps, and by those that are due. */
     DownloadClaims *planned, *due;
     DownloadClaims *files; /* of all that may be, or has turned out to be, a file */
+    bool has_reserved;
 } Downloads;
 
 struct Transfers {
@@ -73,6 +74,8 @@ static SourceRules with_omitted(Steps *steps, SourceRules rules)
         transfers->omitted = omitted_files(&steps->options);
     rules.filter.omitted = transfers->omitted;
     rules.filter.omitted_opening = PLAN_MAGIC;
+    rules.filter.omits = omitted_by_content;
+    rules.filter.context = &steps->options;
     return rules;
 }
 
@@ -169,11 +172,25 @@ TreeFilter transfers_filter(Steps *steps, const Step *step)
     return with_omitted(steps, step->source_rules).filter;
 }
 
+/* A folder that is downloaded into the configuration's may hold any name. */
+static void reserve_own_files(const Steps *steps, Downloads *downloads)
+{
+    if (downloads->has_reserved)
+        return;
+    downloads->has_reserved = true;
+    for (const char *const *path = omitted_own_files(&steps->options); *path; path++)
+        download_claims_reserve(downloads->files, *path);
+    const Config *config = steps->options.config;
+    for (size_t i = 0; i < config->file_count; i++)
+        download_claims_reserve(downloads->files, config->files[i]->name);
+}
+
 void transfers_prepare(Steps *steps, const Step *step, Str address, const StepRecord *record,
                        Job *job)
 {
     Transfer *transfer = &job->transfer;
     if (step->type->written_path) {
+        reserve_own_files(steps, downloads_of(steps, step));
         transfer->claims = downloads_of(steps, step)->files;
         transfer->step = step_label(step, address);
     }

@@ -135,6 +135,7 @@ const Run *workdir_run(Workdir *workdir)
     workdir->host.overlay_count = workdir->options.load.overlay_count;
     StepsOptions options = {
         .arena = workdir->arena,
+        .config = workdir->config,
         .host = &workdir->host,
         .state = workdir->state,
         .secrets = workdir->options.secrets,

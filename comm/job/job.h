@@ -48,6 +48,9 @@ typedef struct {
      * whichever folder, or a pattern for names if it starts with a star. */
     const char *const *omitted;
     Str omitted_opening; /* each file that starts with this, unless it is empty */
+    /* Optional: judges any other entry on this machine. Any thread may call it. */
+    bool (*omits)(const void *context, const char *path);
+    const void *context;
     bool omits_git;
     const GRegex **excluded; /* each matches paths from the folder's top */
     size_t excluded_count;

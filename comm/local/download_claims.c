@@ -10,6 +10,7 @@ typedef struct {
 struct DownloadClaims {
     pthread_mutex_t lock;
     GHashTable *by_path; /* -> Claim */
+    GHashTable *reserved;
     GStringChunk *steps;
     WriteGuard *guard; /* or NULL */
 };
@@ -19,6 +20,7 @@ static void claims_free(void *data)
     DownloadClaims *claims = data;
     pthread_mutex_destroy(&claims->lock);
     g_hash_table_destroy(claims->by_path);
+    g_hash_table_destroy(claims->reserved);
     g_string_chunk_free(claims->steps);
 }
 
@@ -27,6 +29,7 @@ DownloadClaims *download_claims_new(Arena *arena)
     DownloadClaims *claims = ARENA_NEW(arena, DownloadClaims);
     pthread_mutex_init(&claims->lock, NULL);
     claims->by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    claims->reserved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     claims->steps = g_string_chunk_new(BUFSIZ);
     arena_defer(arena, claims_free, claims);
     return claims;
@@ -76,4 +79,15 @@ const char *download_claims_find(DownloadClaims *claims, const char *path, const
     const char *other = other_step(g_hash_table_lookup(claims->by_path, place), step);
     pthread_mutex_unlock(&claims->lock);
     return other;
+}
+
+void download_claims_reserve(DownloadClaims *claims, const char *path)
+{
+    g_hash_table_add(claims->reserved, file_place(path));
+}
+
+bool download_claims_is_reserved(const DownloadClaims *claims, const char *path)
+{
+    g_autofree char *place = file_place(path);
+    return g_hash_table_contains(claims->reserved, place);
 }

@@ -16,6 +16,10 @@ const char *download_claims_add(DownloadClaims *claims, const char *path, const 
 /* The same, but it notes nothing. */
 const char *download_claims_find(DownloadClaims *claims, const char *path, const char *step);
 
+/* Keeps every download from `path`. Call it before the first starts. */
+void download_claims_reserve(DownloadClaims *claims, const char *path);
+bool download_claims_is_reserved(const DownloadClaims *claims, const char *path);
+
 /* The second asks the guard, if there is one, and gives its answer. */
 void download_claims_set_guard(DownloadClaims *claims, WriteGuard *guard);
 char *download_claims_before_write(const DownloadClaims *claims, const char *path);

@@ -208,6 +208,11 @@ static bool claim(DownloadWriter *writer, const char *name)
 {
     const Transfer *transfer = writer->transfer;
     g_autofree char *path = g_build_filename(innermost(writer)->path, name, NULL);
+    if (transfer->claims && download_claims_is_reserved(transfer->claims, path))
+        return comm_fail(writer->error, COMM_LOCAL,
+                         "%s is part of this run's state or configuration\n"
+                         "Give the download another destination.",
+                         path);
     const char *other =
         transfer->claims ? download_claims_add(transfer->claims, path, transfer->step) : NULL;
 

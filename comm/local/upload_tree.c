@@ -85,17 +85,19 @@ static bool fail_to_read(Walk *walk, const char *path)
 static bool list_folder(Walk *walk, LocalEntry *folder)
 {
     const char *separator = g_str_has_suffix(folder->path, "/") ? "" : "/";
+    const TreeFilter *filter = walk->filter;
     DIR *dir = opendir(folder->path);
 
     if (!dir)
         return fail_to_read(walk, folder->path);
     for (const struct dirent *item; errno = 0, (item = readdir(dir));) {
         if (strcmp(item->d_name, ".") == 0 || strcmp(item->d_name, "..") == 0 ||
-            is_omitted(walk->filter, folder->path, item->d_name))
+            is_omitted(filter, folder->path, item->d_name))
             continue;
         Str path = str_printf(walk->arena, "%s%s%s", folder->path, separator, item->d_name);
         LocalEntry child = {.name = path.ptr + path.len - strlen(item->d_name), .path = path.ptr};
-        if (!is_excluded(walk->filter, path.ptr + walk->root_length))
+        if (!is_excluded(filter, path.ptr + walk->root_length) &&
+            !(filter->omits && filter->omits(filter->context, path.ptr)))
             ARENA_APPEND(walk->arena, folder->children, folder->child_count, child);
     }
     bool ok = errno == 0 || fail_to_read(walk, folder->path);

@@ -73,8 +73,8 @@ struct Ensure {
     bool moves_links; /* its change may make or remove a symbolic link */
     bool only_makes_folder;
     bool edits;             /* its change rests on the old content */
-    const Ensure *previous; /* for `change`: the one whose job is sent just before; or NULL */
     bool is_in_new_folder;  /* for `change`: a job that is sent along with it makes its folder */
+    const Ensure *previous; /* for `change`: the one whose job is sent just before; or NULL */
 
     /* For survey.c and probe.c. */
     Probe *probe;
