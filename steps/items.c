@@ -1,5 +1,6 @@
 /* A block with for_each as a head and its items, each with a record of its own. See records.h. */
 #include "steps/capture.h"
+#include "steps/context.h"
 #include "steps/debts.h"
 #include "steps/pairing.h"
 #include "value/json.h"
@@ -43,6 +44,7 @@ Fingerprint items_head_fingerprint(const Provisioner *provisioner)
 {
     Fingerprint print = {0};
     fingerprint_add(&print, ASPECT_COMMANDS, "for_each", span_text(provisioner->for_each->span));
+    fingerprint_add(&print, ASPECT_SOURCE_NAMES, "for_each", STR("")); /* see is_of_head */
     for (const TrackedField *field = step_type_of(provisioner->schema)->tracked; field->name;
          field++) {
         const Expr *written = body_argument(&provisioner->block->body, field->name);
@@ -50,6 +52,28 @@ Fingerprint items_head_fingerprint(const Provisioner *provisioner)
             fingerprint_add(&print, ASPECT_COMMANDS, field->name, span_text(written->span));
     }
     return print;
+}
+
+/* A step that has names of sources has their content too. */
+static bool is_of_head(const StepRecord *record)
+{
+    return digest_part(record->digest, ASPECT_SOURCE_NAMES).len &&
+           !digest_part(record->digest, ASPECT_CONTENT).len;
+}
+
+/* The record of a block that ran once before it had for_each, unless an item has taken it; or NULL.
+ */
+static const StepRecord *record_before_for_each(const PairedStep *head)
+{
+    const StepRecord *record = head->prior;
+    if (head->rerun != RERUN_ONCE || !record || !record->digest.len || is_of_head(record) ||
+        !record_has_run(record))
+        return NULL;
+    for (size_t i = 1; i <= head->items->count; i++) {
+        if (head[i].prior == record)
+            return NULL;
+    }
+    return record;
 }
 
 /* The end of an item's key: its label, or a salted digest where that does not say which it is. */
@@ -128,8 +152,8 @@ static void open_item(StepRecords *records, const PairedStep *head, PairedStep *
     complete_item(records, head, paired);
 }
 
-/* An item with no name is known by its whole value, of which the step may use only a part. After an
- * edit to the rest, a step that runs once must not do the same thing again. */
+/* An item's key may be renamed. One with no name is known by its whole value, of which the step may
+ * use only a part. After such an edit, a step that runs once must not do the same thing again. */
 static void pair_edited_items(StepRecords *records, PairedStep *head)
 {
     const ItemList *list = head->items;
@@ -141,9 +165,8 @@ static void pair_edited_items(StepRecords *records, PairedStep *head)
             g_hash_table_insert(by_digest, &held->record.digest, held);
     }
     for (PairedStep *paired = head + 1; paired <= head + list->count; paired++) {
-        HeldRecord *held = paired->has_record || paired->item->is_named
-                               ? NULL
-                               : g_hash_table_lookup(by_digest, &paired->digest);
+        HeldRecord *held =
+            paired->has_record ? NULL : g_hash_table_lookup(by_digest, &paired->digest);
         if (!held)
             continue;
         g_hash_table_remove(by_digest, &paired->digest);
@@ -160,6 +183,61 @@ static void drop_taken(ItemList *list)
             list->held[kept++] = list->held[i];
     }
     list->held_count = kept;
+}
+
+/* A string, a number or a map's key is all that there is to an item, so another is a new item. */
+static bool may_be_edit_of(const StepItem *item, const StepRecord *gone)
+{
+    if (str_starts_with(gone->item, STR("[\"")))
+        return !item->is_named;
+    return item->is_named || value_has_items(item->identity);
+}
+
+/* Where an item has come just as one that ran once has gone, it may be that one, edited. They are
+ * lined up in order, and the last that has gone stands for any further ones. */
+static void find_possible_edits(StepRecords *records, PairedStep *head)
+{
+    ItemList *list = head->items;
+    const StepRecord *whole = record_before_for_each(head);
+    const StepRecord **gone = ARENA_ARRAY(records->arena, const StepRecord *, list->held_count);
+    size_t gone_count = 0, next = 0;
+
+    for (size_t i = 0; i < list->held_count; i++) {
+        const HeldRecord *held = &list->held[i];
+        if (held->prior && !held->record.removed && record_has_run(&held->record))
+            gone[gone_count++] = held->prior;
+    }
+    list->is_in_doubt = false;
+    for (PairedStep *paired = head + 1; paired <= head + list->count; paired++) {
+        if (paired->has_record)
+            continue;
+        const StepRecord *record = gone_count ? gone[MIN(next, gone_count - 1)] : NULL;
+        paired->maybe_renamed = record && may_be_edit_of(paired->item, record) ? record : whole;
+        list->is_in_doubt |= paired->maybe_renamed != NULL;
+        next++;
+    }
+}
+
+void items_report_possible_edit(const StepRecords *records, const PairedStep *paired, Str address,
+                                Diags *diags)
+{
+    Arena *arena = records->arena;
+    const StepRecord *old = paired->maybe_renamed;
+    Str block = str_slice(old->key, 0, old->key.len - old->item.len);
+    const char *key = steps_quote(arena, str_concat(arena, (Str[]){block, paired->record.item}, 2));
+    const char *instance = steps_quote(arena, address);
+
+    Diag *diag = diag_error(diags, paired->provisioner->for_each->span,
+                            "Step \"%.*s\"%.*s of %.*s may have run before an edit",
+                            STR_ARG(paired->provisioner->name), STR_ARG(paired->item->label),
+                            STR_ARG(address));
+    diag_detail(diag, "It must run only once. It has no record, but %s.",
+                old->item.len ? "an element that has run has just left for_each"
+                              : "the step ran before it had for_each");
+    diag_hint(diag,
+              "If it has run: hclrun state step %s %s rename %s\n"
+              "If it is new: hclrun state step %s %s new",
+              instance, steps_quote(arena, old->key), key, instance, key);
 }
 
 static bool lists_these(const PairedStep *head, const StepItems *items)
@@ -215,6 +293,8 @@ static void items_list(StepRecords *records, uint32_t number)
         if (head->rerun == RERUN_ONCE && head->items->held_count)
             pair_edited_items(records, head);
         drop_taken(head->items);
+        if (head->rerun == RERUN_ONCE && records->prior && !records->destroying)
+            find_possible_edits(records, head);
     }
     pass_on_status(&records->paired[number]);
     records_refresh(records, current);
@@ -235,6 +315,12 @@ void items_open(StepRecords *records, uint32_t number)
         .debt_count = head->record.debt_count,
     };
     items_list(records, number);
+
+    /* The record of what the block did without for_each lasts until the items account for it. */
+    head = &records->paired[number];
+    const StepRecord *whole = record_before_for_each(head);
+    if (whole && (head->items->is_in_doubt || !head->items->count))
+        head->record.digest = whole->digest;
 }
 
 void items_settle(StepRecords *records, uint32_t number)

@@ -107,14 +107,27 @@ static bool check_free_name(const RecordEdit *edit, const Object *object, const 
     return true;
 }
 
+/* The end of `key` that names an item of one of the object's steps; or empty. */
+static Str item_in(const Object *object, Str key)
+{
+    for (size_t i = 0; i < object->step_count && str_ends_with(key, STR("]")); i++) {
+        const StepRecord *record = &object->steps[i];
+        Str block = str_slice(record->key, 0, record->key.len - record->item.len);
+        if (str_starts_with(key, block) && str_starts_with(str_from(key, block.len), STR("[")))
+            return str_from(key, block.len);
+    }
+    return STR("");
+}
+
 const Object *record_edit_add(const RecordEdit *edit)
 {
     Object object;
     StepRecord *steps = open_steps(edit, find_instance(edit), &object);
     if (!steps || !check_free_name(edit, &object, edit->step))
         return NULL;
+    Str key = str_of(edit->step), item = item_in(&object, key);
     steps[object.step_count++] =
-        (StepRecord){.key = str_of(edit->step), .status = STEP_DUE, .digest = STR("")};
+        (StepRecord){.key = key, .item = item, .status = STEP_DUE, .digest = STR("")};
     return state_put(edit->state, &object);
 }
 
@@ -125,14 +138,10 @@ const Object *record_edit_rename(const RecordEdit *edit, const char *name)
     StepRecord *step = steps ? find_step(edit, steps, object.step_count) : NULL;
     if (!step || !check_free_name(edit, &object, name))
         return NULL;
-    for (size_t i = 0; i < object.step_count; i++) {
+    step->item = item_in(&object, str_of(name));
+    for (size_t i = 0; !step->item.len && i < object.step_count; i++) {
         if (record_is_item_of(&steps[i], step->key))
             steps[i].key = str_printf(edit->arena, "%s%.*s", name, STR_ARG(steps[i].item));
-    }
-    /* An item is renamed within its step. */
-    if (step->item.len) {
-        Str block = str_slice(step->key, 0, step->key.len - step->item.len);
-        step->item = str_starts_with(str_of(name), block) ? str_of(name + block.len) : STR("");
     }
     step->key = str_of(name);
     return state_put(edit->state, &object);

@@ -224,7 +224,7 @@ static size_t add_held(const ItemList *list, StepRecord *kept)
     size_t count = 0;
     for (size_t i = 0; i < list->held_count; i++) {
         StepRecord record = list->held[i].record;
-        record.removed |= list->is_settled;
+        record.removed |= list->is_settled && !list->is_in_doubt;
         if (!list->is_settled || (record.once == ONCE_YES && record_has_run(&record)))
             kept[count++] = record;
     }

@@ -23,6 +23,7 @@ typedef struct {
     size_t count;     /* of the steps that follow the head */
     bool is_known;    /* if not, there are none */
     bool is_settled;  /* the block's turn has come, so what is still held has left for_each */
+    bool is_in_doubt; /* some item has `maybe_renamed` */
     HeldRecord *held; /* the records of items that are not listed */
     size_t held_count;
 } ItemList;
@@ -37,7 +38,7 @@ typedef struct {
     StepRecord record;
     const StepRecord
         *prior; /* what `record` was in the state, perhaps under another key; or NULL */
-    /* For a new step that runs once: a record that may be its own from before a rename; or NULL. */
+    /* For a new step that runs once: a record that may be its own from before an edit; or NULL. */
     const StepRecord *maybe_renamed;
     const Machine *expected_machine; /* see machine.h */
     const PlannedStep *planned;      /* while it has yet to run; otherwise NULL */
@@ -103,6 +104,10 @@ bool record_is_item_of(const StepRecord *record, Str key);
 /* Call it for a head when the steps before it are planned, or have run. Until then its items go by
  * what those steps last captured. */
 void items_settle(StepRecords *records, uint32_t number);
+
+/* For an item with `maybe_renamed`, of the instance that the state has at `address`. */
+void items_report_possible_edit(const StepRecords *records, const PairedStep *paired, Str address,
+                                Diags *diags);
 
 /* The record that has the step's name; or NULL. */
 const StepRecord *record_find(const StepRecord *records, size_t count,

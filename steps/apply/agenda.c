@@ -13,7 +13,7 @@ static void update_record(Sequence *sequence, PairedStep *paired)
 
     record->key = str_copy(lasting, record->key);
     record->item = str_from(record->key, record->key.len - record->item.len);
-    paired->has_record |= paired->planned != NULL;
+    paired->has_record |= paired->planned && !paired->maybe_renamed;
     sequence->was_cut_off |= record->status == STEP_STARTED || record->status == STEP_FAILED;
     if (paired->items)
         record->digest = str_copy(lasting, record->digest);

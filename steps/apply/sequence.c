@@ -214,9 +214,16 @@ static bool prepare(Sequence *sequence, Attempt *attempt, Diags *found)
 
 bool sequence_is_as_planned(Sequence *sequence, const Attempt *attempt, Diags *found)
 {
-    const PlannedStep *planned = paired_of(sequence, attempt)->planned;
+    const PairedStep *paired = paired_of(sequence, attempt);
+    const PlannedStep *planned = paired->planned;
     if (attempt->step.skipped)
         return binding_allows_skip(sequence->steps, planned, &attempt->step, found);
+    /* The plan could not ask about an item that it did not know. */
+    if (paired->item && paired->maybe_renamed) {
+        items_report_possible_edit(&sequence->records, paired, sequence->request.change->text,
+                                   found);
+        return false;
+    }
     return binding_holds(sequence->steps, planned, &attempt->step, attempt->job.target, found);
 }
 

@@ -198,7 +198,10 @@ static Verdict judge_wanted(StepPlanner *planner, const PairedStep *paired)
     case RERUN_ONCE:
         if (paired->record.status == STEP_STARTED)
             report_unknown_outcome(planner, paired->provisioner, paired->prior);
-        if (paired->maybe_renamed)
+        if (paired->maybe_renamed && paired->item)
+            items_report_possible_edit(&planner->records, paired, recorded_address(planner),
+                                       &planner->found);
+        else if (paired->maybe_renamed)
             report_possible_rename(planner, paired);
         break;
     case RERUN_ALWAYS:

@@ -235,7 +235,8 @@ static const Object *with_current_captures(Arena *arena, const StepRecords *reco
     }
     for (size_t i = 0; i < records->count; i++) {
         const ItemList *list = records->paired[i].items;
-        for (size_t j = 0; list && list->is_settled && j < list->held_count; j++) {
+        for (size_t j = 0; list && list->is_settled && !list->is_in_doubt && j < list->held_count;
+             j++) {
             const StepRecord *old = list->held[j].prior;
             if (!old || !old->captured)
                 continue;
