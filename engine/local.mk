@@ -25,11 +25,17 @@ libhclrun_a_SOURCES += \
 	engine/apply/make.c \
 	engine/apply/turns.c engine/apply/turns.h \
 	engine/apply/work.c engine/apply/work.h \
+	engine/destroy_values/check.c \
 	engine/destroy_values/definition.c \
 	engine/destroy_values/destroy_values.h \
+	engine/destroy_values/file_reads.c \
+	engine/destroy_values/file_value.c \
 	engine/destroy_values/internal.h \
+	engine/destroy_values/old_files.c \
 	engine/destroy_values/operands.c \
+	engine/destroy_values/origins.c \
 	engine/destroy_values/parts.c \
+	engine/destroy_values/passwords.c \
 	engine/destroy_values/recall.c \
 	engine/destroy_values/record.c \
 	engine/plan/candidate.c engine/plan/candidate.h \

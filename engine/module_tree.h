@@ -38,6 +38,7 @@ struct ModuleInstance {
     uint32_t first_slot; /* the number of its first, counted over the whole tree */
     Slot *slots;         /* by Decl.slot */
     EvalCache *cache;
+    GHashTable *files_by_expr;       /* see destroy_values/file_reads.c; or NULL */
     const Value *overridden_outputs; /* see Run; such an instance is in no list */
 };
 

@@ -84,6 +84,13 @@ Str file_reads_repeat(Arena *arena, const char *noted)
     return digest;
 }
 
+Str file_reads_digest(Arena *arena, const char *path)
+{
+    g_autoptr(GString) noted = g_string_new("filesha256");
+    add_line(noted, str_of(path));
+    return file_reads_repeat(arena, noted->str);
+}
+
 const char *file_reads_path(Arena *arena, const char *noted)
 {
     Call *call = parse_call(arena, noted);

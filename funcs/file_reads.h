@@ -11,6 +11,9 @@ void file_reads_note(const Call *call, const Value *result);
 /* The digest that a noted call has now; empty if it fails. */
 Str file_reads_repeat(Arena *arena, const char *noted);
 
+/* A digest of the bytes of a file; empty if it cannot be read. */
+Str file_reads_digest(Arena *arena, const char *path);
+
 /* The file or folder that a noted call names. */
 const char *file_reads_path(Arena *arena, const char *noted);
 

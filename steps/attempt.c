@@ -256,7 +256,7 @@ static void open_streams(Attempt *attempt)
 bool attempt_prepare(Attempt *attempt, const Target *target, Diags *diags)
 {
     const Step *step = &attempt->step;
-    const Arguments *arguments = &step->arguments;
+    Arguments arguments = step_arguments_with_sources(step);
 
     attempt->shown = step_heading(step->arena, step);
     attempt->withheld = step_must_withhold(step);
@@ -265,7 +265,7 @@ bool attempt_prepare(Attempt *attempt, const Target *target, Diags *diags)
     attempt->job.context = attempt;
     open_streams(attempt);
     return step->type->converges ||
-           step->type->prepare(step->arena, arguments, &attempt->job, diags);
+           step->type->prepare(step->arena, &arguments, &attempt->job, diags);
 }
 
 /* The steps of a chain are all sent at once, and it ends at the first failure. So none but the last

@@ -62,6 +62,14 @@ void step_add_lines(Arena *arena, const Step *step, PlannedStep *shown)
         step->type->describe(&description.base);
     else
         g_string_append(description.base.text, NOT_YET_KNOWN);
+    for (size_t i = 0; i < step->source_count; i++) {
+        const StepSource *source = &step->sources[i];
+        if (!source->is_old)
+            continue;
+        step_show(step, g_string_append_c(description.base.text, '('), source->written,
+                  source->sensitive);
+        g_string_append(description.base.text, " as it was at the last apply)\n");
+    }
 
     step_set_lines(arena, str_take(arena, description.base.text), shown);
 }

@@ -159,6 +159,17 @@ static void find_sources(Step *step)
     }
 }
 
+static void take_old_sources(const StepOwner *owner, Step *step)
+{
+    for (size_t i = 0; owner->old_sources && i < step->source_count; i++) {
+        StepSource *source = &step->sources[i];
+        const char *copy =
+            g_hash_table_lookup(owner->old_sources, str_copy(step->arena, source->written).ptr);
+        source->is_old = copy != NULL;
+        source->path = copy ? copy : source->path;
+    }
+}
+
 /* The connection's sudo and sudo_password are the defaults of the step's. */
 static bool settle_sudo(Step *step, Diags *diags)
 {
@@ -196,6 +207,7 @@ static bool evaluate_arguments(StepScope *scope, Evaluator *ev, Step *step)
         learn_credentials(step->secrets, &step->connection.levels[i]);
     if (!arguments_bool(&step->arguments, "absent", false))
         find_sources(step);
+    take_old_sources(scope->owner, step);
     if (step->source_count && step->type->source_rules)
         step->source_rules = step->type->source_rules(step->arena, &step->arguments);
     return true;

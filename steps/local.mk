@@ -61,6 +61,7 @@ libhclrun_a_SOURCES += \
 	steps/plan/facts.c \
 	steps/plan/host_changes.c steps/plan/host_changes.h \
 	steps/plan/look.c steps/plan/look.h \
+	steps/plan/old_host.c \
 	steps/plan/plan.c \
 	steps/plan/privacy.c steps/plan/privacy.h \
 	steps/fleet/ad_hoc.c steps/fleet/ad_hoc.h \

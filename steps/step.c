@@ -76,6 +76,12 @@ static void add_described_state(const Step *step, Fingerprint *print)
     }
 }
 
+void step_fingerprint_host(Fingerprint *print, const Schema *type, const Hop *hop, Arena *arena)
+{
+    fingerprint_add(print, ASPECT_HOST, type->name,
+                    str_printf(arena, "%s@%s:%d", hop->user, hop->host, hop->port));
+}
+
 Fingerprint step_fingerprint(const Step *step)
 {
     Fingerprint print = {0};
@@ -93,11 +99,41 @@ Fingerprint step_fingerprint(const Step *step)
 
     const Hop *hop = &step->destination;
     if (hop->host)
-        fingerprint_add(&print, ASPECT_HOST, step->type->schema.name,
-                        str_printf(step->arena, "%s@%s:%d", hop->user, hop->host, hop->port));
+        step_fingerprint_host(&print, &step->type->schema, hop, step->arena);
     else if (step->type->schema.needs_connection)
         print.unknown |= ASPECT_BIT(ASPECT_HOST);
     return print;
+}
+
+static const Value *path_to_read(const Step *step, const Value *path)
+{
+    for (size_t i = 0; value_is_present(path) && i < step->source_count; i++) {
+        if (step->sources[i].is_old && str_equal(step->sources[i].written, value_text(path)))
+            return value_string(step->arena, str_of(step->sources[i].path));
+    }
+    return path;
+}
+
+static const Value *paths_to_read(const Step *step, const Value *paths)
+{
+    if (!value_has_items(paths))
+        return path_to_read(step, paths);
+    const Value **items = ARENA_ARRAY(step->arena, const Value *, paths->length);
+    for (size_t i = 0; i < paths->length; i++)
+        items[i] = path_to_read(step, paths->items[i]);
+    return value_like(step->arena, paths, items);
+}
+
+Arguments step_arguments_with_sources(const Step *step)
+{
+    Arguments arguments = step->arguments;
+    for (const TrackedField *field = step->type->tracked; field->name; field++) {
+        const Value *paths = field->names_files ? arguments_present(&arguments, field->name) : NULL;
+        if (paths && step->provisioner->on_destroy)
+            arguments.value = value_with(step->arena, arguments.value, str_of(field->name),
+                                         paths_to_read(step, paths));
+    }
+    return arguments;
 }
 
 Job step_job(const Step *step, const Target *target)

@@ -14,6 +14,7 @@ typedef struct {
     Span span;
     bool sensitive;
     bool ephemeral;
+    bool is_old;            /* `path` is one of StepOwner.old_sources */
     const SourceTree *tree; /* the caller's to look up */
 } StepSource;
 
@@ -43,6 +44,12 @@ bool step_is_known(const Step *step, Diags *diags);
 
 /* Every source must have its tree. */
 Fingerprint step_fingerprint(const Step *step);
+
+/* The part of that which says where a step of `type` goes. */
+void step_fingerprint_host(Fingerprint *print, const Schema *type, const Hop *hop, Arena *arena);
+
+/* Its arguments, with the path that each source is read from. */
+Arguments step_arguments_with_sources(const Step *step);
 
 /* A call of nothing, with what any job of the step has: where, as whom and for how long. */
 Job step_job(const Step *step, const Target *target);

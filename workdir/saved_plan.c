@@ -1,6 +1,7 @@
 #include "workdir/saved_plan.h"
 
 #include "engine/catalog.h"
+#include "engine/destroy_values/destroy_values.h"
 #include "plan/plan_file.h"
 #include "workdir/known_secrets.h"
 
@@ -220,5 +221,5 @@ const Plan *saved_plan_open(Workdir *workdir, const char *path)
     if (!ok)
         return NULL;
     known_secrets_add_idle_steps(workdir->options.secrets, workdir_run(workdir), saved.plan);
-    return saved.plan;
+    return destroy_values_check_plan(workdir_run(workdir), saved.plan) ? saved.plan : NULL;
 }

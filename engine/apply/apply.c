@@ -284,6 +284,8 @@ bool apply_plan(const Run *run, const Plan *plan, Reporter *reporter, Tally *don
     if (!applier.executor.interrupted)
         turns_report(applier.turns, run->diags);
 
+    if (!plan_is_empty(plan))
+        apply_reread_files(&applier);
     record_outputs(&applier, plan);
     state_establish(run->state);
     bool committed = apply_commit(&applier);

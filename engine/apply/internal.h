@@ -9,6 +9,12 @@
 #include "engine/recorded_scope.h"
 #include "steps/fleet/logins.h"
 
+/* What this apply has found for the destroy steps of an instance. */
+typedef struct {
+    Task task;
+    const Value *values;
+} FoundValues;
+
 typedef struct {
     const Run *run;
     Reporter *reporter;
@@ -23,12 +29,17 @@ typedef struct {
     NodeQueue checks; /* the data sources of check blocks, which wait until nothing else is left */
     Turns *turns;
     LoginDemand *logins;
+    FoundValues *found_values;
+    size_t found_value_count;
     Tally done;
 } Applier;
 
 /* Both lead to one call of apply_task_ended, at once or from runner_dispatch. */
 void apply_make(Applier *applier, NodeId node);
 void apply_destroy(Applier *applier, NodeId node);
+
+/* At the end: a file that a destroy step reads may be one that this apply has written. */
+void apply_reread_files(Applier *applier);
 
 void apply_task_ended(Applier *applier, NodeId node, bool succeeded);
 

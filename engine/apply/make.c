@@ -108,8 +108,37 @@ static const Value *destroy_values_for(Work *work, const Object *object)
         return object->destroy_values;
     ModuleScope scope = work->scope;
     scope.self = object->value;
-    return destroy_values_record(work->task.module, work->task.decl, &scope, work->arena,
-                                 object->destroy_values);
+    const Value *values = destroy_values_record(work->task.module, work->task.decl, &scope,
+                                                work->arena, object->destroy_values);
+    Applier *applier = work->applier;
+    if (values && !value_is_null(values))
+        ARENA_APPEND(applier->run->arena, applier->found_values, applier->found_value_count,
+                     ((FoundValues){.task = work->task, .values = values}));
+    return values;
+}
+
+void apply_reread_files(Applier *applier)
+{
+    State *state = applier->run->state;
+    Arena *scratch = applier->tree->scratch;
+
+    for (size_t i = 0; i < applier->found_value_count; i++) {
+        const FoundValues *found = &applier->found_values[i];
+        const Task *task = &found->task;
+        const Object *object = state_find(state, task->change->text, STR(""));
+        if (!object || !object->destroy_values ||
+            !value_identical(object->destroy_values, found->values))
+            continue;
+        ModuleScope scope =
+            module_tree_block_scope(scratch, task->module, task->decl, object->address.key);
+        scope.self = object->value;
+        Object renewed = *object;
+        renewed.destroy_values =
+            destroy_values_reread(task->module, task->decl, &scope, scratch, found->values);
+        if (renewed.destroy_values != found->values)
+            state_put(state, &renewed);
+        arena_reset(scratch);
+    }
 }
 
 static void record_and_provision(Work *work)

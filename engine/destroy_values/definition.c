@@ -50,14 +50,14 @@ static Search stop_here(Definition *definition)
     return !definition->rest || (value && value_is_known(value)) ? SEARCH_FOUND : SEARCH_FAILED;
 }
 
-static void leave_block(Site *site)
+void site_leave_block(Site *site)
 {
     site->scope = module_tree_scope(site->module);
     site->block = NULL;
     site->bindings = NULL;
 }
 
-static void enter_caller(Site *site)
+void site_enter_caller(Site *site)
 {
     const Address *address = &site->module->address;
     site->block = site->module->module->call;
@@ -73,12 +73,12 @@ static Search follow_reference(Definition *definition, const Reference *referenc
     Site *site = &definition->site;
     const Decl *decl = names_find(site->module->module, reference);
     if (decl && decl->kind == DECL_LOCAL) {
-        leave_block(site);
+        site_leave_block(site);
         definition->expr = decl->local;
         return SEARCH_GOES_ON;
     }
     if (decl && decl->kind == DECL_VARIABLE && decl->variable.argument) {
-        enter_caller(site);
+        site_enter_caller(site);
         definition->marks |= decl_marks(decl);
         definition->expr = decl->variable.argument;
         return SEARCH_GOES_ON;
@@ -87,7 +87,7 @@ static Search follow_reference(Definition *definition, const Reference *referenc
         site->block->for_each) {
         const Expr *for_each = site->block->for_each;
         const Value *key = site->scope.repetition.key;
-        leave_block(site);
+        site_leave_block(site);
         return select_from(definition, for_each, key);
     }
     return stop_here(definition);

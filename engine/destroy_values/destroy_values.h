@@ -18,16 +18,22 @@
 const Value *destroy_values_record(ModuleInstance *module, const Decl *decl,
                                    const ModuleScope *scope, Arena *scratch, const Value *previous);
 
-/* The references of an object's destroy steps for which it has no value. They take the present's.
- */
-typedef struct {
-    Reference *items;
-    size_t count;
-} Unrecorded;
+/* `recorded`, which that has given in this apply, with the files that the apply may have written
+ * since as they are now. It is `recorded` itself if nothing has changed. */
+const Value *destroy_values_reread(ModuleInstance *module, const Decl *decl,
+                                   const ModuleScope *scope, Arena *scratch, const Value *recorded);
 
 /* Fills in `owner` to evaluate the destroy steps of `object`, which its block or a removed block
- * must hold. `owner` and the result last as long as `arena`. */
-Unrecorded destroy_values_recall(RecordedScope *present, const Object *object, Arena *arena,
-                                 StepOwner *owner);
+ * must hold. `owner` lasts as long as `arena`. */
+void destroy_values_recall(RecordedScope *present, const Object *object, Arena *arena,
+                           StepOwner *owner);
+
+/* The same, and reports what the steps use and the object has no record of. False if, with what
+ * `change` does, they might then act on another object. */
+bool destroy_values_check(RecordedScope *present, const Object *object, const Change *change,
+                          Arena *arena, StepOwner *owner, Diags *diags);
+
+/* Makes that check for a saved plan of format 1, which was made without it. */
+bool destroy_values_check_plan(const Run *run, const Plan *plan);
 
 #endif

@@ -49,8 +49,16 @@ static void visit_operand(const Walk *walk, const Site *site, const Expr *expr, 
 {
     if (expr->kind == EXPR_ATTRIBUTE && is_secret_argument(expr->attribute.name.text))
         role = ROLE_SECRET;
+    const Operand *parent = &walk->parent;
+    Operand operand = {
+        .site = site,
+        .expr = expr,
+        .role = role,
+        .is_command = parent->is_command && (!parent->expr || parent->expr->kind == EXPR_TUPLE),
+        .has_secret_name = parent->has_secret_name,
+    };
     if (expr->kind != EXPR_LITERAL)
-        walk->visit(walk->context, (Operand){site, expr, role});
+        walk->visit(walk->context, operand);
 }
 
 static void visit_arguments(const Walk *walk, const Block *block, const Schema *schema)
@@ -58,9 +66,13 @@ static void visit_arguments(const Walk *walk, const Block *block, const Schema *
     Role role = schema == &connection_schema ? ROLE_DEFAULTS : ROLE_PLAIN;
     for (size_t i = 0; block && i < block->body.attribute_count; i++) {
         const Attribute *argument = &block->body.attributes[i];
-        if (schema_field(schema, argument->name.text))
-            visit_operand(walk, walk->parent.site, argument->value,
-                          attribute_role(role, argument->name.text, NULL));
+        const Field *field = schema_field(schema, argument->name.text);
+        if (!field)
+            continue;
+        Walk own = *walk;
+        own.parent.is_command = field->flags & FIELD_SHELL;
+        visit_operand(&own, walk->parent.site, argument->value,
+                      attribute_role(role, argument->name.text, NULL));
     }
 }
 
@@ -93,6 +105,11 @@ const Block *operands_of_steps(const Site *site, const Resource *resource, bool 
         if (step->schema->needs_connection) {
             visit_arguments(&walk, step->connection, &connection_schema);
             connects = true;
+        }
+        if (step->on_destroy && step_type_of(step->schema)->writes_local && !site->follows_writer) {
+            Site *later = arena_copy(site->arena, site, sizeof *site);
+            later->follows_writer = true;
+            site = later;
         }
     }
     return connects ? resource->connection : NULL;
@@ -136,10 +153,12 @@ static void visit_items(const Walk *walk)
     for (size_t i = 0; i < object.expr->object.count; i++) {
         const ObjectItem *item = &object.expr->object.items[i];
         Str name;
+        bool is_named = expr_is_string(item->key, &name);
+        Walk own = *walk;
+        own.parent.has_secret_name |= is_named && text_names_secret(name);
         visit_operand(walk, object.site, item->key, object.role);
-        visit_operand(walk, object.site, item->value,
-                      expr_is_string(item->key, &name) ? attribute_role(object.role, name, NULL)
-                                                       : object.role);
+        visit_operand(&own, object.site, item->value,
+                      is_named ? attribute_role(object.role, name, NULL) : object.role);
     }
 }
 
@@ -240,6 +259,62 @@ bool operand_is_recordable(Operand operand)
     return !search.found;
 }
 
+/* What `expr` only selects from or decodes; or NULL. */
+static const Expr *subject_of(const Expr *expr)
+{
+    if (expr->kind != EXPR_CALL)
+        return expr->kind == EXPR_SPLAT ? NULL : expr_base(expr);
+    const Expr *first = expr->call.count ? expr->call.arguments[0] : NULL;
+    bool selects =
+        str_is(expr->call.name.text, "lookup") || str_is(expr->call.name.text, "element");
+    return first && (expr->call.count == 1 || selects) &&
+                   argument_role(expr, first, ROLE_PLAIN) == ROLE_PLAIN
+               ? first
+               : NULL;
+}
+
+static void look_for_secret(void *context, Operand operand)
+{
+    bool *found = context;
+    *found |= operand.role != ROLE_PLAIN || operand.has_secret_name;
+    operand_each_child(operand, look_for_secret, found);
+}
+
+/* Its rounds cannot be recorded one by one. */
+static bool is_loop_over_files(const Site *site, const Expr *expr)
+{
+    bool has_secret = false;
+    if (expr->kind != EXPR_FOR || !site_calls_file_function(site, expr->loop->value))
+        return false;
+    look_for_secret(&has_secret, (Operand){site, expr, ROLE_PLAIN});
+    return !has_secret;
+}
+
+const Expr *operand_file_call(Operand operand)
+{
+    const Expr *expr = operand.expr;
+    while (expr && !site_file_function(operand.site, expr) &&
+           !is_loop_over_files(operand.site, expr))
+        expr = subject_of(expr);
+    return expr && operand_is_recordable(operand) ? expr : NULL;
+}
+
+static void visit_file_argument(void *context, Operand operand)
+{
+    const Walk *walk = context;
+    const Expr *parent = walk->parent.expr;
+    if (operand.expr == subject_of(parent) && !site_file_function(operand.site, parent))
+        operand_each_file_argument(operand, walk->visit, walk->context);
+    else
+        walk->visit(walk->context, operand);
+}
+
+void operand_each_file_argument(Operand operand, OperandVisitor *visit, void *context)
+{
+    operand_each_child(operand, visit_file_argument,
+                       &(Walk){.parent = operand, .visit = visit, .context = context});
+}
+
 /* Without the white space outside strings, which fmt may change. A module's argument is written in
  * the calling module, whose names start with "../". */
 Str operand_name(Operand operand)
@@ -260,12 +335,19 @@ Str operand_name(Operand operand)
     return value_text(value_string(arena, str_take(arena, name)));
 }
 
-const Value *site_evaluate(const Site *site, const Expr *expr)
+Evaluator site_evaluator(const Site *site, ModuleScope *scope)
 {
-    ModuleScope scope = site->scope;
-    Evaluator ev = module_tree_evaluator(site->module, &scope);
+    *scope = site->scope;
+    Evaluator ev = module_tree_evaluator(site->module, scope);
     ev.arena = site->arena;
     ev.cache = site->may_cache ? ev.cache : NULL;
     ev.bindings = site->bindings;
+    return ev;
+}
+
+const Value *site_evaluate(const Site *site, const Expr *expr)
+{
+    ModuleScope scope;
+    Evaluator ev = site_evaluator(site, &scope);
     return eval_quietly(&ev, expr);
 }

@@ -2,22 +2,7 @@
  * and credentials put in. */
 #include "engine/destroy_values/internal.h"
 
-typedef struct {
-    Arena *arena;
-    const Value *recorded;   /* or NULL */
-    GHashTable *substitutes; /* as in Scope */
-    GHashTable *followed;    /* the expressions of the definitions that have been recalled */
-    unsigned depth;          /* of those that are being recalled */
-    bool is_covered;         /* within a recorded expression, so nothing here is missed */
-    Unrecorded unrecorded;
-} Recall;
-
 static void recall_operand(void *context, Operand operand);
-
-static const Value *as_mapping(const Value *value)
-{
-    return value && value_has_items(value) && type_is_mapping(value->type) ? value : NULL;
-}
 
 /* A secret that was made of others and of plain values is made again, of the old plain values. */
 static const Value *compute_again(Recall *recall, Definition *definition)
@@ -25,8 +10,11 @@ static const Value *compute_again(Recall *recall, Definition *definition)
     definition->site.scope.base.substitutes = recall->substitutes;
     if (recall->depth < MAX_DEFINITION_DEPTH &&
         g_hash_table_add(recall->followed, (void *)definition->expr)) {
+        const Site *site = arena_copy(recall->arena, &definition->site, sizeof *site);
+        Operand operand = {site, definition->expr, ROLE_PLAIN};
+        ARENA_APPEND(recall->arena, recall->recomputed, recall->recomputed_count, operand);
         recall->depth++;
-        recall_operand(recall, (Operand){&definition->site, definition->expr, ROLE_PLAIN});
+        recall_operand(recall, operand);
         recall->depth--;
     }
     return definition_value(definition);
@@ -85,6 +73,14 @@ static const Value *with_secrets(Recall *recall, Operand operand, const Trail *t
                                  const Value *recorded, const Value *present, Role role)
 {
     Arena *arena = recall->arena;
+    if (passwords_is_cut(recorded)) {
+        recall->needs_passwords = true;
+        /* As a credential, it is taken as it stands and not computed again. */
+        recorded = passwords_fill(&recall->passwords, recorded,
+                                  present_part(recall, operand, trail, present, ROLE_LOGIN));
+        if (!role_is_credential(role))
+            return recorded;
+    }
     if (role_is_credential(role) || !value_is_known(recorded)) {
         if (role == ROLE_LOGIN && !value_is_known(recorded))
             role = ROLE_SECRET; /* such as a key's path that is marked sensitive */
@@ -136,7 +132,19 @@ static void note_unrecorded(Recall *recall, Operand operand)
         return;
     const Value *present = site_evaluate(operand.site, operand.expr);
     if (!present || !value_is_sensitive(present))
-        ARENA_APPEND(recall->arena, recall->unrecorded.items, recall->unrecorded.count, input);
+        ARENA_APPEND(recall->arena, recall->unrecorded, recall->unrecorded_count, operand);
+}
+
+static void note_secret_read(Recall *recall, Operand operand)
+{
+    const Function *function = site_file_function(operand.site, operand.expr);
+    if (!function)
+        return;
+    const Value *path = operand.expr->call.count && operand_is_recordable(operand)
+                            ? site_evaluate(operand.site, operand.expr->call.arguments[0])
+                            : NULL;
+    if (role_is_credential(operand.role) || (path && value_is_sensitive(path)))
+        ARENA_APPEND(recall->arena, recall->secret_reads, recall->secret_read_count, operand.expr);
 }
 
 static void recall_operand(void *context, Operand operand)
@@ -151,36 +159,63 @@ static void recall_operand(void *context, Operand operand)
     }
     note_unrecorded(recall, operand);
     operand_each_child(operand, recall_operand, recall);
+    note_secret_read(recall, operand);
 }
 
-Unrecorded destroy_values_recall(RecordedScope *present, const Object *object, Arena *arena,
-                                 StepOwner *owner)
+static Recall *recall_with(const Site *site, const Resource *resource, const Value *recorded,
+                           Passwords passwords)
+{
+    Arena *arena = site->arena;
+    Recall *recall = ARENA_NEW(arena, Recall);
+    *recall = (Recall){
+        .arena = arena,
+        .site = *site,
+        .resource = resource,
+        .recorded = recorded,
+        .substitutes = table_new(arena, NULL, NULL),
+        .passwords = passwords,
+        .followed = table_new(arena, NULL, NULL),
+    };
+    recall->site.scope.base.substitutes = recall->substitutes;
+    recall->site.may_cache = false;
+    recall->connection = operands_of_steps(&recall->site, resource, true, recall_operand, recall);
+
+    /* A removed block's connection is written for the old object, so it stands as it is. */
+    if (site->block && recorded)
+        recall->old_connection = as_mapping(value_get(recorded, STR(CONNECTION_ENTRY)));
+    recall->is_covered = recall->old_connection;
+    operands_of_connection(&recall->site, recall->connection, recall_operand, recall);
+    return recall;
+}
+
+/* Which passwords are the instance's may itself depend on its old values. */
+const Recall *recall_values(const Site *site, const Resource *resource, const Value *recorded)
+{
+    Recall *recall = recall_with(site, resource, recorded, (Passwords){.arena = site->arena});
+    return recall->needs_passwords
+               ? recall_with(site, resource, recorded, passwords_of(&recall->site, resource))
+               : recall;
+}
+
+const Recall *recall_object(RecordedScope *present, const Object *object, Arena *arena,
+                            StepOwner *owner)
 {
     ModuleInstance *module = recorded_scope_owner(present, &object->address, arena, owner);
     if (!owner->in_prov)
-        return (Unrecorded){0};
+        return NULL;
 
-    Recall recall = {
-        .arena = arena,
-        .recorded = as_mapping(object->destroy_values),
-        .substitutes = table_new(arena, NULL, NULL),
-        .followed = table_new(arena, NULL, NULL),
-    };
-    owner->scope.base.substitutes = recall.substitutes;
-    Site site = {
-        .arena = arena,
-        .module = module,
-        .scope = owner->scope,
-        .block = owner->decl,
-    };
+    Site site = {.arena = arena, .module = module, .scope = owner->scope, .block = owner->decl};
     site.scope.self = object->value;
-    const Block *connection =
-        operands_of_steps(&site, owner->resource, true, recall_operand, &recall);
+    const Recall *recall =
+        recall_values(&site, owner->resource, as_mapping(object->destroy_values));
+    owner->scope.base.substitutes = recall->substitutes;
+    owner->old_connection = recall->old_connection;
+    owner->old_sources = old_files_restore(recall);
+    return recall;
+}
 
-    /* A removed block's connection is written for the old object, so it stands as it is. */
-    if (owner->decl && recall.recorded)
-        owner->old_connection = as_mapping(value_get(recall.recorded, STR(CONNECTION_ENTRY)));
-    recall.is_covered = owner->old_connection;
-    operands_of_connection(&site, connection, recall_operand, &recall);
-    return recall.unrecorded;
+void destroy_values_recall(RecordedScope *present, const Object *object, Arena *arena,
+                           StepOwner *owner)
+{
+    recall_object(present, object, arena, owner);
 }

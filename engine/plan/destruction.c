@@ -3,7 +3,6 @@
  */
 #include "engine/plan/internal.h"
 
-#include "config/names.h"
 #include "engine/destroy_values/destroy_values.h"
 #include "steps/records.h"
 
@@ -79,87 +78,6 @@ static bool steps_may_run(const Decl *decl, bool in_prov, const Object *prior, c
     return false;
 }
 
-/* Adds `decl` to `set`, with what it is made from in its own module. */
-static void add_with_sources(GHashTable *set, const Decl *decl)
-{
-    g_autoptr(GPtrArray) pending = g_ptr_array_new();
-    g_ptr_array_add(pending, (void *)decl);
-    while (pending->len) {
-        const Decl *next = g_ptr_array_steal_index(pending, pending->len - 1);
-        if (!next || !g_hash_table_add(set, (void *)next) || next->kind != DECL_LOCAL)
-            continue;
-        for (size_t i = 0; i < next->need_count; i++) {
-            if (next->needs[i].decl->kind != DECL_CALL)
-                g_ptr_array_add(pending, (void *)next->needs[i].decl);
-        }
-    }
-}
-
-typedef struct {
-    const Decl *resource;
-    GHashTable *set;
-    bool uses_each_value;
-} Sources;
-
-static void add_reference(void *context, const Reference *reference)
-{
-    Sources *sources = context;
-    add_with_sources(sources->set, names_find(sources->resource->module, reference));
-    if (reference->kind == REFERENCE_EACH && str_is(reference->name, "value") &&
-        sources->resource->for_each && !sources->uses_each_value) {
-        sources->uses_each_value = true;
-        references_walk(sources->resource->for_each, NULL, add_reference, sources);
-    }
-}
-
-/* Whether `reference` shares a variable or local with an argument whose change forces the
- * replacement. Its present value is then likely that of the new object. */
-static bool may_have_changed(Arena *arena, const Decl *decl, const Change *change,
-                             const Reference *reference)
-{
-    Sources forcing = {.resource = decl, .set = table_new(arena, NULL, NULL)};
-    for (size_t i = 0; i < change->forcing_count; i++) {
-        Str name = str_copy(arena, attribute_path_root(&change->forcing[i]));
-        const Expr *argument = body_argument(decl->resource->body, name.ptr);
-        if (argument)
-            references_walk(argument, NULL, add_reference, &forcing);
-    }
-    Sources used = {.resource = decl, .set = table_new(arena, NULL, NULL)};
-    add_reference(&used, reference);
-
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, used.set);
-    for (void *source; g_hash_table_iter_next(&iterator, &source, NULL);) {
-        if (g_hash_table_contains(forcing.set, source))
-            return true;
-    }
-    return false;
-}
-
-static bool report_unrecorded(Arena *arena, const Decl *decl, const Change *change,
-                              Unrecorded unrecorded, Diags *diags)
-{
-    for (size_t i = 0; i < unrecorded.count; i++) {
-        const Reference *reference = &unrecorded.items[i];
-        bool stops = change->forcing_count && may_have_changed(arena, decl, change, reference);
-        Diag *diag = (stops ? diag_error : diag_warning)(diags, reference->span,
-                                                         "The old value of %.*s is not recorded",
-                                                         STR_ARG(span_text(reference->span)));
-        diag_detail(diag,
-                    "The instance was last applied before its destroy steps used this, or by an "
-                    "hclrun that recorded no values. %s",
-                    stops ? "It also decides the replacement, so with its present value the step "
-                            "might act on the new object."
-                          : "The step takes its present value.");
-        if (stops) {
-            diag_hint(diag, "Apply once with the old values, which records them, and then make "
-                            "the change.");
-            return false;
-        }
-    }
-    return true;
-}
-
 /* What a destroy step takes from the present rests on the state as it is now, so apply will know no
  * more than the plan, but for what timestamp() and the like give. Any other unknown stops the plan.
  */
@@ -182,8 +100,7 @@ static bool plan_destroy_steps(Planner *planner, const Object *prior, Change *ch
 {
     Arena *arena = arena_new();
     StepOwner owner;
-    Unrecorded unrecorded = destroy_values_recall(&planner->recorded_scope, prior, arena, &owner);
-    bool ok = report_unrecorded(arena, owner.decl, change, unrecorded, diags) &&
+    bool ok = destroy_values_check(&planner->recorded_scope, prior, change, arena, &owner, diags) &&
               steps_plan_destroy(planner->run->steps, &owner, prior, change, diags) &&
               (!owner.in_prov || check_known_at_apply(planner, arena, prior, change, diags));
     arena_free(arena);
