@@ -31,6 +31,25 @@ bool file_may_be_secret(Str path)
                                        !(status.st_mode & (S_IRGRP | S_IROTH)));
 }
 
+/* Not if the creation steps read it too: it is then what the object was made from. */
+static bool may_be_written_first(const Site *site, const FileReads *reads)
+{
+    if (!site->follows_writer)
+        return false;
+    if (site->levels_up || !site->block)
+        return true;
+    Origins origins = origins_new(site->arena);
+    Site of_instance = *site;
+    of_instance.bindings = NULL;
+    origins_add_creation_steps(&origins, &of_instance);
+    GHashTable *of_creation = file_reads_of_origins(&origins);
+    for (size_t i = 0; i < reads->count; i++) {
+        if (g_hash_table_contains(of_creation, &reads->items[i].path))
+            return false;
+    }
+    return true;
+}
+
 FileValue file_value_judge(Operand operand, const Expr *call, GHashTable *of_arguments)
 {
     const Site *site = operand.site;
@@ -51,7 +70,7 @@ FileValue file_value_judge(Operand operand, const Expr *call, GHashTable *of_arg
     }
     file.is_template &= !file.may_be_secret;
 
-    bool is_todays = file.is_template || operand.is_command || site->follows_writer;
+    bool is_todays = file.is_template || operand.is_command || may_be_written_first(site, &reads);
     if (reads.count && (file.is_of_arguments || !is_todays))
         file.value = site_evaluate(site, operand.expr);
     return file;

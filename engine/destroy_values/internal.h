@@ -169,6 +169,7 @@ void origins_add(Origins *origins, const Site *site, const Expr *expr);
 /* Adds what the replace_triggered_by of the site's resource names; or that and its arguments. */
 void origins_add_triggers(Origins *origins, const Site *site);
 void origins_add_arguments(Origins *origins, const Site *site);
+void origins_add_creation_steps(Origins *origins, const Site *site);
 
 bool origins_overlap(const Origins *a, const Origins *b);
 

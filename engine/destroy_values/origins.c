@@ -85,6 +85,16 @@ void origins_add_arguments(Origins *origins, const Site *site)
     origins_add_triggers(origins, site);
 }
 
+void origins_add_creation_steps(Origins *origins, const Site *site)
+{
+    const Resource *resource = site->block->resource;
+    for (size_t i = 0; i < resource->provisioner_count; i++) {
+        if (!resource->provisioners[i].on_destroy)
+            queue_body(origins, site, &resource->provisioners[i].block->body);
+    }
+    follow_all(origins);
+}
+
 bool origins_overlap(const Origins *a, const Origins *b)
 {
     GHashTableIter iterator;
