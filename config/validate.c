@@ -272,18 +272,23 @@ static void validate_steps(Preview *pass, ModuleScope *scope, const Resource *re
                            const Schema *connection_schema, bool may_not_run)
 {
     Evaluator ev = evaluator(pass, scope);
+    const Block *shared = resource->connection;
     Arguments arguments;
+    if (resource->provisioner_count == 0)
+        return;
+
+    const Value *at_end = blank_instance(pass, pass->scratch, resource, SIZE_MAX);
+    const Value *so_far = blank_instance(pass, pass->scratch, resource, 0);
+    scope->self = at_end;
+    if (shared)
+        arguments_eval(&ev, connection_schema, &shared->body, shared->header, &arguments);
     for (size_t i = 0; i < resource->provisioner_count; i++) {
         const Provisioner *step = &resource->provisioners[i];
-        const Block *shared = i == 0 ? resource->connection : NULL;
-        scope->self = blank_instance(pass, pass->scratch, resource, SIZE_MAX);
-        if (shared)
-            arguments_eval(&ev, connection_schema, &shared->body, shared->header, &arguments);
-
-        scope->self =
-            blank_instance(pass, pass->scratch, resource, step->on_destroy ? SIZE_MAX : i);
+        scope->self = step->on_destroy ? at_end : so_far;
         validate_step_block(ev, step, connection_schema, may_not_run);
         check_host(resource, step, pass->diags);
+        if (step->captures)
+            so_far = blank_instance(pass, pass->scratch, resource, i + 1);
     }
 }
 

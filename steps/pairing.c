@@ -169,13 +169,20 @@ static void hold_items(StepRecords *records)
     }
 }
 
-static void pair_by_name(StepRecords *records)
+static void pair_by_name(StepRecords *records, Arena *arena)
 {
     const Object *prior = records->prior;
+    GHashTable *by_key = str_table_new(arena);
+
+    for (size_t i = prior->step_count; i-- > 0;) {
+        const StepRecord *record = &prior->steps[i];
+        if (!record->item.len)
+            g_hash_table_insert(by_key, (Str *)&record->key, (StepRecord *)record);
+    }
     for (size_t i = 0; i < records->count; i++) {
         PairedStep *paired = &records->paired[i];
         const StepRecord *record =
-            record_find(prior->steps, prior->step_count, paired->provisioner);
+            paired->provisioner->name.len ? g_hash_table_lookup(by_key, &paired->record.key) : NULL;
         if (record)
             pair_take(paired, record);
         else if (prior->steps_adopted && !paired->provisioner->on_destroy)
@@ -274,7 +281,7 @@ static void keep_removed(StepRecords *records, Arena *arena)
 
 void pair_with_records(StepRecords *records, Arena *arena)
 {
-    pair_by_name(records);
+    pair_by_name(records, arena);
     hold_items(records);
 
     /* In order, since a step's text may depend on what a renamed one before it has captured. */

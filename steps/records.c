@@ -102,7 +102,7 @@ void records_set_self(StepRecords *records, uint32_t number)
     Entry *entries = NULL;
     size_t count = 0;
 
-    for (size_t i = 0; i < records->count; i = after_block(records, i)) {
+    for (size_t i = 0; records->has_captures && i < records->count; i = after_block(records, i)) {
         const PairedStep *paired = &records->paired[i];
         if (!paired->provisioner->captures || !comes_before(paired, &records->paired[number]))
             continue;
@@ -196,6 +196,7 @@ void records_open(StepRecords *records, Steps *steps, Arena *arena, Diags *diags
     for (uint32_t i = 0; i < records->count; i++) {
         PairedStep *paired = &records->paired[i];
         paired->provisioner = &resource->provisioners[i];
+        records->has_captures |= paired->provisioner->captures;
         paired->record =
             (StepRecord){.key = key_for(arena, paired->provisioner, i), .status = STEP_DUE};
         if (paired->provisioner->for_each)

@@ -57,6 +57,7 @@ typedef struct {
     const Value *value;  /* the instance, without `steps` */
     const Object *prior; /* or NULL */
     bool destroying;
+    bool has_captures; /* some step has */
     Str salt;
     Arena *arena;       /* the one that it was opened in */
     PairedStep *paired; /* in the order that they run; items_settle moves it */

@@ -64,8 +64,8 @@ struct Ensure {
     const char *why;     /* NULL if the host is as described */
     const char *problem; /* why it cannot be made so; or NULL */
     GString *lines;
-    bool shows_content;         /* the lines after the first tell of the file at `path` */
     const Answer *side_effects; /* what else its change may alter; or NULL */
+    bool shows_content;         /* the lines after the first tell of the file at `path` */
     bool drops_debts; /* a type sets it where nothing can be owed, as by a stopped service */
 
     /* For a confined type. */
