@@ -68,7 +68,7 @@ void facts_query_start(FactsQuery *query)
     *job = (Job){
         .kind = JOB_CALL,
         .target = &query->target,
-        .call = {.kind = CALL_ASKS, .opening = inquiry_lines(query->inquiry)},
+        .call = inquiry_call(query->inquiry),
         .callbacks = &callbacks,
         .context = query,
     };

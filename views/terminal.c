@@ -21,6 +21,14 @@ bool terminal_has_color(FILE *stream)
 void terminal_append_unmasked(GString *out, Str text)
 {
     while (text.len) {
+        size_t plain = 0;
+        while (plain < text.len && g_ascii_isprint(text.ptr[plain]))
+            plain++;
+        if (plain) {
+            str_append(out, str_slice(text, 0, plain));
+            text = str_from(text, plain);
+            continue;
+        }
         gunichar c = g_utf8_get_char_validated(text.ptr, (gssize)text.len);
         bool valid = g_unichar_validate(c);
         size_t length = valid ? (size_t)g_unichar_to_utf8(c, NULL) : 1;

@@ -107,6 +107,7 @@ typedef struct {
     Str opening;                  /* whole lines */
     bool uploads;                 /* the job's `transfer` comes next */
     Str closing;                  /* whole lines */
+    bool asks_commands;           /* a CALL_ASKS that runs a user's commands */
 
     /* For the upload of a single file, each NULL or a function of files.sh's kind. */
     const char *writer;   /* makes the content on the host */

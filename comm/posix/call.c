@@ -13,31 +13,44 @@ static void pass_output(void *chain, Stream stream, Str bytes)
 
 /* A command among the lines would take whatever follows for the order to stop, so all are one
  * request. */
-bool posix_ask(Shell *shell, Str lines, const Listener *listener)
+static GString *asking_request(Str lines)
 {
     g_autoptr(GString) text = g_string_new_len(lines.ptr, (gssize)lines.len);
-    Report report;
 
     g_string_append(text, "_finish done\n");
-    return shell_send_script(shell, (Str){text->str, text->len}) &&
+    return shell_script_request((Str){text->str, text->len});
+}
+
+bool posix_ask(Shell *shell, Str lines, const Listener *listener)
+{
+    g_autoptr(GString) request = asking_request(lines);
+    Report report;
+
+    return shell_send(shell, (Str){request->str, request->len}) &&
            shell_await(shell, listener, &report);
 }
 
-static bool ask(Shell *shell, const JobCall *call)
+/* Asking a shell that is still starting saves a round trip. Its start may have more to send, so no
+ * command can be among the questions. */
+static bool ask(Shell *shell, const Job *job)
 {
     Listener listener = {.take = pass_output, .context = shell->chain};
+    g_autoptr(GString) request = asking_request(job->call.opening);
+    Report report;
 
-    return posix_ask(shell, call->opening, &listener);
+    shell->early_request = job->call.asks_commands ? NULL : request;
+    shell->has_sent_early = false;
+    bool has_begun = shell_begin_job(shell, job);
+    shell->early_request = NULL;
+    return has_begun &&
+           (shell->has_sent_early || shell_send(shell, (Str){request->str, request->len})) &&
+           shell_await(shell, &listener, &report);
 }
 
 static bool send_libraries(Shell *shell, const JobCall *call)
 {
     for (const char *const *library = call->libraries; library && *library; library++) {
-        if (g_slist_find(shell->libraries, *library))
-            continue;
-        shell->libraries = g_slist_prepend(shell->libraries, (char *)*library);
-        script_add_word(shell_request(shell, "eval"), str_of(*library));
-        if (!shell_send_request(shell))
+        if (!shell_send_library(shell, *library))
             return false;
     }
     return true;
@@ -50,7 +63,7 @@ static bool send_lines(Shell *shell, Str lines)
 
 static bool send_opening(Shell *shell, const Job *job)
 {
-    return send_libraries(shell, &job->call) &&
+    return shell_send_library(shell, posix_file_functions) && send_libraries(shell, &job->call) &&
            (job->call.uploads ? posix_send_transfer(shell, job)
                               : send_lines(shell, job->call.opening));
 }
@@ -63,7 +76,7 @@ static bool run(Shell *shell, const Job *job)
     Str closing = job->call.closing;
     Report report;
 
-    return shell_start_relays(shell) && send_opening(shell, job) &&
+    return shell_begin_job(shell, job) && shell_start_relays(shell) && send_opening(shell, job) &&
            (!closing.len || (shell_send(shell, str_slice(closing, 0, closing.len - 1)) &&
                              shell_send(shell, STR(" && _finish done\n")))) &&
            shell_await(shell, &listener, &report);
@@ -83,6 +96,8 @@ static bool fits_batch(const Job *job)
 
 static bool change(Shell *shell, const Job *job)
 {
+    if (!shell_begin_job(shell, job))
+        return false;
     if (fits_batch(job))
         shell_begin_batch(shell);
     if (!send_opening(shell, job) || !send_lines(shell, job->call.closing) ||
@@ -100,11 +115,9 @@ static bool change(Shell *shell, const Job *job)
 
 bool posix_call(Shell *shell, const Job *job)
 {
-    if (!shell_begin_job(shell, job))
-        return false;
     if (job->call.kind == CALL_CHANGES)
         return change(shell, job);
-    if (!(job->call.kind == CALL_ASKS ? ask(shell, &job->call) : run(shell, job)))
+    if (!(job->call.kind == CALL_ASKS ? ask(shell, job) : run(shell, job)))
         return false;
     shell_finish_job(shell);
     return true;

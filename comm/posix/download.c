@@ -108,7 +108,7 @@ static bool receive(Download *download)
 
 bool posix_download(Shell *shell, const Job *job)
 {
-    if (!shell_begin_job(shell, job))
+    if (!shell_begin_job(shell, job) || !shell_send_library(shell, posix_file_functions))
         return false;
     script_add_path(shell_request(shell, "_send"), job->transfer.source);
     g_string_append(shell->line, " && _finish done");

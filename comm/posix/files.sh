@@ -1,15 +1,8 @@
-# The requests that upload and download files on a Unix host. This is compiled in before remote.sh,
-# which calls them, and whose rules hold here too. put_in_place.sh takes files out of the stage.
+# The requests that upload and download files on a Unix host. A shell gets them before its first
+# transfer. The rules of remote.sh hold here too. put_in_place.sh takes files out of the stage.
 #
 # Shells disagree on octal numbers, so a mode is reckoned with as a decimal one of the same digits.
 # shellcheck shell=sh disable=SC2016,SC2034,SC2094,SC2154,SC3065,SC3067
-
-# _spell TEXT: writes it, undoing \0NNN. A builtin does it, so that ps shows no content.
-if ! PATH=/ printf '' 2>/dev/null && PATH=/ print -n '' 2>/dev/null; then
-    _spell() { print -n -- "$1"; }
-else
-    _spell() { printf %b "$1"; }
-fi
 
 # The two writers, each of which takes the PATH that its output is. A shell copies an argument at
 # each call, so _text and _size are passed as variables.

@@ -59,14 +59,17 @@ const Answer *inquiry_ask(Inquiry *inquiry, Str command)
 
 const Answer *inquiry_ask_status(Inquiry *inquiry, const JobCommand *command, Str text)
 {
+    inquiry->asks_commands = true;
     script_add_exports(g_string_append(inquiry->lines, "_ask_status"), command);
     script_add_word(inquiry->lines, script_from_file(inquiry->arena, text).text);
     return end_question(inquiry);
 }
 
-Str inquiry_lines(const Inquiry *inquiry)
+JobCall inquiry_call(const Inquiry *inquiry)
 {
-    return (Str){inquiry->lines->str, inquiry->lines->len};
+    return (JobCall){.kind = CALL_ASKS,
+                     .opening = {inquiry->lines->str, inquiry->lines->len},
+                     .asks_commands = inquiry->asks_commands};
 }
 
 static bool take_part(const Inquiry *inquiry, Str *rest, Str *part)

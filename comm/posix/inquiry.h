@@ -21,7 +21,8 @@ typedef struct {
     size_t library_count;
     Answer **answers;
     size_t count;
-    Str end; /* of each answer: a random text that no file holds */
+    bool asks_commands; /* of a user's */
+    Str end;            /* of each answer: a random text that no file holds */
 } Inquiry;
 
 /* It lives in `arena`, with its answers. */
@@ -38,8 +39,8 @@ const Answer *inquiry_ask(Inquiry *inquiry, Str command);
  * is. The answer has only a status. */
 const Answer *inquiry_ask_status(Inquiry *inquiry, const JobCommand *command, Str text);
 
-/* What to send, as the opening of a CALL_ASKS. */
-Str inquiry_lines(const Inquiry *inquiry);
+/* What to send. */
+JobCall inquiry_call(const Inquiry *inquiry);
 
 /* The answers point into `output`. False if it makes no sense. */
 bool inquiry_read(Inquiry *inquiry, Str output);

@@ -9,6 +9,9 @@ enum {
     POSIX_SMALL_FILE_SIZE = 16 << 10
 };
 
+/* files.sh and put_in_place.sh, for shell_send_library. */
+extern const char posix_file_functions[];
+
 /* Finishes the head, and as many jobs after it as can go through the same shell. */
 void posix_run(Chain *chain);
 

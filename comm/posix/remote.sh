@@ -30,6 +30,13 @@ _refuse() {
     return 1
 }
 
+# _spell TEXT: writes it, undoing \0NNN. A builtin does it, so that ps shows no content.
+if ! PATH=/ printf '' 2>/dev/null && PATH=/ print -n '' 2>/dev/null; then
+    _spell() { print -n -- "$1"; }
+else
+    _spell() { printf %b "$1"; }
+fi
+
 _clean() {
     [ -z "$_temporary" ] || rm -rf "$_temporary"
     [ -z "$_script" ] || rm -f "$_script" "$_script.at"

@@ -127,7 +127,6 @@ void shell_end(Shell *shell)
     if (shell->is_stopping)
         chain_end_grace(shell->chain);
     g_free(shell->kind);
-    g_slist_free(shell->libraries);
     if (shell->batch)
         g_string_free(shell->batch, true);
     g_string_free(shell->complaint, true);

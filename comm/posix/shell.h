@@ -15,7 +15,10 @@ typedef struct {
     GString *complaint; /* the start of what the host has said of the current job */
     GString *line;      /* the request being put together */
     GString *batch;     /* requests that are held back, to go as one; or NULL */
-    GSList *libraries;  /* those of JobCall that this conversation has sent */
+
+    /* Optional: a request that changes nothing, which a new shell is sent along with remote.sh. */
+    const GString *early_request;
+    bool has_sent_early;
 
     size_t begun;       /* unfinished jobs, from the head on, of which something was sent */
     size_t uploads_due; /* the first of those: uploads that were sent whole */
@@ -95,8 +98,11 @@ bool shell_send(Shell *shell, Str bytes);
 void shell_begin_batch(Shell *shell);
 bool shell_end_batch(Shell *shell);
 
-/* Sends whole lines of shell as one request. None runs unless all have arrived. */
-bool shell_send_script(Shell *shell, Str lines);
+/* Whole lines of shell as one request. None runs unless all have arrived. The caller frees it. */
+GString *shell_script_request(Str lines);
+
+/* Defines the functions of `library`, unless the shell has them. */
+bool shell_send_library(Shell *shell, const char *library);
 
 /* Call it before each command. See _start_relays in remote.sh. */
 bool shell_start_relays(Shell *shell);

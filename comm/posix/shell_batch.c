@@ -7,10 +7,10 @@ enum {
 };
 
 /* The braces keep a part from being run. */
-bool shell_send_script(Shell *shell, Str lines)
+GString *shell_script_request(Str lines)
 {
     g_autoptr(GString) text = g_string_new("{\n");
-    g_autoptr(GString) request = g_string_new(NULL);
+    GString *request = g_string_new(NULL);
 
     str_append(text, lines);
     g_string_append_c(text, '}');
@@ -21,8 +21,26 @@ bool shell_send_script(Shell *shell, Str lines)
     else
         g_string_printf(request, "_evaluate %zu", script.len);
     g_string_append_c(request, '\n');
-    return shell_send(shell, (Str){request->str, request->len}) &&
-           (is_small || shell_send(shell, script));
+    if (!is_small)
+        str_append(request, script);
+    return request;
+}
+
+static bool send_script(Shell *shell, Str lines)
+{
+    g_autoptr(GString) request = shell_script_request(lines);
+
+    return shell_send(shell, (Str){request->str, request->len});
+}
+
+bool shell_send_library(Shell *shell, const char *library)
+{
+    if (!channel_note_library(shell->channel, library))
+        return true;
+    if (!shell->batch)
+        return send_script(shell, str_of(library));
+    script_add_word(shell_request(shell, "eval"), str_of(library));
+    return shell_send_request(shell);
 }
 
 void shell_begin_batch(Shell *shell)
@@ -46,5 +64,5 @@ bool shell_end_batch(Shell *shell)
         str_append(script, line);
         g_string_append(script, " || return\n");
     }
-    return shell_send_script(shell, (Str){script->str, script->len});
+    return send_script(shell, (Str){script->str, script->len});
 }

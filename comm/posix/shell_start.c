@@ -15,8 +15,6 @@ enum {
 };
 
 static const char remote_sh[] =
-#include "comm/posix/files.inc"
-#include "comm/posix/put_in_place.inc"
 #include "comm/posix/remote.inc"
     ;
 static const char supervise_sh[] =
@@ -205,6 +203,9 @@ static void send_program(Shell *shell, const Job *job)
     channel_write(shell->channel, (Str){line->str, line->len});
     send_names(shell);
     channel_write(shell->channel, STR("_finish done\n"));
+    shell->has_sent_early = shell->early_request;
+    if (shell->has_sent_early)
+        channel_write(shell->channel, (Str){shell->early_request->str, shell->early_request->len});
 }
 
 static bool has_heard_report(const Shell *shell, const char *name)
@@ -221,11 +222,13 @@ static bool find_stderr(Shell *shell)
     Channel *channel = shell->channel;
     Instant until = NEVER;
 
-    while (!has_heard_report(shell, "flushed") && !channel_has_ended(channel) &&
-           count_unread(channel) <= MAX_LOGIN_OUTPUT) {
+    while (!has_heard_report(shell, "flushed") && !channel_has_ended(channel)) {
         if (until == NEVER && has_heard_report(shell, "done"))
             until = instant_now() + STDERR_LAG_MS;
+        if (until == NEVER && count_unread(channel) > MAX_LOGIN_OUTPUT)
+            break;
         if (instant_now() >= until) {
+            shell->has_sent_early = false; /* its answer goes with the old report */
             send_names(shell);
             channel_write(channel, STR("_errors=1; _finish done\n"));
             break;

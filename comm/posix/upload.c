@@ -10,6 +10,11 @@ enum {
     BUNDLE_SIZE = 128 << 10,
 };
 
+const char posix_file_functions[] =
+#include "comm/posix/files.inc"
+#include "comm/posix/put_in_place.inc"
+    ;
+
 typedef struct {
     Shell *shell;
     const Transfer *transfer;
@@ -205,8 +210,10 @@ static bool send_folder(Upload *upload, const LocalEntry *folder, Str path)
 static bool send_settings(Upload *upload)
 {
     const Transfer *transfer = upload->transfer;
-    GString *line = shell_request(upload->shell, "_uploading");
 
+    if (!shell_send_library(upload->shell, posix_file_functions))
+        return false;
+    GString *line = shell_request(upload->shell, "_uploading");
     script_add_word(line,
                     str_printf(upload->arena, "%s%s%s", transfer->owner ? transfer->owner : "",
                                transfer->group ? ":" : "", transfer->group ? transfer->group : ""));
@@ -262,7 +269,7 @@ static bool drop_unchanged(Upload *upload, const char *path, const LocalEntry **
     RemoteTree *tree = remote_tree_ask(inquiry, path, *root, upload->transfer);
 
     tree->follows_links = true;
-    if (!posix_ask(upload->shell, inquiry_lines(inquiry), &listener))
+    if (!posix_ask(upload->shell, inquiry_call(inquiry).opening, &listener))
         return false;
     if (inquiry_read(inquiry, (Str){answers->str, answers->len}) && !remote_tree_read(tree))
         *root = remote_tree_select(tree, is_worth_sending, upload->transfer);

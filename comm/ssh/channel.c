@@ -68,6 +68,16 @@ bool channel_is_used(const Channel *channel)
     return channel->lease.mux_channel->is_used;
 }
 
+bool channel_note_library(Channel *channel, const char *library)
+{
+    GSList **libraries = &channel->lease.mux_channel->libraries;
+
+    if (g_slist_find(*libraries, library))
+        return false;
+    *libraries = g_slist_prepend(*libraries, (char *)library);
+    return true;
+}
+
 void channel_retire_login(Channel *channel)
 {
     pool_retire(chain_pool(channel->chain), channel->lease);

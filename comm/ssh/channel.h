@@ -53,6 +53,9 @@ void channel_retire_login(Channel *channel);
 void channel_mark_used(Channel *channel);
 bool channel_is_used(const Channel *channel);
 
+/* Another such note: its program has been sent `library`. False if that was noted already. */
+bool channel_note_library(Channel *channel, const char *library);
+
 /* Instead of closing it, keeps the channel for a later job on the same login. `kind` tells what
  * runs on it. channel_resume takes one back and calls chain_start, or returns NULL. */
 void channel_park(Channel *channel, const char *kind);

@@ -71,7 +71,7 @@ static bool ask_next(Survey *survey)
         if (!has_questions(probe))
             continue;
         probe->output = text_new(survey->arena);
-        job->call = (JobCall){.kind = CALL_ASKS, .opening = inquiry_lines(probe->inquiry)};
+        job->call = inquiry_call(probe->inquiry);
         jobs_start(survey->runner, &job, 1);
         return true;
     }

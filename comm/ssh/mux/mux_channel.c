@@ -48,6 +48,7 @@ void mux_channel_free(MuxChannel *channel)
     g_string_free(channel->sending, true);
     g_string_free(channel->inbox[STREAM_STDOUT], true);
     g_string_free(channel->inbox[STREAM_STDERR], true);
+    g_slist_free(channel->libraries);
     g_free(channel->command);
     g_free(channel->subsystem);
     g_free(channel->host);

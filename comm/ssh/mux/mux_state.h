@@ -47,7 +47,9 @@ typedef struct {
     bool input_has_ended;
     bool is_released; /* no worker refers to it any more */
 
-    bool is_used; /* for the worker that holds it */
+    /* For the worker that holds it. */
+    bool is_used;
+    GSList *libraries;
 
     /* The mux's thread's own. */
     LIBSSH2_CHANNEL *handle;
