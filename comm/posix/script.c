@@ -53,6 +53,15 @@ void script_add_word(GString *line, Str text)
     add_quoted(line, text, newline_in_line);
 }
 
+/* printf would take most of the time for a text of short lines. */
+static void add_octal_escape(GString *line, unsigned byte)
+{
+    static const char digits[] = "01234567";
+    const char escape[] = {'\\', '0', digits[byte >> 6], digits[byte >> 3 & 7], digits[byte & 7]};
+
+    g_string_append_len(line, escape, sizeof escape);
+}
+
 void script_add_bytes(GString *line, Str bytes)
 {
     g_string_append(line, " '");
@@ -60,7 +69,7 @@ void script_add_bytes(GString *line, Str bytes)
         unsigned char byte = (unsigned char)bytes.ptr[i];
         /* Bash uses 1 and 127 as marks of its own. */
         if (byte <= 1 || byte == 127 || byte == '\n' || byte == '\'' || byte == '\\')
-            g_string_append_printf(line, "\\0%03o", byte);
+            add_octal_escape(line, byte);
         else
             g_string_append_c(line, (char)byte);
     }
