@@ -24,7 +24,20 @@ typedef struct {
 static const Value *eval_body(Evaluator *ev, Arguments *arguments, size_t *budget);
 static bool try_body(Evaluator *ev, const Body *body, size_t *budget);
 
-static void make_block(Evaluator *ev, Made *made, const Block *block, Str label)
+/* As in Terraform, what a dynamic block sets is as sensitive as its for_each, but not what the
+ * blocks inside it set. */
+static const Value *mark_arguments(Arena *arena, const Body *body, const Value *object)
+{
+    for (size_t i = 0; i < body->attribute_count; i++) {
+        Str name = body->attributes[i].name.text;
+        const Value *value = value_get(object, name);
+        if (value)
+            object = value_with(arena, object, name, value_mark_if(arena, value, true));
+    }
+    return object;
+}
+
+static void make_block(Evaluator *ev, Made *made, const Block *block, Str label, bool is_sensitive)
 {
     if (*made->budget == 0) {
         diag_error(ev->diags, block->header, "More nested blocks than the limit of %d",
@@ -41,6 +54,8 @@ static void make_block(Evaluator *ev, Made *made, const Block *block, Str label)
     Arguments arguments = {.schema = made->schema, .body = &block->body, .span = block->header};
     const Value *value = eval_body(ev, &arguments, made->budget);
     made->failed |= value_is_error(value);
+    if (is_sensitive && !made->failed)
+        value = mark_arguments(ev->arena, &block->body, value);
     ARENA_APPEND(ev->arena, made->items, made->count, ((Entry){label, value}));
 }
 
@@ -78,7 +93,7 @@ static void make_iteration(Evaluator *ev, Made *made, const Block *dynamic, cons
     Evaluator inner = *ev;
     inner.bindings = &iterator;
     make_block(&inner, made, body_block(&dynamic->body, "content"),
-               eval_label(&inner, made, dynamic));
+               eval_label(&inner, made, dynamic), value_is_sensitive(key));
 }
 
 static const Value *element_key(Arena *arena, const Value *collection, size_t number)
@@ -126,7 +141,7 @@ static void make_blocks(Evaluator *ev, Made *made, const Block *block)
     if (str_is(block->type.text, "dynamic"))
         make_dynamic(ev, made, block);
     else
-        make_block(ev, made, block, block->label_count ? block->labels[0].text : STR(""));
+        make_block(ev, made, block, block->label_count ? block->labels[0].text : STR(""), false);
 }
 
 static bool check_count(Diags *diags, const Field *field, size_t count, Span last)

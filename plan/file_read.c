@@ -208,6 +208,7 @@ static void read_change(Reader *reader)
         .external = json_get_as(line, "external", JSON_TRUE),
         .before = read_attributes(reader, "before", last.before),
         .drifted_from = read_attributes(reader, "drifted_from", last.before),
+        .new_identity = read_text(reader, line, "new_identity"),
         .imports_by_identity = json_get_as(line, "by_identity", JSON_TRUE),
     };
     change.after =

@@ -112,6 +112,7 @@ static void write_change(JsonWriter *json, Arena *arena, const Change *change)
         value_encode_field(json, "after", change->after);
     value_encode_field(json, "drifted_from", change->drifted_from);
     provider_record_encode(json, change->provider);
+    write_text(json, "new_identity", change->new_identity);
     if (change->imports_by_identity)
         json_field_bool(json, "by_identity", true);
     value_encode_field(json, "facts", change->facts);

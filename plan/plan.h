@@ -108,8 +108,9 @@ typedef struct {
     const Value *drifted_from;
     const ResourceType *type;       /* NULL if no provider here has it. It is not saved. */
     const ProviderRecord *provider; /* goes with `before`, or with a data source's `after` */
-    bool imports_by_identity;       /* `import_id` is then that identity, as JSON */
-    const AttributePath *forcing;   /* what forces a replacement */
+    Str new_identity; /* as JSON: what the provider plans for an object that it will create */
+    bool imports_by_identity;     /* `import_id` is then that identity, as JSON */
+    const AttributePath *forcing; /* what forces a replacement */
     size_t forcing_count;
     const Value *facts; /* of its host; NULL if they are unknown, or nothing uses them */
     const PlannedStep *steps;

@@ -33,6 +33,7 @@ typedef struct {
 
     const ProviderSchema *installed; /* the provider that has it; NULL for a built-in type */
     const Schema *identity;          /* what an import block may name an object by; or NULL */
+    int64_t identity_version;
 
     const Provider *provider;
     const void *implementation; /* for the provider alone */

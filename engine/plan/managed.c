@@ -20,6 +20,9 @@ static bool take_new_object(Candidate *candidate)
         return false;
     proposal_settle(candidate->decl->resource, &candidate->call);
     plan_set_after(candidate, candidate->call.result);
+    const ProviderRecord *record = candidate->call.result_record;
+    if (record)
+        candidate->change.new_identity = str_copy(candidate->planner->run->arena, record->identity);
     return true;
 }
 

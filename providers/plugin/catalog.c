@@ -55,7 +55,7 @@ static const ResourceType *type_new(Plugin *plugin, TypeGroup group, Str name, S
     const Pb__Entry *identity = group == TYPES_MANAGED ? entry_named(identities, name) : NULL;
     if (identity)
         type->identity = identity_schema_unpack(plugin->arena, message_text(identity->value),
-                                                &own->identity_version);
+                                                &type->identity_version);
     return type;
 }
 

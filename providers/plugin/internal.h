@@ -33,7 +33,6 @@ typedef struct {
 typedef struct {
     ResourceType type;
     TypeGroup group;
-    int64_t identity_version;
 } PluginType;
 
 static inline Plugin *plugin_of(const ProviderSchema *schema)

@@ -8,6 +8,13 @@
 #include <inttypes.h>
 #include <msgpack.h>
 
+/* Any extension is an unknown. This one holds a map of what is known of it, where key 1 says
+ * whether it is null. hclrun passes on only that. */
+enum {
+    REFINED_UNKNOWN = 12
+};
+static const uint8_t not_null[] = {0x81, 0x01, 0xc2}; /* {1: false} */
+
 static int append_bytes(void *out, const char *bytes, size_t size)
 {
     str_append(out, (Str){bytes, size});
@@ -65,7 +72,10 @@ static void pack(msgpack_packer *packer, Arena *arena, const Value *value, const
     if (type->kind == TYPE_DYNAMIC && value->type->kind != TYPE_DYNAMIC)
         pack_own_type(packer, type = value->type);
 
-    if (!value_is_known(value)) {
+    if (!value_is_known(value) && value_is_never_null(value) && value->type->kind != TYPE_DYNAMIC) {
+        msgpack_pack_ext(packer, sizeof not_null, REFINED_UNKNOWN);
+        msgpack_pack_ext_body(packer, not_null, sizeof not_null);
+    } else if (!value_is_known(value)) {
         msgpack_pack_ext(packer, 1, 0);
         msgpack_pack_ext_body(packer, "", 1);
     } else if (value_is_null(value)) {
@@ -223,14 +233,23 @@ static const Value *unpack_present(Unpacker *from, const Item *item, const Type 
     return unpack_items(from, item, type);
 }
 
+/* Missing a refinement is safe, so it is looked for only where cty puts it: first in a short map.
+ */
+static bool is_not_null(const msgpack_object_ext *unknown)
+{
+    return unknown->type == REFINED_UNKNOWN && unknown->size >= sizeof not_null &&
+           ((uint8_t)unknown->ptr[0] & 0xf0) == 0x80 &&
+           memcmp(unknown->ptr + 1, not_null + 1, sizeof not_null - 1) == 0;
+}
+
 static const Value *unpack(Unpacker *from, const Type *type)
 {
     Item item = {0};
     if (from->depth == MAX_VALUE_DEPTH || !read_item(from, &item))
         return NULL;
-    /* Extension 0 is an unknown, and 12 one of which something is known. That is let go. */
     if (item.object.type == MSGPACK_OBJECT_EXT)
-        return value_unknown(from->arena, type);
+        return is_not_null(&item.object.via.ext) ? value_unknown_not_null(from->arena, type)
+                                                 : value_unknown(from->arena, type);
     if (item.object.type == MSGPACK_OBJECT_NIL)
         return value_null(from->arena, type);
     from->depth++;

@@ -88,8 +88,7 @@ void operation_take_identity(Operation *operation, const Pb__Identity *message)
     if (!value || !value_is_present(value))
         return;
     operation->record.identity = json_text_of_value(arena, value, schema->type);
-    operation->record.identity_version =
-        ((const PluginType *)operation->type->implementation)->identity_version;
+    operation->record.identity_version = operation->type->identity_version;
 }
 
 bool operation_is_deferred(const Operation *operation, const Pb__Deferred *deferred)

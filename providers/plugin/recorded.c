@@ -41,7 +41,7 @@ static Pb__Upgrade upgrade_request(const Operation *operation, int64_t version, 
 static bool upgrade_identity(Operation *operation)
 {
     ProviderRecord *record = &operation->record;
-    int64_t current = ((const PluginType *)operation->type->implementation)->identity_version;
+    int64_t current = operation->type->identity_version;
     if (!record->identity.len || !operation->type->identity || record->identity_version == current)
         return true;
     if (!check_not_newer(operation, record->identity_version, current))

@@ -3,7 +3,10 @@
 GHashTable *needs_by_block(Arena *arena, const Snapshot *snapshot)
 {
     GHashTable *index = str_table_new(arena);
-    for (size_t i = 0; i < snapshot->object_count; i++) {
+    bool is_used = false;
+    for (size_t i = 0; i < snapshot->object_count; i++)
+        is_used |= snapshot->objects[i]->provider != NULL;
+    for (size_t i = 0; is_used && i < snapshot->object_count; i++) {
         const Object *object = snapshot->objects[i];
         if (!object->need_count)
             continue;
@@ -19,7 +22,7 @@ GHashTable *needs_by_block(Arena *arena, const Snapshot *snapshot)
     return index;
 }
 
-GArray *all_dependencies(GHashTable *index, const Object *object)
+static GArray *all_dependencies(GHashTable *index, const Object *object)
 {
     Arena *scratch = arena_new();
     GHashTable *seen = str_table_new(scratch);
@@ -42,4 +45,18 @@ GArray *all_dependencies(GHashTable *index, const Object *object)
     arena_free(scratch);
     g_array_sort(found, str_order);
     return found;
+}
+
+/* Only a provider's objects get the whole list, which for a chain grows with its length squared. */
+void tfstate_write_dependencies(JsonWriter *json, const char *name, GHashTable *index,
+                                const Object *object)
+{
+    if (object->need_count == 0)
+        return;
+    if (!object->provider) {
+        json_field_strings(json, name, object->needs, object->need_count);
+    } else if (!object->address.is_data) {
+        g_autoptr(GArray) all = all_dependencies(index, object);
+        json_field_strings(json, name, &g_array_index(all, Str, 0), all->len);
+    }
 }

@@ -96,17 +96,6 @@ static void write_provider_data(JsonWriter *json, const ProviderRecord *provider
         write_raw(json, "identity", provider->identity);
 }
 
-/* Only a provider's objects get the whole list, which for a chain grows with its length squared. */
-static void write_dependencies(JsonWriter *json, GHashTable *index, const Object *object)
-{
-    if (object->need_count && object->provider) {
-        g_autoptr(GArray) all = all_dependencies(index, object);
-        json_field_strings(json, "dependencies", &g_array_index(all, Str, 0), all->len);
-    } else if (object->need_count) {
-        json_field_strings(json, "dependencies", object->needs, object->need_count);
-    }
-}
-
 /* `type` is NULL for an object that has a ProviderRecord. */
 static void write_instance(JsonWriter *json, const ResourceType *type, GHashTable *dependencies,
                            const Object *object)
@@ -129,7 +118,7 @@ static void write_instance(JsonWriter *json, const ResourceType *type, GHashTabl
     json_field_open(json, "sensitive_attributes", '[');
     write_sensitive_paths(json, object->value, NULL);
     json_close(json, ']');
-    write_dependencies(json, dependencies, object);
+    tfstate_write_dependencies(json, "dependencies", dependencies, object);
     if (object->create_before_destroy)
         json_field_bool(json, "create_before_destroy", true);
     if (record_has_steps(object) || provider) {
@@ -177,13 +166,11 @@ static void write_own_resources(JsonWriter *json, Arena *arena, const Catalog *c
                                 const Snapshot *snapshot)
 {
     const Object **objects = ARENA_ARRAY(arena, const Object *, snapshot->object_count);
-    GHashTable *dependencies = NULL;
+    GHashTable *dependencies = needs_by_block(arena, snapshot);
     size_t count = 0;
     for (size_t i = 0; i < snapshot->object_count; i++) {
         if (is_resource(catalog, snapshot->objects[i]))
             objects[count++] = snapshot->objects[i];
-        if (snapshot->objects[i]->provider && !dependencies)
-            dependencies = needs_by_block(arena, snapshot);
     }
     for (size_t first = 0, end = 0; first < count; first = end) {
         const Address *address = &objects[first]->address;

@@ -1,6 +1,7 @@
 /* A plan's "configuration": the blocks, with each expression's constant value or its references. */
 #include "views/json/internal.h"
 
+#include "config/evaluate.h"
 #include "config/layout.h"
 #include "config/providers.h"
 #include "engine/module_tree.h"
@@ -51,11 +52,51 @@ static void write_expression(Writer *writer, Str name, const Expr *expr)
     json_close(writer->json, '}');
 }
 
+static void walk_body(Writer *writer, const Body *body)
+{
+    for (size_t i = 0; i < body->attribute_count; i++)
+        traversals_walk(writer->arena, body->attributes[i].value, write_references, writer);
+    for (size_t i = 0; i < body->block_count; i++) {
+        if (!str_is(body->blocks[i].type.text, "dynamic"))
+            walk_body(writer, &body->blocks[i].body);
+    }
+}
+
+/* An argument that is written as blocks has one expression, like any other. */
+static void write_blocks_as_argument(Writer *writer, const Body *body, const Field *field)
+{
+    Block *blocks = NULL;
+    Body own = {0};
+    for (size_t i = 0; i < body->block_count; i++) {
+        if (str_is(body->blocks[i].type.text, field->name))
+            ARENA_APPEND(writer->arena, blocks, own.block_count, body->blocks[i]);
+    }
+    own.blocks = blocks;
+    json_field_open(writer->json, field->name, '{');
+    Diags failures = {0};
+    Arguments found;
+    if (arguments_eval(&(Evaluator){writer->arena, &failures},
+                       &(Schema){.fields = (Field[]){*field, {0}}}, &own, NO_SPAN, &found) &&
+        value_is_wholly_known(found.value))
+        show_value(writer->json, "constant_value", found.value->items[0]);
+    diags_clear(&failures);
+
+    writer->listing = false;
+    walk_body(writer, &own);
+    if (writer->listing)
+        json_close(writer->json, ']');
+    json_close(writer->json, '}');
+}
+
 static void write_body(Writer *writer, const Body *body, const Schema *own, const Schema *meta);
 
 /* The blocks of one type, from number `first` on, in the shape that their field gives them. */
 static void write_blocks(Writer *writer, const Body *body, size_t first, const Field *field)
 {
+    if (field && (field->flags & FIELD_AS_BLOCKS)) {
+        write_blocks_as_argument(writer, body, field);
+        return;
+    }
     JsonWriter *json = writer->json;
     Str type = body->blocks[first].type.text;
     const Schema *schema = field ? field_block(field) : NULL;

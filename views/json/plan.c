@@ -30,6 +30,17 @@ static const ProviderRecord *provider_of(Arena *arena, const Change *change)
     return arena_copy(arena, &record, sizeof record);
 }
 
+static const ProviderRecord *planned_provider(Arena *arena, const Change *change)
+{
+    const ProviderRecord *prior = provider_of(arena, change);
+    if (!prior || !action_creates(change->action))
+        return prior;
+    ProviderRecord *record = arena_copy(arena, prior, sizeof *prior);
+    record->identity = change->new_identity;
+    record->identity_version = change->type ? change->type->identity_version : 0;
+    return record;
+}
+
 static const Value *planned_outputs(Arena *arena, const Plan *plan)
 {
     Entry *entries = NULL;
@@ -58,7 +69,8 @@ static Snapshot planned_values(Arena *arena, const Plan *plan)
     const Object **objects = ARENA_ARRAY(arena, const Object *, count);
     for (size_t i = 0; i < count; i++) {
         Object object = {kept[i]->address, kept[i]->deposed, kept[i]->after,
-                         .external = kept[i]->external, .provider = provider_of(arena, kept[i])};
+                         .external = kept[i]->external,
+                         .provider = planned_provider(arena, kept[i])};
         objects[i] = arena_copy(arena, &object, sizeof object);
     }
     return (Snapshot){.outputs = planned_outputs(arena, plan), objects, count};
@@ -222,8 +234,9 @@ static void write_identities(JsonWriter *json, const Change *change)
     }
     if (change->before && change->action != ACTION_CREATE)
         show_raw(json, "before_identity", identity);
-    if (change->after && !action_creates(change->action))
-        show_raw(json, "after_identity", identity);
+    if (change->after)
+        show_raw(json, "after_identity",
+                 action_creates(change->action) ? change->new_identity : identity);
 }
 
 static void write_transition(JsonWriter *json, Arena *arena, const Change *change,

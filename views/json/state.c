@@ -4,6 +4,7 @@
 #include "engine/catalog.h"
 #include "engine/proposal.h"
 #include "state/record.h"
+#include "state/tfstate/dependencies.h"
 #include "value/json.h"
 
 void show_value(JsonWriter *json, const char *name, const Value *value)
@@ -140,7 +141,7 @@ static void write_recorded_steps(JsonWriter *json, const Object *object)
     json_close(json, ']');
 }
 
-static void write_object(JsonWriter *json, Arena *arena, const Object *object)
+static void write_object(JsonWriter *json, Arena *arena, GHashTable *needs, const Object *object)
 {
     const ResourceType *type = engine_type_at(&object->address);
     const ProviderRecord *provider = object->provider;
@@ -156,8 +157,8 @@ static void write_object(JsonWriter *json, Arena *arena, const Object *object)
         json_field_int(json, "identity_schema_version", provider->identity_version);
         show_raw(json, "identity", provider->identity);
     }
-    if (object->need_count && !object->address.is_data)
-        json_field_strings(json, "depends_on", object->needs, object->need_count);
+    if (!object->address.is_data)
+        tfstate_write_dependencies(json, "depends_on", needs, object);
     if (object->tainted)
         json_field_bool(json, "tainted", true);
     if (object->deposed.len)
@@ -196,7 +197,7 @@ static ModuleNode *module_node(Arena *arena, GHashTable *nodes, Address module)
     return node;
 }
 
-static void write_module(JsonWriter *json, Arena *arena, const ModuleNode *node)
+static void write_module(JsonWriter *json, Arena *arena, GHashTable *needs, const ModuleNode *node)
 {
     json_open(json, '{');
     if (node->address.len)
@@ -204,13 +205,13 @@ static void write_module(JsonWriter *json, Arena *arena, const ModuleNode *node)
     if (node->object_count) {
         json_field_open(json, "resources", '[');
         for (size_t i = 0; i < node->object_count; i++)
-            write_object(json, arena, node->objects[i]);
+            write_object(json, arena, needs, node->objects[i]);
         json_close(json, ']');
     }
     if (node->child_count) {
         json_field_open(json, "child_modules", '[');
         for (size_t i = 0; i < node->child_count; i++)
-            write_module(json, arena, node->children[i]);
+            write_module(json, arena, needs, node->children[i]);
         json_close(json, ']');
     }
     json_close(json, '}');
@@ -229,7 +230,8 @@ void show_snapshot(JsonWriter *json, Arena *arena, const char *name, const Snaps
         show_json_outputs(json, snapshot->outputs);
     }
     json_key(json, STR("root_module"));
-    write_module(json, arena, module_node(arena, nodes, (Address){0}));
+    write_module(json, arena, needs_by_block(arena, snapshot),
+                 module_node(arena, nodes, (Address){0}));
     json_close(json, '}');
 }
 

@@ -132,7 +132,9 @@ static void show_heading(DiffView *view, const Change *change)
     else if (reason)
         g_string_append_printf(view->out, "  # (because %s)\n", reason);
     if (change->import_id.len && change->action != ACTION_NONE)
-        diff_put(view, "  # (after it is imported)\n");
+        diff_put(view, action_replaces(change->action)
+                           ? "  # (after it is imported, so this destroys the imported object)\n"
+                           : "  # (after it is imported)\n");
     if (change->external)
         diff_put(view, "  # (Terraform manages it; hclrun only runs its steps)\n");
     if (origin.len && change->action != ACTION_NONE)
