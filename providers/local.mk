@@ -36,6 +36,7 @@ libhclrun_a_SOURCES += \
 	providers/plugin/plugin.c providers/plugin/plugin.h \
 	providers/plugin/process.c providers/plugin/process.h \
 	providers/plugin/recorded.c \
+	providers/plugin/schema_json.c \
 	providers/plugin/schemas.c providers/plugin/schemas.h \
 	providers/plugin/session.c \
 	providers/plugin/sources.c

@@ -2,6 +2,7 @@
 #ifndef HCLRUN_PROVIDERS_PLUGIN_PLUGIN_H
 #define HCLRUN_PROVIDERS_PLUGIN_PLUGIN_H
 
+#include "base/json.h"
 #include "config/address.h"
 #include "schema/provider_schema.h"
 
@@ -22,5 +23,8 @@ bool plugins_any_locked(ProviderFinder *finder);
 /* The type of the instance at `address` in the provider `source`. NULL, in silence, if any finder
  * cannot give it. */
 const ResourceType *plugins_find_type(ProviderFinder *finder, Str source, const Address *address);
+
+/* schema_json.c: all that a provider of such a finder offers, as one object. */
+void plugin_write_schemas(JsonWriter *json, const ProviderSchema *provider);
 
 #endif
