@@ -276,6 +276,8 @@ struct LoadOptions {
     /* The provider configurations that recorded objects need, as ProviderRecord.config has them. */
     const Str *recorded_providers;
     size_t recorded_provider_count;
+    bool allows_bare_imports; /* see import_is_bare */
+    bool may_be_incomplete; /* a resource may lack required arguments, as it does to be imported */
     struct Decrypter *decrypter; /* NULL to pass over encrypted variable files */
 
     /* For a test; each may be NULL. */

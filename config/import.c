@@ -29,6 +29,17 @@ const Expr *import_without_keys(Arena *arena, const Expr *to)
     return with_keys(arena, NULL, to);
 }
 
+bool import_is_bare(Arena *arena, const Config *config, const Block *block, Address *to)
+{
+    const Expr *written = body_argument(&block->body, "to");
+    Diags unshown = {0};
+    bool is_plain = written && !body_argument(&block->body, "for_each") &&
+                    address_from_expr(arena, written, to, &unshown) && to->type.len &&
+                    !to->is_data && to->depth == 0 && to->key.kind == KEY_NONE;
+    diags_clear(&unshown);
+    return is_plain && !decl_at(config, to);
+}
+
 static bool report_unusable(Evaluator *ev, const Expr *expr, const char *name, const char *rule)
 {
     Diag *diag = diag_error(ev->diags, expr->span, "Invalid %s in an import block", name);

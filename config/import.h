@@ -26,4 +26,8 @@ static inline const Expr *import_subject(const Import *block)
 /* A block's `to` with its instance keys left out, which names the resource block. */
 const Expr *import_without_keys(Arena *arena, const Expr *to);
 
+/* Whether `block`, of the root module, names a resource block that is missing and that a plan can
+ * generate. If so, it sets `to`. */
+bool import_is_bare(Arena *arena, const Config *config, const Block *block, Address *to);
+
 #endif

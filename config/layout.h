@@ -13,6 +13,7 @@ typedef struct {
     const Schema *content; /* in a dynamic block, the block that it makes */
     bool any_argument;     /* as in locals, a module block or an external resource */
     bool any_block;
+    bool may_be_incomplete; /* as in LoadOptions; at the top level, said of its resource blocks */
     /* At the top level, the module whose providers say what types mean; or NULL. */
     const Module *module;
     Arena *arena;

@@ -311,7 +311,7 @@ static bool check_body(const Layout *layout, const Block *block, Diags *diags)
         whole = check_block(&check, &body->blocks[i]) && whole;
     if (!body->damaged) {
         check_required(&check, layout->meta, block->header);
-        check_required(&check, layout->own, block->header);
+        check_required(&check, layout->may_be_incomplete ? NULL : layout->own, block->header);
     }
     return whole;
 }
@@ -330,6 +330,7 @@ static bool check_block(Check *outer, const Block *block)
     const Layout *layout = outer->layout;
     const Field *field = layout_field(layout, block->type.text);
     Layout inner = layout_of_block(layout, block);
+    inner.may_be_incomplete = layout->may_be_incomplete && str_is(block->type.text, "resource");
 
     if (field ? !field_block(field) : !layout->any_block) {
         /* With a syntax error inside, it may be an argument that has lost its =. */

@@ -16,8 +16,9 @@ const Object *import_record(Arena *arena, const Address *address, const Provider
     return arena_copy(arena, &object, sizeof object);
 }
 
-const Object *import_object(const ModuleTree *recorded, const Address *address, Str id)
+const Object *import_object(const ModuleTree *recorded, const ImportRequest *request)
 {
+    const Address *address = &request->to;
     const Run *run = recorded->run;
     const Resource *resource = decl_at(run->config, address)->resource;
     if (resource->external) {
@@ -29,7 +30,9 @@ const Object *import_object(const ModuleTree *recorded, const Address *address, 
     ProviderCall call = {
         .operation = PROVIDER_IMPORT,
         .type = resource->descriptor,
-        .id = id,
+        .id = request->id,
+        .identity = request->identity,
+        .config.span = request->block ? import_subject(request->block)->span : NO_SPAN,
         .arena = run->arena,
         .diags = run->diags,
     };

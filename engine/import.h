@@ -2,6 +2,7 @@
 #ifndef HCLRUN_ENGINE_IMPORT_H
 #define HCLRUN_ENGINE_IMPORT_H
 
+#include "config/import.h"
 #include "engine/module_tree.h"
 #include "providers/provider.h"
 
@@ -10,7 +11,8 @@
 const Object *import_record(Arena *arena, const Address *address, const ProviderCall *call);
 
 /* Asks the provider on this thread, and returns that record. `recorded` is the configuration as
- * the state leaves it, and must have a block for `address`. NULL after an error. */
-const Object *import_object(const ModuleTree *recorded, const Address *address, Str id);
+ * the state leaves it, and must have a block for the request, whose `block` may be NULL. NULL after
+ * an error. */
+const Object *import_object(const ModuleTree *recorded, const ImportRequest *request);
 
 #endif

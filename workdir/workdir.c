@@ -23,7 +23,7 @@ static bool has_other_types(const Config *config)
         if (decl_has_type(config->decls[i]) && config->decls[i]->resource->provider_source.len)
             return true;
     }
-    return false;
+    return config->root->import_count; /* which may name a type that no block has yet */
 }
 
 static bool choose_owner(Workdir *workdir)

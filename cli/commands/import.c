@@ -26,6 +26,7 @@ static bool import(Invocation *call, Workdir *workdir)
     Address address;
     if (!address_parse(call->arena, str_of(call->operands[0]), &address, &call->diags))
         return false;
+    workdir->options.load.may_be_incomplete = true;
     const ModuleInstance *root = workdir_recall(workdir);
     if (!root || call->diags.error_count ||
         !backend_check_takeover(&workdir->backend, workdir->options.external_state))
@@ -43,7 +44,8 @@ static bool import(Invocation *call, Workdir *workdir)
                   "\"hclrun state rm\" forgets it.");
         return false;
     }
-    const Object *object = import_object(root->tree, &address, str_of(call->operands[1]));
+    ImportRequest request = {.to = address, .id = str_of(call->operands[1])};
+    const Object *object = import_object(root->tree, &request);
     if (!object || !state_command_backup(call, workdir->state))
         return false;
     state_put(workdir->state, object);

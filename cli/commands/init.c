@@ -105,6 +105,7 @@ static bool load_with_modules(Init *init, Invocation *call)
 
     LoadOptions *options = &init->workdir.options.load;
     options->providers = NULL;
+    options->allows_bare_imports = true;
     options->fetch = flag_on(call, "get", true);
     options->refetch = options->fetch && init->installer.upgrade;
     options->fetcher = options->fetch ? module_fetcher_new(&init->installer) : NULL;

@@ -1,7 +1,12 @@
+#include "base/atomic_file.h"
+#include "base/path.h"
 #include "cli/run_view.h"
 #include "cli/workdir_flags.h"
+#include "editor/format.h"
+#include "workdir/generated_config.h"
 #include "workdir/saved_plan.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,12 +23,41 @@ static void save(Invocation *call, const Workdir *workdir, const Plan *plan, con
     printf("\nSaved the plan to: %s\nTo carry it out, run: hclrun apply %s\n", path, word);
 }
 
+/* The plan then reads the file as it does any other. */
+static bool generate_config(Invocation *call, const Workdir *workdir, const char *path)
+{
+    const char *name = path_join(call->arena, STR("."), str_of(path)).ptr;
+    if (strchr(name, '/') || name[0] == '.' || !g_str_has_suffix(name, ".tf") ||
+        g_file_test(name, G_FILE_TEST_EXISTS) || g_file_test(name, G_FILE_TEST_IS_SYMLINK)) {
+        diag_detail(diag_error(&call->diags, NO_SPAN, "Cannot generate %s", path),
+                    "-generate-config-out takes the name of a new .tf file in this folder.");
+        return false;
+    }
+    GString *blocks = g_string_new(NULL);
+    bool ok = generated_config_make(call->arena, &workdir->options, name, blocks, &call->diags);
+    Str text = str_take(call->arena, blocks);
+    if (!ok || text.len == 0)
+        return ok;
+    if (!format_source(call->arena, source_new(call->arena, name, text), false, &text,
+                       &call->diags))
+        return false;
+    if (!atomic_file_write(name, text, &(AtomicOptions){.mode = {MODE_KEPT, 0666}})) {
+        diag_error(&call->diags, NO_SPAN, "Cannot write %s: %s", name, g_strerror(errno));
+        return false;
+    }
+    if (!flag_on(call, "json", false))
+        printf("Wrote the imported resources' blocks to %s. Read it before you apply.\n", name);
+    return true;
+}
+
 static int run_plan(Invocation *call)
 {
     run_view_begin(call);
     Workdir workdir;
     const char *path = flag_text(call, "out", NULL);
-    bool ready = flags_workdir(call, NULL, &workdir);
+    const char *generated = flag_text(call, "generate-config-out", NULL);
+    bool ready = flags_workdir(call, NULL, &workdir) &&
+                 (!generated || generate_config(call, &workdir, generated));
     workdir.options.plan_waits = path;
     const Plan *plan = ready ? flags_plan(call, &workdir, PLAN_NORMAL) : NULL;
     if (plan)
@@ -40,6 +74,7 @@ static int run_plan(Invocation *call)
 
 static const Option own_options[] = {
     {"out", "FILE", "Save the plan, for apply FILE. It holds secrets."},
+    {"generate-config-out", "FILE", "Write a resource block for each import block that has none."},
     {"detailed-exitcode", NULL, "Exit with status 2 if there are changes."},
     {0},
 };

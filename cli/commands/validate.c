@@ -87,6 +87,7 @@ static int run(Invocation *call)
     LoadOptions options = flags_load_options(call);
     options.folder = call->operand_count ? call->operands[0] : NULL;
     options.decrypter = NULL;
+    options.allows_bare_imports = true;
     options.providers = plugins_new(call->arena, options.folder, true);
     plugins_allow_missing(options.providers);
     const Config *config = config_load(call->arena, &options, diags);

@@ -310,6 +310,7 @@ static void decode_block(Loader *loader, Module *module, const Block *block)
     Layout file = layout_of_module(loader->arena, module);
     size_t errors = loader->diags->error_count;
     block = json_syntax_with_schema(loader->arena, block, &file, loader->diags);
+    file.may_be_incomplete = loader->config->options.may_be_incomplete;
     bool sound = layout_check_block(&file, block, loader->diags);
 
     const Field *field = layout_field(&file, block->type.text);

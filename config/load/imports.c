@@ -30,12 +30,16 @@ static void attach_import(Loader *loader, const Block *block, const Expr *writte
     if (!check_id_or_identity(loader, &import, type))
         return;
     const Decl *decl = decl_at(loader->config, to);
+    bool is_bare = import_is_bare(loader->arena, loader->config, block, &(Address){0});
     if (decl) {
         ARENA_APPEND(loader->arena, decl->resource->imports, decl->resource->import_count, import);
-    } else if (loader->diags->error_count == 0) {
+    } else if (loader->diags->error_count == 0 &&
+               !(is_bare && loader->config->options.allows_bare_imports)) {
         Diag *diag = diag_error(loader->diags, import.to->span, "Nothing to import into");
-        diag_hint(diag, "Write its block: resource \"%.*s\" \"%.*s\" { ... }", STR_ARG(to->type),
-                  STR_ARG(to->name));
+        diag_hint(diag, "Write its block: resource \"%.*s\" \"%.*s\" { ... }%s", STR_ARG(to->type),
+                  STR_ARG(to->name),
+                  is_bare ? "\nOr have it written: hclrun plan -generate-config-out=imported.tf"
+                          : "");
     }
 }
 
@@ -62,6 +66,8 @@ static void resolve_import(Loader *loader, const Module *module, const Block *bl
         return;
     }
     const ResourceType *type = imported_type(loader, module, block, &to);
+    if (!type && !loader->config->options.providers) /* as in init: nobody knows whose it is yet */
+        return;
     if (!type)
         diag_detail(diag_warning(loader->diags, block->header, "Import left to Terraform"),
                     "hclrun reads this resource from Terraform's state, once Terraform has "

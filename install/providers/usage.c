@@ -1,11 +1,13 @@
 #include "install/providers/usage.h"
 
+#include "config/import.h"
 #include "config/version.h"
 
 #define FUNCTION_PREFIX "provider::"
 
 typedef struct {
     Arena *arena;
+    const Config *config;
     const RecordedUsage *recorded;
     ProviderUsage usage;
     const Module *module;
@@ -68,6 +70,22 @@ static void find_in_decl(MentionFinder *finder, const Decl *decl)
         mention(finder, str_of(resource->descriptor->source), USE_BUILT_IN, decl->span);
 }
 
+static void find_in_import(MentionFinder *finder, const Block *block)
+{
+    find_in_body(finder, &block->body);
+    const Config *config = finder->config;
+    Address to;
+    if (finder->recorded->leaves_to_terraform || finder->module != config->root ||
+        !import_is_bare(finder->arena, config, block, &to))
+        return;
+    Diags unshown = {0};
+    FoundType found = module_find_type(finder->arena, config->root, TYPES_MANAGED,
+                                       (Name){to.type, block->header}, &block->body, &unshown);
+    diags_clear(&unshown);
+    if (found.source.len)
+        mention(finder, found.source, USE_PROGRAM, block->header);
+}
+
 static void find_in_module(MentionFinder *finder, const Module *module)
 {
     finder->module = module;
@@ -81,7 +99,7 @@ static void find_in_module(MentionFinder *finder, const Module *module)
     for (size_t i = 0; i < module->decl_count; i++)
         find_in_decl(finder, module->decls[i]);
     for (size_t i = 0; i < module->import_count; i++)
-        find_in_body(finder, &module->imports[i]->body);
+        find_in_import(finder, module->imports[i]);
     for (size_t i = 0; i < module->provider_count; i++) {
         const Block *block = module->providers[i];
         mention_name(finder, block->labels[0].text, USE_NONE, block->header);
@@ -137,7 +155,7 @@ static bool is_needed(const ProviderUsage *usage, Str source)
 ProviderUsage provider_usage(Arena *arena, const Config *config, const RecordedUsage *recorded,
                              Diags *diags)
 {
-    MentionFinder finder = {arena, recorded};
+    MentionFinder finder = {.arena = arena, .config = config, .recorded = recorded};
     ProviderUsage *usage = &finder.usage;
     for (size_t i = 0; i < config->module_count; i++)
         find_in_module(&finder, config->modules[i]);
