@@ -5,7 +5,7 @@
 
 #include "config/validate.h"
 
-/* A call of templatefile. */
+/* A call of templatefile; or of templatestring, whose text may be that of any file. */
 typedef struct {
     const Expr *call;
     const Decl *decl;        /* that it stands in */
@@ -82,6 +82,9 @@ Preview *analysis_preview(Analysis *analysis);
  * after a failure. `bindings` may be NULL. */
 const Value *analysis_evaluate(Analysis *analysis, Preview *values, const Decl *decl,
                                const Binding *bindings, const Expr *expr);
+
+/* With ~ expanded. NULL unless `value` is a known string that can be a path and may be shown. */
+const char *value_as_path(Arena *arena, const Value *value);
 
 /* Its mistakes are not the user's to mend. */
 bool module_is_downloaded(const Module *module);

@@ -42,16 +42,6 @@ Str block_element_name(const Block *block)
     return is_step(block) ? STR(ITEM_NAME) : block_iterator(block);
 }
 
-/* What decides whether a block is there at all may guard everything in it. */
-static const Type *infer_presence(Inference *inference, const Expr *expr)
-{
-    size_t tests = inference->shape_tests;
-    const Type *type = infer(inference, expr);
-    if (inference->shape_tests > tests)
-        inference->diags = NULL;
-    return type;
-}
-
 void inference_enter(Inference *inference, const Block *block)
 {
     const Expr *for_each = for_each_of(block);
@@ -130,23 +120,25 @@ static void check_block(Inference inference, const Layout *outer, const Block *b
     }
 }
 
-/* One output may be used before the others can be inferred, so each is filled in later. */
-static const Type *module_type(Analysis *analysis, const Module *module)
+const Type *type_of_instance(Analysis *analysis, const Module *module)
 {
     if (module->damaged)
         return &type_dynamic;
     TypeMember *members = NULL;
     size_t count = 0;
     for (size_t i = 0; i < module->decl_count; i++) {
-        if (module->decls[i]->kind == DECL_OUTPUT)
+        const Decl *decl = module->decls[i];
+        const Type *known = analysis->types[decl->order];
+        if (decl->kind == DECL_OUTPUT)
             ARENA_APPEND(analysis->arena, members, count,
-                         ((TypeMember){module->decls[i]->name, &type_dynamic}));
+                         ((TypeMember){decl->name, known ? known : &type_dynamic}));
     }
     const Type *type = type_object(analysis->arena, members, count);
     g_hash_table_insert(analysis->instances, (Type *)type, (Module *)module);
     return type;
 }
 
+/* One output may be used before the others can be inferred, so each is filled in by itself. */
 static void fill_in_output(Analysis *analysis, const Decl *output, const Type *type)
 {
     const Decl *call = output->module->call;
@@ -187,7 +179,7 @@ static const Type *declaration_type(Inference *inference, const Decl *decl)
     case DECL_EPHEMERAL:
         return preview_scope(inference->analysis->validated, decl).self->type;
     case DECL_CALL:
-        return module_type(inference->analysis, decl->called);
+        return type_of_instance(inference->analysis, decl->called);
     case DECL_PROVIDER:
     case DECL_END:
     case DECL_CHECK:
@@ -206,8 +198,7 @@ static Inference inference_in(const Inference *shared, const Decl *decl)
     return inference;
 }
 
-/* A provider or import block declares nothing, so it is given a stand-in with its module's names.
- */
+/* A provider or import block declares nothing, so it is given a stand-in declaration. */
 static void check_undeclared(const Inference *shared, const Layout *file, const Block *block)
 {
     Decl *decl = ARENA_NEW(shared->arena, Decl);
@@ -232,6 +223,14 @@ static void check_module(const Inference *shared, const Module *module)
         check_undeclared(shared, &file, module->imports[i]);
 }
 
+/* Whether a value of this type may be the outcome of a test, and not the data that was tested. */
+static bool may_hold_verdict(const Type *type)
+{
+    while (type_is_collection(type))
+        type = type->element;
+    return type->kind == TYPE_BOOL || type->kind == TYPE_DYNAMIC;
+}
+
 static void check_configuration(const Inference *shared)
 {
     Analysis *analysis = shared->analysis;
@@ -240,7 +239,7 @@ static void check_configuration(const Inference *shared)
         const Decl *decl = config->decls[i];
         Inference inference = inference_in(shared, decl);
         analysis->types[i] = declaration_type(&inference, decl);
-        analysis->tests_shape[i] = inference.shape_tests && analysis->types[i]->kind == TYPE_BOOL;
+        analysis->tests_shape[i] = inference.shape_tests && may_hold_verdict(analysis->types[i]);
     }
 
     for (size_t i = 0; i < config->module_count; i++)

@@ -50,13 +50,28 @@ static const Type *any_argument(const Given *given)
     return joined;
 }
 
-static const Type *list_of_all_elements(const Given *given)
+static const Type *any_element(const Given *given)
 {
     const Type *joined = &type_nothing;
     for (size_t i = 0; i < given->count; i++)
         joined =
             type_join(given->inference, joined, type_elements(given->inference, given->types[i]));
-    return collection_of(given, TYPE_LIST, joined);
+    return joined;
+}
+
+static const Type *list_of_all_elements(const Given *given)
+{
+    return collection_of(given, TYPE_LIST, any_element(given));
+}
+
+static const Type *set_of_all_elements(const Given *given)
+{
+    return collection_of(given, TYPE_SET, any_element(given));
+}
+
+static const Type *chunks(const Given *given)
+{
+    return collection_of(given, TYPE_LIST, list_of_elements(given));
 }
 
 static const Type *leaves(Inference *inference, const Type *type)
@@ -127,22 +142,27 @@ static const struct {
     Str name;
     const Type *(*result)(const Given *given);
 } rules[] = {
+    {STR_INIT("chunklist"), chunks},
     {STR_INIT("coalesce"), any_argument},
     {STR_INIT("coalescelist"), list_of_all_elements},
     {STR_INIT("concat"), list_of_all_elements},
     {STR_INIT("distinct"), list_of_elements},
     {STR_INIT("element"), element},
+    {STR_INIT("ephemeralasnull"), first},
     {STR_INIT("flatten"), flattened},
     {STR_INIT("keys"), keys},
     {STR_INIT("length"), length},
     {STR_INIT("lookup"), looked_up},
+    {STR_INIT("matchkeys"), list_of_elements},
     {STR_INIT("merge"), any_argument},
     {STR_INIT("nonsensitive"), first},
     {STR_INIT("one"), element},
     {STR_INIT("reverse"), list_of_elements},
     {STR_INIT("sensitive"), first},
+    {STR_INIT("setintersection"), set_of_all_elements},
     {STR_INIT("setproduct"), combinations},
-    {STR_INIT("setunion"), list_of_all_elements},
+    {STR_INIT("setsubtract"), set_of_all_elements},
+    {STR_INIT("setunion"), set_of_all_elements},
     {STR_INIT("slice"), list_of_elements},
     {STR_INIT("tolist"), list_of_elements},
     {STR_INIT("tomap"), map_of_elements},
@@ -165,6 +185,20 @@ static const Type *result_of(const Function *function, const Given *given)
     return function->result ? function->result : &type_dynamic;
 }
 
+/* As in can(regex("^a", name)), which asks about a value and not about its shape. */
+static bool takes_only_primitives(const Inference *inference, const Expr *expr)
+{
+    const Function *function = expr->kind == EXPR_CALL
+                                   ? function_find(&inference->analysis->host, expr->call.name.text)
+                                   : NULL;
+    for (size_t i = 0; function && i < expr->call.count; i++) {
+        const Param *param = function_param(function, i);
+        if (!param || !type_is_primitive(param->type))
+            return false;
+    }
+    return function;
+}
+
 /* Nothing within try or can is a mistake. */
 static const Type *infer_attempts(Inference *inference, const Expr *call, Form form)
 {
@@ -174,7 +208,8 @@ static const Type *infer_attempts(Inference *inference, const Expr *call, Form f
     for (size_t i = 0; i < call->call.count; i++)
         joined = type_join(inference, joined, infer(inference, call->call.arguments[i]));
     inference->diags = diags;
-    inference->shape_tests += form == FORM_CAN;
+    inference->shape_tests += form == FORM_CAN && call->call.count == 1 &&
+                              !takes_only_primitives(inference, call->call.arguments[0]);
     return form == FORM_CAN ? &type_bool : joined;
 }
 
@@ -202,9 +237,10 @@ const Type *infer_call(Inference *inference, const Expr *call)
             expect_type(inference, given.exprs[i], given.types[i], param->type, "parameter",
                         str_of(param->name));
     }
-    if (function->form == FORM_TEMPLATEFILE && count == 2 && !call->call.expand) {
+    bool renders = function->form == FORM_TEMPLATEFILE || function->form == FORM_TEMPLATESTRING;
+    if (renders && count == 2 && !call->call.expand) {
         infer_template_call(inference, call, given.types[1]);
-        return &type_dynamic;
+        return function->result;
     }
     return result_of(function, &given);
 }

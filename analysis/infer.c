@@ -126,7 +126,7 @@ static const Type *item_at(Inference *inference, const Type *collection, const E
 static const Type *infer_index(Inference *inference, const Expr *expr)
 {
     const Type *collection = infer(inference, expr->index.collection);
-    infer(inference, expr->index.key);
+    expect_text(inference, expr->index.key, infer(inference, expr->index.key));
     const Type *type = item_at(inference, collection, expr->index.key);
     if (!type)
         warn_of_access(inference, expr, collection);
@@ -174,6 +174,18 @@ static const Type *infer_conditional(Inference *inference, const Expr *expr)
     return is_guarded ? type_forget(inference, type) : type;
 }
 
+static void infer_operand(Inference *inference, const Expr *operand, const Type *wanted)
+{
+    expect_type(inference, operand, infer(inference, operand), wanted, "operand", STR(""));
+}
+
+static const Type *infer_unary(Inference *inference, const Expr *expr)
+{
+    const Type *type = expr->unary.op == OP_NOT ? &type_bool : &type_number;
+    infer_operand(inference, expr->unary.operand, type);
+    return type;
+}
+
 static const Type *infer_binary(Inference *inference, const Expr *expr)
 {
     Operator op = expr->binary.op;
@@ -181,12 +193,9 @@ static const Type *infer_binary(Inference *inference, const Expr *expr)
         infer_branch(inference, expr->binary.right, infer_condition(inference, expr->binary.left));
         return &type_bool;
     }
-    const Expr *operands[] = {expr->binary.left, expr->binary.right};
-    for (size_t i = 0; i < G_N_ELEMENTS(operands); i++) {
-        const Type *type = infer(inference, operands[i]);
-        if (op != OP_EQUAL && op != OP_NOT_EQUAL)
-            expect_type(inference, operands[i], type, &type_number, "operand", STR(""));
-    }
+    const Type *wanted = op == OP_EQUAL || op == OP_NOT_EQUAL ? &type_dynamic : &type_number;
+    infer_operand(inference, expr->binary.left, wanted);
+    infer_operand(inference, expr->binary.right, wanted);
     return op >= OP_ADD ? &type_number : &type_bool;
 }
 
@@ -217,26 +226,43 @@ static const Type *infer_object(Inference *inference, const Expr *expr)
                : object;
 }
 
-static const Type *infer_loop(Inference *inference, const Expr *expr)
+const Type *infer_presence(Inference *inference, const Expr *expr)
 {
-    const Loop *loop = expr->loop;
-    const Type *collection = infer(inference, loop->collection);
-    expect_collection(inference, loop->collection, collection);
+    size_t tests = inference->shape_tests;
+    const Type *type = infer(inference, expr);
+    if (inference->shape_tests > tests)
+        inference->diags = NULL;
+    return type;
+}
 
-    const Binding *outer = inference->bindings;
+static void bind_loop_variables(Inference *inference, const Loop *loop, const Type *collection)
+{
     const Type *item = type_elements(inference, collection);
-    /* What is inferred as a list may be a set, whose keys are its elements. */
-    if (loop->key_name.text.len)
+    if (loop->key_name.text.len) {
+        /* What is inferred as a list may be a set, whose keys are its elements. */
         inference_bind(inference, loop->key_name.text,
                        type_is_mapping(collection)    ? &type_string
                        : collection->kind == TYPE_SET ? item
                                                       : &type_dynamic);
+        inference->shape_tests +=
+            collection->kind == TYPE_OBJECT && !type_is_data(inference, collection);
+    }
     inference_bind(inference, loop->value_name.text, item);
+}
+
+static const Type *infer_loop(Inference *inference, const Expr *expr)
+{
+    const Loop *loop = expr->loop;
+    Diags *diags = inference->diags;
+    const Binding *outer = inference->bindings;
+    const Type *collection = infer_presence(inference, loop->collection);
+    expect_collection(inference, loop->collection, collection);
+    bind_loop_variables(inference, loop, collection);
 
     inference->loops++;
     bool is_guarded = loop->condition && infer_condition(inference, loop->condition);
-    Diags *diags = inference->diags;
-    inference->diags = is_guarded ? NULL : diags;
+    if (is_guarded)
+        inference->diags = NULL;
     inference->conditions += loop->condition != NULL;
     if (loop->key)
         expect_text(inference, loop->key, infer(inference, loop->key));
@@ -291,8 +317,7 @@ static const Type *dispatch(Inference *inference, const Expr *expr)
     case EXPR_CALL:
         return infer_call(inference, expr);
     case EXPR_UNARY:
-        infer(inference, expr->unary.operand);
-        return expr->unary.op == OP_NOT ? &type_bool : &type_number;
+        return infer_unary(inference, expr);
     case EXPR_BINARY:
         return infer_binary(inference, expr);
     case EXPR_CONDITIONAL:
@@ -331,4 +356,12 @@ const Type *infer(Inference *inference, const Expr *expr)
     if (observer && observer->leave)
         observer->leave(observer, expr, type);
     return type;
+}
+
+void infer_escaping(Inference *inference, const Expr *expr)
+{
+    const Type *type = infer(inference, expr);
+    Inference at_expr = *inference;
+    at_expr.expr = expr;
+    type_forget(&at_expr, type);
 }

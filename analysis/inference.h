@@ -23,9 +23,9 @@ typedef struct {
     const Expr *expr, *outer; /* that is being inferred, and the one around it */
     unsigned loops;           /* around it */
     unsigned conditions;      /* that it depends on */
-    /* Counts what shows that the author expects values of several shapes: can(), keys() of an
-     * object, and a try() or lookup() of something that the type lacks. A condition that adds to
-     * it is a guard. */
+    /* Counts what shows that the author expects values of several shapes: can(), going through an
+     * object's keys, and a try() or lookup() of something that the type lacks. A condition that
+     * adds to it is a guard. */
     size_t shape_tests;
 } Inference;
 
@@ -44,12 +44,22 @@ void inference_bind(Inference *inference, Str name, const Type *type);
 /* Never NULL. */
 const Type *infer(Inference *inference, const Expr *expr);
 
+/* For a value that goes where inference does not follow it. See TypeObserver.escape. */
+void infer_escaping(Inference *inference, const Expr *expr);
+
+/* An object with the module's outputs. Those that are not inferred yet are dynamic. */
+const Type *type_of_instance(Analysis *analysis, const Module *module);
+
 /* The rest is for analysis/ only. */
 
 /* infer.c */
 
 /* NULL if `object` has none. */
 const Type *infer_attribute_of(Inference *inference, const Type *object, Name name);
+
+/* For a count, a for_each or a loop's collection, which decides whether what follows is evaluated
+ * at all. If it is a guard, it sets `inference->diags` to NULL. */
+const Type *infer_presence(Inference *inference, const Expr *expr);
 
 /* join.c */
 
@@ -84,6 +94,7 @@ const Type *infer_call(Inference *inference, const Expr *call);
 
 /* templates.c */
 
+/* `expr` calls templatefile or templatestring. */
 void infer_template_call(Inference *inference, const Expr *expr, const Type *variables);
 
 /* damaged.c */

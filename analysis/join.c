@@ -108,6 +108,11 @@ static const Type *join_objects(Inference *inference, const Type *a, const Type 
     return joined->count <= MAX_JOINED_ATTRIBUTES ? joined : type_forget(inference, joined);
 }
 
+static bool is_set_or_empty(const Type *type)
+{
+    return type->kind == TYPE_SET || (type->kind == TYPE_TUPLE && type->count == 0);
+}
+
 const Type *type_join(Inference *inference, const Type *a, const Type *b)
 {
     if (a == b || b == &type_nothing)
@@ -122,10 +127,12 @@ const Type *type_join(Inference *inference, const Type *a, const Type *b)
     TypeKind kind;
     if (type_is_mapping(a) && type_is_mapping(b))
         kind = TYPE_MAP;
-    else if (type_is_sequence(a) && type_is_sequence(b))
-        kind = a->kind == TYPE_SET && b->kind == TYPE_SET ? TYPE_SET : TYPE_LIST;
-    else
+    else if (!type_is_sequence(a) || !type_is_sequence(b))
         return forget_both(inference, a, b);
+    else if (a->kind != TYPE_SET && b->kind != TYPE_SET)
+        kind = TYPE_LIST;
+    else
+        kind = is_set_or_empty(a) && is_set_or_empty(b) ? TYPE_SET : TYPE_LIST;
     const Type *first = type_elements(inference, a);
     return type_collection(inference->arena, kind,
                            type_join(inference, first, type_elements(inference, b)));

@@ -11,14 +11,13 @@ typedef struct {
     bool *may_write;    /* by Decl.order: it, or something that it needs, may write any file */
 } Writers;
 
-/* From the configuration's folder; NULL unless it is a known string that may be shown. */
+/* From the configuration's folder, or NULL. */
 static const char *path_of(const Analysis *analysis, const Value *value)
 {
-    if (!value_is_present(value) || value->type->kind != TYPE_STRING || value->length == 0 ||
-        value_is_sensitive(value) || str_has_nul(value_text(value)))
-        return NULL;
     Arena *arena = analysis->arena;
-    const char *name = path_expand_home(arena, value_text(value));
+    const char *name = value_as_path(arena, value);
+    if (!name)
+        return NULL;
     return path_join(arena, STR("."),
                      str_of(files_on_disk(arena, &analysis->config->options, name)))
         .ptr;
@@ -46,6 +45,7 @@ static bool note_write(Writers *writers, const Decl *decl, const Body *body, con
     return !path;
 }
 
+/* Returns whether it may write other files than those that it notes. */
 static bool note_writes(Writers *writers, const Decl *decl)
 {
     const Resource *resource = decl->resource;
@@ -57,10 +57,8 @@ static bool note_writes(Writers *writers, const Decl *decl)
         if (type->writes_local)
             may_write_any |= note_write(writers, decl, &step->block->body, type->written_path);
     }
-    /* A program, or another provider's resource, may leave files too. */
-    return may_write_any || !resource->descriptor ||
-           !(resource->descriptor->written_file || resource->provisioner_count ||
-             decl->kind == DECL_RESOURCE);
+    /* An installed provider's resource may leave files too, and so may a data source's program. */
+    return may_write_any || !resource->descriptor || decl->kind != DECL_RESOURCE;
 }
 
 static bool needs_writer(const Writers *writers, const Decl *decl)

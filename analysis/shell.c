@@ -2,6 +2,8 @@
 #include "analysis/shell_parser.h"
 
 #include "base/unicode.h"
+#include "config/names.h"
+#include "parser/calls.h"
 #include "value/convert.h"
 
 /* What stands for the parts that are not known yet. A script is wrong only if it is wrong with
@@ -10,6 +12,8 @@ typedef enum {
     FILLING_WORD,    /* and %{if} holds */
     FILLING_NOTHING, /* and it does not */
     FILLING_LINE,
+    FILLING_THEN, /* a word, but for `? :`, which gives its first result */
+    FILLING_ELSE, /* or its second */
 } Filling;
 
 typedef struct {
@@ -80,13 +84,14 @@ static bool is_line_blank(const GString *text)
 
 static void add_value(Script *script, const Value *value, Span span)
 {
-    static const char *const fillings[] = {
-        [FILLING_WORD] = "x", [FILLING_NOTHING] = "", [FILLING_LINE] = "x\n"};
+    const char *filling = script->filling == FILLING_NOTHING ? ""
+                          : script->filling == FILLING_LINE  ? "x\n"
+                                                             : "x";
     const Value *string = value_is_present(value) && !value_has_sensitive(value)
                               ? value_convert(script->analysis->arena, value, &type_string, NULL)
                               : NULL;
     script->has_unknown_line |= !string && is_line_blank(script->text) && ends_its_line(span);
-    add_text(script, string ? value_text(string) : str_of(fillings[script->filling]), span, false);
+    add_text(script, string ? value_text(string) : str_of(filling), span, false);
 }
 
 /* Of %{if a} and %{if !a}, only one is taken to hold. */
@@ -96,23 +101,30 @@ static bool is_negation(const Expr *condition)
            (condition->kind == EXPR_BINARY && condition->binary.op == OP_NOT_EQUAL);
 }
 
+static const Expr *chosen_branch(const Script *script, const Expr *expr)
+{
+    bool holds = script->filling != FILLING_NOTHING && script->filling != FILLING_ELSE;
+    return holds != is_negation(expr->conditional.condition) ? expr->conditional.then
+                                                             : expr->conditional.otherwise;
+}
+
 static void add_expr(Script *script, const Expr *expr)
 {
+    const Expr *inner =
+        expr_unparenthesized(expr->kind == EXPR_INTERPOLATION ? expr->interpolation.value : expr);
     Str text;
     if (expr_is_string(expr, &text)) {
         add_text(script, text, expr->span, true);
     } else if (expr->kind == EXPR_TEMPLATE) {
         for (size_t i = 0; i < expr->template.count; i++)
             add_expr(script, expr->template.parts[i]);
-    } else if (expr->kind == EXPR_TEMPLATE_IF) {
-        bool holds =
-            (script->filling == FILLING_NOTHING) == is_negation(expr->conditional.condition);
-        add_expr(script, holds ? expr->conditional.then : expr->conditional.otherwise);
+    } else if (expr->kind == EXPR_TEMPLATE_IF ||
+               (inner->kind == EXPR_CONDITIONAL && script->filling >= FILLING_THEN)) {
+        add_expr(script, chosen_branch(script, inner));
     } else if (expr->kind == EXPR_TEMPLATE_FOR) {
         add_expr(script, expr->loop->value);
     } else {
-        const Expr *value = expr->kind == EXPR_INTERPOLATION ? expr->interpolation.value : expr;
-        add_value(script, fixed_value(script, value), expr->span);
+        add_value(script, fixed_value(script, inner), expr->span);
     }
 }
 
@@ -122,43 +134,65 @@ static void end_entry(Script *script, Span span)
         add_text(script, STR("\n"), span, false);
 }
 
+/* Whether the call's result is the entries of its arguments, in their order. */
+static bool gathers_entries(const Expr *expr)
+{
+    return (expr_calls(expr, "concat") || expr_calls(expr, "compact") ||
+            expr_calls(expr, "flatten")) &&
+           !expr->call.expand;
+}
+
+/* `list` may be one entry too, and may hold lists, as it does within flatten. */
 static void add_entries(Script *script, const Expr *list)
 {
     list = expr_unparenthesized(list);
     if (list->kind == EXPR_TUPLE) {
-        for (size_t i = 0; i < list->tuple.count; i++) {
-            add_expr(script, list->tuple.items[i]);
-            end_entry(script, list->span);
-        }
-    } else if (list->kind == EXPR_CALL && str_is(list->call.name.text, "concat") &&
-               !list->call.expand) {
+        for (size_t i = 0; i < list->tuple.count; i++)
+            add_entries(script, list->tuple.items[i]);
+    } else if (gathers_entries(list)) {
         for (size_t i = 0; i < list->call.count; i++)
             add_entries(script, list->call.arguments[i]);
     } else if (list->kind == EXPR_FOR && list->loop->value->kind == EXPR_TEMPLATE) {
         add_expr(script, list->loop->value);
         end_entry(script, list->span);
     } else {
-        const Value *value = fixed_value(script, list);
-        bool is_known = value_has_items(value) && !value_is_sensitive(value);
-        for (size_t i = 0; i < (is_known ? value->length : 1); i++) {
-            add_value(script, is_known ? value->items[i] : value, list->span);
+        const Value *value = list->kind == EXPR_TEMPLATE ? NULL : fixed_value(script, list);
+        if (value && value_has_items(value) && !value_is_sensitive(value)) {
+            for (size_t i = 0; i < value->length; i++) {
+                add_value(script, value->items[i], list->span);
+                end_entry(script, list->span);
+            }
+        } else {
+            add_expr(script, list);
             end_entry(script, list->span);
         }
     }
 }
 
+/* The local that the whole argument refers to, or NULL. */
+static const Decl *local_named(const FlaggedArgument *argument)
+{
+    Reference reference;
+    const Decl *decl = reference_of(argument->value, NULL, &reference)
+                           ? names_find(argument->decl->module, &reference)
+                           : NULL;
+    return decl && decl->kind == DECL_LOCAL ? decl : NULL;
+}
+
 static Str script_fill(Script *script, const FlaggedArgument *argument, Filling filling)
 {
-    script->decl = argument->decl;
+    const Decl *local = local_named(argument);
+    const Expr *written = local ? local->local : argument->value;
+    script->decl = local ? local : argument->decl;
     script->filling = filling;
     script->has_unknown_line = false;
     g_string_truncate(script->text, 0);
     g_array_set_size(script->lines, 0);
     if (type_is_sequence(argument->field->type))
-        add_entries(script, argument->value);
+        add_entries(script, written);
     else
-        add_expr(script, argument->value);
-    end_entry(script, argument->value->span);
+        add_expr(script, written);
+    end_entry(script, written->span);
     return (Str){script->text->str, script->text->len};
 }
 
@@ -194,13 +228,15 @@ static bool read_interpreter(const Value *words, Dialect *dialect)
            read_dialect(str_of(command->str), dialect);
 }
 
-static bool find_dialect(const Script *script, const FlaggedArgument *argument, Str text,
+static bool find_dialect(Analysis *analysis, const FlaggedArgument *argument, Str text,
                          Dialect *dialect)
 {
     *dialect = DIALECT_SH;
     const Expr *interpreter = body_argument(&argument->block->body, "interpreter");
     if (interpreter)
-        return read_interpreter(fixed_value(script, interpreter), dialect);
+        return read_interpreter(
+            analysis_evaluate(analysis, analysis->validated, argument->decl, NULL, interpreter),
+            dialect);
     Str line;
     text = unicode_skip_bom(text);
     if (!str_starts_with(text, STR("#!")) || !argument->schema->needs_connection)
@@ -259,7 +295,7 @@ static void check_argument(Script *script, const FlaggedArgument *argument, Shel
 {
     Dialect dialect;
     Str text = script_fill(script, argument, FILLING_WORD);
-    find_dialect(script, argument, text, &dialect);
+    find_dialect(script->analysis, argument, text, &dialect);
     ShellVerdict verdict = shell_parse(cache, dialect, text);
     if (verdict.kind == SHELL_ACCEPTS ||
         (script->has_unknown_line && verdict.kind != SHELL_UNCLOSED_QUOTE) ||
@@ -267,7 +303,7 @@ static void check_argument(Script *script, const FlaggedArgument *argument, Shel
         return;
 
     Span span = g_array_index(script->lines, Span, shell_blame(cache, dialect, text, &verdict) - 1);
-    for (Filling filling = FILLING_NOTHING; filling <= FILLING_LINE; filling++) {
+    for (Filling filling = FILLING_NOTHING; filling <= FILLING_ELSE; filling++) {
         if (shell_parse(cache, dialect, script_fill(script, argument, filling)).kind ==
             SHELL_ACCEPTS)
             return;
@@ -287,7 +323,7 @@ void analysis_check_shell(Analysis *analysis, ShellCache *cache, Diags *diags)
             continue;
         Dialect dialect;
         Str filled = script_fill(&script, argument, FILLING_WORD);
-        if (find_dialect(&script, argument, filled, &dialect) &&
+        if (find_dialect(analysis, argument, filled, &dialect) &&
             !shell_accepts_or_waits(cache, dialect, filled))
             g_ptr_array_add(doubtful, argument);
     }

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/suggest.h"
 #include "config/files.h"
+#include "parser/calls.h"
 #include "parser/parse.h"
 
 typedef struct {
@@ -43,14 +44,13 @@ static const Template *template_named(Analysis *analysis, const char *name, bool
     return template;
 }
 
-/* As Config.files has it; NULL unless `path` is a known string that may be shown. */
-static const char *file_name(const Analysis *analysis, const Value *path)
+/* As Config.files has it, or NULL. */
+static const char *file_name(const Analysis *analysis, const Value *value)
 {
-    if (!value_is_present(path) || path->type->kind != TYPE_STRING || value_is_sensitive(path) ||
-        str_has_nul(value_text(path)))
+    const char *path = value_as_path(analysis->arena, value);
+    if (!path)
         return NULL;
-    Arena *arena = analysis->arena;
-    Str name = path_join(arena, STR("."), str_of(path_expand_home(arena, value_text(path))));
+    Str name = path_join(analysis->arena, STR("."), str_of(path));
     const char *folder = analysis->config->options.folder;
     bool is_within = folder && folder[0] == '/' && str_starts_with(name, str_of(folder)) &&
                      name.ptr[strlen(folder)] == '/';
@@ -108,7 +108,8 @@ static void infer_file(const Inference *caller, const TemplateCall *call, const 
     if (diags && variables->kind == TYPE_OBJECT)
         references_walk(template->expr, inner.bindings, warn_of_unknown_variable,
                         &(NameCheck){.variables = variables, .diags = diags});
-    infer(&inner, template->expr);
+    /* A template that is one interpolation gives that value as it is. */
+    infer_escaping(&inner, template->expr);
     for (size_t i = first; diags && i < diags->count; i++)
         diag_related(diags->items[i], call->call->span, "the template is rendered here");
 }
@@ -124,7 +125,8 @@ void infer_template_call(Inference *inference, const Expr *expr, const Type *var
                          .decl = inference->decl,
                          .bindings = inference->bindings,
                          .variables = variables};
-    find_file(analysis, &call);
+    if (expr_calls(expr, "templatefile"))
+        find_file(analysis, &call);
     const Template *template =
         call.name ? template_named(analysis, call.name, expr->in_prov) : NULL;
     call.template = template ? template->expr : NULL;

@@ -1,6 +1,7 @@
 libhclrun_a_SOURCES += \
 	parser/body.c \
 	parser/build.h \
+	parser/calls.c parser/calls.h \
 	parser/escapes.c \
 	parser/expression.c \
 	parser/follow_on_errors.c \

@@ -1,5 +1,6 @@
 #include "views/explain/definition.h"
 
+#include "parser/calls.h"
 #include "value/convert.h"
 #include "value/number.h"
 

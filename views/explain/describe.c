@@ -1,6 +1,7 @@
 #include "views/explain/describe.h"
 
 #include "eval/rewrite.h"
+#include "parser/calls.h"
 #include "value/convert.h"
 #include "views/explain/definition.h"
 #include "views/explain/difference.h"

@@ -1,5 +1,7 @@
 #include "views/explain/rule.h"
 
+#include "parser/calls.h"
+
 const char *rule_name(Rule rule)
 {
     static const char *const names[] = {
@@ -32,15 +34,6 @@ const char *rule_name(Rule rule)
         [RULE_SENSITIVE_SPREADS] = "sensitive-spreads",
     };
     return names[rule];
-}
-
-bool expr_calls(const Expr *expr, const char *function)
-{
-    if (!expr || expr->kind != EXPR_CALL)
-        return false;
-    Str name = expr->call.name.text;
-    Str prefix = STR("core::");
-    return str_is(str_from(name, str_starts_with(name, prefix) ? prefix.len : 0), function);
 }
 
 static Rule rule_of_operator(Operator op)

@@ -41,7 +41,4 @@ const char *rule_name(Rule rule);
 /* The rule that gives an expression of this kind its value. */
 Rule rule_of(const Expr *expr);
 
-/* Whether `expr`, which may be NULL, is a call of that built-in function. */
-bool expr_calls(const Expr *expr, const char *function);
-
 #endif

@@ -2,6 +2,7 @@
 #include "views/explain/trace.h"
 
 #include "config/names.h"
+#include "parser/calls.h"
 #include "value/number.h"
 #include "views/explain/rule.h"
 
@@ -347,7 +348,7 @@ bool expr_is_written_out(const Expr *expr)
 }
 
 /* Whether a line for it would repeat the source or another line. */
-static bool goes_without_saying(const Tracer *tracer, const Expr *expr)
+static bool is_redundant(const Tracer *tracer, const Expr *expr)
 {
     const Expr *parent = top(tracer)->expr;
     if (expr->kind == EXPR_PARENS || expr->kind == EXPR_INTERPOLATION || loop_binding(tracer, expr))
@@ -398,7 +399,7 @@ static size_t report_value(Tracer *tracer, const Frame *frame, Frame *parent, Re
     parent->met_sensitive |= value_has_sensitive(value);
 
     bool passed_over = is_passed_over(parent, expr) && parent->expr->kind == EXPR_CONDITIONAL;
-    if (!passed_over && goes_without_saying(tracer, expr))
+    if (!passed_over && is_redundant(tracer, expr))
         return NO_EVENT;
     /* The line of the block, which has told where such a value starts, makes way for this one. */
     bool continues = referent.decl && expr->kind != EXPR_PARENS;
