@@ -100,11 +100,6 @@ static void decode_overrides(Decoder *decoder, const Body *body, bool during_pla
     }
 }
 
-static bool is_mock_file(const char *name)
-{
-    return g_str_has_suffix(name, ".tfmock.hcl") || g_str_has_suffix(name, ".tfmock.json");
-}
-
 /* Its overrides come after the block's own, which therefore win. */
 static void decode_mock_source(Decoder *decoder, TestProvider *provider)
 {
@@ -327,7 +322,7 @@ static void decode_run(Decoder *decoder, const Block *block)
         .applies = !constant_choice(&decoder->loader, body, "command", "apply", "plan"),
         .plan = decode_plan_options(decoder, body_block(body, "plan_options")),
         .hosts = decode_hosts(decoder, body),
-        .state_key = STR("."),
+        .state_key = STR(""),
         .variables = variables ? &variables->body : NULL,
         .assertions = decode_conditions(&decoder->loader, body, "assert"),
     };

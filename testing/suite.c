@@ -8,10 +8,15 @@
 #include <errno.h>
 #include <stdlib.h>
 
-static bool is_test_file(const char *name)
+bool is_test_file(const char *name)
 {
     return g_str_has_suffix(name, ".tftest.hcl") || g_str_has_suffix(name, ".tftest.json") ||
            g_str_has_suffix(name, ".provtest");
+}
+
+bool is_mock_file(const char *name)
+{
+    return g_str_has_suffix(name, ".tfmock.hcl") || g_str_has_suffix(name, ".tfmock.json");
 }
 
 const Body *test_file_parse(Arena *arena, const LoadOptions *options, const char *name,

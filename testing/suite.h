@@ -68,7 +68,7 @@ typedef struct {
     TestHosts hosts;
     const char *module_path; /* NULL for the configuration under test */
     Span module_span;
-    Str state_key;
+    Str state_key;         /* empty for the configuration under test, unless the run gives one */
     const Body *variables; /* or NULL */
     PassedProvider *providers;
     size_t provider_count;
@@ -100,6 +100,10 @@ typedef struct {
  * after an error. */
 TestSuite *test_suite_load(Arena *arena, const LoadOptions *options, const char *folder,
                            Diags *diags);
+
+/* By the ending of the name. */
+bool is_test_file(const char *name);
+bool is_mock_file(const char *name);
 
 /* decode.c */
 void test_file_decode(Arena *arena, const LoadOptions *options, const Body *body, TestFile *file,
