@@ -17,6 +17,7 @@ libhclrun_a_SOURCES += \
 	editor/lsp/hover.c \
 	editor/lsp/inlay_hints.c \
 	editor/lsp/navigation.c \
+	editor/lsp/occurrences.c \
 	editor/lsp/outline.c \
 	editor/lsp/places.c editor/lsp/places.h \
 	editor/lsp/places_in_tests.c \
@@ -29,6 +30,8 @@ libhclrun_a_SOURCES += \
 	editor/lsp/session.c editor/lsp/session.h \
 	editor/lsp/skeleton.c editor/lsp/skeleton.h \
 	editor/lsp/step_names.c editor/lsp/step_names.h \
-	editor/lsp/test_files.c editor/lsp/test_files.h
+	editor/lsp/symbol.c \
+	editor/lsp/test_files.c editor/lsp/test_files.h \
+	editor/lsp/workspace.c
 
 EXTRA_DIST += .pre-commit-hooks.yaml

@@ -175,6 +175,7 @@ static void offer_steps(Completion *completion, Str prefix)
     }
 }
 
+/* Such as restart_on, whose value is a list of earlier steps. */
 static bool takes_steps(const Cursor *cursor)
 {
     const Field *field =

@@ -55,10 +55,10 @@ bool bindings_have(const Binding *bindings, Str name);
 typedef struct {
     const Value *value; /* the first; NULL if there is none */
     size_t count;       /* more than 1 inside a loop or a splat */
-} Sighting;
+} Evaluation;
 
 /* What `expr`, which is part of `path[0]`, evaluates to. */
-Sighting cursor_evaluate(const Cursor *cursor, const Expr *expr);
+Evaluation cursor_evaluate(const Cursor *cursor, const Expr *expr);
 
 /* Shows `observer` the evaluation of the whole of `path[0]`. */
 void cursor_observe(const Cursor *cursor, Observer *observer);

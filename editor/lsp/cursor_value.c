@@ -2,7 +2,6 @@
 #include "editor/lsp/cursor.h"
 
 #include "analysis/inference.h"
-#include "base/path.h"
 #include "config/evaluate.h"
 #include "editor/paths.h"
 
@@ -79,14 +78,14 @@ bool bindings_have(const Binding *bindings, Str name)
 typedef struct {
     Observer base;
     const Expr *wanted;
-    Sighting sighting;
+    Evaluation evaluation;
 } Watch;
 
 static void on_leave(Observer *observer, const Expr *expr, const Value *result)
 {
     Watch *watch = (Watch *)observer;
-    if (expr == watch->wanted && !value_is_error(result) && watch->sighting.count++ == 0)
-        watch->sighting.value = result;
+    if (expr == watch->wanted && !value_is_error(result) && watch->evaluation.count++ == 0)
+        watch->evaluation.value = result;
 }
 
 static bool starts_at_splat_item(const Expr *expr)
@@ -118,16 +117,16 @@ void cursor_observe(const Cursor *cursor, Observer *observer)
     diags_clear(&ignored);
 }
 
-Sighting cursor_evaluate(const Cursor *cursor, const Expr *expr)
+Evaluation cursor_evaluate(const Cursor *cursor, const Expr *expr)
 {
     Watch watch = {{.leave = on_leave}, expr};
     Diags ignored = {0};
     cursor_observe(cursor, &watch.base);
     /* The evaluation passed it by, as it does the body of a loop over nothing. */
-    if (!watch.sighting.value && !starts_at_splat_item(expr))
+    if (!watch.evaluation.value && !starts_at_splat_item(expr))
         evaluate(cursor, expr, cursor_bindings(cursor), &watch.base, &ignored);
     diags_clear(&ignored);
-    return watch.sighting;
+    return watch.evaluation;
 }
 
 void cursor_foresee(const Cursor *cursor, Diags *diags)
@@ -140,11 +139,8 @@ const char *cursor_path(const Cursor *cursor, const Expr *expr)
 {
     const Value *value =
         expr->kind == EXPR_LITERAL ? expr->literal : cursor_evaluate(cursor, expr).value;
-    if (!value || !value_is_present(value) || value->type->kind != TYPE_STRING ||
-        value_is_sensitive(value) || str_has_nul(value_text(value)) || cursor->project->only)
-        return NULL;
-    return path_absolute(cursor->arena, cursor->project->folder,
-                         path_expand_home(cursor->arena, value_text(value)));
+    const char *path = value && !cursor->project->only ? value_as_path(cursor->arena, value) : NULL;
+    return path ? path_absolute(cursor->arena, cursor->project->folder, path) : NULL;
 }
 
 /* Where callers differ, the first that knows a variable's type decides. */

@@ -1,6 +1,7 @@
 #include "editor/lsp/expected.h"
 
 #include "funcs/function.h"
+#include "parser/calls.h"
 
 static Expected of_field(const Cursor *cursor, const Field *field)
 {
@@ -124,4 +125,32 @@ Expected cursor_expected(const Cursor *cursor, size_t depth)
     for (size_t i = 0; i < depth; i++)
         expected = of_child(cursor, expected, cursor->path[i], cursor->path[i + 1]);
     return expected;
+}
+
+static bool takes_secret(const Field *field)
+{
+    return field && (field->flags & FIELD_SENSITIVE);
+}
+
+static bool argument_is_secret(const Cursor *cursor)
+{
+    Expected expected = of_argument(cursor);
+    bool is_secret = takes_secret(expected.field);
+    for (const Field *key = expected.keys ? expected.keys->fields : NULL; key && key->name; key++)
+        is_secret |= takes_secret(key);
+
+    const Decl *decl = cursor->decl;
+    if (decl && decl->kind == DECL_CALL)
+        decl = module_find(decl->called, DECL_VARIABLE, STR(""), cursor->attribute->name.text);
+    return is_secret ||
+           (decl && (decl->kind == DECL_VARIABLE || decl->kind == DECL_OUTPUT) && decl_marks(decl));
+}
+
+bool cursor_in_secret(const Cursor *cursor)
+{
+    for (size_t i = 0; i < cursor->depth; i++) {
+        if (expr_calls(cursor->path[i], "sensitive"))
+            return true;
+    }
+    return cursor->attribute && argument_is_secret(cursor);
 }

@@ -16,4 +16,8 @@ typedef struct {
 /* For `cursor->path[depth]`. */
 Expected cursor_expected(const Cursor *cursor, size_t depth);
 
+/* Whether what is computed at the cursor becomes a secret, though it has no mark yet: it is within
+ * sensitive(), or in an argument or an output that is declared sensitive. */
+bool cursor_in_secret(const Cursor *cursor);
+
 #endif

@@ -1,5 +1,5 @@
 /* Hover and signature help. */
-#include "editor/lsp/cursor.h"
+#include "editor/lsp/expected.h"
 #include "funcs/function.h"
 #include "value/print.h"
 
@@ -151,11 +151,11 @@ static void describe_expr(GString *out, const Cursor *cursor, Span *range)
         expr = cursor->path[i];
     }
     /* `each` and `path` mean nothing without their attribute. */
-    Sighting sighting = cursor_evaluate(cursor, expr);
-    if (!sighting.value && expr->kind == EXPR_NAME && cursor->depth > 1 &&
+    Evaluation evaluation = cursor_evaluate(cursor, expr);
+    if (!evaluation.value && expr->kind == EXPR_NAME && cursor->depth > 1 &&
         cursor->path[cursor->depth - 2]->kind == EXPR_ATTRIBUTE) {
         expr = cursor->path[cursor->depth - 2];
-        sighting = cursor_evaluate(cursor, expr);
+        evaluation = cursor_evaluate(cursor, expr);
     }
 
     *range = expr->span;
@@ -163,26 +163,28 @@ static void describe_expr(GString *out, const Cursor *cursor, Span *range)
         expr->kind == EXPR_CALL ? cursor_function(cursor, expr->call.name.text) : NULL;
     if (function)
         describe_function(out, cursor->arena, function);
-    if (!sighting.value ||
-        (!value_is_known(sighting.value) && !value_is_sensitive(sighting.value))) {
+    if (!evaluation.value ||
+        (!value_is_known(evaluation.value) && !value_is_sensitive(evaluation.value))) {
         const Type *type = cursor_type(cursor, expr);
         if (type->kind != TYPE_DYNAMIC)
-            sighting.value = value_unknown(cursor->arena, type);
+            evaluation.value = value_unknown(cursor->arena, type);
     }
-    if (!sighting.value)
+    if (!evaluation.value)
         return;
+    if (value_is_known(evaluation.value) && cursor_in_secret(cursor))
+        evaluation.value = value_add_marks(cursor->arena, evaluation.value, VALUE_SENSITIVE);
     if (function)
         put_prose(out, STR("Here:"));
     Str text = span_text(expr->span);
     bool is_short =
         text.len < BRIEF_WIDTH / 3 && (expr->kind == EXPR_NAME || expr->kind == EXPR_ATTRIBUTE);
-    put_typed_value(out, cursor->arena, is_short ? text : STR(""), sighting.value);
-    if (sighting.count > 1 && !value_is_sensitive(sighting.value))
-        put_prose(out, str_printf(cursor->arena, "In the first of %zu rounds.", sighting.count));
+    put_typed_value(out, cursor->arena, is_short ? text : STR(""), evaluation.value);
+    if (evaluation.count > 1 && !value_is_sensitive(evaluation.value))
+        put_prose(out, str_printf(cursor->arena, "In the first of %zu rounds.", evaluation.count));
     const TemplateCall *call =
         cursor->template ? project_rendering(cursor->project, cursor->template->path, &(size_t){0})
                          : NULL;
-    if (call && value_is_known(sighting.value))
+    if (call && value_is_known(evaluation.value))
         put_prose(out,
                   str_printf(cursor->arena, "As rendered by %.*s.", STR_ARG(call->decl->address)));
 }

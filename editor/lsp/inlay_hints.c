@@ -1,5 +1,7 @@
 /* Inlay hints: the values that are known without a run, after the expressions that give them. */
-#include "editor/lsp/cursor.h"
+#include "editor/lsp/expected.h"
+
+#include "parser/calls.h"
 #include "value/print.h"
 
 enum {
@@ -51,7 +53,8 @@ static void hint_expr(void *context, const Expr *expr)
 {
     Hinter *hinter = context;
     const Value *value = g_hash_table_lookup(hinter->values, expr);
-    if (expr->kind == EXPR_LITERAL || (value && value_is_sensitive(value) && takes_hint(expr)))
+    if (expr->kind == EXPR_LITERAL || expr_calls(expr, "sensitive") ||
+        (value && value_is_sensitive(value) && takes_hint(expr)))
         return;
     if (value && takes_hint(expr) && value_is_wholly_known(value) && !value_has_sensitive(value))
         hint_write(hinter, expr->span, value);
@@ -70,18 +73,6 @@ static void hint_cursor(Hinter *hinter, const Cursor *cursor)
     hint_expr(hinter, cursor->path[0]);
 }
 
-/* Whether the argument makes a secret of whatever it is given. */
-static bool is_secret(const Cursor *cursor)
-{
-    Str name = cursor->attribute->name.text;
-    const Field *field = layout_field(&cursor->layout, name);
-    const Decl *decl = cursor->decl;
-    if (decl && decl->kind == DECL_CALL)
-        decl = module_find(decl->called, DECL_VARIABLE, STR(""), name);
-    return (field && (field->flags & FIELD_SENSITIVE)) ||
-           (decl && (decl->kind == DECL_VARIABLE || decl->kind == DECL_OUTPUT) && decl_marks(decl));
-}
-
 static bool overlaps(Span a, Span b)
 {
     return a.start <= b.end && b.start <= a.end;
@@ -95,7 +86,7 @@ static void hint_body(Hinter *hinter, const Body *file, const Body *body)
             !overlaps(value->span, hinter->range))
             continue;
         Cursor cursor = cursor_in(hinter->request, file, value->span.start);
-        if (cursor.attribute && !cursor_in_constant(&cursor) && !is_secret(&cursor))
+        if (cursor.attribute && !cursor_in_constant(&cursor) && !cursor_in_secret(&cursor))
             hint_cursor(hinter, &cursor);
     }
     for (size_t i = 0; i < body->block_count; i++) {

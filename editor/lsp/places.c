@@ -1,70 +1,9 @@
 #include "editor/lsp/places.h"
 
-#include "config/files.h"
 #include "config/inputs.h"
 #include "config/json_syntax.h"
 #include "editor/paths.h"
 #include "parser/parse.h"
-
-static bool find_loop_variable(Symbol *symbol)
-{
-    const Cursor *cursor = &symbol->cursor;
-    const Expr *last = cursor->depth ? cursor->path[cursor->depth - 1] : NULL;
-    for (size_t i = cursor->depth; i-- > 0;) {
-        const Expr *expr = cursor->path[i];
-        if ((expr->kind != EXPR_FOR && expr->kind != EXPR_TEMPLATE_FOR) ||
-            (expr != last && cursor->path[i + 1] == expr->loop->collection))
-            continue;
-        const Name names[] = {expr->loop->value_name, expr->loop->key_name};
-        for (size_t j = 0; j < G_N_ELEMENTS(names); j++) {
-            bool declares = span_touches(names[j].span, cursor->offset);
-            if (declares || (last->kind == EXPR_NAME && str_equal(last->name, names[j].text))) {
-                symbol->here = declares ? names[j].span : last->span;
-                symbol->loop = expr->loop;
-                symbol->variable = names[j];
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/* A name in a template, or a key of the object that a call passes to one. */
-static bool find_template_variable(Symbol *symbol)
-{
-    const Cursor *cursor = &symbol->cursor;
-    if (cursor->depth == 0)
-        return false;
-    const Expr *last = cursor->path[cursor->depth - 1];
-    if (cursor->template && last->kind == EXPR_NAME) {
-        symbol->template = cursor->template->path;
-        symbol->variable = (Name){last->name, last->span};
-    }
-    const Expr *call = cursor->depth >= 3 ? cursor->path[cursor->depth - 3] : NULL;
-    const Expr *object = call && is_template_call(call) ? call->call.arguments[1] : NULL;
-    for (size_t i = 0; object && object->kind == EXPR_OBJECT && i < object->object.count; i++) {
-        Str name;
-        if (object->object.items[i].key == last && expr_is_string(last, &name)) {
-            symbol->template = cursor_path(cursor, call->call.arguments[0]);
-            symbol->variable = (Name){name, name_inner_span((Name){name, last->span})};
-        }
-    }
-    symbol->here = symbol->variable.span;
-    return symbol->template;
-}
-
-bool symbol_find(const Request *request, Symbol *symbol)
-{
-    *symbol = (Symbol){cursor_at(request, request->source, request->offset)};
-    return find_loop_variable(symbol) || find_template_variable(symbol) ||
-           (symbol->decl = cursor_named_decl(&symbol->cursor, &symbol->here));
-}
-
-Span symbol_span(const Symbol *symbol)
-{
-    const Decl *decl = symbol->decl;
-    return decl ? name_inner_span((Name){decl->name, decl->name_span}) : symbol->variable.span;
-}
 
 const Body *places_parse(const Request *request, const Source *file, Diags *errors)
 {
@@ -94,134 +33,15 @@ void search_doubt(Search *search, Span span, const char *why)
         str_printf(arena, "%s (%s:%u)", why, name, source_line_at(span.source, span.start)).ptr;
 }
 
-/* The free occurrences of a reference: a name, and perhaps attributes after it. */
-typedef struct {
-    Search *search; /* NULL only to count them */
-    Str reference;
-    PlaceKind kind;
-    size_t count;
-} Walk;
-
-/* Whether `expr` is `reference`, with an instance's key passed over. */
-static bool spells(const Expr *expr, Str reference)
-{
-    while (expr->kind == EXPR_ATTRIBUTE) {
-        Str name = expr->attribute.name.text;
-        if (reference.len <= name.len || !str_ends_with(reference, name) ||
-            reference.ptr[reference.len - name.len - 1] != '.')
-            return false;
-        reference.len -= name.len + 1;
-        expr = expr->attribute.object;
-        if (expr->kind == EXPR_INDEX)
-            expr = expr->index.collection;
-    }
-    return expr->kind == EXPR_NAME && str_equal(expr->name, reference);
-}
-
-static bool hides(const Walk *walk, Str bound)
-{
-    Str rest = walk->reference, root;
-    return str_next(&rest, '.', &root) && str_equal(root, bound);
-}
-
-static void walk_expr(void *context, const Expr *expr)
-{
-    Walk *walk = context;
-    if (spells(expr, walk->reference)) {
-        walk->count++;
-        if (walk->search)
-            search_add(walk->search,
-                       expr->kind == EXPR_NAME ? expr->span : expr->attribute.name.span,
-                       walk->kind);
-    } else if ((expr->kind == EXPR_FOR || expr->kind == EXPR_TEMPLATE_FOR) &&
-               (hides(walk, expr->loop->key_name.text) ||
-                hides(walk, expr->loop->value_name.text))) {
-        walk_expr(walk, expr->loop->collection);
-    } else {
-        expr_each_child(expr, walk_expr, walk);
-    }
-}
-
-size_t search_name(Search *search, const Expr *expr, Str name)
-{
-    Walk walk = {search, name};
-    walk_expr(&walk, expr);
-    return walk.count;
-}
-
-static size_t walk_loop(const Loop *loop, Str name, Search *search)
-{
-    Walk walk = {search, name};
-    const Expr *parts[] = {loop->key, loop->value, loop->condition};
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        if (parts[i])
-            walk_expr(&walk, parts[i]);
-    }
-    return walk.count;
-}
-
-bool loop_uses(const Loop *loop, Str name)
-{
-    return walk_loop(loop, name, NULL) > 0;
-}
-
-typedef struct {
-    Str name;
-    bool found;
-} BinderSearch;
-
-static void find_binder(void *context, const Expr *expr)
-{
-    BinderSearch *search = context;
-    if (expr->kind == EXPR_FOR || expr->kind == EXPR_TEMPLATE_FOR)
-        search->found |= str_equal(expr->loop->key_name.text, search->name) ||
-                         str_equal(expr->loop->value_name.text, search->name);
-    expr_each_child(expr, find_binder, search);
-}
-
-bool expr_binds(const Expr *expr, Str name)
-{
-    BinderSearch search = {name};
-    find_binder(&search, expr);
-    return search.found;
-}
-
-static bool iterator_hides(const Walk *walk, const Block *block)
-{
-    if (!str_is(block->type.text, "dynamic") || block->label_count != 1)
-        return false;
-    const Attribute *iterator = body_attribute(&block->body, "iterator");
-    return hides(walk, iterator && iterator->value->kind == EXPR_NAME ? iterator->value->name
-                                                                      : block->labels[0].text);
-}
-
-static void walk_body(Walk *walk, const Body *body)
-{
-    for (size_t i = 0; i < body->attribute_count; i++)
-        walk_expr(walk, body->attributes[i].value);
-    for (size_t i = 0; i < body->block_count; i++) {
-        if (!iterator_hides(walk, &body->blocks[i]))
-            walk_body(walk, &body->blocks[i].body);
-    }
-}
-
-void search_body(Search *search, const Body *body, Str reference)
-{
-    walk_body(&(Walk){search, reference, PLACE_USE}, body);
-}
-
 /* Loading makes no Use of an argument that an override file replaces, nor of an address. A moved
  * block that names it at both ends only moves things within it, and so goes with its name. */
 static void search_references(Search *search, const Body *file, Str reference)
 {
     for (size_t i = 0; i < file->block_count; i++) {
         const Block *block = &file->blocks[i];
-        Walk counting = {NULL, reference};
-        bool is_move = str_is(block->type.text, "moved");
-        if (is_move)
-            walk_body(&counting, &block->body);
-        PlaceKind kind = is_move && counting.count < 2 ? PLACE_HISTORY : PLACE_USE;
-        walk_body(&(Walk){search, reference, kind}, &block->body);
+        bool is_history = str_is(block->type.text, "moved") &&
+                          search_body(NULL, &block->body, reference, PLACE_USE) < 2;
+        search_body(search, &block->body, reference, is_history ? PLACE_HISTORY : PLACE_USE);
     }
 }
 
@@ -236,9 +56,27 @@ static bool has_same_header(const Block *a, const Block *b)
 void search_arguments(Search *search, const Body *body, PlaceKind kind)
 {
     for (size_t i = 0; i < body->attribute_count; i++) {
-        if (str_equal(body->attributes[i].name.text, search->symbol->decl->name))
-            search_add(search, name_inner_span(body->attributes[i].name), kind);
+        Name name = body->attributes[i].name;
+        if (!str_equal(name.text, search->symbol->decl->name))
+            continue;
+        search_add(search, name_inner_span(name), kind);
+        if (search->new_name.len && body_attribute(body, search->new_name.ptr))
+            search_doubt(search, name.span, "The new name is given a value there too");
     }
+}
+
+bool search_keys(Search *search, const Expr *object, Str name, PlaceKind kind)
+{
+    bool found = false;
+    for (size_t i = 0; object->kind == EXPR_OBJECT && i < object->object.count; i++) {
+        const Expr *key = object->object.items[i].key;
+        Str text;
+        if (expr_is_string(key, &text) && str_equal(text, name)) {
+            search_add(search, name_inner_span((Name){text, key->span}), kind);
+            found = true;
+        }
+    }
+    return found;
 }
 
 /* With override files, a name is declared more than once. */
@@ -258,8 +96,7 @@ static void search_declarations(Search *search, const Body *file)
     }
 }
 
-/* A statement with a syntax error has no tree, so there the tokens are compared with `reference`.
- */
+/* A statement with a syntax error has no tree, so its tokens are compared with `reference`. */
 static void search_broken_text(Search *search, const Source *file, const Diags *errors,
                                Str reference)
 {
@@ -307,8 +144,9 @@ static void search_calling_file(Search *search, const Source *file, const Decl *
 
     if (decl->kind == DECL_OUTPUT)
         search_references(search, body,
-                          str_printf(search->request->arena, "module.%.*s.%.*s",
-                                     STR_ARG(call->name), STR_ARG(decl->name)));
+                          str_printf(search->request->arena, "module.%.*s%s.%.*s",
+                                     STR_ARG(call->name), call->for_each ? REQUIRED_KEY : "",
+                                     STR_ARG(decl->name)));
     for (size_t i = 0; decl->kind == DECL_VARIABLE && i < body->block_count; i++) {
         if (has_same_header(&body->blocks[i], call->block))
             search_arguments(search, &body->blocks[i].body, PLACE_USE);
@@ -329,34 +167,40 @@ static void search_caller(Search *search, const Module *called)
     }
 }
 
-static void search_variable_file(Search *search, const Source *file)
+static void search_variable_file(Search *search, const char *path)
 {
     Arena *arena = search->request->arena;
+    if (!inputs_is_file(path)) {
+        search_doubt(search, (Span){.source = source_new(arena, path, STR(""))},
+                     "An encrypted variable file may set it");
+        return;
+    }
+    const Source *file = session_read(search->request->session, arena, path);
+    if (!file)
+        return;
     Diags ignored = {0};
-    const Body *body = g_str_has_suffix(file->name, ".json")
+    const Body *body = g_str_has_suffix(path, ".json")
                            ? json_syntax_variables(arena, file, &ignored)
-                           : parse_file(arena, file, path_is_prov(file->name), &ignored);
+                           : parse_file(arena, file, path_is_prov(path), &ignored);
     diags_clear(&ignored);
     search_arguments(search, body, PLACE_USE);
 }
 
-/* Those beside the root module, and the open ones elsewhere that are checked against it. */
 static void search_variable_files(Search *search)
 {
-    Arena *arena = search->request->arena;
-    const LoadOptions *options = &search->project->config->options;
-    for (const char **name = files_list(arena, options, STR("."), inputs_is_file); name && *name;
-         name++) {
-        const Source *file = files_read(arena, options, *name);
-        if (file)
-            search_variable_file(search, file);
-    }
-    const GPtrArray *documents = search->request->session->documents;
-    for (size_t i = 0; i < documents->len; i++) {
-        const Document *document = documents->pdata[i];
-        if (document->project == search->project && inputs_is_file(document->path))
-            search_variable_file(search, document_source(document));
-    }
+    const Request *request = search->request;
+    g_autoptr(GPtrArray) paths =
+        session_variable_files(request->session, request->arena, search->project->folder);
+    for (guint i = 0; i < paths->len; i++)
+        search_variable_file(search, paths->pdata[i]);
+}
+
+/* Only the root module has import blocks, which may name a resource at any depth. */
+static void search_imports(Search *search, const Decl *decl)
+{
+    const Module *root = search->project->config->root;
+    for (size_t i = 0; i < root->import_count; i++)
+        search_body(search, &root->imports[i]->body, decl->address, PLACE_USE);
 }
 
 static void search_uses(Search *search, const Module *module, const Decl *decl)
@@ -367,9 +211,21 @@ static void search_uses(Search *search, const Module *module, const Decl *decl)
     }
 }
 
-static bool is_seen_outside(const Decl *decl)
+const char *module_folder(const Search *search, const Module *module)
+{
+    Arena *arena = search->request->arena;
+    return path_absolute(arena, search->project->folder, str_copy(arena, module->path).ptr);
+}
+
+/* Whether callers name it in their expressions and arguments, and not by its address. */
+static bool is_interface(const Decl *decl)
 {
     return decl->kind == DECL_VARIABLE || decl->kind == DECL_OUTPUT;
+}
+
+bool search_covers(const Search *search, const Module *module)
+{
+    return module && strcmp(module_folder(search, module), search->folder) == 0;
 }
 
 /* A folder that is called several times is several modules, each with its own declarations. */
@@ -385,12 +241,14 @@ static void search_project(void *context, Project *project)
                                        is_typed ? wanted->resource->type : STR(""), wanted->name);
         search_uses(search, module, decl);
         search_uses(search, module->parent, decl);
-        if (module->parent && decl && !project->only)
-            search_callers_tests(search, decl);
-        if (module->parent && is_seen_outside(wanted))
+        if (module->parent && is_interface(wanted)) {
             search_caller(search, module);
-        if (!module->parent && wanted->kind == DECL_VARIABLE)
+        } else if (module->parent && decl && decl->kind != DECL_LOCAL) {
+            search_imports(search, decl);
+            search_tests(search, project->folder, decl->address);
+        } else if (wanted->kind == DECL_VARIABLE && !project->only) {
             search_variable_files(search);
+        }
     }
     if (wanted->kind == DECL_OUTPUT)
         search_inferred_reads(search);
@@ -401,18 +259,20 @@ static void search_decl(Search *search)
     Request *request = search->request;
     const Decl *decl = search->symbol->decl;
     Project *project = search->project;
-    search->folder = path_absolute(request->arena, project->folder,
-                                   str_copy(request->arena, decl->module->path).ptr);
+    search->folder = module_folder(search, decl->module);
     for (size_t i = 0; i < project->config->file_count; i++) {
         if (module_has_file(decl->module, project->config->files[i]))
             search_own_file(search, project->config->files[i]);
     }
-    if (!project->only)
-        search_own_tests(search);
-    if (is_seen_outside(decl))
-        session_each_reader(request->session, project, search->folder, search_project, search);
-    else
+    if (decl->kind != DECL_OUTPUT)
+        search_tests(search, search->folder, decl_reference(request->arena, decl));
+    else if (decl->module->damaged)
+        search_doubt(search, decl->name_span,
+                     "The module has an error, so not every use can be found");
+    if (decl->kind == DECL_LOCAL)
         search_project(search, project);
+    else
+        session_each_reader(request->session, project, search->folder, search_project, search);
 }
 
 static int compare_places(const void *left, const void *right)
@@ -433,7 +293,7 @@ Places places_find(Request *request, const Symbol *symbol, Str new_name)
     if (symbol->template)
         search_template_variable(&search);
     else if (symbol->loop)
-        walk_loop(symbol->loop, symbol->variable.text, &search);
+        search_loop(&search, symbol->loop, symbol->variable.text);
     else
         search_decl(&search);
 

@@ -2,6 +2,7 @@
 #ifndef HCLRUN_EDITOR_LSP_PLACES_H
 #define HCLRUN_EDITOR_LSP_PLACES_H
 
+#include "analysis/inference.h"
 #include "editor/lsp/cursor.h"
 
 /* What the cursor names: `decl`, or else `variable` of `loop` or of `template`. */
@@ -14,10 +15,14 @@ typedef struct {
     Name variable;
 } Symbol;
 
+/* symbol.c */
+
 bool symbol_find(const Request *request, Symbol *symbol);
 
 /* Of the name alone, where it is declared. Not for a template's variable, which each call does. */
 Span symbol_span(const Symbol *symbol);
+
+/* places.c */
 
 typedef enum {
     PLACE_USE,
@@ -45,16 +50,10 @@ Places places_find(Request *request, const Symbol *symbol, Str new_name);
 /* An object with the place's range and one more member. */
 void place_write(JsonWriter *json, const Place *place, const char *name, const char *text);
 
-/* Whether the body of `loop` refers to `name`, other than as a variable of a loop within. */
-bool loop_uses(const Loop *loop, Str name);
-
-/* Whether a for within `expr` has a variable of this name. */
-bool expr_binds(const Expr *expr, Str name);
-
 /* The tree of one of a configuration's files, in either syntax. */
 const Body *places_parse(const Request *request, const Source *file, Diags *errors);
 
-/* The rest is for places*.c only. */
+/* The rest is the search itself. */
 
 typedef struct {
     Request *request;
@@ -70,21 +69,46 @@ void search_add(Search *search, Span span, PlaceKind kind);
 /* `why` is a sentence, without its full stop. */
 void search_doubt(Search *search, Span span, const char *why);
 
-/* Adds the free occurrences of `name`, or only counts them if `search` is NULL. */
-size_t search_name(Search *search, const Expr *expr, Str name);
-
-/* Adds the occurrences of `reference`, such as var.hosts, at any depth. */
-void search_body(Search *search, const Body *body, Str reference);
-
 /* Adds the argument that has the declaration's name. */
 void search_arguments(Search *search, const Body *body, PlaceKind kind);
 
-/* places_in_tests.c: the runs of the declaration's own module, and those of `search->project`, in
- * which it is `decl` of a called module. */
-void search_own_tests(Search *search);
-void search_callers_tests(Search *search, const Decl *decl);
+/* Adds the key `name`. False unless `object` is written out, and has it. */
+bool search_keys(Search *search, const Expr *object, Str name, PlaceKind kind);
+
+/* The absolute path of a module of `search->project`. */
+const char *module_folder(const Search *search, const Module *module);
+
+/* Whether `module`, which may be NULL, is read from the declaration's folder. */
+bool search_covers(const Search *search, const Module *module);
+
+/* occurrences.c. Each search adds the free occurrences and returns their number. With a NULL
+ * `search`, it only counts. */
+
+size_t search_name(Search *search, const Expr *expr, Str name);
+size_t search_loop(Search *search, const Loop *loop, Str name);
+
+/* `reference` is such as var.hosts. An instance's key may follow each of its names, and must where
+ * it has this mark. */
+#define REQUIRED_KEY "[]"
+size_t search_body(Search *search, const Body *body, Str reference, PlaceKind kind);
+
+/* Whether a for within `expr` has a variable of this name. */
+bool expr_binds(const Expr *expr, Str name);
+
+/* places_in_tests.c */
+
+/* In the runs of the module in `folder`, which name the declaration as `reference`. */
+void search_tests(Search *search, const char *folder, Str reference);
+
+/* For an output: takes `inference` through the runs of its module, so that its observer sees what
+ * they read, and adds the outputs of override_module blocks. */
+void search_test_reads(Search *search, const Inference *inference);
+
+/* For a template's variable, which is not followed into the tests of `search->project`. */
+void search_test_renderings(Search *search);
 
 /* places_inferred.c: what only types, or the calls of a template, can find. */
+
 void search_inferred_reads(Search *search);
 void search_template_variable(Search *search);
 

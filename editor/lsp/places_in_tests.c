@@ -4,23 +4,62 @@
 #include "editor/paths.h"
 #include "testing/suite.h"
 
-typedef struct {
+typedef struct TestSearch TestSearch;
+struct TestSearch {
     Search *search;
-    const char *root;   /* the folder that the tests are run in */
-    const char *folder; /* of the module that the runs of interest run */
-    Str reference;      /* as such a run names the declaration */
-} TestSearch;
+    void (*visit)(const TestSearch *tests, const Body *file);
+    const char *root;           /* the folder that the tests are run in */
+    const char *folder;         /* of the module that the runs of interest run */
+    Str reference;              /* as such a run names the declaration */
+    const Inference *inference; /* in that module */
+};
 
 static bool is_run(const Block *block)
 {
     return str_is(block->type.text, "run") && block->label_count == 1;
 }
 
-static bool runs_folder(const TestSearch *tests, const Block *run)
+static bool is_wanted_run(const TestSearch *tests, const Block *block)
 {
+    if (!is_run(block))
+        return false;
     Arena *arena = tests->search->request->arena;
-    const char *source = str_copy(arena, test_run_source(run)).ptr;
+    const char *source = str_copy(arena, test_run_source(block)).ptr;
     return strcmp(path_absolute(arena, tests->root, source), tests->folder) == 0;
+}
+
+static void visit_folder(const TestSearch *tests, const char *folder)
+{
+    const Request *request = tests->search->request;
+    const Symbol *symbol = tests->search->symbol;
+    Str name = symbol->decl ? symbol->decl->name : symbol->variable.text;
+    Arena *arena = request->arena;
+    g_autoptr(GPtrArray) paths = session_files(request->session, arena, folder, path_is_test);
+    for (guint i = 0; i < paths->len; i++) {
+        const Source *source = session_read(request->session, arena, paths->pdata[i]);
+        if (!source)
+            continue;
+        Diags errors = {0};
+        const Body *file = test_parse(arena, request->session->catalog, source, &errors);
+        if (errors.error_count && str_find(source->text, name) != STR_NOT_FOUND)
+            search_doubt(tests->search, errors.items[0]->span, "A test file has an error");
+        tests->visit(tests, file);
+        diags_clear(&errors);
+    }
+}
+
+/* The module may also be the helper of a configuration above it. */
+static void visit_files(TestSearch tests)
+{
+    if (tests.search->project->only)
+        return;
+    Arena *arena = tests.search->request->arena;
+    tests.root = tests.folder;
+    for (int distance = 0; distance <= MAX_CALLER_DISTANCE; distance++) {
+        visit_folder(&tests, tests.root);
+        visit_folder(&tests, path_absolute(arena, tests.root, DEFAULT_TEST_FOLDER));
+        tests.root = path_absolute(arena, tests.root, "..");
+    }
 }
 
 /* Adds the arguments and labels within `block` that give the variable. False if there are none. */
@@ -36,17 +75,13 @@ static bool search_values(const TestSearch *tests, const Block *block)
     return tests->search->found.list->len > before;
 }
 
-static void search_run(const TestSearch *tests, const Body *file, const Block *run)
+static void search_run(const TestSearch *tests, const Block *run)
 {
     Search *search = tests->search;
-    const Decl *decl = search->symbol->decl;
-    search_body(search, &run->body, tests->reference);
-    for (size_t i = 0; decl->kind == DECL_VARIABLE && i < run->body.block_count; i++)
+    search_body(search, &run->body, tests->reference, PLACE_USE);
+    for (size_t i = 0; search->symbol->decl->kind == DECL_VARIABLE && i < run->body.block_count;
+         i++)
         search_values(tests, &run->body.blocks[i]);
-    if (str_starts_with(tests->reference, STR("output.")))
-        search_body(search, file,
-                    str_printf(search->request->arena, "run.%.*s.%.*s",
-                               STR_ARG(run->labels[0].text), STR_ARG(decl->name)));
 }
 
 static void search_file(const TestSearch *tests, const Body *file)
@@ -55,9 +90,9 @@ static void search_file(const TestSearch *tests, const Body *file)
     size_t runs = 0, others = 0;
     for (size_t i = 0; i < file->block_count; i++) {
         const Block *block = &file->blocks[i];
-        bool is_wanted = is_run(block) && runs_folder(tests, block);
+        bool is_wanted = is_wanted_run(tests, block);
         if (is_wanted)
-            search_run(tests, file, block);
+            search_run(tests, block);
         runs += is_wanted;
         others += is_run(block) && !is_wanted;
     }
@@ -66,59 +101,109 @@ static void search_file(const TestSearch *tests, const Body *file)
         const Block *block = &file->blocks[i];
         if (is_run(block))
             continue;
-        search_body(search, &block->body, tests->reference);
+        search_body(search, &block->body, tests->reference, PLACE_USE);
         if (search->symbol->decl->kind == DECL_VARIABLE && search_values(tests, block) && others)
             search_doubt(search, block->header, "A test gives this value to another module too");
     }
 }
 
-static void search_folder(const TestSearch *tests, const char *folder)
+void search_tests(Search *search, const char *folder, Str reference)
 {
-    const Request *request = tests->search->request;
-    Arena *arena = request->arena;
-    g_autoptr(GPtrArray) paths = session_files(request->session, arena, folder, path_is_test);
-    for (guint i = 0; i < paths->len; i++) {
-        const Source *source = session_read(request->session, arena, paths->pdata[i]);
-        Diags errors = {0};
-        if (source)
-            search_file(tests, test_parse(arena, request->session->catalog, source, &errors));
-        if (errors.error_count &&
-            str_find(source->text, tests->search->symbol->decl->name) != STR_NOT_FOUND)
-            search_doubt(tests->search, errors.items[0]->span, "A test file has an error");
-        diags_clear(&errors);
+    visit_files((TestSearch){
+        .search = search, .visit = search_file, .folder = folder, .reference = reference});
+}
+
+/* NULL if it names none. */
+static const Module *overridden_module(const TestSearch *tests, const Block *override)
+{
+    const Expr *target = body_argument(&override->body, "target");
+    Address address;
+    Diags ignored = {0};
+    bool is_valid =
+        target && address_from_expr(tests->search->request->arena, target, &address, &ignored);
+    diags_clear(&ignored);
+    const Module *module = is_valid ? tests->inference->module : NULL;
+    for (size_t i = 0; module && i < address.depth; i++) {
+        const Decl *call = module_find(module, DECL_CALL, STR(""), address.modules[i].name);
+        module = call ? call->called : NULL;
+    }
+    return module;
+}
+
+static void search_override(const TestSearch *tests, const Block *block)
+{
+    Search *search = tests->search;
+    const Expr *outputs =
+        str_is(block->type.text, "override_module") ? body_argument(&block->body, "outputs") : NULL;
+    if (outputs && search_covers(search, overridden_module(tests, block)) &&
+        !search_keys(search, outputs, search->symbol->decl->name, PLACE_USE) &&
+        outputs->kind != EXPR_OBJECT)
+        search_doubt(search, outputs->span, "The outputs are not written out in this override");
+}
+
+/* What a variables block gives goes on into a module. */
+static void infer_block(Inference *inference, const Block *block)
+{
+    const Body *body = &block->body;
+    for (size_t i = 0; i < body->attribute_count; i++) {
+        if (str_is(block->type.text, "variables"))
+            infer_escaping(inference, body->attributes[i].value);
+        else
+            infer(inference, body->attributes[i].value);
+    }
+    for (size_t i = 0; i < body->block_count; i++)
+        infer_block(inference, &body->blocks[i]);
+}
+
+/* Both `output` and each run of the module are an instance of it. */
+static void infer_file(const TestSearch *tests, const Body *file)
+{
+    Inference inside = *tests->inference;
+    const Type *outputs = type_of_instance(inside.analysis, inside.module);
+    TypeMember *runs = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < file->block_count; i++) {
+        if (is_wanted_run(tests, &file->blocks[i]))
+            ARENA_APPEND(inside.arena, runs, count,
+                         ((TypeMember){.name = file->blocks[i].labels[0].text, .type = outputs}));
+    }
+    if (count == 0)
+        return;
+    inference_bind(&inside, STR("run"), type_object(inside.arena, runs, count));
+    Inference outside = inside;
+    outside.module = NULL;
+    inference_bind(&inside, STR("output"), outputs);
+
+    for (size_t i = 0; i < file->block_count; i++) {
+        const Block *block = &file->blocks[i];
+        bool is_wanted = is_wanted_run(tests, block);
+        infer_block(is_wanted ? &inside : &outside, block);
+        search_override(tests, block);
+        for (size_t j = 0; is_wanted && j < block->body.block_count; j++)
+            search_override(tests, &block->body.blocks[j]);
     }
 }
 
-static void search_tests(const TestSearch *tests)
+void search_test_reads(Search *search, const Inference *inference)
 {
-    search_folder(tests, tests->root);
-    search_folder(tests,
-                  path_absolute(tests->search->request->arena, tests->root, DEFAULT_TEST_FOLDER));
+    visit_files((TestSearch){.search = search,
+                             .visit = infer_file,
+                             .folder = module_folder(search, inference->module),
+                             .inference = inference});
 }
 
-void search_own_tests(Search *search)
+static void doubt_if_rendered(const TestSearch *tests, const Body *file)
 {
-    Arena *arena = search->request->arena;
-    TestSearch tests = {.search = search,
-                        .root = search->folder,
-                        .folder = search->folder,
-                        .reference = decl_reference(arena, search->symbol->decl)};
-    /* It may be the helper module of a configuration above it. */
-    for (int distance = 0; distance <= MAX_CALLER_DISTANCE; distance++) {
-        search_tests(&tests);
-        tests.root = path_absolute(arena, tests.root, "..");
-    }
+    const Source *source = file->span.source;
+    g_autofree char *name = g_path_get_basename(tests->search->symbol->template);
+    size_t at = str_find(source->text, str_of(name));
+    if (at != STR_NOT_FOUND)
+        search_doubt(tests->search, (Span){source, (uint32_t)at, (uint32_t)at},
+                     "A test may render this template too");
 }
 
-void search_callers_tests(Search *search, const Decl *decl)
+void search_test_renderings(Search *search)
 {
-    TestSearch tests = {.search = search,
-                        .root = search->project->folder,
-                        .folder = search->project->folder,
-                        .reference = decl->address};
-    if (decl->kind == DECL_OUTPUT)
-        tests.reference = str_printf(search->request->arena, "%.*s.%.*s",
-                                     STR_ARG(decl->module->call->address), STR_ARG(decl->name));
-    if (decl->kind != DECL_VARIABLE && decl->kind != DECL_LOCAL)
-        search_tests(&tests);
+    visit_files((TestSearch){
+        .search = search, .visit = doubt_if_rendered, .folder = search->project->folder});
 }

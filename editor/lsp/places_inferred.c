@@ -2,8 +2,6 @@
  * a template's variable. */
 #include "editor/lsp/places.h"
 
-#include "editor/paths.h"
-
 enum {
     READS_IT = 1 << 0,
     READS_ANOTHER = 1 << 1,
@@ -15,21 +13,13 @@ typedef struct {
     GHashTable *reads; /* by place; a template or a module is inferred once for each call */
 } ReadWatch;
 
-static bool is_searched(const Search *search, const Module *module)
-{
-    Arena *arena = search->request->arena;
-    return module &&
-           strcmp(path_absolute(arena, search->project->folder, str_copy(arena, module->path).ptr),
-                  search->folder) == 0;
-}
-
 static void note_read(TypeObserver *observer, Name name, const Module *instance_of)
 {
     ReadWatch *watch = (ReadWatch *)observer;
     Search *search = watch->search;
     if (!str_equal(name.text, search->symbol->decl->name))
         return;
-    bool reads_it = is_searched(search, instance_of);
+    bool reads_it = search_covers(search, instance_of);
     char *place = g_strdup_printf("%s:%u", name.span.source->name, name.span.start);
     guint seen = GPOINTER_TO_UINT(g_hash_table_lookup(watch->reads, place)) |
                  (reads_it ? READS_IT : READS_ANOTHER);
@@ -44,7 +34,7 @@ static void note_read(TypeObserver *observer, Name name, const Module *instance_
 static void note_escape(TypeObserver *observer, Span span, const Module *module)
 {
     Search *search = ((ReadWatch *)observer)->search;
-    if (is_searched(search, module))
+    if (search_covers(search, module))
         search_doubt(search, span, "The module is used whole, so not every use can be found");
 }
 
@@ -70,6 +60,16 @@ void search_inferred_reads(Search *search)
     Diags ignored = {0};
     analysis_check_types(&again, &watch.base, &ignored);
     diags_clear(&ignored);
+
+    const Module *tested[] = {known->config->root,
+                              project_module(search->project, search->folder, &(size_t){0})};
+    for (size_t i = 0; i < G_N_ELEMENTS(tested) && tested[i]; i++) {
+        /* One test file may run both, and each pass knows only the runs of one. */
+        g_hash_table_remove_all(reads);
+        Inference inference = inference_new(&again, again.arena, tested[i], NULL);
+        inference.observer = &watch.base;
+        search_test_reads(search, &inference);
+    }
 }
 
 static bool may_pass(const TemplateCall *call, Str name)
@@ -81,15 +81,7 @@ static void search_call(Search *search, const TemplateCall *call)
 {
     Str name = search->symbol->variable.text;
     const Expr *variables = call->call->call.arguments[1];
-    bool is_written = false;
-    for (size_t i = 0; variables->kind == EXPR_OBJECT && i < variables->object.count; i++) {
-        const Expr *key = variables->object.items[i].key;
-        Str text;
-        if (expr_is_string(key, &text) && str_equal(text, name)) {
-            search_add(search, name_inner_span((Name){text, key->span}), PLACE_DECLARATION);
-            is_written = true;
-        }
-    }
+    bool is_written = search_keys(search, variables, name, PLACE_DECLARATION);
     if (!is_written && may_pass(call, name))
         search_doubt(search, variables->span, "The variables are not written out in this call");
     if (search->new_name.len && is_written && may_pass(call, search->new_name))
@@ -121,6 +113,8 @@ static void search_renderer(void *context, Project *project)
         else
             search_doubt(search, call->call->span, "The template cannot be read");
     }
+    if (count)
+        search_test_renderings(search);
     const Analysis *analysis = project_analysis(project);
     for (size_t i = 0; count && i < analysis->template_call_count; i++) {
         const TemplateCall *call = &analysis->template_calls[i];

@@ -1,10 +1,12 @@
 /* Rename. A resource's or a module's name is its address in the state, so it gets a moved block. */
 #include "editor/lsp/places.h"
+#include "editor/lsp/skeleton.h"
 #include "parser/parse.h"
 
 static bool is_taken_in_loop(const Loop *loop, Str name)
 {
-    return expr_binds(&(Expr){.kind = EXPR_FOR, .loop = loop}, name) || loop_uses(loop, name);
+    return expr_binds(&(Expr){.kind = EXPR_FOR, .loop = loop}, name) ||
+           search_loop(NULL, loop, name);
 }
 
 /* Why the symbol cannot have that name, which is not its own; or NULL. */
@@ -15,6 +17,8 @@ static const char *objection(const Symbol *symbol, Str name)
         return "A name starts with a letter or _, and goes on with letters, digits, _ and -";
     if (!decl && (str_is(name, "true") || str_is(name, "false") || str_is(name, "null")))
         return "That name is a value";
+    if (!decl && str_is(name, "for"))
+        return "After [ or {, that name would start a for expression";
     if (symbol->loop && is_taken_in_loop(symbol->loop, name))
         return "That name is already used in this loop";
     if (!decl)
@@ -22,6 +26,8 @@ static const char *objection(const Symbol *symbol, Str name)
 
     if (module_is_downloaded(decl->module))
         return "It belongs to a module that was downloaded";
+    if (decl->kind == DECL_VARIABLE && layout_is_reserved_in_module(name))
+        return "That name has a meaning of its own in a module block";
     bool is_typed = decl_has_type(decl);
     if (module_find(decl->module, decl->kind, is_typed ? decl->resource->type : STR(""), name))
         return "That name is already declared";
@@ -34,23 +40,6 @@ typedef struct {
     Str texts[3];
     size_t count;
 } Move;
-
-/* After the block; in JSON, before the key that its type stands under, since a key may repeat. */
-static Move new_move(Arena *arena, const Block *block, Str from, Str to)
-{
-    const Source *file = block->span.source;
-    bool is_json = g_str_has_suffix(file->name, ".json");
-    uint32_t at = is_json ? block->type.span.start : block->span.end;
-    GString *text = g_string_new(NULL);
-
-    if (is_json)
-        g_string_printf(text, "\"moved\": {\"from\": \"%s\", \"to\": \"%s\"}, ", from.ptr, to.ptr);
-    else
-        g_string_printf(text, "\n\nmoved {\n  from = %s\n  to   = %s\n}", from.ptr, to.ptr);
-    if (str_find(file->text, STR("\r\n")) != STR_NOT_FOUND)
-        g_string_replace(text, "\n", "\r\n", 0);
-    return (Move){{{file, at, at}}, {str_take(arena, text)}, 1};
-}
 
 static void move_add(Move *move, const Attribute *end, Str text)
 {
@@ -86,8 +75,25 @@ static Move reversed_move(const Request *request, const Source *source, Str from
     return move;
 }
 
-/* False if the new address is one that a moved block leads away from, and cannot be turned round.
- */
+/* Whether `address` is that of `block`, of one of its instances, or of something within it. */
+static bool is_within_block(Arena *arena, const Address *address, Str block)
+{
+    Str text = address_block(arena, address);
+    return str_starts_with(text, block) && (text.len == block.len || text.ptr[block.len] == '.');
+}
+
+static bool has_history(Arena *arena, const Module *module, Str block)
+{
+    bool found = false;
+    for (size_t i = 0; i < module->moved_count; i++)
+        found |= is_within_block(arena, &module->moved[i].from, block) ||
+                 is_within_block(arena, &module->moved[i].to, block);
+    for (size_t i = 0; i < module->removed_count; i++)
+        found |= is_within_block(arena, &module->removed[i].from, block);
+    return found;
+}
+
+/* False if moved or removed blocks name the new address in a way that the move would contradict. */
 static bool find_move(const Request *request, const Decl *decl, Str name, Move *move)
 {
     Arena *arena = request->arena;
@@ -98,12 +104,20 @@ static bool find_move(const Request *request, const Decl *decl, Str name, Move *
     size_t arrivals = 0;
     for (size_t i = 0; i < decl->module->moved_count; i++) {
         const Moved *moved = &decl->module->moved[i];
-        away = str_equal(address_text(arena, &moved->from), to) ? moved : away;
-        arrivals += str_equal(address_text(arena, &moved->to), to);
+        Str origin = address_text(arena, &moved->from);
+        bool arrives = str_equal(address_text(arena, &moved->to), to);
+        if (arrives && str_equal(origin, from))
+            return true; /* the user has written the block already */
+        away = str_equal(origin, to) ? moved : away;
+        arrivals += arrives;
     }
-    *move = away ? reversed_move(request, away->span.source, from, to)
-                 : new_move(arena, decl->block, from, to);
-    return !away || move->count == 2 + arrivals;
+    if (away) {
+        *move = reversed_move(request, away->span.source, from, to);
+        return move->count == 2 + arrivals;
+    }
+    Insertion block = skeleton_of_move(arena, decl->block, from, to);
+    *move = (Move){.spans = {block.span}, .texts = {block.text}, .count = 1};
+    return !has_history(arena, decl->module, to);
 }
 
 /* The file of `move` has a place too: the declaration, or the end of the block that is turned. */
@@ -158,7 +172,7 @@ void answer_rename(Request *request)
     const char *why = is_new ? objection(&symbol, name) : NULL;
     Move move = {0};
     if (!why && is_new && has_address && !find_move(request, decl, name, &move))
-        why = "A moved block still leads away from that name";
+        why = "A moved or removed block still has that name";
     if (why) {
         request_fail(request, RPC_REQUEST_FAILED, why);
         return;

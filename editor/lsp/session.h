@@ -70,15 +70,22 @@ typedef void ProjectVisitor(void *context, Project *project);
 void session_each_reader(Session *session, Project *project, const char *folder,
                          ProjectVisitor *visit, void *context);
 
-/* The folders that hold configuration, in the workspace or open. The caller frees the array. */
+/* workspace.c. Paths are absolute, and the caller frees each array. */
+
+/* The folders that hold configuration, in the workspace or open. */
 GPtrArray *session_folders(const Session *session);
 
-/* The absolute paths of the files in `folder` that are `wanted`, saved or not. The caller frees the
- * array. */
+/* Those among `folder` and the few above it, nearest first. */
+GPtrArray *session_folders_upwards(const Session *session, const char *folder);
+
+/* The variable files, encrypted ones too, whose nearest configuration is the one in `root`. */
+GPtrArray *session_variable_files(const Session *session, Arena *arena, const char *root);
+
+/* The files in `folder` that are `wanted`, saved or not. */
 GPtrArray *session_files(const Session *session, Arena *arena, const char *folder,
                          bool (*wanted)(const char *path));
 
-/* The text of an open document, or else of a regular file; or NULL. `path` is absolute. */
+/* The text of an open document, or else of a regular file; or NULL. */
 const Source *session_read(const Session *session, Arena *arena, const char *path);
 
 /* The URI that the client knows a file by: one with an absolute path, or one of `project`. */

@@ -35,6 +35,19 @@ Insertion skeleton_of_variable(Arena *arena, Span at, Str name, const Type *type
     return insertion_of(arena, at, text);
 }
 
+Insertion skeleton_of_move(Arena *arena, const Block *block, Str from, Str to)
+{
+    const Source *file = block->span.source;
+    bool is_json = g_str_has_suffix(file->name, ".json");
+    uint32_t at = is_json ? block->type.span.start : block->span.end;
+    GString *text = g_string_new(NULL);
+    if (is_json)
+        g_string_printf(text, "\"moved\": {\"from\": \"%s\", \"to\": \"%s\"}, ", from.ptr, to.ptr);
+    else
+        g_string_printf(text, "\n\nmoved {\n  from = %s\n  to   = %s\n}", from.ptr, to.ptr);
+    return insertion_of(arena, (Span){file, at, at}, text);
+}
+
 /* The emptiest value of the type. */
 static void put_blank(GString *out, const Type *type)
 {

@@ -21,4 +21,8 @@ Insertion skeleton_of_required(Arena *arena, const Block *block, const Layout *l
 /* The start of its first line, or of the comment lines just above that. */
 uint32_t block_start_with_comments(const Block *block);
 
+/* A moved block, after `block`. In JSON it goes before the key that the block's type stands under,
+ * since a key may repeat. */
+Insertion skeleton_of_move(Arena *arena, const Block *block, Str from, Str to);
+
 #endif

@@ -2,15 +2,9 @@
 
 #include "testing/suite.h"
 
-static bool is_mock_file(const char *path)
-{
-    return g_str_has_suffix(path, ".tfmock.hcl");
-}
-
 bool path_is_test(const char *path)
 {
-    return g_str_has_suffix(path, ".provtest") || g_str_has_suffix(path, ".tftest.hcl") ||
-           g_str_has_suffix(path, ".tftest.json") || is_mock_file(path);
+    return is_test_file(path) || is_mock_file(path);
 }
 
 Layout test_layout(const Catalog *catalog, const char *path)
