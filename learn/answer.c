@@ -92,7 +92,8 @@ static void write_explanation(JsonWriter *json, Trial *trial, const Source *subj
     Address address;
     Evaluator ev = trial_evaluator(trial, &trial->diags);
     const Expr *expr = subject_parse(&ev, trial->root->module, subject, true);
-    if (expr && trial->plan && subject_is_address(ev.arena, subject->text, &address))
+    if (expr && trial->plan && subject_is_address(ev.arena, subject->text, &address) &&
+        !address_leads_to_output(workdir->config, &address))
         explain_address(&explanation, trial->plan, workdir->state, &address, ev.diags);
     else if (expr)
         explain_expression(&explanation, &ev, expr);

@@ -15,6 +15,7 @@ libhclrun_a_SOURCES += \
 	views/explain/explanation.c views/explain/explanation.h \
 	views/explain/expression.c views/explain/expression.h \
 	views/explain/host_findings.c views/explain/host_findings.h \
+	views/explain/html.c \
 	views/explain/json.c \
 	views/explain/rule.c views/explain/rule.h \
 	views/explain/subject.c views/explain/subject.h \

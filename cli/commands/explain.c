@@ -13,11 +13,24 @@ static Explanation start(Invocation *call, const Workdir *workdir, ModuleInstanc
     return explanation;
 }
 
+/* It must be known before the run loads the configuration, as only a plan needs every variable. */
+static bool is_output(const Workdir *workdir, const Address *address)
+{
+    if (address->depth == 0)
+        return false;
+    LoadOptions options = workdir->options.load;
+    options.providers = NULL;
+    Diags ignored = {0};
+    const Config *config = config_load(workdir->arena, &options, &ignored);
+    diags_clear(&ignored);
+    return address_leads_to_output(config, address);
+}
+
 static void explain(Explanation *explanation, Invocation *call, Workdir *workdir)
 {
     Str subject = str_of(explanation->subject);
     Address address;
-    if (subject_is_address(call->arena, subject, &address)) {
+    if (subject_is_address(call->arena, subject, &address) && !is_output(workdir, &address)) {
         const Plan *plan = flags_plan(call, workdir, PLAN_NORMAL);
         if (!plan)
             return;

@@ -4,6 +4,19 @@
 #include "parser/parse.h"
 #include "views/explain/trace.h"
 
+bool address_leads_to_output(const Config *config, const Address *address)
+{
+    const Decl *call = address->depth == 1 && address->type.len && !decl_at(config, address)
+                           ? module_find(config->root, DECL_CALL, STR(""), address->modules[0].name)
+                           : NULL;
+    if (!call)
+        return false;
+    bool lacks_key = call->for_each && address->modules[0].key.kind == KEY_NONE;
+    Str first = address->is_data ? STR("data") : address->type;
+    Str second = address->is_data ? address->type : address->name;
+    return module_find(call->called, DECL_OUTPUT, STR(""), lacks_key ? second : first);
+}
+
 bool subject_is_address(Arena *arena, Str text, Address *address)
 {
     Diags ignored = {0};

@@ -7,6 +7,10 @@
 /* False for any other text, and for an address in parentheses. */
 bool subject_is_address(Arena *arena, Str text, Address *address);
 
+/* Whether it is an expression after all. module.net.subnet.id reads like a resource's address, but
+ * may lead into the output `subnet`. So may module.site.blue.url, where `blue` is a key. */
+bool address_leads_to_output(const Config *config, const Address *address);
+
 /* The names of `root`, and `output.NAME` too. */
 Scope *subject_scope(Arena *arena, ModuleInstance *root);
 
