@@ -141,6 +141,15 @@ static void write_recorded_steps(JsonWriter *json, const Object *object)
     json_close(json, ']');
 }
 
+static bool has_known_member(const Value *object)
+{
+    for (size_t i = 0; value_is_present(object) && i < object->length; i++) {
+        if (value_is_known(object->items[i]))
+            return true;
+    }
+    return false;
+}
+
 static void write_object(JsonWriter *json, Arena *arena, GHashTable *needs, const Object *object)
 {
     const ResourceType *type = engine_type_at(&object->address);
@@ -151,7 +160,8 @@ static void write_object(JsonWriter *json, Arena *arena, GHashTable *needs, cons
                    provider ? provider->schema_version
                    : type   ? type->schema_version
                             : 0);
-    show_value(json, "values", object->value);
+    if (has_known_member(object->value) || value_is_wholly_known(object->value))
+        show_value(json, "values", object->value);
     show_sensitive(json, arena, "sensitive_values", &object->address, provider, object->value);
     if (provider && provider->identity.len) {
         json_field_int(json, "identity_schema_version", provider->identity_version);
