@@ -146,6 +146,84 @@ static const Token *traversal_start(const Tokens *tokens, const Token *last)
     }
 }
 
+/* The : after a for expression's collection, or else the end of its bracket or directive. */
+static const Token *header_end(const Token *keyword)
+{
+    const Token *token = keyword;
+    for (size_t conditionals = 0; !token_closes(token->kind); token++) {
+        if (token_opens(token->kind))
+            token = token_closer(token);
+        else if (token->kind == TOKEN_QUESTION)
+            conditionals++;
+        else if (token->kind == TOKEN_COLON && conditionals-- == 0)
+            break;
+    }
+    return token;
+}
+
+typedef struct {
+    Str text;     /* for NAME in COLLECTION */
+    size_t depth; /* of the brackets that its body is in */
+} LoopHeader;
+
+/* Those of the loops whose bodies hold the word, outermost first. The caller frees the array. */
+static GArray *headers_around(const Completion *completion)
+{
+    const Tokens *tokens = completion->tokens;
+    GArray *headers = g_array_new(false, false, sizeof(LoopHeader));
+    size_t depth = 0;
+    const Token *token = &tokens->items[completion->token->statement];
+    for (; token + 1 < completion->token; token++) {
+        depth += token_opens(token->kind);
+        depth -= depth && token_closes(token->kind);
+        while (headers->len && g_array_index(headers, LoopHeader, headers->len - 1).depth > depth)
+            g_array_set_size(headers, headers->len - 1);
+
+        bool is_directive = token->kind == TOKEN_OPEN_DIRECTIVE;
+        if (is_directive && headers->len && str_is(token_text(tokens, token + 1), "endfor"))
+            g_array_set_size(headers, headers->len - 1);
+        const Token *end =
+            token_opens(token->kind) && token[1].kind == TOKEN_FOR ? header_end(token + 1) : NULL;
+        if (end && end < completion->token) {
+            LoopHeader header = {.text = str_slice(tokens->text, token[1].start, end->start),
+                                 .depth = depth - is_directive};
+            g_array_append_val(headers, header);
+        }
+    }
+    return headers;
+}
+
+/* For an expression that does not parse: moves the cursor into one that has only its loops, and in
+ * them `prefix` and the word. */
+static void read_alone(Completion *completion, Str prefix)
+{
+    g_autoptr(GArray) headers = headers_around(completion);
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < headers->len; i++)
+        g_string_append_printf(text,
+                               "[%.*s : ", STR_ARG(g_array_index(headers, LoopHeader, i).text));
+    g_string_append_printf(text, "%.*s_", STR_ARG(prefix));
+    for (guint i = 0; i < headers->len; i++)
+        g_string_append_c(text, ']');
+
+    Arena *arena = completion->arena;
+    Diags ignored = {0};
+    const Expr *expr = parse_expression(arena, source_new(arena, "", str_take(arena, text)),
+                                        completion->tokens->prov, &ignored);
+    diags_clear(&ignored);
+    Cursor *cursor = &completion->cursor;
+    cursor->path = NULL;
+    cursor->depth = 0;
+    for (; expr->kind == EXPR_FOR; expr = expr->loop->value)
+        ARENA_APPEND(arena, cursor->path, cursor->depth, expr);
+    ARENA_APPEND(arena, cursor->path, cursor->depth, expr);
+}
+
+static bool cursor_is_on(const Cursor *cursor, ExprKind kind)
+{
+    return cursor->depth && cursor->path[cursor->depth - 1]->kind == kind;
+}
+
 static void complete_attribute(Completion *completion)
 {
     Cursor *cursor = &completion->cursor;
@@ -155,6 +233,8 @@ static void complete_attribute(Completion *completion)
         return;
     const Token *first = traversal_start(completion->tokens, dot - 1);
     Str prefix = str_slice(completion->tokens->text, first->start, dot->end);
+    if (!cursor_is_on(cursor, EXPR_ATTRIBUTE))
+        read_alone(completion, prefix);
     if (!cursor->template &&
         !bindings_have(cursor_bindings(cursor), token_text(completion->tokens, first))) {
         const char *words = str_is(prefix, "path.")        ? "module root cwd"
@@ -170,17 +250,6 @@ static void complete_attribute(Completion *completion)
             return;
     }
 
-    /* In an expression that does not parse, the traversal is taken by itself. */
-    if (!cursor->depth || cursor->path[cursor->depth - 1]->kind != EXPR_ATTRIBUTE) {
-        Diags ignored = {0};
-        Str text = str_printf(completion->arena, "%.*s_", STR_ARG(prefix));
-        const Expr *alone =
-            parse_expression(completion->arena, source_new(completion->arena, "", text),
-                             completion->tokens->prov, &ignored);
-        diags_clear(&ignored);
-        cursor->path = arena_copy(completion->arena, &alone, sizeof alone);
-        cursor->depth = 1;
-    }
     const Expr *expr = cursor->path[cursor->depth - 1];
     while (expr->kind == EXPR_SPLAT)
         expr = expr->splat.each;
@@ -239,6 +308,8 @@ static const char *keywords_of(const Field *field)
 
 static void offer_bindings(Completion *completion)
 {
+    if (!cursor_is_on(&completion->cursor, EXPR_NAME))
+        read_alone(completion, STR(""));
     for (const Binding *binding = cursor_bindings(&completion->cursor); binding;
          binding = binding->outer) {
         const Type *type = binding->value->type;

@@ -1,6 +1,5 @@
 #include "editor/lsp/session.h"
 
-#include "config/files.h"
 #include "config/inputs.h"
 #include "editor/lsp/test_files.h"
 #include "editor/paths.h"
