@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "config/files.h"
+#include "parser/calls.h"
 #include "steps/types/step_type.h"
 
 typedef struct {
@@ -138,6 +139,17 @@ static void check_argument(Writers *writers, const FlaggedArgument *argument, Di
                    expr->kind == EXPR_TUPLE ? expr->tuple.items[i]->span : expr->span, hints);
 }
 
+/* Whether the step runs only after a look for some file, which may well be this one. */
+static bool is_optional(const FlaggedArgument *argument)
+{
+    const Expr *conditions[] = {body_argument(&argument->block->body, "if"), argument->decl->count,
+                                argument->decl->for_each};
+    bool looks = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++)
+        looks |= expr_holds_call(conditions[i], "fileexists");
+    return looks;
+}
+
 void analysis_find_missing_files(Analysis *analysis, Diags *hints)
 {
     g_autoptr(GPtrArray) written = g_ptr_array_new();
@@ -146,7 +158,7 @@ void analysis_find_missing_files(Analysis *analysis, Diags *hints)
         const FlaggedArgument *argument = &analysis->flagged[i];
         /* A key file may well be on the machine that applies, and not on this one. */
         if ((argument->field->flags & FIELD_LOCAL_PATH) && decl_is_resource(argument->decl) &&
-            argument->schema != analysis->config->catalog->connection)
+            argument->schema != analysis->config->catalog->connection && !is_optional(argument))
             check_argument(&writers, argument, hints);
     }
 }

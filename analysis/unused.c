@@ -2,11 +2,26 @@
 #include "analysis/analysis.h"
 
 #include "config/layout.h"
+#include "config/names.h"
+#include "config/walk.h"
 #include "lexer/lexer.h"
 
 static bool is_within(Span span, Span outer)
 {
     return span.source == outer.source && outer.start <= span.start && span.end <= outer.end;
+}
+
+typedef struct {
+    const Module *module;
+    bool *used;
+} Marking;
+
+static void mark_reference(void *context, const Reference *reference)
+{
+    const Marking *marking = context;
+    const Decl *decl = names_find(marking->module, reference);
+    if (decl)
+        marking->used[decl->order] = true;
 }
 
 /* A caller's argument is no use of a variable, and nor is its own validation. */
@@ -18,6 +33,10 @@ static void mark_uses(const Module *module, bool *used)
             !(decl->kind == DECL_VARIABLE && is_within(module->uses[i].span, decl->block->span)))
             used[decl->order] = true;
     }
+    /* Loading notes no uses in an import block that is left to Terraform. */
+    for (size_t i = 0; i < module->import_count; i++)
+        body_references_walk(&module->imports[i]->body, mark_reference,
+                             &(Marking){.module = module, .used = used});
 }
 
 /* Every `var.NAME` and `local.NAME` in the text of the files, as "FOLDER/var.NAME". */

@@ -4,7 +4,8 @@
 
 #include "parser/tree.h"
 
-/* `expr` may be NULL. */
+/* Whether `expr`, which may be NULL, is such a call; and whether it has one at any depth. */
 bool expr_calls(const Expr *expr, const char *function);
+bool expr_holds_call(const Expr *expr, const char *function);
 
 #endif

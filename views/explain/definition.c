@@ -4,19 +4,6 @@
 #include "value/convert.h"
 #include "value/number.h"
 
-static void find_marking(void *found, const Expr *expr)
-{
-    *(bool *)found |= expr_calls(expr, "sensitive");
-    expr_each_child(expr, find_marking, found);
-}
-
-static bool may_spell_secret(const Expr *expr)
-{
-    bool found = false;
-    find_marking(&found, expr);
-    return found;
-}
-
 static const char *name_in(Arena *arena, const ModuleInstance *module, const char *kind, Str name)
 {
     return str_printf(arena, "%.*s%s%s.%.*s", STR_ARG(module->text), module->parent ? "." : "",
@@ -32,7 +19,7 @@ static bool define(Definition *definition, const char *name, const Decl *decl, c
                                .expr = expr,
                                .module = module,
                                .scope = module_tree_scope(module)};
-    return expr && !may_spell_secret(expr);
+    return expr && !expr_holds_call(expr, "sensitive");
 }
 
 static bool define_output(Arena *arena, ModuleInstance *module, const Decl *decl,
