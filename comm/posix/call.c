@@ -11,40 +11,21 @@ static void pass_output(void *chain, Stream stream, Str bytes)
     chain_output(chain, stream, bytes);
 }
 
-/* A command among the lines would take whatever follows for the order to stop, so all are one
- * request. */
-static GString *asking_request(Str lines)
+bool posix_ask(Shell *shell, const JobCall *call, const Listener *listener)
 {
-    g_autoptr(GString) text = g_string_new_len(lines.ptr, (gssize)lines.len);
-
-    g_string_append(text, "_finish done\n");
-    return shell_script_request((Str){text->str, text->len});
-}
-
-bool posix_ask(Shell *shell, Str lines, const Listener *listener)
-{
-    g_autoptr(GString) request = asking_request(lines);
+    g_autoptr(GString) request = shell->has_asked_early ? NULL : shell_asking_request(shell, call);
     Report report;
 
-    return shell_send(shell, (Str){request->str, request->len}) &&
+    shell->has_asked_early = false;
+    return (!request || shell_send(shell, (Str){request->str, request->len})) &&
            shell_await(shell, listener, &report);
 }
 
-/* Asking a shell that is still starting saves a round trip. Its start may have more to send, so no
- * command can be among the questions. */
-static bool ask(Shell *shell, const Job *job)
+static bool ask(Shell *shell, const JobCall *call)
 {
     Listener listener = {.take = pass_output, .context = shell->chain};
-    g_autoptr(GString) request = asking_request(job->call.opening);
-    Report report;
 
-    shell->early_request = job->call.asks_commands ? NULL : request;
-    shell->has_sent_early = false;
-    bool has_begun = shell_begin_job(shell, job);
-    shell->early_request = NULL;
-    return has_begun &&
-           (shell->has_sent_early || shell_send(shell, (Str){request->str, request->len})) &&
-           shell_await(shell, &listener, &report);
+    return posix_ask(shell, call, &listener);
 }
 
 static bool send_libraries(Shell *shell, const JobCall *call)
@@ -76,7 +57,7 @@ static bool run(Shell *shell, const Job *job)
     Str closing = job->call.closing;
     Report report;
 
-    return shell_begin_job(shell, job) && shell_start_relays(shell) && send_opening(shell, job) &&
+    return shell_start_relays(shell) && send_opening(shell, job) &&
            (!closing.len || (shell_send(shell, str_slice(closing, 0, closing.len - 1)) &&
                              shell_send(shell, STR(" && _finish done\n")))) &&
            shell_await(shell, &listener, &report);
@@ -96,8 +77,6 @@ static bool fits_batch(const Job *job)
 
 static bool change(Shell *shell, const Job *job)
 {
-    if (!shell_begin_job(shell, job))
-        return false;
     if (fits_batch(job))
         shell_begin_batch(shell);
     if (!send_opening(shell, job) || !send_lines(shell, job->call.closing) ||
@@ -115,9 +94,11 @@ static bool change(Shell *shell, const Job *job)
 
 bool posix_call(Shell *shell, const Job *job)
 {
+    if (!shell_begin_job(shell, job))
+        return false;
     if (job->call.kind == CALL_CHANGES)
         return change(shell, job);
-    if (!(job->call.kind == CALL_ASKS ? ask(shell, job) : run(shell, job)))
+    if (!(job->call.kind == CALL_ASKS ? ask(shell, &job->call) : run(shell, job)))
         return false;
     shell_finish_job(shell);
     return true;

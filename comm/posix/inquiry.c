@@ -28,7 +28,9 @@ Inquiry *inquiry_new(Arena *arena)
     append_random_name(end, END_LENGTH);
     *inquiry = (Inquiry){.arena = arena, .lines = g_string_new(NULL), .end = str_take(arena, end)};
     arena_defer(arena, free_text, inquiry->lines);
-    g_string_printf(inquiry->lines, "_end=%s\n%s%s", inquiry->end.ptr, shell_tools, inquiry_sh);
+    g_string_printf(inquiry->lines, "_end=%s\n", inquiry->end.ptr);
+    inquiry_use(inquiry, shell_tools);
+    inquiry_use(inquiry, inquiry_sh);
     return inquiry;
 }
 
@@ -39,7 +41,6 @@ void inquiry_use(Inquiry *inquiry, const char *library)
             return;
     }
     ARENA_APPEND(inquiry->arena, inquiry->libraries, inquiry->library_count, library);
-    g_string_append(inquiry->lines, library);
 }
 
 static const Answer *end_question(Inquiry *inquiry)
@@ -67,7 +68,11 @@ const Answer *inquiry_ask_status(Inquiry *inquiry, const JobCommand *command, St
 
 JobCall inquiry_call(const Inquiry *inquiry)
 {
+    const char **libraries = ARENA_ARRAY(inquiry->arena, const char *, inquiry->library_count + 1);
+
+    memcpy(libraries, inquiry->libraries, inquiry->library_count * sizeof *libraries);
     return (JobCall){.kind = CALL_ASKS,
+                     .libraries = libraries,
                      .opening = {inquiry->lines->str, inquiry->lines->len},
                      .asks_commands = inquiry->asks_commands};
 }

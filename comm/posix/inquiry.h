@@ -28,7 +28,7 @@ typedef struct {
 /* It lives in `arena`, with its answers. */
 Inquiry *inquiry_new(Arena *arena);
 
-/* Lets later questions use the functions of `library`, which is sent once. */
+/* Lets later questions use the functions of `library`, which each shell is sent once. */
 void inquiry_use(Inquiry *inquiry, const char *library);
 
 /* `command` is one simple command, with its words quoted as in script.h. It runs in a subshell,

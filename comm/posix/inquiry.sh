@@ -1,5 +1,5 @@
-# The functions that answer an inquiry; see inquiry.h. It is sent with each, and remote.sh's rules
-# hold here too. They change nothing on the host.
+# The functions that answer an inquiry; see inquiry.h. The rules of remote.sh hold here too.
+# They change nothing on the host.
 # shellcheck shell=sh disable=SC2016,SC2086,SC2154
 
 # _ask COMMAND...: writes its output, its status and its errors, with _end after the first and last.

@@ -32,7 +32,7 @@ bool posix_send_transfer(Shell *shell, const Job *job);
 /* For a job that has begun: runs its command, and does not finish it. */
 bool posix_run_command(Shell *shell, const Job *job);
 
-/* For a job that has begun: sends whole lines that only ask, and waits for all that they print. */
-bool posix_ask(Shell *shell, Str lines, const Listener *listener);
+/* For a job that has begun: sends a CALL_ASKS, and waits for all that it prints. */
+bool posix_ask(Shell *shell, const JobCall *call, const Listener *listener);
 
 #endif

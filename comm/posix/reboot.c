@@ -24,7 +24,9 @@ static bool read_boot_id(Shell *shell, const Job *job, GString *id)
 {
     Listener listener = {.take = take_id, .context = g_string_truncate(id, 0)};
 
-    return shell_begin_job(shell, job) && posix_ask(shell, STR(PRINT_BOOT_ID), &listener) &&
+    return shell_begin_job(shell, job) &&
+           posix_ask(shell, &(JobCall){.kind = CALL_ASKS, .opening = STR(PRINT_BOOT_ID)},
+                     &listener) &&
            (id->len || comm_fail(shell_error(shell), COMM_PLATFORM,
                                  "the host has no boot id, by which to tell that it has rebooted"));
 }

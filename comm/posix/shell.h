@@ -16,17 +16,14 @@ typedef struct {
     GString *line;      /* the request being put together */
     GString *batch;     /* requests that are held back, to go as one; or NULL */
 
-    /* Optional: a request that changes nothing, which a new shell is sent along with remote.sh. */
-    const GString *early_request;
-    bool has_sent_early;
-
-    size_t begun;       /* unfinished jobs, from the head on, of which something was sent */
-    size_t uploads_due; /* the first of those: uploads that were sent whole */
-    bool is_running;    /* a script was asked for, and has not reported */
-    bool is_flushed;    /* the end of stderr has come by way of stdout */
-    bool is_spent;      /* it can take no further job */
-    bool is_outdated;   /* the failure that comes next is a COMM_OUTDATED */
-    bool is_missing;    /* the host would not start one */
+    size_t begun;         /* unfinished jobs, from the head on, of which something was sent */
+    size_t uploads_due;   /* the first of those: uploads that were sent whole */
+    bool is_running;      /* a script was asked for, and has not reported */
+    bool is_flushed;      /* the end of stderr has come by way of stdout */
+    bool is_spent;        /* it can take no further job */
+    bool is_outdated;     /* the failure that comes next is a COMM_OUTDATED */
+    bool has_asked_early; /* the job's questions went along with remote.sh */
+    bool is_missing;      /* the host would not start one */
 
     bool is_stopping; /* after a timeout or a cancel: it only waits to hear how its jobs ended */
     bool has_stopped; /* supervise.sh has said that it is ending the script */
@@ -98,8 +95,9 @@ bool shell_send(Shell *shell, Str bytes);
 void shell_begin_batch(Shell *shell);
 bool shell_end_batch(Shell *shell);
 
-/* Whole lines of shell as one request. None runs unless all have arrived. The caller frees it. */
-GString *shell_script_request(Str lines);
+/* A CALL_ASKS as one request, with the libraries that the shell lacks. The caller must send it, and
+ * frees it. */
+GString *shell_asking_request(Shell *shell, const JobCall *call);
 
 /* Defines the functions of `library`, unless the shell has them. */
 bool shell_send_library(Shell *shell, const char *library);

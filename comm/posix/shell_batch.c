@@ -7,7 +7,7 @@ enum {
 };
 
 /* The braces keep a part from being run. */
-GString *shell_script_request(Str lines)
+static GString *script_request(Str lines)
 {
     g_autoptr(GString) text = g_string_new("{\n");
     GString *request = g_string_new(NULL);
@@ -28,9 +28,24 @@ GString *shell_script_request(Str lines)
 
 static bool send_script(Shell *shell, Str lines)
 {
-    g_autoptr(GString) request = shell_script_request(lines);
+    g_autoptr(GString) request = script_request(lines);
 
     return shell_send(shell, (Str){request->str, request->len});
+}
+
+/* A command among the questions would take whatever follows for the order to stop, so all are one
+ * request. */
+GString *shell_asking_request(Shell *shell, const JobCall *call)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+
+    for (const char *const *library = call->libraries; library && *library; library++) {
+        if (channel_note_library(shell->channel, *library))
+            g_string_append(lines, *library);
+    }
+    str_append(lines, call->opening);
+    g_string_append(lines, "_finish done\n");
+    return script_request((Str){lines->str, lines->len});
 }
 
 bool shell_send_library(Shell *shell, const char *library)

@@ -188,6 +188,18 @@ static bool await_greeting(Shell *shell, const Job *job)
     return true;
 }
 
+/* Asking a shell that is still starting saves a round trip. But a user's command would take what
+ * find_stderr sends for the order to stop. */
+static void ask_early(Shell *shell, const Job *job)
+{
+    shell->has_asked_early =
+        job->kind == JOB_CALL && job->call.kind == CALL_ASKS && !job->call.asks_commands;
+    if (!shell->has_asked_early)
+        return;
+    g_autoptr(GString) request = shell_asking_request(shell, &job->call);
+    channel_write(shell->channel, (Str){request->str, request->len});
+}
+
 static void send_program(Shell *shell, const Job *job)
 {
     GString *line = shell_request(shell, "_nl=$(printf '\\n.'); _nl=${_nl%.}; ");
@@ -203,9 +215,7 @@ static void send_program(Shell *shell, const Job *job)
     channel_write(shell->channel, (Str){line->str, line->len});
     send_names(shell);
     channel_write(shell->channel, STR("_finish done\n"));
-    shell->has_sent_early = shell->early_request;
-    if (shell->has_sent_early)
-        channel_write(shell->channel, (Str){shell->early_request->str, shell->early_request->len});
+    ask_early(shell, job);
 }
 
 static bool has_heard_report(const Shell *shell, const char *name)
@@ -228,7 +238,7 @@ static bool find_stderr(Shell *shell)
         if (until == NEVER && count_unread(channel) > MAX_LOGIN_OUTPUT)
             break;
         if (instant_now() >= until) {
-            shell->has_sent_early = false; /* its answer goes with the old report */
+            shell->has_asked_early = false; /* its answer goes with the old report */
             send_names(shell);
             channel_write(channel, STR("_errors=1; _finish done\n"));
             break;

@@ -269,7 +269,8 @@ static bool drop_unchanged(Upload *upload, const char *path, const LocalEntry **
     RemoteTree *tree = remote_tree_ask(inquiry, path, *root, upload->transfer);
 
     tree->follows_links = true;
-    if (!posix_ask(upload->shell, inquiry_call(inquiry).opening, &listener))
+    JobCall call = inquiry_call(inquiry);
+    if (!posix_ask(upload->shell, &call, &listener))
         return false;
     if (inquiry_read(inquiry, (Str){answers->str, answers->len}) && !remote_tree_read(tree))
         *root = remote_tree_select(tree, is_worth_sending, upload->transfer);
