@@ -15,7 +15,7 @@ _print_entry() {
     done <"/etc/$1"
 }
 
-_exists() {
+_has_entry() {
     [ -n "$(_print_entry "$1" "$2")" ]
 }
 
@@ -64,7 +64,7 @@ _rewrite() {
 }
 
 _refuse_taken() {
-    ! _exists "$1" "$2" && return
+    ! _has_entry "$1" "$2" && return
     echo "the id $2 is taken in /etc/$1" >&2
     return 1
 }
@@ -75,7 +75,7 @@ _add_group() {
         groupadd ${2:+-r} ${3:+-g "$3"} "$1"
     else
         addgroup ${2:+-S} ${3:+-g "$3"} "$1"
-    fi || _exists group "$1"
+    fi || _has_entry group "$1"
 }
 
 # _set_gid NAME OLD NEW
@@ -96,15 +96,15 @@ _remove_group() {
 _add_user() {
     _group=${4:-$1}
     if _has_shadow_tool useradd adduser; then
-        _exists group "$_group" && _grouping=-g$_group || _grouping=-U
+        _has_entry group "$_group" && _grouping=-g$_group || _grouping=-U
         [ -n "$2" ] && _kind=-rM || _kind=-m
         useradd "$_kind" "$_grouping" -p '*' ${3:+-u "$3"} ${5:+-d "$5"} ${6:+-s "$6"} "$1"
     else
-        _exists group "$_group" || _add_group "$_group" "$2" '' || return
+        _has_entry group "$_group" || _add_group "$_group" "$2" '' || return
         [ -z "$5" ] || [ -n "$2" ] || mkdir -p "${5%/*}/" || return
         adduser -D ${2:+-S -H} -G "$_group" ${3:+-u "$3"} ${5:+-h "$5"} ${6:+-s "$6"} "$1" &&
             { [ ! -f /etc/shadow ] || _rewrite /etc/shadow 1 "$1" 2 '*'; }
-    fi || _exists passwd "$1"
+    fi || _has_entry passwd "$1"
 }
 
 # _change_user NAME UID GID HOME SHELL
