@@ -39,7 +39,7 @@ static const Value *fail_null(Pass *pass, const Expr *expr, const char *summary,
 {
     Diag *diag = pass_fail(pass, step_span(expr), expr_base(expr), summary,
                            "This value is null, so it has no %s.", lacks);
-    if (diag && expr_base(expr)->kind != EXPR_SPLAT_ITEM)
+    if (diag && !expr_is_within_splat(expr))
         diag_hint(diag, "If it may be null, give a fallback: try(%s, null)",
                   expr_quote(pass->arena, expr));
     return pass_unknown(pass);
@@ -135,7 +135,7 @@ static void fail_not_indexable(Pass *pass, const Expr *expr, const Value *base)
         fail_index(pass, expr,
                    kind == TYPE_SET ? "A set's elements have neither positions nor keys."
                                     : "Only a list, tuple, map or object has elements to index.");
-    if (!diag)
+    if (!diag || expr_is_within_splat(expr))
         return;
     const char *text = expr_quote(pass->arena, expr->index.collection);
     const char *key = expr_quote(pass->arena, expr->index.key);

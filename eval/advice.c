@@ -83,6 +83,8 @@ static bool advise_each_value(Pass *pass, Diag *diag, const Expr *expr, const Va
     if (object->kind == EXPR_SPLAT_ITEM) {
         diag_hint(diag, "A splat takes a map as one element. To go through its values, put it in "
                         "values(...) first.");
+    } else if (expr_is_within_splat(object)) {
+        return false;
     } else {
         const char *text = expr_quote(pass->arena, object);
         diag_hint(diag,
@@ -114,7 +116,7 @@ void advise_attribute(Pass *pass, Diag *diag, const Expr *expr, const Value *bas
 {
     const Expr *object = expr->attribute.object;
     Str name = expr->attribute.name.text;
-    if (!diag || object->kind == EXPR_SPLAT_ITEM)
+    if (!diag || expr_is_within_splat(object))
         return;
     const char *text = expr_quote(pass->arena, object);
     if (type_is_sequence(base->type) && has_attribute(item_type(base->type), name)) {

@@ -12,6 +12,13 @@ const char *expr_quote(Arena *arena, const Expr *expr)
     return text_quote(arena, span_text(expr->span));
 }
 
+bool expr_is_within_splat(const Expr *expr)
+{
+    while (expr_base(expr))
+        expr = expr_base(expr);
+    return expr->kind == EXPR_SPLAT_ITEM;
+}
+
 const char *text_quote(Arena *arena, Str source)
 {
     GString *out = g_string_new(NULL);

@@ -8,6 +8,9 @@
 const char *expr_quote(Arena *arena, const Expr *expr);
 const char *text_quote(Arena *arena, Str source);
 
+/* Whether `expr` starts at a splat's item, as [*].a does. It then cannot be quoted by itself. */
+bool expr_is_within_splat(const Expr *expr);
+
 /* A name for the items of `collection` that hides none which `around` uses: `desk` for task.desk.
  */
 Str rewrite_item_name(const Expr *collection, const Expr *around);
