@@ -86,7 +86,12 @@ bool file_read(Arena *arena, const char *path, Str *content)
 
 bool file_starts_with(const char *path, Str magic)
 {
-    int fd = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && regular_file_starts_with(path, magic);
+}
+
+bool regular_file_starts_with(const char *path, Str magic)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0)
         return false;
     g_autofree char *start = g_malloc(magic.len);

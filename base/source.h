@@ -47,6 +47,7 @@ const char *file_error(int error_number);
 uint32_t source_line_at(const Source *source, uint32_t offset);
 /* False for anything but a regular file, since looking would use up the start of a pipe. */
 bool file_starts_with(const char *path, Str magic);
+bool regular_file_starts_with(const char *path, Str magic); /* where that is known already */
 
 Position source_position(const Source *source, uint32_t offset);
 

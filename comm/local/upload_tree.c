@@ -180,7 +180,8 @@ void local_tree_prune(LocalEntry *root, const TreeFilter *filter)
     root->size = 0;
     for (size_t i = 0; i < root->child_count; i++) {
         LocalEntry *child = &root->children[i];
-        if (child->kind == ENTRY_FILE && file_starts_with(child->path, filter->omitted_opening))
+        if (child->kind == ENTRY_FILE &&
+            regular_file_starts_with(child->path, filter->omitted_opening))
             continue;
         local_tree_prune(child, filter);
         root->size += child->size;

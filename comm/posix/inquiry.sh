@@ -21,21 +21,25 @@ _has_file() {
     return 1
 }
 
-# Unlike an older sha256sum, it uses the processor's own instructions. But it is slower to start.
-_prefer_openssl() {
-    ! $_openssl_hasher </dev/null >/dev/null 2>&1 || _hasher=$_openssl_hasher
+# Unlike an older sha256sum, openssl uses the processor's own instructions. But it is slower to
+# start. It is tried once, outside any question, so that the shell keeps the answer.
+_openssl_works=''
+_try_openssl() {
+    [ -z "$_openssl_works" ] || return 0
+    _openssl_works=yes
+    $_openssl_hasher </dev/null >/dev/null 2>&1 || _openssl_works=no
 }
 
 # _list FOLDER OPTION FIELDS BULK UNHASHED NAME...: a line of stat for each name that exists, a NUL,
 # and a line of sha256sum for each file after the first UNHASHED names. OPTION is -L or empty.
-# FIELDS is "names" to have those of owners, which cost a lookup each. BULK is set if there is much
-# to read.
+# FIELDS is "names" to have those of owners, which cost a lookup each. BULK is "bulk" if there is
+# much to read.
 _list() {
     _need stat find && _find_hasher || return
     [ -d "$1/" ] || return 0
     cd "$1/" || return
     _follow=$2 _unhashed=$5
-    [ -z "$4" ] || _prefer_openssl
+    [ "$4$_openssl_works" != bulkyes ] || _hasher=$_openssl_hasher
     if [ -d /proc/self/fd ] || stat -c %f / >/dev/null 2>&1; then
         _option=-c _format=%f/%s/%i/%h/%u/%g/${3:+%U}/${3:+%G}/%n/
     else

@@ -30,13 +30,15 @@ static void add_name(GString *line, const char *path)
 void listing_ask(Listing *listing, Inquiry *inquiry)
 {
     g_autoptr(GString) line = g_string_new(NULL);
+    bool is_bulk = listing->expected_bytes >= BULK_BYTES;
 
+    if (is_bulk)
+        g_string_append(inquiry->lines, "_try_openssl\n");
     for (size_t i = 0; i < listing->count;) {
         size_t end = batch_end(listing, i);
         script_add_path(g_string_assign(line, "_list"), listing->folder ? listing->folder : ".");
         g_string_append_printf(line, " '%s' '%s' '%s' %zu", listing->follows_links ? "-L" : "",
-                               listing->wants_names ? "names" : "",
-                               listing->expected_bytes >= BULK_BYTES ? "bulk" : "",
+                               listing->wants_names ? "names" : "", is_bulk ? "bulk" : "",
                                CLAMP(listing->unhashed_count, i, end) - i);
         for (; i < end; i++)
             add_name(line, listing->files[i]->path);
