@@ -164,6 +164,26 @@ Cursor cursor_at(const Request *request, const Source *source, uint32_t offset)
     return cursor;
 }
 
+Cursor cursor_at_caller(const Cursor *in_template, const TemplateCall *call)
+{
+    Body *body = ARENA_NEW(in_template->arena, Body);
+    *body = (Body){.blocks = call->decl->block, .block_count = 1};
+    Cursor cursor = {
+        .arena = in_template->arena,
+        .project = in_template->project,
+        .module = call->decl->module,
+        .decl = call->decl,
+        .offset = call->call->span.start + 1,
+        .body = body,
+        .layout = layout_of_module(in_template->arena, call->decl->module),
+    };
+
+    descend_blocks(&cursor);
+    if (cursor.attribute)
+        descend_expressions(&cursor, cursor.attribute->value);
+    return cursor;
+}
+
 bool cursor_in_inputs(const Cursor *cursor)
 {
     return cursor->in_variable_file ||

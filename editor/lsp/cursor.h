@@ -32,6 +32,9 @@ Cursor cursor_at(const Request *request, const Source *source, uint32_t offset);
 /* The same in a tree that document_parse gave. */
 Cursor cursor_in(const Request *request, const Body *body, uint32_t offset);
 
+/* At a call that renders the template. */
+Cursor cursor_at_caller(const Cursor *in_template, const TemplateCall *call);
+
 /* A template, like JSON, has an empty body. */
 const Body *document_parse(const Request *request, const Source *source);
 

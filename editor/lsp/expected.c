@@ -146,8 +146,40 @@ static bool argument_is_secret(const Cursor *cursor)
            (decl && (decl->kind == DECL_VARIABLE || decl->kind == DECL_OUTPUT) && decl_marks(decl));
 }
 
+typedef struct {
+    const Cursor *cursor;
+    bool found;
+} FileReadSearch;
+
+static void find_file_read(void *context, const Expr *expr)
+{
+    FileReadSearch *search = context;
+    const Function *function =
+        expr->kind == EXPR_CALL ? cursor_function(search->cursor, expr->call.name.text) : NULL;
+    search->found |= function && function->purity == READS_FILES;
+    expr_each_child(expr, find_file_read, search);
+}
+
+/* Whatever else a template is given can be seen where it is declared, so it is no secret. */
+static bool renders_file_as_secret(const Cursor *cursor)
+{
+    size_t next = 0;
+    for (const TemplateCall *call;
+         (call = project_rendering(cursor->project, cursor->template->path, &next));) {
+        FileReadSearch search = {.cursor = cursor};
+        find_file_read(&search, cursor->path[0]);
+        find_file_read(&search, call->call->call.arguments[1]);
+        Cursor caller = cursor_at_caller(cursor, call);
+        if (search.found && cursor_in_secret(&caller))
+            return true;
+    }
+    return false;
+}
+
 bool cursor_in_secret(const Cursor *cursor)
 {
+    if (cursor->template && cursor->depth && renders_file_as_secret(cursor))
+        return true;
     for (size_t i = 0; i < cursor->depth; i++) {
         if (expr_calls(cursor->path[i], "sensitive"))
             return true;

@@ -17,7 +17,8 @@ typedef struct {
 Expected cursor_expected(const Cursor *cursor, size_t depth);
 
 /* Whether what is computed at the cursor becomes a secret, though it has no mark yet: it is within
- * sensitive(), or in an argument or an output that is declared sensitive. */
+ * sensitive(), or in an argument or an output that is declared sensitive; or in a template that
+ * puts a file into such a place. */
 bool cursor_in_secret(const Cursor *cursor);
 
 #endif

@@ -66,7 +66,7 @@ static void hint_expr(void *context, const Expr *expr)
 
 static void hint_cursor(Hinter *hinter, const Cursor *cursor)
 {
-    if (cursor->depth == 0)
+    if (cursor->depth == 0 || cursor_in_secret(cursor))
         return;
     g_hash_table_remove_all(hinter->values);
     cursor_observe(cursor, &hinter->base);
@@ -86,7 +86,7 @@ static void hint_body(Hinter *hinter, const Body *file, const Body *body)
             !overlaps(value->span, hinter->range))
             continue;
         Cursor cursor = cursor_in(hinter->request, file, value->span.start);
-        if (cursor.attribute && !cursor_in_constant(&cursor) && !cursor_in_secret(&cursor))
+        if (cursor.attribute && !cursor_in_constant(&cursor))
             hint_cursor(hinter, &cursor);
     }
     for (size_t i = 0; i < body->block_count; i++) {
