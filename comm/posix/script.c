@@ -7,14 +7,14 @@
 /* Only the shell that runs the entries knows where a command ends, so it is asked: lines gather
  * until they parse as the body of a function. Calls hide their stderr, for the sake of `set -x`.
  *
- * _hclrun_completes ENTRY TEXT [errexit]: with the last, a block that TEXT ends runs under `set
- * -e`, unless it sets options itself. */
+ * _hclrun_completes ENTRY TEXT [BLOCK [CALL]]: with BLOCK, a block that TEXT ends runs under `set
+ * -e`, unless it sets options itself. With CALL, so does TEXT alone. */
 static const char entry_functions[] =
     "_hclrun_at=$0.at _hclrun_text= _hclrun_status=0\n"
     "_hclrun_completes() {\n"
     "  [ -n \"$_hclrun_text\" ] || [ ! -O \"$_hclrun_at\" ] || command echo \"$1\" "
     ">|\"$_hclrun_at\"\n"
-    "  _hclrun_errexit=${_hclrun_text:+${3-}} _hclrun_text=$_hclrun_text$2\n"
+    "  _hclrun_errexit=${_hclrun_text:+${3-}}${4-} _hclrun_text=$_hclrun_text$2\n"
     "  (eval \"set -n\n_hclrun_probe() { :\n$_hclrun_text}\") || return\n"
     "  case $- in *e*) _hclrun_errexit= ;; esac\n"
     "  case $_hclrun_text in *'set '[-+][a-z]*) _hclrun_errexit= ;; esac\n"
@@ -260,8 +260,41 @@ static Str take_line(Str *rest)
 typedef struct {
     size_t entry;
     Str text;
-    bool follows; /* another part of its entry */
+    bool follows;        /* another part of its entry */
+    bool calls_function; /* that an entry has defined on several lines */
 } Piece;
+
+/* Takes the name that `*line` starts with off it. */
+static Str take_name(Str *line)
+{
+    Str rest = str_trim(*line);
+    size_t end = 0;
+
+    while (end < rest.len && (g_ascii_isalnum(rest.ptr[end]) || rest.ptr[end] == '_'))
+        end++;
+    *line = str_from(rest, end);
+    return str_slice(rest, 0, end);
+}
+
+static void find_function_calls(Arena *arena, Piece *pieces, size_t count)
+{
+    GHashTable *functions = str_table_new(arena);
+
+    for (size_t i = 0; i < count; i++) {
+        Str rest = pieces[i].text, line = STR("");
+        while (str_next(&rest, '\n', &line) && is_comment(line))
+            continue;
+        Str name = take_name(&line);
+        bool has_keyword = str_is(name, "function");
+        name = has_keyword ? take_name(&line) : name;
+
+        if (!has_keyword && !str_starts_with(str_trim(line), STR("()")))
+            pieces[i].calls_function = g_hash_table_contains(functions, &name) &&
+                                       (line.len == 0 || g_ascii_isspace(line.ptr[0]));
+        else if (name.len && str_find(line, STR("}")) == STR_NOT_FOUND)
+            g_hash_table_add(functions, arena_copy(arena, &name, sizeof name));
+    }
+}
 
 static Piece *split_entries(Arena *arena, const JobCommand *command, size_t *count)
 {
@@ -276,6 +309,7 @@ static Piece *split_entries(Arena *arena, const JobCommand *command, size_t *cou
         text = text.len ? str_from(entry, (size_t)(text.ptr - entry.ptr)) : entry;
         ARENA_APPEND(arena, pieces, *count, ((Piece){i, text, text.ptr != entry.ptr}));
     }
+    find_function_calls(arena, pieces, *count);
     return pieces;
 }
 
@@ -294,8 +328,8 @@ static void add_checked_piece(GString *text, const char *prefix, const JobComman
     g_string_append_printf(text, "if { %scompletes %zu ", prefix, piece.entry);
     add_quoted(text, piece.text, "\n");
     /* `set -e` would end the script at a valid status too, and so pass for a success. */
-    if (piece.follows && accepts_only_zero(command))
-        g_string_append(text, " errexit");
+    if ((piece.follows || piece.calls_function) && accepts_only_zero(command))
+        g_string_append(text, piece.calls_function ? " block call" : " block");
     /* What is still incomplete at the end is run too, for the shell to say what is wrong. */
     if (is_last) {
         add_code(text, prefix,
