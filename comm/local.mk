@@ -37,9 +37,12 @@ libhclrun_a_SOURCES += \
 	comm/ssh/lease.c comm/ssh/lease.h \
 	comm/ssh/login_retry.c comm/ssh/login_retry.h \
 	comm/ssh/pool.c comm/ssh/pool.h \
-	comm/ssh/ssh_config.c comm/ssh/ssh_config.h \
+	comm/ssh/config/ssh_config.c comm/ssh/config/ssh_config.h \
+	comm/ssh/config/system_config.c comm/ssh/config/system_config.h \
+	comm/ssh/config/tokens.c comm/ssh/config/tokens.h \
 	comm/ssh/host_keys/host_certificate.c comm/ssh/host_keys/host_certificate.h \
 	comm/ssh/host_keys/known_hosts.c comm/ssh/host_keys/known_hosts.h \
+	comm/ssh/host_keys/known_hosts_command.c comm/ssh/host_keys/known_hosts_command.h \
 	comm/ssh/host_keys/known_hosts_file.c comm/ssh/host_keys/known_hosts_file.h \
 	comm/ssh/host_keys/revoked_keys.c comm/ssh/host_keys/revoked_keys.h \
 	comm/ssh/login/agent.c comm/ssh/login/agent.h \

@@ -54,9 +54,10 @@ char *hop_identity(const Hop *hop)
 
     for (; hop; hop = hop->via) {
         size_t numbers[] = {hop->port, hop->host_key_check};
-        const char *texts[] = {hop->host,           hop->user,          hop->host_key,
-                               hop->host_key_alias, hop->proxy_command, hop->known_hosts,
-                               hop->revoked_keys};
+        const char *texts[] = {
+            hop->host,          hop->user,        hop->host_key,     hop->host_key_alias,
+            hop->proxy_command, hop->known_hosts, hop->revoked_keys, hop->known_hosts_command,
+            hop->alias};
 
         add_bytes(digest, (Str){(const char *)numbers, sizeof numbers});
         for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)

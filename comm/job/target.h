@@ -36,7 +36,8 @@ typedef enum {
 /* One SSH server. Hops that are equal in every field but `machine_keys` share one login. */
 typedef struct Hop Hop;
 struct Hop {
-    const char *host; /* a name or an address; IPv6 with or without brackets */
+    const char *host;  /* a name or an address; IPv6 with or without brackets */
+    const char *alias; /* the name before ~/.ssh/config; set if there is a `known_hosts_command` */
     uint16_t port;
     const char *user;
     Credentials credentials;
@@ -45,6 +46,8 @@ struct Hop {
     const char *host_key_alias; /* what its keys are listed under, in place of host and port */
     const char *known_hosts;    /* the path of hclrun.known_hosts, which takes new keys */
     const char *const *ssh_known_hosts; /* ssh's own files, which are only read; ends in NULL */
+    const char *known_hosts_command;    /* ssh's KnownHostsCommand as it is written, or NULL */
+    Str printed_keys;                   /* what that has printed; only a login's own copy has any */
     const char *revoked_keys;           /* the path of ssh's RevokedHostKeys, or NULL */
     const Hop *via;                     /* the bastion or jump host before this one, or NULL */
     const char *proxy_command; /* without `via`: a shell command that leads to it, or NULL */

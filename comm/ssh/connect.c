@@ -1,6 +1,7 @@
 #include "comm/ssh/connect.h"
 
 #include "comm/ssh/host_keys/host_certificate.h"
+#include "comm/ssh/host_keys/known_hosts_command.h"
 #include "comm/ssh/lease.h"
 #include "comm/ssh/login/authenticate.h"
 
@@ -147,6 +148,10 @@ static const char *find_machine_key(const LoginRequest *wanted, const char *host
 
 static Transport *reach_trusted_host(const LoginRequest *wanted, Login *login, Session **via)
 {
+    if (!known_hosts_command_run(login->arena, &login->hop, STR(""), login->cancel_fd,
+                                 login->error))
+        return NULL;
+
     /* host_key is seldom an authority's, so that reading is tried only when the other fails. */
     bool is_pinned = login->hop.host_key && *login->hop.host_key;
     bool has_authority =

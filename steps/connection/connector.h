@@ -2,7 +2,7 @@
 #ifndef HCLRUN_STEPS_CONNECTION_CONNECTOR_H
 #define HCLRUN_STEPS_CONNECTION_CONNECTOR_H
 
-#include "comm/ssh/ssh_config.h"
+#include "comm/ssh/config/ssh_config.h"
 #include "mask/secrets.h"
 #include "plan/event.h"
 

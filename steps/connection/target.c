@@ -155,6 +155,8 @@ static void add_credentials(const Route *route, Hop *hop, const SshHostConfig *c
 
     identities_collect(&sources, &hop->credentials);
     hop->ssh_known_hosts = config->known_hosts;
+    hop->known_hosts_command = config->known_hosts_command;
+    hop->alias = config->known_hosts_command ? config->alias : NULL;
     hop->revoked_keys = config->revoked_keys;
     hop->host_key_check = choose_check(route, hop, config);
 }

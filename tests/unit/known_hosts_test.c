@@ -1,7 +1,7 @@
 #include "tests/unit/scratch.h"
 
+#include "comm/ssh/config/ssh_config.h"
 #include "comm/ssh/host_keys/known_hosts.h"
-#include "comm/ssh/ssh_config.h"
 #include "keys/public_key.h"
 
 #include <pthread.h>

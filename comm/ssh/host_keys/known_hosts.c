@@ -14,6 +14,9 @@ enum {
     SSH_PORT = 22
 };
 
+/* Stands for the path of a key that no file has. */
+static const char command_output[] = "the output of KnownHostsCommand";
+
 struct KnownHosts {
     pthread_mutex_t lock;
     Arena *arena;
@@ -48,6 +51,7 @@ typedef struct {
     Arena *arena;
     const Hop *hop;
     Str name;
+    KnownHostsFile printed;
     Matches from[SOURCE_COUNT];
     const Certificate *certificate; /* the server's, or NULL */
     PublicKey offered;              /* the same, as a key */
@@ -129,6 +133,9 @@ static void search_files(Lookup *lookup, Str name, Matches *project, Matches *ss
     search_file(lookup, lookup->hop->known_hosts, name, project);
     for (const char *const *path = lookup->hop->ssh_known_hosts; path && *path; path++)
         search_file(lookup, *path, name, ssh);
+    for (size_t i = 0; i < lookup->printed.count; i++)
+        if (known_key_matches(lookup->arena, &lookup->printed.keys[i], name))
+            ARENA_APPEND(lookup->arena, ssh->keys, ssh->count, lookup->printed.keys[i]);
 }
 
 /* As in Terraform, `host_key` is the host's own key or its authority's, and does not say which. */
@@ -151,6 +158,19 @@ static void read_host_key(Lookup *lookup, Matches *matches)
 static const char *listed_host(const Hop *hop)
 {
     return hop->host_key_alias ? hop->host_key_alias : hop->host;
+}
+
+static bool is_listed_with_port(const Hop *hop)
+{
+    return !hop->host_key_alias && hop->port != SSH_PORT;
+}
+
+Str known_hosts_name(Arena *arena, const Hop *hop)
+{
+    g_autofree char *host = g_ascii_strdown(listed_host(hop), -1);
+
+    return is_listed_with_port(hop) ? str_printf(arena, "[%s]:%d", host, hop->port)
+                                    : str_copy(arena, str_of(host));
 }
 
 /* The first entry with that marker and, unless it is NULL, that key. */
@@ -177,9 +197,9 @@ static Lookup lookup_begin(KnownHosts *hosts, const Hop *hop, Str certificate)
     Arena *arena = arena_new();
     Lookup lookup = {.hosts = hosts, .arena = arena, .hop = hop};
     g_autofree char *host = g_ascii_strdown(listed_host(hop), -1);
-    bool has_port = !hop->host_key_alias && hop->port != SSH_PORT;
-    lookup.name =
-        has_port ? str_printf(arena, "[%s]:%d", host, hop->port) : str_copy(arena, str_of(host));
+    lookup.name = known_hosts_name(arena, hop);
+    lookup.printed.path = command_output;
+    known_hosts_parse(arena, &lookup.printed, hop->printed_keys);
 
     Certificate *read = ARENA_NEW(arena, Certificate);
     if (public_key_from_blob(arena, certificate, &lookup.offered, &(KeyError){0}) &&
@@ -192,7 +212,7 @@ static Lookup lookup_begin(KnownHosts *hosts, const Hop *hop, Str certificate)
     if (hop->host_key && *hop->host_key)
         read_host_key(&lookup, &lookup.from[FROM_HOST_KEY]);
     search_files(&lookup, lookup.name, &lookup.from[FROM_PROJECT], &lookup.from[FROM_SSH]);
-    if (has_port && !lists_a_key(&lookup))
+    if (is_listed_with_port(hop) && !lists_a_key(&lookup))
         search_files(&lookup, str_of(host), &lookup.from[FROM_BARE_NAME],
                      &lookup.from[FROM_BARE_NAME]);
     return lookup;
@@ -352,14 +372,18 @@ static bool refuse_changed(Lookup *lookup, const Matches *matches, const PublicK
                          "the host key of %s does not match host_key\n"
                          "The server's key is %s.\nThe expected key is %s.",
                          lookup->name.ptr, describe(lookup, key), describe(lookup, &known->key));
+    const char *remedy =
+        known->path == command_output
+            ? "change its key where that command finds it."
+            : str_printf(lookup->arena, "forget its old key:\n  ssh-keygen -R %s -f %s",
+                         shell_word(lookup, lookup->name.ptr), shell_word(lookup, known->path))
+                  .ptr;
     return comm_fail(&lookup->error, COMM_HOST_KEY,
                      "the host key of %s has changed\nThe server's key is %s.\n"
                      "Line %zu of %s has %s.\n"
-                     "Someone may be intercepting the connection. If the host was rebuilt, "
-                     "forget its old key:\n  ssh-keygen -R %s -f %s",
+                     "Someone may be intercepting the connection. If the host was rebuilt, %s",
                      lookup->name.ptr, describe(lookup, key), known->line, known->path,
-                     describe(lookup, &known->key), shell_word(lookup, lookup->name.ptr),
-                     shell_word(lookup, known->path));
+                     describe(lookup, &known->key), remedy);
 }
 
 static bool remember(Lookup *lookup, const PublicKey *key)
@@ -397,7 +421,7 @@ static bool accept_unknown(Lookup *lookup, const PublicKey *key)
                      "to hclrun.known_hosts:\n  %s %s",
                      lookup->name.ptr,
                      check == HOST_KEY_STRICT ? "host_key_check is \"strict\""
-                                              : "~/.ssh/config sets StrictHostKeyChecking",
+                                              : "ssh's configuration sets StrictHostKeyChecking",
                      describe(lookup, key), lookup->name.ptr,
                      public_key_text(lookup->arena, key).ptr);
 }

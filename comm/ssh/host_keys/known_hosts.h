@@ -1,6 +1,6 @@
 /* Whether a server's key is the one expected. Keys are looked up in the hop's `host_key`, then the
- * project's file, then ssh's own; the first of them that knows the host decides, but a revocation
- * anywhere wins. New keys go to the project's file only. */
+ * project's file, then ssh's files and command; the first of them that knows the host decides, but
+ * a revocation anywhere wins. New keys go to the project's file only. */
 #ifndef HCLRUN_COMM_SSH_HOST_KEYS_KNOWN_HOSTS_H
 #define HCLRUN_COMM_SSH_HOST_KEYS_KNOWN_HOSTS_H
 
@@ -12,6 +12,9 @@ typedef struct KnownHosts KnownHosts;
 
 KnownHosts *known_hosts_new(void);
 void known_hosts_free(KnownHosts *hosts);
+
+/* What the host is listed as: its name in lower case, or "[name]:port". */
+Str known_hosts_name(Arena *arena, const Hop *hop);
 
 /* Whether a certificate authority may vouch for this host. If so, first get `certificate` with
  * host_certificate_fetch; otherwise it is empty. `hop->host` has no brackets, here and below. */

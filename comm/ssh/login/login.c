@@ -1,5 +1,6 @@
 #include "comm/ssh/login/login.h"
 
+#include "comm/ssh/host_keys/known_hosts_command.h"
 #include "keys/public_key.h"
 #include "keys/wire.h"
 
@@ -199,6 +200,10 @@ static bool check_host(Login *login)
 {
     LIBSSH2_SESSION *session = login->transport->session;
     const char *banner = libssh2_session_banner_get(session);
+    if (!known_hosts_command_run(login->arena, &login->hop, login->proof.host_key, login->cancel_fd,
+                                 login->error))
+        return false;
+
     Trust trust = known_hosts_check(login->known_hosts, &login->hop, login->proof.host_key,
                                     login->certificate, login->error);
 

@@ -1,24 +1,20 @@
-#include "comm/ssh/ssh_config.h"
+#include "comm/ssh/config/ssh_config.h"
 
 #include "base/source.h"
 #include "comm/local/process.h"
+#include "comm/ssh/config/system_config.h"
+#include "comm/ssh/config/tokens.h"
 #include "runner/thread.h"
 
-#include <pwd.h>
 #include <unistd.h>
 
 enum {
-    SSH_PORT = 22,
     SSH_TIMEOUT_MS = 30000, /* a Match exec line may run anything */
     MAX_THREADS = 8,        /* or wait, so there may be more of them than processors */
 };
 
 /* Given as a key and as a user, it keeps ssh from filling in defaults of its own. */
 #define UNSET "hclrun-unset"
-
-/* Besides letters and digits, what a plain name may hold. None means anything to a shell. */
-#define HOST_PUNCTUATION "-_.:%+/"
-#define USER_PUNCTUATION "-_.@+"
 
 typedef struct {
     const char *host, *user;
@@ -41,9 +37,10 @@ struct SshConfig {
     pthread_cond_t changed;
     Arena *arena;
     const char *home;
-    const char *path; /* NULL if there is no such file */
+    const char *path;        /* NULL if there is no such file */
+    const char *system_text; /* NULL if the system's file pins no keys */
     const char *local_name;
-    Str account_folder; /* the .ssh/ in the account's home; set if there is a `path` */
+    Str account_folder; /* the .ssh/ in the account's home; set if either file applies */
     SshHostConfig defaults;
     const int *cancel_fd;
     GHashTable *answers;
@@ -53,28 +50,24 @@ struct SshConfig {
     bool is_closing;
 };
 
-/* Its name and home are empty if the system does not know the user. */
-static struct passwd local_user(Arena *arena)
-{
-    enum {
-        ENTRY_SIZE = 16384
-    };
-    struct passwd entry;
-    struct passwd *found = NULL;
-    getpwuid_r(getuid(), &entry, arena_alloc(arena, ENTRY_SIZE, 1), ENTRY_SIZE, &found);
-    return found ? entry : (struct passwd){.pw_name = (char *)"", .pw_dir = (char *)""};
-}
-
 typedef struct {
     const char **paths;
     size_t count;
 } Paths;
 
+static void add_known_hosts(Arena *arena, Paths *files, const char *path)
+{
+    for (size_t i = 0; i < files->count; i++)
+        if (strcmp(files->paths[i], path) == 0)
+            return;
+    ARENA_APPEND(arena, files->paths, files->count, path);
+}
+
 /* Like ssh, it passes over a file of the system's that this user may not read. */
 static void add_system_known_hosts(Arena *arena, Paths *files, const char *path)
 {
     if (access(path, R_OK) == 0)
-        ARENA_APPEND(arena, files->paths, files->count, path);
+        add_known_hosts(arena, files, path);
 }
 
 static const char **default_known_hosts(Arena *arena, const char *home)
@@ -82,13 +75,11 @@ static const char **default_known_hosts(Arena *arena, const char *home)
     Paths files = {0};
 
     if (home) {
-        ARENA_APPEND(arena, files.paths, files.count,
-                     str_printf(arena, "%s/.ssh/known_hosts", home).ptr);
-        ARENA_APPEND(arena, files.paths, files.count,
-                     str_printf(arena, "%s/.ssh/known_hosts2", home).ptr);
+        add_known_hosts(arena, &files, str_printf(arena, "%s/.ssh/known_hosts", home).ptr);
+        add_known_hosts(arena, &files, str_printf(arena, "%s/.ssh/known_hosts2", home).ptr);
     }
-    add_system_known_hosts(arena, &files, "/etc/ssh/ssh_known_hosts");
-    add_system_known_hosts(arena, &files, "/etc/ssh/ssh_known_hosts2");
+    add_system_known_hosts(arena, &files, SYSTEM_SSH_FOLDER "/ssh_known_hosts");
+    add_system_known_hosts(arena, &files, SYSTEM_SSH_FOLDER "/ssh_known_hosts2");
     ARENA_APPEND(arena, files.paths, files.count, NULL);
     return files.paths;
 }
@@ -106,8 +97,10 @@ SshConfig *ssh_config_new(const char *home, const int *cancel_fd)
         const char *path = str_printf(config->arena, "%s/.ssh/config", home).ptr;
         config->path = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? path : NULL;
     }
-    if (config->path) {
-        struct passwd account = local_user(config->arena);
+    config->system_text = system_config_with_pins(config->arena);
+    if (ssh_config_exists(config)) {
+        struct passwd account = ssh_local_user(config->arena);
+        config->home = config->home ? config->home : account.pw_dir;
         config->local_name = account.pw_name;
         config->account_folder = str_printf(config->arena, "%s/.ssh/", account.pw_dir);
     }
@@ -122,7 +115,7 @@ const SshHostConfig *ssh_config_defaults(const SshConfig *config)
 
 bool ssh_config_exists(const SshConfig *config)
 {
-    return config->path;
+    return config->path || config->system_text;
 }
 
 void ssh_config_free(SshConfig *config)
@@ -142,84 +135,23 @@ void ssh_config_free(SshConfig *config)
     g_free(config);
 }
 
-/* ssh puts names into the shell commands of Match exec lines, and older versions do so unchecked.
- * A name that is not plain is no host's or user's, so the file has nothing to say about it. */
-static bool is_plain(const char *name, const char *punctuation)
+static SshTokens tokens_of(const SshHostConfig *host, const char *home, const char *user)
 {
-    for (const char *c = name; *c; c++)
-        if (!g_ascii_isalnum(*c) && (unsigned char)*c < 0x80 && !strchr(punctuation, *c))
-            return false;
-    return name[0] != '-' && name[0] != '\0';
-}
-
-typedef struct {
-    const char *home, *user;
-    const SshHostConfig *host;
-} Tokens;
-
-/* NULL for a token that is not known here. */
-static const char *token_text(Arena *arena, const Tokens *tokens, char letter)
-{
-    switch (letter) {
-    case '%':
-        return "%";
-    case 'd':
-        return tokens->home;
-    case 'h':
-        return tokens->host->host_name;
-    case 'i':
-        return str_printf(arena, "%u", (unsigned)getuid()).ptr;
-    case 'l':
-        return g_get_host_name();
-    case 'L':
-        return str_printf(arena, "%.*s", (int)strcspn(g_get_host_name(), "."), g_get_host_name())
-            .ptr;
-    case 'k':
-        return tokens->host->host_key_alias ? tokens->host->host_key_alias : tokens->host->alias;
-    case 'n':
-        return tokens->host->alias;
-    case 'p':
-        return str_printf(arena, "%d", tokens->host->port ? tokens->host->port : SSH_PORT).ptr;
-    case 'r':
-        return tokens->user;
-    case 'u':
-        return local_user(arena).pw_name;
-    default:
-        return NULL;
-    }
-}
-
-/* ssh -G leaves ~, %x and ${NAME} in a key's path as they are written. */
-static const char *expand(Arena *arena, const Tokens *tokens, const char *path)
-{
-    GString *out = g_string_new(NULL);
-    if (g_str_has_prefix(path, "~/")) {
-        g_string_append(out, tokens->home);
-        path++;
-    }
-    while (*path) {
-        const char *close = g_str_has_prefix(path, "${") ? strchr(path, '}') : NULL;
-        const char *text = NULL;
-        if (close)
-            text = g_getenv(str_copy(arena, (Str){path + 2, (size_t)(close - path - 2)}).ptr);
-        else if (*path == '%')
-            text = token_text(arena, tokens, path[1]);
-
-        if (text) {
-            g_string_append(out, text);
-            path = close ? close + 1 : path + 2;
-        } else {
-            g_string_append_c(out, *path++);
-        }
-    }
-    return str_take(arena, out).ptr;
+    return (SshTokens){
+        .home = home,
+        .user = user,
+        .alias = host->alias,
+        .host_name = host->host_name,
+        .host_key_alias = host->host_key_alias,
+        .port = host->port,
+    };
 }
 
 /* A token may stand inside any kind of quotes, so no quoting would make every name safe there. */
 const char *ssh_config_expand_route(Arena *arena, const SshHostConfig *host, const char *user,
                                     const char *route, const char **problem)
 {
-    Tokens tokens = {.user = user, .host = host};
+    SshTokens tokens = tokens_of(host, NULL, user);
     GString *out = g_string_new(NULL);
 
     *problem = NULL;
@@ -228,10 +160,10 @@ const char *ssh_config_expand_route(Arena *arena, const SshHostConfig *host, con
             g_string_append_c(out, *c);
             continue;
         }
-        const char *text = *++c && strchr("%hknpr", *c) ? token_text(arena, &tokens, *c) : NULL;
+        const char *text = *++c && strchr("%hknpr", *c) ? ssh_token_text(arena, &tokens, *c) : NULL;
         if (!text)
             *problem = str_printf(arena, "%%%.1s is none of %%h, %%n, %%p, %%r and %%%%", c).ptr;
-        else if (!is_plain(text, *c == 'r' ? USER_PUNCTUATION : HOST_PUNCTUATION))
+        else if (*c == 'r' ? !ssh_user_is_plain(text) : !ssh_host_is_plain(text))
             *problem = str_printf(arena,
                                   "the name for %%%c has a character that a shell or a program "
                                   "could take for syntax",
@@ -282,14 +214,16 @@ static const char *next_path(const SshConfig *config, Str *rest)
     }
 }
 
-static const char **read_known_hosts(const SshConfig *config, Str user_files, Str system_files)
+/* `earlier` may be NULL. */
+static const char **read_known_hosts(const SshConfig *config, const char **earlier, Str user_files,
+                                     Str system_files)
 {
     Paths files = {0};
 
-    while (user_files.len && !str_is(user_files, "none")) {
-        const char *path = next_path(config, &user_files);
-        ARENA_APPEND(config->arena, files.paths, files.count, path);
-    }
+    for (; earlier && *earlier; earlier++)
+        add_known_hosts(config->arena, &files, *earlier);
+    while (user_files.len && !str_is(user_files, "none"))
+        add_known_hosts(config->arena, &files, next_path(config, &user_files));
     while (system_files.len && !str_is(system_files, "none"))
         add_system_known_hosts(config->arena, &files, next_path(config, &system_files));
     ARENA_APPEND(config->arena, files.paths, files.count, NULL);
@@ -318,32 +252,47 @@ static const char *setting_text(Arena *arena, Str settings, const char *name)
     return value.len ? str_copy(arena, value).ptr : NULL;
 }
 
-static const char **read_paths(Arena *arena, const Tokens *tokens, Str settings, const char *name,
-                               size_t *count)
+/* ssh -G leaves ~, %x and ${NAME} in these paths as they are written. */
+static const char **read_paths(Arena *arena, const SshTokens *tokens, Str settings,
+                               const char *name, size_t *count)
 {
     const char **paths = NULL;
 
     for (Str value; next_setting(&settings, name, &value);)
         if (!str_is(value, UNSET) && !str_is(value, "none"))
-            ARENA_APPEND(arena, paths, *count, expand(arena, tokens, str_copy(arena, value).ptr));
+            ARENA_APPEND(arena, paths, *count,
+                         ssh_tokens_expand(arena, tokens, str_copy(arena, value).ptr));
     return paths;
 }
 
 static void read_key_files(const SshConfig *config, Str settings, SshHostConfig *host)
 {
     Arena *arena = config->arena;
-    Tokens tokens = {.home = config->home, .user = host->user ? host->user : "", .host = host};
+    SshTokens tokens = tokens_of(host, config->home, host->user ? host->user : "");
     const char *agent = setting_text(arena, settings, "identityagent");
 
     host->identity_files =
         read_paths(arena, &tokens, settings, "identityfile", &host->identity_file_count);
     host->certificate_files =
         read_paths(arena, &tokens, settings, "certificatefile", &host->certificate_file_count);
-    size_t count = 0;
-    const char **revoked = read_paths(arena, &tokens, settings, "revokedhostkeys", &count);
-    host->revoked_keys = count ? in_our_ssh_folder(config, revoked[0]) : NULL;
     host->identities_only = str_is(setting(settings, "identitiesonly"), "yes");
     host->identity_agent = agent ? in_our_ssh_folder(config, agent) : NULL;
+}
+
+/* It adds to the files of known hosts that `host` has. */
+static void read_pins(const SshConfig *config, Str settings, SshHostConfig *host)
+{
+    SshTokens tokens = tokens_of(host, config->home, host->user ? host->user : "");
+    size_t count = 0;
+    const char **revoked = read_paths(config->arena, &tokens, settings, "revokedhostkeys", &count);
+
+    host->revoked_keys = count ? in_our_ssh_folder(config, revoked[0]) : NULL;
+    host->known_hosts =
+        read_known_hosts(config, host->known_hosts, setting(settings, "userknownhostsfile"),
+                         setting(settings, "globalknownhostsfile"));
+    host->known_hosts_command = setting_text(config->arena, settings, "knownhostscommand");
+    if (str_is(setting(settings, "stricthostkeychecking"), "true"))
+        host->strict_checking = SSH_CHECKING_YES;
 }
 
 static void read_settings(const SshConfig *config, Str settings, bool user_is_default,
@@ -352,17 +301,15 @@ static void read_settings(const SshConfig *config, Str settings, bool user_is_de
     Arena *arena = config->arena;
     const char *host_name = setting_text(arena, settings, "hostname");
     const char *port = setting_text(arena, settings, "port");
-    Str checking = setting(settings, "stricthostkeychecking");
 
     host->host_name = host_name ? host_name : host->alias;
     host->user = user_is_default ? config->local_name : setting_text(arena, settings, "user");
     host->port = port ? (int)g_ascii_strtoll(port, NULL, 10) : 0;
     host->host_key_alias = setting_text(arena, settings, "hostkeyalias");
-    host->known_hosts = read_known_hosts(config, setting(settings, "userknownhostsfile"),
-                                         setting(settings, "globalknownhostsfile"));
-    host->strict_checking = str_is(checking, "true")    ? SSH_CHECKING_YES
-                            : str_is(checking, "false") ? SSH_CHECKING_NO
-                                                        : SSH_CHECKING_DEFAULT;
+    host->known_hosts = NULL;
+    read_pins(config, settings, host);
+    if (str_is(setting(settings, "stricthostkeychecking"), "false"))
+        host->strict_checking = SSH_CHECKING_NO;
     read_key_files(config, settings, host);
     read_jumps(arena, setting(settings, "proxyjump"), host);
     if (!str_is(setting(settings, "proxycommand"), "none"))
@@ -398,23 +345,34 @@ static bool run_ssh(Arena *arena, const SshConfig *config, const char *path,
            comm_fail(error, COMM_LOCAL, "%.*s", STR_ARG(str_trim(result.err)));
 }
 
-/* Asks with `ending` after the file's own lines. */
+/* Asks with `ending` after the lines of the user's file, if there is one. */
 static bool run_ssh_with(Arena *arena, const SshConfig *config, const char *ending,
-                         const Question *question, Str *settings)
+                         const Question *question, Str *settings, CommError *error)
 {
-    Str text;
+    Str text = STR("");
+    if (config->path && !file_read(arena, config->path, &text))
+        return comm_fail_errno(error, "cannot read %s", config->path);
     g_autofree char *copy = NULL;
-    int file =
-        file_read(arena, config->path, &text) ? g_file_open_tmp("hclrun-XXXXXX", &copy, NULL) : -1;
+    int file = g_file_open_tmp("hclrun-XXXXXX", &copy, NULL);
     if (file < 0)
-        return false;
+        return comm_fail(error, COMM_LOCAL, "no temporary file can be made");
+
     text = str_concat(arena, (Str[]){text, STR("\n"), str_of(ending)}, 3);
-    CommError error = {0};
-    bool ok = write(file, text.ptr, text.len) == (ssize_t)text.len &&
-              run_ssh(arena, config, copy, question, settings, &error);
-    comm_error_clear(&error);
+    bool ok = write(file, text.ptr, text.len) == (ssize_t)text.len
+                  ? run_ssh(arena, config, copy, question, settings, error)
+                  : comm_fail_errno(error, "cannot write %s", copy);
     close(file);
     unlink(copy);
+    return ok;
+}
+
+/* For a question that can do without an answer. */
+static bool try_ssh_with(Arena *arena, const SshConfig *config, const char *ending,
+                         const Question *question, Str *settings)
+{
+    CommError ignored = {0};
+    bool ok = run_ssh_with(arena, config, ending, question, settings, &ignored);
+    comm_error_clear(&ignored);
     return ok;
 }
 
@@ -442,7 +400,7 @@ static Reply ask_ssh(Arena *arena, const SshConfig *config, const Question *ques
     Reply reply = {0};
     Str probe;
     if (!question->user &&
-        run_ssh_with(arena, config,
+        try_ssh_with(arena, config,
                      "Match all\nUser " UNSET "\nMatch canonical\nSendEnv " UNSET "\n", question,
                      &reply.settings)) {
         reply.user_is_default = says_unset(reply.settings, "user");
@@ -454,27 +412,37 @@ static Reply ask_ssh(Arena *arena, const SshConfig *config, const Question *ques
     reply.user_is_default =
         run_ssh(arena, config, config->path, question, &reply.settings, &reply.error) &&
         !question->user && str_is(setting(reply.settings, "user"), config->local_name) &&
-        run_ssh_with(arena, config, "Match final\nUser " UNSET "\n", question, &probe) &&
+        try_ssh_with(arena, config, "Match final\nUser " UNSET "\n", question, &probe) &&
         says_unset(probe, "user");
     return reply;
 }
 
-/* With the lock, which it lets go of while ssh runs. */
+/* With the lock, which it lets go of while ssh runs. The system's file gets a question of its own,
+ * since only what it says of host keys is taken from it. */
 static void find_answer(SshConfig *config, Answer *answer)
 {
     Arena *scratch = arena_new();
 
     answer->stage = ANSWER_COMING;
     pthread_mutex_unlock(&config->lock);
-    Reply reply = ask_ssh(scratch, config, &answer->question);
+    Reply reply = config->path ? ask_ssh(scratch, config, &answer->question) : (Reply){0};
+    Str with_system = {0};
+    bool asks_system = config->system_text && reply.error.kind == COMM_OK;
+    if (asks_system)
+        run_ssh_with(scratch, config, config->system_text, &answer->question, &with_system,
+                     &reply.error);
     pthread_mutex_lock(&config->lock);
-    if (reply.error.kind == COMM_OK) {
-        read_settings(config, reply.settings, reply.user_is_default, &answer->config);
-    } else {
+
+    if (reply.error.kind != COMM_OK) {
         answer->problem =
-            str_printf(config->arena, "ssh -G cannot read %s: %s", config->path, reply.error.text)
+            str_printf(config->arena, "ssh -G cannot read %s: %s",
+                       asks_system ? SYSTEM_SSH_CONFIG : config->path, reply.error.text)
                 .ptr;
     }
+    if (!answer->problem && config->path)
+        read_settings(config, reply.settings, reply.user_is_default, &answer->config);
+    if (!answer->problem && asks_system)
+        read_pins(config, with_system, &answer->config);
     answer->stage = ANSWER_GIVEN;
     pthread_cond_broadcast(&config->changed);
     comm_error_clear(&reply.error);
@@ -497,11 +465,12 @@ static void *serve_prefetches(void *data)
     return NULL;
 }
 
-/* With the lock. */
+/* With the lock. ssh puts names into the shell commands of Match exec lines, and older versions do
+ * so unchecked. A name that is not plain is no host's or user's, so ssh is not asked about it. */
 static Answer *answer_to(SshConfig *config, const char *host, const char *user, int port)
 {
     Arena *arena = config->arena;
-    if (user && !is_plain(user, USER_PUNCTUATION))
+    if (user && !ssh_user_is_plain(user))
         user = NULL;
     /* ssh knows an IPv6 address only without brackets. */
     g_autofree char *bare = host[0] == '[' && g_str_has_suffix(host, "]")
@@ -519,7 +488,8 @@ static Answer *answer_to(SshConfig *config, const char *host, const char *user, 
         .question = {.host = str_copy(arena, str_of(host)).ptr,
                      .user = user ? str_copy(arena, str_of(user)).ptr : NULL,
                      .port = port},
-        .stage = config->path && is_plain(host, HOST_PUNCTUATION) ? ANSWER_WANTED : ANSWER_GIVEN,
+        .stage =
+            ssh_config_exists(config) && ssh_host_is_plain(host) ? ANSWER_WANTED : ANSWER_GIVEN,
         .config = config->defaults,
     };
     answer->config.alias = answer->config.host_name = answer->question.host;

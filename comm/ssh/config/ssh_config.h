@@ -1,6 +1,7 @@
-/* What the user's ~/.ssh/config says about a host, as `ssh -G` resolves it. */
-#ifndef HCLRUN_COMM_SSH_SSH_CONFIG_H
-#define HCLRUN_COMM_SSH_SSH_CONFIG_H
+/* What the user's ~/.ssh/config says about a host, as `ssh -G` resolves it; and what the system's
+ * file adds to that host's known keys. */
+#ifndef HCLRUN_COMM_SSH_CONFIG_SSH_CONFIG_H
+#define HCLRUN_COMM_SSH_CONFIG_SSH_CONFIG_H
 
 #include "base/str.h"
 
@@ -23,9 +24,10 @@ typedef struct {
     bool identities_only;
     const char *identity_agent; /* a path, "none", "SSH_AUTH_SOCK" or "$NAME"; or NULL */
 
-    const char *host_key_alias; /* or NULL */
-    const char **known_hosts;   /* the user's files and the system's; ends in NULL */
-    const char *revoked_keys;   /* a path, or NULL */
+    const char *host_key_alias;      /* or NULL */
+    const char **known_hosts;        /* the user's files and the system's; ends in NULL */
+    const char *known_hosts_command; /* as written, or NULL */
+    const char *revoked_keys;        /* a path, or NULL */
     SshChecking strict_checking;
 
     /* These are as written; see ssh_config_expand_route. */
@@ -38,7 +40,7 @@ typedef struct {
 /* One for each run, which any thread may use. Each question is put to ssh once. */
 typedef struct SshConfig SshConfig;
 
-/* `home` may be NULL. Without a `home`/.ssh/config, ssh is never run. It is ended once
+/* `home` may be NULL. ssh is run only if ssh_config_exists. It is ended once
  * `*cancel_fd` is readable, unless that pointer is NULL. */
 SshConfig *ssh_config_new(const char *home, const int *cancel_fd);
 void ssh_config_free(SshConfig *config);
@@ -52,6 +54,7 @@ const SshHostConfig *ssh_config_lookup(SshConfig *config, const char *host, cons
 /* Starts that lookup on another thread, beside others, and returns at once. */
 void ssh_config_prefetch(SshConfig *config, const char *host, const char *user, int port);
 
+/* Whether there is a `home`/.ssh/config, or the system's file pins keys. */
 bool ssh_config_exists(const SshConfig *config);
 
 /* What holds for a host that the file does not apply to: only `known_hosts` is set. */
