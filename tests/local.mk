@@ -2,6 +2,12 @@
 check-local: hclrun$(EXEEXT) $(check_PROGRAMS)
 	@$(srcdir)/tests/run-all --tool hclrun$(EXEEXT) $(SUITES)
 
+# For the sanitizers' builds: clang takes longer to read GLib's header than to compile most sources.
+glib.pch: config.h
+	@echo '#include <glib.h>' >glib-pch.h
+	$(AM_V_GEN)$(COMPILE) -x c-header -o $@ glib-pch.h
+CLEANFILES += glib.pch glib-pch.h
+
 # These two need clang. scripts/fuzz builds with the flags that make the fuzzers find things.
 FUZZERS = $$(cd $(srcdir)/tests/fuzz && ls *.c | sed 's/\.c$$//')
 
@@ -25,7 +31,7 @@ tidy: $(BUILT_SOURCES)
 	@cd $(srcdir) && git ls-files -z --cached --others --exclude-standard '*.c' ':!tests/expressions' ':!editors' | \
 	    xargs -0 -n 4 -P "$$(getconf _NPROCESSORS_ONLN)" sh -c \
 	    'clang-tidy --quiet "$$@" -- -std=c11 -fno-caret-diagnostics -include config.h -I. \
-	        -Xclang -analyzer-config -Xclang max-nodes=25000 \
+	        -Xclang -analyzer-config -Xclang max-nodes=25000 -Wreserved-identifier \
 	        -I$(abs_builddir) $(LIBRARY_CFLAGS)' sh
 
 .PHONY: fuzzers fuzz-replay tidy
