@@ -10,21 +10,33 @@ bool expr_calls(const Expr *expr, const char *function)
 }
 
 typedef struct {
-    const char *function;
+    ExprTest *test;
+    const void *context;
     bool found;
-} CallSearch;
+} Search;
 
-static void find_call(void *context, const Expr *expr)
+static void search_within(void *context, const Expr *expr)
 {
-    CallSearch *search = context;
-    search->found |= expr_calls(expr, search->function);
-    expr_each_child(expr, find_call, search);
+    Search *search = context;
+    search->found = search->found || search->test(search->context, expr);
+    if (!search->found)
+        expr_each_child(expr, search_within, search);
+}
+
+bool expr_holds(const Expr *expr, ExprTest *test, const void *context)
+{
+    Search search = {.test = test, .context = context};
+    if (expr)
+        search_within(&search, expr);
+    return search.found;
+}
+
+static bool is_call_of(const void *function, const Expr *expr)
+{
+    return expr_calls(expr, function);
 }
 
 bool expr_holds_call(const Expr *expr, const char *function)
 {
-    CallSearch search = {.function = function};
-    if (expr)
-        find_call(&search, expr);
-    return search.found;
+    return expr_holds(expr, is_call_of, function);
 }

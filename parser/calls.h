@@ -8,4 +8,8 @@
 bool expr_calls(const Expr *expr, const char *function);
 bool expr_holds_call(const Expr *expr, const char *function);
 
+/* Whether `test` is true of `expr`, which may be NULL, or of any part of it. */
+typedef bool ExprTest(const void *context, const Expr *expr);
+bool expr_holds(const Expr *expr, ExprTest *test, const void *context);
+
 #endif

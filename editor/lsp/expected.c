@@ -146,18 +146,11 @@ static bool argument_is_secret(const Cursor *cursor)
            (decl && (decl->kind == DECL_VARIABLE || decl->kind == DECL_OUTPUT) && decl_marks(decl));
 }
 
-typedef struct {
-    const Cursor *cursor;
-    bool found;
-} FileReadSearch;
-
-static void find_file_read(void *context, const Expr *expr)
+static bool is_file_call(const void *cursor, const Expr *expr)
 {
-    FileReadSearch *search = context;
     const Function *function =
-        expr->kind == EXPR_CALL ? cursor_function(search->cursor, expr->call.name.text) : NULL;
-    search->found |= function && function->purity == READS_FILES;
-    expr_each_child(expr, find_file_read, search);
+        expr->kind == EXPR_CALL ? cursor_function(cursor, expr->call.name.text) : NULL;
+    return function && function->purity == READS_FILES;
 }
 
 /* Whatever else a template is given can be seen where it is declared, so it is no secret. */
@@ -166,11 +159,11 @@ static bool renders_file_as_secret(const Cursor *cursor)
     size_t next = 0;
     for (const TemplateCall *call;
          (call = project_rendering(cursor->project, cursor->template->path, &next));) {
-        FileReadSearch search = {.cursor = cursor};
-        find_file_read(&search, cursor->path[0]);
-        find_file_read(&search, call->call->call.arguments[1]);
+        if (!expr_holds(cursor->path[0], is_file_call, cursor) &&
+            !expr_holds(call->call->call.arguments[1], is_file_call, cursor))
+            continue;
         Cursor caller = cursor_at_caller(cursor, call);
-        if (search.found && cursor_in_secret(&caller))
+        if (cursor_in_secret(&caller))
             return true;
     }
     return false;

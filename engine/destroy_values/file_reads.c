@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "funcs/file_reads.h"
+#include "parser/calls.h"
 #include "steps/types/step_type.h"
 
 const Function *site_file_function(const Site *site, const Expr *expr)
@@ -13,24 +14,14 @@ const Function *site_file_function(const Site *site, const Expr *expr)
     return function && function->purity == READS_FILES ? function : NULL;
 }
 
-typedef struct {
-    const Site *site;
-    bool found;
-} CallSearch;
-
-static void look_for_call(void *context, const Expr *expr)
+static bool is_file_call(const void *site, const Expr *expr)
 {
-    CallSearch *search = context;
-    search->found = search->found || site_file_function(search->site, expr);
-    if (!search->found)
-        expr_each_child(expr, look_for_call, search);
+    return site_file_function(site, expr);
 }
 
 bool site_calls_file_function(const Site *site, const Expr *expr)
 {
-    CallSearch search = {.site = site};
-    look_for_call(&search, expr);
-    return search.found;
+    return expr_holds(expr, is_file_call, site);
 }
 
 /* One spelling for each file, which stays the same when the configuration's folder moves. */
