@@ -3,6 +3,7 @@
 #include "engine/catalog.h"
 #include "engine/destroy_values/destroy_values.h"
 #include "plan/plan_file.h"
+#include "state/store/git_exclude.h"
 #include "workdir/known_secrets.h"
 
 /* Only a default stays, which the configuration's text gives away anyway. */
@@ -51,8 +52,11 @@ bool saved_plan_write(const Workdir *workdir, const Plan *plan, const char *path
         .file_count = workdir->config->file_count,
         .state_place = str_of(workdir->backend.place),
     };
-    return workdir_may_overwrite("out", path, workdir->diags) &&
-           plan_file_write(path, &saved, workdir->diags);
+    if (!workdir_may_overwrite("out", path, workdir->diags) ||
+        !plan_file_write(path, &saved, workdir->diags))
+        return false;
+    git_exclude(path, (const char *[]){"", NULL}, workdir->diags);
+    return true;
 }
 
 static void take_providers(Arena *arena, const Plan *plan, LoadOptions *options)
