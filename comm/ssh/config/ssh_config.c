@@ -37,8 +37,8 @@ struct SshConfig {
     pthread_cond_t changed;
     Arena *arena;
     const char *home;
-    const char *path;        /* NULL if there is no such file */
-    const char *system_text; /* NULL if the system's file pins no keys */
+    const char *path; /* NULL if there is no such file */
+    SystemConfig system;
     const char *local_name;
     Str account_folder; /* the .ssh/ in the account's home; set if either file applies */
     SshHostConfig defaults;
@@ -97,7 +97,7 @@ SshConfig *ssh_config_new(const char *home, const int *cancel_fd)
         const char *path = str_printf(config->arena, "%s/.ssh/config", home).ptr;
         config->path = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? path : NULL;
     }
-    config->system_text = system_config_with_pins(config->arena);
+    config->system = system_config_read(config->arena);
     if (ssh_config_exists(config)) {
         struct passwd account = ssh_local_user(config->arena);
         config->home = config->home ? config->home : account.pw_dir;
@@ -115,7 +115,7 @@ const SshHostConfig *ssh_config_defaults(const SshConfig *config)
 
 bool ssh_config_exists(const SshConfig *config)
 {
-    return config->path || config->system_text;
+    return config->path || config->system.pin_count;
 }
 
 void ssh_config_free(SshConfig *config)
@@ -427,12 +427,13 @@ static void find_answer(SshConfig *config, Answer *answer)
     pthread_mutex_unlock(&config->lock);
     Reply reply = config->path ? ask_ssh(scratch, config, &answer->question) : (Reply){0};
     Str with_system = {0};
-    bool asks_system = config->system_text && reply.error.kind == COMM_OK;
+    bool asks_system = config->system.pin_count && reply.error.kind == COMM_OK;
     if (asks_system)
-        run_ssh_with(scratch, config, config->system_text, &answer->question, &with_system,
+        run_ssh_with(scratch, config, config->system.text, &answer->question, &with_system,
                      &reply.error);
     pthread_mutex_lock(&config->lock);
 
+    answer->problem = config->system.problem;
     if (reply.error.kind != COMM_OK) {
         answer->problem =
             str_printf(config->arena, "ssh -G cannot read %s: %s",

@@ -32,25 +32,34 @@ static bool pins_keys(char **words)
     return g_strv_contains(keywords, words[0]);
 }
 
-static const char *read_config(Arena *arena, const char *path, int depth, bool *has_pins);
+static const char *read_config(Arena *arena, const char *path, int depth, SystemConfig *found);
 
-/* ssh would look in ~/.ssh for a relative path that follows a user's file. */
+/* ssh would look in ~/.ssh for a relative path that follows a user's file. Only the top file's
+ * lines can be rewritten, since ssh reads the others itself. */
 static void append_include(Arena *arena, GString *out, const char *pattern, int depth,
-                           bool *has_pins)
+                           SystemConfig *found)
 {
-    glob_t found;
+    glob_t files;
+    size_t earlier_pins = found->pin_count;
+    bool is_relative = !g_path_is_absolute(pattern);
 
-    if (!g_path_is_absolute(pattern))
+    if (is_relative)
         pattern = str_printf(arena, SYSTEM_SSH_FOLDER "/%s", pattern).ptr;
     g_string_append_printf(out, "Include \"%s\"\n", pattern);
-    if (depth == MAX_INCLUDE_DEPTH || glob(pattern, 0, NULL, &found) != 0)
+    if (depth == MAX_INCLUDE_DEPTH || glob(pattern, 0, NULL, &files) != 0)
         return;
-    for (size_t i = 0; i < found.gl_pathc && !*has_pins; i++)
-        read_config(arena, found.gl_pathv[i], depth + 1, has_pins);
-    globfree(&found);
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        read_config(arena, files.gl_pathv[i], depth + 1, found);
+    globfree(&files);
+    if (is_relative && depth > 0 && found->pin_count > earlier_pins)
+        found->problem = str_printf(arena,
+                                    "%s pins host keys, but an included file includes it by a "
+                                    "relative path. Write the whole path in that Include line.",
+                                    pattern)
+                             .ptr;
 }
 
-static const char *read_config(Arena *arena, const char *path, int depth, bool *has_pins)
+static const char *read_config(Arena *arena, const char *path, int depth, SystemConfig *found)
 {
     Str text;
     if (!file_read(arena, path, &text))
@@ -61,19 +70,19 @@ static const char *read_config(Arena *arena, const char *path, int depth, bool *
         g_auto(GStrv) words = split_line(line);
         if (words && strcmp(words[0], "include") == 0) {
             for (char **pattern = words + 1; *pattern; pattern++)
-                append_include(arena, out, *pattern, depth, has_pins);
+                append_include(arena, out, *pattern, depth, found);
         } else {
-            *has_pins |= words && pins_keys(words);
+            found->pin_count += words && pins_keys(words);
             g_string_append_printf(out, "%.*s\n", STR_ARG(line));
         }
     }
     return str_take(arena, out).ptr;
 }
 
-const char *system_config_with_pins(Arena *arena)
+SystemConfig system_config_read(Arena *arena)
 {
-    bool has_pins = false;
-    const char *text = read_config(arena, SYSTEM_SSH_CONFIG, 0, &has_pins);
+    SystemConfig found = {0};
 
-    return has_pins ? text : NULL;
+    found.text = read_config(arena, SYSTEM_SSH_CONFIG, 0, &found);
+    return found;
 }

@@ -7,8 +7,14 @@
 #define SYSTEM_SSH_FOLDER "/etc/ssh"
 #define SYSTEM_SSH_CONFIG SYSTEM_SSH_FOLDER "/ssh_config"
 
-/* Its text, in a form that can follow a user's file. NULL if neither it nor a file that it includes
- * has a line that pins keys: most have none, which spares running ssh for each host. */
-const char *system_config_with_pins(Arena *arena);
+typedef struct {
+    /* Of the lines that pin keys, in included files too. Most systems have none, which spares
+     * running ssh for each host. */
+    size_t pin_count;
+    const char *text;    /* in a form that can follow a user's file */
+    const char *problem; /* why ssh would miss some of those lines in `text`; or NULL */
+} SystemConfig;
+
+SystemConfig system_config_read(Arena *arena);
 
 #endif

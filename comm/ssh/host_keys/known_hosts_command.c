@@ -52,6 +52,11 @@ static bool run_command(Arena *arena, Hop *hop, const SshTokens *tokens, int can
     if (strstr(hop->known_hosts_command, "%r") && !ssh_user_is_plain(hop->user))
         return fail_to_ask(error, tokens,
                            "the name for %r has a character that it could take for syntax");
+    for (const char *c = hop->known_hosts_command; (c = strchr(c, '%')); c += 2) {
+        if (!ssh_token_text(arena, tokens, c[1]))
+            return fail_to_ask(error, tokens,
+                               str_printf(arena, "hclrun does not know its token %.2s", c).ptr);
+    }
 
     const char **argv = ARENA_ARRAY(arena, const char *, (size_t)count + 1);
     for (int i = 0; i < count; i++)
