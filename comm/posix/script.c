@@ -276,6 +276,23 @@ static Str take_name(Str *line)
     return str_slice(rest, 0, end);
 }
 
+/* Whether one of the commands on `line` starts with a name that `functions` has. */
+static bool calls_one_of(GHashTable *functions, Str line)
+{
+    while (line.len) {
+        Str name = take_name(&line);
+        if (str_is(name, "then") || str_is(name, "else") || str_is(name, "do"))
+            continue;
+        if (g_hash_table_contains(functions, &name) &&
+            (!line.len || strchr(" \t;&|)", line.ptr[0])))
+            return true;
+        while (line.len && !strchr(";&|({", line.ptr[0]))
+            line = str_from(line, 1);
+        line = str_from(line, line.len > 0);
+    }
+    return false;
+}
+
 static void find_function_calls(Arena *arena, Piece *pieces, size_t count)
 {
     GHashTable *functions = str_table_new(arena);
@@ -284,13 +301,12 @@ static void find_function_calls(Arena *arena, Piece *pieces, size_t count)
         Str rest = pieces[i].text, line = STR("");
         while (str_next(&rest, '\n', &line) && is_comment(line))
             continue;
-        Str name = take_name(&line);
+        Str whole = line, name = take_name(&line);
         bool has_keyword = str_is(name, "function");
         name = has_keyword ? take_name(&line) : name;
 
         if (!has_keyword && !str_starts_with(str_trim(line), STR("()")))
-            pieces[i].calls_function = g_hash_table_contains(functions, &name) &&
-                                       (line.len == 0 || g_ascii_isspace(line.ptr[0]));
+            pieces[i].calls_function = calls_one_of(functions, whole);
         else if (name.len && str_find(line, STR("}")) == STR_NOT_FOUND)
             g_hash_table_add(functions, arena_copy(arena, &name, sizeof name));
     }
