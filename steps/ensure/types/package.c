@@ -72,8 +72,9 @@ static void probe_further(Ensure *ensure)
     Str rest = packages->answer ? packages->answer->text : STR(""), line = {0};
 
     if (!ensure->is_planning || !arguments_bool(ensure->arguments, "absent", false) ||
-        !str_next(&rest, '\n', &line) || !str_is(line, "apt"))
+        !str_next(&rest, '\n', &line))
         return;
+    const char *question = str_is(line, "apt") ? "_print_apt_removals" : "_print_dnf_removals";
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < packages->names->length && str_next(&rest, '\n', &line); i++) {
         if (str_find(line, STR(" ")) != STR_NOT_FOUND) /* it has a version */
@@ -81,7 +82,7 @@ static void probe_further(Ensure *ensure)
     }
     if (names->len)
         packages->removals =
-            ensure_ask(ensure, str_printf(ensure->arena, "_print_removals%s", names->str));
+            ensure_ask(ensure, str_printf(ensure->arena, "%s%s", question, names->str));
 }
 
 static void list_dependents(Ensure *ensure, const Packages *packages)
@@ -186,7 +187,7 @@ static const char notes[] =
     "Only the packages that differ are passed to apt or dnf, so the others are not upgraded. A\n"
     "virtual package counts as installed if one that provides it is. `version` may downgrade.\n"
     "Nothing is asked, and a configuration file that was edited is kept. Removing a package\n"
-    "removes those that need it; with apt, the plan lists them.\n"
+    "removes those that need it, and the plan lists them.\n"
     "\n"
     "An apply refreshes the index when that lacks what is asked for; a plan never does. The\n"
     "step waits while another package manager holds a lock, for as long as its `timeout`\n"

@@ -59,8 +59,18 @@ _print_packages() {
     esac
 }
 
-# _print_removals NAME...: what apt would remove, since they are among those or need them.
-_print_removals() {
+# dnf itself would write its logs and cache, so rpm is asked until it misses nothing more.
+_print_dnf_removals() {
+    while _needers=$(LC_ALL=C rpm -e --test --allmatches -- "$@" 2>&1 | sed -n 's/.* is needed by (installed) //p' |
+        sed 's/-[0-9]*:/-/' | sort -u | xargs -r rpm -q --qf '%{NAME}\n') && [ -n "$_needers" ]; do
+        echo "$_needers"
+        # shellcheck disable=SC2086
+        set -- "$@" $_needers
+    done
+}
+
+# These two take names, and print the packages that would go with them. apt's prints those names too.
+_print_apt_removals() {
     LC_ALL=C apt-get -s -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o Dir::Log::Planner= \
         -o APT::Cmd::Pattern-Only=true remove -- "$@" 2>/dev/null | sed -n 's/^Remv \([^ ]*\).*/\1/p'
 }
