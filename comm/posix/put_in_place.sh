@@ -87,6 +87,15 @@ _overwrite() {
     _chmod "$_mode" "$2"
 }
 
+# _has_more_than_mode PATH: whether a tool of the host's shows an ACL, capabilities or attributes.
+_has_more_than_mode() {
+    case $(ls -dl "$1") in ??????????[+@]*) return 0 ;; esac
+    [ -n "$(
+        PATH=$PATH:/usr/sbin:/sbin
+        { getfacl --skip-base "$1"; getcap "$1"; getfattr "$1"; } 2>/dev/null
+    )" ]
+}
+
 # _prepare NAME: either makes the draft ready to be renamed, or writes it in place and sets _written.
 _prepare() {
     _of_old=${_facts%%"$_nl"*} _facts=${_facts#*"$_nl"}
@@ -109,6 +118,13 @@ _prepare() {
     fi
     # A program that is running cannot be written to, but can be renamed over.
     [ "$_found_links$_in_place$_closed" = 1 ] || return
+    case $_cp_version in 'cp (GNU '*) ;; *)
+        if _has_more_than_mode "$_to/$1"; then
+            _refuse "replacing it would lose its ACL or attributes: stop the program, or install GNU cp"
+            return
+        fi
+        ;;
+    esac
     chown "$_found_owner" "./$1" 2>/dev/null || [ -n "${_owner%%:*}" ] || return
     _chown "./$1" && _drop_set_ids "./$1" "$_found_owner" && _chmod "$_mode" "./$1"
 }
