@@ -56,6 +56,7 @@ libhclrun_a_SOURCES += \
 	steps/ensure/types/types.c steps/ensure/types/types.h \
 	steps/ensure/types/user.c \
 	steps/facts/facts.c steps/facts/facts.h \
+	steps/plan/changed_arguments.c \
 	steps/plan/drift.c steps/plan/drift.h \
 	steps/plan/due.c steps/plan/due.h \
 	steps/plan/facts.c \

@@ -112,6 +112,16 @@ bool steps_plan_destroy(Steps *steps, const StepOwner *owner, const Object *prio
  * another host than the creation steps did, and returns false. */
 bool steps_check_old_host(Steps *steps, const StepOwner *owner, const Object *prior, Diags *diags);
 
+/* Arguments of one step that share a digest. */
+typedef struct {
+    const Expr **items;
+    size_t count;
+} ArgumentGroup;
+
+/* The groups whose digest is no longer the one that a creation step of `prior` ran with. */
+ArgumentGroup *steps_changed_arguments(Steps *steps, const StepOwner *owner, const Object *prior,
+                                       Arena *arena, size_t *count);
+
 /* Reports those of the planned destroy steps that would meet an unknown value in `owner`. */
 void steps_rehearse_destroy(Steps *steps, const StepOwner *owner, const Object *prior,
                             const Change *change, Diags *diags);

@@ -79,6 +79,32 @@ static Origins changed_arguments(const Recall *recall, const Change *change)
     return causes;
 }
 
+/* A creation step that differs from its record shows that a value has changed, though not which.
+ * Unless one of `causes` accounts for that, it may be any that the step uses. */
+static void add_changed_steps(Origins *causes, const Recall *recall, Steps *steps, StepOwner owner,
+                              const Object *object)
+{
+    Arena *arena = recall->arena;
+    Site present = recall->site;
+    present.scope.base.substitutes = owner.scope.base.substitutes = NULL;
+    owner.old_connection = NULL;
+    owner.old_sources = NULL;
+
+    size_t count;
+    ArgumentGroup *groups = steps_changed_arguments(steps, &owner, object, arena, &count);
+    for (size_t i = 0; i < count; i++) {
+        Origins own = origins_new(arena);
+        for (size_t j = 0; j < groups[i].count; j++)
+            origins_add(&own, &present, groups[i].items[j]);
+        if (origins_overlap(&own, causes))
+            groups[i].count = 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < groups[i].count; j++)
+            origins_add(causes, &present, groups[i].items[j]);
+    }
+}
+
 static void report_unrecorded(Span span, Str name, bool stops, Diags *diags)
 {
     Diag *diag = (stops ? diag_error : diag_warning)(
@@ -158,6 +184,8 @@ bool destroy_values_check(RecordedScope *present, const Object *object, const Ch
     FileReads reads = file_reads_at_destroy(recall);
     if (recall->unrecorded_count || reads.count) {
         Origins causes = changed_arguments(recall, change);
+        if (owner->decl && recall->unrecorded_count)
+            add_changed_steps(&causes, recall, present->run->steps, *owner, object);
         if (!check_references(recall, &causes, diags) ||
             !check_files(recall, reads, &causes, change, diags))
             return false;
